@@ -1,0 +1,1 @@
+"""Draws, solves, typesets and marks introductory machine learning exercises."""

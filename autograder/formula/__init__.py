@@ -1,0 +1,1 @@
+"""Formula trees: building, evaluating, printing and reading them. Standard library only."""

@@ -1,0 +1,59 @@
+"""Evaluate a tree."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from autograder.formula.arithmetic import FAST, TOO_LARGE, Arithmetic, LogOfZero
+from autograder.formula.operations import OPERATIONS
+from autograder.formula.tree import Tree
+from autograder.formula.values import Undefined, Value
+
+NOTHING: Mapping[str, Value] = {}
+
+
+def evaluate(
+    tree: Tree,
+    steps: Mapping[str, Value] = NOTHING,
+    variables: Mapping[str, Value] = NOTHING,
+    maths: Arithmetic = FAST,
+) -> Value:
+    """The tree's value, given the values of earlier steps. A variable with no value stays free.
+
+    Raises `Undefined` where there is no value.
+    """
+
+    def value(node: Tree) -> Value:
+        if not isinstance(node, list):
+            return node if isinstance(node, str) else maths.number(node if isinstance(node, float) else Fraction(node))
+        name = node[0]
+        if name == "num":
+            return maths.number(Fraction(node[1]))
+        if name == "ref":
+            return steps[node[1]]
+        if name == "var":
+            return variables[node[1]] if node[1] in variables else maths.variable(node[1])
+        if name in ("as", "given"):
+            return value(node[2])
+        if name == "when":
+            return value(node[2] if value(node[1]) != 0 else node[3])
+        try:
+            return OPERATIONS[name](maths, *map(value, node[1:]))
+        except LogOfZero:
+            if name == "mul" and any(map(is_plain_zero, node[1:])):
+                return maths.number(Fraction(0))
+            raise
+
+    def is_plain_zero(factor: Tree) -> bool:
+        try:
+            return bool(value(factor) == 0)
+        except LogOfZero:
+            return False
+
+    try:
+        return value(tree)
+    except OverflowError:
+        raise Undefined(TOO_LARGE) from None
+    except ZeroDivisionError:
+        raise Undefined("it divides by zero") from None

@@ -1,0 +1,99 @@
+"""What a formula can come to.
+
+A number is a `Fraction`, or a float where it is irrational. A vector is a tuple, a matrix a tuple of rows,
+a set a frozenset and a choice a string. A line or an expression is an `Expr` with free variables.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+Number: TypeAlias = Fraction | float
+Value: TypeAlias = Any
+
+
+class Undefined(ArithmeticError):
+    """A formula has no value. The message is a clause such as "it divides by zero"."""
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    """Several valid values, as of a tie. The first is the one that the key prints."""
+
+    values: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Any number from `low` up to, but not including, `high`. The key prints the midpoint."""
+
+    low: Number
+    high: Number
+
+    @property
+    def midpoint(self) -> Number:
+        return (self.low + self.high) / 2
+
+
+def alternatives(value: Value) -> list[Value]:
+    """The distinct valid values."""
+    if not isinstance(value, AnyOf):
+        return [value]
+    return list(dict.fromkeys(each for member in value.values for each in alternatives(member)))
+
+
+def numbers_in(value: Value) -> Iterator[Number]:
+    """A number, or the entries of a vector or matrix; nothing for other values."""
+    if isinstance(value, tuple):
+        for entry in value:
+            yield from numbers_in(entry)
+    elif isinstance(value, (Fraction, float, int)):
+        yield value
+
+
+def map_numbers(change: Callable[[Number], Number], value: Value) -> Value:
+    if isinstance(value, tuple):
+        return tuple(map_numbers(change, entry) for entry in value)
+    return change(value) if isinstance(value, (Fraction, float)) else value
+
+
+def is_zero(value: Value) -> bool:
+    """Zero, or a vector or matrix of zeros."""
+    numbers = list(numbers_in(value))
+    return bool(numbers) and not any(numbers)
+
+
+def decimal_places(number: Number) -> int | None:
+    """How many decimals write a number in full, or None where they never end."""
+    if isinstance(number, float):
+        return None
+    rest, places = number.denominator, 0
+    while rest % 2 == 0 or rest % 5 == 0:
+        rest //= 10 if rest % 10 == 0 else 2 if rest % 2 == 0 else 5
+        places += 1
+    return places if rest == 1 else None
+
+
+def round_half_up(number: Number, places: int) -> Fraction:
+    """Round as taught in school: a half goes away from zero."""
+    scale = Fraction(10) ** places
+    size = int(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale
+    return -size if number < 0 else size
+
+
+def decimal_text(number: Number, places: int) -> str:
+    """A number to exactly so many decimals, never in scientific notation."""
+    scaled = int(round_half_up(number, places) * 10**places)
+    digits = str(abs(scaled)).rjust(places + 1, "0")
+    return ("-" if scaled < 0 else "") + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+
+
+def number_text(number: Number) -> str:
+    """A number as data is written: 3, 0.25 or 22/3, and an irrational one to six significant digits."""
+    if isinstance(number, float):
+        return f"{number:.6g}"
+    places = decimal_places(number)
+    return str(number) if places is None else decimal_text(number, places)

@@ -1,0 +1,1 @@
+"""Marking typed answers against frozen problems. Standard library only."""

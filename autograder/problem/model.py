@@ -1,0 +1,88 @@
+"""Issued work. It holds everything that marking needs, so an upgrade cannot change it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from autograder.formula.tree import Tree
+from autograder.problem.blocks import Block
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A named mistake. `feedback` is plain text that teaches without giving the answer."""
+
+    id: str
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of the working. It is a part of the sheet where it has a `label`."""
+
+    id: str
+    kind: str
+    formula: Tree
+    key: list[Tree]  # every valid value, as a literal tree; the first is the one printed
+    exact: Tree  # the first of them in closed form
+    symbol: str = ""  # TeX
+    prompt: str = ""  # inline Markdown
+    why: str = ""  # inline Markdown
+    label: str = ""  # such as "2c"
+    points: Fraction = Fraction(0)
+    mistakes: dict[str, Tree] = field(default_factory=dict)  # by the id of one of the problem's mistakes
+    # Empty for the default rule; else `abs`, `rel` (each a fraction as text), `decimals`, `digits` or `exact`.
+    tolerance: dict[str, Any] = field(default_factory=dict)
+    # What the answer kind needs: `options` (choice, set), `variables` (line, expression), `log_base` ("2", "e" or
+    # "10"), `decimal` ("point" or "comma"), `finished` (no expressions), `cancels` (a zero key is a difference of
+    # rounded values).
+    spec: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Problem:
+    family: str
+    title: str  # plain text
+    statement: tuple[Block, ...]
+    steps: tuple[Step, ...]
+    number: int = 1
+    data: dict[str, Any] = field(default_factory=dict)  # as in a problem file
+    conventions: dict[str, Any] = field(default_factory=dict)
+    stated: tuple[str, ...] = ()  # the conventions in words, as inline Markdown
+    explanation: tuple[Block, ...] = ()  # what the solution adds after the working
+    feedback: dict[str, str] = field(default_factory=dict)  # by mistake id
+    warnings: tuple[str, ...] = ()  # plain text, for the author alone
+    follow_through: Fraction = Fraction(1)  # the share of a part's points that follow-through earns
+
+    @property
+    def parts(self) -> list[Step]:
+        return [step for step in self.steps if step.label]
+
+    @property
+    def points(self) -> Fraction:
+        return sum((step.points for step in self.steps), Fraction(0))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One variant of an assignment. Whose it is belongs to the release, since a variant can be shared."""
+
+    title: str  # plain text, as are `variant`, `course` and `due`
+    variant: str
+    problems: tuple[Problem, ...]
+    course: str = ""
+    due: str = ""
+    instructions: str = ""  # Markdown
+
+    @property
+    def points(self) -> Fraction:
+        return sum((problem.points for problem in self.problems), Fraction(0))
+
+    def parts(self) -> Iterator[tuple[str, Step]]:
+        """Each part with its id in the assignment, such as `2.gain.Outlook`."""
+        for problem in self.problems:
+            for part in problem.parts:
+                yield f"{problem.number}.{part.id}", part
