@@ -1,0 +1,116 @@
+"""Expand a tree into the coefficients of its monomials, within bounds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
+from typing import TypeAlias
+
+from autograder.formula.arithmetic import FAST, TOO_LARGE
+from autograder.formula.evaluate import evaluate
+from autograder.formula.tree import Tree, names_in, tree_of
+from autograder.formula.values import Number, Undefined
+
+# Each monomial, as the power of every variable in order, with its coefficient. No coefficient is zero.
+Polynomial: TypeAlias = dict[tuple[int, ...], Number]
+
+MAX_DEGREE = 24
+MAX_PRODUCTS = 5000  # of one coefficient by another, in a whole expansion
+
+
+class NotPolynomial(Undefined):
+    """The tree is not a polynomial in the variables, or is too large to expand."""
+
+
+def expand(tree: Tree, variables: Sequence[str]) -> Polynomial:
+    """An equation expands as its left side less its right. Raises `NotPolynomial`, or `Undefined` as for 1/0."""
+    try:
+        return _Expansion(variables).of(tree)
+    except OverflowError:
+        raise Undefined(TOO_LARGE) from None
+
+
+def degree(polynomial: Polynomial) -> int:
+    return max(map(sum, polynomial), default=0)
+
+
+def polynomial_tree(polynomial: Polynomial, variables: Sequence[str]) -> Tree:
+    """The sum of the terms, highest degree first."""
+    tree = None
+    for powers in sorted(polynomial, key=lambda powers: (sum(powers), powers), reverse=True):
+        size, negative = abs(polynomial[powers]), polynomial[powers] < 0
+        factors = [
+            ["var", name] if power == 1 else ["pow", ["var", name], power]
+            for name, power in zip(variables, powers, strict=True)
+            if power
+        ]
+        factors = factors if factors and size == 1 else [tree_of(size), *factors]
+        term = ["mul", *factors] if len(factors) > 1 else factors[0]
+        alone = ["neg", term] if negative else term
+        tree = alone if tree is None else ["sub" if negative else "add", tree, term]
+    return 0 if tree is None else tree
+
+
+class _Expansion:
+    def __init__(self, variables: Sequence[str]) -> None:
+        self.variables = list(variables)
+        self.one = (0,) * len(self.variables)
+        self.products = 0
+
+    def of(self, tree: Tree) -> Polynomial:
+        if not names_in(tree, "var") and not (isinstance(tree, list) and tree[0] == "equation"):
+            value = evaluate(tree)
+            if not isinstance(value, (Fraction, float)):
+                raise NotPolynomial("it has a vector, set or word where a number belongs")
+            return {self.one: value} if value else {}
+        name, *parts = tree
+        if name == "var" and parts[0] in self.variables:
+            return {tuple(int(each == parts[0]) for each in self.variables): Fraction(1)}
+        if name in ("as", "given", "worked"):
+            return self.of(parts[-1])
+        if name == "add":
+            return reduce(_plus, map(self.of, parts))
+        if name in ("sub", "equation"):
+            return _plus(self.of(parts[0]), _negative(self.of(parts[1])))
+        if name == "neg":
+            return _negative(self.of(parts[0]))
+        if name == "mul":
+            return reduce(self.times, map(self.of, parts))
+        if name == "div":
+            return self.times(self.of(parts[0]), {self.one: FAST.divide(Fraction(1), self.constant(parts[1]))})
+        if name == "pow":
+            power = self.constant(parts[1])
+            if power == int(power) and 0 <= power <= MAX_DEGREE:
+                return reduce(self.times, [self.of(parts[0])] * int(power), {self.one: Fraction(1)})
+        if name == "dot" and all(isinstance(part, list) and part[0] == "vec" for part in parts):
+            left, right = parts[0][1:], parts[1][1:]
+            if len(left) == len(right):
+                return self.of(["add", *(["mul", a, b] for a, b in zip(left, right, strict=True))])
+        raise NotPolynomial("it is not a polynomial")
+
+    def constant(self, tree: Tree) -> Number:
+        polynomial = self.of(tree)
+        if degree(polynomial):
+            raise NotPolynomial("it is not a polynomial")
+        return polynomial.get(self.one, Fraction(0))
+
+    def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        self.products += len(left) * len(right)
+        if self.products > MAX_PRODUCTS or degree(left) + degree(right) > MAX_DEGREE:
+            raise NotPolynomial("it is too large to expand")
+        product: Polynomial = {}
+        for left_powers, a in left.items():
+            for right_powers, b in right.items():
+                powers = tuple(map(sum, zip(left_powers, right_powers, strict=True)))
+                product[powers] = FAST.add(product.get(powers, Fraction(0)), FAST.checked(a * b))
+        return {powers: value for powers, value in product.items() if value}
+
+
+def _plus(left: Polynomial, right: Polynomial) -> Polynomial:
+    total = left | {powers: FAST.add(left.get(powers, Fraction(0)), value) for powers, value in right.items()}
+    return {powers: value for powers, value in total.items() if value}
+
+
+def _negative(polynomial: Polynomial) -> Polynomial:
+    return {powers: -value for powers, value in polynomial.items()}

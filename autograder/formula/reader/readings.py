@@ -1,0 +1,58 @@
+"""Parse text whose commas and spaces may be separators or parts of numbers.
+
+"[1,5]" has two entries, and "1,5" is one and a half. The shape that was asked for settles which, never the value.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.formula.reader.characters import plain_characters
+from autograder.formula.reader.latex import without_latex
+from autograder.formula.reader.limits import Unreadable, check_chain, check_length
+from autograder.formula.reader.parser import Parser
+from autograder.formula.reader.tokens import tokens_of
+from autograder.formula.tree import Tree
+
+COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
+_TRANSPOSE = re.compile(r"(?<=[\])>}])\s*\^\s*(?:[Tt]\b|\([Tt]\))")
+_DTYPE = re.compile(r",\s*dtype\s*=\s*[\w.']+")
+_QUOTED_NUMBER = re.compile(r"""(?<=\()(['"])([-+0-9./eE]+)\1(?=\))""")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What a problem has settled about how its answers are written."""
+
+    variables: tuple[str, ...] = ()
+    log_base: str | None = None
+    decimal: str | None = None
+    linear: bool = False
+
+
+def normalised(text: str) -> str:
+    """The same text in calculator notation, on one line."""
+    check_length(text)
+    text = without_latex(plain_characters(text))
+    if "(" in text or "^" in text:
+        text = _QUOTED_NUMBER.sub(r"\2", _DTYPE.sub("", _TRANSPOSE.sub("'", " ".join(text.split()))))
+    return " ".join(text.split())
+
+
+def readings(text: str, notation: Notation, lists: tuple[bool, ...]) -> Iterator[Tree | Unreadable]:
+    """Each way to parse normalised text, likeliest first, or why it fails. `lists` is as for `Parser`."""
+    commas: tuple[bool, ...] = (False,)
+    if COMMA_BETWEEN_DIGITS.search(text):
+        commas = (True, False) if notation.decimal == "comma" else (False, True)
+    for commas_in_numbers in commas:
+        for as_lists in lists:
+            try:
+                tokens = tokens_of(text, notation.variables, notation.decimal, commas_in_numbers)
+                tree = Parser(tokens, notation.log_base, as_lists, notation.linear).whole_formula()
+                check_chain(tree)
+            except Unreadable as refusal:
+                yield refusal
+            else:
+                yield tree

@@ -1,0 +1,115 @@
+"""A number, and a count."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from autograder.formula.arithmetic import FAST
+from autograder.formula.reader import Unreadable
+from autograder.formula.reader.readings import normalised
+from autograder.formula.reader.working import members
+from autograder.formula.tree import Tree
+from autograder.formula.values import Gap, Number, Value, decimal_text, round_half_up
+from autograder.grading.kinds.base import RIGHT, WRONG, Kind, Match, Reading
+from autograder.grading.kinds.shared import (
+    check_finished,
+    closed_form_of,
+    has_decimals,
+    is_number,
+    json_number,
+    match_number,
+    notation_of,
+    shown_with_value,
+    valued_readings,
+    write_number,
+)
+from autograder.grading.tolerance import is_coarse_rounding, within
+from autograder.problem.model import Step
+
+_BARE_DECIMAL = re.compile(r"(-?(?:0|[1-9][0-9]{0,17}))(?:\.([0-9]{1,20}))?")
+_GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
+_THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
+_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {word: str(number) for number, word in enumerate(_WORDS.split())}
+
+
+class NumberKind(Kind):
+    words = _NUMBER_WORDS
+
+    def hint(self, step: Step) -> str:
+        return "a decimal or a fraction" if step.spec.get("finished") else "a number"
+
+    def read(self, text: str, step: Step) -> Reading:
+        if found := _BARE_DECIMAL.fullmatch(text):
+            whole, part = found.groups()
+            if part is None:
+                return Reading(Fraction(int(whole)), text)
+            return Reading(Fraction(int(whole + part), 10 ** len(part)), text, False)
+        *working, last = members(normalised(text))
+        tree, value = self._number(last, step)
+        if working and step.tolerance.get("exact") and has_decimals(tree):
+            tree, value = self._before_rounding(working[-1], value, step) or (tree, value)
+        check_finished(tree, step)
+        return Reading(value, shown_with_value(tree, value), isinstance(value, float) or not has_decimals(tree))
+
+    def _number(self, text: str, step: Step) -> tuple[Tree, Number]:
+        text = self.words.get(text.lower(), text)
+        if _GROUPED_BY_SPACES.fullmatch(text):
+            text = text.replace(" ", "")
+        if _asks_for_threshold(step) and (test := _THRESHOLD_TEST.match(text)):
+            text = text[test.end() :]
+        refusal = None
+        for found in valued_readings(text, notation_of(step), (False,)):
+            if isinstance(found, Unreadable):
+                refusal = found
+            elif is_number(found[1]):
+                return found
+        raise refusal or Unreadable("It is a list, and one number is needed. Give just one, such as 0.25.")
+
+    def _before_rounding(self, text: str, rounded: Number, step: Step) -> tuple[Tree, Number] | None:
+        """The exact side of "sqrt(2) = 1.414"."""
+        try:
+            tree, value = self._number(text, step)
+        except Unreadable:
+            return None
+        return (tree, value) if value != rounded and is_coarse_rounding(rounded, value) else None
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        if isinstance(target, Gap):
+            inside = FAST.compare(target.low, reading.value) <= 0 and FAST.compare(reading.value, target.high) < 0
+            return RIGHT if inside else WRONG
+        return match_number(reading.value, target, step)
+
+    def write(self, value: Value, step: Step) -> str:
+        if not isinstance(value, Gap):
+            return closed_form_of(value, step) or write_number(value, step)
+        text = write_number(value.midpoint, step)
+        if value.low <= Fraction(text) < value.high:
+            return text
+        inside = (places for places in range(3, 60) if value.low <= round_half_up(value.midpoint, places) < value.high)
+        return decimal_text(value.midpoint, next(inside, 60))
+
+    def to_json(self, value: Value, step: Step) -> Any:
+        return json_number(value.midpoint if isinstance(value, Gap) else value)
+
+
+def _asks_for_threshold(step: Step) -> bool:
+    return any(isinstance(key, list) and key[0] == "gap" for key in step.key)
+
+
+class CountKind(NumberKind):
+    """A whole number, which no tolerance loosens."""
+
+    words = _NUMBER_WORDS | {"none": "0", "no": "0", "once": "1", "twice": "2"}
+
+    def hint(self, step: Step) -> str:
+        return "a whole number"
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        if isinstance(target, Gap):
+            return super().compare(reading, target, step)
+        if within(reading.value, target, {"exact": True}):
+            return RIGHT
+        return WRONG if reading.value == int(reading.value) else Match(Fraction(0), "A count is a whole number.")
