@@ -1,0 +1,154 @@
+"""The cells of a CSV, TSV or xlsx file, with the line that each row is on."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from autograder.errors import InputError
+from autograder.grading.decoding import decode
+
+MAX_ROWS = 100_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 5_000_000
+MAX_WORKBOOK_BYTES = 200_000_000  # unpacked
+
+_SEPARATORS = "\t;|,"  # the first wins a tie, since commas also turn up in names and decimals
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+# The ways of telling a spreadsheet that a cell is text: ="0071", '0071 and '=1+1.
+_TEXT_GUARD = re.compile(r"""="([^"]*)"|'(\d+|[-=+@].*)""", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return sum(map(bool, self.cells))
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data
+
+
+def parse_grid(data: bytes, name: str) -> list[Row]:
+    """Rows of equal length with trimmed cells. Empty rows and columns are left out."""
+    source = _workbook_rows(data, name) if is_workbook(data) else _text_rows(decode(data, name), name)
+    rows: list[Row] = []
+    used: set[int] = set()
+    width = 0
+    for line, raw in source:
+        cells = [_cleaned(cell) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            rows.append(Row(line, cells))
+            used.update(index for index, cell in enumerate(cells) if cell)
+            width = max(width, len(cells))
+        if len(rows) > MAX_ROWS or width > MAX_COLUMNS or len(rows) * width > MAX_CELLS:
+            raise InputError(
+                f"{name}, line {line}: the table is larger than the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} "
+                f"columns or {MAX_CELLS:,} cells. Keep only what is needed."
+            )
+    kept = sorted(used)
+    return [Row(row.line, [row.cells[index] if index < len(row.cells) else "" for index in kept]) for row in rows]
+
+
+def _cleaned(cell: str) -> str:
+    cell = unicodedata.normalize("NFC", cell).strip()
+    guarded = _TEXT_GUARD.fullmatch(cell)
+    return (guarded[1] or guarded[2] or "") if guarded else cell
+
+
+def _text_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    if re.match(r"\s*<(\?xml|!doctype|html|table)", text, re.IGNORECASE):
+        raise InputError(f"{name} is a web page, not a table. Open it in a spreadsheet, and save it as CSV or xlsx.")
+    declared = _SEPARATOR_LINE.match(text)
+    if declared and declared[1] != '"':
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:200_000], candidate))
+    lines = io.StringIO(text).readlines()
+    reader = _reader(lines, separator)
+    start = 0
+    try:
+        for cells in reader:
+            if any("\n" in cell for cell in cells):  # a real line break in a cell, or a quote that swallowed rows
+                list(_reader(lines[start : reader.line_num], separator, strict=True))
+            yield start + 1, cells
+            start = reader.line_num
+    except csv.Error:
+        raise InputError(
+            f'{name}, line {start + 1}: a quotation mark (") is never closed, or a cell is far too long. '
+            "Close the quotes or remove them."
+        ) from None
+
+
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
+
+
+def _fit(text: str, separator: str) -> tuple[int, bool]:
+    """How many rows this separator cuts into the same number of cells, and whether it leaves no stray quotes."""
+    try:
+        rows = list(islice(filter(None, _reader(io.StringIO(text), separator)), 200))
+    except csv.Error:
+        return 0, False
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    agreeing = max(widths.values(), default=0)
+    if separator != "," and 3 * sum(widths.values()) < len(rows) and agreeing < 2:
+        return -1, False  # one stray semicolon in a single column
+    return agreeing if widths or separator == "," else -1, not any('"' in cell for row in rows for cell in row)
+
+
+def _workbook_rows(data: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
+    """The first visible sheet that holds a table."""
+    import openpyxl  # slow to import, and seldom needed
+
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+                raise InputError(f"{name} unpacks to over {MAX_WORKBOOK_BYTES // 10**6} MB. Save the sheet as CSV.")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # about styles and extensions, which do not bear on the cells
+            sheets: list[Any] = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
+            visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
+            for sheet in visible:
+                sheet.reset_dimensions()  # exporters often state the wrong size
+            chosen = next((sheet for sheet in visible if _holds_a_table(sheet)), visible[0])
+        for line, cells in enumerate(chosen.iter_rows(), 1):
+            yield line, [_as_shown(cell) for cell in cells]
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
+        raise InputError(f"{name} is a damaged workbook. Open it in a spreadsheet, and save it again.") from error
+
+
+def _holds_a_table(sheet: Any) -> bool:
+    rows = sheet.iter_rows(max_row=50, values_only=True)
+    return sum(sum(value is not None for value in row) > 1 for row in rows) > 1
+
+
+def _as_shown(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        if value == int(value) and abs(value) < 1e16:
+            padded = re.fullmatch("0+", cell.number_format or "")
+            return str(int(value)).zfill(len(padded[0]) if padded else 0)
+        return f"{value:.15g}"  # the digits that a spreadsheet shows, without the float's noise
+    return str(value)

@@ -1,0 +1,120 @@
+"""Reading data tables, and writing CSV that a spreadsheet opens safely."""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from autograder.errors import InputError
+from autograder.files.grid import Row, parse_grid
+from autograder.files.paths import write_atomically
+from autograder.files.text import read_bytes
+
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n]")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """The trimmed cells of a CSV, TSV or xlsx file, in rows of equal length, without empty rows and columns."""
+    return [row.cells for row in parse_grid(read_bytes(path), str(path))]
+
+
+def read_table(path: Path) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows of a data table. Every cell is text, and none is empty."""
+    grid = parse_grid(read_bytes(path), str(path))
+    rows = _without_margins([Row(row.line, [" ".join(cell.split()) for cell in row.cells]) for row in grid])
+    if len(rows) < 2:
+        raise InputError(f"{path} has no rows of data. It needs a line of column names, and then a line for each row.")
+    header, *body = _without_unused_columns(rows)
+    body = [row for row in body if row.cells != header.cells]  # repeated where files or pages were joined
+    _check_header(header, body, path)
+    for row in body:
+        for column, cell in zip(header.cells, row.cells, strict=True):
+            if not cell or _SPREADSHEET_ERROR.fullmatch(cell):
+                raise InputError(
+                    f'{path}, line {row.line}: there is no value for "{column}"{f", only {cell}" if cell else ""}. '
+                    f"Give the row all {len(header.cells)} values, or remove it."
+                )
+    _check_spellings(header, body, path)
+    return header.cells, [row.cells for row in body]
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """Write UTF-8 with the mark that Excel needs. Text that a spreadsheet would run gets a leading apostrophe."""
+    text = io.StringIO()
+    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    write_atomically(path, text.getvalue().encode("utf-8-sig", "replace"))
+
+
+def _inert(cell: object) -> str:
+    text = "" if cell is None else str(cell)
+    return f"'{text}" if _FORMULA_START.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def _without_margins(rows: list[Row]) -> list[Row]:
+    """The rows without the titles above the table and the remarks below it."""
+    width = max((row.filled for row in rows), default=0)
+    usual = Counter(row.filled for row in rows if row.filled > 1).most_common(1)
+    width = usual[0][0] if usual else width
+    start, end = 0, len(rows)
+    for index, row in enumerate(rows[:-1]):
+        first = next(filter(None, row.cells))
+        if row.filled >= width and not first.startswith("# "):
+            break
+        # A short row could be a header that lacks names, so it takes more than shortness to make it a title.
+        titled = row.filled == 1 and (width > 2 or first == row.cells[0])
+        if titled or first.startswith("# ") or first.endswith(":") or rows[index + 1].line > row.line + 1:
+            start = index + 1
+    for index in range(len(rows) - 1, start + 1, -1):
+        if not rows[index].filled == 1 < width:
+            break
+        if rows[index].line > rows[index - 1].line + 1 or rows[index].cells[0].startswith("# "):
+            end = index
+    return rows[start:end]
+
+
+def _without_unused_columns(rows: list[Row]) -> list[Row]:
+    """Drop columns that only a title used, and the unnamed row numbers that pandas and R write."""
+    columns = [column for column in zip(*(row.cells for row in rows), strict=True) if any(column)]
+    name, *values = columns[0]
+    counting = [[str(number) for number in range(start, start + len(values))] for start in (0, 1)]
+    if name in ("", "Unnamed: 0") and values in counting and len(columns) > 1:
+        columns = columns[1:]
+    return [Row(row.line, list(cells)) for row, cells in zip(rows, zip(*columns, strict=True), strict=True)]
+
+
+def _check_header(header: Row, body: list[Row], path: Path) -> None:
+    if not body:
+        raise InputError(f"{path} has no rows of data under its header. Add a line for each row.")
+    for index, name in enumerate(header.cells):
+        if not name:
+            row = next(row for row in body if row.cells[index])
+            raise InputError(
+                f'{path}, line {row.line}: "{row.cells[index]}" is in column {index + 1}, which has no name on line '
+                f"{header.line}. Name the column or remove the value; a value that holds a comma needs quotes."
+            )
+        if name in header.cells[:index]:
+            raise InputError(
+                f'{path}, line {header.line}: two columns are called "{name}". '
+                "The table must start with a line of different column names."
+            )
+    if all(_NUMBER.fullmatch(name) for name in header.cells):
+        raise InputError(f"{path}, line {header.line}: these are numbers, not column names. Add a line of names above.")
+
+
+def _check_spellings(header: Row, body: list[Row], path: Path) -> None:
+    """`Yes` and `yes` are surely one value, but `Aa` and `aa` may be two, and a guess would change the key."""
+    for index, column in enumerate(header.cells):
+        first: dict[str, Row] = {}
+        for row in body:
+            earlier = first.setdefault(row.cells[index].casefold(), row)
+            if earlier.cells[index] != row.cells[index]:
+                raise InputError(
+                    f'{path}, line {row.line}: "{column}" has "{row.cells[index]}" here and "{earlier.cells[index]}" '
+                    f"on line {earlier.line}. Spell them alike if they are one value, or give them different names."
+                )

@@ -1,0 +1,232 @@
+"""Answer files: reading one, matching it to a sheet, and writing one."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from types import MappingProxyType
+
+from autograder.errors import InputError
+from autograder.grading.answer_json import read_json_entries
+from autograder.grading.answer_lines import SEPARATOR, Entry, LineReader, is_comment
+from autograder.grading.answer_names import Names, fold, is_numbered, undecorated
+from autograder.grading.decoding import decode
+from autograder.problem.model import Sheet
+
+MAX_FILE_BYTES = 1_000_000
+MAX_LINES = 10_000
+MAX_NOTES = 20
+
+_CLAIMS = ("student", "variant", "assignment")
+_CLAIM_SPELLINGS = {"student id": "student", "student email": "student", "variant code": "variant"}
+# What people put at the top of a page. These lines are not answers, and need no note.
+_HEADINGS = frozenset({"name", "student name", "email", "e-mail", "id", "sid", "login", "date", "course", "section"})
+_JSON_START = re.compile(r"""\s*(?:\[\s*)?\{\s*(?:["“}]|$)""")
+_MARKUP = (
+    (re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE), "a web page"),
+    (re.compile(r"(?:%.*\n|\n)*\\documentclass"), "a LaTeX document"),
+)
+_INSTRUCTIONS = (
+    "# Type each answer after its label, save this file as plain text, and hand it in.",
+    "# Decimals, fractions and expressions all work: 0.375, 3/8, sqrt(2)/2. Write a vector as (1, -2).",
+    "# Lines that start with # are ignored.",
+)
+
+
+@dataclass(frozen=True)
+class Matched:
+    """An answer file's answers by the id of each part in the assignment. Blank parts are left out."""
+
+    answers: dict[str, str] = field(default_factory=dict)
+    refused: dict[str, str] = field(default_factory=dict)  # why what was given for a part cannot be marked
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class AnswerFile:
+    """A file that has been read. What its lines mean depends on the sheet, so that waits for `match`."""
+
+    lines: tuple[str, ...] = ()  # of a text file
+    pairs: tuple[tuple[str, str], ...] = ()  # of a JSON file
+
+    @property
+    def student(self) -> str | None:
+        return self._claim("student")
+
+    @property
+    def variant(self) -> str | None:
+        return self._claim("variant")
+
+    @property
+    def assignment(self) -> str | None:
+        return self._claim("assignment")
+
+    def fields(self) -> Iterator[tuple[str, str]]:
+        """Each `name: value` as it looks without a sheet, with the name folded. Enough to tell whose file this is."""
+        for name, value in self.pairs:
+            yield _field_name(name), value
+        for line in self.lines:
+            name, *rest = SEPARATOR.split(line, maxsplit=1)
+            if rest and not is_comment(line):
+                yield _field_name(name), re.split(r"(?:^|\s)#", rest[0], maxsplit=1)[0].strip()
+
+    def match(self, sheet: Sheet) -> Matched:
+        names = Names(sheet)
+        reader = LineReader(sheet, names)
+        entries = [Entry(0, name, answer, names.find(name)) for name, answer in self.pairs]
+        entries = _without_header([*entries, *reader.entries(self.lines)])
+        entries = [entry for entry in entries if entry.answer]
+        matched = Matched()
+        given = defaultdict(list)
+        for entry in _with_collisions_settled(entries, names, matched.notes):
+            if entry.part:
+                given[entry.part].append(entry)
+            elif len(matched.notes) <= MAX_NOTES and (note := _note_on(entry, names)):
+                matched.notes.append(note)
+        for part, repeats in given.items():
+            if refusal := _refusal(repeats, names.steps[part].label):
+                matched.refused[part] = refusal
+            else:
+                matched.answers[part] = repeats[0].answer
+        for number, line in enumerate(self.lines, 1):
+            hidden = reader.named(line.strip().lstrip("#＃/ "), number) if is_comment(line) else None
+            if hidden and hidden.part not in given and is_numbered(hidden.name) and _is_value(hidden.answer):
+                matched.notes.append(f"Line {number} is a comment, so its answer to {hidden.name} was not read.")
+        for claim in _CLAIMS[:2]:
+            values = {fold(value) for name, value in self.fields() if name == claim and value}
+            if len(values) > 1 and not names.find(claim):
+                matched.notes.append(f'The file has "{claim}:" lines that differ. The first one was used.')
+        if len(matched.notes) > MAX_NOTES:
+            matched.notes[MAX_NOTES:] = ["More lines like these were not read."]
+        return matched
+
+    def _claim(self, wanted: str) -> str | None:
+        value = next((value for name, value in self.fields() if name == wanted and value), "")
+        return undecorated(value.rstrip(",;")) or None
+
+
+def parse_answers(data: bytes, name: str) -> AnswerFile:
+    """Read a text or JSON answer file. `name` is what messages call it."""
+    # Decoding a little of a large file first lets a scan or a photo be named for what it is.
+    if len(data) > MAX_FILE_BYTES:
+        if data.startswith((b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf", b"\x00\x00\x00")):
+            decode(data, name)
+        raise InputError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB, too large for an answer file. Use answers.txt.")
+    text = decode(data, name)
+    for pattern, what in _MARKUP:
+        if pattern.match(text):
+            raise InputError(f"{name} is {what}, not an answer file. Type the answers into answers.txt, and use that.")
+    if _JSON_START.match(text):
+        return AnswerFile(pairs=tuple(read_json_entries(text, name)[:MAX_LINES]))
+    lines = text.rstrip().split("\n")
+    if len(lines) > MAX_LINES:
+        raise InputError(f"{name} has over {MAX_LINES:,} lines, too many for an answer file. Keep only the answers.")
+    return AnswerFile(lines=tuple(lines))
+
+
+def write_answers(
+    sheet: Sheet,
+    student: str | None,
+    answers: Mapping[str, str],
+    comments: Mapping[str, str] = MappingProxyType({}),
+) -> str:
+    """An answer file by label: blank where `answers` is empty. Both mappings are by the part's id in the assignment."""
+    names = Names(sheet)
+    lines = [] if student is None else [f"student: {_one_line(student)}", f"variant: {sheet.variant}", ""]
+    lines += [f"# {_one_line(sheet.title)}"] if sheet.title else []
+    lines += [] if answers else _INSTRUCTIONS
+    for problem in sheet.problems:
+        lines += ["", f"# Problem {problem.number}. {_one_line(problem.title)}".rstrip()]
+        for step in problem.parts:
+            part = f"{problem.number}.{step.id}"
+            name = step.label if names.find(step.label) == part else part  # another part's id may be this label
+            answer = answers.get(part, "").replace("\n", "\n    ")
+            lines += ["", f"# {_one_line(comments.get(part) or step.id)}", f"{name}: {answer}"]
+    return "\n".join(lines).lstrip("\n") + "\n"
+
+
+def _field_name(name: str) -> str:
+    name = undecorated(fold(name[:200])).replace("_", " ")
+    return _CLAIM_SPELLINGS.get(name, name)
+
+
+def _without_header(entries: list[Entry]) -> list[Entry]:
+    """Drop the `student:` and `variant:` lines, but not the answer to a part that has such an id."""
+    fields = [_field_name(entry.name) for entry in entries]
+    opening = next((index for index, name in enumerate(fields) if name not in _CLAIMS), len(fields))
+    has_header = {"student", "variant"} <= set(fields[:opening])
+    header = set()
+    for claim in _CLAIMS:
+        places = [index for index, name in enumerate(fields) if name == claim]
+        if places and (len(places) > 1 or (has_header and places[0] < opening)):
+            header.add(places[0])
+    return [
+        entry
+        for index, entry in enumerate(entries)
+        if index not in header and (entry.part or fields[index] not in _CLAIMS)
+    ]
+
+
+def _with_collisions_settled(entries: list[Entry], names: Names, notes: list[str]) -> Iterator[Entry]:
+    """`1.b` is both the id of a bias and a way to write 1b. The id wins, unless the bias is answered under its label."""
+    by_label = [names.by_label(entry.name) if entry.part else None for entry in entries]
+    answered = {entry.part for entry in entries}
+    labelled = {entry.part for entry, other in zip(entries, by_label, strict=True) if other and other == entry.part}
+    for entry, other in zip(entries, by_label, strict=True):
+        if entry.part and other and other not in answered:
+            if entry.part in labelled:
+                entry = replace(entry, part=other)
+            elif labelled and len(notes) <= MAX_NOTES:
+                notes.append(
+                    f'{_place(entry)}"{entry.name}" is the id of part {names.steps[entry.part].label}, and was read as '
+                    f"that. For part {names.steps[other].label}, write {names.steps[other].label}."
+                )
+        yield entry
+
+
+def _refusal(repeats: list[Entry], label: str) -> str:
+    if len({" ".join(entry.answer.split()) for entry in repeats}) == 1:
+        return repeats[0].doubt if all(entry.doubt for entry in repeats) else ""
+    given = [
+        f'"{_shortened(entry.answer)}"' + (f" on line {entry.line}" if entry.line else "") for entry in repeats[:3]
+    ]
+    return f"{label} is answered more than once: {' and '.join(given)}. Keep one answer."
+
+
+def _note_on(entry: Entry, names: Names) -> str:
+    if _field_name(entry.name) in _HEADINGS:
+        return ""
+    if entry.name and (is_numbered(entry.name) or len(entry.name.split()) <= 2):
+        return (
+            f'{_place(entry)}"{_shortened(entry.name)}" is not a label on this sheet, so its answer was not read. '
+            + names.suggestion(entry.name)
+        )
+    if _is_value(entry.answer):
+        example = next((step.label for step in names.steps.values()), "1a")
+        return (
+            f'{_place(entry)}"{_shortened(entry.answer)}" has no label, so it was not read. '
+            f'Start the line with a label and a colon, as in "{example}: ".'
+        )
+    return ""
+
+
+def _is_value(text: str) -> bool:
+    """Whether text looks more like an answer than like prose or a heading."""
+    if re.match(r"(?i)(problem|question|part|homework|hw|page|exercise)\W*\d", text):
+        return False
+    return any(char.isdigit() for char in text) and len(re.findall(r"[^\W\d]{3,}", text)) <= 3
+
+
+def _place(entry: Entry) -> str:
+    return f"Line {entry.line}: " if entry.line else ""
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _shortened(text: str) -> str:
+    text = _one_line(text)
+    return text if len(text) <= 40 else f"{text[:39]}…"
