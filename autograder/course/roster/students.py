@@ -1,0 +1,97 @@
+"""Students, and finding one by whatever somebody typed."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from autograder.grading.answer_names import fold
+
+EMAIL = re.compile(r"""[^\s@<>(),;:"]{1,64}@[^\s@<>(),;:"]+""")
+
+
+@dataclass(frozen=True)
+class Student:
+    """`id` is the one stable handle. Whatever is unknown is empty."""
+
+    id: str
+    name: str = ""
+    email: str = ""
+    sid: str = ""
+    login: str = ""
+    lms_id: str = ""
+    section: str = ""
+
+    @property
+    def identifiers(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.id, self.email, self.sid, self.login, self.lms_id))))
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name without case, accents or punctuation."""
+    plain = "".join(char for char in unicodedata.normalize("NFKD", fold(name)) if not unicodedata.combining(char))
+    return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
+
+
+def without_zeros(number: str) -> str:
+    """An id as it is once a spreadsheet has taken it for a number."""
+    return number.lstrip("0") if number.isdigit() else fold(number)
+
+
+def _run_together(name: str) -> list[str]:
+    """A name as a download spells it, whichever of its words are the family name: `examplezoe`."""
+    words = name_words(name)[:12]
+    return ["".join(words[start:] + words[:start]) for start in range(len(words))]
+
+
+_Keys = Callable[[Student], Iterable[str]]
+# From the surest way of naming a student to the loosest: a student's keys, and the key of what was typed.
+_WAYS: tuple[tuple[_Keys, Callable[[str], str]], ...] = (
+    (lambda student: [fold(student.id)], fold),
+    (lambda student: map(fold, student.identifiers), fold),
+    (lambda student: [fold(student.name)], fold),
+    (lambda student: map(without_zeros, student.identifiers), without_zeros),
+    (
+        lambda student: [*_run_together(student.name), "".join(name_words(student.email.partition("@")[0]))],
+        lambda text: "" if "@" in text else "".join(name_words(text)),
+    ),
+)
+
+
+class Roster:
+    def __init__(self, students: Iterable[Student], notes: Iterable[str] = ()) -> None:
+        self.students = tuple(students)
+        self.notes = tuple(notes)
+
+    def find(self, text: str) -> Student | None:
+        """The student with this email, id, login or name, in any case. None if it could be either of two."""
+        found = self._candidates(text)
+        if not found and len(emails := EMAIL.findall(text[:500])) == 1:  # as in `Name <address>`
+            found = self._candidates(emails[0].rstrip("."))
+        return found[0] if len(found) == 1 else None
+
+    def find_by_lms_id(self, lms_id: str) -> Student | None:
+        return self._by_lms_id.get(lms_id)
+
+    def _candidates(self, text: str) -> list[Student]:
+        for (_, key_of), index in zip(_WAYS, self._indexes, strict=True):
+            if found := index.get(key_of(text.strip())):
+                return found
+        return []
+
+    @cached_property
+    def _indexes(self) -> list[dict[str, list[Student]]]:
+        indexes: list[dict[str, list[Student]]] = [defaultdict(list) for _ in _WAYS]
+        for (keys_of, _), index in zip(_WAYS, indexes, strict=True):
+            for student in self.students:
+                for key in set(keys_of(student)) - {""}:
+                    index[key].append(student)
+        return indexes
+
+    @cached_property
+    def _by_lms_id(self) -> dict[str, Student]:
+        return {student.lms_id: student for student in self.students if student.lms_id}

@@ -1,0 +1,138 @@
+"""From paths to each student's submissions, and the files that could not be used."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autograder.course.roster import Roster
+from autograder.course.submissions.downloads import Downloads, Origin, is_gradescope_metadata, typed_online
+from autograder.course.submissions.forms import split_table
+from autograder.course.submissions.placing import Placer, Submission
+from autograder.course.submissions.walking import Found, walk
+from autograder.errors import InputError
+from autograder.grading.answer_file import AnswerFile, parse_answers
+from autograder.grading.answer_names import LABEL, is_numbered
+
+_WORKSHEET = re.compile(r"worksheet\.\w+", re.IGNORECASE)
+_LABELLED_LINE = re.compile(rf"\s*{LABEL}[\s,;]", re.IGNORECASE)
+_NO_ANSWERS = 'This file has no answers in it. An answer file has a line such as "1a: 0.971" for each part.'
+
+
+@dataclass(frozen=True)
+class Collected:
+    submissions: list[Submission] = field(default_factory=list)  # in the roster's order; each student's oldest first
+    unusable: list[tuple[str, str]] = field(default_factory=list)  # the source, and the reason
+
+
+@dataclass(frozen=True)
+class _Read:
+    found: Found
+    answers: AnswerFile
+    origin: Origin | None  # set for a form's row
+    within: tuple[str, ...]  # the path of the file that it came from
+
+
+def collect(paths: Sequence[Path], roster: Roster, variants: Mapping[str, str]) -> Collected:
+    """Read files, folders and zips. `variants` maps each student's id to the code of their variant."""
+    collected = Collected()
+    downloads = Downloads(roster)
+    files: list[_Read] = []
+    failures: list[tuple[Found, str]] = []
+    seen = set()
+    for found in (found for path in paths for found in walk(path)):
+        if (found.parts, hash(found.data)) in seen:
+            continue
+        seen.add((found.parts, hash(found.data)))
+        with _noting_failure(found, failures):
+            if found.fault:
+                raise InputError(found.fault)
+            if is_gradescope_metadata(found):
+                downloads.add_gradescope(found)
+            else:
+                files += _read(found, roster, failures)
+    placer = Placer(roster, variants)
+    by_student = defaultdict(list)
+    for file in files:
+        # A download outranks a table inside it: nobody hands in rows for the rest of the class.
+        origin = downloads.origin(file.within) or file.origin or Origin()
+        with _noting_failure(file.found, failures):
+            for submission in placer.place(file.found, file.answers, origin):
+                by_student[submission.student].append((submission, origin.order, file.found))
+    for student in roster.students:
+        collected.submissions.extend(_in_order(by_student.get(student, []), failures))
+    answered_folders = {file.within[:-1] for file in files}
+    for found, reason in failures:
+        if found.parts and _WORKSHEET.fullmatch(found.parts[-1]) and found.parts[:-1] in answered_folders:
+            continue
+        origin = downloads.origin(found.parts) or Origin()
+        senders = [student.id for student in origin.submitters if student.id not in reason]
+        collected.unusable.append((found.source, reason + (f" Handed in by {', '.join(senders)}." if senders else "")))
+    collected.unusable.sort()
+    return collected
+
+
+@contextmanager
+def _noting_failure(found: Found, failures: list[tuple[Found, str]]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        failures.append((replace(found, data=b""), str(error)))
+    except Exception as error:  # one file must never stop the batch
+        reason = f"A fault in autograder ({type(error).__name__}) kept this file from being read. Mark it by hand."
+        failures.append((replace(found, data=b""), reason))
+
+
+def _read(found: Found, roster: Roster, failures: list[tuple[Found, str]]) -> list[_Read]:
+    found = replace(found, data=typed_online(found) or found.data)
+    files = []
+    for piece, origin in split_table(found, roster) or [(found, None)]:
+        with _noting_failure(piece, failures):
+            if not piece.data.strip():
+                raise InputError("This file is empty. It may have been handed in before it was saved.")
+            answers = parse_answers(piece.data, found.parts[-1])
+            if not (_is_surely_answers(answers) or any(len(name.split()) == 1 for name, _ in answers.fields())):
+                raise InputError(_NO_ANSWERS)
+            files.append(_Read(piece, answers, origin, found.parts))
+    return files
+
+
+def _is_surely_answers(answers: AnswerFile) -> bool:
+    """Bare ids, as in `b = 3`, look like any script or note; labels and the opening lines do not."""
+    if any(name in ("student", "variant") or is_numbered(name) for name, _ in answers.fields()):
+        return True
+    return any(_LABELLED_LINE.match(line[:100]) for line in answers.lines)
+
+
+def _is_untouched(answers: AnswerFile) -> bool:
+    values = (value for name, value in answers.fields() if name not in ("student", "variant", "assignment"))
+    unnamed = (line for line in answers.lines if line.strip() and not re.search("^#|:", line.strip()))
+    return not any(values) and not any(unnamed)
+
+
+def _in_order(files: list[tuple[Submission, int, Found]], failures: list[tuple[Found, str]]) -> list[Submission]:
+    """One student's submissions, oldest first, so that nothing handed in beside the real answers comes after them."""
+    if len(files) < 2:
+        return [submission for submission, _, _ in files]
+    if any(_is_surely_answers(submission.answers) for submission, _, _ in files):
+        failures += [(found, _NO_ANSWERS) for each, _, found in files if not _is_surely_answers(each.answers)]
+        files = [file for file in files if _is_surely_answers(file[0].answers)]
+
+    def age(file: tuple[Submission, int, Found]) -> tuple[float, bool, bool, int, float, list[str]]:
+        submission, order, found = file
+        time = submission.submitted_at.timestamp() if submission.submitted_at else 0.0
+        own = submission.student.id == submission.answers.student
+        group = any(flag.startswith("This is the work of a group") for flag in submission.flags)
+        numbered = [piece.zfill(20) for piece in re.split(r"(\d+)", submission.source.rpartition(".")[0])]
+        return time, not _is_untouched(submission.answers), own or not group, order, found.modified, numbered
+
+    files = sorted(files, key=age)
+    (before, *_), (last, order, _) = files[-2:]
+    undated = last.submitted_at == before.submitted_at and order == files[-2][1]
+    if undated and last.raw != before.raw and not _is_untouched(before.answers):
+        last.flags.append(f"Nothing says whether this or {before.source} was handed in last. Check which should count.")
+    return [submission for submission, _, _ in files]

@@ -1,0 +1,140 @@
+"""Whose submission an answer file is."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.course.roster import Roster, Student
+from autograder.course.roster.students import name_words
+from autograder.course.submissions.downloads import Origin
+from autograder.course.submissions.walking import Found
+from autograder.errors import InputError
+from autograder.grading.answer_file import AnswerFile
+
+_SIGNATURES = ("email", "e-mail", "sid", "id", "login", "name", "student name")
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: Student
+    source: str
+    raw: bytes  # an answer file that `parse_answers` reads alone
+    answers: AnswerFile
+    submitted_at: datetime | None = None  # with a time zone
+    flags: list[str] = field(default_factory=list)  # what staff should know
+    variant: str = ""  # the one to mark against: the student's own, or in a group the member's that was answered
+
+
+class Placer:
+    def __init__(self, roster: Roster, variants: Mapping[str, str]) -> None:
+        self._roster = roster
+        self._variants = variants
+        self._holders: dict[str, list[Student]] = defaultdict(list)
+        for student in roster.students:
+            if student.id in variants:
+                self._holders[_code(variants[student.id])].append(student)
+
+    def place(self, found: Found, answers: AnswerFile, origin: Origin) -> list[Submission]:
+        """A submission for each student whose file this is. Raises InputError where it cannot be marked."""
+        claim, variant = answers.student, answers.variant
+        claimed = self._roster.find(claim) if claim else None
+        holders = self._holders.get(_code(variant), []) if variant else []
+        if variant and not holders:
+            about = f' and is for "{answers.assignment[:60]}"' if answers.assignment else ""
+            raise InputError(
+                f'This file has variant "{variant[:40]}"{about}, which was not issued in this assignment. It may be '
+                "from another one, such as last week's. If the variant: line was mistyped, correct it."
+            )
+        flags = list(origin.flags)
+        if origin.submitters:
+            students = list(origin.submitters)
+            if claim and claimed not in students:
+                whose = f"{claimed.id}'s" if claimed else f'from "{claim[:60]}", who is not on the roster'
+                flags.append(f"The file says it is {whose}, but {_listed(students)} handed it in.")
+            flags += [f"{stranger} is in the group, but not on the roster." for stranger in origin.strangers]
+        elif origin.strangers and origin.certain:
+            raise InputError(f"{', '.join(origin.strangers)} handed this in, but is not on the roster. Add them to it.")
+        else:
+            students = [self._owner(found, answers, claimed, holders, flags)]
+            flags += [
+                f'The download says that "{stranger}" handed this in, which matches no one student on the roster.'
+                for stranger in origin.strangers
+            ]
+        answered = next((student for student in students if student in holders), None) if variant else None
+        if variant and not answered:
+            cause = (
+                f'The file has variant "{variant}", which was issued to {_listed(holders)}, not {_listed(students)}.'
+            )
+            if not origin.submitters:
+                raise InputError(f"{cause} Check whose work it is, and correct its student: or variant: line.")
+            flags.append(f"{cause} It was marked against the submitter's own variant.")
+        if len(students) > 1:
+            answered = answered or (claimed if claimed in students else None)
+            on_sheet = f", on the variant of {answered.id}" if answered else ""
+            flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}){on_sheet}.")
+        issued = [student for student in students if (answered or student).id in self._variants]
+        if not issued:
+            raise InputError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
+        return [
+            Submission(
+                each, found.source, found.data, answers, origin.time, [*flags], self._variants[(answered or each).id]
+            )
+            for each in issued
+        ]
+
+    def _owner(
+        self, found: Found, answers: AnswerFile, claimed: Student | None, holders: list[Student], flags: list[str]
+    ) -> Student:
+        """Whose file this is by its own lines and its name, where no download says."""
+        named = self._named_by_path(found.parts)
+        if claimed:
+            if named and named != claimed:
+                flags.append(f"The file says it is {claimed.id}'s, but its name or folder points to {named.id}.")
+            return claimed
+        only_holder = holders[0] if len(holders) == 1 else None
+        if claim := answers.student:
+            # A mistyped or shortened name is accepted only where two other signs agree.
+            words = set(name_words(claim))
+            fitting = [each for each in holders if each == named or (words and words <= set(name_words(each.name)))]
+            if len(fitting) == 1:
+                flags.append(f'"{claim[:60]}" is not on the roster, so the file was placed by its variant and name.')
+                return fitting[0]
+            hint = f" Its variant was issued to {only_holder.id}." if only_holder else ""
+            raise InputError(
+                f'"{claim[:60]}" is not on the roster, or could be more than one student.{hint} '
+                "Put the student's email or id on the student: line."
+            )
+        signed = (self._roster.find(value) for name, value in answers.fields() if name in _SIGNATURES)
+        owner = next(filter(None, signed), None) or named or only_holder
+        if not owner:
+            raise InputError(
+                'Nothing says whose file this is. Add a line "student: " with their email or id, '
+                "or name the file after them."
+            )
+        return owner
+
+    def _named_by_path(self, parts: tuple[str, ...]) -> Student | None:
+        """The one student whom the file's name, or else a folder close above it, names."""
+        for part in reversed(parts[-3:]):
+            stem = re.sub(r"( ?\(\d+\))?(\.[A-Za-z]{1,4})?$", "", part[:255], count=1)
+            pieces = re.split(r"([-_\s]+)", stem)[:15]
+            runs = ("".join(pieces[i : j + 1]) for i in range(0, len(pieces), 2) for j in range(i, len(pieces), 2))
+            # A short number in a longer name is more likely the homework's than a student's.
+            texts = [run for run in runs if len(run) >= 4 or (len(run) >= 2 and not run.isascii())]
+            whole = self._roster.find(part) or self._roster.find(stem)
+            students = {whole} if whole else set(filter(None, map(self._roster.find, texts)))
+            if students:
+                return students.pop() if len(students) == 1 else None
+        return None
+
+
+def _code(variant: str) -> str:
+    return "".join(name_words(variant))
+
+
+def _listed(students: list[Student]) -> str:
+    return " and ".join(student.id for student in students[:3]) + (" and others" if len(students) > 3 else "")
