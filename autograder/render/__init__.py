@@ -1,0 +1,1 @@
+"""Text blocks and figures as LaTeX, HTML and terminal text; PDF."""

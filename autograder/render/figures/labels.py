@@ -1,0 +1,58 @@
+"""Place each point's label where it hides least."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from autograder.problem.figure import Point
+from autograder.render.figures.clipping import clip_segment
+from autograder.render.figures.shapes import TYPE_SIZE, Box, Text, width_of
+
+# In order of preference.
+_DIRECTIONS = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
+
+
+def _candidates(point: Point, label: str, clearance: float) -> list[Box]:
+    width = width_of(label)
+    boxes = []
+    for distance in (clearance, clearance + 5):
+        for across, up in _DIRECTIONS:
+            gap = distance * (0.68 if across and up else 1.1)
+            centre = point[0] + across * (gap + width / 2), point[1] + up * (gap + TYPE_SIZE / 2)
+            boxes.append(Box.around(centre, width, TYPE_SIZE))
+    return boxes
+
+
+def place_labels(
+    labels: dict[Point, str],
+    markers: dict[Point, float],
+    segments: Sequence[tuple[Point, Point]],
+    taken: Sequence[Box],
+    frame: Box,
+) -> list[Text]:
+    """`markers` gives each marker's radius, and `taken` holds other text."""
+    options: dict[Point, list[tuple[float, Box]]] = {}
+    for point, label in labels.items():
+        reach = Box.around(point, 2 * width_of(label) + 50, 70)
+        others = [(at, radius) for at, radius in markers.items() if at != point and reach.holds(at)]
+        solid = [*taken, *(Box.around(at, 2 * radius + 1, 2 * radius + 1) for at, radius in others)]
+        # A label close to another marker could be taken for that marker's.
+        close = [Box.around(at, 2 * radius + 9, 2 * radius + 9) for at, radius in others]
+        near = [segment for segment in segments if clip_segment(*segment, reach)]
+        options[point] = [
+            (
+                rank * 0.6
+                + 4 * sum(map(box.overlap, solid))
+                + 0.4 * sum(map(box.overlap, close))
+                + 25 * sum(clip_segment(*segment, box) is not None for segment in near)
+                + 2 * (box.overlap(box) - box.overlap(frame)),
+                box,
+            )
+            for rank, box in enumerate(_candidates(point, label, markers[point] + 1))
+        ]
+    placed: dict[Point, Box] = {}
+    for _ in range(2):  # the second round lets early labels make way for later ones
+        for point, choices in options.items():
+            rivals = [box for at, box in placed.items() if at != point and abs(at[1] - point[1]) < 50]
+            placed[point] = min((cost + 4 * sum(map(box.overlap, rivals)), box) for cost, box in choices)[1]
+    return [Text(((box.left + box.right) / 2, (box.bottom + box.top) / 2), labels[at]) for at, box in placed.items()]

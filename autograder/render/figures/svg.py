@@ -1,0 +1,56 @@
+"""A drawing as SVG. The figure around it carries the text alternative."""
+
+from __future__ import annotations
+
+import html
+import re
+
+from autograder.render.figures.shapes import TYPE_SIZE, Discs, Drawing, Pen, Shape, Text, short
+from autograder.render.plain import runs
+from autograder.render.symbols import SUBSCRIPTS
+
+_DASHES = {"solid": "", "dashed": ' stroke-dasharray="4 2.5"', "dotted": ' stroke-dasharray="1 2"'}
+_ANCHORS = {"left": "start", "centre": "middle", "right": "end"}
+_FULL_SIZE = str.maketrans({small: letter for letter, small in SUBSCRIPTS.items()})
+_STYLED = re.compile(f"((?<![A-Za-z])[A-Za-zα-ω](?![A-Za-z]))|([{''.join(SUBSCRIPTS.values())}]+)|(.)")
+
+
+def _colour(grey: int | None) -> str:
+    return "none" if grey is None else "#" + f"{round(255 - 2.55 * grey):02x}" * 3
+
+
+def _pen(pen: Pen) -> str:
+    return f'fill="{_colour(pen.fill)}" stroke="{_colour(pen.grey)}" stroke-width="{pen.width}"{_DASHES[pen.stroke]}'
+
+
+def _styled(found: re.Match[str]) -> str:
+    if found[1]:
+        return f'<tspan font-style="italic">{found[1]}</tspan>'
+    if found[2]:
+        return f'<tspan font-size="75%" baseline-shift="-20%">{found[2].translate(_FULL_SIZE)}</tspan>'
+    return html.escape(found[3])
+
+
+def _shape(shape: Shape) -> str:
+    if isinstance(shape, Text):
+        words = "".join(
+            _STYLED.sub(_styled, text) if maths else html.escape(text) for text, maths in runs(shape.markdown)
+        )
+        x, y = short(shape.at[0]), short(-shape.at[1])
+        turn = "" if shape.upright else f' transform="rotate(-90 {x} {y})"'
+        return f'<text x="{x}" y="{y}" dy=".33em" text-anchor="{_ANCHORS[shape.align]}"{turn}>{words}</text>'
+    if isinstance(shape, Discs):
+        discs = "".join(f'<circle cx="{short(x)}" cy="{short(-y)}" r="{shape.radius}"/>' for x, y in shape.centres)
+        return f"<g {_pen(shape.pen)}>{discs}</g>"
+    path = "".join(
+        "M" + "L".join(f"{short(x)} {short(-y)}" for x, y in line) + "Z" * shape.closed for line in shape.lines
+    )
+    return f'<path d="{path}" {_pen(shape.pen)}/>'
+
+
+def svg(drawing: Drawing) -> str:
+    box = drawing.box
+    view = " ".join(map(short, (box.left, -box.top, drawing.width, box.top - box.bottom)))
+    shapes = "\n".join(map(_shape, drawing.shapes))
+    size = f'style="width:{drawing.width / 11:.1f}rem;overflow:visible" font-size="{TYPE_SIZE:g}"'
+    return f'<svg viewBox="{view}" {size} aria-hidden="true">\n{shapes}\n</svg>'

@@ -1,0 +1,80 @@
+"""The one reading of Markdown with `$maths$` that every output shares."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+_DISPLAYED = re.compile(r"\$\$((?:\\.|[^\\$])+)\$\$", re.DOTALL)
+# No space just inside the dollars, so that "$5 and $6" stays money. A generated `\allowbreak ` may end in one.
+_INLINE = re.compile(r"\$(?!\s)((?:\\[a-zA-Z]+ (?=\$)|\\.|[^\\$])+?)\$", re.DOTALL)
+_ENDS_IN_SPACE = re.compile(r"\s$")
+_ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]* $")
+_WORDS = re.compile(r"\\(text|textrm|textbf|textit|texttt|textsf|mbox)\s*\{((?:\\.|[^\\{}]|\{[^{}]*\})*)\}", re.DOTALL)
+_ESCAPED = re.compile(r"\\(textbackslash|textasciitilde|textasciicircum)(?:\{\})?|\\([^a-zA-Z])|(~)")
+_NAMED = {"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^"}
+
+
+def _maths(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos] != "$":
+        return False
+    displayed = _DISPLAYED.match(state.src, state.pos, state.posMax)
+    found = displayed or _INLINE.match(state.src, state.pos, state.posMax)
+    if not found or not (displayed or not _ENDS_IN_SPACE.search(found[1]) or _ENDS_IN_COMMAND.search(found[1])):
+        return False
+    if not silent:
+        state.push("math_block" if displayed else "math_inline", "math", 0).content = found[1]
+    state.pos = found.end()
+    return True
+
+
+class _Parser(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return url.lower().startswith(("https://", "http://", "mailto:"))
+
+
+def _parser() -> MarkdownIt:
+    parser = _Parser("commonmark", {"html": False}).use(dollarmath_plugin, allow_labels=False)
+    parser.inline.ruler.at("math_inline", _maths)
+    parser.inline.ruler.at("image", _image_as_text)
+    return parser
+
+
+def _image_as_text(state: StateInline, silent: bool) -> bool:
+    """Step over `![`, so that the rest is not read as a link either. A page must not load anything."""
+    if not state.src.startswith("![", state.pos):
+        return False
+    if not silent:
+        state.pending += "!["
+    state.pos += 2
+    return True
+
+
+PARSER = _parser()
+
+
+def inline_tokens(markdown: str) -> list[Token]:
+    return PARSER.parseInline(markdown)[0].children or []
+
+
+def rewrite_maths(tex: str, maths: Callable[[str], str], words: Callable[[str, str], str]) -> str:
+    r"""Pass each `\text{...}` to `words`, as its command and its contents, and the rest to `maths`."""
+    pieces = _WORDS.split(tex)
+    rewritten = [maths(pieces[0])]
+    for command, contents, after in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        rewritten += [words(command, contents), maths(after)]
+    return "".join(rewritten)
+
+
+def unescape_words(contents: str) -> str:
+    r"""The words that the contents of a `\text{...}` show."""
+
+    def shown(found: re.Match[str]) -> str:
+        return _NAMED[found[1]] if found[1] else " " if found[3] or found[2] in ",;:" else found[2]
+
+    return _ESCAPED.sub(shown, contents)

@@ -1,0 +1,128 @@
+"""TeX maths as MathML that browsers draw without a script."""
+
+from __future__ import annotations
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+
+from autograder.render.markdown import rewrite_maths, unescape_words
+from autograder.render.plain import plain_maths
+
+# Only these attributes are written out, so `\href` and `\style` can add no link and load nothing.
+_ATTRIBUTE = re.compile(
+    "accent(under)?|columnalign|(column|row)lines|displaystyle|fence|form|largeop|linethickness|[lr]space|mathvariant"
+    "|(max|min)size|movablelimits|scriptlevel|stretchy|symmetric|width|height|depth|notation"
+)
+_ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "double-struck": "DOUBLE-STRUCK", "script": "SCRIPT"}
+_STAND_IN = re.compile(r"WORDS(\d+)W")
+_RESPELT = [
+    (re.compile(r"\\(begin|end)\{(aligned|split|align)\}"), r"\\\1{align*}"),
+    (re.compile(r"\\(begin|end)\{(gathered|gather\*?)\}"), r"\\\1{matrix}"),
+    (re.compile(r"\\(begin|end)\{equation\*?\}|\\allowbreak(?![a-zA-Z])"), " "),
+    (re.compile(r"(?<!\\)%"), r"\\%"),
+    (re.compile(r"\\[lr]Vert(?![a-zA-Z])"), r"\\|"),
+]
+_FUNCTION = re.compile(r"log|ln|exp|sin|cos|tan|tanh|sign|sgn|max|min|det|arg|argmax|argmin")
+_BEFORE_A_SIGN = frozenset("([{⟨,;=<>≤≥≈≠×·⋅+−⇒:←→∈")
+_THIN_SPACE = '<mspace width="0.17em"></mspace>'
+
+
+def _text(element: Element) -> str:
+    return html.unescape(element.text or "")
+
+
+def _styled(letter: str, alphabet: str) -> str:
+    """Browsers ignore `mathvariant`, and draw Unicode's mathematical alphabets instead."""
+    name = re.sub(r"^(LATIN|GREEK) | LETTER", "", unicodedata.name(letter, ""))
+    for candidate in (f"MATHEMATICAL {alphabet} {name}", f"{alphabet} {name}"):
+        try:
+            return unicodedata.lookup(candidate)
+        except KeyError:
+            continue
+    return letter
+
+
+def _is_function(element: Element) -> bool:
+    base = element[0] if element.tag in ("msub", "msup") and len(element) else element
+    return base.tag == "mi" and bool(_FUNCTION.fullmatch(_text(base)))
+
+
+def _row(children: list[Element], words: list[str], *, continues: bool = False) -> str:
+    """Siblings, with the spacing that TeX gives to signs and function names and a browser does not."""
+    written = []
+    previous: Element | None = None
+    for child in children:
+        if child.tag == "mo" and _text(child) in ("−", "+", "±"):
+            if previous is None:
+                child.set("form", "infix" if continues else "prefix")
+            elif previous.tag == "mo" and _text(previous) in _BEFORE_A_SIGN:
+                child.set("form", "prefix")
+        neighbours = () if previous is None or "mo" in (child.tag, previous.tag) else (previous, child)
+        if any(map(_is_function, neighbours)):
+            written.append(_THIN_SPACE)
+        written.append(_write(child, words))
+        previous = previous if child.tag == "mspace" else child
+    return "".join(written)
+
+
+def _write(element: Element, words: list[str]) -> str:
+    tag, text = element.tag, _text(element)
+    attributes = {name: value for name, value in element.attrib.items() if _ATTRIBUTE.fullmatch(name)}
+    if tag == "mtext":
+        text = _STAND_IN.sub(lambda found: words[int(found[1])], text).replace(" ", "\u00a0")
+    elif alphabet := _ALPHABETS.get(attributes.get("mathvariant", "")):
+        text = "".join(_styled(letter, alphabet) for letter in text)
+        del attributes["mathvariant"]
+    if text in ("|", "‖", "/") and tag in ("mo", "mi"):
+        tag = "mo"
+        attributes = {
+            "stretchy": "true" if "form" in attributes else "false",
+            **attributes,
+            "lspace": "0",
+            "rspace": "0",
+        }
+    if tag in ("mrow", "mstyle", "mtd", "msqrt"):
+        inside = _row(list(element), words)
+    else:
+        inside = "".join(_write(child, words) for child in element)
+    written = "".join(f' {name}="{html.escape(value)}"' for name, value in attributes.items())
+    return f"<{tag}{written}>{html.escape(text)}{inside}</{tag}>"
+
+
+@lru_cache(maxsize=32768)
+def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
+    """One <math> element. With `continues`, a leading sign joins it to the element before."""
+    words: list[str] = []
+
+    def respell(part: str) -> str:
+        for pattern, replacement in _RESPELT:
+            part = pattern.sub(replacement, part)
+        return part
+
+    def stand_in(command: str, contents: str) -> str:
+        words.append(unescape_words(contents))
+        return f"\\{command}{{WORDS{len(words) - 1}W}}"
+
+    try:
+        root = convert_to_element(rewrite_maths(tex, respell, stand_in))
+        inside = _row([child for row in root for child in row], words, continues=continues)
+    except Exception:  # latex2mathml's errors share no base class
+        inside = f"<mtext>{html.escape(plain_maths(tex))}</mtext>"
+    return f"<math{attributes}>{inside}</math>"
+
+
+def breakable(tex: str, *, large: bool = False) -> str:
+    r"""A <math> element for each stretch between `\allowbreak`s, since a browser never breaks inside one."""
+    chunks = [chunk for chunk in re.split(r"\\allowbreak(?![a-zA-Z])", tex) if chunk.strip()]
+    written = []
+    for index, chunk in enumerate(chunks):
+        ends_open = index > 0 and re.search(r"([-+=,(]|\\cdot|\\times|\\approx|\\[ ,;])\s*$", chunks[index - 1])
+        # The empty group keeps the space around an operator that ends a chunk.
+        closed = chunk + "{}" * (index < len(chunks) - 1)
+        written.append(mathml(closed, ' displaystyle="true"' * large, continues=index > 0 and not ends_open))
+    return "<wbr>".join(written)

@@ -1,0 +1,183 @@
+"""Worksheets, solutions and feedback pages, from templates that an instructor can override."""
+
+from __future__ import annotations
+
+import json
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import jinja2
+
+from autograder.errors import InputError
+from autograder.grading.result import Result
+from autograder.problem.blocks import block_to_json
+from autograder.problem.model import Sheet
+from autograder.render import html, latex
+from autograder.render.blocks import html_blocks, latex_blocks
+from autograder.render.glyphs import escape, missing_glyphs
+from autograder.render.handout import marks, show_sheet, verdict
+from autograder.resources import shipped
+
+
+@dataclass(frozen=True)
+class Addressee:
+    """Whose sheet it is. Without a name the sheet has a line to write one on."""
+
+    name: str = ""
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Layout:
+    paper: Literal["letter", "a4"] = "letter"
+    large_print: bool = False
+
+
+class _Loader(jinja2.BaseLoader):
+    """Finds each file in the first folder that has it, and remembers the paths for error messages."""
+
+    def __init__(self, folders: list[Path]) -> None:
+        self.folders = folders
+        self.loaded: set[str] = set()
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        for folder in self.folders:
+            path = folder.joinpath(*jinja2.loaders.split_template_path(template))
+            if path.is_file():
+                self.loaded.add(str(path))
+                try:
+                    return path.read_text(encoding="utf-8-sig"), str(path), lambda: True
+                except UnicodeDecodeError as error:
+                    line = error.object.count(b"\n", 0, error.start) + 1
+                    raise InputError(f"{path}, line {line}: this is not UTF-8. Save the template as UTF-8.") from None
+        raise jinja2.TemplateNotFound(template, f"there is no template called {template}")
+
+
+def _as_latex(value: object) -> str:
+    return value if isinstance(value, latex.TeX) else escape(str(value))
+
+
+def _css(text: str) -> str:
+    """The inside of a CSS string."""
+    return "".join(letter if letter.isalnum() else f"\\{ord(letter):06x} " for letter in text)
+
+
+def _points(points: str) -> str:
+    return f"{points} point" + "s" * (points != "1")
+
+
+class Renderer:
+    def __init__(self, templates: Path | None = None, layout: Layout = Layout()) -> None:
+        """Each file in `templates` replaces the shipped template of the same name."""
+        if templates is not None and not templates.is_dir():
+            raise InputError(f"{templates}: there is no such folder of templates. Create it, or correct its name.")
+        self._overrides = templates
+        self._layout = layout
+        self._loader = _Loader([folder for folder in (templates, shipped("templates")) if folder])
+        environment = partial(
+            jinja2.Environment,
+            loader=self._loader,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            keep_trailing_newline=True,
+            auto_reload=False,
+        )
+        # Jinja's usual delimiters are all ordinary LaTeX.
+        self._latex = environment(
+            block_start_string="((*",
+            block_end_string="*))",
+            variable_start_string="(((",
+            variable_end_string=")))",
+            comment_start_string="((=",
+            comment_end_string="=))",
+            finalize=_as_latex,
+        )
+        self._html = environment(autoescape=True)
+        room = 29 if layout.large_print else 43  # the line's width in ems
+        self._latex.filters.update(inline=latex.inline, markdown=latex.paragraphs, maths=latex.maths, safe=latex.TeX)
+        self._latex.filters.update(blocks=partial(latex_blocks, room=room), points=_points)
+        self._html.filters.update(inline=html.inline, markdown=html.paragraphs, maths=html.maths, css=_css)
+        self._html.filters.update(blocks=partial(html_blocks, room=room), points=_points)
+
+    def latex(self, sheet: Sheet, addressee: Addressee, *, solution: bool = False) -> str:
+        """A LaTeX file that compiles alone, in one pass."""
+        if addressee.id and missing_glyphs(addressee.name):
+            addressee = Addressee(id=addressee.id)
+        return self._page(self._latex, "solution.tex" if solution else "worksheet.tex", sheet, addressee, solution)
+
+    def html(self, sheet: Sheet, addressee: Addressee, *, solution: bool = False) -> str:
+        """A page that needs no other file, no network and no script."""
+        return self._page(self._html, "solution.html" if solution else "worksheet.html", sheet, addressee, solution)
+
+    def feedback(self, sheet: Sheet, addressee: Addressee, result: Result) -> str:
+        """A student's marks as a page. It never holds the key."""
+        results = {}
+        for part in result.parts:
+            sign, words = verdict(part.status, part.score)
+            shown = {"score": marks(part.score), "max_score": marks(part.max_score), "sign": sign, "verdict": words}
+            results[part.id] = {**vars(part), **shown}
+        scores = {
+            problem.number: marks(
+                Result(tuple(part for part in result.parts if part.id.startswith(f"{problem.number}."))).score
+            )
+            for problem in sheet.problems
+        }
+        summary = {
+            "score": marks(result.score),
+            "max_score": marks(result.max_score),
+            "notes": result.notes,
+            "parts": results,
+            "problems": scores,
+            "unmarked": sum(part.status == "manual" and not part.score for part in result.parts),
+        }
+        return self._page(self._html, "feedback.html", sheet, addressee, False, result=summary)
+
+    def warnings(self, sheet: Sheet, addressee: Addressee) -> list[str]:
+        """What the PDF cannot show, because pdflatex lacks the glyphs."""
+        found = []
+        if lacking := missing_glyphs(addressee.name):
+            instead = f"the id {addressee.id} and a line for the name" if addressee.id else "a box for each"
+            found.append(
+                f"pdflatex has no glyph for {' '.join(lacking)} in the name {addressee.name}, so the PDF shows "
+                f"{instead}. The HTML page shows the name in full."
+            )
+        texts: dict[str, object] = {
+            f"the id {addressee.id}": addressee.id,
+            "the sheet's heading": (sheet.title, sheet.course, sheet.due, sheet.variant, sheet.instructions),
+        }
+        for problem in sheet.problems:
+            steps = [(step.prompt, step.symbol, step.why, step.spec) for step in problem.steps]
+            blocks = (problem.title, problem.statement, problem.stated, problem.explanation)
+            texts[f"problem {problem.number}"] = (blocks, steps)
+        for place, text in texts.items():
+            if lacking := missing_glyphs(json.dumps(block_to_json(text), ensure_ascii=False, default=str)):
+                found.append(
+                    f"pdflatex has no glyph for {' '.join(lacking[:12])} in {place}, so the PDF shows a box for each. "
+                    "Hand out the HTML page, which shows them, or reword the text."
+                )
+        return found
+
+    def _page(
+        self, environment: jinja2.Environment, name: str, sheet: Sheet, student: Addressee, solution: bool, **more: Any
+    ) -> str:
+        shown = show_sheet(sheet, solution=solution)
+        try:
+            template = environment.get_template(name)
+            return template.render(sheet=shown, student=student, layout=self._layout, solution=solution, **more)
+        except InputError:
+            raise
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            last = next((frame for frame in reversed(frames) if frame.filename in self._loader.loaded), None)
+            if last is None or self._overrides is None:
+                raise
+            cause = error.message if isinstance(error, jinja2.TemplateError) else error
+            raise InputError(
+                f"{last.filename}, line {last.lineno}: {str(cause).rstrip('.')}. "
+                "Correct the template, or remove it to use the shipped one."
+            ) from error

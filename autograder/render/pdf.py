@@ -1,0 +1,187 @@
+"""Typeset LaTeX files with pdflatex, many to a run."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from pypdf import PdfReader, PdfWriter
+
+from autograder.errors import InputError
+
+_BATCH = 50  # starting TeX costs about as much as ten sheets
+_SECONDS_TO_START = 60
+_SECONDS_A_SHEET = 3
+_BEGIN, _END = r"\begin{document}", r"\end{document}"
+# What would carry over from one sheet to the next, or needs a second pass.
+_NEEDS_OWN_RUN = re.compile(
+    r"\\(maketitle|label|ref|pageref|tableofcontents|global|gdef|xdef|newcounter|newlength|newsavebox|pagecolor"
+    r"|AtBeginDocument|AtEndDocument|AddToHook|pdfinfo|input|include)(?![a-zA-Z])|hyperref|lastpage|\{exam\}"
+)
+_NEXT_SHEET = r"""
+\clearpage\endgroup\typeout{^^JPAGES SO FAR \the\ReadonlyShipoutCounter}
+{\expandafter\def\csname @elt\endcsname#1{\setcounter{#1}{0}}\csname cl@@ckpt\endcsname}
+\setcounter{page}{1}
+"""
+_TEX_LIVE_NAMES = {"tikz": "pgf", "longtable": "tools", "array": "tools", "graphicx": "graphics", "lmodern": "lm"}
+_DEBIAN_PACKAGES = {
+    "texlive-latex-recommended": ("booktabs", "xcolor", "microtype", "fontspec", "caption"),
+    "texlive-pictures": ("tikz", "pgf", "pgfplots", "qrcode"),
+    "texlive-latex-base": ("amsmath", "geometry", "fancyhdr", "longtable", "array", "graphicx", "article"),
+    "texlive-latex-extra": ("enumitem", "exam", "standalone", "tcolorbox", "lastpage", "titlesec"),
+    "lmodern": ("lmodern",),
+}
+
+
+@dataclass(frozen=True)
+class _Document:
+    name: str
+    path: Path
+    source: str
+
+
+class _Failure(Exception):
+    """TeX's cause."""
+
+
+def find_engine() -> str | None:
+    """The path of pdflatex, where it is installed."""
+    return shutil.which("pdflatex")
+
+
+def typeset(documents: Sequence[tuple[str, Path]], progress: Callable[[int], None] | None = None) -> None:
+    """Write a PDF beside each (name for errors, .tex file). `progress` is told how many more are done."""
+    if not documents:
+        return
+    engine = find_engine()
+    if engine is None:
+        raise InputError(
+            "pdflatex is not installed, so no PDF can be made. Install TeX Live, MacTeX or MiKTeX (on Debian or "
+            "Ubuntu: apt install texlive-latex-recommended texlive-pictures lmodern), or print the HTML pages."
+        )
+    workers = min(os.cpu_count() or 1, 8)
+    pool = ThreadPoolExecutor(workers)
+    try:
+        batches = _batches([_read(name, path) for name, path in documents], workers)
+        for done in as_completed([pool.submit(_typeset_batch, engine, batch) for batch in batches]):
+            count = done.result()
+            if progress:
+                progress(count)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _read(name: str, path: Path) -> _Document:
+    try:
+        return _Document(name, path, path.read_text(encoding="utf-8-sig"))
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{name}: cannot read {path} as UTF-8 text ({error}).") from None
+
+
+def _batches(documents: list[_Document], workers: int) -> list[list[_Document]]:
+    groups: dict[object, list[_Document]] = defaultdict(list)
+    for index, document in enumerate(documents):
+        source = document.source
+        shares = source.count(_BEGIN) == source.count(_END) == 1 and not _NEEDS_OWN_RUN.search(source)
+        groups[source.partition(_BEGIN)[0] if shares else index].append(document)
+    batches = []
+    for group in groups.values():
+        count = min(len(group), workers * -(-len(group) // (_BATCH * workers)))
+        batches += [group[len(group) * at // count : len(group) * (at + 1) // count] for at in range(count)]
+    return batches
+
+
+def _typeset_batch(engine: str, batch: list[_Document]) -> int:
+    """A run that fails is halved until the sheet at fault stands alone, so the cause and line are its own."""
+    try:
+        with tempfile.TemporaryDirectory(prefix="autograder-tex-") as folder:
+            (_together if len(batch) > 1 else _alone)(engine, batch, Path(folder))
+    except _Failure as failure:
+        if len(batch) == 1:
+            raise InputError(f"{batch[0].name}: TeX could not typeset {batch[0].path.name}: {failure}") from None
+        _typeset_batch(engine, batch[: len(batch) // 2])
+        _typeset_batch(engine, batch[len(batch) // 2 :])
+    return len(batch)
+
+
+def _alone(engine: str, batch: list[_Document], folder: Path) -> None:
+    (document,) = batch
+    for _ in range(3):
+        if not re.search(r"Rerun|undefined references", _run(engine, document.source, folder, 1)):
+            break
+    shutil.copyfile(folder / "sheets.pdf", document.path.with_suffix(".pdf"))
+
+
+def _together(engine: str, batch: list[_Document], folder: Path) -> None:
+    bodies = (document.source.partition(_BEGIN)[2].partition(_END)[0] for document in batch)
+    source = batch[0].source.partition(_BEGIN)[0] + _BEGIN
+    source += "".join(f"\\begingroup{body}{_NEXT_SHEET}" for body in bodies) + _END
+    log = _run(engine, source, folder, len(batch))
+    ends = [0, *map(int, re.findall(r"^PAGES SO FAR (\d+)$", log, re.MULTILINE))]
+    reader = PdfReader(folder / "sheets.pdf")
+    if len(set(ends)) != len(batch) + 1 or ends[-1] != len(reader.pages):
+        raise _Failure("the pages do not add up")
+    for document, (start, end) in zip(batch, pairwise(ends), strict=True):
+        writer = PdfWriter()
+        writer.pdf_header = reader.pdf_header
+        for number in range(start, end):
+            writer.add_page(reader.pages[number])
+        writer.write(document.path.with_suffix(".pdf"))
+
+
+def _run(engine: str, source: str, folder: Path, sheets: int) -> str:
+    """Typeset `source` as sheets.pdf in `folder`, and give TeX's log."""
+    (folder / "sheets.tex").write_text(source, encoding="utf-8")
+    seconds = _SECONDS_TO_START + _SECONDS_A_SHEET * (sheets - 1)
+    # "p" keeps TeX from opening absolute paths, parent folders and dot files.
+    settings = {**os.environ, "openin_any": "p", "openout_any": "p", "max_print_line": "1000"}
+    try:
+        finished = subprocess.run(
+            [engine, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "sheets.tex"],
+            cwd=folder,
+            env=settings,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=seconds,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        raise _Failure(f"it was stopped after {seconds} seconds. Look for a macro that calls itself.") from None
+    except OSError as error:
+        raise InputError(
+            f"Cannot run {engine}: {error}. Repair the TeX installation, or print the HTML pages."
+        ) from None
+    log = (finished.stdout + finished.stderr).decode("utf-8", "replace").replace("\r\n", "\n")
+    if finished.returncode:
+        raise _Failure(_cause(log))
+    if not (folder / "sheets.pdf").is_file() or "No pages of output" in log:
+        raise _Failure("it has no pages. Check the template.")
+    return log
+
+
+def _cause(log: str) -> str:
+    if absent := re.search(r"File `([^']+)\.(sty|cls)' not found", log):
+        debian = next((package for package, names in _DEBIAN_PACKAGES.items() if absent[1] in names), None)
+        return (
+            f"the LaTeX package {absent[1]} is not installed. "
+            + (f"On Debian or Ubuntu: apt install {debian}. " if debian else "")
+            + f"With TeX Live or MacTeX: tlmgr install {_TEX_LIVE_NAMES.get(absent[1], absent[1])}."
+        )
+    error = re.search(r"^! ?(.*)", log, re.MULTILINE)
+    if not error:
+        return " ".join(log.strip().splitlines()[-3:]) or "pdflatex stopped without a message."
+    after = log[error.end() :]
+    context = re.match(r"\n(?:<[a-z ]+>|l\.\d+)? ?(.*)", after)
+    line = re.search(r"^l\.(\d+)", after, re.MULTILINE)
+    near = f' near "{context[1].strip()}"' if context and context[1].strip() else ""
+    place = f" (line {line[1]})" if line else ""
+    return f"{error[1].rstrip('. ')}{near}{place}. Check the maths in the problem's text, and any template of your own."

@@ -1,0 +1,91 @@
+"""Tables as booktabs LaTeX and as HTML."""
+
+from __future__ import annotations
+
+from markupsafe import Markup
+
+from autograder.formula.text import literal
+from autograder.problem.blocks import Table
+from autograder.render import html, latex
+from autograder.render.plain import plain_text, text_width
+
+LONG = 24  # a table with more rows may break across pages
+_GAP = 1.1  # between columns, in ems
+_BOLD = 1.15  # how much wider the header's type is
+_RAGGED = {"l": r"\raggedright", "c": r"\centering", "r": r"\raggedleft"}
+
+
+def _grid(table: Table) -> tuple[list[tuple[str, ...]], str]:
+    """The header and rows, all of one length, and each column's alignment."""
+    rows = [table.header, *table.rows]
+    count = max(1, *map(len, rows))
+    align = "".join(side if side in _RAGGED else "c" for side in table.align.ljust(count, "c")[:count])
+    return [(*row, *[""] * (count - len(row))) for row in rows], align
+
+
+def _longest_word(cell: str) -> float:
+    if "$" in cell.replace(r"\$", ""):
+        return text_width(cell)
+    return max((text_width(literal(word[:33])) for word in plain_text(cell).split()), default=0)
+
+
+def _column_widths(table: Table, *, wrapped: bool = False) -> list[float]:
+    measure = _longest_word if wrapped else text_width
+    columns = zip(*_grid(table)[0], strict=True)
+    return [max(1, _BOLD * measure(head), *map(measure, set(cells))) for head, *cells in columns]
+
+
+def table_width(table: Table) -> float:
+    """Roughly, in ems."""
+    return sum(width + _GAP for width in _column_widths(table))
+
+
+def _wrapped_columns(table: Table, align: str, room: float) -> str | None:
+    """Paragraph columns that fill `room` ems, unless the words are too long for that."""
+    least, most = _column_widths(table, wrapped=True), _column_widths(table)
+    spare = room - sum(least) - _GAP * len(least)
+    if spare < 0:
+        return None
+    share = spare / (sum(most) - sum(least))
+    return "".join(
+        rf">{{{_RAGGED[side]}\arraybackslash}}p{{{low + share * (high - low):.1f}em}}"
+        for side, low, high in zip(align, least, most, strict=True)
+    )
+
+
+def latex_table(table: Table, room: float) -> latex.TeX:
+    """`room` is the line's width in ems."""
+    (header, *rows), align = _grid(table)
+    columns = _wrapped_columns(table, align, room) if table_width(table) > room else align
+    heads = " & ".join(rf"\textbf{{{latex.inline(cell)}}}" for cell in header)
+    head = "\\toprule\n" + (f"{heads} \\\\\n\\midrule\n" if any(header) else "")
+    lines = [" & ".join(map(latex.inline, row)) for row in rows]
+    caption = f"\\captiontext{{{latex.inline(table.caption)}}}\n" if table.caption else ""
+    if columns and (len(rows) > LONG or columns != align):
+        # Killed rows fix the columns' widths beforehand, which longtable otherwise learns on a second pass.
+        sizing = "".join(f"{line} \\kill\n" for line in lines) if columns == align else ""
+        body = "".join(f"{line} \\\\\n" for line in lines)
+        return latex.TeX(
+            f"\\begin{{longtable}}{{{columns}}}\n{sizing}{head}\\endhead\n\\bottomrule\n\\endfoot\n"
+            f"{body}\\end{{longtable}}\n{caption}"
+        )
+    pieces = ("".join(f"{line} \\\\\n" for line in lines[at : at + LONG]) for at in range(0, len(lines) or 1, LONG))
+    tabulars = (f"\\begin{{tabular}}{{{align}}}\n{head}{body}\\bottomrule\n\\end{{tabular}}" for body in pieces)
+    return latex.TeX("".join(f"\\centred{{{tabular}}}\n" for tabular in tabulars) + caption)
+
+
+def html_table(table: Table) -> Markup:
+    (header, *rows), align = _grid(table)
+    classes = ["" if side == "c" else f' class="{side}"' for side in align]
+
+    def row(cells: tuple[str, ...], tag: str, scope: str = "") -> str:
+        written = (
+            f"<{tag}{scope}{side}>{html.inline(cell)}</{tag}>" for cell, side in zip(cells, classes, strict=True)
+        )
+        return f"<tr>{''.join(written)}</tr>\n"
+
+    caption = f"<caption>{html.inline(table.caption)}</caption>" if table.caption else ""
+    head = "<thead>" + row(header, "th", ' scope="col"') + "</thead>" if any(header) else ""
+    body = "".join(row(cells, "td") for cells in rows)
+    kind = "table long" if len(rows) > LONG else "table"
+    return Markup(f'<div class="{kind}"><table>{caption}{head}<tbody>{body}</tbody></table></div>')
