@@ -1,0 +1,84 @@
+"""The `autograder` command. A command's module loads when it is named, and imports what it needs when it runs."""
+
+from __future__ import annotations
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from autograder.errors import InputError
+
+# Under each heading of the help: a command's name, and its module and function.
+SECTIONS = {
+    "Start here": {"demo": "demo:demo", "init": "init:init", "list": "problems:list_problems"},
+    "One problem": {"solve": "problems:solve", "generate": "problems:generate", "check": "check:check"},
+    "A class": {"build": "build:build", "students": "release:students", "key": "release:key", "grade": "grade:grade"},
+    "For students": {"check-format": "check:check_format"},
+}
+_COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return _load(cmd_name) if cmd_name in _COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for heading, names in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), _load(name).get_short_help_str(70)) for name in names])
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        _tolerate_any_locale()
+        return super().main(*args, **kwargs)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            outcome = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            raise click.ClickException(_explain(error)) from error
+        return outcome
+
+
+def _load(name: str) -> click.Command:
+    module, function = _COMMANDS[name].split(":")
+    command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
+    return command
+
+
+def _tolerate_any_locale() -> None:
+    """Redirected output becomes a file that we read back, so it is UTF-8. A terminal keeps its own encoding."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _explain(error: OSError) -> str:
+    place = error.filename2 or error.filename
+    cause = f"{place}: {error.strerror}." if place else f"{error.strerror or error}."
+    if isinstance(error, PermissionError):
+        return f"{cause} Close it if it is open in another program, or check who may use it."
+    return f"{cause} Check the path." if isinstance(error, (FileNotFoundError, NotADirectoryError)) else cause
+
+
+@click.group(cls=Commands, name="autograder", context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="autograder", message="autograder %(version)s")
+def main() -> None:
+    """Give every student their own machine learning worksheet, and mark the class with one command.
+
+    \b
+      autograder demo              see it all on a sample class
+      autograder init homework1    start your own assignment
+      autograder COMMAND --help    options and examples
+    """

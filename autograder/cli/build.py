@@ -1,0 +1,75 @@
+"""`build`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import options, output
+
+if TYPE_CHECKING:
+    from autograder.course.building import Built
+
+
+@click.command()
+@click.argument("assignment")
+@click.option(
+    "--roster",
+    "rosters",
+    type=options.PATH,
+    multiple=True,
+    required=True,
+    metavar="FILE",
+    help="The class, as CSV, TSV or xlsx. Repeat it to join two rosters by id.",
+)
+@click.option("--out", type=options.PATH, required=True, metavar="RELEASE", help="The folder to make, or to add to.")
+@options.no_pdf
+@options.jobs
+def build(assignment: str, rosters: tuple[Path, ...], out: Path, no_pdf: bool, jobs: int) -> None:
+    """Issue a different worksheet to every student.
+
+    RELEASE/handouts has a folder for each student, and is safe to give out. Keys, solutions and the secret are in
+    RELEASE/private.
+
+    Issued work is never overwritten. Run the same command again to add new students or missing PDFs.
+
+    \b
+    Example:
+      autograder build assignment.toml --roster roster.csv --out release
+    """
+    built = run_build(assignment, rosters, out, pdf=not no_pdf, jobs=jobs)
+    click.echo(summary(built))
+    output.print_places(
+        [(out / "handouts", "a folder to give to each student"), (out / "private", "keys and solutions: keep these")]
+    )
+    output.heading("When the answers are in:")
+    click.echo("  " + output.command_line("grade", out, "SUBMISSIONS"))
+
+
+def run_build(assignment: str | Path, rosters: Sequence[Path], out: Path, *, pdf: bool, jobs: int) -> Built:
+    from autograder.bank import load_assignment
+    from autograder.course.building import build_release
+    from autograder.course.roster import read_roster
+
+    loaded, roster = load_assignment(assignment), read_roster(rosters)
+    with output.progress_bars() as progress:
+        built = build_release(loaded, roster, out, pdf=pdf, jobs=jobs, progress=progress)
+    output.warn(built.warnings)
+    return built
+
+
+def summary(built: Built) -> str:
+    kept = len(built.release.seats) - len(built.added)
+    sentences = [
+        (
+            built.added,
+            f'Issued "{output.printable(built.release.title)}" to {output.counted(len(built.added), "student")}.',
+        ),
+        (kept, f"Kept the worksheets already issued to {output.counted(kept, 'student')}."),
+        (built.restored, f"Restored missing files for {output.counted(built.restored, 'student')}."),
+        (built.pdfs, f"Typeset {output.counted(built.pdfs, 'PDF')}."),
+    ]
+    return " ".join(sentence for applies, sentence in sentences if applies)

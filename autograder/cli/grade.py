@@ -1,0 +1,121 @@
+"""`grade`."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import options, output
+
+if TYPE_CHECKING:
+    from autograder.course.marks import Graded, Mark
+
+_MOST_LISTED = 30
+
+
+@click.command()
+@options.release
+@click.argument("paths", type=options.PATH, nargs=-1, required=True, metavar="PATH...")
+@options.as_json
+@click.option("--replace", is_flag=True, help="Count these files even where a later submission is on record.")
+@click.option("--dry-run", is_flag=True, help="Mark, but record and write nothing.")
+@options.jobs
+def grade(release: Path, paths: tuple[Path, ...], as_json: bool, replace: bool, dry_run: bool, jobs: int) -> None:
+    """Mark the class, and write grades and feedback.
+
+    Each PATH is an answer file, or a folder or zip of them. This writes RELEASE/grades.csv, with a row for every
+    student, and a page for each in RELEASE/feedback. Files that could not be used are listed on standard error.
+
+    The release keeps every submission, and a student's latest counts. So a late file can be graded by itself.
+
+    \b
+    Examples:
+      autograder grade release submissions.zip
+      autograder grade release late/answers.txt
+    """
+    from autograder.course.marks import grade_release
+
+    tally = Tally()
+    # Lines wait in a file, so that a reader who stops early cannot leave the class half graded.
+    with tempfile.TemporaryFile("w+", encoding="ascii") as lines:
+
+        def on_mark(mark: Mark) -> None:
+            tally.add(mark)
+            if as_json:
+                lines.write(output.json_line(mark.to_json()))
+
+        with output.progress_bars() as progress:
+            graded = grade_release(
+                release, paths, on_mark, replace=replace, dry_run=dry_run, jobs=jobs, progress=progress
+            )
+        output.warn(tally.warnings)
+        list_unusable(graded)
+        lines.seek(0)
+        shutil.copyfileobj(lines, sys.stdout)
+    if not as_json:
+        _summarise(tally, graded, dry_run)
+
+
+@dataclass
+class Tally:
+    """What the summary needs of each mark."""
+
+    rows: list[tuple[str, Fraction, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def add(self, mark: Mark) -> None:
+        student = mark.seat.student.id
+        notes = [*mark.review, *(["does not count"] if mark.superseded_by else [])]
+        self.rows.append((student, mark.result.score, "; ".join(notes)))
+        if mark.superseded_by:
+            self.warnings.append(
+                f"{mark.source} does not count for {student}: their submission {mark.superseded_by} is on record, "
+                "and stands. To count this one instead, grade it with --replace."
+            )
+
+
+def list_unusable(graded: Graded) -> None:
+    if graded.unusable:
+        click.secho(f"Could not use {output.counted(len(graded.unusable), 'file')}:", fg="yellow", err=True)
+    for source, reason in graded.unusable:
+        name = Path(source).name
+        said = source + reason.removeprefix(name) if reason.startswith(name) else f"{source}: {reason}"
+        click.echo(f"  {output.printable(said)}", err=True)
+
+
+def _summarise(tally: Tally, graded: Graded, dry_run: bool) -> None:
+    from statistics import mean, median
+
+    from autograder.course.gradebook import points_text
+
+    release, scores = graded.release, [score for _, score, _ in tally.rows]
+    sentence = f"Marked {len(scores):,} of {output.counted(len(release.seats), 'student')}"
+    if len(scores) > 1:
+        sentence += f": mean {points_text(mean(scores))}, median {points_text(median(scores))}"
+    click.echo(
+        f"{sentence}, out of {points_text(sum(release.points, Fraction(0)))} points." if scores else f"{sentence}."
+    )
+
+    listed = tally.rows if len(scores) <= _MOST_LISTED else [row for row in tally.rows if row[2]]
+    if listed:
+        rows = [(student, points_text(score), notes) for student, score, notes in listed[:_MOST_LISTED]]
+        output.print_table(("Student", "Score", "To review"), rows, right=("Score",))
+    if len(listed) > _MOST_LISTED:
+        click.echo(f"  ... and {len(listed) - _MOST_LISTED:,} more to review.")
+    if graded.missing:
+        named = ", ".join(seat.student.id for seat in graded.missing[:5]) + (", ..." if graded.missing[5:] else "")
+        click.echo(output.printable(f"Nothing yet from {output.counted(len(graded.missing), 'student')}: {named}"))
+    click.echo()
+    if dry_run:
+        click.echo("This was a dry run: nothing was recorded.")
+        return
+    feedback = release.folders.root / "feedback"
+    places = [(release.folders.grades, "every student's mark"), (feedback, "a page to return to each student")]
+    output.print_places([place for place in places if place[0].exists()])

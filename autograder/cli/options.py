@@ -1,0 +1,31 @@
+"""Arguments and options that several commands share."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+PATH = click.Path(path_type=Path)
+EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+problem = click.argument("problem")
+release = click.argument("release", type=PATH)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
+no_pdf = click.option("--no-pdf", is_flag=True, help="Skip typesetting. HTML and LaTeX are always written.")
+seed = click.option(
+    "--seed", type=int, default=0, metavar="N", show_default=True, help="Which variant; the same in every command."
+)
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    default=all_cores,
+    metavar="N",
+    help="Processes to use for a large class.  [default: one a core]",
+)

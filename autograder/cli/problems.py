@@ -1,0 +1,152 @@
+"""`list`, `solve` and `generate`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import options, output
+from autograder.errors import InputError
+
+if TYPE_CHECKING:
+    from autograder.bank import Source
+    from autograder.problem.model import Problem
+
+_PAGES = (".html", ".pdf", ".tex", ".txt")
+
+
+@click.command("list")
+@options.as_json
+def list_problems(as_json: bool) -> None:
+    """List the problems in the bank.
+
+    Use a name in an assignment, or with solve, generate and check. A random entry gives each student their own
+    data, and a fixed one is the same for everyone.
+    """
+    from autograder import api
+
+    entries = api.list_problems()
+    if as_json:
+        for entry in entries:
+            output.print_json(entry)
+        return
+    rows = [(each["name"], each["family"], "random" if each["random"] else "fixed", each["title"]) for each in entries]
+    output.print_table(("Name", "Family", "Data", "Title"), rows)
+
+
+@click.command()
+@options.problem
+@options.seed
+@click.option("--count", type=click.IntRange(min=1), default=1, metavar="K", help="Solve K seeds, from N up.")
+@options.as_json
+@click.option(
+    "-o",
+    "--out",
+    "files",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Write the solution as .html, .pdf or .tex, or the key as .txt. May be repeated.",
+)
+def solve(problem: str, seed: int, count: int, as_json: bool, files: tuple[Path, ...]) -> None:
+    """Show a problem's worked solution.
+
+    PROBLEM is a name from `autograder list`, or a problem file.
+
+    \b
+    Examples:
+      autograder solve split-table --seed 7
+      autograder solve my-problem.toml -o solution.pdf
+      autograder solve gradient-step --count 100 --json
+    """
+    from autograder.bank import load_problem
+    from autograder.grading.key import solution_json
+
+    if files and count > 1:
+        raise click.UsageError("-o writes one variant. Choose it with --seed, and leave out --count.")
+    _check_outputs(files, _PAGES)
+    source = load_problem(problem)
+    # A bar would be drawn over the results if both went to the terminal.
+    with output.progress_bars() if count > 1 and not sys.stdout.isatty() else nullcontext() as progress:
+        for done, each in enumerate(range(seed, seed + count), 1):
+            issued = source.issue(each)
+            _write(files, source, issued, each, solution=True)
+            if as_json:
+                output.print_json(solution_json(issued, each))
+            else:
+                if not files:
+                    _show_solution(issued, f"Seed {each}" if count > 1 else "")
+                output.warn(issued.warnings)
+            if progress:
+                progress("Solving", done, count)
+
+
+@click.command()
+@options.problem
+@options.seed
+@click.option(
+    "-o",
+    "--out",
+    "files",
+    type=options.PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Write the problem file as .toml, a worksheet as .html, .pdf or .tex, or a blank answer file as .txt. "
+    "May be repeated.",
+)
+def generate(problem: str, seed: int, files: tuple[Path, ...]) -> None:
+    """Draw one variant, as a problem file or a worksheet.
+
+    PROBLEM is a name from `autograder list`, or a problem file. The problem file that this prints has fixed data:
+    edit it to set a problem of your own.
+
+    \b
+    Examples:
+      autograder generate svm-alphas --seed 3 > my-problem.toml
+      autograder generate split-table --seed 7 -o worksheet.html -o answers.txt
+    """
+    from autograder.bank import load_problem
+
+    _check_outputs(files, (".toml", *_PAGES))
+    source = load_problem(problem)
+    issued = source.issue(seed)
+    _write(files, source, issued, seed, solution=False)
+    if not files:
+        click.echo(source.problem_file(issued), nl=False)
+    output.warn(issued.warnings)
+
+
+def _show_solution(problem: Problem, rule: str) -> None:
+    from autograder.render.terminal import show_problem
+
+    console = output.console()
+    if rule:
+        console.rule(rule)
+    show_problem(problem, console, solution=True)
+
+
+def _check_outputs(files: Sequence[Path], suffixes: Sequence[str]) -> None:
+    for path in files:
+        if path.suffix.lower() not in suffixes:
+            raise InputError(f"{path}: the name says what to write, so end it with one of {', '.join(suffixes)}.")
+        if not path.parent.is_dir():
+            raise InputError(f"{path}: there is no folder {path.parent}. Make it first.")
+        # These two kinds are edited by hand.
+        if path.suffix.lower() in (".toml", ".txt") and path.exists():
+            raise InputError(f"{path} already exists, and may hold someone's work. Remove it, or give another name.")
+
+
+def _write(files: Sequence[Path], source: Source, problem: Problem, seed: int, *, solution: bool) -> None:
+    from autograder.course.lone_problem import as_sheet, write_page
+
+    for path in files:
+        if path.suffix.lower() == ".toml":
+            path.write_text(source.problem_file(problem), encoding="utf-8")
+        else:
+            output.warn(write_page(as_sheet(problem, seed if source.random else None), path, solution=solution))
+        click.echo(f"Wrote {path}", err=True)

@@ -1,0 +1,44 @@
+"""`students` and `key`: look things up in a release."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from autograder import api
+from autograder.cli import options, output
+
+
+@click.command()
+@options.release
+@options.as_json
+def students(release: Path, as_json: bool) -> None:
+    """List a release's students and their variants.
+
+    \b
+    Example:
+      autograder students release
+    """
+    found = api.students(release)
+    if as_json:
+        for student in found:
+            output.print_json(student)
+        return
+    columns = ("student", "name", "variant", "handout")
+    output.print_table([name.title() for name in columns], [[each[name] or "" for name in columns] for each in found])
+
+
+@click.command()
+@options.release
+@click.argument("student")
+def key(release: Path, student: str) -> None:
+    """Print the answer file that earns a student full marks.
+
+    STUDENT is their email, id or login, in any case.
+
+    \b
+    Example:
+      autograder key release student01@example.edu
+    """
+    click.echo(api.key(release, student), nl=False)

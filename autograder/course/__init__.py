@@ -1,0 +1,1 @@
+"""A class and its work: rosters, releases, submissions and marks."""

@@ -1,0 +1,111 @@
+"""Issue an assignment to a class."""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from autograder.bank import Assignment
+from autograder.course.documents import Style, has_documents, typeset_missing, write_documents
+from autograder.course.drawing import draw_variants
+from autograder.course.release import Folders, Release, Seat
+from autograder.course.roster import Roster
+from autograder.course.seating import seat_students
+from autograder.course.staging import is_unused, publish, staged
+from autograder.course.workers import Progress, Workers, no_progress
+from autograder.errors import InputError
+from autograder.render.pdf import find_engine
+
+NO_TEX = (
+    "No TeX engine was found, so no PDFs were made. Each worksheet.html prints well, and each worksheet.tex "
+    "compiles on Overleaf. To add PDFs, install TeX Live or MiKTeX and run the same build again."
+)
+
+
+@dataclass(frozen=True)
+class Built:
+    release: Release
+    added: tuple[Seat, ...]
+    restored: int  # how many students had lost a file, which was written again
+    pdfs: int  # how many were made
+    warnings: tuple[str, ...]
+
+
+def build_release(
+    assignment: Assignment,
+    roster: Roster,
+    root: Path,
+    *,
+    pdf: bool = True,
+    jobs: int = 1,
+    progress: Progress = no_progress,
+) -> Built:
+    """Make a release, or add to one whatever it lacks. No issued file is ever changed."""
+    folders = Folders(root)
+    if not folders.manifest.exists() and not is_unused(root):
+        raise InputError(f"{root} already exists and is not a release. Give --out a new or empty folder.")
+    has_tex = pdf and find_engine() is not None
+    with staged(root) as stage, Workers(jobs, progress) as workers:
+        before = _reopen(assignment, folders) if folders.manifest.exists() else _begin(assignment, stage)
+        seating = seat_students(roster.students, before.seats)
+        warnings = [*roster.notes, *seating.notes, *_unapplied_changes(assignment, before)]
+        warnings += draw_variants(assignment, before, seating.added, stage, workers)
+
+        style = Style.of(before)
+        lacking = [seat for seat in seating.kept if not has_documents(folders, seat)]
+        for source, seats in ((stage, seating.added), (folders, lacking)):
+            for said in workers.map("Writing pages", partial(write_documents, source, stage, style), seats):
+                warnings += said
+        pdfs = typeset_missing(stage, seating.added, progress) if has_tex else 0
+
+        points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
+        release = replace(before, folders=folders, points=points, seats=seating.kept + seating.added)
+        if release != before:
+            release.at(stage).save()
+        publish(stage, folders)
+        pdfs += typeset_missing(folders, seating.kept, progress) if has_tex else 0
+    if pdf and not has_tex:
+        warnings.append(NO_TEX)
+    return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))
+
+
+def _begin(assignment: Assignment, stage: Folders) -> Release:
+    stage.secret.write_text(secrets.token_hex(32) + "\n", encoding="ascii")
+    (stage.private / "assignment.toml").write_bytes(assignment.text.encode("utf-8"))
+    if assignment.templates:
+        shutil.copytree(assignment.templates, stage.templates)
+    return Release(stage, assignment.title, assignment.digest, assignment.paper, assignment.large_print, (), ())
+
+
+def _reopen(assignment: Assignment, folders: Folders) -> Release:
+    release = Release.open(folders.root)
+    if release.digest != assignment.digest:
+        raise InputError(
+            f"The assignment, or a file that it uses, has changed since {folders.root} was issued, and issued work "
+            "is never overwritten. To issue the new version, give --out a new folder. To add students to this one, "
+            f"undo the change: {folders.private / 'assignment.toml'} is the assignment as issued."
+        )
+    return release
+
+
+def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str]:
+    """Changes that do not affect marking, and so are not refused."""
+    if not release.seats:
+        return
+    issued = release.folders.sheet(release.seats[0].variant)
+    for name in ("course", "due", "instructions"):
+        if getattr(assignment, name) != getattr(issued, name):
+            yield f"`{name}` has changed. Only students who are added now get the new text."
+    same_layout = (assignment.paper, assignment.large_print) == (release.paper, release.large_print)
+    if not same_layout or _files_in(assignment.templates) != _files_in(release.folders.templates):
+        yield "The layout or templates have changed, but a release keeps its own. Build into a new --out to see them."
+
+
+def _files_in(folder: Path | None) -> dict[Path, bytes]:
+    if folder is None:
+        return {}
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}

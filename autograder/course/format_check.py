@@ -1,0 +1,142 @@
+"""Tell a student how their answer file reads, with no key at hand. This needs only the standard library."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from autograder.errors import InputError
+from autograder.formula.reader import Unreadable
+from autograder.formula.tree import Tree
+from autograder.grading.answer_file import AnswerFile, parse_answers
+from autograder.grading.kinds import KINDS
+from autograder.problem.model import Problem, Sheet, Step
+
+FORMAT = 1
+FORMAT_FILE = "worksheet.json"
+NOT_MARKED = "Your answers are not yet marked. This shows only how each will be read, not whether it is right."
+
+# The only settings that a student may see. Others tell of the key: `cancels` says that it is zero.
+_PUBLIC_SPEC = ("options", "aliases", "variables", "log_base", "decimal", "finished")
+
+
+@dataclass(frozen=True)
+class PartFormat:
+    id: str
+    label: str
+    status: Literal["readable", "unreadable", "blank", "manual"]
+    typed: str = ""
+    read_as: str | None = None
+    advice: str = ""
+
+
+@dataclass(frozen=True)
+class FormatReport:
+    title: str
+    parts: tuple[PartFormat, ...]
+    notes: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"marked": False, "parts": [vars(part) for part in self.parts], "notes": [*self.notes, NOT_MARKED]}
+
+
+def describe_parts(sheet: Sheet) -> str:
+    """What reading a sheet's answers needs, and nothing that marking them does."""
+    problems = [
+        {"number": problem.number, "parts": [_public(part) for part in problem.parts]} for problem in sheet.problems
+    ]
+    described = {"format": FORMAT, "title": sheet.title, "for_variant": sheet.variant, "problems": problems}
+    return json.dumps(described) + "\n"
+
+
+def check_format(answers: Path, handout: Path | None = None) -> FormatReport:
+    """`handout` is the student's folder or its description of the parts; by default, the answer file's folder."""
+    typed = parse_answers(answers.read_bytes(), str(answers))
+    handout = handout or answers.parent
+    return read_answers(_keyless_sheet(handout / FORMAT_FILE if handout.is_dir() else handout), typed)
+
+
+def read_answers(sheet: Sheet, typed: AnswerFile) -> FormatReport:
+    matched = typed.match(sheet)
+    parts = tuple(
+        _read_part(name, step, matched.answers.get(name, ""), matched.refused.get(name)) for name, step in sheet.parts()
+    )
+    return FormatReport(sheet.title, parts, (*_header_notes(sheet, typed), *matched.notes))
+
+
+def _header_notes(sheet: Sheet, typed: AnswerFile) -> list[str]:
+    notes = []
+    if not typed.student:
+        notes.append("The file does not say whose it is. Put back the `student:` line from your answers.txt.")
+    if typed.variant and typed.variant.casefold() != sheet.variant.casefold():
+        notes.append(
+            f"The file is for variant {typed.variant}, but this worksheet is variant {sheet.variant}. "
+            "Use the answers.txt that came with your worksheet."
+        )
+    return notes
+
+
+def _read_part(name: str, step: Step, text: str, refusal: str | None) -> PartFormat:
+    if refusal:
+        return PartFormat(name, step.label, "unreadable", text, advice=refusal)
+    if step.kind not in KINDS:
+        return PartFormat(name, step.label, "manual", text, advice="A person marks this part.")
+    kind = KINDS[step.kind]
+    if not text.strip():
+        return PartFormat(name, step.label, "blank", advice=f"Write {kind.hint(step)}.")
+    try:
+        return PartFormat(name, step.label, "readable", text, kind.read(text, step).shown)
+    except Unreadable as error:
+        return PartFormat(name, step.label, "unreadable", text, advice=str(error))
+
+
+def _public(part: Step) -> dict[str, Any]:
+    spec = {name: part.spec[name] for name in _PUBLIC_SPEC if name in part.spec}
+    exact = bool(part.tolerance.get("exact"))
+    if exact:
+        spec.pop("finished", None)  # the grader waives it for an irrational key, which must not show
+    shape = _shape_of(part.key[0]) if part.key else 0
+    return {"id": part.id, "label": part.label, "kind": part.kind, "spec": spec, "exact": exact, "shape": shape}
+
+
+def _shape_of(key: Tree) -> Tree:
+    """A stand-in for the key that keeps what the sheet says anyway: how many entries, or that it is a threshold."""
+    match key:
+        case ["vec", *entries]:
+            return ["vec", *map(_shape_of, entries)]
+        case ["gap", *_]:
+            return ["gap", 0, 1]
+    return 0
+
+
+def _keyless_step(part: dict[str, Any]) -> Step:
+    tolerance = {"exact": True} if part["exact"] else {}
+    return Step(
+        part["id"],
+        part["kind"],
+        None,
+        [part["shape"]],
+        None,
+        label=part["label"],
+        tolerance=tolerance,
+        spec=part["spec"],
+    )
+
+
+def _keyless_sheet(path: Path) -> Sheet:
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise InputError(f"{path} was written by a newer version of autograder. Upgrade to use it.")
+        problems = tuple(
+            Problem("", "", (), tuple(map(_keyless_step, each["parts"])), each["number"]) for each in stored["problems"]
+        )
+        return Sheet(stored["title"], stored["for_variant"], problems)
+    except FileNotFoundError as error:
+        raise InputError(
+            f"{path} is missing. It came with your worksheet: put it beside your answers, or give --handout FOLDER."
+        ) from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is not the {FORMAT_FILE} that came with a worksheet. Get a fresh copy.") from error

@@ -1,0 +1,74 @@
+"""One problem outside any release: mark answers to it, and write it as a page."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from autograder.errors import InputError
+from autograder.files.paths import write_atomically
+from autograder.grading.answer_file import parse_answers, write_answers
+from autograder.grading.key import sheet_key
+from autograder.grading.marking import mark_problem
+from autograder.grading.result import Result
+from autograder.problem.model import Problem, Sheet
+
+
+def as_sheet(problem: Problem, seed: int | None) -> Sheet:
+    """The variant is named by its seed. Fixed data has none."""
+    return Sheet(problem.title, "fixed" if seed is None else str(seed), (problem,))
+
+
+def check_file(problem: Problem, seed: int | None, data: bytes, name: str) -> Result:
+    typed = parse_answers(data, name)
+    matched = typed.match(as_sheet(problem, seed))
+    notes = list(matched.notes)
+    if seed is not None and (claimed := typed.variant) and claimed.isdecimal() and claimed != str(seed):
+        notes.insert(0, f"The file is for variant {claimed}, but was marked against {seed}. Add --seed {claimed}.")
+    return mark_problem(problem, _bare(matched.answers), _bare(matched.refused), notes)
+
+
+def check_answers(problem: Problem, answers: Mapping[str, str]) -> Result:
+    """`answers` is keyed by each part's id or label."""
+    ids = {part.label: part.id for part in problem.parts} | {part.id: part.id for part in problem.parts}
+    if unknown := [name for name in answers if name not in ids]:
+        parts = ", ".join(part.id for part in problem.parts)
+        raise InputError(f"This problem has no part {unknown[0]!r}. Its parts are {parts}.")
+    return mark_problem(problem, {ids[name]: text for name, text in answers.items()})
+
+
+def write_page(sheet: Sheet, path: Path, *, solution: bool) -> list[str]:
+    """Write the form that the suffix names, where .txt is the answer file. Returns warnings about the page."""
+    from autograder.course.answer_forms import blank_answers
+    from autograder.render.pages import Addressee, Renderer
+
+    renderer, nobody, suffix = Renderer(), Addressee(), path.suffix.lower()
+    if suffix == ".txt":
+        answers = write_answers(sheet, None, sheet_key(sheet)) if solution else blank_answers(sheet, None)
+        data = f"variant: {sheet.variant}\n\n{answers}".encode()
+    elif suffix == ".html":
+        data = renderer.html(sheet, nobody, solution=solution).encode("utf-8")
+    else:
+        data = renderer.latex(sheet, nobody, solution=solution).encode("utf-8")
+    write_atomically(path, _typeset(data, path) if suffix == ".pdf" else data)
+    return list(renderer.warnings(sheet, nobody)) if suffix in (".tex", ".pdf") else []
+
+
+def _typeset(source: bytes, destination: Path) -> bytes:
+    from autograder.render.pdf import find_engine, typeset
+
+    if find_engine() is None:
+        raise InputError(
+            f"{destination} needs a TeX engine, and none was found. Install TeX Live or MiKTeX, "
+            "or ask for .html, which prints well, or .tex, which compiles on Overleaf."
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        tex = Path(scratch) / "sheet.tex"
+        tex.write_bytes(source)
+        typeset([(str(destination), tex)])
+        return tex.with_suffix(".pdf").read_bytes()
+
+
+def _bare(by_assignment_id: Mapping[str, str]) -> dict[str, str]:
+    return {name.partition(".")[2]: text for name, text in by_assignment_id.items()}

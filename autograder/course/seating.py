@@ -1,0 +1,110 @@
+"""Give each new student on a roster a seat, and leave those who have one where they are."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+
+from autograder.course.release import Seat
+from autograder.course.roster import Student
+from autograder.course.roster.students import name_words, without_zeros
+from autograder.errors import InputError
+from autograder.files.paths import safe_name
+
+# No vowels, so a code spells no word, and nothing that reads as 0 or 1.
+_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
+_DIGITS = "23456789"
+_IDENTIFIERS = ("id", "email", "sid", "login", "lms_id")
+
+
+@dataclass(frozen=True)
+class Seating:
+    kept: tuple[Seat, ...]
+    added: tuple[Seat, ...]
+    notes: tuple[str, ...]
+
+
+def seat_students(students: Sequence[Student], seats: Sequence[Seat]) -> Seating:
+    """A student keeps their seat if any identifier is unchanged, and takes their other details from the roster."""
+    holders = {identifier: seat for seat in seats for identifier in _identifiers(seat.student)}
+    returning: dict[Seat, Student] = {}
+    newcomers = []
+    for student in students:
+        held = list(dict.fromkeys(holders[each] for each in _identifiers(student) if each in holders))
+        if not held:
+            newcomers.append(student)
+            continue
+        if len(held) > 1 or held[0] in returning or _is_someone_else(student, held[0].student):
+            others = " and ".join(_described(seat.student) for seat in held)
+            raise InputError(
+                f"The roster's {_described(student)} shares an email, id or login with {others} in the release. "
+                "Correct the roster so that each identifier belongs to one student."
+            )
+        returning[held[0]] = student
+    kept = tuple(_updated(seat, returning[seat]) if seat in returning else seat for seat in seats)
+    absent = [seat.student for seat in seats if seat not in returning]
+    if newcomers and seats and not returning and _namesakes(newcomers, absent):
+        raise InputError(
+            "This roster names students who are already in the release, but shares no email, id or login with it, "
+            "so each would get a second worksheet. Give the first roster too, with another --roster, or add a "
+            "column that both have."
+        )
+    return Seating(kept, tuple(_new_seats(newcomers, seats)), tuple(_notes(newcomers, absent)))
+
+
+def _identifiers(student: Student) -> Iterator[tuple[str, str]]:
+    return ((name, without_zeros(value)) for name in _IDENTIFIERS if (value := getattr(student, name)))
+
+
+def _name_words(student: Student) -> tuple[str, ...]:
+    return tuple(sorted(name_words(student.name)))
+
+
+def _described(student: Student) -> str:
+    return f"{student.name} ({student.id})" if student.name and student.name != student.id else student.id
+
+
+def _is_someone_else(new: Student, old: Student) -> bool:
+    """A name may change, and so may an email; both at once means that a number has been reused."""
+    before = dict(_identifiers(old))
+    changed = any(before.get(name, value) != value for name, value in _identifiers(new) if name != "id")
+    return changed and bool(new.name and old.name) and _name_words(new) != _name_words(old)
+
+
+def _updated(seat: Seat, student: Student) -> Seat:
+    # The id stays, since it is written in the student's answer file.
+    details = {name: value for name, value in asdict(student).items() if value and name != "id"}
+    return replace(seat, student=replace(seat.student, **details))
+
+
+def _namesakes(newcomers: Sequence[Student], absent: Sequence[Student]) -> list[tuple[Student, Student]]:
+    by_name = {_name_words(student): student for student in absent if student.name}
+    return [(student, by_name[_name_words(student)]) for student in newcomers if _name_words(student) in by_name]
+
+
+def _notes(newcomers: Sequence[Student], absent: Sequence[Student]) -> Iterator[str]:
+    if absent:
+        listed = ", ".join(student.id for student in absent[:5]) + (", ..." if len(absent) > 5 else "")
+        yield f"Not on this roster, but kept in the release: {listed} ({len(absent)} in all)."
+    for new, old in _namesakes(newcomers, absent):
+        yield f"{_described(new)} is added as a new student. If this is {old.id}, they now have two worksheets."
+
+
+def _new_seats(students: Sequence[Student], seats: Sequence[Seat]) -> Iterator[Seat]:
+    codes = {seat.variant for seat in seats}
+    folders = {seat.folder.casefold() for seat in seats}
+    for student in students:
+        code = next(code for code in iter(_draw_code, None) if code not in codes)
+        base = safe_name(student.id)
+        names = (base if number == 1 else f"{base}-{number}" for number in count(1))
+        folder = next(name for name in names if name.casefold() not in folders)
+        codes.add(code)
+        folders.add(folder.casefold())
+        yield Seat(student, code, folder)
+
+
+def _draw_code() -> str:
+    """A name for a variant that says nothing of its data, and that no spreadsheet takes for a number or a date."""
+    return secrets.choice(_LETTERS) + "".join(secrets.choice(_LETTERS + _DIGITS) for _ in range(5))
