@@ -122,6 +122,10 @@ class Arithmetic:
             return call("sign", value)
         return Fraction(self.compare(value, Fraction(0)))
 
+    def substitute(self, value: Value, point: dict[str, Value]) -> Value:
+        """A value that is not an `Expr` has no variables here."""
+        return value
+
     def equation(self, left: Value, right: Value) -> Value:
         return call("equation", left, right)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from autograder.formula.tree import Expr, Like, call, tree_of
+from autograder.formula.tree import Expr, Like, Tree, call, tree_of
 
 E = call("const", "e")
 
@@ -22,6 +22,11 @@ def named(symbol: str, formula: Like) -> Expr:
 def worked(formula: Like) -> Expr:
     """A formula that the worked solution replaces with its value on a further line."""
     return call("worked", formula)
+
+
+def result_of(formula: Like) -> Expr:
+    """A formula that is too long to read, so that the worked solution shows only its value."""
+    return call("result_of", formula)
 
 
 def variable(name: str) -> Expr:
@@ -119,3 +124,21 @@ def gap(low: Like, high: Like) -> Expr:
 
 def equation(left: Like, right: Like) -> Expr:
     return call("equation", left, right)
+
+
+def at(expression: Like, point: Mapping[str, Like]) -> Expr:
+    """The value of an earlier step's expression, with numbers for its variables."""
+    return call("at", expression, list(point), list(point.values()))
+
+
+def substitute(tree: Tree, replacements: Mapping[str, Like]) -> Expr:
+    """A formula that was read from text, with formulas in place of its variables."""
+
+    def replaced(node: Tree) -> Tree:
+        if not isinstance(node, list):
+            return node
+        if node[0] == "var" and node[1] in replacements:
+            return tree_of(replacements[node[1]])
+        return [node[0], *map(replaced, node[1:])]
+
+    return Expr(replaced(tree))

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from autograder.formula.arithmetic import FAST, TOO_LARGE, Arithmetic, LogOfZero
 from autograder.formula.operations import OPERATIONS
-from autograder.formula.tree import Tree
+from autograder.formula.tree import Expr, Tree
 from autograder.formula.values import Undefined, Value
 
 NOTHING: Mapping[str, Value] = {}
@@ -38,6 +38,9 @@ def evaluate(
             return value(node[2])
         if name == "when":
             return value(node[2] if value(node[1]) != 0 else node[3])
+        if name == "at":
+            inner, point = value(node[1]), dict(zip(value(node[2]), value(node[3]), strict=True))
+            return evaluate(inner.tree, steps, point) if isinstance(inner, Expr) else maths.substitute(inner, point)
         try:
             return OPERATIONS[name](maths, *map(value, node[1:]))
         except LogOfZero:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
+from typing import Any
 
 from autograder.formula.arithmetic import Arithmetic
 from autograder.formula.perceptron import perceptron
@@ -75,7 +76,7 @@ def _truth(maths: Arithmetic, holds: bool) -> Value:
     return maths.number(Fraction(holds))
 
 
-OPERATIONS: dict[str, Callable[..., Value]] = {
+OPERATIONS: dict[str, Any] = {
     "vec": lambda maths, *entries: entries,
     "set": lambda maths, *members: frozenset(members),
     "any_of": lambda maths, *values: AnyOf(values),
@@ -83,6 +84,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "equation": lambda maths, left, right: maths.equation(_number(left), _number(right)),
     "const": lambda maths, name: maths.constant(name),
     "worked": lambda maths, value: value,
+    "result_of": lambda maths, value: value,
     "add": lambda maths, *terms: reduce(partial(plus, maths), terms),
     "sub": lambda maths, left, right: plus(maths, left, _negative(maths, right)),
     "neg": _negative,

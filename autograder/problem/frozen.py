@@ -15,7 +15,7 @@ _STEP_DEFAULTS = vars(Step("", "", None, [None], None))
 
 
 def _step_to_json(step: Step) -> dict[str, Any]:
-    stored = {name: value for name, value in vars(step).items() if value != _STEP_DEFAULTS[name]}
+    stored = {name: value for name, default in _STEP_DEFAULTS.items() if (value := getattr(step, name)) != default}
     return {**stored, "points": str(step.points)}
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
-from autograder.formula.tree import Tree
+from autograder.formula.tree import Tree, names_in
 from autograder.problem.blocks import Block
 
 
@@ -17,6 +18,7 @@ class Mistake:
 
     id: str
     feedback: str
+    occasional: bool = False  # it changes only some of the steps that it is listed on, so data is not redrawn for it
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,23 @@ class Step:
     # "10"), `decimal` ("point" or "comma"), `finished` (no expressions), `cancels` (a zero key is a difference of
     # rounded values).
     spec: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The earlier steps that its formula or its mistakes use."""
+        return names_in(["vec", self.formula, *self.mistakes.values()], "ref")
+
+
+def upstream(steps: Mapping[str, Step], of: Iterable[Step], known: Container[str] = ()) -> list[Step]:
+    """The steps that those in `of` rest on, in order, looking no further back than the `known` ones."""
+    needed = {name for step in of for name in step.inputs}
+    found = []
+    for step in reversed(list(steps.values())):
+        if step.id in needed:
+            found.append(step)
+            if step.id not in known:
+                needed.update(step.inputs)
+    return found[::-1]
 
 
 @dataclass(frozen=True)

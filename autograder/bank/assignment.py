@@ -1,0 +1,129 @@
+"""Assignment files."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from autograder.bank.source import Source, family_of, file_of, fingerprint, source_of, with_table_read
+from autograder.bank.validation import located, suggestion, validated
+from autograder.errors import InputError
+from autograder.families import family_names
+from autograder.files.text import read_text, read_toml
+from autograder.problem.model import Problem, Sheet
+from autograder.resources import shipped
+from autograder.solver.dice import Dice
+from autograder.solver.family import Word
+from autograder.solver.settings import Marking
+
+# A family with few possible variants has to repeat some.
+MOST_REROLLS = 12
+
+
+def _date_text(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "minutes")
+    return value.isoformat() if isinstance(value, date) else value
+
+
+class AssignmentFile(Marking):
+    title: Word = Field(min_length=1)
+    course: Word = ""
+    due: Annotated[str, BeforeValidator(_date_text)] = ""
+    instructions: str = ""
+    paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda value: str(value).lower())] = "letter"
+    large_print: bool = False
+    conventions: dict[str, Any] = Field(default_factory=dict)
+    problems: list[dict[str, Any]] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    title: str
+    course: str
+    due: str
+    instructions: str
+    paper: Literal["letter", "a4"]
+    large_print: bool
+    templates: Path | None
+    sources: tuple[Source, ...]
+    text: str  # the file as written
+
+    @property
+    def digest(self) -> str:
+        """Changes with anything that shapes the problems, but not with how the file was saved."""
+        described = [self.title, [source.description() for source in self.sources]]
+        return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
+
+    def issue(self, secret: str, student: str, variant: str, taken: set[str]) -> Sheet:
+        """A student's sheet. It avoids the problems whose fingerprints are `taken`, and adds its own to them."""
+        problems = tuple(self._problem(number, secret, student, taken) for number in range(1, len(self.sources) + 1))
+        return Sheet(self.title, variant, problems, self.course, self.due, self.instructions)
+
+    def _problem(self, number: int, secret: str, student: str, taken: set[str]) -> Problem:
+        source = self.sources[number - 1]
+        for reroll in range(MOST_REROLLS if source.random else 1):
+            problem = source.roll(Dice(secret, self.title, student, number, reroll), number)
+            if fingerprint(problem) not in taken:
+                break
+        taken.add(fingerprint(problem))
+        return problem
+
+
+def load_assignment(name: str | Path) -> Assignment:
+    """Read an assignment file, or the bank's assignment of that name."""
+    ready = {file.stem: file for file in (shipped("problem_bank") / "assignments").glob("*.toml")}
+    path = ready[str(name)] if str(name) in ready and not Path(name).is_file() else Path(name)
+    table = read_toml(path)
+    with located(str(name)):
+        if "family" in table:
+            raise InputError(f'this is a problem, not an assignment. List it in one: [[problems]] use = "{path.name}".')
+        file = validated(AssignmentFile, table)
+        _check_conventions(file.conventions)
+    shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
+    sources = []
+    for number, entry in enumerate(file.problems, 1):
+        place = f"{name}: problem {number}" + (f" ({entry['use']})" if "use" in entry else "")
+        with located(place):
+            sources.append(source_of(_merged(entry, shared, file.conventions, path.parent), place))
+    templates = path.parent / "templates"
+    return Assignment(
+        **file.model_dump(include={"title", "course", "due", "instructions", "paper", "large_print"}),
+        templates=templates if templates.is_dir() else None,
+        sources=tuple(sources),
+        text=read_text(path),
+    )
+
+
+def _check_conventions(conventions: dict[str, Any]) -> None:
+    """A course may keep one table for every assignment, so only a setting that no family has is an error."""
+    if conventions:
+        known = {name for family in family_names() for name in family_of({"family": family}).conventions.model_fields}
+        for name in sorted(conventions.keys() - known):
+            raise InputError(f"conventions.{name}: no family has this setting. {suggestion(name, sorted(known))}")
+
+
+def _merged(entry: dict[str, Any], shared: dict[str, Any], conventions: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The entry's settings win over the problem file's, and those over the assignment's."""
+    own = {name: value for name, value in entry.items() if name != "use"}
+    used: dict[str, Any] = {}
+    if "use" in entry:
+        path = file_of(str(entry["use"]), folder)
+        used = with_table_read(read_toml(path), path.parent)
+    elif "family" not in entry:
+        raise InputError('use is missing. Name a bank entry or a problem file, as in use = "split-table".')
+    if "data" in own:
+        used.pop("draw", None)
+    table = with_table_read({**shared, **used, **own}, folder)
+    applicable = {name: conventions[name] for name in conventions.keys() & family_of(table).conventions.model_fields}
+    for name, general in (("conventions", applicable), ("draw", {}), ("parts", {})):
+        layers = [general, used.get(name, {}), own.get(name, {})]
+        if all(isinstance(layer, dict) for layer in layers):
+            table[name] = {key: value for layer in layers for key, value in layer.items()}
+    return table

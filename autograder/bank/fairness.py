@@ -1,0 +1,61 @@
+"""What simulated students earn over a set of variants."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from autograder.formula.evaluate import evaluate
+from autograder.formula.values import map_numbers
+from autograder.grading.key import key_answers
+from autograder.grading.kinds import KINDS
+from autograder.grading.marking import mark_problem
+from autograder.grading.simulate import slipped_answers
+from autograder.problem.model import Problem
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """Mean shares of the points, and the share of single slips that cost only their own step."""
+
+    blank: float
+    zeros: float
+    neighbour: float
+    slips_contained: float
+
+
+def fairness(problems: Sequence[Problem]) -> Fairness:
+    neighbours = zip(problems, [*problems[1:], problems[0]], strict=True)
+    return Fairness(
+        blank=fmean(_share(problem, {}) for problem in problems),
+        zeros=fmean(_share(problem, _zeros(problem)) for problem in problems),
+        neighbour=fmean(_share(problem, _copied(problem, other)) for problem, other in neighbours),
+        slips_contained=fmean(_is_contained(problem, part.id) for problem in problems for part in problem.parts),
+    )
+
+
+def _share(problem: Problem, answers: Mapping[str, str]) -> float:
+    return float(mark_problem(problem, answers).score / problem.points) if problem.points else 0.0
+
+
+def _zeros(problem: Problem) -> dict[str, str]:
+    """A zero of the right shape in every box."""
+    answers = dict.fromkeys((part.id for part in problem.parts), "0")
+    for part in problem.parts:
+        if part.kind in ("vector", "matrix"):
+            answers[part.id] = KINDS[part.kind].write(
+                map_numbers(lambda number: 0 * number, evaluate(part.key[0])), part
+            )
+    return answers
+
+
+def _copied(problem: Problem, other: Problem) -> dict[str, str]:
+    """The other sheet's key, copied label by label."""
+    key = key_answers(other)
+    return {mine.id: key.get(theirs.id, "") for mine, theirs in zip(problem.parts, other.parts, strict=False)}
+
+
+def _is_contained(problem: Problem, slip: str) -> bool:
+    parts = mark_problem(problem, slipped_answers(problem, slip)).parts
+    return all(part.status in ("correct", "follow_through", "manual") for part in parts if part.id != slip)

@@ -1,0 +1,224 @@
+"""Take steps of gradient descent for linear regression."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+from typing import Literal
+
+from pydantic import Field, model_validator
+
+from autograder.families.points import Dataset, Vector, maths, points_table
+from autograder.families.regression.loss import LOSSES, Loss, LossName
+from autograder.formula.build import any_of, at, dot, given, item, named, variable, vector
+from autograder.formula.tex import value_tex
+from autograder.formula.tree import Expr, Like
+from autograder.formula.values import Number, decimal_text
+from autograder.problem.model import Mistake
+from autograder.solver.dice import Dice
+from autograder.solver.family import Exact, Family, Fields, Redraw
+from autograder.solver.settings import Positive
+from autograder.solver.work import Work
+
+NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
+EXTRA_TWO = Mistake("extra-factor-two", "This loss has a half in front. Check that you kept it.")
+NOT_AVERAGED = Mistake("not-averaged", "You summed over the rows, but this loss is a mean: divide by their number.")
+AVERAGED = Mistake("averaged", "You divided by the number of rows, but this loss is a plain sum.")
+FLIPPED = Mistake("flipped-error", "The signs are reversed. Check the order of prediction and target in the error.")
+ASCENT = Mistake("ascent", "You stepped along the gradient, which points uphill. Descent goes the other way.")
+NO_RATE = Mistake("no-rate", "Scale the gradient by the step size before you take the step.")
+
+THETA = r"\boldsymbol{\theta}"
+
+
+class Data(Dataset):
+    y: list[Exact]
+    theta: Vector
+    rate: Positive
+    steps: int = Field(1, ge=1, le=20)
+
+    @model_validator(mode="after")
+    def _intercept_and_weights(self) -> Data:
+        self.check_length("theta", self.features + 1, "the intercept, then one for each feature")
+        return self
+
+
+class Conventions(Fields):
+    loss: LossName = "mse"
+    mode: Literal["batch", "stochastic"] = "batch"
+    rate_symbol: Literal["eta", "alpha", "gamma"] = "eta"
+
+
+class Options(Fields):
+    rows: int = Field(4, ge=2, le=10)
+    features: int = Field(2, ge=1, le=4)
+    steps: int = Field(1, ge=1, le=5)
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    """Targets lie near a hidden plane, so that the fit is worth making."""
+    hidden = [dice.integer(-2, 3) for _ in range(options.features + 1)]
+    reach = 3 if options.features > 1 else max(5, options.rows // 2)
+    x = [[dice.integer(-reach, reach) for _ in range(options.features)] for _ in range(options.rows)]
+    y = [sum(a * b for a, b in zip(hidden, [1, *point], strict=True)) + dice.integer(-2, 2) for point in x]
+    theta = [dice.integer(-2, 2) for _ in hidden]
+    errors = [
+        sum(a * b for a, b in zip(theta, [1, *point], strict=True)) - target for point, target in zip(x, y, strict=True)
+    ]
+    if len(set(map(tuple, x))) < len(x) or any(len(set(column)) < 2 for column in zip(*x, strict=True)):
+        raise Redraw("distinct points")
+    if 0 in errors or max(map(abs, errors)) > 9 or not any(theta):
+        raise Redraw("small errors")
+    gentle = conventions.loss in ("sse", "half-sse") or options.steps > 1
+    rate = dice.choice(["0.01", "0.02", "0.05", "0.1"] if gentle else ["0.05", "0.1", "0.1", "0.2"])
+    return Data.model_validate({"x": x, "y": y, "theta": theta, "rate": rate, "steps": options.steps})
+
+
+def ask(data: Data, conventions: Conventions) -> list[str]:
+    return ["loss.0", "formula", "gradient.*", "theta.*", f"loss.{data.steps}"]
+
+
+def solve(data: Data, conventions: Conventions, work: Work) -> None:
+    loss, stochastic = LOSSES[conventions.loss], conventions.mode == "stochastic"
+    _introduce(data, conventions, work)
+    rows = [given([1, *point]) for point in data.x]
+    theta = given(data.theta, f"{THETA}^{{(0)}}")
+    errors = _measure(0, theta, data, loss, work)
+    formula = _formula(data, loss, stochastic, work)
+
+    for number in range(1, data.steps + 1):
+        used = [(number - 1) % len(rows)] if stochastic else list(range(len(rows)))
+        if not loss.squared and any(work.value(errors[row]) == 0 for row in used):
+            work.warn(f"An error is exactly 0 at step {number}, where the absolute value has no slope; 0 is used.")
+        arguments = [errors[row] for row in used], [rows[row] for row in used], r"\mathbf{x}^{(i)}"
+        slope = loss.slope(*arguments)
+        if work.asks("formula") and (number == 1 or not stochastic):
+            slope = any_of(slope, _with_own_formula(slope, formula, theta, len(data.theta)))
+        gradient = work.step(
+            f"gradient.{number}",
+            slope,
+            symbol=rf"\mathbf{{g}}_{{{number}}}",
+            prompt=rf"$\mathbf{{g}}_{{{number}}}$, the gradient at ${THETA}^{{({number - 1})}}$"
+            + (f" for row {used[0] + 1}" if stochastic else ""),
+            why=(f"Only row $i = {used[0] + 1}$ counts." if stochastic else "Each row pulls according to its error.")
+            + " Its features gain a leading 1 for the intercept.",
+            mistakes={
+                mistake: wrong.slope(*arguments) for mistake, wrong in _other_losses(loss, len(used), True).items()
+            }
+            | {FLIPPED: -loss.slope(*arguments)},
+            weight=2,
+        )
+        rate = given(data.rate, "\\" + conventions.rate_symbol)
+        theta = work.step(
+            f"theta.{number}",
+            theta - rate * gradient,
+            symbol=f"{THETA}^{{({number})}}",
+            prompt=f"${THETA}^{{({number})}}$, the parameters after step {number}",
+            why="The gradient points uphill, so the step goes against it.",
+            mistakes={ASCENT: theta + rate * gradient, NO_RATE: theta - gradient},
+        )
+        errors = _measure(number, theta, data, loss, work)
+
+    losses = [work.valid[f"loss.{number}"][0] for number in range(data.steps + 1)]
+    work.prefer(
+        all(after < before * Fraction(98, 100) for before, after in pairwise(losses)), "steps that lower the loss"
+    )
+    _warn_of_a_rise([losses[0], losses[-1]] if stochastic else losses, work)
+
+
+def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
+    """The loss that a student with each mistake has in effect used."""
+    others = {}
+    if loss.halved:
+        others[EXTRA_TWO] = replace(loss, halved=False)
+    elif loss.squared and slope:
+        others[NO_TWO] = replace(loss, halved=True)
+    if rows > 1:
+        others[NOT_AVERAGED if loss.averaged else AVERAGED] = replace(loss, averaged=not loss.averaged)
+    return others
+
+
+def _measure(number: int, theta: Expr, data: Data, loss: Loss, work: Work) -> list[Expr]:
+    differences = [dot(theta, given([1, *point])) - given(target) for point, target in zip(data.x, data.y, strict=True)]
+    at_theta = f"{THETA}^{{({number})}}"
+    column = work.aside(
+        f"errors.{number}",
+        named(r"\bigl[\hat{y}^{(i)} - y^{(i)}\bigr]_i", vector(differences)),
+        symbol=r"\mathbf{e}",
+        why=f"Each row's error at ${at_theta}$ is its prediction less its target.",
+    )
+    errors = [item(column, row) for row in range(len(differences))]
+    work.step(
+        f"loss.{number}",
+        loss.of(errors),
+        symbol=f"J({at_theta})",
+        prompt=f"$J({at_theta})$, the loss " + (f"after step {number}" if number else "at the start"),
+        why=f"This is the {loss.words} over all {len(errors)} rows.",
+        mistakes={mistake: wrong.of(errors) for mistake, wrong in _other_losses(loss, len(errors), False).items()},
+    )
+    return errors
+
+
+def _names(count: int) -> list[str]:
+    return [f"theta{index}" for index in range(count)]
+
+
+def _formula(data: Data, loss: Loss, stochastic: bool, work: Work) -> Expr:
+    names = _names(len(data.theta))
+    used = range(1 if stochastic else len(data.x))
+    errors = [dot(given([1, *data.x[row]]), vector(map(variable, names))) - given(data.y[row]) for row in used]
+    arguments = errors, [given(data.x[row][0]) for row in used], "x_1^{(i)}"
+    mistakes: dict[Mistake, Like] = {
+        mistake: wrong.slope(*arguments) for mistake, wrong in _other_losses(loss, len(used), True).items()
+    }
+    derivative = rf"\partial {'J_1' if stochastic else 'J'} / \partial \theta_1"
+    return work.step(
+        "formula",
+        loss.slope(*arguments),
+        symbol=derivative,
+        prompt=f"${derivative}$ for this data, as a formula in the parameters",
+        why=r"By the chain rule, since $e_i$ grows by $x_1^{(i)}$ for each unit of $\theta_1$.",
+        mistakes=mistakes | {FLIPPED: -loss.slope(*arguments)},
+        kind="expression",
+        variables=names,
+    )
+
+
+def _with_own_formula(slope: Expr, formula: Expr, theta: Expr, size: int) -> Expr:
+    """The gradient of a student who puts the numbers into the formula that they have just written."""
+    own = at(formula, {name: item(theta, index) for index, name in enumerate(_names(size))})
+    return vector(own if index == 1 else item(slope, index) for index in range(size))
+
+
+def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
+    loss, rate = LOSSES[conventions.loss], "\\" + conventions.rate_symbol
+    model = " + ".join([r"\theta_0", *(rf"\theta_{{{k}}} x_{{{k}}}" for k in range(1, data.features + 1))])
+    steps = "one step" if data.steps == 1 else f"{data.steps} steps"
+    work.say(
+        "Fit a linear model to the data below by gradient descent.",
+        rf"The model is $\hat{{y}} = {model}$. Start from ${THETA}^{{(0)}} = {value_tex(data.theta)}$, "
+        f"intercept first, and take {steps} with step size ${rate} = {value_tex(data.rate)}$.",
+        points_table(data.x, {"$y$": list(map(maths, data.y))}),
+    )
+    work.state(
+        rf"The loss is the {loss.words}, $J = {loss.tex('e_i')}$, where $e_i = \hat{{y}}^{{(i)}} - y^{{(i)}}$.",
+        rf"A step is ${THETA} \leftarrow {THETA} - {rate}\,\mathbf{{g}}$.",
+        r"Each step takes the next row $i$, from row 1, and $\mathbf{g}$ is the gradient of "
+        f"$J_i = {loss.tex('e_i', summed=False)}$."
+        if conventions.mode == "stochastic"
+        else r"The gradient $\mathbf{g} = \nabla J$ uses every row.",
+    )
+    if not loss.squared:
+        work.state(r"The slope of $|e|$ is $\operatorname{sign}(e)$, which is 0 at 0.")
+
+
+def _warn_of_a_rise(losses: list[Number], work: Work) -> None:
+    for before, after in pairwise(losses):
+        if after > before:
+            rise = f"from {decimal_text(before, 3)} to {decimal_text(after, 3)}"
+            work.warn(f"The loss rises, {rise}: the step overshoots. A smaller rate would descend.")
+            return
+
+
+FAMILY = Family("A step of gradient descent", Data, Conventions, Options, draw, solve, ask)

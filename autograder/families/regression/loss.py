@@ -1,0 +1,59 @@
+"""The losses of linear regression, and their slopes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from autograder.formula.build import named, sign, total, worked
+from autograder.formula.tree import Expr, Like, call, names_in
+
+LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
+
+
+def _scale_tex(top: int, bottom: int, averaged: bool) -> str:
+    below = f"{bottom if bottom > 1 else ''}{'n' * averaged}"
+    return rf"\frac{{{top}}}{{{below}}}" if below else str(top) if top > 1 else ""
+
+
+def _scaled(top: int, bottom: int, formula: Expr) -> Expr:
+    return call("div", top, bottom) * formula if bottom > 1 else top * formula if top > 1 else formula
+
+
+@dataclass(frozen=True)
+class Loss:
+    words: str
+    averaged: bool
+    halved: bool = False
+    squared: bool = True
+
+    def tex(self, error: str, summed: bool = True) -> str:
+        """The definition, over all rows or for one."""
+        scale = _scale_tex(1, 1 + self.halved, self.averaged and summed)
+        size = rf"{error}^2" if self.squared else rf"\left|{error}\right|"
+        return rf"{scale}\sum_i {size}" if summed else f"{scale}{size}"
+
+    def of(self, errors: Sequence[Expr]) -> Expr:
+        sizes = total(worked(error**2 if self.squared else abs(error)) for error in errors)
+        return named(self.tex("e_i"), _scaled(1, (1 + self.halved) * (len(errors) if self.averaged else 1), sizes))
+
+    def slope(self, errors: Sequence[Expr], features: Sequence[Like], feature_tex: str) -> Expr:
+        """The derivative, over the rows given, for the weights that `features` go with."""
+        top = 2 if self.squared and not self.halved else 1
+        pulls = [error if self.squared else sign(error) for error in errors]
+        terms = total(pull * feature for pull, feature in zip(pulls, features, strict=True))
+        several = len(errors) > 1
+        pull_tex = "e_i" if self.squared else r"\operatorname{sign}(e_i)"
+        tex = _scale_tex(top, 1, self.averaged and several) + (r"\sum_i " * several) + rf"{pull_tex}\,{feature_tex}"
+        is_numeric = not names_in(terms.tree, "var")
+        return named(tex, _scaled(top, len(errors) if self.averaged else 1, worked(terms) if is_numeric else terms))
+
+
+LOSSES: dict[str, Loss] = {
+    "mse": Loss("mean squared error", averaged=True),
+    "half-mse": Loss("half mean squared error", averaged=True, halved=True),
+    "sse": Loss("sum of squared errors", averaged=False),
+    "half-sse": Loss("half sum of squared errors", averaged=False, halved=True),
+    "mae": Loss("mean absolute error", averaged=True, squared=False),
+}

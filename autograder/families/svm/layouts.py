@@ -1,0 +1,93 @@
+"""Draw points backwards from the answer, so that their alphas are the exact optimum."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations, product
+
+from autograder.formula.values import decimal_places
+from autograder.solver.dice import Dice
+from autograder.solver.family import Redraw
+
+Lattice = tuple[int, int]
+DIRECTIONS = [(a, b) for a, b in product(range(-3, 4), repeat=2) if math.gcd(a, b) == 1]
+WIDTHS = (2, 3, 4, 5, 6, 8, 10)
+
+
+@dataclass(frozen=True)
+class Layout:
+    x: list[Lattice]
+    y: list[int]
+    alpha: list[Fraction]
+    w: tuple[Fraction, Fraction]
+    b: Fraction
+
+    def score(self, point: Lattice) -> Fraction:
+        return self.w[0] * point[0] + self.w[1] * point[1] + self.b
+
+
+def grid(low: int, high: int) -> list[Lattice]:
+    return list(product(range(low, high + 1), range(low, high + 1)))
+
+
+def _along(direction: Lattice, point: Lattice) -> int:
+    return direction[0] * point[0] + direction[1] * point[1]
+
+
+def _is_tidy(number: Fraction) -> bool:
+    places = decimal_places(number)
+    return places is not None and places <= 3
+
+
+def hard_margin(dice: Dice, positives: Sequence[Lattice], negatives: Sequence[Lattice], count: int) -> Layout:
+    """Points from each pool: a support vector on one margin line, two on the other, and the rest strictly outside.
+
+    The lone one faces a point between the pair, and the pair share its alpha by the lever rule. Every KKT
+    condition then holds, and no other alphas give the same `w`.
+    """
+    normal, width = dice.choice(DIRECTIONS), dice.choice(WIDTHS)
+    lone_label = dice.choice((1, -1))
+    near, far = (positives, negatives) if lone_label > 0 else (negatives, positives)
+    length_squared = _along(normal, normal)
+    total_alpha = Fraction(2 * length_squared, width**2)
+    if not _is_tidy(total_alpha) or not _is_tidy(Fraction(2, width)) or not 1 < width**2 / length_squared <= 25:
+        raise Redraw("tidy alphas")
+
+    lone = dice.choice(near)
+    level, sideways = _along(normal, lone), (-normal[1], normal[0])
+    facing = [point for point in far if _along(normal, point) == level + width]
+    place = _along(sideways, lone)
+    left = [point for point in facing if _along(sideways, point) < place]
+    right = [point for point in facing if _along(sideways, point) > place]
+    if not left or not right:
+        raise Redraw("room for the support vectors")
+    pair = dice.choice(left), dice.choice(right)
+    arms = [abs(_along(sideways, point) - place) for point in pair]
+    alphas = [total_alpha, *(total_alpha * Fraction(arm, sum(arms)) for arm in reversed(arms))]
+    behind = [point for point in near if _along(normal, point) < level]
+    beyond = [point for point in far if _along(normal, point) > level + width]
+    extra = count // 2 - 1, count - count // 2 - 2
+    if not all(map(_is_tidy, alphas)) or len(behind) < extra[0] or len(beyond) < extra[1]:
+        raise Redraw("tidy alphas and room for the other points")
+
+    rows = list(zip([lone, *pair], [lone_label, -lone_label, -lone_label], alphas, strict=True))
+    rows += [(point, lone_label, Fraction(0)) for point in dice.sample(behind, extra[0])]
+    rows += [(point, -lone_label, Fraction(0)) for point in dice.sample(beyond, extra[1])]
+    x, y, alpha = map(list, zip(*dice.shuffled(rows), strict=True))
+    scale = Fraction(-2 * lone_label, width)
+    return Layout(x, y, alpha, (scale * normal[0], scale * normal[1]), lone_label - scale * level)
+
+
+def is_separable(x: Sequence[Lattice], y: Sequence[int]) -> bool:
+    """In the plane, the best separator is square to, or runs along, the line through some two points."""
+    for first, second in combinations(x, 2):
+        step = second[0] - first[0], second[1] - first[1]
+        for normal in (step, (-step[1], step[0])):
+            ups = [_along(normal, point) for point, label in zip(x, y, strict=True) if label > 0]
+            downs = [_along(normal, point) for point, label in zip(x, y, strict=True) if label < 0]
+            if min(ups) > max(downs) or min(downs) > max(ups):
+                return True
+    return False

@@ -1,0 +1,225 @@
+"""Choose a decision tree's root by information gain, gain ratio or Gini impurity."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import Field
+
+from autograder.errors import InputError
+from autograder.families.trees.impurity import (
+    PURITY,
+    UNITS,
+    UNWEIGHTED,
+    LogBase,
+    entropy,
+    entropy_mistakes,
+    gini,
+    purity,
+    weighted,
+)
+from autograder.families.trees.stories import draw_table
+from autograder.families.trees.table import Sample, TableData
+from autograder.formula.build import argmax, argmin, mean, named
+from autograder.formula.text import listing, literal, tex_text
+from autograder.formula.tree import Expr
+from autograder.problem.model import Mistake
+from autograder.solver.dice import Dice
+from autograder.solver.family import Family, Fields
+from autograder.solver.work import Work
+
+REMAINDER = Mistake("remainder", "That is the entropy left after the split. The gain is how much the split removes.")
+BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy after the split from the entropy before.")
+INVERTED = Mistake("inverted-ratio", "The ratio is upside down: the split information goes underneath.")
+ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
+WORST = Mistake("worst-split", "That is the worst split. Check whether this criterion should be high or low.")
+
+CLEAR_LEAD = 0.03
+CRITERIA = {
+    "gain": ("highest information gain", r"\operatorname{argmax}_A \mathrm{Gain}(A)"),
+    "gain-ratio": ("highest gain ratio", r"\operatorname{argmax}_A \mathrm{GainRatio}(A)"),
+    "gini": ("lowest weighted Gini impurity", r"\operatorname{argmin}_A \mathrm{Gini}(S \mid A)"),
+}
+
+
+class Conventions(Fields):
+    criterion: Literal["gain", "gain-ratio", "gini"] = "gain"
+    log_base: LogBase = 2
+
+
+class Options(Fields):
+    rows: int | None = Field(None, ge=6, le=40)  # 10 to 12 where it is not set
+    attributes: int = Field(3, ge=2, le=6)
+    classes: int = Field(2, ge=2, le=3)
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
+    return draw_table(dice, options.rows or dice.integer(10, 12), options.attributes, options.classes)
+
+
+def ask(data: TableData, conventions: Conventions) -> list[str]:
+    if conventions.criterion == "gini":
+        return ["gini", "gini.*", "best"]
+    if conventions.criterion == "gain-ratio":
+        return ["entropy", "gain.*", "split_info.*", "gain_ratio.*", "best"]
+    sample = data.sample()
+    first = sample.attributes[0]
+    return [
+        "entropy",
+        *(f"entropy.{first}.{value}" for value in sample.split(first)),
+        f"info.{first}",
+        "gain.*",
+        "best",
+    ]
+
+
+def solve(data: TableData, conventions: Conventions, work: Work) -> None:
+    sample, base = data.sample(), conventions.log_base
+    kept = listing([f"{literal(name)} is {literal(value)}" for name, value in (data.where or {}).items()])
+    work.say(
+        data.story or "A decision tree is to be learnt from the table below.",
+        f"The class is **{literal(sample.target)}**. "
+        + (f"Let $S$ be only the rows where {kept}." if kept else f"Let $S$ be all {len(sample)} rows."),
+        data.block(),
+    )
+
+    counts = list(sample.classes.values())
+    all_rows = {ALL_ROWS: entropy(data.whole().classes.values(), base)} if kept else {}
+    before = work.step(
+        "entropy",
+        entropy(counts, base),
+        symbol="H(S)",
+        prompt="The entropy of the class, $H(S)$",
+        why=f"{_census(sample)} Entropy measures how mixed these are.",
+        mistakes={**entropy_mistakes(counts, base), **all_rows},
+    )
+    gains = {name: _gain(sample, name, before, base, work) for name in sample.attributes}
+    ratios = {
+        name: ratio
+        for name in sample.attributes
+        if (ratio := _gain_ratio(sample, name, gains[name], base, work)) is not None
+    }
+    work.step(
+        "gini",
+        gini(counts),
+        symbol=r"\mathrm{Gini}(S)",
+        prompt=r"The Gini impurity of the class, $\mathrm{Gini}(S)$",
+        why=f"{_census(sample)} This is the chance that two rows drawn with replacement differ in class.",
+        mistakes={PURITY: purity(counts)},
+    )
+    impurities = {name: _gini_after(sample, name, work) for name in sample.attributes}
+    _best({"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion], sample, conventions, work)
+    _state_conventions(conventions, work)
+
+
+def _census(sample: Sample) -> str:
+    tally = listing([f"{count} {literal(name)}" for name, count in sample.classes.items()])
+    return f"There {'is one row' if len(sample) == 1 else f'are {len(sample)} rows'}: {tally}."
+
+
+def _gain(sample: Sample, name: str, before: Expr, base: LogBase, work: Work) -> Expr:
+    branches = sample.split(name)
+    each = [
+        work.step(
+            f"entropy.{name}.{value}",
+            entropy(branch.classes.values(), base),
+            symbol=rf"H(S \mid {tex_text(name)} = {tex_text(value)})",
+            prompt=f"The entropy of the rows where {literal(name)} is {literal(value)}",
+            why=_census(branch) + (" A pure branch has no uncertainty." if len(branch.classes) == 1 else ""),
+            mistakes=entropy_mistakes(list(branch.classes.values()), base),
+        )
+        for value, branch in branches.items()
+    ]
+    after = work.step(
+        f"info.{name}",
+        named(r"\sum_v \frac{|S_v|}{|S|} H(S_v)", weighted(list(map(len, branches.values())), each)),
+        symbol=rf"H(S \mid {tex_text(name)})",
+        prompt=f"The expected information (weighted entropy) after splitting on {literal(name)}",
+        why="Each branch counts in proportion to its rows.",
+        mistakes={UNWEIGHTED: mean(each)},
+    )
+    return work.step(
+        f"gain.{name}",
+        before - after,
+        symbol=rf"\mathrm{{Gain}}({tex_text(name)})",
+        prompt=f"The information gain of {literal(name)}",
+        why="The gain is the uncertainty that the split removes.",
+        mistakes={REMAINDER: after, BACKWARDS: after - before},
+    )
+
+
+def _gain_ratio(sample: Sample, name: str, gain: Expr, base: LogBase, work: Work) -> Expr | None:
+    sizes = list(map(len, sample.split(name).values()))
+    spread = work.step(
+        f"split_info.{name}",
+        entropy(sizes, base, share=r"\frac{|S_v|}{|S|}", over="v"),
+        symbol=rf"\mathrm{{SplitInfo}}({tex_text(name)})",
+        prompt=f"The split information of {literal(name)}",
+        why="This is the entropy of the branch sizes; the classes play no part.",
+        mistakes=entropy_mistakes(sizes, base),
+    )
+    if len(sizes) == 1:
+        return None
+    return work.step(
+        f"gain_ratio.{name}",
+        gain / spread,
+        symbol=rf"\mathrm{{GainRatio}}({tex_text(name)})",
+        prompt=f"The gain ratio of {literal(name)}",
+        why="Dividing offsets the gain's liking for attributes with many values.",
+        mistakes={INVERTED: spread / gain},
+    )
+
+
+def _gini_after(sample: Sample, name: str, work: Work) -> Expr:
+    branches = sample.split(name)
+    each = [
+        work.aside(
+            f"branch_gini.{name}.{value}",
+            gini(branch.classes.values()),
+            symbol=rf"\mathrm{{Gini}}(S \mid {tex_text(name)} = {tex_text(value)})",
+            why=_census(branch),
+            mistakes={PURITY: purity(branch.classes.values())},
+        )
+        for value, branch in branches.items()
+    ]
+    return work.step(
+        f"gini.{name}",
+        named(r"\sum_v \frac{|S_v|}{|S|} \mathrm{Gini}(S_v)", weighted(list(map(len, branches.values())), each)),
+        symbol=rf"\mathrm{{Gini}}(S \mid {tex_text(name)})",
+        prompt=f"The weighted Gini impurity after splitting on {literal(name)}",
+        why="Each branch counts in proportion to its rows.",
+        mistakes={UNWEIGHTED: mean(each)},
+    )
+
+
+def _best(scores: dict[str, Expr], sample: Sample, conventions: Conventions, work: Work) -> None:
+    if not scores:
+        raise InputError("No attribute has two values in these rows, so none has a gain ratio. Use other rows.")
+    words, formula = CRITERIA[conventions.criterion]
+    best, worst = (argmin, argmax) if conventions.criterion == "gini" else (argmax, argmin)
+    work.step(
+        "best",
+        named(formula, best(scores)),
+        symbol="A^*",
+        prompt="The attribute to split on",
+        why=f"The tree takes the attribute with the {words}.",
+        mistakes={WORST: worst(scores)},
+        options=list(sample.attributes),
+    )
+    winners = work.valid["best"]
+    if len(winners) > 1 and work.asks("best"):
+        work.warn(f"{listing(winners)} tie for the best split, so each of them is marked right.")
+    top = work.value(scores[winners[0]])
+    lead = min((abs(top - work.value(score)) for name, score in scores.items() if name != winners[0]), default=1)
+    work.prefer(lead >= CLEAR_LEAD, "a clear winner")
+
+
+def _state_conventions(conventions: Conventions, work: Work) -> None:
+    asked = {name.split(".")[0] for name in work.askable if work.asks(name)}
+    if asked - {"gini", "best"} or conventions.criterion != "gini":
+        work.state(rf"Logarithms are {UNITS[conventions.log_base]}, and $0 \log 0 = 0$.")
+    if "best" in asked:
+        work.state(f"The best attribute has the {CRITERIA[conventions.criterion][0]}.")
+
+
+FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask)

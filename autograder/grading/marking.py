@@ -1,0 +1,93 @@
+"""Mark a problem or a sheet: the one grader that every front end calls."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from autograder.formula.reader import Unreadable
+from autograder.formula.text import listing
+from autograder.grading.follow_through import is_paid, only_zeros
+from autograder.grading.kinds import KINDS
+from autograder.grading.result import PartResult, Result, Status
+from autograder.grading.verdict import Judge, Verdict
+from autograder.problem.model import Problem, Sheet, Step
+
+NONE: Mapping[str, str] = {}
+
+
+def mark_sheet(
+    sheet: Sheet, answers: Mapping[str, str], refused: Mapping[str, str] = NONE, notes: Sequence[str] = ()
+) -> Result:
+    """Answers go by ids such as `2.gain.Outlook`. `refused` gives the reason where one could not be taken."""
+    parts = (part for problem in sheet.problems for part in _mark(problem, f"{problem.number}.", answers, refused))
+    return Result(tuple(parts), tuple(notes))
+
+
+def mark_problem(
+    problem: Problem, answers: Mapping[str, str], refused: Mapping[str, str] = NONE, notes: Sequence[str] = ()
+) -> Result:
+    """Answers go by the problem's own ids, such as `gain.Outlook`."""
+    return Result(tuple(_mark(problem, "", answers, refused)), tuple(notes))
+
+
+def _mark(problem: Problem, prefix: str, answers: Mapping[str, str], refused: Mapping[str, str]) -> list[PartResult]:
+    judge = Judge(problem)
+    results: dict[str, PartResult] = {}
+    verdicts: list[Verdict] = []
+    for step in problem.parts:
+        name = prefix + step.id
+        typed = answers.get(name, "").strip()
+        outcome = ("unreadable", refused[name]) if name in refused else _judge(judge, step, typed)
+        status, feedback = ("correct", "") if isinstance(outcome, Verdict) else outcome
+        read_as = None
+        if isinstance(outcome, Verdict):
+            verdicts.append(outcome)
+            read_as = outcome.reading.shown
+        score = step.points if status == "correct" else Fraction(0)
+        results[step.id] = PartResult(name, step.label, status, score, step.points, typed, read_as, None, feedback)  # type: ignore[arg-type]
+
+    faulty = [verdict for verdict in verdicts if verdict.outcome != "right"]
+    if faulty:
+        paid, zeros = is_paid(verdicts), only_zeros(verdicts)
+        for verdict in faulty:
+            results[verdict.step.id] = _not_right(results[verdict.step.id], verdict, problem, paid, zeros)
+    return list(results.values())
+
+
+def _judge(judge: Judge, step: Step, typed: str) -> Verdict | tuple[Status, str]:
+    if step.kind == "manual":
+        return "manual", "A person marks this part."
+    if not typed:
+        return "blank", ""
+    try:
+        return judge.judge(step, KINDS[step.kind].read(typed, step))
+    except Unreadable as reason:
+        return "unreadable", str(reason)
+    except Exception as fault:  # a fault of ours must cost neither this mark nor the rest of the batch
+        return "manual", f"The grader failed on this answer ({type(fault).__name__}), so a person will mark it."
+
+
+def _not_right(part: PartResult, verdict: Verdict, problem: Problem, paid: bool, zeros: bool) -> PartResult:
+    earlier = listing(list(verdict.follows_from))
+    if verdict.outcome == "follows" and paid:
+        feedback = f"Right method: this follows from what you gave for {earlier}."
+        return replace(
+            part, status="follow_through", score=part.max_score * _share(verdict, problem), feedback=feedback
+        )
+    part = replace(part, status="incorrect", score=part.max_score * verdict.match.share)
+    if verdict.mistake and not zeros:
+        return replace(part, mistake=verdict.mistake, feedback=problem.feedback[verdict.mistake])
+    if verdict.outcome == "follows":
+        return replace(
+            part,
+            feedback=f"This follows from what you gave for {earlier}, but too few of your answers fit "
+            "your sheet's data for that to earn credit. Check that you worked on your own sheet.",
+        )
+    return replace(part, feedback=verdict.match.note or ("Partly right." if verdict.match.share else ""))
+
+
+def _share(verdict: Verdict, problem: Problem) -> Fraction:
+    """Carrying an error forward never earns less than the answer does on its own."""
+    return max(problem.follow_through, verdict.match.share)

@@ -1,0 +1,66 @@
+"""The answers of simulated students, who round every step and carry it forward."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from autograder.formula.build import constant
+from autograder.formula.evaluate import evaluate
+from autograder.formula.tree import Expr, call
+from autograder.formula.values import Value
+from autograder.grading.carry import Carry, rounded, single
+from autograder.grading.kinds import KINDS
+from autograder.problem.model import Problem, Step
+
+
+def careful_answers(problem: Problem) -> dict[str, str]:
+    return _work_through(problem)
+
+
+def mistaken_answers(problem: Problem, mistake: str) -> dict[str, str]:
+    """A student who makes one named mistake wherever it can be made."""
+    return _work_through(problem, mistake=mistake)
+
+
+def slipped_answers(problem: Problem, part: str) -> dict[str, str]:
+    """A student who gets one part wrong, and carries on correctly from there."""
+    return _work_through(problem, slip=part)
+
+
+def _work_through(problem: Problem, mistake: str = "", slip: str = "") -> dict[str, str]:
+    steps = {step.id: step for step in problem.steps}
+    carried: dict[str, Value] = {}
+    answers = {}
+    for step in problem.parts:
+        if step.kind == "manual":
+            continue
+        values = Carry(steps, carried, rounding=True, mistake=mistake).values(step)
+        if not values:
+            continue
+        value = rounded(single(values[0]), step)
+        if step.id == slip:
+            value = _slipped(value, step)
+        carried[step.id] = value
+        answers[step.id] = KINDS[step.kind].write(value, step)
+    return answers
+
+
+def _slipped(value: Value, step: Step) -> Value:
+    if step.kind == "choice":
+        right = [evaluate(key) for key in step.key]
+        return next((option for option in step.spec["options"] if option not in right), value)
+    if step.kind == "set":
+        return (
+            value - {min(value)}
+            if len(value) > 1
+            else value | set(step.spec.get("options", [Fraction(1), Fraction(2)]))
+        )
+    if step.kind == "line":
+        return call("equation", Expr(value.tree[1]) + 1, Expr(value.tree[2]))
+    if step.kind == "expression":
+        return constant(value) + 1
+    if isinstance(value, tuple):
+        return (_slipped(value[0], step), *value[1:])
+    if isinstance(value, (Fraction, float)):
+        return value + (Fraction(1, 10) if value != int(value) and -2 < value < 2 else 1)
+    return value

@@ -1,0 +1,89 @@
+"""Judge a problem's answers one at a time, in the order of its steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from autograder.formula.evaluate import evaluate
+from autograder.formula.tree import walk
+from autograder.formula.values import Value
+from autograder.grading.carry import Carry
+from autograder.grading.kinds import KINDS
+from autograder.grading.kinds.base import WRONG, Match, Reading
+from autograder.problem.model import Problem, Step, upstream
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`follows` means that it follows from a wrong earlier answer; whether that is paid is decided later."""
+
+    outcome: Literal["right", "follows", "mistake", "wrong"]
+    step: Step
+    reading: Reading
+    match: Match = WRONG  # the closest that a wrong answer came
+    mistake: str | None = None
+    follows_from: tuple[str, ...] = ()  # labels
+    uses_data: bool = False
+
+
+def best_match(reading: Reading, targets: Iterable[Value], step: Step) -> Match:
+    best = WRONG
+    for target in targets:
+        match = KINDS[step.kind].compare(reading, target, step)
+        if match.right:
+            return match
+        best = max(best, match, key=lambda each: (each.share, each.too_coarse, bool(each.note)))
+    return best
+
+
+def _shape(value: Value) -> object:
+    return [_shape(entry) for entry in value] if isinstance(value, tuple) else None
+
+
+class Judge:
+    def __init__(self, problem: Problem) -> None:
+        self._steps = {step.id: step for step in problem.steps}
+        self._right: dict[str, Value] = {}
+        self._wrong: dict[str, Value] = {}
+
+    def judge(self, step: Step, reading: Reading) -> Verdict:
+        match = best_match(reading, map(evaluate, step.key), step)
+        verdict = Verdict("right", step, reading) if match.right else self._explain(step, reading, match)
+        if verdict.outcome == "right":
+            self._right[step.id] = reading.value
+        elif _shape(reading.value) == _shape(evaluate(step.key[0])):
+            self._wrong[step.id] = reading.value
+        return verdict
+
+    def _match(self, step: Step, reading: Reading, starts: list[Mapping[str, Value]], mistake: str = "") -> Match:
+        """The best match over several sets of typed values, with and without rounding the steps between."""
+        ways = (Carry(self._steps, typed, rounding, mistake) for typed in starts for rounding in (False, True))
+        return best_match(reading, (value for way in ways for value in way.values(step)), step)
+
+    def _explain(self, step: Step, reading: Reading, closest: Match) -> Verdict:
+        if step.inputs and self._match(step, reading, [self._right, {}]).right:
+            return Verdict("right", step, reading)
+
+        typed = {**self._right, **self._wrong}
+        earlier = upstream(self._steps, [step], typed)
+        # A right answer may have been written down while a wrong value was carried on with, and the reverse.
+        slips = tuple(each.label for each in upstream(self._steps, [step]) if each.id in self._wrong)
+        if slips:
+            carried = self._match(step, reading, [typed, self._wrong])
+            if carried.right:
+                computed = [step, *(each for each in earlier if each.id not in typed)]
+                uses_data = any(node[0] == "given" for each in computed for node in walk(each.formula))
+                nearest = tuple(each.label for each in earlier if each.id in self._wrong)
+                return Verdict("follows", step, reading, closest, follows_from=nearest or slips, uses_data=uses_data)
+            if carried.too_coarse:
+                closest = Match(closest.share, carried.note, too_coarse=True)
+
+        unanswered = (each for each in reversed(earlier) if each.id not in typed)
+        for mistake in dict.fromkeys(name for each in (step, *unanswered) for name in each.mistakes):
+            starts: list[Mapping[str, Value]] = [typed, self._right] if slips else [typed]
+            if self._match(step, reading, starts, mistake).right:
+                return Verdict("mistake", step, reading, Match(Fraction(closest.share)), mistake)
+        return Verdict("wrong", step, reading, closest)

@@ -1,0 +1,1 @@
+"""Drawing data and solving it exactly: what a family is written with."""

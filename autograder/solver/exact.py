@@ -1,0 +1,192 @@
+"""Exact keys, by sympy."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import sympy
+
+from autograder.formula.arithmetic import Arithmetic
+from autograder.formula.tree import Tree, tree_of
+from autograder.formula.values import Gap, Undefined, Value
+
+
+class Log(sympy.Function):  # type: ignore[misc]
+    """A prime's logarithm to a base, kept whole so that equal entropies are equal term by term."""
+
+    is_real = True
+
+    def _eval_evalf(self, precision: int) -> Any:
+        value, base = self.args
+        return (sympy.log(value) / sympy.log(base))._eval_evalf(precision)
+
+
+@dataclass(frozen=True)
+class Equation:
+    zero: Any  # the expression that equals 0
+
+
+@cache
+def _log_of_integer(number: int, base: Any) -> Any:
+    terms = []
+    for prime, power in sympy.factorint(number, limit=10_000).items():
+        if base == sympy.E:
+            terms.append(power * sympy.log(prime))
+        elif base == 10 and prime == 5:
+            terms.append(power * (1 - Log(2, 10)))
+        else:
+            terms.append(power * (1 if prime == base else Log(prime, base)))
+    return sympy.Add(*terms)
+
+
+class Exact(Arithmetic):
+    """Runs after the fast arithmetic has accepted the same trees, so sizes and domains are already checked."""
+
+    def number(self, value: Fraction | float) -> Value:
+        return sympy.Rational(*value.as_integer_ratio())
+
+    def variable(self, name: str) -> Value:
+        return sympy.Symbol(name, real=True)
+
+    def constant(self, name: str) -> Value:
+        return {"e": sympy.E, "pi": sympy.pi}[name]
+
+    def checked(self, value: Value) -> Value:
+        # sympy returns these without raising.
+        if value is sympy.zoo or value is sympy.nan:
+            raise Undefined("it divides by zero")
+        return value
+
+    def compare(self, left: Value, right: Value) -> int:
+        difference = sympy.sympify(left - right, strict=True)
+        if not difference.is_Rational:
+            difference = difference.evalf(30, maxn=120, chop=True)
+        return int(bool(difference > 0)) - int(bool(difference < 0))
+
+    def add(self, left: Value, right: Value) -> Value:
+        return left + right
+
+    def power(self, base: Value, exponent: Value) -> Value:
+        if base.is_negative and exponent.is_Rational and exponent.q % 2:
+            return (-base) ** exponent * (-1) ** exponent.p
+        return self.checked(base**exponent)
+
+    def sqrt(self, value: Value) -> Value:
+        return sympy.sqrt(value)
+
+    def log(self, value: Value, base: Value) -> Value:
+        if value.is_Rational:
+            self.check_log(value, base)
+            return _log_of_integer(value.p, base) - _log_of_integer(value.q, base)
+        return sympy.log(value) if base == sympy.E else Log(value, base)
+
+    def exp(self, value: Value) -> Value:
+        return sympy.exp(value)
+
+    def tanh(self, value: Value) -> Value:
+        return sympy.tanh(value)
+
+    def sign(self, value: Value) -> Value:
+        return sympy.sign(value) if value.free_symbols else sympy.Integer(self.compare(value, 0))
+
+    def substitute(self, value: Value, point: dict[str, Value]) -> Value:
+        return value.xreplace({self.variable(name): number for name, number in point.items()})
+
+    def equation(self, left: Value, right: Value) -> Value:
+        return Equation(left - right)
+
+
+EXACT = Exact()
+
+
+def tidy(value: Value) -> Value:
+    """Expand what has variables, and find the fraction behind a rational value that does not look it."""
+    if isinstance(value, tuple):
+        return tuple(map(tidy, value))
+    if isinstance(value, Equation):
+        return Equation(tidy(value.zero))
+    if not isinstance(value, sympy.Expr) or value.is_Rational:
+        return value
+    if value.free_symbols:
+        return sympy.expand(value, power_exp=False, log=False)
+    near = float(value)
+    fraction = Fraction(near).limit_denominator(100_000)
+    if abs(near - fraction) < 1e-13 and EXACT.compare(value, EXACT.number(fraction)) == 0:
+        return EXACT.number(fraction)
+    return value
+
+
+def key_tree(value: Value) -> Tree:
+    """The value to mark against: an irrational number becomes the nearest float."""
+    if isinstance(value, tuple):
+        return ["vec", *map(key_tree, value)]
+    if isinstance(value, Gap):
+        return ["gap", key_tree(value.low), key_tree(value.high)]
+    if isinstance(value, sympy.Expr) and not value.is_Rational and not value.free_symbols:
+        return float(value.evalf(20))
+    return closed_form(value)
+
+
+def closed_form(value: Value) -> Tree:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple):
+        return ["vec", *map(closed_form, value)]
+    if isinstance(value, frozenset):
+        return tree_of(frozenset(each if isinstance(each, str) else Fraction(each.p, each.q) for each in value))
+    if isinstance(value, Gap):
+        return closed_form(value.midpoint)
+    if isinstance(value, Equation):
+        return ["equation", closed_form(value.zero), 0]
+    if value.is_Rational:
+        return tree_of(Fraction(value.p, value.q))
+    if value.is_Symbol:
+        return ["var", value.name]
+    if value in (sympy.E, sympy.pi):
+        return ["const", "e" if value == sympy.E else "pi"]
+    if value.is_Add:
+        return _sum(value)
+    if value.is_Mul or (value.is_Pow and value.exp.could_extract_minus_sign()):
+        return _product(value)
+    arguments = [closed_form(argument) for argument in value.args]
+    if value.is_Pow:
+        return ["sqrt", arguments[0]] if value.exp == sympy.S.Half else ["pow", *arguments]
+    if isinstance(value, sympy.log):
+        return ["log", arguments[0], ["const", "e"]]
+    return [type(value).__name__.lower(), *arguments]
+
+
+def _sum(value: Any) -> Tree:
+    first, *others = value.as_ordered_terms()
+    tree = closed_form(first)
+    for term in others:
+        tree = ["sub", tree, closed_form(-term)] if term.as_coeff_Mul()[0] < 0 else ["add", tree, closed_form(term)]
+    return tree
+
+
+def _product(value: Any) -> Tree:
+    coefficient, rest = value.as_coeff_Mul()
+    if coefficient < 0:
+        return ["neg", _factors(-coefficient, rest)]
+    return _factors(coefficient, rest)
+
+
+def _factors(coefficient: Any, rest: Any) -> Tree:
+    factors = rest.as_ordered_factors()
+    below = [1 / each for each in factors if each.is_Pow and each.exp.could_extract_minus_sign()]
+    above = [each for each in factors if not (each.is_Pow and each.exp.could_extract_minus_sign())]
+    # A coefficient stays in front of a variable or a logarithm, and goes into the fraction of a root.
+    if below or not (rest.free_symbols or rest.has(Log, sympy.log)):
+        above, below = [sympy.Integer(coefficient.p), *above], [sympy.Integer(coefficient.q), *below]
+    else:
+        above = [coefficient, *above]
+    top, bottom = _joined(above), _joined(below)
+    return top if bottom == 1 else ["div", top, bottom]
+
+
+def _joined(factors: list[Any]) -> Tree:
+    trees = [closed_form(factor) for factor in factors if factor != 1]
+    return ["mul", *trees] if len(trees) > 1 else trees[0] if trees else 1

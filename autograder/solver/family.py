@@ -1,0 +1,75 @@
+"""What a family is, and the field types that its data is declared with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Annotated, Any, Generic, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator
+
+from autograder.formula.evaluate import evaluate
+from autograder.formula.reader import Unreadable, read_formula
+from autograder.formula.values import Undefined
+from autograder.solver.dice import Dice
+from autograder.solver.work import Work
+
+
+class Fields(BaseModel):
+    """A table of a problem file. A misspelt key is an error, not a default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+def _read_number(value: Any) -> Fraction:
+    if isinstance(value, str):
+        try:
+            value = evaluate(read_formula(value))
+        except (Unreadable, Undefined) as reason:
+            raise ValueError(f"{value!r} is not a number: {reason}") from None
+        if isinstance(value, float):
+            raise ValueError("write a whole number, a decimal or a fraction, not a root or a logarithm")
+    if isinstance(value, bool) or not isinstance(value, (int, float, Fraction)):
+        raise ValueError(f'write a number such as 3, 0.25 or "22/3", not {value!r}')
+    if not -(10**15) <= value <= 10**15:
+        raise ValueError("a number's size may be at most 1e15")
+    return Fraction(repr(value)) if isinstance(value, float) else Fraction(value)
+
+
+def _write_number(number: Fraction) -> int | float | str:
+    if number.denominator == 1:
+        return number.numerator
+    return float(number) if Fraction(repr(float(number))) == number else str(number)
+
+
+def _read_word(value: Any) -> Any:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return " ".join(str(value).split()) if isinstance(value, (str, int, float)) else value
+
+
+# An exact number: 0.1 in a file is a tenth, and "22/3" is a fraction.
+Exact = Annotated[Fraction, PlainValidator(_read_number), PlainSerializer(_write_number)]
+# A name or a category. TOML's bare `false` and `3` count as words.
+Word = Annotated[str, BeforeValidator(_read_word)]
+
+
+class Redraw(Exception):
+    """A candidate is unfit. The message says what was sought, for the error where no candidate is fit."""
+
+
+Data = TypeVar("Data", bound=Fields)
+Conventions = TypeVar("Conventions", bound=Fields)
+Options = TypeVar("Options", bound=Fields)
+
+
+@dataclass(frozen=True)
+class Family(Generic[Data, Conventions, Options]):
+    title: str
+    data: type[Data]  # the problem file's [data]
+    conventions: type[Conventions]
+    options: type[Options]  # its [draw]
+    draw: Callable[[Dice, Options, Conventions], Data]  # may raise `Redraw`
+    solve: Callable[[Data, Conventions, Work], None]
+    ask: Callable[[Data, Conventions], list[str]]  # the parts asked by default: ids or globs

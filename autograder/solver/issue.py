@@ -1,0 +1,127 @@
+"""Issue a problem: draw until a candidate is fit, solve it exactly, and freeze it."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder.errors import InputError
+from autograder.formula.evaluate import evaluate
+from autograder.formula.text import literal
+from autograder.formula.values import Value, alternatives, numbers_in
+from autograder.grading.carry import single
+from autograder.problem.model import Problem, Step
+from autograder.solver.dice import Dice
+from autograder.solver.family import Family, Fields, Redraw
+from autograder.solver.parts import chosen_steps
+from autograder.solver.screening import blemishes
+from autograder.solver.settings import Settings
+from autograder.solver.work import Work
+
+# Counts, not times, so that a seed gives the same variant on every machine.
+MOST_DRAWS = 5000
+MOST_SOLVED = 400
+MOST_SCREENED = 40
+
+
+@dataclass(frozen=True)
+class Candidate:
+    data: Fields
+    work: Work
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything that decides a problem but the dice."""
+
+    name: str
+    family: Family[Any, Any, Any]
+    conventions: Fields
+    options: Fields
+    data: Fields | None
+    settings: Settings
+
+    def issue(self, dice: Dice, number: int = 1) -> Problem:
+        return self.freeze(self.candidate(dice, number), number)
+
+    def candidate(self, dice: Dice, number: int = 1) -> Candidate:
+        """The fixed data, or else the first fit draw; failing that, the least blemished of those screened."""
+        if self.data is not None:
+            return self._work_out(self.data, number)
+        unmet: Counter[str] = Counter()
+        screened: list[tuple[int, Candidate]] = []
+        solved = 0
+        for _ in range(MOST_DRAWS):
+            try:
+                candidate = self._work_out(self.family.draw(dice, self.options, self.conventions), number)
+            except Redraw as wanted:
+                unmet[str(wanted)] += 1
+                continue
+            solved += 1
+            if candidate.work.warnings or candidate.work.flaws:
+                unmet.update(candidate.work.flaws or [f"data without this fault: {candidate.work.warnings[0]}"])
+            else:
+                screened.append((len(list(blemishes(candidate.work, candidate.steps))), candidate))
+                if not screened[-1][0]:
+                    break
+            if len(screened) == MOST_SCREENED or solved == MOST_SOLVED:
+                break
+        if not screened:
+            wanted_most = unmet.most_common(1)[0][0].rstrip(".")
+            raise InputError(f"draw: no variant was found with {wanted_most}. Loosen the [draw] settings.")
+        return min(screened, key=lambda scored: scored[0])[1]
+
+    def _work_out(self, data: Fields, number: int) -> Candidate:
+        work = Work(self.settings.ask or self.family.ask(data, self.conventions))
+        self.family.solve(data, self.conventions, work)
+        log_base = getattr(self.conventions, "log_base", None)
+        return Candidate(data, work, chosen_steps(work, self.settings, number, log_base and str(log_base)))
+
+    def freeze(self, candidate: Candidate, number: int = 1) -> Problem:
+        work, settings = candidate.work, self.settings
+        statement = list(work.statement)
+        if settings.statement is not None:
+            statement[:1] = [settings.statement]
+        if settings.credit:
+            statement.append(f"*{literal(settings.credit)}*")
+        steps = _with_exact_keys(candidate.steps, work)
+        return Problem(
+            family=self.name,
+            title=settings.title or self.family.title,
+            statement=tuple(statement),
+            steps=steps,
+            number=number,
+            data=candidate.data.model_dump(mode="json", exclude_none=True),
+            conventions=self.conventions.model_dump(mode="json", exclude_none=True),
+            stated=tuple(work.stated),
+            explanation=tuple(work.explanation),
+            feedback={name: work.mistakes[name].feedback for step in steps for name in step.mistakes},
+            warnings=tuple(work.warnings),
+            follow_through=settings.follow_through,
+        )
+
+
+def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
+    # Imported here, since listing and validating problems should not wait for sympy.
+    from autograder.solver.exact import EXACT, closed_form, key_tree, tidy
+
+    solved: dict[str, Value] = {}
+    keyed = []
+    for step in steps:
+        values = [tidy(value) for value in alternatives(evaluate(step.formula, solved, maths=EXACT))]
+        solved[step.id] = single(values[0])
+        key = [key_tree(value) for value in dict.fromkeys(values)]
+        _check_agreement(step, evaluate(key[0]), work.valid[step.id][0])
+        keyed.append(replace(step, key=key, exact=closed_form(values[0])))
+    return tuple(keyed)
+
+
+def _check_agreement(step: Step, exact: Value, fast: Value) -> None:
+    """Follow-through uses the fast arithmetic, so a key that it cannot reach must not be issued."""
+    pairs = zip(numbers_in(exact), numbers_in(fast), strict=False)
+    differs = isinstance(exact, (str, frozenset)) and exact != fast
+    if differs or not all(math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-9) for a, b in pairs):
+        raise InputError(f"The part {step.id!r} is too sensitive to rounding to be marked. Use simpler data.")

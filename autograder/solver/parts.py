@@ -1,0 +1,76 @@
+"""Choose which steps are asked, and give them labels, points and marking rules."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from string import ascii_lowercase
+
+from autograder.errors import InputError
+from autograder.formula.values import decimal_places, numbers_in
+from autograder.problem.model import Step, upstream
+from autograder.solver.settings import Settings
+from autograder.solver.work import Work, matches
+
+_IDS_LISTED = 40
+
+
+def letters(index: int) -> str:
+    """a to z, then aa, ab and so on."""
+    return (letters(index // 26 - 1) if index >= 26 else "") + ascii_lowercase[index % 26]
+
+
+def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | None) -> list[Step]:
+    """The asked steps, and those that they rest on."""
+    for where, patterns in (("ask", settings.ask or ()), ("parts", settings.parts)):
+        for pattern in patterns:
+            if not any(matches(pattern, name) for name in work.askable):
+                ids = ", ".join(work.askable[:_IDS_LISTED]) + (", ..." if len(work.askable) > _IDS_LISTED else "")
+                raise InputError(f"{where}: no part matches {pattern!r}. The parts are: {ids}.")
+
+    asked = [_as_set(work, work.steps[name], settings, log_base) for name in work.askable if work.asks(name)]
+    weights = sum(step.points for step in asked)
+    if not weights:
+        raise InputError("No asked part has any weight. Ask a part, or give one a weight above 0.")
+    scale = Fraction(1) if settings.points is None else settings.points / weights
+    parts = {
+        step.id: replace(step, label=f"{number}{letters(index)}", points=step.points * scale)
+        for index, step in enumerate(asked)
+    }
+    needed = {step.id for step in upstream(work.steps, asked)}
+    return [
+        parts.get(name) or replace(step, points=Fraction(0))
+        for name, step in work.steps.items()
+        if name in parts or name in needed
+    ]
+
+
+def _as_set(work: Work, step: Step, settings: Settings, log_base: str | None) -> Step:
+    """The most specific setting wins: the part's, then the family's own for that step, then the problem's."""
+    spec = dict(step.spec)
+    tolerance = spec.pop("tolerance", None) or settings.tolerance.frozen()
+    finished = spec.pop("finished", settings.finished)
+    prompt, weight = step.prompt, step.points
+    for pattern in sorted(settings.parts, key=lambda pattern: pattern == step.id):
+        if matches(pattern, step.id):
+            own = settings.parts[pattern]
+            prompt = prompt if own.prompt is None else own.prompt
+            weight = weight if own.weight is None else own.weight
+            tolerance = tolerance if own.tolerance is None else own.tolerance.frozen()
+            finished = finished if own.finished is None else own.finished
+    notation = {
+        "log_base": log_base,
+        "decimal": settings.decimal,
+        "finished": finished,
+        "cancels": _cancels(work, step),
+    }
+    spec = {name: value for name, value in notation.items() if value} | spec
+    return replace(step, prompt=prompt, points=weight, tolerance=tolerance, spec=spec)
+
+
+def _cancels(work: Work, step: Step) -> bool:
+    """Whether a zero in the key comes from values that a student has to round."""
+    if 0 not in numbers_in(work.valid[step.id][0]):
+        return False
+    places = (decimal_places(number) for name in step.inputs for number in numbers_in(work.valid[name][0]))
+    return any(each is None or each > 3 for each in places)

@@ -1,0 +1,47 @@
+"""What makes any family's variant unfit to hand out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from autograder.formula.reader import Unreadable
+from autograder.formula.tree import Expr
+from autograder.formula.values import Undefined, Value, is_zero, numbers_in
+from autograder.grading.carry import rounded, single
+from autograder.grading.kinds import KINDS
+from autograder.grading.verdict import best_match
+from autograder.problem.model import Step
+from autograder.solver.work import Work
+
+SMALLEST_KEY = Fraction(5, 1000)
+
+
+def blemishes(work: Work, steps: Sequence[Step]) -> Iterator[str]:
+    """Keys too small for three decimals, and mistakes that cannot be told from the key, zeros or each other."""
+    for step in steps:
+        key = work.valid[step.id]
+        if step.label and any(0 < abs(Fraction(number)) < SMALLEST_KEY for number in numbers_in(key[0])):
+            yield f"the key of {step.id} is too small for three decimals"
+        if step.kind == "manual" or is_zero(key[0]) or KINDS[step.kind].guessable:
+            continue
+        others = list(key)
+        for name, tree in step.mistakes.items():
+            if work.mistakes[name].occasional:
+                continue
+            try:
+                value = work.value(Expr(tree))
+            except Undefined:
+                continue
+            if is_zero(value) or _passes_for(value, others, step):
+                yield f"the mistake {name} cannot be told apart in {step.id}"
+            others.append(value)
+
+
+def _passes_for(value: Value, targets: list[Value], step: Step) -> bool:
+    kind = KINDS[step.kind]
+    try:
+        reading = kind.read(kind.write(rounded(single(value), step), step), step)
+    except Unreadable:
+        return False
+    return best_match(reading, targets, step).right

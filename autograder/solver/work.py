@@ -1,0 +1,131 @@
+"""The blackboard that a family writes a problem on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from autograder.errors import InputError
+from autograder.formula.evaluate import evaluate
+from autograder.formula.tree import Expr, Like, tree_of
+from autograder.formula.values import Gap, Undefined, Value, alternatives
+from autograder.problem.blocks import Block
+from autograder.problem.model import Mistake, Step
+
+NO_MISTAKES: Mapping[Mistake, Like] = {}
+
+
+@cache
+def _glob(pattern: str) -> re.Pattern[str]:
+    return re.compile(".*".join(map(re.escape, pattern.split("*"))))
+
+
+def matches(pattern: str, part: str) -> bool:
+    """Only `*` is special, since ids hold the words of a data table."""
+    return part == pattern or ("*" in pattern and _glob(pattern).fullmatch(part) is not None)
+
+
+def _kind_of(value: Value) -> str:
+    if isinstance(value, tuple):
+        return "matrix" if value and isinstance(value[0], tuple) else "vector"
+    if isinstance(value, Expr):
+        return "line" if value.tree[0] == "equation" else "expression"
+    return "set" if isinstance(value, frozenset) else "choice" if isinstance(value, str) else "number"
+
+
+class Work:
+    """Steps are evaluated here with the fast arithmetic. Only a candidate that is kept is solved exactly."""
+
+    def __init__(self, ask: Sequence[str]) -> None:
+        self.ask = ask
+        self.steps: dict[str, Step] = {}  # `points` holds a weight, and there are no keys yet
+        self.askable: list[str] = []
+        self.valid: dict[str, list[Value]] = {}
+        self.mistakes: dict[str, Mistake] = {}
+        self.statement: list[Block] = []
+        self.stated: list[str] = []
+        self.explanation: list[Block] = []
+        self.warnings: list[str] = []
+        self.flaws: list[str] = []
+        self._first: dict[str, Value] = {}
+
+    def step(
+        self,
+        name: str,
+        formula: Like,
+        *,
+        symbol: str = "",
+        prompt: str = "",
+        why: str = "",
+        mistakes: Mapping[Mistake, Like] = NO_MISTAKES,
+        kind: str = "",
+        weight: Fraction | int = 1,
+        **spec: Any,
+    ) -> Expr:
+        """Define a step that can be asked, and return a reference to it. The kind defaults to its value's."""
+        reference = self.aside(name, formula, symbol=symbol, prompt=prompt, why=why, mistakes=mistakes)
+        step = self.steps[name]
+        self.steps[name] = Step(**{**vars(step), "kind": kind or step.kind, "points": Fraction(weight), "spec": spec})
+        self.askable.append(name)
+        return reference
+
+    def aside(
+        self,
+        name: str,
+        formula: Like,
+        *,
+        symbol: str = "",
+        prompt: str = "",
+        why: str = "",
+        mistakes: Mapping[Mistake, Like] = NO_MISTAKES,
+    ) -> Expr:
+        """Define a step that is never asked. The solution shows it if it has a symbol."""
+        if name in self.steps:
+            raise InputError(f"Two parts have the id {name!r}. Rename one of the columns, values or parts behind them.")
+        try:
+            self.valid[name] = self.values(formula)
+        except Undefined as reason:
+            raise InputError(f"The part {name!r} has no value for this data: {reason}.") from None
+        first = self.valid[name][0]
+        self._first[name] = first.midpoint if isinstance(first, Gap) else first
+        self.mistakes.update({mistake.id: mistake for mistake in mistakes})
+        wrong = {mistake.id: tree_of(tree) for mistake, tree in mistakes.items()}
+        self.steps[name] = Step(name, _kind_of(first), tree_of(formula), [], 0, symbol, prompt, why, mistakes=wrong)
+        return Expr(["ref", name])
+
+    def manual(self, name: str, prompt: str, *, why: str = "", weight: Fraction | int = 1) -> None:
+        """Define a part that a person marks. `why` is the model answer."""
+        self.step(name, 0, prompt=prompt, why=why, kind="manual", weight=weight)
+
+    def values(self, formula: Like) -> list[Value]:
+        """Every valid value of a formula, where earlier steps have the key's values."""
+        return alternatives(evaluate(tree_of(formula), self._first))
+
+    def value(self, formula: Like) -> Value:
+        return self.values(formula)[0]
+
+    def asks(self, name: str) -> bool:
+        return any(matches(pattern, name) for pattern in self.ask)
+
+    def say(self, *blocks: Block) -> None:
+        """Add to the statement. Its first block only sets the scene, since an instructor's wording replaces it."""
+        self.statement.extend(blocks)
+
+    def state(self, *conventions: str) -> None:
+        self.stated.extend(conventions)
+
+    def explain(self, *blocks: Block) -> None:
+        """Add to the end of the solution."""
+        self.explanation.extend(blocks)
+
+    def warn(self, message: str) -> None:
+        """Tell the author of fixed data. Random data is redrawn."""
+        self.warnings.append(message)
+
+    def prefer(self, holds: bool, wanted: str) -> None:
+        """Redraw random data unless this holds. Fixed data is left alone."""
+        if not holds:
+            self.flaws.append(wanted)

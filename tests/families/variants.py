@@ -1,0 +1,37 @@
+"""The problems that the contract is checked on: every bank entry, and each oracle's further `SETTINGS`."""
+
+from functools import cache
+from importlib import import_module
+
+from autograder.bank import list_bank, load_problem
+from autograder.bank.source import source_of
+from autograder.families import family_names
+
+
+def oracle_of(family):
+    """A module with `expected(data, conventions)`, which gives a value, or a test of one, for each part id."""
+    return import_module(f"tests.families.oracles.{family.replace('-', '_')}")
+
+
+def problem(family, seed=0, **table):
+    return source_of({"family": family, **table}, family).issue(seed)
+
+
+def _tables():
+    for family in family_names():
+        for number, table in enumerate(oracle_of(family).SETTINGS):
+            yield f"{family}#{number}", {"family": family, **table}
+
+
+TABLES = dict(_tables())
+NAMES = [*(entry.name for entry in list_bank()), *TABLES]
+
+
+def source(name):
+    return source_of(TABLES[name], name) if name in TABLES else load_problem(name)
+
+
+@cache
+def variants(name, count):
+    drawn = source(name)
+    return [drawn.issue(seed) for seed in range(count if drawn.random else 1)]
