@@ -76,10 +76,10 @@ def html_blocks(blocks: Sequence[Block], room: float) -> Markup:
     for block in _grouped(blocks, room):
         if isinstance(block, tuple):
             written.append(
-                Markup('<div class="beside">{}{}</div>').format(html_table(block[0]), _html_figure(block[1]))
+                Markup('<div class="beside">{}{}</div>').format(html_table(block[0], room), _html_figure(block[1]))
             )
         elif isinstance(block, Table):
-            written.append(html_table(block))
+            written.append(html_table(block, room))
         else:
             written.append(_html_figure(block) if isinstance(block, Figure) else html.paragraphs(block))
     return Markup("\n").join(written)

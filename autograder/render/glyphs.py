@@ -49,7 +49,7 @@ def _glyph(cluster: str) -> str:
         return cluster
     if cluster in _MATHS or cluster in _SCRIPTS:
         return rf"\ensuremath{{{unicode_maths(cluster).strip()}}}"
-    base, *marks = unicodedata.normalize("NFD", cluster)
+    base, *marks = list(unicodedata.normalize("NFD", cluster))
     if marks:
         return _accented(base, marks)
     folded = unicodedata.normalize("NFKC", cluster)
@@ -85,8 +85,8 @@ def escape(text: str) -> str:
     return re.sub(r"([-,'])(?=\1)", r"\1\\kern0pt", tex)  # no ligatures: "--" is two hyphens
 
 
-def unicode_maths(tex: str) -> str:
-    """Maths in which θ, ≤ and the like are spelt as commands."""
+def unicode_maths(tex: str, *, keep_others: bool = False) -> str:
+    """Maths in which θ, ≤ and the like are spelt as commands. Other characters are kept, or set as text."""
     if tex.isascii():
         return tex
 
@@ -97,10 +97,10 @@ def unicode_maths(tex: str) -> str:
         cluster = found[0]
         if cluster.isascii() or cluster in _MATHS:
             return _MATHS.get(cluster, cluster)
-        base, *marks = unicodedata.normalize("NFD", cluster)
+        base, *marks = list(unicodedata.normalize("NFD", cluster))
         if len(marks) == 1 and marks[0] in _MATHS_ACCENTS:
             return f"\\{_MATHS_ACCENTS[marks[0]]}{{{unicode_maths(base)}}}"
-        return " " if cluster.isspace() else rf"\text{{{escape(cluster)}}}"
+        return " " if cluster.isspace() else cluster if keep_others else rf"\text{{{escape(cluster)}}}"
 
     return _CLUSTER.sub(symbol, _SCRIPT_RUN.sub(script, tex))
 

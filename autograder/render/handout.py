@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
 
 from autograder.formula.text import literal
 from autograder.grading.kinds import KINDS
@@ -14,7 +13,7 @@ from autograder.grading.tolerance import describe
 from autograder.problem.blocks import Block
 from autograder.problem.figure import Figure, Plot
 from autograder.problem.model import Problem, Sheet, Step
-from autograder.problem.working import worked_steps
+from autograder.problem.working import Line, worked_steps
 
 _EXACT_KINDS = frozenset({"choice", "set", "count", "manual"})
 _SMALL_KINDS = frozenset({"number", "count", "choice"})
@@ -104,7 +103,7 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
         yield replace(_part(step), lines=_lines(step.symbol, worked.lines), answer=worked.answer, why=why)
 
 
-def _lines(symbol: str, lines: Iterable[Any]) -> tuple[str, ...]:
+def _lines(symbol: str, lines: Iterable[Line]) -> tuple[str, ...]:
     """Each line with its relation. The first has none where there is no symbol to stand before it."""
     return tuple(f"{line.relation} {line.tex}" if index or symbol else line.tex for index, line in enumerate(lines))
 

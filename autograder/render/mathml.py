@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
+from autograder.render.glyphs import unicode_maths
 from autograder.render.markdown import rewrite_maths, unescape_words
 from autograder.render.plain import plain_maths
 
@@ -102,7 +103,7 @@ def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
     def respell(part: str) -> str:
         for pattern, replacement in _RESPELT:
             part = pattern.sub(replacement, part)
-        return part
+        return unicode_maths(part, keep_others=True)
 
     def stand_in(command: str, contents: str) -> str:
         words.append(unescape_words(contents))

@@ -23,9 +23,10 @@ _SECONDS_TO_START = 60
 _SECONDS_A_SHEET = 3
 _BEGIN, _END = r"\begin{document}", r"\end{document}"
 # What would carry over from one sheet to the next, or needs a second pass.
-_NEEDS_OWN_RUN = re.compile(
+_PREAMBLE_NEEDS_OWN_RUN = re.compile(r"hyperref|lastpage|\{exam\}|\\(At(Begin|End)Document|AddToHook|pdfinfo|pageref)")
+_BODY_NEEDS_OWN_RUN = re.compile(
     r"\\(maketitle|label|ref|pageref|tableofcontents|global|gdef|xdef|newcounter|newlength|newsavebox|pagecolor"
-    r"|AtBeginDocument|AtEndDocument|AddToHook|pdfinfo|input|include)(?![a-zA-Z])|hyperref|lastpage|\{exam\}"
+    r"|AtEndDocument|AddToHook|pdfinfo|input|include|(begin|end)\{document\})(?![a-zA-Z])"
 )
 _NEXT_SHEET = r"""
 \clearpage\endgroup\typeout{^^JPAGES SO FAR \the\ReadonlyShipoutCounter}
@@ -47,6 +48,14 @@ class _Document:
     name: str
     path: Path
     source: str
+
+    @property
+    def preamble(self) -> str:
+        return self.source.partition(_BEGIN)[0]
+
+    @property
+    def body(self) -> str:
+        return self.source.partition(_BEGIN)[2].rpartition(_END)[0]
 
 
 class _Failure(Exception):
@@ -90,9 +99,11 @@ def _read(name: str, path: Path) -> _Document:
 def _batches(documents: list[_Document], workers: int) -> list[list[_Document]]:
     groups: dict[object, list[_Document]] = defaultdict(list)
     for index, document in enumerate(documents):
-        source = document.source
-        shares = source.count(_BEGIN) == source.count(_END) == 1 and not _NEEDS_OWN_RUN.search(source)
-        groups[source.partition(_BEGIN)[0] if shares else index].append(document)
+        preamble, body = document.preamble, document.body
+        shares = body and not _PREAMBLE_NEEDS_OWN_RUN.search(preamble) and not _BODY_NEEDS_OWN_RUN.search(body)
+        # A run's sheets share subsets of its fonts, and a worksheet is to hold not even a glyph of a solution.
+        kind = preamble, "solution" in document.path.stem
+        groups[kind if shares else index].append(document)
     batches = []
     for group in groups.values():
         count = min(len(group), workers * -(-len(group) // (_BATCH * workers)))
@@ -122,10 +133,8 @@ def _alone(engine: str, batch: list[_Document], folder: Path) -> None:
 
 
 def _together(engine: str, batch: list[_Document], folder: Path) -> None:
-    bodies = (document.source.partition(_BEGIN)[2].partition(_END)[0] for document in batch)
-    source = batch[0].source.partition(_BEGIN)[0] + _BEGIN
-    source += "".join(f"\\begingroup{body}{_NEXT_SHEET}" for body in bodies) + _END
-    log = _run(engine, source, folder, len(batch))
+    bodies = "".join(f"\\begingroup {document.body}{_NEXT_SHEET}" for document in batch)
+    log = _run(engine, batch[0].preamble + _BEGIN + bodies + _END, folder, len(batch))
     ends = [0, *map(int, re.findall(r"^PAGES SO FAR (\d+)$", log, re.MULTILINE))]
     reader = PdfReader(folder / "sheets.pdf")
     if len(set(ends)) != len(batch) + 1 or ends[-1] != len(reader.pages):

@@ -14,7 +14,7 @@ from autograder.render.symbols import BLACKBOARD, ORDINARY, SPACED, SUBSCRIPTS, 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\S", re.DOTALL)
 _SILENT = re.compile(r"\\([bB]igg?[lrm]?|allowbreak|(display|text|script)style|(no)?limits|hline|middle|[!/]|rm|bf)")
 _FONT = re.compile(r"\\(math[a-z]+|boldsymbol|bm|boxed|underline|underbrace|overbrace|ensuremath)")
-_SIMPLE = re.compile(r"−?√?[\w.\u0300-\u036f]+|\([^()]*\)")
+_SIMPLE = re.compile(r"−?√?[\w.\u0300-\u036f]+|\([^()]*\)|‖[^‖]*‖|\|[^|]*\||[\U000f0000-\U000fffff]")
 _ACCENTS = {"hat": "\u0302", "widehat": "\u0302", "bar": "\u0304", "overline": "\u0304", "tilde": "\u0303"}
 _ACCENTS |= {"vec": "\u20d7", "dot": "\u0307"}
 _FIXED = {r"\,": " ", r"\;": " ", r"\:": " ", "\\ ": " ", "~": " ", r"\quad": " ", r"\qquad": " ", "&": " "}
@@ -43,9 +43,9 @@ class _Reader:
             else:
                 piece = self.item(token)
                 fraction = token.endswith("frac")
-                if fraction and (text[-1:].isalnum() or self.factor_follows()):
+                if fraction and (text[-1:].isalnum() or text.endswith(_AFTER_NAME) or self.factor_follows()):
                     piece = f"({piece})"
-                text += " " + piece if piece.endswith(_AFTER_NAME) and text[-1:].isalnum() else piece
+                text += " " + piece if piece.endswith(_AFTER_NAME) and re.search(r"[\w)]$", text) else piece
         return text
 
     def factor_follows(self) -> bool:
@@ -136,7 +136,7 @@ def plain_maths(tex: str) -> str:
     while reader.tokens:  # after a stray closing brace
         text += reader.group()
     text = re.sub(_AFTER_NAME + r"(?=[(\[])", "", text).replace(_AFTER_NAME, " ")
-    text = re.sub(r"([_^])\(([\U000f0000-\U000fffff])\)", r"\1\2", text).translate(words)
+    text = text.translate(words)
     return re.sub(r" (?=[,;)\]])|(?<=[(\[]) ", "", " ".join(text.split()))
 
 

@@ -74,7 +74,7 @@ def latex_table(table: Table, room: float) -> latex.TeX:
     return latex.TeX("".join(f"\\centred{{{tabular}}}\n" for tabular in tabulars) + caption)
 
 
-def html_table(table: Table) -> Markup:
+def html_table(table: Table, room: float) -> Markup:
     (header, *rows), align = _grid(table)
     classes = ["" if side == "c" else f' class="{side}"' for side in align]
 
@@ -88,4 +88,7 @@ def html_table(table: Table) -> Markup:
     head = "<thead>" + row(header, "th", ' scope="col"') + "</thead>" if any(header) else ""
     body = "".join(row(cells, "td") for cells in rows)
     kind = "table long" if len(rows) > LONG else "table"
-    return Markup(f'<div class="{kind}"><table>{caption}{head}<tbody>{body}</tbody></table></div>')
+    # A screen scrolls a table that is too wide even when wrapped; paper has to shrink it.
+    shrink = room / sum(1.2 * width + 1.4 for width in _column_widths(table, wrapped=True))
+    style = f' style="--shrink:{shrink:.2f}"' if shrink < 1 else ""
+    return Markup(f'<div class="{kind}"{style}><table>{caption}{head}<tbody>{body}</tbody></table></div>')

@@ -17,7 +17,7 @@ _TRIANGLE = ((-3.6, -2.4), (3.6, -2.4), (0, 3.9))
 _DIAMOND = ((-3.7, 0), (0, -3.7), (3.7, 0), (0, 3.7))
 # Each series' outline (None for a disc) and fill.
 _MARKERS = ((None, 100), (_SQUARE, 0), (_TRIANGLE, 50), (_DIAMOND, 100), (None, 0), (_SQUARE, 50))
-_SHADES = (16, 4, 26, 10, 21, 32)
+_SHADES = (12, 3, 30, 7, 17, 36)
 _RADII = {"class": 3.6, "query": 4.2, "ring": 6.5}
 _LEGEND_ROW = 13
 
@@ -86,7 +86,7 @@ def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
 
     margin = max(width_of(_tick(value)) for value in (*y_ticks, 0))
     return [
-        rules(x_grid, y_grid, Pen(18, 0.3)),
+        rules(x_grid, y_grid, Pen(22, 0.3)),
         rules([0] * (x.low < 0 < x.high), [0] * (y.low < 0 < y.high), Pen(55, 0.5)),
         Strokes((Box(0, 0, x.length, y.length).corners,), Pen(70, 0.5), closed=True),
         *(Text((x.place(value), -8), _tick(value)) for value in x_ticks),
