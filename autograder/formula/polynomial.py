@@ -37,10 +37,11 @@ def degree(polynomial: Polynomial) -> int:
 
 def polynomial_tree(polynomial: Polynomial, variables: Sequence[str]) -> Tree:
     """The sum of the terms, highest degree first."""
-    tree = None
+    tree: Tree = None
     for powers in sorted(polynomial, key=lambda powers: (sum(powers), powers), reverse=True):
-        size, negative = abs(polynomial[powers]), polynomial[powers] < 0
-        factors = [
+        negative = polynomial[powers] < 0
+        size = -polynomial[powers] if negative else polynomial[powers]
+        factors: list[Tree] = [
             ["var", name] if power == 1 else ["pow", ["var", name], power]
             for name, power in zip(variables, powers, strict=True)
             if power

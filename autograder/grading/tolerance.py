@@ -36,10 +36,10 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
         return closed and error <= _NOISE * (abs(target) or 1)
     if isinstance(typed, float):
         error -= _NOISE * abs(value)
-    if not key and error <= (NEAR_CANCELLED_ZERO if cancels else NEAR_ZERO):
-        return True
+    if not key and tolerance.get("abs") is None and tolerance.get("decimals") is None:
+        return error <= (NEAR_CANCELLED_ZERO if cancels else NEAR_ZERO)
     if _is_default(tolerance):
-        return bool(key) and _within_default(typed, key)
+        return _within_default(typed, key)
     return any(error <= allowed for allowed in _allowances(target, tolerance))
 
 
@@ -55,7 +55,7 @@ def _within_default(typed: Number, key: Number) -> bool:
     one, size = typed_bottom * key_bottom, abs(key_top) * typed_bottom
     if 500 * error <= one and 10 * error <= size:
         return True
-    if 2 * error > size:
+    if error > size or not typed_top:
         return False
     if 1000 * error <= size and decimal_places(key) is None:
         return True
@@ -111,7 +111,7 @@ def is_coarse_rounding(typed: Number, key: Number) -> bool:
     typed_top, typed_bottom = typed.as_integer_ratio()
     key_top, key_bottom = key.as_integer_ratio()
     error = abs(typed_top * key_bottom - key_top * typed_bottom)
-    if 2 * error > abs(key_top) * typed_bottom or not typed_top or (places := _last_place(typed)) is None:
+    if error > abs(key_top) * typed_bottom or not typed_top or (places := _last_place(typed)) is None:
         return False
     if places >= 0 or abs(typed_top) < 10 ** (1 - places):  # 10 is not 7 rounded, though 1200 is 1234 rounded
         return bool(2 * error * 10 ** max(places, 0) <= typed_bottom * key_bottom)

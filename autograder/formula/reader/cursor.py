@@ -40,10 +40,10 @@ class Cursor:
             raise Unreadable(f"A closing {kind} is missing. Check that the brackets pair up.")
         raise self.unexpected()
 
-    def has_own_comma(self) -> bool:
+    def has_own_comma(self, offset: int = 0) -> bool:
         """Whether a comma comes before the present brackets close, outside any inner ones."""
         depth = 0
-        for token in self.tokens[self.at :]:
+        for token in self.tokens[self.at + offset :]:
             depth += (token.kind in "([{") - (token.kind in ")]}")
             if depth < 0 or (depth == 0 and token.kind == ","):
                 return depth == 0

@@ -12,6 +12,7 @@ from autograder.formula.reader.tokens import tokens_of
 from autograder.formula.tree import Tree
 
 _ONE_NUMBER_WITH_COMMAS = re.compile(r"[-+]?[0-9.]+,[0-9.]+|[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?")
+_COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 _SPACED_LIST = re.compile(r"\[[^\[\]]*[0-9] [-+]?[0-9.][^\[\]]*\]")
 
 
@@ -47,6 +48,3 @@ def _is_condition(tree: Tree) -> bool:
     if not isinstance(tree, list):
         return False
     return all(map(_is_condition, tree[1:])) if tree[0] in ("and", "or") else tree[0] in _COMPARISONS
-
-
-_COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")

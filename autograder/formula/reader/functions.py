@@ -43,6 +43,8 @@ def apply(name: str, arguments: list[Tree]) -> Tree:
         alone = arguments[0] if len(arguments) == 1 else None
         if isinstance(alone, list) and alone[0] in ("vec", "set"):
             arguments = alone[1:]
+        if name in ("min", "max") and len(arguments) < 2:
+            raise Unreadable(f"Write {name} as {name}(a, b).")
         if not arguments and name != "set":
             raise Unreadable(f"{name}() is empty. Put the values between its brackets.")
         return ["vec" if name in LISTS else name, *arguments]

@@ -49,8 +49,7 @@ _MIXED = re.compile(r"(?<![\w.,^])(\d{1,20})\s*\\[dt]?frac\s*(?:\{(\d{1,20})\}|(
 
 
 def without_latex(text: str) -> str:
-    if "$" in text:
-        text = text.replace("$", "")
+    text = text.replace("$", " ")
     if "\\" not in text and "{" not in text:
         return text
     text = re.sub(r"(?<=\d)\\,(?=\d{3}(?!\d))", "", text.replace("{,}", ","))
@@ -77,7 +76,7 @@ class _Source:
         """Everything up to `closer`, which is consumed; to the end where it is empty."""
         if depth > MAX_NESTING:
             raise Unreadable(TOO_DEEP)
-        pieces = []
+        pieces: list[str] = []
         while self.at < len(self.text):
             if closer and self.text.startswith(closer, self.at):
                 self.at += len(closer)

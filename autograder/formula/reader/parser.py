@@ -51,7 +51,7 @@ class Parser(Cursor):
 
     def both(self) -> Tree:
         """Comparisons joined by "and". 0 < x < 1 is two of them."""
-        found = []
+        found: list[Tree] = []
         while not found or self.accept("and"):
             left = self.sum()
             if self.next.kind not in _COMPARISONS:
@@ -103,9 +103,15 @@ class Parser(Cursor):
             alone = self.at == 1 and self.ahead(3).kind == "end"
             if last.text.endswith(".") or (token.spaced and alone):
                 raise Unreadable("A number in brackets follows another. Give one number, or put * between them.")
-        if slash and (slash.spaced or not token.spaced) and not (self.linear and token.kind == "name"):
+        if slash and (slash.spaced or not token.spaced) and not self.cannot_divide():
             raise Unreadable("It is not clear what is under the / sign. Use brackets: (1/2)*a or 1/(2*a).")
         return True
+
+    def cannot_divide(self) -> bool:
+        """Whether the next factor is one that nobody divides by: a vector, or a line's variable."""
+        if self.next.kind == "name":
+            return self.linear and self.next.value[0] == "var"
+        return self.next.kind in ("(", "[") and self.has_own_comma(1)
 
     def signed(self) -> Tree:
         self.depth += 1

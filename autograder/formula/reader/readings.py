@@ -41,12 +41,18 @@ def normalised(text: str) -> str:
     return " ".join(text.split())
 
 
-def readings(text: str, notation: Notation, lists: tuple[bool, ...]) -> Iterator[Tree | Unreadable]:
+def comma_roles(text: str, notation: Notation) -> tuple[bool, ...]:
+    """Whether commas between digits belong to numbers: the possibilities, likeliest first."""
+    if not COMMA_BETWEEN_DIGITS.search(text):
+        return (False,)
+    return (True, False) if notation.decimal == "comma" else (False, True)
+
+
+def readings(
+    text: str, notation: Notation, lists: tuple[bool, ...] = (False,), commas: tuple[bool, ...] = ()
+) -> Iterator[Tree | Unreadable]:
     """Each way to parse normalised text, likeliest first, or why it fails. `lists` is as for `Parser`."""
-    commas: tuple[bool, ...] = (False,)
-    if COMMA_BETWEEN_DIGITS.search(text):
-        commas = (True, False) if notation.decimal == "comma" else (False, True)
-    for commas_in_numbers in commas:
+    for commas_in_numbers in commas or comma_roles(text, notation):
         for as_lists in lists:
             try:
                 tokens = tokens_of(text, notation.variables, notation.decimal, commas_in_numbers)

@@ -26,13 +26,16 @@ _SAME_SIGN = {"**": "^", ".^": "^", ".*": "*", "./": "/", ".T": "'", "==": "=", 
 _ROOTS = {"√": "sqrt", "∛": "cbrt"}
 _MODULE = re.compile(r"(?:(?:np|numpy|math|sympy|sp|torch|linalg|fractions)\.)+(?=[a-z])", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]\w*")
+_LOOSE_EXPONENT = re.compile(r" [eE] ?[-+][0-9]|[eE] [-+][0-9]")
 _ENDS_OPERAND = ("number", "name", ")", "]", "%")
 
 
 @lru_cache(maxsize=256)
 def _vocabulary(variables: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str]]:
     """A pattern for every known word, longest first, and each variable by its spellings."""
-    spellings = {_bare(name).lower(): name for name in variables} | {_bare(name): name for name in variables}
+    spellings = {_bare(name).lower(): name for name in variables if _bare(name).lower() not in CONSTANTS}
+    spellings |= {_bare(name): name for name in variables if _bare(name)}
+    spellings.pop("", None)
     words = {word: re.escape(word) for word in (*FUNCTIONS, *CONSTANTS)}
     for bare in spellings:
         stem = bare.rstrip("0123456789")
@@ -57,6 +60,8 @@ def tokens_of(text: str, variables: tuple[str, ...], decimal: str | None, commas
             at, spaced = at + 1, True
             continue
         if found := numeral.match(text, at):
+            if _LOOSE_EXPONENT.match(text, found.end()):
+                raise Unreadable("It is not clear what e means. Write 2.5e-3 without spaces, or 2.5*e - 3.")
             token = Token("number", found[0], tree_of(numeral_value(found[1], found[2], decimal)), spaced)
         elif found := _SIGN.match(text, at):
             token = Token(_SAME_SIGN.get(found[0], found[0]), found[0], None, spaced)

@@ -12,11 +12,13 @@ from autograder.formula.reader.limits import Unreadable
 
 HEDGED = "It gives more than one answer, or a range. Give just one."
 
-_HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|\+ ?/ ?-", re.IGNORECASE)
+_HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)
 _LEADING = re.compile(
     r"(?:(?:so|thus|hence|therefore|then|i get|i got|i think|we get|it's|its|it|is|are|the|my|final|answer|ans|result"
-    r"|about|around|roughly|approximately|approx|exactly|equals|equal to)\b[.,:]? ?|[~:] ?)+",
+    r"|about|around|roughly|approximately|approx|exactly|equals|equal to"
+    r"|(?:information )?gain|entropy|gini|margin|loss|bias|threshold|score|probability)"
+    r"(?![-+*/^(_]| [-+*/] )\b[.,:]? ?|[~:] ?)+",
     re.IGNORECASE,
 )
 _UNITS = (
@@ -28,17 +30,22 @@ _PRECISION = (
     r"(?:(?:rounded|correct) )?(?:to )?(?:[0-9]{1,2}|two|three|four) ?"
     r"(?:d\.? ?p|s\.? ?f|decimals?(?: places?)?|places|sig(?:nificant|\.)? ?(?:fig(?:ure)?s?|digits))"
 )
-_REMARKS = "approx(?:imately)?|roughly|rounded|exact(?:ly)?|in total|total|of information|per (?:symbol|example|sample)"
+_REMARKS = (
+    "approx(?:imately)?|roughly|rounded|exact(?:ly)?|in total|total|of information|per (?:symbol|example|sample)"
+    "|(?:is|are)(?: the)?(?: answer| best| root)?"
+)
 _TRAILING = re.compile(
     rf"(?:(?:(?<![a-z_])(?:in )?(?:{_UNITS}|{_REMARKS})|(?<= ){_PRECISION})"
     rf"|[(\[](?:(?:in )?(?:{_UNITS}|{_REMARKS})|{_PRECISION})\.?[)\]])$",
     re.IGNORECASE,
 )
+_MINUS = re.compile(r"^(?:minus|negative) (?=[0-9.])", re.IGNORECASE)
 _PERCENT = re.compile(r" ?\bper ?cent\b|(?<=[0-9])per ?cent\b", re.IGNORECASE)
 _BRACKET_OR = r"[(\[{]|[)\]}]|"
-_EQUALS = re.compile(_BRACKET_OR + r"(?<![<>!])(?:[~:]?=+~?(?!>))|(?<=.)~|\b(?:is|equals)\b")
+_EQUALS = re.compile(_BRACKET_OR + r"(?<![<>!])(?:[~:]?=+~?(?!>))|(?<=.)~|\b(?:is|are|equals)\b")
 _THEN = re.compile(_BRACKET_OR + r"<?=+>|-+>|,? ?\b(?:so|thus|hence|therefore|giving|gives|i\.e\.),? ")
 _SEPARATOR = re.compile(_BRACKET_OR + r"(?<![0-9]),|,(?![0-9])|;|\band\b")
+_BRACKETED_LABEL = re.compile(r"[A-Za-z]\w* ?\([^()]*\) ?=")  # H(not windy) =
 _LABEL = re.compile(r"[^\W\d][^:=]{0,60}:(?!=) ?")
 
 
@@ -63,9 +70,10 @@ def listed(text: str) -> list[str]:
 
 def members(text: str, variables: Collection[str] = ()) -> list[str]:
     """The sides of the last statement in normalised text, such as "H = 1 - 0.5 = 0.5 bits", without filler."""
-    if _HEDGE.search(text):
+    start = label.end() if (label := _BRACKETED_LABEL.match(text)) else 0
+    if _HEDGE.search(text, start):
         raise Unreadable(HEDGED)
-    if _DENIAL.search(text):
+    if _DENIAL.search(text, start):
         raise Unreadable("It says what the answer is not. Give the answer itself.")
     text = bare(text, variables)
     if label := _LABEL.match(text):
@@ -86,7 +94,7 @@ def bare(text: str, variables: Collection[str] = ()) -> str:
     text = _PERCENT.sub("%", text)
     for _ in range(8):
         before = text = text.strip()
-        for mark in ('"', "'", "**"):
+        for mark in ('"', "'", "`", "**"):
             if len(text) > 2 * len(mark) and text.startswith(mark) and text.endswith(mark):
                 text = text[len(mark) : -len(mark)]
         if (found := _LEADING.match(text)) and found[0].strip() not in variables:
@@ -99,4 +107,4 @@ def bare(text: str, variables: Collection[str] = ()) -> str:
             text = text[: found.start()]
         if text == before:
             break
-    return text
+    return _MINUS.sub("-", text)

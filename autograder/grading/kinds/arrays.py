@@ -8,13 +8,17 @@ from fractions import Fraction
 from typing import Any
 
 from autograder.formula.reader import Unreadable
-from autograder.formula.reader.readings import normalised
+from autograder.formula.reader.limits import check_length
+from autograder.formula.reader.readings import comma_roles, normalised, readings
 from autograder.formula.reader.working import listed, members
+from autograder.formula.tree import Tree
 from autograder.formula.values import Value, numbers_in
 from autograder.grading.kinds.base import RIGHT, Kind, Match, Reading
 from autograder.grading.kinds.shared import (
+    PLAIN_DECIMAL,
     check_finished,
     closed_form_of,
+    decimal_value,
     has_decimals,
     is_number,
     json_number,
@@ -22,11 +26,16 @@ from autograder.grading.kinds.shared import (
     match_number,
     notation_of,
     shown_with_value,
-    valued_readings,
+    valued,
     write_number,
 )
 from autograder.problem.model import Step
 
+_BARE_VECTOR = re.compile(rf"[\[(]{PLAIN_DECIMAL}(?:, {PLAIN_DECIMAL}){{1,40}}[\])]")
+_SEPARATING_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
+_TWO_KINDS_OF_COMMA = (
+    "It is not clear which commas are decimal marks. Write [0.5, -2], or put semicolons between entries: [0,5; -2]."
+)
 _NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
 
 
@@ -52,39 +61,57 @@ class _ArrayKind(Kind):
     def shaped(self, value: Value, asked: tuple[int, ...]) -> Value | None:
         """The value as one of this kind, or None."""
 
+    @abstractmethod
     def answer_in(self, text: str) -> str:
-        return members(normalised(text))[-1]
+        """The normalised text of the answer, without what is around it."""
 
     def read(self, text: str, step: Step) -> Reading:
-        asked = _asked_shape(step)
-        best, refusal = None, None
-        for found in valued_readings(self.answer_in(text), notation_of(step), (True, False)):
-            if isinstance(found, Unreadable):
-                refusal = refusal or found
-            elif (value := self.shaped(found[1], asked)) is not None:
-                fits = not asked or _shape(value) == asked
-                best = (found[0], value) if fits or best is None else best
-                if fits:
-                    break
-        if best is None:
-            raise refusal or Unreadable(f"This part needs {self.hint(step)}.")
-        tree, value = best
+        tree, value = self._array(self.answer_in(text).replace("{", "[").replace("}", "]"), step)
         check_finished(tree, step)
         return Reading(value, shown_with_value(tree, value), not has_decimals(tree))
 
+    def _array(self, text: str, step: Step) -> tuple[Tree, Value]:
+        """The reading of the shape that was asked for, or failing that any reading of this kind."""
+        asked, notation = _asked_shape(step), notation_of(step)
+        fitting: dict[bool, tuple[Tree, Value]] = {}
+        others, refusals = [], []
+        for commas_in_numbers in comma_roles(text, notation):
+            for found in valued(readings(text, notation, (True, False), (commas_in_numbers,))):
+                if isinstance(found, Unreadable):
+                    refusals.append(found)
+                elif (value := self.shaped(found[1], asked)) is not None:
+                    if not asked or _shape(value) == asked:
+                        fitting[commas_in_numbers] = found[0], value
+                        break
+                    others.append((found[0], value))
+            if fitting and (notation.decimal or not asked):
+                break
+        if True in fitting and not notation.decimal and (False in fitting or _SEPARATING_COMMA.search(text)):
+            raise Unreadable(_TWO_KINDS_OF_COMMA)
+        if fitting or others:
+            return (*fitting.values(), *others)[0]
+        if refusals:
+            raise refusals[-1 if ";" in text else 0]
+        raise Unreadable(f"This part needs {self.hint(step)}.")
+
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        if reading.value == target:
+            return RIGHT
         shape, wanted = _shape(reading.value), _shape(target)
         if shape != wanted:
             typed, needed = (" by ".join(map(str, each)) for each in (shape, wanted))
             return Match(Fraction(0), f"The number of entries should be {needed}, and this has {typed}.")
-        pairs = zip(numbers_in(reading.value), numbers_in(target), strict=True)
-        marked = [(match_number(typed, key, step), key) for typed, key in pairs]
+        entries, keys = (reading.value, target) if len(shape) == 1 else (sum(reading.value, ()), sum(target, ()))
         # A zero in the right place shows no work, or all zeros would earn a share.
-        matches = [match for match, key in marked if key or not match.right]
+        matches = [
+            match
+            for entry, key in zip(entries, keys, strict=True)
+            if (match := match_number(entry, key, step)) is not RIGHT or key
+        ]
         whole = match_all(matches)
-        if whole.right:
+        if whole is RIGHT:
             return RIGHT
-        share = Fraction(sum(match.right for match in matches), len(matches))
+        share = Fraction(matches.count(RIGHT), len(matches))
         return Match(share, whole.note or ("Some entries are right." if share else ""), whole.too_coarse)
 
     def write(self, value: Value, step: Step) -> str:
@@ -104,6 +131,12 @@ class VectorKind(_ArrayKind):
             return f"a vector [{', '.join('abcde'[:length])}]"
         return f"a vector of {length} numbers [a, b, ...]" if length else "a vector [a, b, ...]"
 
+    def read(self, text: str, step: Step) -> Reading:
+        if _BARE_VECTOR.fullmatch(text) and text[0] + text[-1] in ("[]", "()"):
+            entries = text[1:-1]
+            return Reading(tuple(map(decimal_value, entries.split(", "))), f"[{entries}]", "." not in text)
+        return super().read(text, step)
+
     def answer_in(self, text: str) -> str:
         """Also "w1 = 0.5, w2 = -2", whose entries go by their numbers."""
         text = normalised(text)
@@ -113,7 +146,7 @@ class VectorKind(_ArrayKind):
             named.sort(key=lambda found: int(found[2]))
             if [int(found[2]) - int(named[0][2]) for found in named] == list(range(len(named))):
                 return f"[{', '.join(f'({members(found[3])[-1]})' for found in named)}]"
-        return members(text)[-1]
+        return re.sub(r",? and ", ", ", members(text)[-1])
 
     def shaped(self, value: Value, asked: tuple[int, ...]) -> Value | None:
         if is_number(value):
@@ -128,6 +161,11 @@ class MatrixKind(_ArrayKind):
         shape = _asked_shape(step)
         size = f"{shape[0]} by {shape[1]} " if len(shape) == 2 else ""
         return f"a {size}matrix, row by row: [[a, b, ...], [c, d, ...], ...]"
+
+    def answer_in(self, text: str) -> str:
+        check_length(text)
+        text = re.sub(r"(?<=[0-9.])[ \t\r]*\n\s*(?=[-−0-9.])", "; ", text)  # a row to a line
+        return members(normalised(text))[-1].replace("][", "], [")
 
     def shaped(self, value: Value, asked: tuple[int, ...]) -> Value | None:
         if is_number(value):

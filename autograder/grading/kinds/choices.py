@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from autograder.formula.plain import plain_number
@@ -23,6 +24,7 @@ _DASHES = str.maketrans(dict.fromkeys("−‐‑‒–—", "-") | dict.fromkeys
 _NUMERAL = re.compile(r"[-+]? ?(?:[0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})")
 _BEFORE = re.compile(r"(?:the )?(?:class|label|option|choice|attribute|feature|split on|predict(?:ion)?):? ", re.I)
 _AFTER = re.compile(r" (?:class|label|attribute|feature)$", re.I)
+_GLOSSED = re.compile(r"([^()]+)\(([^()]+)\)")
 _YES, _NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f")
 _POSITIVE, _NEGATIVE = ("+", "positive", "pos", "plus", "+ve"), ("-", "negative", "neg", "minus", "-ve")
 
@@ -43,51 +45,79 @@ def _loose(text: str) -> str:
     return re.sub(r"(?<=[^\W\d_])[-_](?=[^\W\d_])|(?<=[^\W\d_])_(?=\d)|(?<!\d) | (?!\d)", "", text)
 
 
-def _aliases(step: Step) -> dict[str, str]:
-    by_spelling = {_loose(option): option for option in options_of(step)}
-    natural: dict[str, str] = {}
-    if set(by_spelling) in ({"1", "-1"}, {"1", "0"}):
-        natural |= dict.fromkeys(_POSITIVE, by_spelling["1"])
-        natural |= dict.fromkeys(_NEGATIVE, by_spelling.get("-1") or by_spelling["0"])
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str.strip, _tidy, lambda text: _tidy(text).casefold(), _loose)
+
+
+class Options:
+    """A part's options by their spellings. The closest spelling wins, so `a` and `A` can both be options."""
+
+    def __init__(self, options: tuple[str, ...], aliases: tuple[tuple[str, str], ...]) -> None:
+        self.tables: list[dict[str, str | None]] = [{} for _ in _SPELLINGS]
+        for spelling, table in zip(_SPELLINGS, self.tables, strict=True):
+            for option in dict.fromkeys(options):
+                table[spelling(option)] = None if spelling(option) in table else option
+        given = {_loose(alias): option for alias, option in aliases}
+        self.aliases = _natural_aliases({_loose(option): option for option in options}) | given
+
+    def spelled(self, text: str) -> str | None:
+        """The one option that the text names, inside any quotes and stops."""
+        for candidate in _peeled(text):
+            for spelling, table in zip(_SPELLINGS, self.tables, strict=True):
+                if (typed := spelling(candidate)) in table:
+                    return table[typed]
+            if typed in self.aliases:
+                return self.aliases[typed]
+        return None
+
+    def named(self, text: str) -> str | None:
+        """The same, also after a label or filler words."""
+        if (option := self.spelled(text)) is not None:
+            return option
+        try:
+            *earlier, last = members(normalised(text))
+        except Unreadable:
+            return None
+        if gloss := _GLOSSED.fullmatch(last):  # +1 (positive)
+            option = self.spelled(gloss[1])
+            if option is not None and option == self.spelled(gloss[2]):
+                return option
+        short = bare(_AFTER.sub("", last[found.end() :] if (found := _BEFORE.match(last)) else last))
+        option = self.spelled(last) or self.spelled(short)
+        # "Windy = Outlook" names two, though y in "y = x" is a label.
+        rivals = {self.tables[-1].get(_loose(side)) for side in earlier if len(side) > 1}
+        return option if rivals <= {None, option} else None
+
+
+_options = lru_cache(maxsize=256)(Options)
+
+
+def spellings_of(step: Step) -> Options:
+    aliases = tuple((str(alias), str(option)) for alias, option in step.spec.get("aliases", {}).items())
+    return _options(tuple(options_of(step)), aliases)
+
+
+def _natural_aliases(options: dict[str, str]) -> dict[str, str]:
+    """Other words for two classes. `options` is by loose spelling."""
+    if set(options) == {"1", "0"}:
+        return dict.fromkeys(_POSITIVE, options["1"]) | dict.fromkeys(_NEGATIVE, options["0"])
     for yes, no in ((_YES, _NO), ((*_POSITIVE, "1"), (*_NEGATIVE, "-1"))):
-        ayes, noes = ([by_spelling[word] for word in words if word in by_spelling] for words in (yes, no))
-        if len(by_spelling) == 2 and ayes and noes:
-            natural |= dict.fromkeys(yes, ayes[0]) | dict.fromkeys(no, noes[0])
-    return natural | {_loose(str(alias)): str(option) for alias, option in step.spec.get("aliases", {}).items()}
+        ayes, noes = ([options[word] for word in words if word in options] for words in (yes, no))
+        if len(options) == 2 and ayes and noes:
+            return dict.fromkeys(yes, ayes[0]) | dict.fromkeys(no, noes[0])
+    return {}
 
 
 def _peeled(text: str) -> Iterator[str]:
-    """The text, and then with each layer of quotes, stops and filler taken off. An option may look like a layer."""
+    """The text, and then with each layer of quotes and stops taken off. An option may look like a layer."""
     text = text.strip()
-    for _ in range(6):
+    for _ in range(5):
         yield text
-        if len(text) > 2 and text[0] + text[-1] in _QUOTES:
+        if len(text) > 2 and text[0] + text[-1] in _QUOTES and text.strip(text[0]):  # $$$ is not $ in maths
             text = text[1:-1].strip()
-        elif len(text) > 1 and text[-1] in ".,;!。":
+        elif len(text) > 1 and (text[-1] in ".,;!。" or (text[-1] == ")" and "(" not in text)):
             text = text[:-1].strip()
         else:
-            break
-    try:
-        last = members(normalised(text))[-1]
-    except Unreadable:
-        return
-    yield last
-    yield bare(_AFTER.sub("", found.string[found.end() :] if (found := _BEFORE.match(last)) else last))
-
-
-def option_named(text: str, step: Step) -> str | None:
-    """The one option that the text names. The closest spelling wins, so `a` and `A` can both be options."""
-    options = options_of(step)
-    spellings: tuple[Callable[[str], str], ...] = (str.strip, _tidy, lambda each: _tidy(each).casefold(), _loose)
-    for candidate in _peeled(text):
-        for spelling in spellings:
-            typed = spelling(candidate)
-            found = {option for option in options if spelling(option) == typed}
-            if found:
-                return found.pop() if len(found) == 1 else None
-        if alias := _aliases(step).get(_loose(candidate)):
-            return alias
-    return None
+            return
 
 
 def option_text(value: Value, step: Step) -> str:
@@ -95,7 +125,7 @@ def option_text(value: Value, step: Step) -> str:
     if isinstance(value, str):
         return value
     text = plain_number(value)
-    return option_named(text, step) or text
+    return spellings_of(step).spelled(text) or text
 
 
 class ChoiceKind(Kind):
@@ -106,7 +136,7 @@ class ChoiceKind(Kind):
 
     def read(self, text: str, step: Step) -> Reading:
         check_length(text)
-        option = text if text in step.spec.get("options", ()) else option_named(text, step)
+        option = text if text in step.spec.get("options", ()) else spellings_of(step).named(text)
         if option is None:
             raise Unreadable(f"{quoted(text.strip())} is not one of the options. Give just one of {self.hint(step)}.")
         return Reading(option, option)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
 
 from autograder.formula.evaluate import evaluate
@@ -14,8 +13,9 @@ from autograder.formula.reader.readings import normalised, readings
 from autograder.formula.reader.working import members
 from autograder.formula.text import listing
 from autograder.formula.tree import Expr, Tree, names_in, tree_of
-from autograder.formula.values import Number, Undefined, Value
+from autograder.formula.values import Undefined, Value
 from autograder.grading.kinds.base import RIGHT, WRONG, Kind, Match, Reading
+from autograder.grading.kinds.sampling import agree, sample_points
 from autograder.grading.kinds.shared import (
     has_decimals,
     has_floats,
@@ -25,11 +25,7 @@ from autograder.grading.kinds.shared import (
     no_value,
     notation_of,
 )
-from autograder.grading.tolerance import within
 from autograder.problem.model import Step
-
-SAMPLE_COUNT = 48
-_SPREADS = (1, 3, 10, 40)
 
 
 def variables_of(step: Step) -> tuple[str, ...]:
@@ -41,51 +37,6 @@ def match_coefficients(typed: Polynomial, key: Polynomial, step: Step) -> Match:
     return match_all([match_number(typed.get(powers, zero), key.get(powers, zero), step) for powers in typed | key])
 
 
-@lru_cache(maxsize=64)
-def sample_points(variables: tuple[str, ...]) -> list[dict[str, Fraction]]:
-    """Fixed points at several scales, so that each piece of abs() or sign() is met.
-
-    A third are positive in every variable, for logarithms and roots. The prime denominator keeps them off the kinks.
-    """
-    points, state = [], 1
-    for index in range(SAMPLE_COUNT):
-        point = {}
-        for name in variables:
-            state = state * 48271 % 2147483647
-            size = Fraction(state // 2 % 1008 + 1, 1009) * _SPREADS[index % len(_SPREADS)]
-            point[name] = -size if index % 3 and state % 2 else size
-        points.append(point)
-    return points
-
-
-def _value_at(tree: Tree, point: dict[str, Fraction]) -> Number | None:
-    try:
-        value = evaluate(tree, variables=point)
-    except Undefined:
-        return None
-    return value if is_number(value) else None
-
-
-def _match_samples(typed: Tree, key: Tree, step: Step) -> Match:
-    pairs = []
-    for point in sample_points(variables_of(step)):
-        if (wanted := _value_at(key, point)) is not None:
-            pairs.append((_value_at(typed, point), wanted))
-    # Forms such as 2 ln x and ln x^2 have different domains, so some points may be missing, but not most of them.
-    both = [(value, wanted) for value, wanted in pairs if value is not None]
-    if not both or 3 * len(both) < len(pairs):
-        return WRONG
-    return RIGHT if all(_agree(value, wanted, step) for value, wanted in both) else WRONG
-
-
-def _agree(value: Number, wanted: Number, step: Step) -> bool:
-    """A value at a sample point is not something that a student rounded, so the default is 0.2%, or 0.002."""
-    error, size = abs(Fraction(value) - Fraction(wanted)), abs(Fraction(wanted))
-    if error <= max(size, 1) / 10**9:
-        return True
-    return within(value, wanted, step.tolerance) or (not step.tolerance and error <= size / 500)
-
-
 class ExpressionKind(Kind):
     def hint(self, step: Step) -> str:
         return f"an expression in {listing(list(variables_of(step)))}"
@@ -93,7 +44,7 @@ class ExpressionKind(Kind):
     def read(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
         refusal = Unreadable(f"This part needs {self.hint(step)}.")
-        for tree in readings(members(normalised(text), variables)[-1], notation_of(step, variables), (False,)):
+        for tree in readings(members(normalised(text), variables)[-1], notation_of(step, variables)):
             if isinstance(tree, Unreadable):
                 refusal = tree
                 continue
@@ -109,7 +60,7 @@ class ExpressionKind(Kind):
         try:
             return match_coefficients(expand(typed, variables_of(step)), expand(key, variables_of(step)), step)
         except Undefined:
-            return _match_samples(typed, key, step)
+            return RIGHT if agree(typed, key, variables_of(step), step.tolerance) else WRONG
 
     def write(self, value: Value, step: Step) -> str:
         try:

@@ -12,7 +12,7 @@ from autograder.formula.reader import Unreadable
 from autograder.formula.reader.readings import normalised, readings
 from autograder.formula.reader.working import members
 from autograder.formula.tree import Expr, Tree, tree_of
-from autograder.formula.values import Undefined, Value
+from autograder.formula.values import Number, Undefined, Value
 from autograder.grading.kinds.base import RIGHT, WRONG, Kind, Match, Reading
 from autograder.grading.kinds.expressions import match_coefficients, variables_of
 from autograder.grading.kinds.shared import has_decimals, has_floats, no_value, notation_of, write_number
@@ -35,7 +35,7 @@ class LineKind(Kind):
         if not earlier or not earlier[-1]:
             raise Unreadable(f"A line needs an equals sign. Write {self.hint(step)}.")
         # In "f(x) = x1 + x2 - 3 = 0" the line starts at the first side that is a formula.
-        for side in earlier[:-1]:
+        for side in earlier[:-1][:3]:
             try:
                 return self._line(f"{side} = {last}", step)
             except Unreadable:
@@ -45,7 +45,7 @@ class LineKind(Kind):
     def _line(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
         refusal = Unreadable(f"It is not a straight line. Write {self.hint(step)}.")
-        for tree in readings(text, notation_of(step, variables, linear=True), (False,)):
+        for tree in readings(text, notation_of(step, variables, linear=True)):
             if isinstance(tree, Unreadable):
                 refusal = tree
                 continue
@@ -71,7 +71,7 @@ class LineKind(Kind):
         exact = _equation(key, variables)
         if not has_floats(exact):
             return plain(exact)
-        rounded = {powers: Fraction(write_number(number, step)) for powers, number in key.items()}
+        rounded: Polynomial = {powers: Fraction(write_number(number, step)) for powers, number in key.items()}
         for tree in (_equation(rounded, variables), step.exact):
             if isinstance(tree, list) and self.compare(Reading(Expr(tree), ""), value, step).right:
                 return plain(tree)
@@ -88,14 +88,15 @@ def _equation(polynomial: Polynomial, variables: tuple[str, ...]) -> Tree:
 def _match_lines(typed: Polynomial, key: Polynomial, step: Step) -> Match:
     if degree(typed) != 1 or degree(key) != 1:
         return WRONG
-    largest = max(typed, key=lambda powers: abs(typed[powers]))
-    if step.tolerance and abs(typed[largest]) < Fraction(1, 10):
+    size: Number = max(max(typed.values()), -min(typed.values()))
+    largest = next(powers for powers, number in typed.items() if number in (size, -size))
+    if step.tolerance and size < Fraction(1, 10):
         # Any line written small enough would pass an absolute tolerance.
-        typed = {powers: number / abs(typed[largest]) for powers, number in typed.items()}
+        typed = {powers: number / size for powers, number in typed.items()}
     # The largest coefficient may itself be rounded, so one that is exactly 1, as in x2 = ..., can also set the scale.
-    anchors = [largest, *(powers for powers, number in typed.items() if abs(number) == 1)]
+    anchors = [largest, *(powers for powers, number in typed.items() if number in (1, -1))]
     scales = [typed[powers] / key[powers] for powers in anchors if powers in key]
-    if abs(typed[largest]) >= Fraction(1, 10):
+    if size >= Fraction(1, 10):
         scales.append(Fraction(1))
     matches = [
         match_coefficients(typed, {powers: number * scale for powers, number in key.items()}, step)

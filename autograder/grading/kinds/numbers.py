@@ -8,27 +8,30 @@ from typing import Any
 
 from autograder.formula.arithmetic import FAST
 from autograder.formula.reader import Unreadable
-from autograder.formula.reader.readings import normalised
+from autograder.formula.reader.readings import normalised, readings
 from autograder.formula.reader.working import members
 from autograder.formula.tree import Tree
 from autograder.formula.values import Gap, Number, Value, decimal_text, round_half_up
 from autograder.grading.kinds.base import RIGHT, WRONG, Kind, Match, Reading
 from autograder.grading.kinds.shared import (
+    PLAIN_DECIMAL,
     check_finished,
     closed_form_of,
+    decimal_value,
     has_decimals,
     is_number,
     json_number,
     match_number,
     notation_of,
     shown_with_value,
-    valued_readings,
+    valued,
     write_number,
 )
 from autograder.grading.tolerance import is_coarse_rounding, within
 from autograder.problem.model import Step
 
-_BARE_DECIMAL = re.compile(r"(-?(?:0|[1-9][0-9]{0,17}))(?:\.([0-9]{1,20}))?")
+_BARE_DECIMAL = re.compile(PLAIN_DECIMAL)
+_BARE_FRACTION = re.compile(r"(-?[1-9][0-9]{0,8})/([1-9][0-9]{0,8})")
 _GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
 _THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -42,11 +45,10 @@ class NumberKind(Kind):
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
     def read(self, text: str, step: Step) -> Reading:
-        if found := _BARE_DECIMAL.fullmatch(text):
-            whole, part = found.groups()
-            if part is None:
-                return Reading(Fraction(int(whole)), text)
-            return Reading(Fraction(int(whole + part), 10 ** len(part)), text, False)
+        if _BARE_DECIMAL.fullmatch(text):
+            return Reading(decimal_value(text), text, "." not in text)
+        if found := _BARE_FRACTION.fullmatch(text):
+            return Reading(Fraction(int(found[1]), int(found[2])), text)
         *working, last = members(normalised(text))
         tree, value = self._number(last, step)
         if working and step.tolerance.get("exact") and has_decimals(tree):
@@ -61,11 +63,13 @@ class NumberKind(Kind):
         if _asks_for_threshold(step) and (test := _THRESHOLD_TEST.match(text)):
             text = text[test.end() :]
         refusal = None
-        for found in valued_readings(text, notation_of(step), (False,)):
+        for found in valued(readings(text, notation_of(step))):
             if isinstance(found, Unreadable):
                 refusal = found
             elif is_number(found[1]):
                 return found
+            elif text[:1].isalpha() and found[0][0] == "vec" and len(found[1]) == 1 and is_number(found[1][0]):
+                return found[0][1], found[1][0]  # array([0.25])
         raise refusal or Unreadable("It is a list, and one number is needed. Give just one, such as 0.25.")
 
     def _before_rounding(self, text: str, rounded: Number, step: Step) -> tuple[Tree, Number] | None:

@@ -9,25 +9,27 @@ from typing import Any
 from autograder.formula.plain import plain_number
 from autograder.formula.reader import Unreadable
 from autograder.formula.reader.limits import check_length, quoted
-from autograder.formula.reader.readings import normalised
+from autograder.formula.reader.readings import normalised, readings
 from autograder.formula.reader.working import members
 from autograder.formula.text import listing
 from autograder.formula.values import Value
 from autograder.grading.kinds.base import RIGHT, Kind, Match, Reading
-from autograder.grading.kinds.choices import option_named, option_text, options_of
-from autograder.grading.kinds.shared import is_number, json_number, notation_of, valued_readings, write_number
+from autograder.grading.kinds.choices import option_text, options_of, spellings_of
+from autograder.grading.kinds.shared import is_number, json_number, notation_of, valued, write_number
 from autograder.grading.tolerance import within
 from autograder.problem.model import Step
 
 MAX_MEMBERS = 200
 _EMPTY = re.compile(
-    r"none(?: of (?:them|these|the above))?|nothing|(?:the )?empty(?: set)?|(?:set)?[{\[(] ?[}\])]", re.I
+    r"none(?: of (?:them|these|the above))?|nothing|(?:the )?empty(?: set)?|(?:set)?[{\[(] ?[}\])]", re.IGNORECASE
 )
 _ROW_WORD = re.compile(
     r"(?<![a-z])(?:(?:data )?points?|rows?|examples?|samples?|instances?|ind(?:ex|ices)|support vectors?|neighbou?rs?"
-    r"|numbers?|nos?\.?|svs?|alpha|[xpa])[ _]?(?:\^?\(([0-9]+)\)|\^?(?=[0-9#{\[]))|#",
+    r"|numbers?|nos?\.?|svs?|alpha|[xpa])"
+    r"[ _]?(?:\^?\({1,2}([0-9]+)\){1,2}|\^?(?=[0-9#{\[]))|#|(?<=[0-9])(?:st|nd|rd|th)\b",
     re.IGNORECASE,
 )
+_BARE_SET = re.compile(r"\{[0-9]{1,6}(?:, ?[0-9]{1,6}){0,99}\}")
 _RANGE = re.compile(r"[0-9](?:-| - | to |\.\.+|:)[0-9]")
 _BETWEEN_OPTIONS = re.compile(r"([,;&，、]|\s+)")
 
@@ -74,6 +76,8 @@ def _braced(value: Value, step: Step) -> str:
 
 
 def _numbers(text: str, step: Step) -> frozenset[Value]:
+    if _BARE_SET.fullmatch(text):
+        return frozenset(Fraction(int(member)) for member in text[1:-1].split(","))
     text = members(normalised(text))[-1]
     if _EMPTY.fullmatch(text):
         return frozenset()
@@ -82,10 +86,12 @@ def _numbers(text: str, step: Step) -> frozenset[Value]:
     if _RANGE.search(text):
         raise Unreadable("It has a range or a subtraction. List every member, as in {1, 2, 3}.")
     # Members are usually row numbers, so a comma is a decimal mark only where semicolons do the separating.
-    if ";" in text:
+    if ";" in text and re.search("[0-9],[0-9]", text):
+        if step.spec.get("decimal") != "comma" and not re.search("(?<![0-9])0,[0-9]", text):
+            raise Unreadable("It is not clear what the commas mean. Write {1, 2, 5}, or {1.5, 2.5} for decimals.")
         text = re.sub(r"(?<=[0-9]),(?=[0-9])", ".", text)
     text = re.sub(r"(?<=[0-9]) +(?=[0-9])", ", ", text.replace(",", ", "))
-    found = next(valued_readings(text, notation_of(step), (True,)))
+    found = next(valued(readings(text, notation_of(step), (True,))))
     if isinstance(found, Unreadable):
         raise found
     value = (found[1],) if is_number(found[1]) else found[1]
@@ -111,6 +117,8 @@ def _options(text: str, step: Step) -> frozenset[str]:
         last = text
     if _EMPTY.fullmatch(last):
         return frozenset()
+    if len(set(last.lower())) == len(last) and last.isalpha() and all(len(each) == 1 for each in options_of(step)):
+        last = ", ".join(last)  # AC
     if last != text and (chosen := _listed_options(last.strip("{}[]"), step)):
         return chosen
     options = listing(options_of(step))
@@ -123,6 +131,7 @@ def _listed_options(text: str, step: Step) -> frozenset[str] | None:
     if len(pieces) > 2 * MAX_MEMBERS:
         return None
     spellings = [*options_of(step), *map(str, step.spec.get("aliases", ()))]
+    known = spellings_of(step)
     longest = max(len(_BETWEEN_OPTIONS.split(spelling)) for spelling in spellings)
     chosen, at = set(), 0
     while at < len(pieces):
@@ -130,7 +139,7 @@ def _listed_options(text: str, step: Step) -> frozenset[str] | None:
             at += 2
             continue
         for end in range(min(len(pieces), at + longest), at, -2):
-            if option := option_named("".join(pieces[at:end]), step):
+            if option := known.spelled("".join(pieces[at:end])):
                 chosen.add(option)
                 at = end + 1
                 break

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from autograder.formula.evaluate import evaluate
 from autograder.formula.plain import plain, plain_number
 from autograder.formula.reader import Unreadable
-from autograder.formula.reader.readings import Notation, readings
+from autograder.formula.reader.readings import Notation
 from autograder.formula.tree import Tree, walk
 from autograder.formula.values import Number, Undefined, Value, decimal_places, decimal_text, numbers_in
 from autograder.grading.kinds.base import RIGHT, WRONG, Match
@@ -16,6 +16,8 @@ from autograder.grading.tolerance import is_coarse_rounding, places_needed, with
 from autograder.problem.model import Step
 
 LARGEST = 10**300
+# Most answers are written as `plain` would write them, and need no parser.
+PLAIN_DECIMAL = r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20})?"
 TOO_COARSE = Match(Fraction(0), "This is rounded too far: more digits were needed.", too_coarse=True)
 NOT_EXACT = Match(Fraction(0), "This is rounded, and an exact value was needed.", too_coarse=True)
 
@@ -29,11 +31,9 @@ def no_value(reason: Undefined) -> Unreadable:
     return Unreadable(f"It has no value: {reason}. Check the expression, or give a decimal.")
 
 
-def valued_readings(
-    text: str, notation: Notation, lists: tuple[bool, ...]
-) -> Iterator[tuple[Tree, Value] | Unreadable]:
-    """Each way to read the text with its value, or why it has none."""
-    for tree in readings(text, notation, lists):
+def valued(trees: Iterable[Tree | Unreadable]) -> Iterator[tuple[Tree, Value] | Unreadable]:
+    """Each reading with its value, or why it has none."""
+    for tree in trees:
         if isinstance(tree, Unreadable):
             yield tree
             continue
@@ -42,10 +42,16 @@ def valued_readings(
         except Undefined as reason:
             yield no_value(reason)
             continue
-        if any(abs(number) > LARGEST for number in numbers_in(value)):
+        if any(not -LARGEST <= number <= LARGEST for number in numbers_in(value)):
             yield Unreadable("It has a number that is too large to work with. Check the expression.")
         else:
             yield tree, value
+
+
+def decimal_value(text: str) -> Fraction:
+    """The value of a `PLAIN_DECIMAL`, several times faster than `Fraction(text)`."""
+    whole, _, part = text.partition(".")
+    return Fraction(int(whole + part), 10 ** len(part)) if part else Fraction(int(whole))
 
 
 def is_number(value: Value) -> bool:
@@ -89,15 +95,11 @@ def has_floats(tree: Tree) -> bool:
 def shown_with_value(tree: Tree, value: Value) -> str:
     """What was typed and, where that is an expression, what it comes to."""
     text = plain(tree)
-    if not isinstance(tree, list) or tree[0] == "num":
+    if not isinstance(tree, list) or is_finished(tree):
         return text
     result = _roughly(value)
     exact = all(_is_short(number) for number in numbers_in(value))
-    return (
-        text
-        if result == text or (is_finished(tree) and "/" not in text)
-        else f"{text} {'=' if exact else '≈'} {result}"
-    )
+    return text if result == text else f"{text} {'=' if exact else '≈'} {result}"
 
 
 def _is_short(number: Number) -> bool:
@@ -120,8 +122,8 @@ def match_number(typed: Number, target: Number, step: Step) -> Match:
 
 
 def match_all(matches: list[Match]) -> Match:
-    """Right where all are, and too coarse where that is the only fault."""
-    faults = [match for match in matches if not match.right]
+    """Of the results of `match_number`: right where all are, and too coarse where that is the only fault."""
+    faults = [match for match in matches if match is not RIGHT]
     if not faults:
         return RIGHT
     return faults[0] if all(fault.too_coarse for fault in faults) else WRONG
