@@ -10,6 +10,7 @@ from autograder.formula.values import Undefined, Value
 
 MAX_BITS = 4096
 TOO_LARGE = "it has a number that is too large to work with"
+TOO_SMALL = "it has a number that is too small to work with"
 # Floats that agree this closely are one irrational number reached in two ways.
 FLOAT_NOISE = 1e-12
 
@@ -76,6 +77,8 @@ class Arithmetic:
             if isinstance(exponent, Fraction) and exponent.denominator % 2:
                 return self.power(-base, exponent) * (-1) ** (exponent.numerator % 2)
             raise Undefined("it takes a root of a negative number")
+        if base != 0 and float(base) == 0:
+            raise Undefined(TOO_SMALL)
         return self.checked(math.pow(base, exponent))
 
     def sqrt(self, value: Value) -> Value:
@@ -93,6 +96,8 @@ class Arithmetic:
         if isinstance(value, Expr) or isinstance(base, Expr):
             return call("log", value, base)
         self.check_log(value, base)
+        if float(value) == 0 or float(base) == 0:
+            raise Undefined(TOO_SMALL)
         result = math.log(value) / math.log(base)
         whole = round(result)
         if abs(result - whole) < 1e-13 and abs(whole) < 1000 and self.compare(base**whole / value, Fraction(1)) == 0:

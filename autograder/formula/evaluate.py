@@ -41,18 +41,23 @@ def evaluate(
         if name == "at":
             inner, point = value(node[1]), dict(zip(value(node[2]), value(node[3]), strict=True))
             return evaluate(inner.tree, steps, point) if isinstance(inner, Expr) else maths.substitute(inner, point)
-        try:
-            return OPERATIONS[name](maths, *map(value, node[1:]))
-        except LogOfZero:
-            if name == "mul" and any(map(is_plain_zero, node[1:])):
-                return maths.number(Fraction(0))
-            raise
+        if name == "mul":
+            return product(node[1:])
+        return OPERATIONS[name](maths, *map(value, node[1:]))
 
-    def is_plain_zero(factor: Tree) -> bool:
-        try:
-            return bool(value(factor) == 0)
-        except LogOfZero:
-            return False
+    def product(nodes: list[Tree]) -> Value:
+        """0 log 0 is 0. Each factor is evaluated once, or nested products would take exponential time."""
+        factors, log_of_zero = [], None
+        for node in nodes:
+            try:
+                factors.append(value(node))
+            except LogOfZero as reason:
+                log_of_zero = reason
+        if log_of_zero is None:
+            return OPERATIONS["mul"](maths, *factors)
+        if any(factor == 0 for factor in factors):
+            return maths.number(Fraction(0))
+        raise log_of_zero
 
     try:
         return value(tree)
