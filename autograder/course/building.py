@@ -55,19 +55,19 @@ def build_release(
         warnings = [*roster.notes, *seating.notes, *_unapplied_changes(assignment, before)]
         warnings += draw_variants(assignment, before, seating.added, stage, workers)
 
-        style = Style.of(before)
+        # A first build reads the instructor's own templates, so that an error names a file that they can edit.
+        style = Style.of(before, None if before.seats else assignment.templates)
         lacking = [seat for seat in seating.kept if not has_documents(folders, seat)]
         for source, seats in ((stage, seating.added), (folders, lacking)):
             for said in workers.map("Writing pages", partial(write_documents, source, stage, style), seats):
                 warnings += said
-        pdfs = typeset_missing(stage, seating.added, progress) if has_tex else 0
+        pdfs = typeset_missing(folders, stage, seating.kept + seating.added, progress) if has_tex else 0
 
         points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
         release = replace(before, folders=folders, points=points, seats=seating.kept + seating.added)
         if release != before:
             release.at(stage).save()
         publish(stage, folders)
-        pdfs += typeset_missing(folders, seating.kept, progress) if has_tex else 0
     if pdf and not has_tex:
         warnings.append(NO_TEX)
     return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -27,8 +28,9 @@ class Style:
     edited: int  # when a template last changed, so that a long-lived process does not keep a stale renderer
 
     @staticmethod
-    def of(release: Release) -> Style:
-        folder = release.folders.templates
+    def of(release: Release, templates: Path | None = None) -> Style:
+        """`templates` stands in for the release's own copy of them."""
+        folder = templates or release.folders.templates
         edited = max((path.stat().st_mtime_ns for path in folder.rglob("*")), default=0)
         return Style(folder.resolve() if edited else None, Layout(release.paper, release.large_print), edited)
 
@@ -64,22 +66,27 @@ def write_documents(source: Folders, target: Folders, style: Style, seat: Seat) 
     return list(renderer.warnings(sheet, addressee))
 
 
-def typeset_missing(folders: Folders, seats: Sequence[Seat], progress: Progress) -> int:
-    """Returns how many PDFs were made."""
-    sources = [(f"the worksheet of {seat.student.id}", folders.handout(seat) / "worksheet.tex") for seat in seats]
-    sources += [(f"the solution of {seat.student.id}", folders.solution(seat) / "solution.tex") for seat in seats]
-    missing = [(name, path) for name, path in sources if not path.with_suffix(".pdf").exists()]
-    if missing:
-        done = 0
+def typeset_missing(folders: Folders, stage: Folders, seats: Sequence[Seat], progress: Progress) -> int:
+    """Make in `stage` each PDF that the release lacks, from the LaTeX as issued. Returns how many."""
+    documents = []
+    for seat in seats:
+        for issued, staged in zip(_paths(folders, seat), _paths(stage, seat), strict=True):
+            if issued.suffix == ".tex" and not issued.with_suffix(".pdf").exists():
+                if issued.exists():
+                    staged.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(issued, staged)
+                documents.append((f"The {issued.stem} of {seat.student.id}", staged))
+    done = 0
 
-        def advance(count: int) -> None:
-            nonlocal done
-            done += count
-            progress("Typesetting", done, len(missing))
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        progress("Typesetting", done, len(documents))
 
+    if documents:
         advance(0)
-        typeset(missing, advance)
-    return len(missing)
+        typeset(documents, advance)
+    return len(documents)
 
 
 def _paths(folders: Folders, seat: Seat) -> list[Path]:

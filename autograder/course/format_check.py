@@ -18,6 +18,8 @@ FORMAT = 1
 FORMAT_FILE = "worksheet.json"
 NOT_MARKED = "Your answers are not yet marked. This shows only how each will be read, not whether it is right."
 
+# The file's one outer name. No part could be called this, so handed in by mistake it is not taken for answers.
+_HEADING = "how the answers are read"
 # The only settings that a student may see. Others tell of the key: `cancels` says that it is zero.
 _PUBLIC_SPEC = ("options", "aliases", "variables", "log_base", "decimal", "finished")
 
@@ -47,8 +49,8 @@ def describe_parts(sheet: Sheet) -> str:
     problems = [
         {"number": problem.number, "parts": [_public(part) for part in problem.parts]} for problem in sheet.problems
     ]
-    described = {"format": FORMAT, "title": sheet.title, "for_variant": sheet.variant, "problems": problems}
-    return json.dumps(described) + "\n"
+    described = {"format": FORMAT, "title": sheet.title, "variant": sheet.variant, "problems": problems}
+    return json.dumps({_HEADING: described}) + "\n"
 
 
 def check_format(answers: Path, handout: Path | None = None) -> FormatReport:
@@ -127,13 +129,13 @@ def _keyless_step(part: dict[str, Any]) -> Step:
 
 def _keyless_sheet(path: Path) -> Sheet:
     try:
-        stored = json.loads(path.read_bytes())
+        stored = json.loads(path.read_bytes())[_HEADING]
         if stored["format"] > FORMAT:
             raise InputError(f"{path} was written by a newer version of autograder. Upgrade to use it.")
         problems = tuple(
             Problem("", "", (), tuple(map(_keyless_step, each["parts"])), each["number"]) for each in stored["problems"]
         )
-        return Sheet(stored["title"], stored["for_variant"], problems)
+        return Sheet(stored["title"], stored["variant"], problems)
     except FileNotFoundError as error:
         raise InputError(
             f"{path} is missing. It came with your worksheet: put it beside your answers, or give --handout FOLDER."

@@ -48,7 +48,7 @@ def review_notes(attempt: Attempt) -> list[str]:
 
 
 def _marks(release: Release, attempt: Attempt | None) -> list[str]:
-    most = points_text(sum(release.points, Fraction(0)))
+    most = points_text(Fraction(attempt.max_score) if attempt else sum(release.points, Fraction(0)))
     if attempt is None:
         return ["missing", "", most, *[""] * len(release.points), "", "", ""]
     notes = review_notes(attempt)

@@ -25,11 +25,13 @@ class Attempt:
     flags: list[str]
     is_blank: bool
     counts: bool = False
+    max_score: str = "0"
     notes: list[str] = field(default_factory=list)  # about lines that were not read
     marks: dict[str, tuple[str, str]] = field(default_factory=dict)  # each part's status and exact score
 
     def set_marks(self, result: Result) -> None:
         self.marks = {part.id: (part.status, str(part.score)) for part in result.parts}
+        self.max_score = str(result.max_score)
         self.notes = list(result.notes)
 
     def score(self, problem: int | None = None) -> Fraction:

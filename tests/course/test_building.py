@@ -253,6 +253,14 @@ def test_a_tex_failure_names_the_student_and_issues_nothing(homework):
     assert not homework.release.exists()
 
 
+def test_a_broken_template_is_named_where_the_instructor_keeps_it(homework):
+    template = homework.write("templates/worksheet.html", "{{ no_such_name }}")
+    with pytest.raises(InputError) as raised:
+        homework.build()
+    assert str(raised.value).startswith(f"{template.resolve()}, line 1")
+    assert not homework.release.exists()
+
+
 def test_a_release_keeps_its_own_templates(homework):
     edit_templates(homework, ".html", "</body>", "<p>Department footer</p></body>")
     homework.build()

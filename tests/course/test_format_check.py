@@ -3,12 +3,12 @@ import re
 import shutil
 
 import pytest
-from autograder.grading.key import key_answers
 
 import autograder
 from autograder import InputError
 from autograder.bank import list_bank, load_problem
 from autograder.course.format_check import FORMAT_FILE, describe_parts
+from autograder.grading.key import key_answers
 from autograder.problem.model import Sheet
 from tests.course.homework import FIRST, SECOND, Homework
 
@@ -66,5 +66,7 @@ def test_answers_read_without_the_key_as_they_do_with_it(name, tmp_path):
     assert [part["read_as"] for part in keyless["parts"]] == [part["read_as"] for part in marked["parts"]]
 
     assert "cancels" not in described
-    shapes = json.dumps([part["shape"] for part in json.loads(described)["problems"][0]["parts"]])
+    shapes = json.dumps(
+        [part["shape"] for part in json.loads(described)["how the answers are read"]["problems"][0]["parts"]]
+    )
     assert set(re.findall(r"\w+", shapes.replace('"gap", 0, 1', ""))) <= {"vec", "0"}

@@ -82,6 +82,16 @@ def test_an_untouched_answer_file_never_replaces_work(homework):
     assert scores(homework) == ["10", "0", "0"]
 
 
+def test_a_whole_handout_handed_back_counts_only_for_its_answers(homework):
+    for student in (FIRST, SECOND):
+        shutil.copytree(homework.handout(student), homework.folder / "in" / student)
+    homework.write(f"in/{FIRST}/answers.txt", homework.key(FIRST))
+    (homework.folder / "in" / SECOND / "answers.txt").unlink()
+    graded = homework.grade(homework.folder / "in")
+    assert scores(homework) == ["10", "", ""]
+    assert [SECOND in each["file"] for each in graded["unusable"]] == [True] * 3
+
+
 def test_submission_times_decide_across_time_zones():
     noon = Attempt("a", "", "", "2026-02-03T12:00:00+00:00", "", [], is_blank=False)
     later = replace(noon, submitted_at="2026-02-03T09:15:00-08:00")
