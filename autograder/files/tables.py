@@ -13,9 +13,11 @@ from autograder.errors import InputError
 from autograder.files.grid import Row, parse_grid
 from autograder.files.paths import write_atomically
 from autograder.files.text import read_bytes
+from autograder.grading.answer_names import fold
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n]")
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
 
 
@@ -33,6 +35,8 @@ def read_table(path: Path) -> tuple[list[str], list[list[str]]]:
     header, *body = _without_unused_columns(rows)
     body = [row for row in body if row.cells != header.cells]  # repeated where files or pages were joined
     _check_header(header, body, path)
+    if _is_total(body):
+        raise InputError(f'{path}, line {body[-1].line}: "{body[-1].cells[0]}" sums up the data. Remove this row.')
     for row in body:
         for column, cell in zip(header.cells, row.cells, strict=True):
             if not cell or _SPREADSHEET_ERROR.fullmatch(cell):
@@ -58,9 +62,8 @@ def _inert(cell: object) -> str:
 
 def _without_margins(rows: list[Row]) -> list[Row]:
     """The rows without the titles above the table and the remarks below it."""
-    width = max((row.filled for row in rows), default=0)
     usual = Counter(row.filled for row in rows if row.filled > 1).most_common(1)
-    width = usual[0][0] if usual else width
+    width = usual[0][0] if usual else 1
     start, end = 0, len(rows)
     for index, row in enumerate(rows[:-1]):
         first = next(filter(None, row.cells))
@@ -107,12 +110,26 @@ def _check_header(header: Row, body: list[Row], path: Path) -> None:
         raise InputError(f"{path}, line {header.line}: these are numbers, not column names. Add a line of names above.")
 
 
+def _is_total(body: list[Row]) -> bool:
+    *rows, last = body
+    if not _TOTAL.fullmatch(last.cells[0]) or any(row.cells[0] == last.cells[0] for row in rows):
+        return False
+    return all(not cell or _NUMBER.fullmatch(cell) for cell in last.cells[1:])
+
+
+def _spelling(cell: str) -> str:
+    """What is left of a word without its case, width, style of apostrophe and final stop. Numbers stay as they are."""
+    if not any(char.isalpha() for char in cell) or _NUMBER.fullmatch(cell):
+        return cell
+    return fold(cell).replace("’", "'").removesuffix(".")
+
+
 def _check_spellings(header: Row, body: list[Row], path: Path) -> None:
     """`Yes` and `yes` are surely one value, but `Aa` and `aa` may be two, and a guess would change the key."""
     for index, column in enumerate(header.cells):
         first: dict[str, Row] = {}
         for row in body:
-            earlier = first.setdefault(row.cells[index].casefold(), row)
+            earlier = first.setdefault(_spelling(row.cells[index]), row)
             if earlier.cells[index] != row.cells[index]:
                 raise InputError(
                     f'{path}, line {row.line}: "{column}" has "{row.cells[index]}" here and "{earlier.cells[index]}" '

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, islice
 from types import MappingProxyType
 
 from autograder.errors import InputError
-from autograder.grading.answer_json import read_json_entries
-from autograder.grading.answer_lines import SEPARATOR, Entry, LineReader, is_comment
-from autograder.grading.answer_names import Names, fold, is_numbered, undecorated
-from autograder.grading.decoding import decode
+from autograder.grading.answer_json import is_json, read_json_entries
+from autograder.grading.answer_lines import Entry, LineReader, is_comment
+from autograder.grading.answer_names import SEPARATOR, Names, fold, is_numbered, undecorated
+from autograder.grading.decoding import decode, refuse_known_formats
 from autograder.problem.model import Sheet
 
 MAX_FILE_BYTES = 1_000_000
@@ -23,7 +26,8 @@ _CLAIMS = ("student", "variant", "assignment")
 _CLAIM_SPELLINGS = {"student id": "student", "student email": "student", "variant code": "variant"}
 # What people put at the top of a page. These lines are not answers, and need no note.
 _HEADINGS = frozenset({"name", "student name", "email", "e-mail", "id", "sid", "login", "date", "course", "section"})
-_JSON_START = re.compile(r"""\s*(?:\[\s*)?\{\s*(?:["“}]|$)""")
+_COMMENT = re.compile(r"(?:^|\s)#")
+_WORDS = re.compile(r"[^\W\d]{2,} \w")
 _MARKUP = (
     (re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE), "a web page"),
     (re.compile(r"(?:%.*\n|\n)*\\documentclass"), "a LaTeX document"),
@@ -63,73 +67,82 @@ class AnswerFile:
     def assignment(self) -> str | None:
         return self._claim("assignment")
 
-    def fields(self) -> Iterator[tuple[str, str]]:
+    @cached_property
+    def fields(self) -> list[tuple[str, str]]:
         """Each `name: value` as it looks without a sheet, with the name folded. Enough to tell whose file this is."""
-        for name, value in self.pairs:
-            yield _field_name(name), value
+        fields = [(_field_name(name), value) for name, value in self.pairs]
         for line in self.lines:
             name, *rest = SEPARATOR.split(line, maxsplit=1)
             if rest and not is_comment(line):
-                yield _field_name(name), re.split(r"(?:^|\s)#", rest[0], maxsplit=1)[0].strip()
+                fields.append((_field_name(name), _COMMENT.split(rest[0], maxsplit=1)[0].strip()))
+        return fields
 
     def match(self, sheet: Sheet) -> Matched:
         names = Names(sheet)
         reader = LineReader(sheet, names)
         entries = [Entry(0, name, answer, names.find(name)) for name, answer in self.pairs]
         entries = _without_header([*entries, *reader.entries(self.lines)])
-        entries = [entry for entry in entries if entry.answer]
-        matched = Matched()
+        entries = _without_remarks([entry for entry in entries if entry.answer])
+        entries, collisions = _with_collisions_settled(entries, names)
         given = defaultdict(list)
-        for entry in _with_collisions_settled(entries, names, matched.notes):
+        for entry in entries:
             if entry.part:
                 given[entry.part].append(entry)
-            elif len(matched.notes) <= MAX_NOTES and (note := _note_on(entry, names)):
-                matched.notes.append(note)
-        for part, repeats in given.items():
-            if refusal := _refusal(repeats, names.steps[part].label):
-                matched.refused[part] = refusal
-            else:
-                matched.answers[part] = repeats[0].answer
+        refused = {part: why for part, each in given.items() if (why := _refusal(each, names.steps[part].label))}
+        every_note = chain(
+            self._notes_on_claims(sheet, names),
+            collisions,
+            (_note_on(entry, names) for entry in entries if not entry.part),
+            self._notes_on_comments(reader, given),
+        )
+        notes = list(islice(filter(None, every_note), MAX_NOTES + 1))
+        if len(notes) > MAX_NOTES:
+            notes[-1] = "More lines like these were not read."
+        return Matched({part: each[0].answer for part, each in given.items() if part not in refused}, refused, notes)
+
+    def _notes_on_claims(self, sheet: Sheet, names: Names) -> Iterator[str]:
+        for claim in ("student", "variant"):
+            values = {fold(value) for name, value in self.fields if name == claim and value}
+            if len(values) > 1 and not names.find(claim):
+                yield f'The file has "{claim}:" lines that differ. The first one was used.'
+        # Only the numbers are compared, since "HW3" is a fair name for "Homework 3".
+        theirs, ours = (set(re.findall(r"[1-9]\d*", title or "")) for title in (self.assignment, sheet.title))
+        if self.assignment and theirs and ours and theirs.isdisjoint(ours) and not names.find("assignment"):
+            yield f'The file says it is for "{_shortened(self.assignment)}", but this is "{sheet.title}".'
+
+    def _notes_on_comments(self, reader: LineReader, answered: Container[str]) -> Iterator[str]:
         for number, line in enumerate(self.lines, 1):
             hidden = reader.named(line.strip().lstrip("#＃/ "), number) if is_comment(line) else None
-            if hidden and hidden.part not in given and is_numbered(hidden.name) and _is_value(hidden.answer):
-                matched.notes.append(f"Line {number} is a comment, so its answer to {hidden.name} was not read.")
-        for claim in _CLAIMS[:2]:
-            values = {fold(value) for name, value in self.fields() if name == claim and value}
-            if len(values) > 1 and not names.find(claim):
-                matched.notes.append(f'The file has "{claim}:" lines that differ. The first one was used.')
-        if len(matched.notes) > MAX_NOTES:
-            matched.notes[MAX_NOTES:] = ["More lines like these were not read."]
-        return matched
+            if hidden and hidden.part not in answered and is_numbered(hidden.name) and _is_value(hidden.answer):
+                yield f"Line {number} is a comment, so its answer to {hidden.name} was not read. Remove the #."
 
     def _claim(self, wanted: str) -> str | None:
-        value = next((value for name, value in self.fields() if name == wanted and value), "")
+        value = next((value for name, value in self.fields if name == wanted and value), "")
         return undecorated(value.rstrip(",;")) or None
 
 
 def parse_answers(data: bytes, name: str) -> AnswerFile:
     """Read a text or JSON answer file. `name` is what messages call it."""
-    # Decoding a little of a large file first lets a scan or a photo be named for what it is.
     if len(data) > MAX_FILE_BYTES:
-        if data.startswith((b"%PDF", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf", b"\x00\x00\x00")):
-            decode(data, name)
+        refuse_known_formats(data, name)  # a scan or a photo is better named for what it is
         raise InputError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB, too large for an answer file. Use answers.txt.")
     text = decode(data, name)
     for pattern, what in _MARKUP:
         if pattern.match(text):
             raise InputError(f"{name} is {what}, not an answer file. Type the answers into answers.txt, and use that.")
-    if _JSON_START.match(text):
-        return AnswerFile(pairs=tuple(read_json_entries(text, name)[:MAX_LINES]))
-    lines = text.rstrip().split("\n")
-    if len(lines) > MAX_LINES:
+    if is_json(text):
+        answers = AnswerFile(pairs=tuple(read_json_entries(text, name)))
+    else:
+        answers = AnswerFile(lines=tuple(text.rstrip().split("\n")))
+    if len(answers.lines) + len(answers.pairs) > MAX_LINES:
         raise InputError(f"{name} has over {MAX_LINES:,} lines, too many for an answer file. Keep only the answers.")
-    return AnswerFile(lines=tuple(lines))
+    return answers
 
 
 def write_answers(
     sheet: Sheet,
     student: str | None,
-    answers: Mapping[str, str],
+    answers: Mapping[str, str] = MappingProxyType({}),
     comments: Mapping[str, str] = MappingProxyType({}),
 ) -> str:
     """An answer file by label: blank where `answers` is empty. Both mappings are by the part's id in the assignment."""
@@ -142,7 +155,9 @@ def write_answers(
         for step in problem.parts:
             part = f"{problem.number}.{step.id}"
             name = step.label if names.find(step.label) == part else part  # another part's id may be this label
-            answer = answers.get(part, "").replace("\n", "\n    ")
+            answer = answers.get(part, "")
+            if "\n" in answer:
+                answer = "\n" + textwrap.indent(answer, "    ")
             lines += ["", f"# {_one_line(comments.get(part) or step.id)}", f"{name}: {answer}"]
     return "\n".join(lines).lstrip("\n") + "\n"
 
@@ -169,21 +184,32 @@ def _without_header(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def _with_collisions_settled(entries: list[Entry], names: Names, notes: list[str]) -> Iterator[Entry]:
-    """`1.b` is both the id of a bias and a way to write 1b. The id wins, unless the bias is answered under its label."""
+def _without_remarks(entries: list[Entry]) -> list[Entry]:
+    """`1b took me ages` is not a second answer to 1b."""
+    answered = {entry.part for entry in entries if entry.separator}
+    return [
+        entry for entry in entries if entry.separator or entry.part not in answered or not _WORDS.match(entry.answer)
+    ]
+
+
+def _with_collisions_settled(entries: list[Entry], names: Names) -> tuple[list[Entry], list[str]]:
+    """`1.b` is the id of a bias and also a way to write 1b. The id wins, unless its part is answered by label too."""
     by_label = [names.by_label(entry.name) if entry.part else None for entry in entries]
     answered = {entry.part for entry in entries}
     labelled = {entry.part for entry, other in zip(entries, by_label, strict=True) if other and other == entry.part}
+    settled, notes = [], []
     for entry, other in zip(entries, by_label, strict=True):
-        if entry.part and other and other not in answered:
-            if entry.part in labelled:
+        if (part := entry.part) and other and other not in answered:
+            if part in labelled:
                 entry = replace(entry, part=other)
-            elif labelled and len(notes) <= MAX_NOTES:
+            elif labelled:
+                taken, meant = names.steps[part].label, names.steps[other].label
                 notes.append(
-                    f'{_place(entry)}"{entry.name}" is the id of part {names.steps[entry.part].label}, and was read as '
-                    f"that. For part {names.steps[other].label}, write {names.steps[other].label}."
+                    f'{_place(entry)}"{entry.name}" is the id of part {taken}, and was read as that. '
+                    f"For part {meant}, write {meant}."
                 )
-        yield entry
+        settled.append(entry)
+    return settled, notes
 
 
 def _refusal(repeats: list[Entry], label: str) -> str:

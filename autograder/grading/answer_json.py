@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,16 @@ from autograder.errors import InputError
 
 MAX_DEPTH = 20
 _SHAPE = 'Write it as {"student": "...", "variant": "...", "answers": {"1a": "0.971"}}.'
+_START = re.compile(r"""(?:\s|//.*\n|#.*\n)*(?:\[\s*)?\{\s*(?:["“'}#/]|$)""")
+# JSON as people write it by hand or print it from Python. Proper strings match first, and are kept.
+_PIECE = re.compile(
+    r"""(?P<kept>"(?:\\.|[^"\\])*"?)|'(?P<single>[^'\n]*)'|“(?P<curly>[^“”\n]*)”|(?P<none>\bNone\b)"""
+    r"|(?://|#).*|,(?=\s*[}\]])"
+)
+
+
+def is_json(text: str) -> bool:
+    return _START.match(text) is not None
 
 
 def read_json_entries(text: str, name: str) -> list[tuple[str, str]]:
@@ -17,13 +28,17 @@ def read_json_entries(text: str, name: str) -> list[tuple[str, str]]:
     try:
         # An object becomes a tuple of pairs, where a dict would hide a repeated name.
         document = json.loads(
-            text, object_pairs_hook=tuple, parse_float=str, parse_int=str, parse_constant=str, strict=False
+            _PIECE.sub(_mended, text),
+            object_pairs_hook=tuple,
+            parse_float=str,
+            parse_int=str,
+            parse_constant=str,
+            strict=False,
         )
         if _depth(document) > MAX_DEPTH:
             raise RecursionError
     except json.JSONDecodeError as error:
-        cause = "it has curly quotes where JSON needs straight ones" if "“" in text else error.msg
-        raise InputError(f"{name}, line {error.lineno}: this is not valid JSON ({cause}). {_SHAPE}") from None
+        raise InputError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). {_SHAPE}") from None
     except RecursionError:
         raise InputError(f"{name} is nested more than {MAX_DEPTH} levels deep. {_SHAPE}") from None
     if isinstance(document, tuple) and {"cells", "nbformat"} <= dict(document).keys():
@@ -31,6 +46,13 @@ def read_json_entries(text: str, name: str) -> list[tuple[str, str]]:
     if isinstance(document, list) and len(document) == 1 and _record(document[0]) is None:
         document = document[0]
     return [(_whole(key), _whole(answer)) for key, answer in _entries(document, "", name)]
+
+
+def _mended(piece: re.Match[str]) -> str:
+    quoted = piece["single"] if piece["single"] is not None else piece["curly"]
+    if quoted is not None:
+        return json.dumps(quoted)
+    return piece["kept"] or ("null" if piece["none"] else "")
 
 
 def _entries(group: Any, prefix: str, name: str) -> Iterator[tuple[str, str]]:

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
-from autograder.grading.answer_names import LABEL, Names, is_numbered, undecorated
+from autograder.grading.answer_names import LABEL, SEPARATOR, Names, is_numbered, undecorated
 from autograder.problem.model import Sheet
 
-SEPARATOR = re.compile("[:=：＝]")
+HEADING = re.compile(r"[#*=\-\s]{0,40}(?:problem|question|exercise|q) ?(\d{1,3})\b(?![.(]\w)", re.IGNORECASE)
+_RULER = re.compile(r"[-=_*~`—]{3,}")
+_LETTER_FIRST = re.compile(r"\(?([a-z]{1,2})(\)|\.\s|:)", re.IGNORECASE)
 _COMMENT_MARKS = ("#", "＃", "//")
 # A label with no colon after it: `1a) 0.5`, `1(a) 0.5`, `1a,0.5`, `(a) 0.5`, or a label alone.
 _LOOSE_LABEL = re.compile(rf"({LABEL}|\(?[a-z]{{1,2}}\))(?:\s*[,;]\s*|\s+|(?<=\))|$)", re.IGNORECASE)
 _NUMBERS = re.compile(r"[-−+\d\s.,;/eE()\[\]]*")
 _STARTS_AS_VALUE = re.compile(r"[-−+(\[{\s]*[.√]?\d")
-_STARTS_MID_SUM = re.compile(r"[=≈×·÷^]|[-−+*/]\s*(?:[\d(√.]|log|ln|sqrt)")
+_STARTS_MID_SUM = re.compile(r"(?:[=≈×·÷^+*/]\s*|[-−]\s+)(?:[-−\d(\[√.\\]|log|ln|sqrt)")
 _ENDS_MID_SUM = re.compile(r"[-−=≈+*/×·÷^]$")
+_PROSE = re.compile(r"[a-z]{3} [a-z]{3}")
 _ONE_VALUE_KINDS = frozenset({"number", "count", "vector", "matrix", "set", "choice", "line", "expression"})
 
 
@@ -30,6 +35,7 @@ class Entry:
     answer: str
     part: str | None
     doubt: str = ""  # why it cannot be marked
+    separator: str = ":"  # empty after a label that has no colon or equals sign
 
 
 def is_comment(line: str) -> bool:
@@ -39,6 +45,7 @@ def is_comment(line: str) -> bool:
 class LineReader:
     def __init__(self, sheet: Sheet, names: Names) -> None:
         self._names = names
+        self._heading = ""  # the number of the problem whose heading came last
         sources = [problem.data for problem in sheet.problems] + [step.spec for step in names.steps.values()]
         self._values_with_hash = {text.casefold() for text in _strings(sources) if "#" in text}
 
@@ -50,7 +57,12 @@ class LineReader:
             entry = self.named(line, index) if line and not is_comment(line) else None
             if entry and entry.part:
                 answer, index = self._with_continuation(entry, lines, index)
-                yield Entry(entry.line, entry.name, answer, entry.part, entry.doubt)
+                yield replace(entry, answer=answer)
+            elif heading := HEADING.match(line):
+                self._heading = heading[1]
+                _, *rest = SEPARATOR.split(line, maxsplit=1)
+                if rest and not is_comment(line) and _STARTS_AS_VALUE.match(rest[0]):
+                    yield Entry(index, heading[0].strip(), rest[0].strip(), None)
             elif line and not is_comment(line):
                 name, *rest = SEPARATOR.split(line, maxsplit=1)
                 named = rest and name.strip() and len(name) <= self._names.longest
@@ -58,14 +70,15 @@ class LineReader:
 
     def named(self, line: str, number: int) -> Entry | None:
         """The line as an answer to one of the sheet's parts. The longest name wins, as ids may hold `:` and `=`."""
-        for separator in reversed(list(SEPARATOR.finditer(line, 0, self._names.longest))):
+        separators = islice(SEPARATOR.finditer(line, 0, self._names.longest), self._names.most_separators + 1)
+        for separator in reversed(list(separators)):
             name, answer = line[: separator.start()], line[separator.end() :]
             if part := self._names.find(name):
                 if name.count("**") == 1:  # the colon is inside the bold type
                     answer = answer.removeprefix("**")
                 if separator[0] == ":" and answer.startswith("="):
                     answer = answer[1:]
-                return Entry(number, name.strip(), answer.strip(), part)
+                return Entry(number, name.strip(), answer.strip(), part, separator=separator[0])
         name, tab, answer = line.partition("\t")
         if tab and (part := self._names.find(name)):
             return Entry(number, name.strip(), answer.strip(), part)
@@ -74,7 +87,12 @@ class LineReader:
             answer = line[loose.end() :]
             dash = re.match(r"[-–—]\s", answer)
             doubt = f'The dash after {loose[1]} may be a minus sign. Write "{loose[1]}: " and then the answer.'
-            return Entry(number, loose[1], answer, part, doubt if dash else "")
+            return Entry(number, loose[1], answer, part, doubt if dash else "", separator="")
+        letter = _LETTER_FIRST.match(line) if self._heading else None
+        # Under "Problem 2", `(b)` is 2b; but `b:` could as well be the bias.
+        if letter and not (letter[2] == ":" and f"{self._heading}.{letter[1]}" in self._names.steps):
+            entry = self.named(self._heading + line, number)
+            return entry and replace(entry, name=letter[0].rstrip(": "))
         return None
 
     def _with_continuation(self, entry: Entry, lines: Sequence[str], index: int) -> tuple[str, int]:
@@ -82,54 +100,63 @@ class LineReader:
         kind = self._names.steps[entry.part or ""].kind
         free_form = kind not in _ONE_VALUE_KINDS
         margin = _indent(lines[index - 1])
-        pieces = [self._uncommented(entry.answer, kind)]
-        last = pieces[0]
+        last = self._uncommented(entry.answer, kind)
+        pieces = [last]
         unclosed = _unclosed(last)
         gap = False
         for position in range(index, len(lines)):
-            line = lines[position].strip()
-            if not line:
+            line, indent = lines[position].strip(), _indent(lines[position])
+            if not line or _RULER.fullmatch(line):
                 gap = True
                 continue
-            if is_comment(line):
+            inside = indent > margin and (free_form or unclosed > 0)
+            if is_comment(line) and not (inside and kind == "manual"):
                 if unclosed > 0 and not gap:
                     continue
                 break
-            indented = _indent(lines[position]) > margin
-            if self._starts_an_entry(line, inside=indented and (free_form or unclosed > 0), loosely=free_form):
+            awaited = not last and not gap and self._answers_the_label_above(entry, line, kind)
+            if not awaited and self._starts_an_entry(line, inside=inside, free_form=free_form):
                 break
             text = self._uncommented(line, kind)
-            if free_form and (indented or not gap or kind == "manual"):
-                pieces.append("\n" + " " * _indent(lines[position]) + text)
-            elif not last and (not gap or _STARTS_AS_VALUE.match(text) or self._is_option(entry, text)):
-                pieces.append(text)
-            elif unclosed > 0 and (not gap or _NUMBERS.fullmatch(text)):
-                pieces.append((" " if last.endswith((",", ";")) or _ENDS_MID_SUM.search(last[-1:]) else "\n") + text)
-            elif gap:
-                break
-            elif kind in ("matrix", "vector", "set") and _NUMBERS.fullmatch(text) and _STARTS_AS_VALUE.match(text):
-                pieces.append((" " if last.endswith((",", ";")) else "\n") + text)
-            elif kind != "choice" and (_STARTS_MID_SUM.match(text) or _ENDS_MID_SUM.search(last[-1:])):
-                pieces.append(" " + text)
+            if free_form and (inside or not gap or kind == "manual"):
+                joint: str | None = "\n" * (1 + gap) + " " * indent
+            elif last:
+                joint = _joint(last, text, kind, unclosed > 0, gap)
             else:
+                joint = "" if not gap or _STARTS_AS_VALUE.match(text) or self._is_option(entry, text) else None
+            if joint is None:
                 break
+            pieces.append(joint + text)
             last, gap, index = text, False, position + 1
             unclosed += _unclosed(text)
-        return "".join(pieces).strip(), index
+        return textwrap.dedent("".join(pieces)).strip(), index
 
-    def _starts_an_entry(self, line: str, *, inside: bool, loosely: bool) -> bool:
-        """Whether a line begins an answer of its own, perhaps under a name that is not on the sheet."""
+    def _answers_the_label_above(self, entry: Entry, line: str, kind: str) -> bool:
+        """Right under an empty `1c:`, the lines `b = 3`, `(b)` and `2y = 4` are its answer, and not labels."""
+        if not is_numbered(entry.name):
+            return False
+        known = self.named(line, 0)
+        if not known:
+            return kind in ("line", "expression") and "=" in line and ":" not in line
+        if is_numbered(known.name) or known.part == entry.part:
+            return False
+        return (known.separator == "=" and entry.separator != "=") or not (known.separator or known.answer)
+
+    def _starts_an_entry(self, line: str, *, inside: bool, free_form: bool) -> bool:
+        """Whether a line begins something of its own, perhaps under a name that is not on the sheet."""
         known = self.named(line, 0)
         if known:
-            return not inside or is_numbered(known.name)
+            return not inside or (is_numbered(known.name) and known.separator != "")
+        if HEADING.match(line):
+            return not inside
         separator = SEPARATOR.search(line, 0, self._names.longest)
         if not separator:
             return False
         name = undecorated(line[: separator.start()])
         if is_numbered(name):
-            return True
+            return not inside
         # `H = 0.97` under a label is its answer; `note: see over` is not.
-        return separator[0] in ":：" and not (inside or loosely) and name.casefold() not in ("answer", "ans")
+        return separator[0] in ":：" and not (inside or free_form) and name.casefold() not in ("answer", "ans")
 
     def _is_option(self, entry: Entry, text: str) -> bool:
         options = self._names.steps[entry.part or ""].spec.get("options", ())
@@ -145,8 +172,23 @@ class LineReader:
         return answer[: len(hidden.partition("#")[0])].strip()
 
 
+def _joint(last: str, text: str, kind: str, unclosed: bool, gap: bool) -> str | None:
+    """What goes between an answer's last line and the next one; None if the next is not part of the answer."""
+    row_end = " " if last.endswith((",", ";")) or _ENDS_MID_SUM.match(last[-1]) else "\n"
+    is_row = _NUMBERS.fullmatch(text) is not None
+    if unclosed and (is_row or not gap):
+        return row_end
+    if gap:
+        return None
+    if kind in ("matrix", "vector", "set") and is_row and _STARTS_AS_VALUE.match(text):
+        finished = last.endswith((")", "]", "}")) and not text.startswith(("(", "["))
+        return None if finished else row_end
+    carries_on = _ENDS_MID_SUM.match(last[-1]) or (_STARTS_MID_SUM.match(text) and not _PROSE.search(text))
+    return " " if carries_on and kind != "choice" else None
+
+
 def _indent(line: str) -> int:
-    line = line.expandtabs(4)
+    line = line[:200].expandtabs(4)
     return len(line) - len(line.lstrip())
 
 

@@ -9,11 +9,12 @@ from collections import defaultdict
 
 from autograder.problem.model import Sheet
 
+SEPARATOR = re.compile("[:=：＝]")
 _WORD = r"(?:(?:question|problem|exercise|answer|part|ans|ex|q|p)[ ._]*)?"
 LABEL = rf"{_WORD}\(?(\d{{1,3}})[ ._-]{{0,3}}(?:part )?[(\[]?([a-z]{{1,2}})(?![a-z\d])[)\]]?\.?"
 _LABEL = re.compile(rf"{LABEL}(?: \([^()]*\))?")  # may be followed by a reminder, as in `1a (entropy)`
 _LETTER = re.compile(r"(?:part )?\(?([a-z]{1,2})\)?\.?")
-_DECORATION = re.compile(r"""^(?:[-*+•>] +)*[*`"'“”‘’]*|[*`"'“”‘’]+$""")
+_BULLETS = re.compile(r"(?:[-*+•>] +)*")
 _NUMBERED_ID = re.compile(r"\d{1,3}\.[^\W\d]")
 
 
@@ -24,7 +25,7 @@ def fold(text: str) -> str:
 
 def undecorated(name: str) -> str:
     """A name without the bullet, quotes or bold type around it."""
-    return _DECORATION.sub("", name.strip()).strip()
+    return _BULLETS.sub("", name.strip(), count=1).strip("*`\"'“”‘’").strip()
 
 
 def as_label(name: str) -> str | None:
@@ -53,6 +54,7 @@ class Names:
         for name, part_id in self._ids.items():
             self._folded[fold(name)].add(part_id)
         self.longest = max(map(len, self._ids), default=0) + 60  # room for spaces, bullets and a reminder
+        self.most_separators = max((len(SEPARATOR.findall(name)) for name in self._ids), default=0)
 
     def find(self, name: str) -> str | None:
         """The part's id in the assignment. An id wins over a label, and exact case over any case."""
@@ -71,7 +73,7 @@ class Names:
 
     def suggestion(self, name: str) -> str:
         """A sentence that helps with a name that is not on the sheet."""
-        wanted = fold(name)
+        wanted = fold(name[: self.longest])
         same = self._folded.get(wanted) or [key for key, step in self.steps.items() if fold(step.id) == wanted]
         close = same or [
             part_id

@@ -33,7 +33,9 @@ _NOT_TEXT = (
 )
 _LINE_END = re.compile("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\u2066-\u2069]")
+# Terminal colours, then marks of byte order and direction, which come along when text is pasted.
+_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x1b\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\u2066-\u2069]")
+_FENCED = re.compile(r"(\n*)```\w*(\n.*\n)```", re.DOTALL)
 
 # Code pages that Notepad and Excel still write. The first wins a tie.
 _CODE_PAGES = ("cp1252", "mac_roman", "cp1250", "cp1251", "euc_kr", "gbk", "cp932", "big5")
@@ -44,16 +46,27 @@ _SAMPLE_WORDS = 2000
 
 def decode(data: bytes, name: str) -> str:
     """The text of a file, with every line ending in a line feed. `name` is what messages call the file."""
-    for pattern, what, fix in _NOT_TEXT:
-        if re.match(pattern, data, re.DOTALL):
-            raise InputError(f"{name} is {what}, not plain text. {fix}")
+    refuse_known_formats(data, name)
     text = _wide_text(data, name)
     if text is None:
         text = _narrow_text(data.removeprefix(codecs.BOM_UTF8))
     text = text.rstrip("\x00\x1a")  # padding, and the end-of-file mark of DOS
     if _CONTROL.search(text):
         raise InputError(f"{name} holds binary data, not plain text. {_SAVE_AS_TEXT}")
-    return _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+    return _unfenced(_INVISIBLE.sub("", _LINE_END.sub("\n", text)))
+
+
+def refuse_known_formats(data: bytes, name: str) -> None:
+    """Raise InputError for a document, image or archive."""
+    for pattern, what, fix in _NOT_TEXT:
+        if re.match(pattern, data, re.DOTALL):
+            raise InputError(f"{name} is {what}, not plain text. {fix}")
+
+
+def _unfenced(text: str) -> str:
+    """Text without the Markdown code fence that it was copied in. Lines keep their numbers."""
+    fenced = _FENCED.fullmatch(text.rstrip())
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _wide_text(data: bytes, name: str) -> str | None:
@@ -117,7 +130,7 @@ def _oddness(word: str, page: str) -> int:
         beside_ascii = any(c.isascii() and c.isalpha() for c in (before, after))
         if char in _EVERYDAY_SIGNS:
             inside = before.isalpha() and after.isalpha() and char not in "’\xa0–—×·"
-            count += inside or (before.isalpha() and char in "‘“•£") or not (before.isascii() or before.isalpha())
+            count += inside or (before.isalpha() and char in "‘“•£")
         elif script in ("LATIN", "CYRILLIC"):
             count += char.isupper() and before.islower()
             count += char.islower() and before == " " and after.isupper()

@@ -21,7 +21,10 @@ _STUDENT = re.compile(r"student|learner|participant|audit|teilnehmer|etudiant|es
 _GONE = frozenset({"dropped", "withdrawn", "withdrew", "deleted", "unenrolled", "inactive", "suspended"})
 _NO_VALUE = frozenset({"-", "–", "—", "n/a", "#n/a", "null"})
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-_FOOTER = re.compile(r"(?i)(grand )?(total|count|average|mean)s?\b|\d+ (students|rows|records)|(exported|generated) ")
+_FOOTER = re.compile(
+    r"(grand )?(total|count|average|mean)s?( students)?(\W*$|\W+\d)|\d+ (students|rows|records)|(exported|generated) ",
+    re.IGNORECASE,
+)
 _EXAMPLE = 'Start the file with a line of headings such as "name,email", and then give a line for each student.'
 
 
@@ -49,6 +52,12 @@ def read_people(path: Path, notes: list[str]) -> list[Person]:
         cells = {field: " ".join(row.cells[index].split()) for field, index in columns.items()}
         cells = {field: cell for field, cell in cells.items() if cell and cell.casefold() not in _NO_VALUE}
         place = f"{path}, line {row.line}"
+        # A name written as Family, Given without quotes spills into the next column.
+        spills = header is not None and row.filled > header.filled and "name" in cells
+        if spills and columns.keys() == {"name"} and header and header.filled == 1:
+            cells["name"] = ", ".join(filter(None, row.cells))
+        elif spills and "email" not in cells and cells.get("sid", "").replace(" ", "").isalpha():
+            raise InputError(f"{place} has more cells than the headings. Put a name that holds a comma in quotes.")
         if canvas and "lms_id" not in cells and not cells.keys() & {"sid", "login"}:
             continue  # the rows of posting policies and of points possible
         if not cells.keys() & set(_NAMING) or _is_remark(row, cells, columns):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.course.roster import Roster
+from autograder.course.roster import Roster, Student
 from autograder.course.submissions.downloads import Downloads, Origin, is_gradescope_metadata, typed_online
 from autograder.course.submissions.forms import split_table
 from autograder.course.submissions.placing import Placer, Submission
@@ -37,6 +37,13 @@ class _Read:
     within: tuple[str, ...]  # the path of the file that it came from
 
 
+@dataclass(frozen=True)
+class _Placed:
+    submission: Submission
+    order: int  # the origin's
+    found: Found
+
+
 def collect(paths: Sequence[Path], roster: Roster, variants: Mapping[str, str]) -> Collected:
     """Read files, folders and zips. `variants` maps each student's id to the code of their variant."""
     collected = Collected()
@@ -56,15 +63,15 @@ def collect(paths: Sequence[Path], roster: Roster, variants: Mapping[str, str]) 
             else:
                 files += _read(found, roster, failures)
     placer = Placer(roster, variants)
-    by_student = defaultdict(list)
+    by_student: dict[Student, list[_Placed]] = defaultdict(list)
     for file in files:
         # A download outranks a table inside it: nobody hands in rows for the rest of the class.
         origin = downloads.origin(file.within) or file.origin or Origin()
         with _noting_failure(file.found, failures):
             for submission in placer.place(file.found, file.answers, origin):
-                by_student[submission.student].append((submission, origin.order, file.found))
+                by_student[submission.student].append(_Placed(submission, origin.order, file.found))
     for student in roster.students:
-        collected.submissions.extend(_in_order(by_student.get(student, []), failures))
+        collected.submissions.extend(_in_order(_real_attempts(by_student[student], variants.get(student.id), failures)))
     answered_folders = {file.within[:-1] for file in files}
     for found, reason in failures:
         if found.parts and _WORKSHEET.fullmatch(found.parts[-1]) and found.parts[:-1] in answered_folders:
@@ -95,44 +102,56 @@ def _read(found: Found, roster: Roster, failures: list[tuple[Found, str]]) -> li
             if not piece.data.strip():
                 raise InputError("This file is empty. It may have been handed in before it was saved.")
             answers = parse_answers(piece.data, found.parts[-1])
-            if not (_is_surely_answers(answers) or any(len(name.split()) == 1 for name, _ in answers.fields())):
+            if not (_is_surely_answers(answers) or any(len(name.split()) == 1 for name, _ in answers.fields)):
                 raise InputError(_NO_ANSWERS)
+            if _WORKSHEET.fullmatch(found.parts[-1]) and not any(is_numbered(name) for name, _ in answers.fields):
+                raise InputError("This is part of the worksheet, not an answer file. Use answers.txt.")
             files.append(_Read(piece, answers, origin, found.parts))
     return files
 
 
 def _is_surely_answers(answers: AnswerFile) -> bool:
     """Bare ids, as in `b = 3`, look like any script or note; labels and the opening lines do not."""
-    if any(name in ("student", "variant") or is_numbered(name) for name, _ in answers.fields()):
+    if any(name in ("student", "variant") or is_numbered(name) for name, _ in answers.fields):
         return True
     return any(_LABELLED_LINE.match(line[:100]) for line in answers.lines)
 
 
 def _is_untouched(answers: AnswerFile) -> bool:
-    values = (value for name, value in answers.fields() if name not in ("student", "variant", "assignment"))
+    values = (value for name, value in answers.fields if name not in ("student", "variant", "assignment"))
     unnamed = (line for line in answers.lines if line.strip() and not re.search("^#|:", line.strip()))
     return not any(values) and not any(unnamed)
 
 
-def _in_order(files: list[tuple[Submission, int, Found]], failures: list[tuple[Found, str]]) -> list[Submission]:
-    """One student's submissions, oldest first, so that nothing handed in beside the real answers comes after them."""
-    if len(files) < 2:
-        return [submission for submission, _, _ in files]
-    if any(_is_surely_answers(submission.answers) for submission, _, _ in files):
-        failures += [(found, _NO_ANSWERS) for each, _, found in files if not _is_surely_answers(each.answers)]
-        files = [file for file in files if _is_surely_answers(file[0].answers)]
+def _real_attempts(files: list[_Placed], own_variant: str | None, failures: list[tuple[Found, str]]) -> list[_Placed]:
+    """One student's files, without what came along with their answers: a script, or a partner's own answer file."""
+    if any(_is_surely_answers(file.submission.answers) for file in files):
+        failures += [(file.found, _NO_ANSWERS) for file in files if not _is_surely_answers(file.submission.answers)]
+        files = [file for file in files if _is_surely_answers(file.submission.answers)]
+    own = (file.submission for file in files if file.submission.variant == own_variant)
+    answered_at = {each.submitted_at for each in own if not _is_untouched(each.answers)}
+    return [
+        file
+        for file in files
+        if file.submission.variant == own_variant or file.submission.submitted_at not in answered_at
+    ]
 
-    def age(file: tuple[Submission, int, Found]) -> tuple[float, bool, bool, int, float, list[str]]:
-        submission, order, found = file
-        time = submission.submitted_at.timestamp() if submission.submitted_at else 0.0
-        own = submission.student.id == submission.answers.student
-        group = any(flag.startswith("This is the work of a group") for flag in submission.flags)
-        numbered = [piece.zfill(20) for piece in re.split(r"(\d+)", submission.source.rpartition(".")[0])]
-        return time, not _is_untouched(submission.answers), own or not group, order, found.modified, numbered
 
-    files = sorted(files, key=age)
-    (before, *_), (last, order, _) = files[-2:]
-    undated = last.submitted_at == before.submitted_at and order == files[-2][1]
-    if undated and last.raw != before.raw and not _is_untouched(before.answers):
-        last.flags.append(f"Nothing says whether this or {before.source} was handed in last. Check which should count.")
-    return [submission for submission, _, _ in files]
+def _in_order(files: list[_Placed]) -> list[Submission]:
+    """Oldest first. Where the download does not settle which is last, the last is flagged."""
+    if len(files) > 1:
+        files = sorted(files, key=_age)
+        before, last = files[-2:]
+        if _age(before)[:3] == _age(last)[:3] and before.submission.raw != last.submission.raw:
+            last.submission.flags.append(
+                f"Nothing says whether this or {before.found.source} was handed in last. Check which should count."
+            )
+    return [file.submission for file in files]
+
+
+def _age(file: _Placed) -> tuple[float, bool, int, float, list[str]]:
+    time = file.submission.submitted_at
+    name = re.sub(r"\.\w+$", "", file.found.source)
+    numbered = [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
+    has_work = not _is_untouched(file.submission.answers)
+    return time.timestamp() if time else 0.0, has_work, file.order, file.found.modified, numbered

@@ -82,10 +82,10 @@ class Downloads:
         if not student and (namesake := self._roster.find(found["name"])) and not namesake.lms_id:
             student = namesake
         # A name such as hw_3_2_final.txt has the same shape, but not Canvas's long numbers.
-        is_long = len(found["upload"] or "") >= 5 and len(found["user"]) >= 2
-        if not (is_long or (student and self._roster.find(found["name"]) == student) or (student and found["late"])):
-            if not (student and len(found["upload"] or "000") >= 3):
-                return None
+        digits = len(found["upload"] or "000")
+        names_student = student and (digits >= 3 or found["late"] or self._roster.find(found["name"]) == student)
+        if not names_student and digits < 5:
+            return None
         return Origin(
             submitters=(student,) if student else (),
             strangers=() if student else (f"{found['name']} (Canvas id {found['user']})",),

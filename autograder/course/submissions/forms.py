@@ -14,8 +14,7 @@ from autograder.course.submissions.times import read_times
 from autograder.course.submissions.walking import Found
 from autograder.errors import InputError
 from autograder.files.grid import Row, is_workbook, parse_grid
-from autograder.grading.answer_lines import SEPARATOR
-from autograder.grading.answer_names import LABEL, as_label, is_numbered
+from autograder.grading.answer_names import LABEL, SEPARATOR, as_label, is_numbered
 
 _TIME_HEADINGS = (
     "timestamp",
@@ -32,6 +31,8 @@ _TIME_HEADINGS = (
 _NOT_ANSWERS = frozenset(
     {*_TIME_HEADINGS, "starttime", "lastmodifiedtime", "totalscore", "totalpoints", "quizfeedback"}
 )
+# Excel's "Unicode Text" is a table in a .txt file.
+_OPENS_AS_TABLE = re.compile(rb'(\xff\xfe|\xef\xbb\xbf)?"?\w[\w -]*"?[\t,;]')
 _QUIZ_COLUMN = re.compile(r"\[(Score|Feedback)\]$|^(Points|Feedback) - ")
 _QUESTION = re.compile(rf"({LABEL})[\s:,–—-]", re.IGNORECASE)
 # What a spreadsheet leaves of 3/8 once it has taken it for a date.
@@ -42,12 +43,15 @@ def split_table(found: Found, roster: Roster) -> list[tuple[Found, Origin | None
     """The answer files in a spreadsheet, each as JSON. None if this is not a spreadsheet of answers."""
     name = found.parts[-1]
     workbook = is_workbook(found.data)
-    if not (workbook or name.lower().endswith((".csv", ".tsv"))):
+    named_as_table = workbook or name.lower().endswith((".csv", ".tsv"))
+    if not (named_as_table or _OPENS_AS_TABLE.match(found.data[:1000].replace(b"\0", b""))):
         return None
     rows = parse_grid(found.data, name)
     for index, row in enumerate(rows[:10]):
         if _is_form_header(row):
             return _responses(found, row, rows[index + 1 :], roster)
+    if not named_as_table:
+        return None
     if any(is_numbered(row.cells[0]) and row.filled > 1 for row in rows) and not any(
         SEPARATOR.search(row.cells[0].rstrip(":")) for row in rows if is_numbered(SEPARATOR.split(row.cells[0])[0])
     ):
@@ -104,6 +108,8 @@ def _responses(found: Found, header: Row, rows: list[Row], roster: Roster) -> li
             for name, answer in answers
             if _DATE.fullmatch(answer)
         ]
+        if not submitter and known and (len(set(map(roster.find, known))) > 1 or claims[0] != claim):
+            flags.append(f'The row gives {" and ".join(claims)[:200]}, which disagree. It was placed by "{claim}".')
         if stamp and not time:
             flags.append(f'The time "{stamp[:40]}" is unclear, so the order of rows was used. Write it year first.')
         origin = Origin((submitter,) if submitter else (), time=time, order=row.line, flags=tuple(flags))

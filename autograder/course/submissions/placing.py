@@ -74,8 +74,8 @@ class Placer:
             flags.append(f"{cause} It was marked against the submitter's own variant.")
         if len(students) > 1:
             answered = answered or (claimed if claimed in students else None)
-            on_sheet = f", on the variant of {answered.id}" if answered else ""
-            flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}){on_sheet}.")
+            on_sheet = f" Its answers are for the variant of {answered.id}." if answered else ""
+            flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}).{on_sheet}")
         issued = [student for student in students if (answered or student).id in self._variants]
         if not issued:
             raise InputError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
@@ -108,7 +108,7 @@ class Placer:
                 f'"{claim[:60]}" is not on the roster, or could be more than one student.{hint} '
                 "Put the student's email or id on the student: line."
             )
-        signed = (self._roster.find(value) for name, value in answers.fields() if name in _SIGNATURES)
+        signed = (self._roster.find(value) for name, value in answers.fields if name in _SIGNATURES)
         owner = next(filter(None, signed), None) or named or only_holder
         if not owner:
             raise InputError(

@@ -5,11 +5,10 @@ from __future__ import annotations
 import io
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -52,10 +51,10 @@ class _Allowance:
 
 def walk(path: Path) -> Iterator[Found]:
     found = Found(_printable(str(path)), tuple(map(_printable, path.absolute().parts)))
-    yield from _walk(path, found, set(), 0)
+    yield from _walk(path, found, 0)
 
 
-def _walk(path: Path, found: Found, visited: set[Path], depth: int) -> Iterator[Found]:
+def _walk(path: Path, found: Found, depth: int) -> Iterator[Found]:
     try:
         if not path.exists():
             yield replace(found, fault=missing(path))
@@ -67,8 +66,7 @@ def _walk(path: Path, found: Found, visited: set[Path], depth: int) -> Iterator[
             yield replace(found, fault="This is not an ordinary file. Save the answers as a text file.")
         elif depth > MAX_FOLDER_DEPTH:
             yield replace(found, fault=f"Folders are nested over {MAX_FOLDER_DEPTH} deep here. Move the files up.")
-        elif path.resolve() not in visited:
-            visited.add(path.resolve())
+        else:
             for entry in sorted(path.iterdir()):
                 if not _CLUTTER.fullmatch(entry.name):
                     inner = Found(_printable(str(entry)), (*found.parts, _printable(entry.name)))
@@ -76,7 +74,7 @@ def _walk(path: Path, found: Found, visited: set[Path], depth: int) -> Iterator[
                     if entry.is_symlink():
                         yield replace(inner, fault="This is a link, and was not followed. Name its target instead.")
                     else:
-                        yield from _walk(entry, inner, visited, depth + 1)
+                        yield from _walk(entry, inner, depth + 1)
     except OSError as error:
         yield replace(found, fault=f"This could not be read: {error.strerror}. Check its permissions.")
 
@@ -124,14 +122,14 @@ def _members(archive: zipfile.ZipFile, found: Found, outer: tuple[_Allowance, ..
         each.size -= size
     for member, names in members:
         inner = replace(found.child(*names), modified=_modified(member))
-        data, fault = _unpacked(member, partial(archive.open, member))
+        data, fault = _unpacked(member, archive)
         if fault:
             yield replace(inner, fault=fault)
         else:
             yield from _contents(io.BytesIO(data), inner, allowances)
 
 
-def _unpacked(member: zipfile.ZipInfo, open_member: Callable[[], IO[bytes]]) -> tuple[bytes, str]:
+def _unpacked(member: zipfile.ZipInfo, archive: zipfile.ZipFile) -> tuple[bytes, str]:
     if member.file_size > MAX_FILE_BYTES:
         return b"", _too_large(MAX_FILE_BYTES)
     if member.flag_bits & 0x1:
@@ -140,7 +138,7 @@ def _unpacked(member: zipfile.ZipInfo, open_member: Callable[[], IO[bytes]]) -> 
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         return b"", "The zip uses an unusual kind of compression. Unpack it first."
     try:
-        with open_member() as file:
+        with archive.open(member) as file:
             return file.read(member.file_size + 1), ""
     except Exception:  # a damaged zip raises many kinds, from zipfile, zlib and struct
         return b"", "This file is damaged inside its zip. Download the zip again."
