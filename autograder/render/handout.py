@@ -35,6 +35,7 @@ class ShownPart:
     lines: tuple[str, ...] = ()
     answer: str = ""
     why: str = ""
+    earlier: tuple[ShownPart, ...] = ()  # the steps that were not asked, and lead to this one
 
 
 @dataclass(frozen=True)
@@ -95,12 +96,16 @@ def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
 
 
 def _worked(problem: Problem) -> Iterable[ShownPart]:
-    said: set[str] = set()
+    unasked: list[ShownPart] = []
     for worked in worked_steps(problem):
         step = worked.step
-        why = "" if step.why in said else step.why  # a reason is given once, not for each of ten like steps
-        said.add(step.why)
-        yield replace(_part(step), lines=_lines(step.symbol, worked.lines), answer=worked.answer, why=why)
+        part = replace(_part(step), lines=_lines(step.symbol, worked.lines), answer=worked.answer, why=step.why)
+        if step.label:
+            yield replace(part, earlier=tuple(unasked))
+            unasked.clear()
+        else:
+            unasked.append(part)
+    yield from unasked
 
 
 def _lines(symbol: str, lines: Iterable[Line]) -> tuple[str, ...]:

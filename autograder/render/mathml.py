@@ -67,7 +67,7 @@ def _row(children: list[Element], words: list[str], *, continues: bool = False) 
         if any(map(_is_function, neighbours)):
             written.append(_THIN_SPACE)
         written.append(_write(child, words))
-        previous = previous if child.tag == "mspace" else child
+        previous = previous if child.tag == "mspace" or _text(child).isspace() else child
     return "".join(written)
 
 
@@ -79,7 +79,9 @@ def _write(element: Element, words: list[str]) -> str:
     elif alphabet := _ALPHABETS.get(attributes.get("mathvariant", "")):
         text = "".join(_styled(letter, alphabet) for letter in text)
         del attributes["mathvariant"]
-    if text in ("|", "‖", "/") and tag in ("mo", "mi"):
+    if text == ":" and tag != "mtext":
+        tag, attributes = "mo", {"lspace": "0.2em", "rspace": "0.3em"}
+    elif text in ("|", "‖", "/", "∂", "∇") and tag in ("mo", "mi"):
         tag = "mo"
         attributes = {
             "stretchy": "true" if "form" in attributes else "false",

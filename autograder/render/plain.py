@@ -20,7 +20,7 @@ _ACCENTS |= {"vec": "\u20d7", "dot": "\u0307"}
 _FIXED = {r"\,": " ", r"\;": " ", r"\:": " ", "\\ ": " ", "~": " ", r"\quad": " ", r"\qquad": " ", "&": " "}
 _FIXED |= {"\\\\": "; ", r"\|": "‖", r"\vert": "|", r"\lvert": "|", r"\rvert": "|", r"\mid": " | ", r"\cdot": "·"}
 _FIXED |= {r"\prime": "′", r"\colon": ": ", r"\lt": " < ", r"\gt": " > ", r"\lbrace": "{", r"\rbrace": "}"}
-_FIXED |= {",": ", ", "=": " = ", "<": " < ", ">": " > ", "$": ""}
+_FIXED |= {",": ", ", ":": ": ", "=": " = ", "<": " < ", ">": " > ", "$": ""}
 _BRACKETS = {"pmatrix": "()", "bmatrix": "[]", "vmatrix": "||", "cases": "{}"}
 _FIRST_WORD = 0xF0000  # private-use characters stand in for `\text{...}` while the maths around it is read
 _AFTER_NAME = "\x00"  # a space, unless a bracket follows: "log₂ 3", but "log₂(3)"
@@ -39,7 +39,9 @@ class _Reader:
                 text += sign if text.rstrip()[-1:] in "([{,;=<>≈≤≥×·⟨+−⇒:" else f" {sign} "
             elif token in "^_":
                 named = text.endswith(_AFTER_NAME)
-                text = text.removesuffix(_AFTER_NAME) + self.script(token) + _AFTER_NAME * named
+                text = text.removesuffix(_AFTER_NAME) + (script := self.script(token))
+                spaced = named or (script.startswith(token) and self.letter_follows())
+                text += _AFTER_NAME * spaced
             else:
                 piece = self.item(token)
                 fraction = token.endswith("frac")
@@ -47,6 +49,10 @@ class _Reader:
                     piece = f"({piece})"
                 text += " " + piece if piece.endswith(_AFTER_NAME) and re.search(r"[\w)]$", text) else piece
         return text
+
+    def letter_follows(self) -> bool:
+        following = self.tokens[-1] if self.tokens else ""
+        return following.isalnum() or following[1:] in ORDINARY or bool(_FONT.fullmatch(following))
 
     def factor_follows(self) -> bool:
         following = self.tokens[-1] if self.tokens else ""
@@ -137,7 +143,7 @@ def plain_maths(tex: str) -> str:
         text += reader.group()
     text = re.sub(_AFTER_NAME + r"(?=[(\[])", "", text).replace(_AFTER_NAME, " ")
     text = text.translate(words)
-    return re.sub(r" (?=[,;)\]])|(?<=[(\[]) ", "", " ".join(text.split()))
+    return re.sub(r" (?=[,;:)\]])|(?<=[(\[]) ", "", " ".join(text.split()))
 
 
 def runs(markdown: str) -> list[tuple[str, bool]]:

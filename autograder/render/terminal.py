@@ -64,13 +64,23 @@ def _show_blocks(blocks: Iterable[Block], console: Console) -> None:
         console.print()
 
 
+def _working(part: ShownPart) -> list[str]:
+    """One line where the working is short; else a line for each stage."""
+    symbol, stages = plain_maths(part.symbol), [plain_maths(line) for line in part.lines]
+    whole = " ".join([symbol, *stages]).strip()
+    if len(whole) <= 64:
+        return [f"  {whole}"] if stages else []
+    return [f"  {symbol} {stages[0]}", *(f"    {stage}" for stage in stages[1:])] if stages else []
+
+
 def _part_text(part: ShownPart, *, solution: bool) -> Text:
     lines = [_text(plain_text(part.prompt))] if part.prompt else []
     lines += [_text(f"{plain_text(option)}. {plain_text(choice)}") for option, choice in part.choices]
     if solution:
-        working = [f"{part.symbol} {line}" if index == 0 else line for index, line in enumerate(part.lines)]
-        lines += [_text("  " * (1 + bool(index)) + plain_maths(line)) for index, line in enumerate(working)]
-        lines += [_text(plain_text(part.why), "dim")] * bool(part.why)
+        for step in (*part.earlier, part):
+            lines += [_text(plain_text(step.prompt))] * bool(step is not part and step.prompt)
+            lines += [_text(plain_text(step.why), "dim")] * bool(step.why)
+            lines += [_text(line) for line in _working(step)]
         lines += [_text(f"Answer: {plain_maths(part.answer)}", "bold green")] * bool(part.label and part.answer)
         lines.append(_text(""))
     elif part.hint or part.tolerance:

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import unicodedata
+from dataclasses import replace
 
 import pytest
 from pypdf import PdfReader
@@ -13,7 +14,7 @@ from autograder.render import pdf
 from autograder.render.glyphs import missing_glyphs
 from autograder.render.pages import Addressee, Layout, Renderer
 from tests.programs import require
-from tests.render.samples import HOSTILE, gallery, sheet_of
+from tests.render.samples import HOSTILE, gallery, sheet_of, step
 
 
 @pytest.fixture(autouse=True)
@@ -93,6 +94,23 @@ def test_sheets_share_runs_but_keep_their_own_pages(tmp_path, monkeypatch):
         assert set(re.findall(r"Mark(\d)x", "".join(text))) == {str(n)}
         assert re.findall(r"Page(\d)", "".join(text)) == [str(number + 1) for number in range(len(text))]
     assert {path.suffix for path in tmp_path.iterdir()} == {".tex", ".pdf"}
+
+
+def test_a_problem_that_fits_a_page_is_not_split(tmp_path):
+    parts = tuple(step(f"p{n}", prompt=f"Part{n}x") for n in range(8))
+    (problem,) = sheet_of(*["Words."] * 8, steps=parts).problems
+    sheet = replace(sheet_of(), problems=tuple(replace(problem, number=n) for n in (1, 2, 3)))
+    documents = write(tmp_path, [Renderer().latex(sheet, Addressee())])
+    pdf.typeset(documents)
+    assert [(page.count("Problem"), page.count("Part")) for page in pages(documents[0][1])] == [(1, 8)] * 3
+
+
+@pytest.mark.parametrize("layout", [Layout(), Layout(large_print=True)])
+def test_a_long_first_problem_starts_under_the_header(tmp_path, layout):
+    sheet = sheet_of(*gallery().problems[0].statement * 3)
+    documents = write(tmp_path, [Renderer(layout=layout).latex(replace(sheet, instructions="A\n\nB"), Addressee())])
+    pdf.typeset(documents)
+    assert "Problem1" in pages(documents[0][1])[0]
 
 
 def test_counters_and_references_are_each_sheets_own(tmp_path, monkeypatch):

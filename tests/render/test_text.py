@@ -32,6 +32,7 @@ def shown(markup):
         (r"$\begin{bmatrix}1&-2\\3&4\end{bmatrix}$", "[1, −2; 3, 4]"),
         (r"$\mathbf{w}^{(2)}=\bigl(1,-2\bigr)$", "w⁽²⁾ = (1, −2)"),
         (r"$\{1, 2\}$ or $P(y|x)$", "{1, 2} or P(y|x)"),
+        (r"$-\sum_c p_c \log_2 p_c$", "−∑_c p_c log₂ p_c"),
         ("from $5 to $6", "from $5 to $6"),
     ],
 )
