@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator
 
@@ -14,6 +14,8 @@ from autograder.formula.reader import Unreadable, read_formula
 from autograder.formula.values import Undefined
 from autograder.solver.dice import Dice
 from autograder.solver.work import Work
+
+T = TypeVar("T")
 
 
 class Fields(BaseModel):
@@ -56,12 +58,22 @@ Word = Annotated[str, BeforeValidator(_read_word)]
 
 
 class Redraw(Exception):
-    """A candidate is unfit. The message says what was sought, for the error where no candidate is fit."""
+    """A candidate is unfit. Where a setting is to blame, the message says what was sought: "exactly 9 mistakes"."""
+
+
+class Lesson(Fields):
+    """What every family's [draw] has. A family adds its sizes, and a `goal` where it has teaching goals."""
+
+    difficulty: Literal["easy", "medium", "hard"] = "medium"
+    calculator: bool = True
+
+    def sized(self, easy: T, medium: T, hard: T) -> T:
+        return {"easy": easy, "medium": medium, "hard": hard}[self.difficulty]
 
 
 Data = TypeVar("Data", bound=Fields)
 Conventions = TypeVar("Conventions", bound=Fields)
-Options = TypeVar("Options", bound=Fields)
+Options = TypeVar("Options", bound=Lesson)
 
 
 @dataclass(frozen=True)
@@ -73,3 +85,5 @@ class Family(Generic[Data, Conventions, Options]):
     draw: Callable[[Dice, Options, Conventions], Data]  # may raise `Redraw`
     solve: Callable[[Data, Conventions, Work], None]
     ask: Callable[[Data, Conventions], list[str]]  # the parts asked by default: ids or globs
+    # Looks at a drawn candidate once it is solved, and calls `work.prefer` for what its [draw] asks.
+    fit: Callable[[Data, Options, Work], None] | None = None

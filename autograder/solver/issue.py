@@ -14,14 +14,15 @@ from autograder.formula.values import Value, alternatives, numbers_in
 from autograder.grading.carry import single
 from autograder.problem.model import Problem, Step
 from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields, Redraw
+from autograder.solver.family import Family, Fields, Lesson, Redraw
 from autograder.solver.parts import chosen_steps
-from autograder.solver.screening import blemishes
+from autograder.solver.screening import blemishes, needs_calculator
 from autograder.solver.settings import Settings
 from autograder.solver.work import Work
 
 # Counts, not times, so that a seed gives the same variant on every machine.
 MOST_DRAWS = 5000
+MOST_MISSES = 500
 MOST_SOLVED = 400
 MOST_SCREENED = 40
 
@@ -40,7 +41,7 @@ class Recipe:
     name: str
     family: Family[Any, Any, Any]
     conventions: Fields
-    options: Fields
+    options: Lesson
     data: Fields | None
     settings: Settings
 
@@ -52,17 +53,20 @@ class Recipe:
         if self.data is not None:
             return self._work_out(self.data, number)
         unmet: Counter[str] = Counter()
+        flaws: Counter[str] = Counter()
         screened: list[tuple[int, Candidate]] = []
         solved = 0
         for _ in range(MOST_DRAWS):
             try:
                 candidate = self._work_out(self.family.draw(dice, self.options, self.conventions), number)
             except Redraw as wanted:
-                unmet[str(wanted)] += 1
+                unmet.update(wanted.args)
+                if unmet.total() == MOST_MISSES:
+                    break
                 continue
             solved += 1
-            if candidate.work.warnings or candidate.work.flaws:
-                unmet.update(candidate.work.flaws or [f"data without this fault: {candidate.work.warnings[0]}"])
+            if found := self._flaws(candidate):
+                flaws.update(found)
             else:
                 screened.append((len(list(blemishes(candidate.work, candidate.steps))), candidate))
                 if not screened[-1][0]:
@@ -70,9 +74,19 @@ class Recipe:
             if len(screened) == MOST_SCREENED or solved == MOST_SOLVED:
                 break
         if not screened:
-            wanted_most = unmet.most_common(1)[0][0].rstrip(".")
-            raise InputError(f"draw: no variant was found with {wanted_most}. Loosen the [draw] settings.")
+            sought = (flaws or unmet or Counter(["these settings"])).most_common(1)[0][0].rstrip(".")
+            raise InputError(f"draw: no variant was found with {sought}. Loosen the [draw] settings.")
         return min(screened, key=lambda scored: scored[0])[1]
+
+    def _flaws(self, candidate: Candidate) -> list[str]:
+        work = candidate.work
+        if self.family.fit:
+            self.family.fit(candidate.data, self.options, work)
+        if not self.options.calculator:
+            work.prefer(
+                not any(needs_calculator(work, step) for step in candidate.steps), "answers that need no calculator"
+            )
+        return work.flaws or [f"data free of this fault: {warning}" for warning in work.warnings]
 
     def _work_out(self, data: Fields, number: int) -> Candidate:
         work = Work(self.settings.ask or self.family.ask(data, self.conventions))

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from autograder.formula.reader import Unreadable
 from autograder.formula.tree import Expr
-from autograder.formula.values import Undefined, Value, is_zero, numbers_in
+from autograder.formula.values import Number, Undefined, Value, is_zero, numbers_in
 from autograder.grading.carry import rounded, single
 from autograder.grading.kinds import KINDS
 from autograder.grading.verdict import best_match
@@ -36,6 +36,17 @@ def blemishes(work: Work, steps: Sequence[Step]) -> Iterator[str]:
             if is_zero(value) or _passes_for(value, others, step):
                 yield f"the mistake {name} cannot be told apart in {step.id}"
             others.append(value)
+
+
+def needs_calculator(work: Work, step: Step) -> bool:
+    """Unless the sheet gives values to look up, every number must be a simple fraction or the root of one."""
+    return not work.has_lookup and not all(map(_is_simple, numbers_in(work.valid[step.id][0])))
+
+
+def _is_simple(number: Number) -> bool:
+    if isinstance(number, float):
+        return abs(Fraction(number**2).limit_denominator(100) - number**2) < 1e-10
+    return -1000 < number < 1000 and (number.denominator <= 20 or 100 % number.denominator == 0)
 
 
 def _passes_for(value: Value, targets: list[Value], step: Step) -> bool:

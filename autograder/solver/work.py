@@ -50,6 +50,7 @@ class Work:
         self.explanation: list[Block] = []
         self.warnings: list[str] = []
         self.flaws: list[str] = []
+        self.has_lookup = False  # set where the statement tabulates the logarithms or exponentials needed
         self._first: dict[str, Value] = {}
 
     def step(

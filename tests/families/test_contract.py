@@ -2,10 +2,10 @@
 
 import json
 import os
-import tomllib
 
 import numpy as np
 import pytest
+import tomllib
 
 from autograder.bank.source import source_of
 from autograder.families import family_names

@@ -5,22 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice, pairwise
-from typing import Any, Literal
-
-from pydantic import Field, model_validator
+from itertools import pairwise
+from typing import Any
 
 from autograder.errors import InputError
+from autograder.families.perceptron.trace_data import Conventions, Data, Options, draw
 from autograder.families.perceptron.trace_text import explain, introduce
-from autograder.families.points import Dataset, Sign, Vector, signed
+from autograder.families.points import signed
 from autograder.formula.build import any_of, differs, dot, given, item, result_of, total, vector, when
-from autograder.formula.perceptron import MAX_PASSES, Visit, visits
+from autograder.formula.perceptron import Visit, visits
 from autograder.formula.tree import Expr, Like, call
 from autograder.formula.values import Undefined
 from autograder.problem.model import Mistake
-from autograder.solver.dice import Dice
-from autograder.solver.family import Exact, Family, Fields, Redraw
-from autograder.solver.settings import Positive
+from autograder.solver.family import Family
 from autograder.solver.work import Work
 
 NO_LABEL = Mistake("no-label", "An update is multiplied by the label, so a negative point is subtracted.", True)
@@ -31,58 +28,6 @@ ZERO_SCORE = Mistake("zero-score", "The score here is exactly 0. Check what the 
 ONE_PASS = Mistake("one-pass", "You stopped after one pass. Go round again, as the question says.", True)
 
 MOST_VISITS_ASKED = 120
-
-
-class Data(Dataset):
-    y: list[Sign]
-    w0: Vector | None = None
-    b0: Exact = Fraction(0)
-    rate: Positive = Fraction(1)
-    passes: int | None = Field(None, ge=1, le=MAX_PASSES)
-
-    @model_validator(mode="after")
-    def _one_weight_a_feature(self) -> Data:
-        self.check_length("w0", self.features, "one for each feature")
-        return self
-
-
-class Conventions(Fields):
-    bias: bool = True
-    zero_score: Literal["mistake", "positive", "negative"] = "mistake"
-
-
-class Options(Fields):
-    points: int = Field(5, ge=3, le=12)
-    features: int = Field(2, ge=2, le=4)
-    mistakes: int | None = Field(None, ge=1, le=20)  # 3 to 5 where it is not set
-    start: Literal["random", "zero"] = "random"
-
-
-def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
-    """Label points by a hidden line, so that they are separable, and keep a run of the wanted length."""
-    wanted = options.mistakes or dice.integer(3, 5)
-    size = options.features + conventions.bias
-    hidden = [dice.integer(-3, 3) for _ in range(size)]
-    start = [dice.integer(-2, 2) if options.start == "random" else 0 for _ in range(size)]
-    x = [[dice.integer(-4, 4) for _ in range(options.features)] for _ in range(options.points)]
-    rows = [[*point, 1][:size] for point in x]
-    sides = [sum(a * b for a, b in zip(hidden, row, strict=True)) for row in rows]
-    y = [1 if side > 0 else -1 for side in sides]
-    if 0 in sides or min(y.count(1), y.count(-1)) < options.points // 3 + (options.points == 5):
-        raise Redraw("both classes")
-    if len(set(map(tuple, x))) < len(x) or not all(map(any, x)) or (options.start == "random" and not any(start[:2])):
-        raise Redraw("distinct points")
-
-    # Updates end by the second pass where they can, so that every student makes about as many visits.
-    passes = 2 if wanted <= 5 else (wanted + 1) // 2
-    run = list(islice(visits(start, rows, y, 1, conventions.zero_score), (passes + 1) * len(x)))
-    wrong = [number for number, visit in enumerate(run) if visit.wrong]
-    if len(wrong) != wanted or wrong[-1] >= passes * len(x) or (wanted > 2 and wrong[-1] < len(x)):
-        raise Redraw(f"exactly {wanted} mistakes on {options.points} points")
-    if any(visit.score == 0 for visit in run[1:]) or not all(any(visit.weights[:2]) for visit in run[wrong[0] :]):
-        raise Redraw(f"exactly {wanted} mistakes and no score of zero")
-    bias = start[-1] if conventions.bias else 0
-    return Data.model_validate({"x": x, "y": y, "w0": start[: options.features], "b0": bias})
 
 
 def ask(data: Data, conventions: Conventions) -> list[str]:

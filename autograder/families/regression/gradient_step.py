@@ -17,7 +17,7 @@ from autograder.formula.tree import Expr, Like
 from autograder.formula.values import Number, decimal_text
 from autograder.problem.model import Mistake
 from autograder.solver.dice import Dice
-from autograder.solver.family import Exact, Family, Fields, Redraw
+from autograder.solver.family import Exact, Family, Fields, Lesson, Redraw
 from autograder.solver.settings import Positive
 from autograder.solver.work import Work
 
@@ -50,7 +50,7 @@ class Conventions(Fields):
     rate_symbol: Literal["eta", "alpha", "gamma"] = "eta"
 
 
-class Options(Fields):
+class Options(Lesson):
     rows: int = Field(4, ge=2, le=10)
     features: int = Field(2, ge=1, le=4)
     steps: int = Field(1, ge=1, le=5)
@@ -67,9 +67,9 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         sum(a * b for a, b in zip(theta, [1, *point], strict=True)) - target for point, target in zip(x, y, strict=True)
     ]
     if len(set(map(tuple, x))) < len(x) or any(len(set(column)) < 2 for column in zip(*x, strict=True)):
-        raise Redraw("distinct points")
+        raise Redraw
     if 0 in errors or max(map(abs, errors)) > 9 or not any(theta):
-        raise Redraw("small errors")
+        raise Redraw
     gentle = conventions.loss in ("sse", "half-sse") or options.steps > 1
     rate = dice.choice(["0.01", "0.02", "0.05", "0.1"] if gentle else ["0.05", "0.1", "0.1", "0.2"])
     return Data.model_validate({"x": x, "y": y, "theta": theta, "rate": rate, "steps": options.steps})

@@ -10,7 +10,7 @@ from autograder.families.points import Dataset, Sign, Vector
 from autograder.families.svm.layouts import Lattice, Layout, grid, hard_margin, is_separable
 from autograder.families.svm.mapping import FeatureMap
 from autograder.solver.dice import Dice
-from autograder.solver.family import Exact, Fields, Redraw
+from autograder.solver.family import Exact, Fields, Lesson, Redraw
 
 
 class Data(Dataset):
@@ -34,7 +34,7 @@ class Conventions(Fields):
     margin: Literal["full", "half"] = "full"
 
 
-class Options(Fields):
+class Options(Lesson):
     points: int = Field(8, ge=4, le=14)
     feature_map: bool = False
 
@@ -52,7 +52,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
 def _query(dice: Dice, layout: Layout, pool: list[Lattice]) -> Lattice:
     query = dice.choice(pool)
     if query in layout.x or layout.score(query) == 0 or layout.b == 0:
-        raise Redraw("a new point off the boundary")
+        raise Redraw
     return query
 
 
@@ -66,7 +66,7 @@ def _draw_mapped(dice: Dice, points: int) -> Data:
     layout = hard_margin(dice, *((outer, inner) if outer_label > 0 else (inner, outer)), points)
     x = [origin_of[point] if label == outer_label else point for point, label in zip(layout.x, layout.y, strict=True)]
     if is_separable(x, layout.y):
-        raise Redraw("classes that need the map")
+        raise Redraw
     feature_map = {"map": [f"{across} - x2", f"{up} - x1"], "when": f"x1^2 + x2^2 > {radius_squared}"}
     query = origin_of[_query(dice, layout, outer)]
     return Data.model_validate(

@@ -54,7 +54,7 @@ def hard_margin(dice: Dice, positives: Sequence[Lattice], negatives: Sequence[La
     length_squared = _along(normal, normal)
     total_alpha = Fraction(2 * length_squared, width**2)
     if not _is_tidy(total_alpha) or not _is_tidy(Fraction(2, width)) or not 1 < width**2 / length_squared <= 25:
-        raise Redraw("tidy alphas")
+        raise Redraw
 
     lone = dice.choice(near)
     level, sideways = _along(normal, lone), (-normal[1], normal[0])
@@ -63,7 +63,7 @@ def hard_margin(dice: Dice, positives: Sequence[Lattice], negatives: Sequence[La
     left = [point for point in facing if _along(sideways, point) < place]
     right = [point for point in facing if _along(sideways, point) > place]
     if not left or not right:
-        raise Redraw("room for the support vectors")
+        raise Redraw
     pair = dice.choice(left), dice.choice(right)
     arms = [abs(_along(sideways, point) - place) for point in pair]
     alphas = [total_alpha, *(total_alpha * Fraction(arm, sum(arms)) for arm in reversed(arms))]
@@ -71,7 +71,7 @@ def hard_margin(dice: Dice, positives: Sequence[Lattice], negatives: Sequence[La
     beyond = [point for point in far if _along(normal, point) > level + width]
     extra = count // 2 - 1, count - count // 2 - 2
     if not all(map(_is_tidy, alphas)) or len(behind) < extra[0] or len(beyond) < extra[1]:
-        raise Redraw("tidy alphas and room for the other points")
+        raise Redraw
 
     rows = list(zip([lone, *pair], [lone_label, -lone_label, -lone_label], alphas, strict=True))
     rows += [(point, lone_label, Fraction(0)) for point in dice.sample(behind, extra[0])]

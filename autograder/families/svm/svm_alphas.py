@@ -66,6 +66,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     }
     if data.feature_map and len(data.feature_map.map) == data.features:
         mistakes[UNMAPPED] = total(alpha[row] * y[row] * given(data.x[row]) for row in support)
+    work.prefer(all(any(work.value(wrong)) for wrong in mistakes.values()), "mistakes that leave a boundary")
     w = work.step(
         "w",
         named(rf"\sum_i \alpha_i\, y^{{(i)}} {x_tex}", weights),

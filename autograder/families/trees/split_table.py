@@ -25,7 +25,7 @@ from autograder.formula.text import listing, literal, tex_text
 from autograder.formula.tree import Expr
 from autograder.problem.model import Mistake
 from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields
+from autograder.solver.family import Family, Fields, Lesson
 from autograder.solver.work import Work
 
 REMAINDER = Mistake("remainder", "That is the entropy left after the split. The gain is how much the split removes.")
@@ -47,7 +47,7 @@ class Conventions(Fields):
     log_base: LogBase = 2
 
 
-class Options(Fields):
+class Options(Lesson):
     rows: int | None = Field(None, ge=6, le=40)  # 10 to 12 where it is not set
     attributes: int = Field(3, ge=2, le=6)
     classes: int = Field(2, ge=2, le=3)

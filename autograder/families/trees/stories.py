@@ -101,5 +101,5 @@ def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> TableDat
         for row in range(rows)
     ]
     if len({tuple(row[:-1]) for row in table}) < min(rows // 2, 2**attributes):
-        raise Redraw("rows that differ from each other")
+        raise Redraw
     return TableData(story=story.text, columns=[*chosen, story.target], rows=table)
