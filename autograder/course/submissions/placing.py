@@ -64,7 +64,7 @@ class Placer:
                 f'The download says that "{stranger}" handed this in, which matches no one student on the roster.'
                 for stranger in origin.strangers
             ]
-        answered = next((student for student in students if student in holders), None) if variant else None
+        answered = next((student for student in students if self._holds(student, variant)), None)
         if variant and not answered:
             cause = (
                 f'The file has variant "{variant}", which was issued to {_listed(holders)}, not {_listed(students)}.'
@@ -85,6 +85,11 @@ class Placer:
             )
             for each in issued
         ]
+
+    def _holds(self, student: Student, variant: str | None) -> bool:
+        return (
+            variant is not None and student.id in self._variants and _code(self._variants[student.id]) == _code(variant)
+        )
 
     def _owner(
         self, found: Found, answers: AnswerFile, claimed: Student | None, holders: list[Student], flags: list[str]
