@@ -23,10 +23,10 @@ class NotPolynomial(Undefined):
     """The tree is not a polynomial in the variables, or is too large to expand."""
 
 
-def expand(tree: Tree, variables: Sequence[str]) -> Polynomial:
+def expand(tree: Tree, variables: Sequence[str], max_degree: int = MAX_DEGREE) -> Polynomial:
     """An equation expands as its left side less its right. Raises `NotPolynomial`, or `Undefined` as for 1/0."""
     try:
-        return _Expansion(variables).of(tree)
+        return _Expansion(variables, max_degree).of(tree)
     except OverflowError:
         raise Undefined(TOO_LARGE) from None
 
@@ -54,7 +54,8 @@ def polynomial_tree(polynomial: Polynomial, variables: Sequence[str]) -> Tree:
 
 
 class _Expansion:
-    def __init__(self, variables: Sequence[str]) -> None:
+    def __init__(self, variables: Sequence[str], max_degree: int) -> None:
+        self.max_degree = max_degree
         self.variables = list(variables)
         self.one = (0,) * len(self.variables)
         self.products = 0
@@ -98,7 +99,7 @@ class _Expansion:
 
     def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
         self.products += len(left) * len(right)
-        if self.products > MAX_PRODUCTS or degree(left) + degree(right) > MAX_DEGREE:
+        if self.products > MAX_PRODUCTS or degree(left) + degree(right) > self.max_degree:
             raise NotPolynomial("it is too large to expand")
         product: Polynomial = {}
         for left_powers, a in left.items():

@@ -6,6 +6,7 @@ a set a frozenset and a choice a string. A line or an expression is an `Expr` wi
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -70,11 +71,10 @@ def decimal_places(number: Number) -> int | None:
     """How many decimals write a number in full, or None where they never end."""
     if isinstance(number, float):
         return None
-    rest, places = number.denominator, 0
-    while rest % 2 == 0 or rest % 5 == 0:
-        rest //= 10 if rest % 10 == 0 else 2 if rest % 2 == 0 else 5
-        places += 1
-    return places if rest == 1 else None
+    twos = (number.denominator & -number.denominator).bit_length() - 1
+    rest = number.denominator >> twos
+    fives = round(math.log(rest, 5))
+    return max(twos, fives) if 5**fives == rest else None
 
 
 def round_half_up(number: Number, places: int) -> Fraction:

@@ -60,6 +60,14 @@ cases(
     """,
     unreadable="-2,333 ¦ -2.(3) ¦ -2 4/3 ¦ -7//3 ¦ -7:3 ¦ \xad7/3",
 )
+cases(
+    part("number", "3", log_base="2"),
+    right=r"log(8) ¦ \log_28 ¦ np.log(8)/np.log(2) ¦ math.log(8, 2) ¦ np.log10(1000) ¦ 3 bits/symbol",
+    wrong="np.log(8)",
+)
+cases(part("number", "3"), right="log(8)/log(2) ¦ np.log(e^3)", unreadable="log(8) ¦ log(1000)")
+cases(part("vector", "[1, 2]"), right=r"[1, 2]T ¦ \binom{1}{2} ¦ [≈1, ≈2] ¦ \begin{bmatrix}1\\[2pt]2\end{bmatrix}")
+cases(part("line", "x1 = 3"), right="the line x1 = 3", unreadable="g(x) = x1 - 3")
 cases(part("number", "1414"), right="1 414 ¦ 1\u202f414 ¦ 1_414 ¦ 1'414 ¦ 1\\,414 ¦ 1.414,0 ¦ 1414.", wrong="1.414")
 cases(part("number", "1414", decimal="point"), right="1,414")
 cases(part("number", "1.414", decimal="comma"), right="1,414 ¦ 1.414")

@@ -30,6 +30,7 @@ _OF_MANY = ("min", "max", "set", *LISTS)
 _SYNONYMS = {"sgn": "sign", "fabs": "abs", "power": "pow", "rational": "fraction", "frozenset": "set"}
 
 FUNCTIONS = {name: name for name in (*_OF_ONE, *_OF_TWO, *_OF_MANY)} | _SYNONYMS
+PYTHON_LOG = "math.log"  # natural, whatever the problem's base
 # These may be written without brackets, as in "ln 2".
 PREFIXES = ("sqrt", "cbrt", "ln", "log", "exp", "tanh")
 
@@ -39,6 +40,8 @@ def is_vector(tree: Tree) -> bool:
 
 
 def apply(name: str, arguments: list[Tree]) -> Tree:
+    if name == PYTHON_LOG:
+        name = "ln" if len(arguments) == 1 else "log"
     if name in _OF_MANY:
         alone = arguments[0] if len(arguments) == 1 else None
         if isinstance(alone, list) and alone[0] in ("vec", "set"):

@@ -44,6 +44,8 @@ _FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac")
 _MATRICES = ("matrix", "bmatrix", "pmatrix", "Bmatrix", "smallmatrix", "array")
 _WRAPPERS = ("equation", "equation*", "align", "align*", "aligned", "math", "displaymath")
 _COMMAND = re.compile(r"\\([A-Za-z]+|.?)", re.DOTALL)
+_ONE_DIGIT_BASE = re.compile(r"\\log_2(?=[0-9][0-9.]*(?![0-9.({]))")  # \log_28
+_ROW_SPACING = re.compile(r"\\\\\[[0-9.]+(?:pt|em|ex|mm)\]")
 _RECURRING = re.compile(r"(?<![\d.])(\d{0,20})\.(\d{0,20})\\(?:overline|bar|dot)\s*(?:\{(\d{1,20})\}|(\d))")
 _MIXED = re.compile(r"(?<![\w.,^])(\d{1,20})\s*\\[dt]?frac\s*(?:\{(\d{1,20})\}|(\d))\s*(?:\{(\d{1,20})\}|(\d))")
 
@@ -53,6 +55,7 @@ def without_latex(text: str) -> str:
     if "\\" not in text and "{" not in text:
         return text
     text = re.sub(r"(?<=\d)\\,(?=\d{3}(?!\d))", "", text.replace("{,}", ","))
+    text = _ONE_DIGIT_BASE.sub(r"\g<0> ", _ROW_SPACING.sub(";", text))
     text = _MIXED.sub(_mixed, _RECURRING.sub(_recurring, text))
     return _Source(text).until("", 0)
 
@@ -118,6 +121,8 @@ class _Source:
             return _SYMBOLS[name]
         if name in _FRACTIONS:
             return f"(({self.argument(depth)})/({self.argument(depth)}))"
+        if name in ("binom", "dbinom"):  # the short way to typeset a column of two
+            return f"[({self.argument(depth)}); ({self.argument(depth)})]"
         if name == "sqrt":
             return self.root(depth)
         if _STYLES.fullmatch(name):

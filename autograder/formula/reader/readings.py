@@ -17,7 +17,7 @@ from autograder.formula.reader.tokens import tokens_of
 from autograder.formula.tree import Tree
 
 COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
-_TRANSPOSE = re.compile(r"(?<=[\])>}])\s*\^\s*(?:[Tt]\b|\([Tt]\))")
+_TRANSPOSE = re.compile(r"(?<=[\])>}])(?: ?\^ ?(?:[Tt]\b|\([Tt]\))|T\b)")
 _DTYPE = re.compile(r",\s*dtype\s*=\s*[\w.']+")
 _QUOTED_NUMBER = re.compile(r"""(?<=\()(['"])([-+0-9./eE]+)\1(?=\))""")
 
@@ -35,10 +35,12 @@ class Notation:
 def normalised(text: str) -> str:
     """The same text in calculator notation, on one line."""
     check_length(text)
-    text = without_latex(plain_characters(text))
-    if "(" in text or "^" in text:
-        text = _QUOTED_NUMBER.sub(r"\2", _DTYPE.sub("", _TRANSPOSE.sub("'", " ".join(text.split()))))
-    return " ".join(text.split())
+    text = plain_characters(text)
+    check_length(text)  # one character can fold to many
+    text = " ".join(without_latex(text).split())
+    if "(" in text or "^" in text or "T" in text:
+        text = _QUOTED_NUMBER.sub(r"\2", _DTYPE.sub("", _TRANSPOSE.sub("'", text)))
+    return text
 
 
 def comma_roles(text: str, notation: Notation) -> tuple[bool, ...]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from autograder.formula.reader.characters import plain_characters
-from autograder.formula.reader.functions import CONSTANTS, FUNCTIONS, PREFIXES
+from autograder.formula.reader.functions import CONSTANTS, FUNCTIONS, PREFIXES, PYTHON_LOG
 from autograder.formula.reader.limits import Unreadable, quoted
 from autograder.formula.reader.numerals import COMMA_NUMERAL, POINT_NUMERAL, numeral_value
 from autograder.formula.text import listing
@@ -71,6 +71,8 @@ def tokens_of(text: str, variables: tuple[str, ...], decimal: str | None, commas
             if module := _MODULE.match(text, at):
                 at = module.end()
             token = _word(text, at, variables, bool(tokens) and tokens[-1].kind in _ENDS_OPERAND, spaced)
+            if module and token.value == "log" and text.startswith("(", at + len("log")):
+                token = token._replace(value=PYTHON_LOG)
         else:
             raise Unreadable(f"The character {quoted(letter)} has no meaning here. Use digits and + - * / ^ ( ).")
         tokens.append(token)

@@ -12,12 +12,15 @@ from autograder.formula.reader.limits import Unreadable
 
 HEDGED = "It gives more than one answer, or a range. Give just one."
 
+# Text with nothing to set aside, which is most answers.
+_ONLY_MATHS = re.compile(r"(?:[-0-9.,/^()\[\] ]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
 _HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)
 _LEADING = re.compile(
     r"(?:(?:so|thus|hence|therefore|then|i get|i got|i think|we get|it's|its|it|is|are|the|my|final|answer|ans|result"
     r"|about|around|roughly|approximately|approx|exactly|equals|equal to"
-    r"|(?:information )?gain|entropy|gini|margin|loss|bias|threshold|score|probability)"
+    r"|(?:information )?gain|entropy|gini|margin|loss|bias|threshold|score|probability"
+    r"|(?:decision )?boundary|line)"
     r"(?![-+*/^(_]| [-+*/] )\b[.,:]? ?|[~:] ?)+",
     re.IGNORECASE,
 )
@@ -31,7 +34,8 @@ _PRECISION = (
     r"(?:d\.? ?p|s\.? ?f|decimals?(?: places?)?|places|sig(?:nificant|\.)? ?(?:fig(?:ure)?s?|digits))"
 )
 _REMARKS = (
-    "approx(?:imately)?|roughly|rounded|exact(?:ly)?|in total|total|of information|per (?:symbol|example|sample)"
+    "approx(?:imately)?|roughly|rounded|exact(?:ly)?|in total|total|of information"
+    "|per (?:symbol|example|sample)|bits?/(?:symbol|example|sample)"
     "|(?:is|are)(?: the)?(?: answer| best| root)?"
 )
 _TRAILING = re.compile(
@@ -70,6 +74,8 @@ def listed(text: str) -> list[str]:
 
 def members(text: str, variables: Collection[str] = ()) -> list[str]:
     """The sides of the last statement in normalised text, such as "H = 1 - 0.5 = 0.5 bits", without filler."""
+    if _ONLY_MATHS.fullmatch(text):
+        return [text]
     start = label.end() if (label := _BRACKETED_LABEL.match(text)) else 0
     if _HEDGE.search(text, start):
         raise Unreadable(HEDGED)

@@ -15,23 +15,23 @@ from autograder.formula.tree import Tree
 from autograder.formula.values import Value, numbers_in
 from autograder.grading.kinds.base import RIGHT, Kind, Match, Reading
 from autograder.grading.kinds.shared import (
-    PLAIN_DECIMAL,
+    PLAIN_NUMBER,
     check_finished,
     closed_form_of,
-    decimal_value,
     has_decimals,
     is_number,
     json_number,
     match_all,
     match_number,
     notation_of,
+    plain_value,
     shown_with_value,
     valued,
     write_number,
 )
 from autograder.problem.model import Step
 
-_BARE_VECTOR = re.compile(rf"[\[(]{PLAIN_DECIMAL}(?:, {PLAIN_DECIMAL}){{1,40}}[\])]")
+_BARE_VECTOR = re.compile(rf"[\[(]{PLAIN_NUMBER}(?:, ?{PLAIN_NUMBER}){{1,40}}[\])]")
 _SEPARATING_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
 _TWO_KINDS_OF_COMMA = (
     "It is not clear which commas are decimal marks. Write [0.5, -2], or put semicolons between entries: [0,5; -2]."
@@ -133,8 +133,9 @@ class VectorKind(_ArrayKind):
 
     def read(self, text: str, step: Step) -> Reading:
         if _BARE_VECTOR.fullmatch(text) and text[0] + text[-1] in ("[]", "()"):
-            entries = text[1:-1]
-            return Reading(tuple(map(decimal_value, entries.split(", "))), f"[{entries}]", "." not in text)
+            entries = text[1:-1].replace(" ", "").split(",")
+            if (len(entries),) == _asked_shape(step):  # so no comma can be a decimal mark
+                return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
         return super().read(text, step)
 
     def answer_in(self, text: str) -> str:
@@ -146,7 +147,7 @@ class VectorKind(_ArrayKind):
             named.sort(key=lambda found: int(found[2]))
             if [int(found[2]) - int(named[0][2]) for found in named] == list(range(len(named))):
                 return f"[{', '.join(f'({members(found[3])[-1]})' for found in named)}]"
-        return re.sub(r",? and ", ", ", members(text)[-1])
+        return re.sub(r"(?<=[\[(,;]) ?[=~]", " ", re.sub(r",? and ", ", ", members(text)[-1]))  # [≈0.3, ≈0.7]
 
     def shaped(self, value: Value, asked: tuple[int, ...]) -> Value | None:
         if is_number(value):

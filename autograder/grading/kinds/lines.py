@@ -18,6 +18,7 @@ from autograder.grading.kinds.expressions import match_coefficients, variables_o
 from autograder.grading.kinds.shared import has_decimals, has_floats, no_value, notation_of, write_number
 from autograder.problem.model import Step
 
+_FUNCTION_OF_X = re.compile(r"[fgh] ?\([\w, ]+\)")
 _SCHOOL_AXES = re.compile(r"(?<![a-z])[xy](?![a-z0-9_(\[])", re.IGNORECASE)
 
 
@@ -32,8 +33,8 @@ class LineKind(Kind):
         if variables == ("x1", "x2") and not re.search(r"[xX][_(\[]*[0-9]", text):
             text = _SCHOOL_AXES.sub(lambda found: "x1" if found[0] in "xX" else "x2", text)
         *earlier, last = members(text, variables)
-        if not earlier or not earlier[-1]:
-            raise Unreadable(f"A line needs an equals sign. Write {self.hint(step)}.")
+        if not earlier or not earlier[-1] or _FUNCTION_OF_X.fullmatch(earlier[-1]):
+            raise Unreadable(f"A line is an equation between its variables. Write {self.hint(step)}.")
         # In "f(x) = x1 + x2 - 3 = 0" the line starts at the first side that is a formula.
         for side in earlier[:-1][:3]:
             try:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import re
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from autograder.formula.arithmetic import FAST
+from autograder.formula.arithmetic import FAST, FLOAT_NOISE
 from autograder.formula.reader import Unreadable
 from autograder.formula.reader.readings import normalised, readings
 from autograder.formula.reader.working import members
@@ -14,15 +16,15 @@ from autograder.formula.tree import Tree
 from autograder.formula.values import Gap, Number, Value, decimal_text, round_half_up
 from autograder.grading.kinds.base import RIGHT, WRONG, Kind, Match, Reading
 from autograder.grading.kinds.shared import (
-    PLAIN_DECIMAL,
+    PLAIN_NUMBER,
     check_finished,
     closed_form_of,
-    decimal_value,
     has_decimals,
     is_number,
     json_number,
     match_number,
     notation_of,
+    plain_value,
     shown_with_value,
     valued,
     write_number,
@@ -30,8 +32,7 @@ from autograder.grading.kinds.shared import (
 from autograder.grading.tolerance import is_coarse_rounding, within
 from autograder.problem.model import Step
 
-_BARE_DECIMAL = re.compile(PLAIN_DECIMAL)
-_BARE_FRACTION = re.compile(r"(-?[1-9][0-9]{0,8})/([1-9][0-9]{0,8})")
+_BARE_NUMBER = re.compile(PLAIN_NUMBER)
 _GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
 _THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -45,10 +46,8 @@ class NumberKind(Kind):
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
     def read(self, text: str, step: Step) -> Reading:
-        if _BARE_DECIMAL.fullmatch(text):
-            return Reading(decimal_value(text), text, "." not in text)
-        if found := _BARE_FRACTION.fullmatch(text):
-            return Reading(Fraction(int(found[1]), int(found[2])), text)
+        if _BARE_NUMBER.fullmatch(text):
+            return Reading(plain_value(text), text, "." not in text)
         *working, last = members(normalised(text))
         tree, value = self._number(last, step)
         if working and step.tolerance.get("exact") and has_decimals(tree):
@@ -70,7 +69,17 @@ class NumberKind(Kind):
                 return found
             elif text[:1].isalpha() and found[0][0] == "vec" and len(found[1]) == 1 and is_number(found[1][0]):
                 return found[0][1], found[1][0]  # array([0.25])
+        if "log" in text.lower() and not step.spec.get("log_base") and (either := self._in_any_base(text, step)):
+            return either
         raise refusal or Unreadable("It is a list, and one number is needed. Give just one, such as 0.25.")
+
+    def _in_any_base(self, text: str, step: Step) -> tuple[Tree, Number] | None:
+        """log(8)/log(2) needs no base."""
+        try:
+            found = [self._number(text, replace(step, spec={**step.spec, "log_base": base})) for base in ("e", "10")]
+        except Unreadable:
+            return None
+        return found[0] if math.isclose(found[0][1], found[1][1], rel_tol=FLOAT_NOISE) else None
 
     def _before_rounding(self, text: str, rounded: Number, step: Step) -> tuple[Tree, Number] | None:
         """The exact side of "sqrt(2) = 1.414"."""
@@ -114,6 +123,7 @@ class CountKind(NumberKind):
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         if isinstance(target, Gap):
             return super().compare(reading, target, step)
-        if within(reading.value, target, {"exact": True}):
+        inexact = isinstance(reading.value, float) or isinstance(target, float)
+        if reading.value == target or (inexact and within(reading.value, target, {"exact": True})):
             return RIGHT
         return WRONG if reading.value == int(reading.value) else Match(Fraction(0), "A count is a whole number.")

@@ -42,7 +42,7 @@ def _beside_kinks(tree: Tree, variables: tuple[str, ...]) -> Iterator[Point]:
     start = sample_points(variables)[4]
     for node in islice((node for node in walk(tree) if node[0] in ("sign", "abs")), MAX_KINKS):
         try:
-            inside = expand(node[1], variables)
+            inside = expand(node[1], variables, max_degree=1)
         except Undefined:
             continue
         if degree(inside) != 1 or (height := _value_at(node[1], start)) is None:

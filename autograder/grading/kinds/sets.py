@@ -29,7 +29,7 @@ _ROW_WORD = re.compile(
     r"[ _]?(?:\^?\({1,2}([0-9]+)\){1,2}|\^?(?=[0-9#{\[]))|#|(?<=[0-9])(?:st|nd|rd|th)\b",
     re.IGNORECASE,
 )
-_BARE_SET = re.compile(r"\{[0-9]{1,6}(?:, ?[0-9]{1,6}){0,99}\}")
+_BARE_SET = re.compile(r"(\{)?([0-9]{1,6}(?:, ?[0-9]{1,6}){0,99})(?(1)\})")
 _RANGE = re.compile(r"[0-9](?:-| - | to |\.\.+|:)[0-9]")
 _BETWEEN_OPTIONS = re.compile(r"([,;&，、]|\s+)")
 
@@ -48,6 +48,8 @@ class SetKind(Kind):
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         if options_of(step):
             target = frozenset(option_text(member, step) for member in target)
+        if reading.value == target:
+            return RIGHT
         missed, extras = target - reading.value, set(reading.value - target)
         for key in sorted(member for member in missed if is_number(member) and member != int(member)):
             near = [typed for typed in sorted(extras) if within(typed, key, step.tolerance)]
@@ -76,8 +78,8 @@ def _braced(value: Value, step: Step) -> str:
 
 
 def _numbers(text: str, step: Step) -> frozenset[Value]:
-    if _BARE_SET.fullmatch(text):
-        return frozenset(Fraction(int(member)) for member in text[1:-1].split(","))
+    if bare := _BARE_SET.fullmatch(text):
+        return frozenset(Fraction(int(member)) for member in bare[2].split(","))
     text = members(normalised(text))[-1]
     if _EMPTY.fullmatch(text):
         return frozenset()

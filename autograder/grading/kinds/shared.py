@@ -16,8 +16,8 @@ from autograder.grading.tolerance import is_coarse_rounding, places_needed, with
 from autograder.problem.model import Step
 
 LARGEST = 10**300
-# Most answers are written as `plain` would write them, and need no parser.
-PLAIN_DECIMAL = r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20})?"
+# Most answers are a bare decimal or fraction, and need no parser.
+PLAIN_NUMBER = r"-?(?:(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20}|/[1-9][0-9]{0,8})?|\.[0-9]{1,20})"
 TOO_COARSE = Match(Fraction(0), "This is rounded too far: more digits were needed.", too_coarse=True)
 NOT_EXACT = Match(Fraction(0), "This is rounded, and an exact value was needed.", too_coarse=True)
 
@@ -48,10 +48,13 @@ def valued(trees: Iterable[Tree | Unreadable]) -> Iterator[tuple[Tree, Value] | 
             yield tree, value
 
 
-def decimal_value(text: str) -> Fraction:
-    """The value of a `PLAIN_DECIMAL`, several times faster than `Fraction(text)`."""
+def plain_value(text: str) -> Fraction:
+    """The value of a `PLAIN_NUMBER`, several times faster than `Fraction(text)`."""
     whole, _, part = text.partition(".")
-    return Fraction(int(whole + part), 10 ** len(part)) if part else Fraction(int(whole))
+    if part:
+        return Fraction(int(whole + part), 10 ** len(part))
+    top, _, bottom = text.partition("/")
+    return Fraction(int(top), int(bottom)) if bottom else Fraction(int(top))
 
 
 def is_number(value: Value) -> bool:

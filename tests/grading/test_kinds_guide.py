@@ -1,0 +1,56 @@
+"""Every example in the students' guide does what the guide says."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from autograder.formula.reader import limits
+from autograder.grading.answer_file import MAX_FILE_BYTES, parse_answers
+from autograder.grading.tolerance import describe
+from tests.grading.typed import part, verdict
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "students.md").read_text(encoding="utf-8")
+OPTIONS = {"Outlook": ["Outlook", "Windy"], "+1": ["+1", "-1"]}
+TOLERANCES = [{}, {"abs": "1/100"}, {"rel": "1/20"}, {"decimals": 4}, {"digits": 2}, {"exact": True}]
+
+
+def rows(first_heading):
+    table = re.search(rf"(?m)^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", GUIDE)[1]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+
+
+def examples(cell):
+    return re.findall("`(.+?)`", cell)
+
+
+@pytest.mark.parametrize(("kind", "key", "typed"), rows("Kind"))
+def test_each_spelling_is_right(kind, key, typed):
+    key = key.strip("`")
+    spec = {"choice": {"options": OPTIONS.get(key)}, "expression": {"variables": ["theta0"]}}.get(kind, {})
+    assert {verdict(text, *part(kind, key, **spec)) for text in [key, *examples(typed)]} == {"right"}
+
+
+@pytest.mark.parametrize(("sentence", "key", "right", "wrong"), rows("The sheet says"))
+def test_each_tolerance_is_as_described(sentence, key, right, wrong):
+    made = part("number", key.strip("`"), {describe(each): each for each in TOLERANCES}[sentence])
+    assert {verdict(text, *made) for text in examples(right)} == {"right"}
+    assert {verdict(text, *made) for text in examples(wrong)} == {"wrong"}
+
+
+@pytest.mark.parametrize(("refused", "why", "instead"), rows("Refused"))
+def test_each_refusal_has_a_readable_alternative(refused, why, instead):
+    made = part("number", "1")
+    assert {verdict(text, *made) for text in examples(refused)} == {"unreadable"}
+    assert "unreadable" not in {verdict(text, *made) for text in examples(instead)}
+
+
+def test_the_sample_file_is_read():
+    sample = parse_answers(re.search("(?s)```text\n(.*?)```", GUIDE)[1].encode(), "answers.txt")
+    assert (sample.student, sample.variant) == ("sample07@example.edu", "K7Q2")
+
+
+def test_the_limits_are_the_real_ones():
+    stated = [int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", GUIDE.split("\n\n")[-1])]
+    real = [limits.MAX_LENGTH, limits.MAX_NESTING, limits.MAX_CHAIN, limits.MAX_DIGITS, limits.MAX_EXPONENT]
+    assert stated == [*real, MAX_FILE_BYTES // 10**6]
