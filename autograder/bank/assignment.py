@@ -76,9 +76,17 @@ class Assignment:
         return problem
 
 
+def ready_assignments() -> dict[str, Path]:
+    return {file.stem: file for file in sorted((shipped("problem_bank") / "assignments").glob("*.toml"))}
+
+
+def is_assignment(name: str | Path) -> bool:
+    return "problems" in read_toml(Path(name)) if Path(name).is_file() else str(name) in ready_assignments()
+
+
 def load_assignment(name: str | Path) -> Assignment:
     """Read an assignment file, or the bank's assignment of that name."""
-    ready = {file.stem: file for file in (shipped("problem_bank") / "assignments").glob("*.toml")}
+    ready = ready_assignments()
     path = ready[str(name)] if str(name) in ready and not Path(name).is_file() else Path(name)
     table = read_toml(path)
     with located(str(name)):

@@ -13,6 +13,9 @@ from autograder.grading.kinds import KINDS
 from autograder.grading.marking import mark_problem
 from autograder.grading.simulate import slipped_answers
 from autograder.problem.model import Problem
+from autograder.solver.dice import Dice
+
+GUESSERS = 3
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Fairness:
 
     blank: float
     zeros: float
+    guesses: float  # a random option for each choice, and zeros elsewhere
     neighbour: float
     slips_contained: float
 
@@ -30,6 +34,7 @@ def fairness(problems: Sequence[Problem]) -> Fairness:
     return Fairness(
         blank=fmean(_share(problem, {}) for problem in problems),
         zeros=fmean(_share(problem, _zeros(problem)) for problem in problems),
+        guesses=fmean(_share(problem, _guesses(problem, number)) for number in range(GUESSERS) for problem in problems),
         neighbour=fmean(_share(problem, _copied(problem, other)) for problem, other in neighbours),
         slips_contained=fmean(_is_contained(problem, part.id) for problem in problems for part in problem.parts),
     )
@@ -48,6 +53,12 @@ def _zeros(problem: Problem) -> dict[str, str]:
                 map_numbers(lambda number: 0 * number, evaluate(part.key[0])), part
             )
     return answers
+
+
+def _guesses(problem: Problem, guesser: int) -> dict[str, str]:
+    dice = Dice(guesser, repr(problem.data))
+    picks = {part.id: dice.choice(part.spec["options"]) for part in problem.parts if "options" in part.spec}
+    return _zeros(problem) | picks
 
 
 def _copied(problem: Problem, other: Problem) -> dict[str, str]:

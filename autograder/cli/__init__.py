@@ -14,7 +14,12 @@ from autograder.errors import InputError
 # Under each heading of the help: a command's name, and its module and function.
 SECTIONS = {
     "Start here": {"demo": "demo:demo", "init": "init:init", "list": "problems:list_problems"},
-    "One problem": {"solve": "problems:solve", "generate": "problems:generate", "check": "check:check"},
+    "One problem": {
+        "solve": "problems:solve",
+        "generate": "problems:generate",
+        "check": "check:check",
+        "verify": "verify:verify",
+    },
     "A class": {"build": "build:build", "students": "release:students", "key": "release:key", "grade": "grade:grade"},
     "For students": {"check-format": "check:check_format"},
 }

@@ -1,0 +1,153 @@
+"""Proofread a problem over many variants."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from statistics import median
+from typing import Any
+
+from autograder.bank.assignment import is_assignment, load_assignment
+from autograder.bank.fairness import Fairness, fairness
+from autograder.bank.source import Source, fingerprint, load_problem
+from autograder.errors import InputError
+from autograder.formula.evaluate import evaluate
+from autograder.formula.tree import walk
+from autograder.formula.values import numbers_in
+from autograder.grading.key import key_answers
+from autograder.grading.marking import mark_problem
+from autograder.grading.simulate import careful_answers
+from autograder.problem.model import Problem
+from autograder.solver.dice import Dice
+from autograder.solver.screening import blemishes
+
+# Simulating a slip in every part is the slow check, so it takes a sample.
+SIMULATED = 40
+LARGEST_KEY = 100_000
+MOST_FOR_ZEROS, MOST_FOR_COPYING, LEAST_SLIPS_CONTAINED = 0.20, 0.35, 0.95
+_ARITHMETIC = {"add", "sub", "mul", "div", "pow", "sqrt", "log", "exp", "tanh", "dot", "norm"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    unfit: bool  # else it is only worth knowing
+    message: str
+    seeds: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verification:
+    problem: str
+    random: bool
+    variants: int
+    distinct: int
+    parts: tuple[int, ...]  # the fewest and the most
+    operations: tuple[int, ...]  # the fewest, the median and the most that a variant's working has
+    earned: Fairness | None
+    findings: tuple[Finding, ...]
+
+    @property
+    def fit(self) -> bool:
+        return not any(finding.unfit for finding in self.findings)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "fit": self.fit}
+
+
+def verify(
+    source: Source, count: int, first_seed: int = 0, progress: Callable[[int], None] = lambda done: None
+) -> Verification:
+    """Check the variants that `solve --seed` gives, from `first_seed` up. Fixed data has only one."""
+    seeds_of: dict[tuple[bool, str], list[int]] = {}
+    sample: list[Problem] = []
+    fingerprints: list[str] = []
+    parts, operations = [], []
+    for seed in range(first_seed, first_seed + (count if source.random else 1)):
+        try:
+            candidate = source.recipe.candidate(Dice("seed", seed))
+            problem = source.recipe.freeze(candidate)
+        except InputError as error:
+            seeds_of.setdefault((True, str(error)), []).append(seed)
+            break
+        for fault in dict.fromkeys(_faults(problem)):
+            seeds_of.setdefault((True, fault), []).append(seed)
+        for flaw in dict.fromkeys(
+            [*map(_in_general, blemishes(candidate.work, candidate.steps)), *_large_keys(problem)]
+        ):
+            seeds_of.setdefault((False, flaw), []).append(seed)
+        fingerprints.append(fingerprint(problem))
+        parts.append(len(problem.parts))
+        operations.append(_operations(problem))
+        if len(sample) < SIMULATED:
+            sample.append(problem)
+        progress(len(fingerprints))
+
+    findings = [Finding(unfit, message, tuple(seeds)) for (unfit, message), seeds in seeds_of.items()]
+    if not sample:
+        return Verification(source.place, source.random, 0, 0, (), (), None, tuple(findings))
+    earned = fairness(sample)
+    notes = [*_spread(fingerprints, parts, operations), *_unfairness(earned, len(sample))]
+    return Verification(
+        problem=source.place,
+        random=source.random,
+        variants=len(fingerprints),
+        distinct=len(set(fingerprints)),
+        parts=(min(parts), max(parts)),
+        operations=(min(operations), round(median(operations)), max(operations)),
+        earned=earned,
+        findings=tuple(sorted([*findings, *(Finding(False, note) for note in notes)], key=lambda each: not each.unfit)),
+    )
+
+
+def _faults(problem: Problem) -> Iterator[str]:
+    yield from problem.warnings
+    for who, answers in (("The key", key_answers), ("A student who rounds every step", careful_answers)):
+        marked = mark_problem(problem, answers(problem)).parts
+        lost = [part.id for part, step in zip(marked, problem.parts, strict=True) if _is_lost(part.status, step.kind)]
+        if lost:
+            yield f"{who} loses marks in {', '.join(lost)}. Widen the tolerance."
+
+
+def _is_lost(status: str, kind: str) -> bool:
+    return status != "correct" and kind != "manual"
+
+
+def _in_general(blemish: str) -> str:
+    """One finding for `gain.Wind` and `gain.Sky`, since each drawn table has its own names."""
+    sentence = re.sub(r"( in \w+)\.\D.*$", r"\1.*", blemish)
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _large_keys(problem: Problem) -> Iterator[str]:
+    for part in problem.parts:
+        if any(not -LARGEST_KEY < number < LARGEST_KEY for number in numbers_in(evaluate(part.key[0]))):
+            yield f"The key of {part.id} is over {LARGEST_KEY:,}, which is awkward by hand."
+
+
+def _operations(problem: Problem) -> int:
+    return sum(node[0] in _ARITHMETIC for step in problem.steps for node in walk(step.formula))
+
+
+def _spread(fingerprints: list[str], parts: list[int], operations: list[int]) -> Iterator[str]:
+    if repeats := sum(count - 1 for count in Counter(fingerprints).values()):
+        yield f"{repeats} of {len(fingerprints)} variants repeat an earlier one. `build` avoids repeats where it can."
+    if min(parts) != max(parts):
+        yield f"Variants have from {min(parts)} to {max(parts)} parts. Name the parts in `ask` to even them out."
+    if max(operations) > 2 * min(operations):
+        yield "The longest working is more than twice the shortest. Set the sizes in [draw] to even them out."
+
+
+def _unfairness(earned: Fairness, variants: int) -> Iterator[str]:
+    if earned.zeros > MOST_FOR_ZEROS:
+        yield f"Typing 0 everywhere earns {earned.zeros:.0%}."
+    if variants > 1 and earned.neighbour > MOST_FOR_COPYING:
+        yield f"Copying a neighbour's answers earns {earned.neighbour:.0%}. Ask more parts that depend on the data."
+    if earned.slips_contained < LEAST_SLIPS_CONTAINED:
+        yield f"A single slip costs more than its own step in {1 - earned.slips_contained:.0%} of cases."
+
+
+def sources_in(name: str) -> tuple[Source, ...]:
+    """The problems of an assignment, or a problem alone."""
+    return load_assignment(name).sources if is_assignment(name) else (load_problem(name),)
