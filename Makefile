@@ -16,6 +16,7 @@ install: $(VENV)/.installed
 
 demo: $(VENV)/.installed
 	@$(BIN)/autograder demo
+	@echo "(First put the command on your PATH: . $(BIN)/activate)"
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto
