@@ -73,8 +73,12 @@ def build_release(
     return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))
 
 
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
 def _begin(assignment: Assignment, stage: Folders) -> Release:
-    stage.secret.write_text(secrets.token_hex(32) + "\n", encoding="ascii")
+    stage.secret.write_text(new_secret() + "\n", encoding="ascii")
     (stage.private / "assignment.toml").write_bytes(assignment.text.encode("utf-8"))
     if assignment.templates:
         shutil.copytree(assignment.templates, stage.templates)

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 
 import autograder
+from autograder.course import building
 from tests.programs import require
 
 
@@ -10,7 +11,8 @@ def suggested_files(done):
     return [Path(name) for name in re.findall(r"(?m)^  (\S+)  ", done.stdout.partition("Open these")[2])]
 
 
-def test_each_simulated_student_is_marked_as_their_story_says(run):
+def test_each_simulated_student_is_marked_as_their_story_says(run, monkeypatch):
+    monkeypatch.setattr(building, "new_secret", lambda: "fixed")
     done = run("demo", env={"PATH": ""})
     assert "No TeX engine" in done.stderr and "scan.pdf" in done.stderr
     assert [path.suffix for path in suggested_files(done) if path.is_file()] == [".toml", *[".html"] * 3, ".csv"]

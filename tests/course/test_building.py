@@ -207,7 +207,7 @@ def test_a_killed_build_leaves_no_handout_that_cannot_be_marked(homework, late, 
 
 def test_worker_processes_issue_what_one_process_does(homework, monkeypatch):
     monkeypatch.setattr(workers, "ITEMS_PER_PROCESS", 1)
-    monkeypatch.setattr(building.secrets, "token_hex", lambda size: "5e" * size)
+    monkeypatch.setattr(building, "new_secret", lambda: "fixed")
     homework.build(jobs=2)
     autograder.build(homework.assignment, homework.roster, homework.folder / "serial", pdf=False)
     assert fingerprints(homework.release) == fingerprints(homework.folder / "serial")
