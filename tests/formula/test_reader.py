@@ -1,6 +1,9 @@
+import re
 from fractions import Fraction
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 
 from autograder.formula.evaluate import evaluate
 from autograder.formula.polynomial import NotPolynomial, expand
@@ -122,3 +125,24 @@ def test_expansion_stops_at_the_degree_that_is_wanted():
 @pytest.mark.parametrize(("text", "places"), [("0.5^4000", 4000), ("0.2^1500/8", 1500), ("0.5^4000/3", None), ("7", 0)])
 def test_decimal_places_of_the_smallest_readable_numbers(text, places):
     assert decimal_places(evaluate(read_formula(text))) == places
+
+
+ARITHMETIC = st.recursive(
+    st.sampled_from(["2", "3", "7", "0.5", "1.25", "3**2", "2**-1", "2**-1**2"]),
+    lambda inner: (
+        st.builds("{}{}{}".format, inner, st.sampled_from(["+", "-", "*", "/", " + ", " -", " / "]), inner)
+        | inner.map("({})".format)
+        | inner.map("-{}".format)
+    ),
+    max_leaves=8,
+)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=200)
+@given(ARITHMETIC)
+def test_precedence_is_pythons(text):
+    try:
+        expected = eval(re.sub(r"[0-9.]+", r"Fraction('\g<0>')", text))
+    except ZeroDivisionError:
+        assume(False)
+    assert evaluate(read_formula(text)) == expected
