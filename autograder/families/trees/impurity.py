@@ -31,10 +31,7 @@ def shares(counts: Iterable[int]) -> list[Expr]:
 
 
 def entropy(counts: Iterable[int], base: LogBase, share: str = "p_c", over: str = "c") -> Expr:
-    first, *others = (worked(each * log(each, E if base == "e" else base)) for each in shares(counts))
-    formula = -first
-    for term in others:
-        formula = formula - term
+    formula = total(worked(-(each * log(each, E if base == "e" else base))) for each in shares(counts))
     return named(rf"-\sum_{over} {share} {LOG_TEX[base]} {share}", formula)
 
 
