@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from autograder.bank.source import Source, family_of, file_of, fingerprint, source_of, with_table_read
+from autograder.bank.source import Source, family_of, file_of, fingerprint, source_of, with_files_read
 from autograder.bank.validation import located, suggestion, validated
 from autograder.errors import InputError
 from autograder.families import family_names
@@ -93,13 +93,15 @@ def load_assignment(name: str | Path) -> Assignment:
         if "family" in table:
             raise InputError(f'this is a problem, not an assignment. List it in one: [[problems]] use = "{path.name}".')
         file = validated(AssignmentFile, table)
-        _check_conventions(file.conventions)
     shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
     sources = []
     for number, entry in enumerate(file.problems, 1):
         place = f"{name}: problem {number}" + (f" ({entry['use']})" if "use" in entry else "")
         with located(place):
-            sources.append(source_of(_merged(entry, shared, file.conventions, path.parent), place))
+            merged, folders = _merged(entry, shared, file.conventions, path.parent)
+            sources.append(source_of(merged, place, folders))
+    with located(str(name)):
+        _check_conventions(file.conventions, sources)
     templates = path.parent / "templates"
     return Assignment(
         **file.model_dump(include={"title", "course", "due", "instructions", "paper", "large_print"}),
@@ -109,29 +111,38 @@ def load_assignment(name: str | Path) -> Assignment:
     )
 
 
-def _check_conventions(conventions: dict[str, Any]) -> None:
+def _check_conventions(conventions: dict[str, Any], sources: list[Source]) -> None:
     """A course may keep one table for every assignment, so only a setting that no family has is an error."""
-    if conventions:
-        known = {name for family in family_names() for name in family_of({"family": family}).conventions.model_fields}
+    known = {name for source in sources for name in source.recipe.family.conventions.model_fields}
+    if conventions.keys() - known:
+        known |= {name for family in family_names() for name in family_of({"family": family}).conventions.model_fields}
         for name in sorted(conventions.keys() - known):
             raise InputError(f"conventions.{name}: no family has this setting. {suggestion(name, sorted(known))}")
 
 
-def _merged(entry: dict[str, Any], shared: dict[str, Any], conventions: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The entry's settings win over the problem file's, and those over the assignment's."""
+def _merged(
+    entry: dict[str, Any], shared: dict[str, Any], conventions: dict[str, Any], folder: Path
+) -> tuple[dict[str, Any], list[Path]]:
+    """The problem's table, and the folders that its family may be in.
+
+    The entry's settings win over the problem file's, and those over the assignment's.
+    """
+    folders = [folder]
     own = {name: value for name, value in entry.items() if name != "use"}
     used: dict[str, Any] = {}
     if "use" in entry:
         path = file_of(str(entry["use"]), folder)
-        used = with_table_read(read_toml(path), path.parent)
+        folders.insert(0, path.parent)
+        used = with_files_read(read_toml(path), path.parent, folders)
     elif "family" not in entry:
         raise InputError('use is missing. Name a bank entry or a problem file, as in use = "split-table".')
     if "data" in own:
         used.pop("draw", None)
-    table = with_table_read({**shared, **used, **own}, folder)
-    applicable = {name: conventions[name] for name in conventions.keys() & family_of(table).conventions.model_fields}
+    table = with_files_read({**shared, **used, **own}, folder, folders)
+    settings = family_of(table, folders).conventions.model_fields
+    applicable = {name: conventions[name] for name in conventions.keys() & settings}
     for name, general in (("conventions", applicable), ("draw", {}), ("parts", {})):
         layers = [general, used.get(name, {}), own.get(name, {})]
         if all(isinstance(layer, dict) for layer in layers):
             table[name] = {key: value for layer in layers for key, value in layer.items()}
-    return table
+    return table, folders

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,8 @@ from pydantic import Field
 
 from autograder.bank.validation import located, suggestion, validated
 from autograder.errors import InputError
-from autograder.families import family_names, find_family
+from autograder.families import find_family, known_names
+from autograder.families.plugins import faults_of
 from autograder.files.tables import read_table
 from autograder.files.text import read_toml
 from autograder.problem.model import Problem
@@ -48,13 +50,13 @@ class Source:
 
     @property
     def random(self) -> bool:
-        return self.recipe.data is None
+        return self.recipe.random
 
     def issue(self, seed: int = 0) -> Problem:
         return self.roll(Dice("seed", seed))
 
     def roll(self, dice: Dice, number: int = 1) -> Problem:
-        with located(self.place):
+        with located(self.place), faults_of(self.recipe.family):
             return self.recipe.issue(dice, number)
 
     def problem_file(self, problem: Problem) -> str:
@@ -129,20 +131,50 @@ def load_problem(name: str | Path) -> Source:
     with located(str(name)):
         if "problems" in table:
             raise InputError("this is an assignment, not a problem. Use it with `autograder build`.")
-        return source_of(with_table_read(table, path.parent), str(name))
+        return source_of(with_files_read(table, path.parent), str(name), [path.parent])
 
 
-def family_of(table: dict[str, Any]) -> Family[Any, Any, Any]:
+def family_of(table: dict[str, Any], folders: Sequence[Path] = ()) -> Family[Any, Any, Any]:
+    """`folders` are those that may hold a `families` folder of the course's own."""
     name = table.get("family")
     if not isinstance(name, str):
         raise InputError('family is missing. Add a line such as family = "split-table" above any [table].')
-    family = find_family(name)
+    family = find_family(name, folders)
     if family is None:
-        raise InputError(f"family: there is no family named {name!r}. {suggestion(name, family_names())}")
+        raise InputError(f"family: there is no family named {name!r}. {suggestion(name, known_names(folders))}")
     return family
 
 
-def with_table_read(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+def with_files_read(table: dict[str, Any], folder: Path, folders: Sequence[Path] = ()) -> dict[str, Any]:
+    """Put what its files hold in place of `data.csv` and `data.include`."""
+    return _with_table_read(_with_included(table, folder, ()), folder, [folder, *folders])
+
+
+def _with_included(table: dict[str, Any], folder: Path, within: tuple[Path, ...]) -> dict[str, Any]:
+    """Join the lists in the [data] of each included problem to this one's. Its own values win over theirs."""
+    data = table.get("data")
+    if not isinstance(data, dict) or "include" not in data:
+        return table
+    layers = []
+    for name in data["include"] if isinstance(data["include"], list) else [data["include"]]:
+        with located("data.include"):
+            path = file_of(str(name), folder).resolve()
+            if path in within:
+                raise InputError(f"{name} includes itself. Remove it from the list.")
+            other = _with_included(read_toml(path), path.parent, (*within, path))
+            if other.get("family") != table.get("family") or not isinstance(other.get("data"), dict):
+                raise InputError(f"{name} has no [data] of this family. Remove it from the list.")
+            layers.append(_with_table_read(other, path.parent, [path.parent, folder])["data"])
+    joined: dict[str, Any] = {}
+    for layer in (*layers, data):
+        for name, value in layer.items():
+            earlier = joined.get(name)
+            joined[name] = earlier + value if isinstance(earlier, list) and isinstance(value, list) else value
+    del joined["include"]
+    return {**table, "data": joined}
+
+
+def _with_table_read(table: dict[str, Any], folder: Path, folders: Sequence[Path]) -> dict[str, Any]:
     """Replace `data.csv` with what the file holds: the table itself, or `x` and `y` from its columns."""
     data = table.get("data")
     if not isinstance(data, dict) or "csv" not in data:
@@ -150,7 +182,7 @@ def with_table_read(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     if not isinstance(data["csv"], str):
         raise InputError('data.csv: give the name of a file beside this one, such as "weather.csv".')
     columns, rows = read_table(folder / data["csv"].replace("\\", "/"))
-    fields = family_of(table).data.model_fields
+    fields = family_of(table, folders).data.model_fields
     read: dict[str, Any] = {"columns": columns, "rows": rows}
     if "rows" not in fields:
         # A column named after a field is that field; `y` is otherwise the last column, and `x` is the rest.
@@ -164,17 +196,20 @@ def with_table_read(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return {**table, "data": {**read, **{name: value for name, value in data.items() if name != "csv"}}}
 
 
-def source_of(table: dict[str, Any], place: str) -> Source:
-    family = family_of(table)
+def source_of(table: dict[str, Any], place: str, folders: Sequence[Path] = ()) -> Source:
+    family = family_of(table, folders)
     file = validated(ProblemFile, table)
-    if file.data is not None and file.draw:
+    if file.data is None and family.draw is None:
+        raise InputError(f"[data] is missing, and the family {file.family!r} draws none of its own. Add it.")
+    with faults_of(family):
+        recipe = Recipe(
+            name=file.family,
+            family=family,
+            conventions=validated(family.conventions, file.conventions, "conventions"),
+            options=validated(family.options, file.draw, "draw"),
+            data=None if file.data is None else validated(family.data, file.data, "data"),
+            settings=Settings.model_construct(None, **{name: getattr(file, name) for name in Settings.model_fields}),
+        )
+    if file.draw and not recipe.random:
         raise InputError("[data] fixes the problem, so [draw] has nothing to steer. Remove one of them.")
-    recipe = Recipe(
-        name=file.family,
-        family=family,
-        conventions=validated(family.conventions, file.conventions, "conventions"),
-        options=validated(family.options, file.draw, "draw"),
-        data=None if file.data is None else validated(family.data, file.data, "data"),
-        settings=Settings.model_construct(None, **{name: getattr(file, name) for name in Settings.model_fields}),
-    )
     return Source(place, recipe)

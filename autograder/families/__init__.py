@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from autograder.errors import InputError
+from autograder.families.plugins import course_files, from_entry_point, from_file, installed_names
 from autograder.solver.family import Family
 
 
@@ -21,8 +24,20 @@ def _modules() -> dict[str, str]:
 
 
 def family_names() -> list[str]:
+    """Those that ship with the package."""
     return sorted(_modules())
 
 
-def find_family(name: str) -> Family[Any, Any, Any] | None:
-    return import_module(_modules()[name]).FAMILY if name in _modules() else None
+def known_names(folders: Sequence[Path] = ()) -> list[str]:
+    return sorted({*_modules(), *course_files(folders), *installed_names()})
+
+
+def find_family(name: str, folders: Sequence[Path] = ()) -> Family[Any, Any, Any] | None:
+    """A shipped family, else one in a `families` folder inside one of `folders`, else an installed one."""
+    file = course_files(folders).get(name)
+    if name not in _modules():
+        return from_file(file) if file else from_entry_point(name)
+    if file:
+        raise InputError(f"{file}: a family named {name!r} ships with autograder. Give the file another name.")
+    family: Family[Any, Any, Any] = import_module(_modules()[name]).FAMILY
+    return family

@@ -61,6 +61,18 @@ class Redraw(Exception):
     """A candidate is unfit. Where a setting is to blame, the message says what was sought: "exactly 9 mistakes"."""
 
 
+class Template(Fields):
+    """[data] that may leave something to chance: random variables, or an order to shuffle."""
+
+    @property
+    def random(self) -> bool:
+        raise NotImplementedError
+
+    def drawn(self, dice: Dice, options: Any, conventions: Any) -> Template:
+        """The same data with nothing left to chance. May raise `Redraw`."""
+        raise NotImplementedError
+
+
 class Lesson(Fields):
     """What every family's [draw] has. A family adds its sizes, and a `goal` where it has teaching goals."""
 
@@ -82,7 +94,7 @@ class Family(Generic[Data, Conventions, Options]):
     data: type[Data]  # the problem file's [data]
     conventions: type[Conventions]
     options: type[Options]  # its [draw]
-    draw: Callable[[Dice, Options, Conventions], Data]  # may raise `Redraw`
+    draw: Callable[[Dice, Options, Conventions], Data] | None  # may raise `Redraw`; None where [data] is required
     solve: Callable[[Data, Conventions, Work], None]
     ask: Callable[[Data, Conventions], list[str]]  # the parts asked by default: ids or globs
     # Looks at a drawn candidate once it is solved, and calls `work.prefer` for what its [draw] asks.

@@ -14,7 +14,7 @@ from autograder.formula.values import Value, alternatives, numbers_in
 from autograder.grading.carry import single
 from autograder.problem.model import Problem, Step
 from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields, Lesson, Redraw
+from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
 from autograder.solver.screening import blemishes, needs_calculator
 from autograder.solver.settings import Settings
@@ -45,12 +45,16 @@ class Recipe:
     data: Fields | None
     settings: Settings
 
+    @property
+    def random(self) -> bool:
+        return self.data is None or (isinstance(self.data, Template) and self.data.random)
+
     def issue(self, dice: Dice, number: int = 1) -> Problem:
         return self.freeze(self.candidate(dice, number), number)
 
     def candidate(self, dice: Dice, number: int = 1) -> Candidate:
         """The fixed data, or else the first fit draw; failing that, the least blemished of those screened."""
-        if self.data is not None:
+        if self.data is not None and not self.random:
             return self._work_out(self.data, number)
         unmet: Counter[str] = Counter()
         flaws: Counter[str] = Counter()
@@ -58,7 +62,7 @@ class Recipe:
         solved = 0
         for _ in range(MOST_DRAWS):
             try:
-                candidate = self._work_out(self.family.draw(dice, self.options, self.conventions), number)
+                candidate = self._work_out(self._draw(dice), number)
             except Redraw as wanted:
                 unmet.update(wanted.args)
                 if unmet.total() == MOST_MISSES:
@@ -75,8 +79,15 @@ class Recipe:
                 break
         if not screened:
             sought = (flaws or unmet or Counter(["these settings"])).most_common(1)[0][0].rstrip(".")
-            raise InputError(f"draw: no variant was found with {sought}. Loosen the [draw] settings.")
+            table = "draw" if self.data is None else "data"
+            raise InputError(f"{table}: no variant was found with {sought}. Loosen the [{table}] settings.")
         return min(screened, key=lambda scored: scored[0])[1]
+
+    def _draw(self, dice: Dice) -> Fields:
+        draw = self.data.drawn if isinstance(self.data, Template) else self.family.draw
+        if draw is None:
+            raise InputError(f"[data] is missing, and the family {self.name!r} draws none of its own. Add it.")
+        return draw(dice, self.options, self.conventions)
 
     def _flaws(self, candidate: Candidate) -> list[str]:
         work = candidate.work
