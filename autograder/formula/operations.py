@@ -12,7 +12,11 @@ from functools import cmp_to_key, partial, reduce
 from typing import Any
 
 from autograder.formula.arithmetic import Arithmetic
+from autograder.formula.id3 import classify, id3
+from autograder.formula.linear_system import inverse_times
+from autograder.formula.neighbours import average, nearest, overlap, vote
 from autograder.formula.perceptron import perceptron
+from autograder.formula.thresholds import best_threshold
 from autograder.formula.values import AnyOf, Gap, Undefined, Value
 
 
@@ -113,4 +117,12 @@ OPERATIONS: dict[str, Any] = {
     "and": lambda maths, *conditions: _truth(maths, all(each != 0 for each in conditions)),
     "or": lambda maths, *conditions: _truth(maths, any(each != 0 for each in conditions)),
     "perceptron": perceptron,
+    "nearest": nearest,
+    "vote": vote,
+    "average": average,
+    "overlap": overlap,
+    "inverse_times": inverse_times,
+    "id3": id3,
+    "classify": classify,
+    "best_threshold": best_threshold,
 }

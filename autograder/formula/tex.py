@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import Literal
 
 from autograder.formula.evaluate import evaluate
+from autograder.formula.neighbours import average_written_out
 from autograder.formula.text import tex_text
 from autograder.formula.tree import Expr, Tree, tree_of
 from autograder.formula.values import Gap, Number, Value, alternatives, decimal_places, decimal_text
@@ -218,6 +219,13 @@ class Printer:
         if self.mode == "symbols":
             return rf"\|{self.tex(vector)}\|", ATOM
         return self._on_sqrt(["add", *(["pow", entry, 2] for entry in self._entries(vector))])
+
+    def _on_average(self, *arguments: Tree) -> Printed:
+        return self._print(average_written_out(*(evaluate(each, self.values) for each in arguments)))
+
+    def _on_inverse_times(self, matrix: Tree, vector: Tree) -> Printed:
+        column = ["vec", *(["vec", entry] for entry in self._entries(vector))]
+        return f"{self.tex(matrix)}^{{-1}} {self.tex(column)}", PRODUCT
 
     def _on_argmax(self, options: Tree, scores: Tree, name: str = "max") -> Printed:
         pairs = (rf"{self.tex(a)}\!:\ {self.tex(b)}" for a, b in zip(options[1:], scores[1:], strict=True))
