@@ -49,7 +49,9 @@ def _slipped(value: Value, step: Step) -> Value:
     if step.kind == "choice":
         right = [evaluate(key) for key in step.key]
         return next((option for option in step.spec["options"] if option not in right), value)
-    if step.kind == "set":
+    if step.kind in ("matching", "order"):
+        return (*value[1:], value[0])
+    if step.kind in ("set", "selection"):
         return (
             value - {min(value)}
             if len(value) > 1

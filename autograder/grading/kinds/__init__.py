@@ -4,9 +4,11 @@ from autograder.grading.kinds.arrays import MatrixKind, VectorKind
 from autograder.grading.kinds.base import Kind
 from autograder.grading.kinds.choices import ChoiceKind
 from autograder.grading.kinds.expressions import ExpressionKind
+from autograder.grading.kinds.lettered import MatchingKind, OrderKind, SelectionKind
 from autograder.grading.kinds.lines import LineKind
 from autograder.grading.kinds.numbers import CountKind, NumberKind
 from autograder.grading.kinds.sets import SetKind
+from autograder.grading.kinds.trees import TreeKind
 
 KINDS: dict[str, Kind] = {
     "number": NumberKind(),
@@ -15,6 +17,10 @@ KINDS: dict[str, Kind] = {
     "matrix": MatrixKind(),
     "set": SetKind(),
     "choice": ChoiceKind(),
+    "tree": TreeKind(),
     "line": LineKind(),
     "expression": ExpressionKind(),
+    "selection": SelectionKind(),
+    "matching": MatchingKind(),
+    "order": OrderKind(),
 }
