@@ -10,6 +10,7 @@ from autograder.formula.tree import Expr, call
 from autograder.formula.values import Value
 from autograder.grading.carry import Carry, rounded, single
 from autograder.grading.kinds import KINDS
+from autograder.grading.kinds.trees import with_a_wrong_leaf
 from autograder.problem.model import Problem, Step
 
 
@@ -57,6 +58,8 @@ def _slipped(value: Value, step: Step) -> Value:
             if len(value) > 1
             else value | set(step.spec.get("options", [Fraction(1), Fraction(2)]))
         )
+    if step.kind == "tree":
+        return with_a_wrong_leaf(value, step)
     if step.kind == "line":
         return call("equation", Expr(value.tree[1]) + 1, Expr(value.tree[2]))
     if step.kind == "expression":

@@ -2,59 +2,35 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
-from pydantic import Field
-
 from autograder.errors import InputError
 from autograder.families.trees.impurity import (
+    CRITERIA,
     PURITY,
-    UNITS,
+    REMAINDER,
     UNWEIGHTED,
+    WORST,
     LogBase,
     entropy,
     entropy_mistakes,
     gini,
+    log_table,
+    logarithms,
     purity,
     weighted,
 )
-from autograder.families.trees.stories import draw_table
+from autograder.families.trees.split_data import CLEAR_LEAD, Conventions, Options, draw
 from autograder.families.trees.table import Sample, TableData
 from autograder.formula.build import argmax, argmin, mean, named
 from autograder.formula.text import listing, literal, tex_text
 from autograder.formula.tree import Expr
 from autograder.problem.model import Mistake
-from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields, Lesson
+from autograder.solver.family import Family
 from autograder.solver.work import Work
 
-REMAINDER = Mistake("remainder", "That is the entropy left after the split. The gain is how much the split removes.")
 BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy after the split from the entropy before.")
 INVERTED = Mistake("inverted-ratio", "The ratio is upside down: the split information goes underneath.")
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
-WORST = Mistake("worst-split", "That is the worst split. Check whether this criterion should be high or low.")
-
-CLEAR_LEAD = 0.03
-CRITERIA = {
-    "gain": ("highest information gain", r"\operatorname{argmax}_A \mathrm{Gain}(A)"),
-    "gain-ratio": ("highest gain ratio", r"\operatorname{argmax}_A \mathrm{GainRatio}(A)"),
-    "gini": ("lowest weighted Gini impurity", r"\operatorname{argmin}_A \mathrm{Gini}(S \mid A)"),
-}
-
-
-class Conventions(Fields):
-    criterion: Literal["gain", "gain-ratio", "gini"] = "gain"
-    log_base: LogBase = 2
-
-
-class Options(Lesson):
-    rows: int | None = Field(None, ge=6, le=40)  # 10 to 12 where it is not set
-    attributes: int = Field(3, ge=2, le=6)
-    classes: int = Field(2, ge=2, le=3)
-
-
-def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
-    return draw_table(dice, options.rows or dice.integer(10, 12), options.attributes, options.classes)
+PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
 
 
 def ask(data: TableData, conventions: Conventions) -> list[str]:
@@ -108,7 +84,10 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         mistakes={PURITY: purity(counts)},
     )
     impurities = {name: _gini_after(sample, name, work) for name in sample.attributes}
-    _best({"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion], sample, conventions, work)
+    scores = {"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion]
+    _best(scores, gains, sample, conventions, work)
+    if data.log_table:
+        log_table(len(sample), base, work)
     _state_conventions(conventions, work)
 
 
@@ -192,18 +171,29 @@ def _gini_after(sample: Sample, name: str, work: Work) -> Expr:
     )
 
 
-def _best(scores: dict[str, Expr], sample: Sample, conventions: Conventions, work: Work) -> None:
+def _best(
+    scores: dict[str, Expr], gains: dict[str, Expr], sample: Sample, conventions: Conventions, work: Work
+) -> None:
     if not scores:
         raise InputError("No attribute has two values in these rows, so none has a gain ratio. Use other rows.")
     words, formula = CRITERIA[conventions.criterion]
     best, worst = (argmin, argmax) if conventions.criterion == "gini" else (argmax, argmin)
+    mistakes = {WORST: worst(scores)}
+    if conventions.criterion == "gain-ratio":
+        by_gain, by_ratio = work.values(argmax(gains)), work.values(best(scores))
+        if not set(by_gain) & set(by_ratio):
+            mistakes = {PLAIN_GAIN: argmax(gains), **mistakes}
+            work.explain(
+                f"Gain and gain ratio disagree here. {literal(by_gain[0])} has the highest gain, but it also scatters "
+                f"the rows more, so its split information is larger. The gain ratio prefers {literal(by_ratio[0])}."
+            )
     work.step(
         "best",
         named(formula, best(scores)),
         symbol="A^*",
         prompt="The attribute to split on",
         why=f"The tree takes the attribute with the {words}.",
-        mistakes={WORST: worst(scores)},
+        mistakes=mistakes,
         options=list(sample.attributes),
     )
     winners = work.valid["best"]
@@ -217,7 +207,7 @@ def _best(scores: dict[str, Expr], sample: Sample, conventions: Conventions, wor
 def _state_conventions(conventions: Conventions, work: Work) -> None:
     asked = {name.split(".")[0] for name in work.askable if work.asks(name)}
     if asked - {"gini", "best"} or conventions.criterion != "gini":
-        work.state(rf"Logarithms are {UNITS[conventions.log_base]}, and $0 \log 0 = 0$.")
+        work.state(logarithms(conventions.log_base))
     if "best" in asked:
         work.state(f"The best attribute has the {CRITERIA[conventions.criterion][0]}.")
 

@@ -61,6 +61,7 @@ class TableData(Fields):
     rows: list[list[Word]] = Field(min_length=1, max_length=MOST_ROWS)
     target: Word | None = None
     where: dict[str, Word] | None = None
+    log_table: bool | None = None  # the sheet tabulates the logarithms needed
 
     @field_validator("rows")
     @classmethod

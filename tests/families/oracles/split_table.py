@@ -7,6 +7,7 @@ SETTINGS = [
     {"ask": ["*"]},
     {"ask": ["*"], "conventions": {"log_base": "e"}, "draw": {"classes": 3, "rows": 14, "attributes": 4}},
     {"conventions": {"log_base": 10, "criterion": "gain-ratio"}},
+    {"conventions": {"criterion": "gini"}, "draw": {"calculator": False, "goal": "pure-branch"}},
 ]
 
 

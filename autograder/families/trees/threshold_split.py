@@ -1,0 +1,305 @@
+"""Choose the best threshold on a continuous attribute, by gain, Gini impurity or squared error."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from autograder.errors import InputError
+from autograder.families.points import maths, plot_around
+from autograder.families.trees.impurity import (
+    LOG_TEX,
+    NO_MINUS,
+    OTHER_BASES,
+    PURITY,
+    REMAINDER,
+    UNWEIGHTED,
+    LogBase,
+    entropy,
+    entropy_mistakes,
+    entropy_of,
+    log_table,
+    logarithms,
+)
+from autograder.families.trees.labels import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, any_gap, census, points_across
+from autograder.families.trees.threshold_data import Conventions, Data, Options, candidates, draw, ties
+from autograder.formula.build import argmax, given, item, mean, named, result_of, total, vector, when, worked
+from autograder.formula.text import listing, literal
+from autograder.formula.tree import Expr, Like, call
+from autograder.formula.values import Gap, Number
+from autograder.problem.blocks import Table
+from autograder.problem.figure import Figure, Line, Path, Points
+from autograder.problem.model import Mistake
+from autograder.solver.family import Family
+from autograder.solver.work import Work
+
+WORST = Mistake("worst-split", "That is the worst split. Check whether this criterion should be high or low.", True)
+AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
+ABSOLUTE = Mistake("absolute-error", "You added the sizes of the errors. Square each one first.")
+
+MOST_LISTED = 24
+SIDES = {"left": "L", "right": "R"}
+CRITERIA = {
+    "gain": ("highest", "information gain"),
+    "gini": ("lowest", "weighted Gini impurity"),
+    "squared-error": ("lowest", "summed squared error"),
+}
+
+
+@dataclass(frozen=True)
+class Split:
+    """The student's split as a condition for each point, and the key's as a truth for each."""
+
+    goes_left: list[Expr]
+    key: list[bool]
+
+    def side(self, name: str, values: Sequence[str]) -> list[str]:
+        return [value for value, left in zip(values, self.key, strict=True) if left == (name == "left")]
+
+
+def solve(data: Data, conventions: Conventions, work: Work) -> None:
+    criterion = conventions.criterion
+    found = {feature: candidates(data, feature, criterion) for feature in range(1, data.features + 1)}
+    merits = {feature: gaps for feature, gaps in found.items() if gaps}
+    if not merits:
+        raise InputError("data.x: every point is the same, so no threshold divides them. Give two different values.")
+    if len(set(data.classes())) == 1:
+        raise InputError("data.y: every point has the same y, so there is nothing to split. Give two different ones.")
+    _say(data, conventions, work)
+
+    feature, threshold = _threshold(data, merits, criterion, work)
+    goes_left = [
+        _by_feature(feature, {each: given(point[each - 1]) for each in merits}) <= threshold for point in data.x
+    ]
+    split = Split(goes_left, [work.value(condition) == 1 for condition in goes_left])
+    if criterion == "squared-error":
+        _means_and_error(data.targets(), split, work)
+    else:
+        _score_and_classes(data.classes(), split, conventions, work)
+    work.explain(_candidates_table(data, merits, conventions))
+    if criterion == "squared-error" and data.features == 1:
+        work.explain(_fit_figure(data, work))
+
+
+def _name(data: Data, feature: int) -> str:
+    return "x" if data.features == 1 else f"x_{{{feature}}}"
+
+
+def _say(data: Data, conventions: Conventions, work: Work) -> None:
+    real = conventions.criterion == "squared-error"
+    test = r"$x \le t$" if data.features == 1 else r"$x_j \le t$, on one feature $x_j$"
+    work.say(
+        data.story or f"The table gives some points, each with a {'real target' if real else 'class'} $y$.",
+        f"A tree is to split the points once, by the test {test}. "
+        "Those that pass go to the left leaf $L$, and the others to the right leaf $R$.",
+    )
+    names = [*(f"${_name(data, feature)}$" for feature in range(1, data.features + 1)), "$y$"]
+    labels = map(maths, data.targets()) if real else map(literal, data.classes())
+    rows = [(*map(maths, point), label) for point, label in zip(data.x, labels, strict=True)]
+    work.say(points_across(names, rows))
+    work.state("The best split has the {} {}.".format(*CRITERIA[conventions.criterion]))
+    work.state(f"A leaf predicts the {'mean target' if real else 'majority class'} of its points.")
+    if conventions.criterion == "gain":
+        work.state(logarithms(conventions.log_base))
+        if data.log_table:
+            log_table(len(rows), conventions.log_base, work)
+    if not real and any(isinstance(label, Fraction) and label.denominator > 1 for label in data.y):
+        work.warn('y looks like real targets but is read as classes. For targets, set criterion = "squared-error".')
+
+
+def _by_feature(feature: Expr | None, formulas: dict[int, Expr]) -> Expr:
+    """The formula that goes with the student's own feature."""
+    *others, (_, formula) = formulas.items()
+    for number, each in others:
+        assert feature is not None
+        formula = when(call("eq", feature, f"x{number}"), each, formula)
+    return formula
+
+
+def _extreme(gaps: dict[Gap, Number], pick: Callable[..., Number]) -> list[Gap]:
+    extreme = pick(gaps.values())
+    return [gap for gap, merit in gaps.items() if ties(merit, extreme)]
+
+
+def _threshold(
+    data: Data, merits: dict[int, dict[Gap, Number]], criterion: str, work: Work
+) -> tuple[Expr | None, Expr]:
+    direction, measure = CRITERIA[criterion]
+    best = {feature: _extreme(gaps, max) for feature, gaps in merits.items()}
+    top = max(merit for gaps in merits.values() for merit in gaps.values())
+    winners = [feature for feature, gaps in best.items() if ties(merits[feature][gaps[0]], top)]
+    if sum(len(best[feature]) for feature in winners) > 1:
+        work.warn("Several splits tie for the best, so each of them is marked right.")
+    feature = None
+    if data.features > 1:
+        feature = work.step(
+            "feature",
+            call("any_of", *(f"x{number}" for number in winners)),
+            symbol="x_j",
+            prompt="The feature to split on",
+            why=f"Find each feature's best threshold, then take the feature whose split has the {direction} {measure}.",
+            options=[f"x{number}" for number in merits],
+        )
+    mistakes: dict[Mistake, Like] = {
+        WORST: _by_feature(feature, {number: any_gap(_extreme(gaps, min)) for number, gaps in merits.items()})
+    }
+    if (edge := best[winners[0]][0].high) < max(data.column(winners[0])):
+        mistakes[ON_THE_POINT] = edge
+    return feature, work.step(
+        "threshold",
+        _by_feature(feature, {number: any_gap(gaps) for number, gaps in best.items()}),
+        symbol="t",
+        prompt="The best threshold $t$",
+        why="Sort the points and score each gap between neighbours, as in the table below. "
+        f"This gap has the {direction} {measure}, and every threshold in it makes the same split.",
+        mistakes=mistakes,
+        weight=2,
+    )
+
+
+def _score_and_classes(labels: list[str], split: Split, conventions: Conventions, work: Work) -> None:
+    whole = Counter(labels)
+    tally = work.aside(
+        "counts",
+        vector(
+            total(test for test, each in zip(split.goes_left, labels, strict=True) if each == name) for name in whole
+        ),
+    )
+    left = [item(tally, index) for index in range(len(whole))]
+    counts = {"left": left, "right": [count - each for count, each in zip(whole.values(), left, strict=True)]}
+    sizes = {side: result_of(total(each)) for side, each in counts.items()}
+    shares = {side: [result_of(count) / sizes[side] for count in counts[side]] for side in SIDES}
+    held = {side: f"The {side} leaf has {census(split.side(side, labels))}." for side in SIDES}
+    base = conventions.log_base
+
+    is_gain = conventions.criterion == "gain"
+    each = [
+        _entropy(side, shares[side], base, held[side], work) if is_gain else _gini(side, shares[side], held[side], work)
+        for side in SIDES
+    ]
+    after = total(
+        named(rf"\frac{{|{letter}|}}{{|S|}}", sizes[side] / len(labels)) * value
+        for (side, letter), value in zip(SIDES.items(), each, strict=True)
+    )
+    mistakes: dict[Mistake, Like] = {UNWEIGHTED: mean(each)}
+    if is_gain:
+        before = work.aside(
+            "entropy",
+            entropy(whole.values(), base),
+            symbol="H(S)",
+            why=f"Before the split, the set $S$ of all points has {census(labels)}.",
+            mistakes=entropy_mistakes(list(whole.values()), base),
+        )
+        after, mistakes = before - after, {UNWEIGHTED: before - mean(each), REMAINDER: after}
+    work.step(
+        "score",
+        after,
+        symbol=r"\mathrm{Gain}" if is_gain else r"\mathrm{Gini}",
+        prompt=f"The {CRITERIA[conventions.criterion][1]} of that split",
+        why="Each leaf counts in proportion to its points.",
+        mistakes=mistakes,
+        weight=2,
+    )
+    votes = {side: argmax(dict(zip(whole, shares[side], strict=True))) for side in SIDES}
+    for side, other in zip(SIDES, reversed(SIDES), strict=True):
+        work.step(
+            side,
+            named(r"\operatorname{argmax}_c p_c", votes[side]),
+            symbol=rf"\hat y_{SIDES[side]}",
+            prompt=f"The class that the {side} leaf predicts",
+            why=held[side],
+            mistakes={SWAPPED: votes[other]},
+            options=sorted(whole),
+        )
+        if len(work.valid[side]) > 1 and work.asks(side):
+            work.warn(f"{listing(work.valid[side])} tie in the {side} leaf, so each of them is marked right.")
+
+
+def _entropy(side: str, shares: list[Expr], base: LogBase, why: str, work: Work) -> Expr:
+    wrong = {mistake: entropy_of(shares, other) for other, mistake in OTHER_BASES.items() if other != base}
+    return work.aside(
+        f"entropy.{side}",
+        named(rf"-\sum_c p_c {LOG_TEX[base]} p_c", entropy_of(shares, base)),
+        symbol=f"H({SIDES[side]})",
+        why=why,
+        mistakes={**wrong, NO_MINUS: -entropy_of(shares, base)},
+    )
+
+
+def _gini(side: str, shares: list[Expr], why: str, work: Work) -> Expr:
+    purity = total(share**2 for share in shares)
+    return work.aside(
+        f"gini.{side}",
+        named(r"1 - \sum_c p_c^2", 1 - purity),
+        symbol=rf"\mathrm{{Gini}}({SIDES[side]})",
+        why=why,
+        mistakes={PURITY: purity},
+    )
+
+
+def _means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
+    members = {"left": split.goes_left, "right": [1 - test for test in split.goes_left]}
+    sums = {side: total(test * y for test, y in zip(members[side], targets, strict=True)) for side in SIDES}
+    means = {side: result_of(sums[side]) / result_of(total(members[side])) for side in SIDES}
+    left, right = (
+        work.step(
+            side,
+            named(rf"\frac{{1}}{{|{letter}|}} \sum_{{i \in {letter}}} y_i", means[side]),
+            symbol=rf"\hat y_{letter}",
+            prompt=f"The value that the {side} leaf predicts",
+            why=f"The {side} leaf holds {listing(split.side(side, list(map(maths, targets))))}.",
+            mistakes={SUM_NOT_MEAN: sums[side], SWAPPED: means[other]},
+        )
+        for (side, letter), other in zip(SIDES.items(), reversed(SIDES), strict=True)
+    )
+    errors = [given(y) - when(test, left, right) for y, test in zip(targets, split.goes_left, strict=True)]
+    squares = total(worked(error**2) for error in errors)
+    work.step(
+        "score",
+        named(r"\sum_i (y_i - \hat y_i)^2", squares),
+        symbol=r"\mathrm{SSE}",
+        prompt="The summed squared error of that split",
+        why="Each point is compared with the prediction of its own leaf.",
+        mistakes={AVERAGED: squares / len(targets), ABSOLUTE: total(map(abs, errors))},
+        weight=2,
+    )
+
+
+def _candidates_table(data: Data, merits: dict[int, dict[Gap, Number]], conventions: Conventions) -> Table:
+    unit = math.log2(math.e if conventions.log_base == "e" else conventions.log_base)
+    splits = [(merit, feature, gap) for feature, gaps in merits.items() for gap, merit in gaps.items()]
+    shown = sorted(splits, key=lambda split: -split[0])[:MOST_LISTED]
+    rows = tuple(
+        (
+            rf"${_name(data, feature)} \le {maths(gap.midpoint)[1:]}",
+            str(sum(value <= gap.low for value in data.column(feature))),
+            str(sum(value > gap.low for value in data.column(feature))),
+            f"{abs(merit) / (unit if conventions.criterion == 'gain' else 1.0):.3f}",
+            "**best**" if ties(merit, shown[0][0]) else "",
+        )
+        for merit, feature, gap in sorted(shown, key=lambda split: (split[1], split[2].low))
+    )
+    measure = CRITERIA[conventions.criterion][1]
+    caption = "Every candidate" if len(shown) == len(splits) else f"The best {len(shown)} candidates"
+    header = ("Test", "Points left", "Points right", measure[0].upper() + measure[1:], "")
+    return Table(header, rows, "lrrrl", f"{caption}, at the midpoint of its gap.")
+
+
+def _fit_figure(data: Data, work: Work) -> Figure:
+    points = tuple((float(x), float(y)) for x, y in zip(data.column(1), data.targets(), strict=True))
+    cut, left, right = float(work.valid["threshold"][0].midpoint), *(float(work.valid[side][0]) for side in SIDES)
+    low, high = plot_around(points, []).x_range
+    marks = [
+        Line(1, 0, -cut, "dashed", "threshold"),
+        Path(((low, left), (cut, left)), legend="prediction"),
+        Path(((cut, right), (high, right))),
+        Points(points),
+    ]
+    plot = plot_around(points, marks, x_label="$x$", y_label="$y$", equal_scale=False)  # type: ignore[arg-type]
+    return Figure((plot,), "The points, and the tree's prediction: a level line on each side of the threshold.")
+
+
+FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve, lambda data, conventions: ["*"])

@@ -1,0 +1,59 @@
+from itertools import product
+
+import numpy as np
+from scipy.stats import entropy
+from sklearn.metrics import mutual_info_score
+
+SETTINGS = [
+    {"conventions": {"criterion": "gain-ratio"}, "draw": {"difficulty": "hard"}},
+    {"conventions": {"criterion": "gini"}, "draw": {"difficulty": "easy", "calculator": False}},
+]
+
+
+def score(column, labels, criterion):
+    if criterion == "gini":
+        counts = [np.unique(labels[column == value], return_counts=True)[1] for value in set(column)]
+        return sum((each**2).sum() / each.sum() for each in counts)
+    spread = entropy(np.unique(column, return_counts=True)[1]) if criterion == "gain-ratio" else 1
+    return mutual_info_score(column, labels) / spread
+
+
+def every_tree(data, criterion):
+    """The trees of all tie-breaks. A tree is a class, or an attribute and its branches."""
+    table = dict(zip(data["columns"], np.array(data["rows"]).T, strict=True))
+    for name, value in data.get("where", {}).items():
+        keep = table.pop(name) == value
+        table = {column: values[keep] for column, values in table.items()}
+    labels = table.pop(data.get("target", data["columns"][-1]))
+
+    def grow(rows):
+        here = list(labels[rows])
+        majority = [str(name) for name in dict.fromkeys(here) if here.count(name) == max(map(here.count, here))]
+        usable = [name for name, column in table.items() if len(set(column[rows])) > 1]
+        if len(set(here)) == 1 or not usable:
+            return majority
+        scores = {name: score(table[name][rows], labels[rows], criterion) for name in usable}
+        trees = []
+        for name in usable:
+            if scores[name] > max(scores.values()) - 1e-9:
+                reaching = {str(value): rows & (table[name] == value) for value in table[name]}
+                choices = [grow(each) if each.any() else majority for each in reaching.values()]
+                trees += [(name, dict(zip(reaching, picked, strict=True))) for picked in product(*choices)]
+        return trees
+
+    return grow(np.ones(len(labels), dtype=bool))
+
+
+def text(tree):
+    if isinstance(tree, str):
+        return tree
+    return f"{tree[0]}({', '.join(f'{value}: {text(branch)}' for value, branch in tree[1].items())})"
+
+
+def prediction(tree, query):
+    return tree if isinstance(tree, str) else prediction(tree[1][query[tree[0]]], query)
+
+
+def expected(data, conventions):
+    tree = every_tree(data, conventions["criterion"])[0]
+    return {"root": tree[0], "tree": text(tree), "predict": "query" in data and prediction(tree, data["query"])}
