@@ -78,7 +78,8 @@ def _not_right(part: PartResult, verdict: Verdict, problem: Problem, paid: bool,
         )
     part = replace(part, status="incorrect", score=part.max_score * verdict.match.share)
     if verdict.mistake and not zeros:
-        return replace(part, mistake=verdict.mistake, feedback=problem.feedback[verdict.mistake])
+        feedback = f"{problem.feedback[verdict.mistake]} {verdict.match.note}".strip()
+        return replace(part, mistake=verdict.mistake, feedback=feedback)
     if verdict.outcome == "follows":
         return replace(
             part,

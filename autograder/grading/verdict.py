@@ -85,5 +85,6 @@ class Judge:
         for mistake in dict.fromkeys(name for each in (step, *unanswered) for name in each.mistakes):
             starts: list[Mapping[str, Value]] = [typed, self._right] if slips else [typed]
             if self._match(step, reading, starts, mistake).right:
-                return Verdict("mistake", step, reading, Match(Fraction(closest.share)), mistake)
+                note = closest.note if KINDS[step.kind].shows_evidence else ""
+                return Verdict("mistake", step, reading, Match(Fraction(closest.share), note), mistake)
         return Verdict("wrong", step, reading, closest)

@@ -5,7 +5,9 @@ from autograder.grading.kinds.base import Kind
 from autograder.grading.kinds.choices import ChoiceKind
 from autograder.grading.kinds.expressions import ExpressionKind
 from autograder.grading.kinds.lettered import MatchingKind, OrderKind, SelectionKind
+from autograder.grading.kinds.feature_maps import FeatureMapKind
 from autograder.grading.kinds.lines import LineKind
+from autograder.grading.kinds.multipliers import MultipliersKind, SupportKind
 from autograder.grading.kinds.numbers import CountKind, NumberKind
 from autograder.grading.kinds.sets import SetKind
 from autograder.grading.kinds.trees import TreeKind
@@ -20,6 +22,9 @@ KINDS: dict[str, Kind] = {
     "tree": TreeKind(),
     "line": LineKind(),
     "expression": ExpressionKind(),
+    "feature-map": FeatureMapKind(),
+    "multipliers": MultipliersKind(),
+    "support": SupportKind(),
     "selection": SelectionKind(),
     "matching": MatchingKind(),
     "order": OrderKind(),

@@ -35,6 +35,7 @@ WRONG = Match(Fraction(0))
 
 class Kind(ABC):
     guessable = False  # so few answers are possible that a right one shows no work
+    shows_evidence = False  # a wrong answer's note, such as a counterexample, is kept beside a named mistake
 
     @abstractmethod
     def hint(self, step: Step) -> str:
