@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
 from autograder.families.points import plane, plot_around, signed_marks
 from autograder.families.svm.mapping import feature_names
-from autograder.formula.build import dot, equation, named, norm, variable, vector
+from autograder.formula.build import dot, equation, named, norm, sqrt, variable, vector
 from autograder.formula.tree import Expr
 from autograder.formula.values import Number
 from autograder.problem.figure import Figure, Line, Mark, Points
 from autograder.problem.model import Mistake
+from autograder.solver.family import Fields
 from autograder.solver.work import Work
 
+BIAS_SIGN = Mistake("bias-sign", "The sign of b is reversed. On a support vector, w·x + b equals the label.")
 BIAS_SIDE = Mistake("bias-side", "Check the constant: the bias changes sign when it crosses the equals sign.")
 HALF_MARGIN = Mistake(
     "half-margin", "That reaches from the boundary to one margin line. This sheet asks for the full width."
@@ -22,10 +25,15 @@ FULL_MARGIN = Mistake(
 )
 NO_ROOT = Mistake("no-root", "You divided by the squared length of w. Take the square root first.", occasional=True)
 
+W = r"\mathbf{w}"
 MARGINS = {
     "full": r"The margin is the distance between the two margin lines, $2/\|\mathbf{w}\|$.",
     "half": r"The margin is the distance from the boundary to one margin line, $1/\|\mathbf{w}\|$.",
 }
+
+
+class Conventions(Fields):
+    margin: Literal["full", "half"] = "full"
 
 
 def boundary_step(w: Expr, b: Expr, work: Work, space: str = "") -> None:
@@ -42,15 +50,17 @@ def boundary_step(w: Expr, b: Expr, work: Work, space: str = "") -> None:
     )
 
 
-def margin_step(w: Expr, convention: str, work: Work) -> None:
+def margin_step(w: Expr, convention: str, work: Work, is_squared: bool = False) -> None:
+    """With `is_squared`, `w` is the squared length of the weights, which is all that a kernel gives."""
+    length, square = (sqrt(w), w) if is_squared else (norm(w), dot(w, w))
     top, other, mistake = (2, 1, HALF_MARGIN) if convention == "full" else (1, 2, FULL_MARGIN)
     work.step(
         "margin",
-        top / norm(w),
+        top / length,
         symbol=r"\rho",
         prompt=r"The margin $\rho$",
         why=r"The score changes by $\|\mathbf{w}\|$ for each unit of distance, and is $\pm 1$ on the margin lines.",
-        mistakes={mistake: other / norm(w), NO_ROOT: top / dot(w, w)},
+        mistakes={mistake: other / length, NO_ROOT: top / square},
     )
     if work.asks("margin"):
         work.state(MARGINS[convention])

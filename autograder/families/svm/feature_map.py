@@ -1,0 +1,178 @@
+"""Find features whose inner product is a polynomial kernel."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+from pydantic import Field, model_validator
+
+from autograder.families.points import Rows, point_tex
+from autograder.families.svm.kernels import K, Kernel, Linear, Polynomial
+from autograder.families.svm.mapping import feature_names
+from autograder.formula.build import constant, given, named, sqrt, variable, vector
+from autograder.formula.convex import inner
+from autograder.formula.tex import BREAK, value_tex
+from autograder.formula.tree import Expr, Like, call
+from autograder.problem.model import Mistake
+from autograder.solver.dice import Dice
+from autograder.solver.family import Family, Fields, Lesson, Redraw
+from autograder.solver.work import Work
+
+NO_WEIGHTS = Mistake("no-weights", "These are the right monomials, but the expansion gives them coefficients.", True)
+NO_ROOTS = Mistake(
+    "no-roots", "A feature's weight is used twice in the inner product, once for x and once for z.", True
+)
+NO_CROSS = Mistake("no-cross-terms", "Expanding the power also multiplies different coordinates together.", True)
+TOP_ONLY = Mistake("top-degree-only", "The kernel's constant brings in terms of lower degree as well.", True)
+REPEATS = Mistake("repeated-terms", "Products that differ only in their order can share one feature.", True)
+
+MOST_FEATURES = 35
+Monomial = Counter[int]  # the power of each coordinate, by its number
+
+
+class Data(Fields):
+    kernel: Kernel
+    dimension: int = Field(ge=1, le=10)
+    x: Rows | None = None
+
+    @property
+    def polynomial(self) -> Polynomial:
+        return self.kernel if isinstance(self.kernel, Polynomial) else Polynomial(type="polynomial", degree=1, c=0)
+
+    @property
+    def symbols(self) -> int:
+        """How many terms are inside the kernel's brackets."""
+        return self.dimension + bool(self.polynomial.c)
+
+    @model_validator(mode="after")
+    def _has_a_short_map(self) -> Data:
+        if not isinstance(self.kernel, (Polynomial, Linear)):
+            raise ValueError(f"kernel: no finite map gives the {self.kernel.type} kernel. Use a polynomial one")
+        if self.polynomial.c < 0:
+            raise ValueError("kernel: no real map gives a kernel whose c is negative. Use c = 0 or more")
+        if (size := math.comb(self.symbols + self.polynomial.degree - 1, self.polynomial.degree)) > MOST_FEATURES:
+            raise ValueError(f"the map has {size} features, over {MOST_FEATURES}. Lower the degree or the dimension")
+        if self.x is not None and (len(self.x), len(self.x[0])) != (2, self.dimension):
+            raise ValueError(f"x needs two points of dimension {self.dimension}")
+        return self
+
+
+class Conventions(Fields):
+    pass
+
+
+class Options(Lesson):
+    degree: int | None = Field(None, ge=2, le=3)
+    dimension: int | None = Field(None, ge=1, le=3)
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    degree, dimension = options.degree or options.sized(2, 2, 3), options.dimension or options.sized(1, 2, 2)
+    c = dice.integer(1, 12 if degree == 2 else 8)
+    x = [[dice.choice((-5, -4, -3, -2, -1, 1, 2, 3, 4, 5)) for _ in range(dimension)] for _ in range(2)]
+    largest = 30 if options.calculator else 15 if degree == 2 else 6
+    if x[0] == x[1] or abs(inner(*x)) < 2 or not 2 < abs(inner(*x) + c) <= largest:
+        raise Redraw
+    kernel = {"type": "polynomial", "degree": degree, "c": c}
+    return Data.model_validate({"kernel": kernel, "dimension": dimension, "x": x})
+
+
+def ask(data: Data, conventions: Conventions) -> list[str]:
+    return ["*"]
+
+
+def solve(data: Data, conventions: Conventions, work: Work) -> None:
+    names, degree = feature_names(data.dimension), data.polynomial.degree
+    point = ", ".join(f"x_{{{index}}}" for index in range(1, data.dimension + 1))
+    work.say(
+        "A kernel is the inner product of two points after each has been mapped to a list of features.",
+        rf"Take {data.kernel.definition()} on points $\mathbf{{x}} = ({point})$.",
+    )
+    terms = _expansion(data)
+
+    def features(weight: Callable[[Fraction], Like], keep: Callable[[Monomial], bool] = lambda _: True) -> Expr:
+        return vector(
+            call("mul", weight(coefficient), *(variable(names[i - 1]) ** power for i, power in powers.items()))
+            for coefficient, powers in terms
+            if keep(powers)
+        )
+
+    expanded = f" + {BREAK}".join(
+        _term_tex("" if weight == 1 else value_tex(weight), powers, "xz") for weight, powers in terms
+    )
+    shown = rf",\ {BREAK}".join(_term_tex(_root_tex(weight), powers, "x") for weight, powers in terms)
+    work.step(
+        "map",
+        features(sqrt),
+        symbol=r"\Phi(\mathbf{x})",
+        prompt=rf"A map $\Phi(\mathbf{{x}})$ with $\Phi(\mathbf{{x}}) \cdot \Phi(\mathbf{{z}}) = {K}$",
+        why=f"Expand: ${K} = {expanded}$. Each term is a monomial in "
+        r"$\mathbf{x}$ times the same one in $\mathbf{z}$, so give each side the square root of the coefficient. "
+        "Any other map with this inner product is right too.",
+        mistakes={
+            NO_WEIGHTS: features(lambda _: 1),
+            NO_ROOTS: features(constant),
+            NO_CROSS: features(sqrt, lambda powers: len(powers) < 2),
+            TOP_ONLY: features(sqrt, lambda powers: powers.total() == degree),
+        },
+        kind="feature-map",
+        weight=5,
+        variables=names,
+        tex=f"[{shown}]",
+    )
+    work.step(
+        "size",
+        named(rf"\binom{{{data.symbols + degree - 1}}}{{{degree}}}", len(terms)),
+        symbol="m",
+        prompt="The fewest features that such a map can have, counting any constant one",
+        why="It needs a feature for each different monomial in the expansion.",
+        mistakes={REPEATS: data.symbols**degree},
+        kind="count",
+    )
+    if data.x is not None:
+        a, b = given(data.x[0], r"\mathbf{a}"), given(data.x[1], r"\mathbf{b}")
+        product = r"\Phi(\mathbf{a}) \cdot \Phi(\mathbf{b})"
+        work.say(
+            rf"Two such points are $\mathbf{{a}} = {point_tex(data.x[0])}$ and "
+            rf"$\mathbf{{b}} = {point_tex(data.x[1])}$."
+        )
+        work.step(
+            "product",
+            data.kernel.of(a, b),
+            symbol=product,
+            prompt=f"${product}$",
+            why="The kernel gives the inner product without mapping either point.",
+            mistakes=data.kernel.mistakes(a, b),
+            weight=2,
+        )
+
+
+def _expansion(data: Data) -> list[tuple[Fraction, Monomial]]:
+    """The multinomial theorem, highest degree first. The constant counts as coordinate 0."""
+    kernel, terms = data.polynomial, []
+    for picks in combinations_with_replacement(range(0 if kernel.c else 1, data.dimension + 1), kernel.degree):
+        powers = Counter(picks)
+        orders = math.factorial(kernel.degree) // math.prod(map(math.factorial, powers.values()))
+        terms.append((orders * kernel.c ** powers.pop(0, 0), powers))
+    return sorted(terms, key=lambda term: -term[1].total())
+
+
+def _root_tex(square: Fraction) -> str:
+    root = Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))
+    return "" if square == 1 else value_tex(root) if root**2 == square else rf"\sqrt{{{value_tex(square)}}}"
+
+
+def _term_tex(weight: str, powers: Monomial, letters: str) -> str:
+    factors = [
+        f"{letter}_{{{index}}}" + (f"^{{{power}}}" if power > 1 else "")
+        for letter in letters
+        for index, power in powers.items()
+    ]
+    return r"\,".join(filter(None, (weight, " ".join(factors)))) or "1"
+
+
+FAMILY = Family("A feature map for a kernel", Data, Conventions, Options, draw, solve, ask)

@@ -1,0 +1,140 @@
+"""Evaluate a kernel on pairs of points, and gather the values into the Gram matrix."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from itertools import combinations, combinations_with_replacement, product
+from typing import Literal
+
+from pydantic import Field, model_validator
+
+from autograder.families.points import Dataset, maths, points_table
+from autograder.families.svm.kernels import Kernel, Rbf, Sigmoid, point_symbol
+from autograder.formula.arithmetic import FAST
+from autograder.formula.build import any_of, given, named, vector
+from autograder.formula.convex import inner
+from autograder.formula.tree import Expr
+from autograder.formula.values import decimal_text
+from autograder.problem.blocks import Table
+from autograder.solver.dice import Dice
+from autograder.solver.family import Family, Fields, Lesson, Redraw
+from autograder.solver.work import Work
+
+MOST_POINTS = 12
+TABLE_WIDTH = 10
+HALVES = [Fraction(count, 2) for count in range(1, 11)]
+
+
+class Data(Dataset):
+    kernel: Kernel
+    lookup: bool = False
+
+    @model_validator(mode="after")
+    def _fits_a_page(self) -> Data:
+        if len(self.x) > MOST_POINTS:
+            raise ValueError(f"x has {len(self.x)} points, but a Gram matrix may have at most {MOST_POINTS} rows")
+        return self
+
+
+class Conventions(Fields):
+    pass
+
+
+class Options(Lesson):
+    kernel: Literal["polynomial", "rbf", "sigmoid", "linear"] = "polynomial"
+    points: int = Field(3, ge=2, le=4)
+    features: int | None = Field(None, ge=2, le=4)
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    """Add points one at a time, each making a telling pair with all before it."""
+    features = options.features or options.sized(2, 2, 3)
+    degree = options.sized(2, 2, 3) if options.calculator else 2
+    c, delta = dice.integer(1, 4), dice.choice((-2, -1, 1, 2))
+    sigma = dice.choice((2, 3, 4)) if options.calculator else dice.choice((1, 2))
+    kappa = Fraction(1, dice.choice((4, 5, 10)) if options.calculator else 2)
+    size = options.sized(3, 4, 3) if options.calculator else 3
+
+    def tells(x: list[int], z: list[int]) -> bool:
+        if options.kernel == "rbf":
+            argument = Fraction(sum((a - b) ** 2 for a, b in zip(x, z, strict=True)), 2 * sigma**2)
+            return x == z or (0 < argument <= 4 and (options.calculator or argument in HALVES))
+        if options.kernel == "sigmoid":
+            return inner(x, z) != 0 and 0 < abs(kappa * inner(x, z) - delta) <= (5 if x == z else 2)
+        return abs(inner(x, z)) > 1 and 1 < abs(inner(x, z) + c) <= (40 if options.calculator else 20)
+
+    x: list[list[int]] = []
+    for _ in range(40 * options.points):
+        point = [dice.integer(-size, size) for _ in range(features)]
+        if point not in x and all(tells(point, other) for other in [point, *x]):
+            x.append(point)
+        if len(x) == options.points:
+            settings = {
+                "polynomial": {"degree": degree, "c": c},
+                "rbf": {"sigma": sigma},
+                "sigmoid": {"kappa": kappa, "delta": delta},
+                "linear": {},
+            }
+            kernel = {"type": options.kernel, **settings[options.kernel]}  # type: ignore[dict-item]
+            return Data.model_validate({"x": x, "kernel": kernel, "lookup": not options.calculator})
+    raise Redraw(f"{options.points} points with simple kernel values")
+
+
+def ask(data: Data, conventions: Conventions) -> list[str]:
+    return [*(f"k.{i}.{j}" for i, j in combinations(range(1, min(len(data.x), 3) + 1), 2)), "gram"]
+
+
+def solve(data: Data, conventions: Conventions, work: Work) -> None:
+    work.say(
+        "A kernel measures how alike two points are.",
+        f"Use {data.kernel.definition()} on these points.",
+        points_table(data.x, {}),
+    )
+    points = [given(point, point_symbol(row)) for row, point in enumerate(data.x)]
+    if data.lookup and isinstance(data.kernel, (Rbf, Sigmoid)):
+        _tabulate(data.kernel, points, work)
+
+    rows = range(len(points))
+    values: dict[tuple[int, int], Expr] = {}
+    for i, j in product(rows, rows):
+        formula = data.kernel.of(points[i], points[j])
+        symbol = f"K({point_symbol(i)}, {point_symbol(j)})"
+        values[i, j] = work.step(
+            f"k.{i + 1}.{j + 1}",
+            any_of(values[j, i], formula) if i > j else formula,
+            symbol=symbol,
+            prompt=f"${symbol}$",
+            why="A kernel is symmetric." if i > j else "",
+            mistakes=data.kernel.mistakes(points[i], points[j]),
+        )
+
+    mirrored = vector(vector(values[min(i, j), max(i, j)] for j in rows) for i in rows)
+    gram = named(r"\bigl[K(\mathbf{x}^{(i)}, \mathbf{x}^{(j)})\bigr]_{ij}", mirrored)
+    if any(work.asks(f"k.{j + 1}.{i + 1}") for i, j in combinations(rows, 2)):
+        gram = any_of(gram, vector(vector(values[i, j] for j in rows) for i in rows))
+    work.step(
+        "gram",
+        gram,
+        symbol="G",
+        prompt="The Gram matrix $G$ of the points, in the table's order",
+        why="Row $i$, column $j$ is the kernel of points $i$ and $j$, so the matrix is symmetric.",
+        weight=2,
+    )
+
+
+def _tabulate(kernel: Rbf | Sigmoid, points: list[Expr], work: Work) -> None:
+    """The values needed, among others, so that the table does not say which they are."""
+    needed = {abs(work.value(kernel.argument(x, z))) for x, z in combinations_with_replacement(points, 2)}
+    arguments = sorted({*HALVES, *needed} - {0})
+    is_rbf = isinstance(kernel, Rbf)
+    for start in range(0, len(arguments), TABLE_WIDTH):
+        some = arguments[start : start + TABLE_WIDTH]
+        cells = [decimal_text(FAST.exp(-each) if is_rbf else FAST.tanh(each), 3) for each in some]
+        row = ("$e^{-t}$" if is_rbf else r"$\tanh t$", *cells)
+        work.say(Table(("$t$", *map(maths, some)), (row,), "c" * len(row)))
+    if not is_rbf:
+        work.state(r"For a negative argument, $\tanh(-t) = -\tanh t$.")
+    work.has_lookup = True
+
+
+FAMILY = Family("Kernel values and the Gram matrix", Data, Conventions, Options, draw, solve, ask)

@@ -1,0 +1,195 @@
+"""Find the maximum-margin separator from the points alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from autograder.errors import InputError
+from autograder.families.points import Dataset, Sign, maths, points_table, signed
+from autograder.families.separator import Overlap, Separator, widest
+from autograder.families.svm.kernels import point_symbol
+from autograder.families.svm.layouts import Look, grid, hard_margin
+from autograder.families.svm.mapping import feature_names
+from autograder.families.svm.margin import (
+    BIAS_SIGN,
+    Conventions,
+    W,
+    boundary_step,
+    margin_marks,
+    margin_step,
+    scatter,
+)
+from autograder.formula.build import any_of, dot, given, mean, norm, result_of, set_of, vector
+from autograder.formula.convex import Row, inner, solve_linear
+from autograder.formula.polynomial import polynomial_tree
+from autograder.formula.tex import formula_tex, value_tex
+from autograder.formula.text import listing
+from autograder.formula.tree import Expr, tree_of
+from autograder.problem.model import Mistake
+from autograder.solver.dice import Dice
+from autograder.solver.family import Family, Lesson, Redraw
+from autograder.solver.work import Work
+
+ONE_CLASS = Mistake("one-class", "Each margin line rests on at least one point, so look at both classes.")
+REVERSED = Mistake("reversed-w", "w points towards the positive class. Check the sign of a positive point's score.")
+HALVED = Mistake("halved-w", "The direction is right. From one margin line to the other, the score changes by 2.")
+UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 and -1.", True)
+SIGNED = Mistake("signed-alphas", "A multiplier is never negative: the label carries the sign.")
+
+MOST_EQUATIONS_SHOWN = 5
+
+
+class Data(Dataset):
+    y: list[Sign]
+
+    @model_validator(mode="after")
+    def _has_both_classes(self) -> Data:
+        if len(set(self.y)) < 2:
+            raise ValueError("y: a margin lies between two classes, so label some points 1 and some -1")
+        return self
+
+
+class Options(Lesson):
+    points: int | None = Field(None, ge=4, le=14)
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    pool = grid(-5, 5)
+    layout = hard_margin(dice, pool, pool, options.points or options.sized(6, 8, 10), Look.of(options))
+    if layout.b == 0:
+        raise Redraw
+    return Data.model_validate({"x": layout.x, "y": layout.y})
+
+
+def ask(data: Data, conventions: Conventions) -> list[str]:
+    return ["*"]
+
+
+def solve(data: Data, conventions: Conventions, work: Work) -> None:
+    best = widest(data.x, data.y)
+    if isinstance(best, Overlap):
+        raise InputError(
+            f"data: the classes are not linearly separable, so there is no hard margin: points {listing(best.points)} "
+            "already overlap. Move or relabel one of them, or use svm-alphas with C or a kernel."
+        )
+    _introduce(data, work)
+    support = [row for row, alpha in enumerate(best.alpha) if alpha]
+    on_margin = [row for row, point in enumerate(data.x) if data.y[row] * best.score(point) == 1]
+    # The multipliers weight these columns to give w, and then 0.
+    columns = {row: [data.y[row] * entry for entry in (*data.x[row], 1)] for row in on_margin}
+    is_unique = _inverse(list(columns.values())) is not None
+
+    def any_optimum(kind: str) -> dict[str, Any]:
+        optimum = tree_of([[row + 1 for row in on_margin], list(columns.values()), [*best.w, 0]])
+        return {} if is_unique else {"kind": kind, "optimum": optimum}
+
+    work.step(
+        "support",
+        any_of(*(set_of(row + 1 for row in rows) for rows in (support, on_margin))),
+        symbol=r"\mathrm{SV}",
+        prompt="The support vectors, by their numbers $i$",
+        why="The widest band between the classes is square to the shortest gap between their convex hulls, "
+        "and these points hold it in place.",
+        mistakes={ONE_CLASS: any_of(*(set_of(row + 1 for row in support if data.y[row] == y) for y in (1, -1)))},
+        **any_optimum("support"),
+    )
+    w = work.step(
+        "w",
+        given(best.w),
+        symbol=W,
+        prompt=f"The weight vector ${W}$",
+        why=f"A support vector's score is its label{_equations(data, support)}. Take the shortest ${W}$ that fits.",
+        mistakes={REVERSED: -vector(best.w), HALVED: vector(best.w) / 2, UNIT: vector(best.w) / norm(best.w)},
+        weight=2,
+    )
+    biases = {
+        row: given(data.y[row], f"y^{{({row + 1})}}") - dot(w, given(data.x[row], point_symbol(row)))
+        for row in dict.fromkeys(support + on_margin)
+    }
+    valid = [*biases.values(), mean([biases[row] for row in support])]
+    b = work.step(
+        "b",
+        any_of(*valid),
+        symbol="b",
+        prompt="The bias $b$",
+        why="Any support vector will do.",
+        mistakes={BIAS_SIGN: any_of(*(-each for each in valid))},
+    )
+    alpha = _multipliers(best, {row: columns[row] for row in support}, w)
+    work.step(
+        "alpha",
+        result_of(vector(alpha)),
+        symbol=r"\alpha",
+        prompt=r"The multipliers $\alpha_i$ of all the points, in the table's order",
+        why=rf"Solve $\sum_i \alpha_i\, y^{{(i)}} \mathbf{{x}}^{{(i)}} = {W}$ and $\sum_i \alpha_i\, y^{{(i)}} = 0$, "
+        r"with $\alpha_i = 0$ off the margin lines"
+        + _balances({row: columns[row] for row in support}, best)
+        + ("." if is_unique else ". Any solution with no negative multiplier is right."),
+        mistakes={SIGNED: vector(label * each for label, each in zip(data.y, alpha, strict=True))},
+        weight=2,
+        **any_optimum("multipliers"),
+    )
+    boundary_step(w, b, work)
+    margin_step(w, conventions.margin, work)
+    _explain(data, best, support, work)
+
+
+def _inverse(columns: Sequence[Row]) -> list[Any] | None:
+    """For each column, the row that gives its weight from a weighted sum of them; None where they are dependent."""
+    if len(columns) > len(columns[0]):
+        return None
+    return solve_linear([[inner(a, b) for b in columns] for a in columns], columns)
+
+
+def _multipliers(best: Separator, columns: dict[int, Any], w: Expr) -> list[Expr]:
+    """In terms of `w` where the support vectors settle them, so that a slip in `w` is carried forward."""
+    inverse = _inverse(list(columns.values()))
+    rows = dict(zip(columns, inverse, strict=True)) if inverse else {}
+    return [dot(given(rows[row][:-1]), w) if row in rows else given(each) for row, each in enumerate(best.alpha)]
+
+
+def _sum_tex(coefficients: Row, names: list[str]) -> str:
+    terms = {tuple(int(each == name) for each in names): c for name, c in zip(names, coefficients, strict=True) if c}
+    return formula_tex(Expr(polynomial_tree(terms, names)))  # type: ignore[arg-type]
+
+
+def _equations(data: Data, support: list[int]) -> str:
+    names = [*(name.replace("x", "w") for name in feature_names(data.features)), "b"]
+    equations = [f"${_sum_tex([*data.x[row], 1], names)} = {value_tex(data.y[row])}$" for row in support]
+    return f": {listing(equations)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
+
+
+def _balances(columns: dict[int, Any], best: Separator) -> str:
+    names = [f"alpha{row + 1}" for row in columns]
+    sides = zip(zip(*columns.values(), strict=True), [*best.w, 0], strict=True)
+    equations = [f"${_sum_tex(left, names)} = {value_tex(right)}$" for left, right in sides if any(left)]
+    return f": {listing(equations)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
+
+
+def _introduce(data: Data, work: Work) -> None:
+    work.say(
+        "Find the hard-margin support vector machine for the points below.",
+        points_table(data.x, {"$y$": [f"${signed(label)}$" for label in data.y]}),
+    )
+    if data.features == 2:
+        figure = scatter(data.x, data.y, None, "The table's points on a grid, marked by label.")
+        work.say("Start by drawing the boundary and the two margin lines on the grid.", figure)
+    work.state(rf"The score ${W} \cdot \mathbf{{x}} + b$ is $+1$ on one margin line and $-1$ on the other.")
+
+
+def _explain(data: Data, best: Separator, support: list[int], work: Work) -> None:
+    margins = [maths(label * best.score(point)) for point, label in zip(data.x, data.y, strict=True)]
+    work.explain(
+        "This is the optimum: label times score is at least 1 everywhere, and exactly 1 where a multiplier is not 0.",
+        points_table(data.x, {rf"$y\,({W} \cdot \mathbf{{x}} + b)$": margins, r"$\alpha$": [*map(maths, best.alpha)]}),
+    )
+    if data.features == 2:
+        lines = margin_marks(best.w, best.b, [data.x[row] for row in support])
+        alt = "The points, with the boundary, the margin lines and the support vectors."
+        work.explain(scatter(data.x, data.y, None, alt, lines))
+
+
+FAMILY = Family("The maximum-margin separator", Data, Conventions, Options, draw, solve, ask)
