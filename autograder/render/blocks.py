@@ -29,7 +29,7 @@ def _grouped(blocks: Sequence[Block], room: float) -> Iterator[Block | tuple[Tab
             and isinstance(figure, Figure)
             and len(figure.panels) == 1
             and len(block.rows) <= _ROWS_BESIDE_A_FIGURE
-            and table_width(block) + draw(figure.panels[0]).width / _EM + 1 <= room
+            and table_width(block) + draw(figure.panels[0], _size(figure)).width / _EM + 1 <= room
         ):
             waiting.pop()
             yield block, figure
@@ -55,7 +55,7 @@ def latex_blocks(blocks: Sequence[Block], room: float) -> latex.TeX:
     for block in _grouped(blocks, room):
         if isinstance(block, tuple):
             table, figure = block
-            left, right = table_width(table), draw(figure.panels[0]).width / _EM
+            left, right = table_width(table), draw(figure.panels[0], _size(figure)).width / _EM
             share = (left + (room - left - right) / 2) / room
             written.append(f"\\beside{{{share:.2f}}}{{{latex_table(table, room)}}}{{{_latex_figure(figure)}}}\n")
         elif isinstance(block, Table):

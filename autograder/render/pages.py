@@ -19,7 +19,7 @@ from autograder.problem.model import Sheet
 from autograder.render import html, latex
 from autograder.render.blocks import html_blocks, latex_blocks
 from autograder.render.glyphs import escape, missing_glyphs
-from autograder.render.handout import marks, show_sheet, verdict
+from autograder.render.handout import ShownSheet, marks, show_sheet, verdict
 from autograder.resources import shipped
 
 
@@ -77,6 +77,7 @@ class Renderer:
             raise InputError(f"{templates}: there is no such folder of templates. Create it, or correct its name.")
         self._overrides = templates
         self._layout = layout
+        self._last_shown: dict[bool, tuple[Sheet, ShownSheet]] = {}  # LaTeX and HTML share the costly working
         self._loader = _Loader([folder for folder in (templates, shipped("templates")) if folder])
         environment = partial(
             jinja2.Environment,
@@ -165,7 +166,10 @@ class Renderer:
     def _page(
         self, environment: jinja2.Environment, name: str, sheet: Sheet, student: Addressee, solution: bool, **more: Any
     ) -> str:
-        shown = show_sheet(sheet, solution=solution)
+        last_sheet, shown = self._last_shown.get(solution, (None, None))
+        if last_sheet is not sheet:
+            shown = show_sheet(sheet, solution=solution)
+            self._last_shown[solution] = sheet, shown
         try:
             template = environment.get_template(name)
             return template.render(sheet=shown, student=student, layout=self._layout, solution=solution, **more)

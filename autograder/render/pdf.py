@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import shutil
@@ -13,8 +14,10 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import IO, Any
 
 from pypdf import PdfReader, PdfWriter
+from pypdf.generic import NameObject, NullObject, PdfObject
 
 from autograder.errors import InputError
 
@@ -33,6 +36,7 @@ _NEXT_SHEET = r"""
 {\expandafter\def\csname @elt\endcsname#1{\setcounter{#1}{0}}\csname cl@@ckpt\endcsname}
 \setcounter{page}{1}
 """
+_PAGES_SO_FAR = re.compile(r"^PAGES SO FAR (\d+)", re.MULTILINE)
 _TEX_LIVE_NAMES = {"tikz": "pgf", "longtable": "tools", "array": "tools", "graphicx": "graphics", "lmodern": "lm"}
 _DEBIAN_PACKAGES = {
     "texlive-latex-recommended": ("booktabs", "xcolor", "microtype", "fontspec", "caption"),
@@ -59,7 +63,11 @@ class _Document:
 
 
 class _Failure(Exception):
-    """TeX's cause."""
+    """TeX's cause, and its log so far."""
+
+    def __init__(self, cause: str, log: str = "") -> None:
+        super().__init__(cause)
+        self.log = log
 
 
 def find_engine() -> str | None:
@@ -112,15 +120,16 @@ def _batches(documents: list[_Document], workers: int) -> list[list[_Document]]:
 
 
 def _typeset_batch(engine: str, batch: list[_Document]) -> int:
-    """A run that fails is halved until the sheet at fault stands alone, so the cause and line are its own."""
+    """After a failure the sheet that TeX had reached is run alone, so that the cause and the line are its own."""
     try:
         with tempfile.TemporaryDirectory(prefix="autograder-tex-") as folder:
             (_together if len(batch) > 1 else _alone)(engine, batch, Path(folder))
     except _Failure as failure:
         if len(batch) == 1:
             raise InputError(f"{batch[0].name}: TeX could not typeset {batch[0].path.name}: {failure}") from None
-        _typeset_batch(engine, batch[: len(batch) // 2])
-        _typeset_batch(engine, batch[len(batch) // 2 :])
+        reached = min(len(_PAGES_SO_FAR.findall(failure.log)), len(batch) - 1)
+        for rest in filter(None, ([batch[reached]], batch[:reached], batch[reached + 1 :])):
+            _typeset_batch(engine, rest)
     return len(batch)
 
 
@@ -129,22 +138,57 @@ def _alone(engine: str, batch: list[_Document], folder: Path) -> None:
     for _ in range(3):
         if not re.search(r"Rerun|undefined references", _run(engine, document.source, folder, 1)):
             break
-    shutil.copyfile(folder / "sheets.pdf", document.path.with_suffix(".pdf"))
+    _save(document, (folder / "sheets.pdf").read_bytes())
 
 
 def _together(engine: str, batch: list[_Document], folder: Path) -> None:
     bodies = "".join(f"\\begingroup {document.body}{_NEXT_SHEET}" for document in batch)
     log = _run(engine, batch[0].preamble + _BEGIN + bodies + _END, folder, len(batch))
-    ends = [0, *map(int, re.findall(r"^PAGES SO FAR (\d+)$", log, re.MULTILINE))]
+    ends = [0, *map(int, _PAGES_SO_FAR.findall(log))]
     reader = PdfReader(folder / "sheets.pdf")
     if len(set(ends)) != len(batch) + 1 or ends[-1] != len(reader.pages):
         raise _Failure("the pages do not add up")
+    _freeze_fonts(reader)
     for document, (start, end) in zip(batch, pairwise(ends), strict=True):
         writer = PdfWriter()
         writer.pdf_header = reader.pdf_header
         for number in range(start, end):
             writer.add_page(reader.pages[number])
-        writer.write(document.path.with_suffix(".pdf"))
+        writer.write(written := io.BytesIO())
+        _save(document, written.getvalue())
+
+
+def _save(document: _Document, pdf: bytes) -> None:
+    """All or nothing, since a PDF that exists is taken to be whole."""
+    unfinished = document.path.with_suffix(".pdf.part")
+    unfinished.write_bytes(pdf)
+    unfinished.replace(document.path.with_suffix(".pdf"))
+
+
+class _Written(PdfObject):
+    """An object that is already bytes."""
+
+    def __init__(self, original: PdfObject) -> None:
+        self._bytes = io.BytesIO()
+        original.write_to_stream(self._bytes)
+
+    def clone(self, *_: Any, **__: Any) -> _Written:
+        return self
+
+    def write_to_stream(self, stream: IO[Any], *_: Any, **__: Any) -> None:
+        stream.write(self._bytes.getvalue())
+
+
+def _freeze_fonts(reader: PdfReader) -> None:
+    """Copying the fonts' long lists of widths and names for every sheet would be half the work of splitting."""
+    for page in reader.pages:
+        resources: Any = page["/Resources"]
+        for font in resources["/Font"].values() if "/Font" in resources else ():
+            font = font.get_object()
+            encoding = font.get("/Encoding", NullObject()).get_object()
+            for holder, key in ((font, "/Widths"), (encoding, "/Differences")):
+                if isinstance(holder, dict) and key in holder and not isinstance(holder[key], _Written):
+                    holder[NameObject(key)] = _Written(holder[key])
 
 
 def _run(engine: str, source: str, folder: Path, sheets: int) -> str:
@@ -163,15 +207,16 @@ def _run(engine: str, source: str, folder: Path, sheets: int) -> str:
             timeout=seconds,
             check=False,
         )
-    except subprocess.TimeoutExpired:
-        raise _Failure(f"it was stopped after {seconds} seconds. Look for a macro that calls itself.") from None
+    except subprocess.TimeoutExpired as expired:
+        cause = f"it was stopped after {seconds} seconds. Look for a macro that calls itself."
+        raise _Failure(cause, (expired.stdout or b"").decode("utf-8", "replace")) from None
     except OSError as error:
         raise InputError(
             f"Cannot run {engine}: {error}. Repair the TeX installation, or print the HTML pages."
         ) from None
     log = (finished.stdout + finished.stderr).decode("utf-8", "replace").replace("\r\n", "\n")
     if finished.returncode:
-        raise _Failure(_cause(log))
+        raise _Failure(_cause(log), log)
     if not (folder / "sheets.pdf").is_file() or "No pages of output" in log:
         raise _Failure("it has no pages. Check the template.")
     return log

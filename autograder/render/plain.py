@@ -146,9 +146,10 @@ def plain_maths(tex: str) -> str:
     return re.sub(r" (?=[,;:)\]])|(?<=[(\[]) ", "", " ".join(text.split()))
 
 
-def runs(markdown: str) -> list[tuple[str, bool]]:
+@lru_cache(maxsize=8192)
+def runs(markdown: str) -> tuple[tuple[str, bool], ...]:
     """Each stretch of inline Markdown as Unicode, and whether it is maths."""
-    return [_run(token) for token in inline_tokens(markdown)]
+    return tuple(map(_run, inline_tokens(markdown)))
 
 
 def _run(token: Token) -> tuple[str, bool]:
@@ -180,6 +181,7 @@ def plain_paragraphs(markdown: str) -> list[str]:
     return paragraphs
 
 
+@lru_cache(maxsize=8192)
 def text_width(markdown: str) -> float:
     """Roughly how wide inline Markdown is when typeset, in ems."""
     return sum(map(_letter_width, plain_text(markdown)))

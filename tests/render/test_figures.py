@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.problem.figure import Circle, Label, Line, Node, Path, Plot, Points, Region
-from autograder.render.figures import draw
+from autograder.render import figures
 from autograder.render.figures.clipping import clip_line, clip_path, clip_polygon
 from autograder.render.figures.shapes import Box, Discs, Strokes, Text, extent
 from autograder.render.figures.svg import svg
@@ -15,6 +15,10 @@ from autograder.render.figures.tikz import tikz
 from tests.render.samples import PLOT, TREE
 
 BOX = Box(0, 0, 4, 4)
+
+
+def draw(panel):
+    return figures.draw(panel, 160)
 
 
 def texts(panel):
@@ -95,6 +99,15 @@ def test_a_trees_boxes_never_overlap(tree):
     outlines = [shape.lines[0] for shape in draw(tree).shapes if isinstance(shape, Strokes) and shape.closed]
     boxes = [Box(*corners[0], *corners[2]) for corners in outlines]
     assert not any(one.overlap(other) for one, other in combinations(boxes, 2))
+
+
+def test_a_tree_with_many_leaves_keeps_to_the_width_of_a_page():
+    tree = Node("yes", "a value")
+    for _ in range(3):
+        tree = Node("Attribute", "a value", (tree,) * 3)
+    assert draw(tree).width < 480
+    assert len(texts(tree)) == 40 + 39
+    assert not any(one.overlap(other) for one, other in combinations(map(extent, texts(tree)), 2))
 
 
 def test_a_blank_box_tells_nothing_of_its_text():

@@ -4,6 +4,7 @@ import re
 import subprocess
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
@@ -111,6 +112,23 @@ def test_a_long_first_problem_starts_under_the_header(tmp_path, layout):
     documents = write(tmp_path, [Renderer(layout=layout).latex(replace(sheet, instructions="A\n\nB"), Addressee())])
     pdf.typeset(documents)
     assert "Problem1" in pages(documents[0][1])[0]
+
+
+def test_the_manuals_example_header_typesets(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
+    (tmp_path / "header.tex").write_text(re.search(r"```latex\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
+    documents = write(tmp_path, [Renderer(tmp_path).latex(sheet_of("Text."), Addressee("A & B"))])
+    pdf.typeset(documents)
+    assert "A&BIdidthisworkmyself" in pages(documents[0][1])[0]
+
+
+def test_a_split_pdf_draws_the_same_as_one_typeset_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(pdf.os, "cpu_count", lambda: 1)
+    documents = write(tmp_path, [Renderer().latex(gallery(), Addressee("Sample Student 07"))] * 3)
+    pdf.typeset(documents[:1])
+    pdf.typeset(documents[1:])
+    command = [require("pdftoppm"), "-r", "40", "-gray"]
+    assert len({subprocess.check_output([*command, path.with_suffix(".pdf")]) for _, path in documents}) == 1
 
 
 def test_counters_and_references_are_each_sheets_own(tmp_path, monkeypatch):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from autograder.formula.text import literal, tex_text
 from autograder.render import html, latex
 from autograder.render.glyphs import escape, missing_glyphs
+from autograder.render.symbols import ORDINARY, SPACED
 from autograder.render.terminal import plain_text
 from tests.render.samples import HOSTILE
 
@@ -99,6 +100,12 @@ def test_long_maths_is_split_so_that_it_wraps():
 
 def test_unicode_maths_becomes_commands():
     assert latex.inline("$θ≤x²⁰ + ŷ₁ + 5%$") == r"$\theta \le x^{20} + \hat{y}_{1} + 5\%$"
+
+
+def test_every_unicode_sign_in_maths_is_drawn_by_both_outputs():
+    for sign in {*ORDINARY.values(), *SPACED.values(), *"ℝ−·µ∆′°•✔"}:
+        assert missing_glyphs(sign) == []
+        assert "\\" not in html.inline(f"$a{sign}b$"), sign
 
 
 def test_composed_and_decomposed_accents_agree():

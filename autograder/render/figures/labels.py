@@ -32,8 +32,9 @@ def place_labels(
 ) -> list[Text]:
     """`markers` gives each marker's radius, and `taken` holds other text."""
     options: dict[Point, list[tuple[float, Box]]] = {}
+    reaches: dict[Point, Box] = {}
     for point, label in labels.items():
-        reach = Box.around(point, 2 * width_of(label) + 50, 70)
+        reach = reaches[point] = Box.around(point, 2 * width_of(label) + 50, 70)
         others = [(at, radius) for at, radius in markers.items() if at != point and reach.holds(at)]
         solid = [*taken, *(Box.around(at, 2 * radius + 1, 2 * radius + 1) for at, radius in others)]
         # A label close to another marker could be taken for that marker's.
@@ -53,6 +54,6 @@ def place_labels(
     placed: dict[Point, Box] = {}
     for _ in range(2):  # the second round lets early labels make way for later ones
         for point, choices in options.items():
-            rivals = [box for at, box in placed.items() if at != point and abs(at[1] - point[1]) < 50]
+            rivals = [box for at, box in placed.items() if at != point and box.overlap(reaches[point])]
             placed[point] = min((cost + 4 * sum(map(box.overlap, rivals)), box) for cost, box in choices)[1]
     return [Text(((box.left + box.right) / 2, (box.bottom + box.top) / 2), labels[at]) for at, box in placed.items()]

@@ -1,4 +1,4 @@
-"""Lay out a tree from the top down, with subtrees as close as their outlines allow."""
+"""Lay out a tree from the top down, with subtrees as close as their outlines allow; or sideways, if too wide."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ _HEIGHT = 18
 _BLANK_WIDTH = 58
 _GAP = 10
 _LEVEL = 54
+_WIDEST = 600  # a wider tree would be shrunk to the page until it could not be read
 _FORK = 8  # how far under a node its branches part
 
 
@@ -41,13 +42,16 @@ def _place(node: Node) -> _Placed:
     return _Placed(node, [(shift - middle, child) for shift, child in children], outline)
 
 
+def _box(node: Node, at: Point) -> list[Shape]:
+    pen = Pen(fill=0 if node.blank or node.children else 10)
+    outline = Strokes((Box.around(at, _width(node), _HEIGHT).corners,), pen, closed=True)
+    return [outline, Text(at, node.text)] if node.text and not node.blank else [outline]
+
+
 def _shapes(placed: _Placed, at: Point) -> list[Shape]:
     """Branches are square, so each label sits over its own child and never meets another branch."""
     node, (x, y) = placed.node, at
-    pen = Pen(fill=0 if node.blank or node.children else 10)
-    shapes: list[Shape] = [Strokes((Box.around(at, _width(node), _HEIGHT).corners,), pen, closed=True)]
-    if node.text and not node.blank:
-        shapes.append(Text(at, node.text))
+    shapes = _box(node, at)
     fork, top = y - _HEIGHT / 2 - _FORK, y - _LEVEL + _HEIGHT / 2
     branches: list[tuple[Point, ...]] = [((x, y - _HEIGHT / 2), (x, fork))]
     for shift, child in placed.children:
@@ -61,5 +65,26 @@ def _shapes(placed: _Placed, at: Point) -> list[Shape]:
     return [*shapes, Strokes(tuple(branches), Pen())] if placed.children else shapes
 
 
+def _sideways(node: Node, left: float, top: float) -> tuple[list[Shape], float, float]:
+    """With a row for each leaf. Gives the shapes, the height of this node, and that of the next free row."""
+    right = left + _width(node)
+    fork = right + _FORK
+    column = fork + max((width_of(child.edge) for child in node.children), default=0) + 2 * _FORK
+    shapes: list[Shape] = []
+    heights = []
+    for child in node.children:
+        drawn, height, top = _sideways(child, column, top)
+        shapes += [*drawn, *[Text(((fork + column) / 2, height + 6), child.edge)] * bool(child.edge)]
+        heights.append(height)
+    if not heights:
+        return _box(node, ((left + right) / 2, top)), top, top - _HEIGHT - 3
+    y = (heights[0] + heights[-1]) / 2
+    branches = Strokes(tuple(((right, y), (fork, y), (fork, each), (column, each)) for each in heights), Pen())
+    return [*shapes, branches, *_box(node, ((left + right) / 2, y))], y, top
+
+
 def draw_tree(root: Node) -> Drawing:
-    return framed(_shapes(_place(root), (0, 0)))
+    upright = framed(_shapes(_place(root), (0, 0)))
+    if upright.width <= _WIDEST:
+        return upright
+    return min(upright, framed(_sideways(root, 0, 0)[0]), key=lambda drawing: drawing.width)
