@@ -84,6 +84,7 @@ class AnswerFile:
         entries = _without_header([*entries, *reader.entries(self.lines)])
         entries = _without_remarks([entry for entry in entries if entry.answer])
         entries, collisions = _with_collisions_settled(entries, names)
+        entries, scratch = _without_scratch_work(entries, names)
         given = defaultdict(list)
         for entry in entries:
             if entry.part:
@@ -92,6 +93,7 @@ class AnswerFile:
         every_note = chain(
             self._notes_on_claims(sheet, names),
             collisions,
+            scratch,
             (_note_on(entry, names) for entry in entries if not entry.part),
             self._notes_on_comments(reader, given),
         )
@@ -210,6 +212,20 @@ def _with_collisions_settled(entries: list[Entry], names: Names) -> tuple[list[E
                 )
         settled.append(entry)
     return settled, notes
+
+
+def _without_scratch_work(entries: list[Entry], names: Names) -> tuple[list[Entry], list[str]]:
+    """In working, `w = ...` happens to be a part's id. It does not undo the answer under that part's label."""
+    labelled = {entry.part: entry for entry in entries if entry.part and names.by_label(entry.name) == entry.part}
+    kept, notes = [], []
+    for entry in entries:
+        own = labelled.get(entry.part or "")
+        is_bare_id = entry.name[:1].isalpha() and names.by_label(entry.name) != entry.part
+        if own and is_bare_id and entry.line and entry.answer != own.answer:
+            notes.append(f'{_place(entry)}"{entry.name}" was taken as working, since {own.name} has its own answer.')
+        else:
+            kept.append(entry)
+    return kept, notes
 
 
 def _refusal(repeats: list[Entry], label: str) -> str:

@@ -57,7 +57,7 @@ class LineReader:
             entry = self.named(line, index) if line and not is_comment(line) else None
             if entry and entry.part:
                 answer, index = self._with_continuation(entry, lines, index)
-                yield replace(entry, answer=answer)
+                yield replace(entry, answer=answer, doubt=entry.doubt or self._working_below(entry, lines, index))
             elif heading := HEADING.match(line):
                 self._heading = heading[1]
                 _, *rest = SEPARATOR.split(line, maxsplit=1)
@@ -131,6 +131,15 @@ class LineReader:
             unclosed += _unclosed(text)
         return textwrap.dedent("".join(pieces)).strip(), index
 
+    def _working_below(self, entry: Entry, lines: Sequence[str], index: int) -> str:
+        """More arithmetic right under a number leaves it open which line is the answer."""
+        step, line = self._names.steps[entry.part or ""], "".join(lines[index : index + 1]).strip()
+        if step.kind not in ("number", "count") or not _STARTS_AS_VALUE.match(line) or not re.search("[=≈]", line):
+            return ""
+        if self._starts_an_entry(line, inside=False, free_form=False) or _LOOSE_LABEL.match(line):
+            return ""
+        return f"Line {index + 1} carries on from {step.label}. Keep the final answer, and put # before working."
+
     def _answers_the_label_above(self, entry: Entry, line: str, kind: str) -> bool:
         """Right under an empty `1c:`, the lines `b = 3`, `(b)` and `2y = 4` are its answer, and not labels."""
         if not is_numbered(entry.name):
@@ -169,6 +178,9 @@ class LineReader:
         hidden = answer
         for value in sorted(self._values_with_hash, key=len, reverse=True):
             hidden = re.sub(re.escape(value), lambda found: "_" * len(found[0]), hidden, flags=re.IGNORECASE)
+        # `#3` is a member of a set, and an answer that is all comment is better refused than lost.
+        if kind == "set" or not hidden.partition("#")[0].strip():
+            hidden = re.sub(r"#(?=\d)", "_", hidden)
         return answer[: len(hidden.partition("#")[0])].strip()
 
 

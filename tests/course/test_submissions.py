@@ -262,3 +262,12 @@ def test_what_a_spreadsheet_may_have_spoilt_is_flagged(gather):
 @pytest.mark.parametrize(("other", "month"), [("13/02/2026 9:00", 3), ("02/13/2026 9:00", 2)])
 def test_another_row_shows_whether_the_day_comes_first(other, month):
     assert read_times(["02/03/2026 9:15:00", other])[0].month == month
+
+
+@pytest.mark.parametrize("upload", ["sampleone_41_1234{}_{}.txt", "Sämple One_7_assignsubmission_file/{}{}.txt"])
+def test_working_handed_in_beside_the_answers_does_not_replace_them(gather, upload):
+    collected = gather(
+        {upload.format(1, "answers"): ONES + "1b: 6\n1c: 7\n", upload.format(2, "working"): "1a: see scan"}
+    )
+    assert answers(collected)[-1] == (ONE, "5")
+    assert "working.txt was handed in too" in collected.submissions[-1].flags[0]

@@ -264,3 +264,20 @@ def test_no_text_crashes_the_reader(text):
     else:
         assert all(matched.answers.values())
         assert matched.answers.keys() | matched.refused.keys() <= dict(SHEET.parts()).keys()
+
+
+@pytest.mark.parametrize("members", ["#3, #4, #5", "3, #4, #5"])
+def test_a_hash_before_a_member_does_not_cut_a_set_short(members):
+    assert match(f"2a: {members} # sure").answers == {"2.support": members}
+
+
+def test_working_below_a_number_is_refused_rather_than_marked_on_its_first_line():
+    matched = match("1a:\n141\n141/4 = 35.25")
+    assert not matched.answers
+    assert "Line 3 carries on from 1a" in matched.refused["1.gain.Outlook"]
+
+
+def test_scratch_work_does_not_undo_an_answer_under_its_label():
+    matched = match("2b: (1, 2)\n2c: 3\n\nMy working:\nw = sum alpha y x\nb = y - w.x", sheet(SECOND))
+    assert (matched.answers, matched.refused) == ({"2.w": "(1, 2)", "2.b": "3"}, {})
+    assert "taken as working" in matched.notes[0]

@@ -20,6 +20,7 @@ from autograder.grading.answer_names import LABEL, is_numbered
 
 _WORKSHEET = re.compile(r"worksheet\.\w+", re.IGNORECASE)
 _LABELLED_LINE = re.compile(rf"\s*{LABEL}[\s,;]", re.IGNORECASE)
+_HEADER = ("student", "variant", "assignment")
 _NO_ANSWERS = 'This file has no answers in it. An answer file has a line such as "1a: 0.971" for each part.'
 
 
@@ -118,7 +119,7 @@ def _is_surely_answers(answers: AnswerFile) -> bool:
 
 
 def _is_untouched(answers: AnswerFile) -> bool:
-    values = (value for name, value in answers.fields if name not in ("student", "variant", "assignment"))
+    values = (value for name, value in answers.fields if name not in _HEADER)
     unnamed = (line for line in answers.lines if line.strip() and not re.search("^#|:", line.strip()))
     return not any(values) and not any(unnamed)
 
@@ -141,12 +142,29 @@ def _in_order(files: list[_Placed]) -> list[Submission]:
     """Oldest first. Where the download does not settle which is last, the last is flagged."""
     if len(files) > 1:
         files = sorted(files, key=_age)
+        fullest = max((file for file in files if _age(file)[0] == _age(files[-1])[0]), key=_fullness)
+        if _is_side_note(files[-1], fullest):
+            notes = [file for file in files if _is_side_note(file, fullest)]
+            files = notes + [file for file in files if not _is_side_note(file, fullest)]
+            files[-1].submission.flags.append(
+                f"{notes[-1].found.source} was handed in too, with fewer answers. Check that it changes nothing."
+            )
+            return [file.submission for file in files]
         before, last = files[-2:]
         if _age(before)[:3] == _age(last)[:3] and before.submission.raw != last.submission.raw:
             last.submission.flags.append(
                 f"Nothing says whether this or {before.found.source} was handed in last. Check which should count."
             )
     return [file.submission for file in files]
+
+
+def _fullness(file: _Placed) -> int:
+    return sum(bool(value) for name, value in file.submission.answers.fields if name not in _HEADER)
+
+
+def _is_side_note(file: _Placed, fullest: _Placed) -> bool:
+    """Working or a read-me that came with the answer file, and so must not replace it."""
+    return not file.submission.answers.variant and 2 * _fullness(file) < _fullness(fullest)
 
 
 def _age(file: _Placed) -> tuple[float, bool, int, float, list[str]]:
