@@ -44,6 +44,8 @@ class Arithmetic:
         """-1, 0 or 1."""
         if isinstance(left, Expr) or isinstance(right, Expr):
             raise Undefined("it compares a free variable")
+        if isinstance(left, (tuple, frozenset, str)) or isinstance(right, (tuple, frozenset, str)):
+            raise Undefined("it has a vector, set or word where a number belongs")
         inexact = isinstance(left, float) or isinstance(right, float)
         if inexact and math.isclose(left, right, rel_tol=FLOAT_NOISE, abs_tol=FLOAT_NOISE):
             return 0

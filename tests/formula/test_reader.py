@@ -146,3 +146,9 @@ def test_precedence_is_pythons(text):
     except ZeroDivisionError:
         assume(False)
     assert evaluate(read_formula(text)) == expected
+
+
+@pytest.mark.parametrize("text", ["3 = (1, 2)", "pi = (1, 2)", "3 != {1}"])
+def test_a_number_cannot_be_compared_with_a_list(text):
+    with pytest.raises(Undefined):
+        evaluate(read_condition(text))

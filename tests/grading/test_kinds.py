@@ -135,3 +135,11 @@ def test_a_gap_includes_its_lower_end_only():
     assert found == ["right", "right", "right", "wrong", "wrong"]
     narrow = Gap(Fraction("1.0000001"), Fraction("1.0000002"))
     assert verdict(KINDS["number"].write(narrow, step), step, narrow) == "right"
+
+
+def test_zero_log_zero_among_variables_can_be_marked_and_written():
+    step, value = part("expression", "0")
+    kind = KINDS["expression"]
+    reading = kind.read("x1*ln(0)*0", step)
+    assert kind.compare(reading, value, step).right
+    assert verdict(kind.write(reading.value, step), step, value) == "right"

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograder.formula.evaluate import evaluate
 from autograder.formula.plain import plain
-from autograder.formula.polynomial import NotPolynomial, Polynomial, expand, polynomial_tree
+from autograder.formula.polynomial import Polynomial, expand, polynomial_tree
 from autograder.formula.reader import Unreadable
 from autograder.formula.reader.readings import normalised, readings
 from autograder.formula.reader.working import members
@@ -65,7 +65,7 @@ class ExpressionKind(Kind):
     def write(self, value: Value, step: Step) -> str:
         try:
             tree = polynomial_tree(expand(tree_of(value), variables_of(step)), variables_of(step))
-        except NotPolynomial:
+        except Undefined:
             tree = tree_of(value)
         if has_floats([tree]) and step.exact is not None and step.key and evaluate(step.key[0]) == value:
             return plain(step.exact)
