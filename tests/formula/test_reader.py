@@ -148,7 +148,7 @@ def test_precedence_is_pythons(text):
     assert evaluate(read_formula(text)) == expected
 
 
-@pytest.mark.parametrize("text", ["3 = (1, 2)", "pi = (1, 2)", "3 != {1}"])
+@pytest.mark.parametrize("text", ["3 = (1, 2)", "pi = (1, 2)", "3 != {1, 2}"])
 def test_a_number_cannot_be_compared_with_a_list(text):
     with pytest.raises(Undefined):
         evaluate(read_condition(text))
