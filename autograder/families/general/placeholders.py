@@ -1,0 +1,88 @@
+"""Put variables' values where a text has `{{name}}`."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+
+from autograder.errors import InputError
+from autograder.families.general.scope import Scope
+from autograder.formula.plain import plain
+from autograder.formula.tex import Printer, is_rounded
+from autograder.formula.text import literal, tex_text
+from autograder.formula.tree import Tree
+
+PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
+# As the Markdown reader finds maths: no space just inside single dollars, so that "$5 and $6" is money.
+_MATHS = re.compile(r"\\.|\$\$(?:\\.|[^\\$])+\$\$|\$(?!\s)(?:\\.|[^\\$])+?(?<!\s)\$", re.DOTALL)
+_AFTER_OPERATOR = re.compile(r"(?:[-+*/]|\\cdot|\\times)\s*$")
+_AFTER_FACTOR = re.compile(r"(?:(?<![\\A-Za-z])[A-Za-z0-9]+|[)\]]|\}\})\s*$")
+_IN_WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{(?:[^{}]|\{\{[^{}]*\}\})*$")
+
+
+class _InFull(Printer):
+    """A statement never rounds: the key is computed from the value itself."""
+
+    def _print(self, tree: Tree) -> tuple[str, int]:
+        if isinstance(tree, list) and tree[0] == "num":
+            top, bottom = map(int, tree[1].split("/"))
+            if is_rounded(Fraction(top, bottom)):
+                return super()._print(["neg", ["div", -top, bottom]] if top < 0 else ["div", top, bottom])
+        return super()._print(tree)
+
+
+def _name(found: re.Match[str], scope: Scope, place: str) -> str:
+    name = found[1].strip()
+    if name not in scope.words and name not in scope.variables:
+        names = ", ".join([*scope.variables, *scope.words]) or "none"
+        raise InputError(
+            f"{place}: {found[0]} is not a variable (they are: {names}). If the braces are TeX's, write {{ {{."
+        )
+    return name
+
+
+def filled(markdown: str, scope: Scope, place: str) -> str:
+    maths = [found.span() for found in _MATHS.finditer(markdown) if found[0][0] == "$"]
+
+    def value(found: re.Match[str]) -> str:
+        name = _name(found, scope, place)
+        start = next((start for start, end in maths if start < found.start() < end), None)
+        before = "" if start is None else markdown[start : found.start()]
+        in_maths = start is not None and not _IN_WORDS.search(before)
+        if name in scope.words:
+            if start is None:
+                return literal(scope.words[name])
+            return tex_text(scope.words[name]) if in_maths else tex_text(scope.words[name])[len(r"\text{") : -1]
+        tree = scope.variables[name].tree
+        if start is not None and not in_maths:
+            return plain(tree)
+        tex = _InFull().tex(tree)
+        if in_maths:
+            return _in_place(tex, before, markdown[found.end() :])
+        return tex if re.fullmatch(r"[0-9.]+", tex) else f"${tex}$"
+
+    return PLACEHOLDER.sub(value, markdown)
+
+
+def _in_place(tex: str, before: str, after: str) -> str:
+    """With the brackets that keep its meaning: `2{{a}}` must not read 23, nor `{{a}}^2` read -3^2."""
+    simple = re.fullmatch(r"[0-9.]+|(?:\\Bigl)?\[.*\]|\\begin\{bmatrix\}.*", tex)
+    whole = simple or re.fullmatch(r"\\frac\{\d+\}\{\d+\}", tex)
+    is_sum = not whole and re.search(" [-+] ", tex)
+    needs_brackets = (
+        (_AFTER_FACTOR.search(before) and tex[0] != "[")
+        or (not simple and after.lstrip().startswith("^"))
+        or (not whole and _AFTER_OPERATOR.search(before))
+        or (is_sum and not re.match(r"\s*[-+=$,)}]", after))
+    )
+    return rf"{{\left({tex}\right)}}" if needs_brackets else f"{{{tex}}}"
+
+
+def filled_plainly(text: str, scope: Scope, place: str) -> str:
+    """For text that is not Markdown: an option, or feedback."""
+
+    def value(found: re.Match[str]) -> str:
+        name = _name(found, scope, place)
+        return scope.words[name] if name in scope.words else plain(scope.variables[name].tree)
+
+    return PLACEHOLDER.sub(value, text)
