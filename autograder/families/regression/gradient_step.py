@@ -5,20 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
-from typing import Literal
 
-from pydantic import Field, model_validator
-
-from autograder.families.points import Dataset, Vector, maths, points_table
-from autograder.families.regression.loss import LOSSES, Loss, LossName
+from autograder.families.points import maths, points_table
+from autograder.families.regression.descent_data import Conventions, Data, Options, draw
+from autograder.families.regression.loss import LOSSES, THETA, Loss, linear_tex
 from autograder.formula.build import any_of, at, dot, given, item, named, variable, vector
 from autograder.formula.tex import value_tex
 from autograder.formula.tree import Expr, Like
 from autograder.formula.values import Number, decimal_text
 from autograder.problem.model import Mistake
-from autograder.solver.dice import Dice
-from autograder.solver.family import Exact, Family, Fields, Lesson, Redraw
-from autograder.solver.settings import Positive
+from autograder.solver.family import Family
 from autograder.solver.work import Work
 
 NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
@@ -28,51 +24,6 @@ AVERAGED = Mistake("averaged", "You divided by the number of rows, but this loss
 FLIPPED = Mistake("flipped-error", "The signs are reversed. Check the order of prediction and target in the error.")
 ASCENT = Mistake("ascent", "You stepped along the gradient, which points uphill. Descent goes the other way.")
 NO_RATE = Mistake("no-rate", "Scale the gradient by the step size before you take the step.")
-
-THETA = r"\boldsymbol{\theta}"
-
-
-class Data(Dataset):
-    y: list[Exact]
-    theta: Vector
-    rate: Positive
-    steps: int = Field(1, ge=1, le=20)
-
-    @model_validator(mode="after")
-    def _intercept_and_weights(self) -> Data:
-        self.check_length("theta", self.features + 1, "the intercept, then one for each feature")
-        return self
-
-
-class Conventions(Fields):
-    loss: LossName = "mse"
-    mode: Literal["batch", "stochastic"] = "batch"
-    rate_symbol: Literal["eta", "alpha", "gamma"] = "eta"
-
-
-class Options(Lesson):
-    rows: int = Field(4, ge=2, le=10)
-    features: int = Field(2, ge=1, le=4)
-    steps: int = Field(1, ge=1, le=5)
-
-
-def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
-    """Targets lie near a hidden plane, so that the fit is worth making."""
-    hidden = [dice.integer(-2, 3) for _ in range(options.features + 1)]
-    reach = 3 if options.features > 1 else max(5, options.rows // 2)
-    x = [[dice.integer(-reach, reach) for _ in range(options.features)] for _ in range(options.rows)]
-    y = [sum(a * b for a, b in zip(hidden, [1, *point], strict=True)) + dice.integer(-2, 2) for point in x]
-    theta = [dice.integer(-2, 2) for _ in hidden]
-    errors = [
-        sum(a * b for a, b in zip(theta, [1, *point], strict=True)) - target for point, target in zip(x, y, strict=True)
-    ]
-    if len(set(map(tuple, x))) < len(x) or any(len(set(column)) < 2 for column in zip(*x, strict=True)):
-        raise Redraw
-    if 0 in errors or max(map(abs, errors)) > 9 or not any(theta):
-        raise Redraw
-    gentle = conventions.loss in ("sse", "half-sse") or options.steps > 1
-    rate = dice.choice(["0.01", "0.02", "0.05", "0.1"] if gentle else ["0.05", "0.1", "0.1", "0.2"])
-    return Data.model_validate({"x": x, "y": y, "theta": theta, "rate": rate, "steps": options.steps})
 
 
 def ask(data: Data, conventions: Conventions) -> list[str]:
@@ -121,10 +72,9 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         errors = _measure(number, theta, data, loss, work)
 
     losses = [work.valid[f"loss.{number}"][0] for number in range(data.steps + 1)]
-    work.prefer(
-        all(after < before * Fraction(98, 100) for before, after in pairwise(losses)), "steps that lower the loss"
-    )
-    _warn_of_a_rise([losses[0], losses[-1]] if stochastic else losses, work)
+    falls = all(after < before * Fraction(98, 100) for before, after in pairwise(losses))
+    work.prefer(falls or bool(data.overshoots), "steps that lower the loss")
+    _report_a_rise([losses[0], losses[-1]] if stochastic else losses, bool(data.overshoots), work)
 
 
 def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
@@ -193,7 +143,7 @@ def _with_own_formula(slope: Expr, formula: Expr, theta: Expr, size: int) -> Exp
 
 def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     loss, rate = LOSSES[conventions.loss], "\\" + conventions.rate_symbol
-    model = " + ".join([r"\theta_0", *(rf"\theta_{{{k}}} x_{{{k}}}" for k in range(1, data.features + 1))])
+    model = linear_tex(data.features)
     steps = "one step" if data.steps == 1 else f"{data.steps} steps"
     work.say(
         "Fit a linear model to the data below by gradient descent.",
@@ -213,12 +163,21 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
         work.state(r"The slope of $|e|$ is $\operatorname{sign}(e)$, which is 0 at 0.")
 
 
-def _warn_of_a_rise(losses: list[Number], work: Work) -> None:
+def _report_a_rise(losses: list[Number], meant: bool, work: Work) -> None:
     for before, after in pairwise(losses):
         if after > before:
             rise = f"from {decimal_text(before, 3)} to {decimal_text(after, 3)}"
-            work.warn(f"The loss rises, {rise}: the step overshoots. A smaller rate would descend.")
+            work.explain(
+                f"The loss rises, {rise}. The step is too long, and lands higher on the far side of the valley."
+            )
+            if not meant:
+                work.warn(
+                    f"The loss rises, {rise}: the step overshoots. A smaller rate would descend. "
+                    "If that is the lesson, set overshoots = true under [data]."
+                )
             return
+    if meant:
+        work.warn("overshoots is true, but the loss does not rise. Raise the rate, or remove overshoots.")
 
 
 FAMILY = Family("A step of gradient descent", Data, Conventions, Options, draw, solve, ask)

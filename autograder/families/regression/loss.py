@@ -1,4 +1,4 @@
-"""The losses of linear regression, and their slopes."""
+"""The linear model, its losses, and their slopes."""
 
 from __future__ import annotations
 
@@ -10,6 +10,12 @@ from autograder.formula.build import named, sign, total, worked
 from autograder.formula.tree import Expr, Like, call, names_in
 
 LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
+
+THETA = r"\boldsymbol{\theta}"
+
+
+def linear_tex(features: int, point: str = "x") -> str:
+    return " + ".join([r"\theta_0", *(rf"\theta_{{{k}}} {point}_{{{k}}}" for k in range(1, features + 1))])
 
 
 def _scale_tex(top: int, bottom: int, averaged: bool) -> str:

@@ -9,6 +9,7 @@ SETTINGS = [
     {"conventions": {"loss": "half-sse", "mode": "stochastic"}, "draw": {"steps": 3}},
     {"conventions": {"loss": "mae"}, "draw": {"steps": 2}},
     {"draw": {"rows": 3, "steps": 2}},
+    {"draw": {"difficulty": "easy", "calculator": False, "goal": "diverge"}},
 ]
 
 

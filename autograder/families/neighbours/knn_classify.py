@@ -1,0 +1,112 @@
+"""Classify a point by the vote of its k nearest neighbours."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import pairwise, product
+from typing import Literal
+
+from pydantic import Field
+
+from autograder.errors import InputError
+from autograder.families.neighbours import search
+from autograder.families.neighbours.drawings import class_scatter, neighbourhoods
+from autograder.families.neighbours.voting import SHAPES, Labels, Voting, classes_of, state_vote, tie_advice
+from autograder.families.points import point_tex, points_table
+from autograder.formula.build import any_of, given, named
+from autograder.formula.text import listing, literal
+from autograder.formula.tree import Expr, call
+from autograder.solver.dice import Dice
+from autograder.solver.family import Family, Lesson, Redraw
+from autograder.solver.work import Work
+
+
+class Data(search.Queried):
+    y: Labels
+
+
+class Options(Lesson):
+    points: int | None = Field(None, ge=4, le=15)
+    classes: int | None = Field(None, ge=2, le=4)
+    k: search.Counts | None = None
+    goal: Literal["flip", "tied-vote"] | None = None
+
+
+def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
+    """Labels are dealt to the places in the ranking first, since they alone decide the votes."""
+    usual = {"flip": [3, 5], "tied-vote": [3, 4], None: options.sized([1, 3], [3, 5], [1, 3, 5])}
+    counts = options.k or usual[options.goal]
+    points = options.points or max(options.sized(5, 7, 9), min(max(counts) + 1, 15))
+    search.check_room(counts, points)
+    if options.goal == "tied-vote" and conventions.ties == "any":
+        raise InputError('draw: goal = "tied-vote" needs a rule to apply. Set ties = "nearest" under [conventions].')
+    if options.goal == "flip" and len(counts) < 2:
+        raise InputError('draw: goal = "flip" needs two values of k, such as k = [3, 5].')
+
+    classes = SHAPES[: options.classes or options.sized(2, 2, 3)]
+    labels = dice.shuffled([*classes, *(dice.choice(classes) for _ in range(points - len(classes)))])
+    tallies = [Counter(labels[:k]).most_common(2) for k in counts]
+    tied = any(len(tally) > 1 and tally[0][1] == tally[1][1] for tally in tallies)
+    if options.goal == "flip" and any(a[0][0] == b[0][0] for a, b in pairwise(tallies)):
+        raise Redraw("a class that changes from each k to the next")
+    if options.goal == "tied-vote" and not tied:
+        raise Redraw("a tied vote")
+    if tied and conventions.ties == "any":
+        raise Redraw("no tied vote")
+
+    query = [dice.integer(4, 7), dice.integer(4, 7)]
+    around = [(query[0] + a, query[1] + b) for a, b in product(range(-4, 5), repeat=2) if a or b]
+    x = sorted(dice.sample(around, points), key=lambda point: search.remoteness(point, query, conventions.distance))
+    distances = [search.remoteness(point, query, conventions.distance) for point in x]
+    if not search.is_clear_cut(distances, [*counts, 1, 2] if tied else counts):
+        raise Redraw
+    rows = dice.shuffled(range(points))
+    return Data.model_validate({"x": [x[i] for i in rows], "y": [labels[i] for i in rows], "query": query, "k": counts})
+
+
+def ask(data: Data, conventions: Voting) -> list[str]:
+    return ["*"] if len(data.x) <= 10 else ["neighbours.*", "predict.*"]
+
+
+def solve(data: Data, conventions: Voting, work: Work) -> None:
+    _introduce(data, conventions, work)
+    distances = search.distance_steps(data, conventions.distance, work)
+    tie_break = (distances, conventions.distance_ties) if conventions.ties == "nearest" else ()
+    for k in data.k:
+        neighbours = search.neighbours_step(k, distances, data, conventions, work)
+        votes = [call("vote", each, given(data.y), *tie_break) for each in neighbours]
+        work.step(
+            f"predict.{k}",
+            any_of(named(rf"\text{{the commonest class in }} N_{{{k}}}", votes[0]), *votes[1:]),
+            symbol=rf"\hat{{y}}_{{{k}}}",
+            prompt=f"The query's class with $k = {k}$",
+            why=_count_of_votes(neighbours[0], data, conventions, work),
+            options=classes_of(data.y),
+        )
+        if len(winners := work.valid[f"predict.{k}"]) > 1 and work.asks(f"predict.{k}"):
+            work.warn(f"With k = {k} a tie makes {listing(winners)} right. {tie_advice(conventions)}")
+    if data.features == 2:
+        work.explain(neighbourhoods(data, data.y, conventions.distance))
+
+
+def _count_of_votes(neighbours: Expr, data: Data, conventions: Voting, work: Work) -> str:
+    votes = Counter(data.y[int(row) - 1] for row in sorted(work.value(neighbours))).most_common()
+    said = f"The vote is {listing([f'{count} for {literal(label)}' for label, count in votes])}."
+    if len(votes) == 1 or votes[0][1] > votes[1][1]:
+        return said
+    return said + (" Any tied class is right." if conventions.ties == "any" else " The nearest of the tied ones wins.")
+
+
+def _introduce(data: Data, conventions: Voting, work: Work) -> None:
+    work.say(
+        "Classify a new point by a vote among its nearest neighbours in the data below.",
+        rf"The query is $\mathbf{{q}} = {point_tex(data.query)}$. Use {search.counts_tex(data.k)}.",
+        points_table(data.x, {"class": list(map(literal, data.y))}),
+    )
+    if data.features == 2:
+        work.say(class_scatter(data.x, data.y, data.query))
+    search.state_search(conventions, data.features, work)
+    state_vote(conventions, data.y, work)
+
+
+FAMILY = Family("Classifying by nearest neighbours", Data, Voting, Options, draw, solve, ask)

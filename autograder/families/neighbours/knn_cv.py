@@ -1,0 +1,241 @@
+"""Choose k by cross-validation, with given folds or leaving one point out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import combinations, product
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from autograder.errors import InputError
+from autograder.families.neighbours import search
+from autograder.families.neighbours.drawings import class_scatter, decision_regions
+from autograder.families.neighbours.folds import Trial, doubtful, missed, trials
+from autograder.families.neighbours.voting import SHAPES, Labels, Voting, state_vote, tie_advice
+from autograder.families.points import Dataset, points_table
+from autograder.formula.build import any_of, argmax, argmin, mean, named, set_of, total
+from autograder.formula.text import listing, literal
+from autograder.formula.tree import Expr, Like, call
+from autograder.problem.blocks import Table
+from autograder.problem.model import Mistake
+from autograder.solver.dice import Dice
+from autograder.solver.family import Family, Lesson, Redraw
+from autograder.solver.work import Work
+
+NOT_HELD_OUT = Mistake("not-held-out", "A point may not vote on itself, nor may the rest of its fold.", occasional=True)
+ACCURACY = Mistake("accuracy", "That is the share classified correctly. The error counts the others.", occasional=True)
+COUNT = Mistake("count", "That is a count. The error is a share of the fold's points.", occasional=True)
+NOT_AVERAGED = Mistake("not-averaged", "You added the folds' errors. Take their mean.", occasional=True)
+POOLED = Mistake("pooled", "The folds differ in size, yet each counts equally: average their errors.", occasional=True)
+HIGHEST = Mistake("highest-error", "That k has the highest error. Cross-validation looks for the lowest.")
+
+# Every subset of the doubtful points is a valid answer, and each is stored.
+MOST_DOUBTFUL = 10
+
+
+class Data(Dataset):
+    y: Labels
+    k: search.Counts
+    folds: list[Annotated[list[Annotated[int, Field(strict=True)]], Field(min_length=1)]] | None = None
+
+    @property
+    def held_out(self) -> list[list[int]]:
+        return self.folds or [[row] for row in range(1, len(self.x) + 1)]
+
+    @model_validator(mode="after")
+    def _folds_share_out_the_rows(self) -> Data:
+        rows, listed = range(1, len(self.x) + 1), Counter(row for fold in self.held_out for row in fold)
+        for faulty, fault in (
+            ([row for row in listed if row not in rows], f"is not in x, whose rows count from 1 to {len(rows)}"),
+            ([row for row in rows if listed[row] > 1], "is listed twice"),
+            ([row for row in rows if not listed[row]], "is in no fold"),
+        ):
+            if faulty:
+                raise ValueError(f"folds: row {faulty[0]} {fault}. Put each row in exactly one fold")
+        if len(self.held_out) < 2 or self.folds == []:
+            raise ValueError("cross-validation needs at least two folds. With no `folds`, each point is one")
+        if max(self.k) > (left := len(rows) - max(map(len, self.held_out))):
+            raise ValueError(f"k = {max(self.k)} is more than the {left} points left when a fold is held out. Lower k")
+        return self
+
+
+class Options(Lesson):
+    points: int | None = Field(None, ge=5, le=15)
+    folds: Annotated[int, Field(ge=2, le=5)] | Literal["leave-one-out"] = 3
+    k: search.Counts | None = None
+    goal: Literal["overfit"] | None = None
+
+
+def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
+    """Two classes on either side of a line, with some labels swapped so that there are errors to find."""
+    counts = options.k or options.sized([1, 3], [1, 3], [1, 3, 5])
+    alone = options.folds == "leave-one-out"
+    points = options.points or (options.sized(6, 7, 9) if alone else options.sized(6, 9, 12))
+    size = points if isinstance(options.folds, str) else options.folds
+    folds = [list(range(points * fold // size + 1, points * (fold + 1) // size + 1)) for fold in range(size)]
+    search.check_room(counts, points - max(map(len, folds)))
+    if options.goal and (len(counts) < 2 or 1 not in counts):
+        raise InputError('draw: goal = "overfit" needs k = 1 and a larger k, such as k = [1, 3].')
+
+    x = dice.sample(product(range(10), repeat=2), points)
+    across, up = dice.choice([(1, 0), (0, 1), (1, 1), (1, -1)])
+    order, first = sorted(x, key=lambda point: across * point[0] + up * point[1]), dice.integer(0, 1)
+    swapped = dice.sample(x, 1 + points // 8)
+    y = [SHAPES[((2 * order.index(point) < points) + first + (point in swapped)) % 2] for point in x]
+    if min(map(y.count, SHAPES[:2])) < points // 3:
+        raise Redraw
+    held_out = trials(x, y, folds, counts, conventions)
+    wrong = {k: missed(held_out, k) for k in counts}
+    errors = {k: sum(Fraction(len(wrong[k] & set(fold)), len(fold)) for fold in folds) for k in counts}
+    if any(doubtful(held_out, k) or not 0 < len(wrong[k]) <= 2 * points // 3 for k in counts):
+        raise Redraw("no tie that changes a class, and some errors for each k")
+    if list(errors.values()).count(min(errors.values())) > 1:
+        raise Redraw("one best k")
+    if options.goal and errors[1] == min(errors.values()):
+        raise Redraw("a larger k that beats k = 1")
+    if not alone and sum(not wrong[k] & set(fold) for k in counts for fold in folds) > len(counts) * size // 3:
+        raise Redraw("errors in most folds")
+    return Data.model_validate({"x": x, "y": y, "k": counts, "folds": None if alone else folds})
+
+
+def ask(data: Data, conventions: Voting) -> list[str]:
+    errors = ["error.*"] if data.folds else [f"error.{k}" for k in data.k]
+    return ["missed.*", *errors, *["best"] * (len(data.k) > 1)]
+
+
+def solve(data: Data, conventions: Voting, work: Work) -> None:
+    _introduce(data, conventions, work)
+    held_out = trials(data.x, data.y, data.held_out, data.k, conventions)
+    kept_in = trials(
+        data.x, data.y, data.held_out, data.k, Voting(distance=conventions.distance, distance_ties="first"), False
+    )
+    # Where a point's own vote always saves it, that mistake cannot be told from a sheet of zeros.
+    leaks = {k: missed(kept_in, k) for k in data.k} if any(missed(kept_in, k) for k in data.k) else {}
+
+    errors = {}
+    for k in data.k:
+        wrong, unsure = missed(held_out, k), doubtful(held_out, k)
+        own = _missed_step(k, wrong, unsure, leaks.get(k), conventions, work)
+        errors[str(k)] = _error_steps(k, own, wrong - unsure, unsure, data, work)
+
+    ranges = {k: work.valid[f"error.{k}"] for k in errors}
+    could_win = [k for k in errors if min(ranges[k]) <= min(map(max, ranges.values()))]
+    by_tie_break = [k for k in could_win if k not in work.values(argmin(errors))]
+    work.step(
+        "best",
+        any_of(argmin(errors), *by_tie_break),
+        symbol="k^*",
+        prompt="The $k$ that cross-validation chooses",
+        why="The lowest error on held-out points is the best guess at the lowest error on new ones.",
+        mistakes={HIGHEST: argmax(errors)} if len(errors) > 1 else {},
+        options=list(errors),
+    )
+    work.explain(_table_of_trials(held_out, data))
+    if data.features == 2:
+        work.explain(decision_regions(data.x, data.y, conventions.distance))
+
+
+def _missed_step(
+    k: int, wrong: frozenset[int], unsure: frozenset[int], leak: frozenset[int] | None, voting: Voting, work: Work
+) -> Expr:
+    if unsure:
+        tie = (
+            f"ties decide whether {'points' if len(unsure) > 1 else 'point'} {listing(list(map(str, sorted(unsure))))}"
+        )
+        if len(unsure) > MOST_DOUBTFUL:
+            raise InputError(f"data: with k = {k}, {tie} are missed, which is too many. {tie_advice(voting)}")
+        work.warn(f"With k = {k}, {tie} will be missed, so several errors are right. {tie_advice(voting)}")
+    subsets = (chosen for size in range(len(unsure) + 1) for chosen in combinations(sorted(unsure), size))
+    valid = [set_of(sorted(wrong.symmetric_difference(chosen))) for chosen in subsets]
+    return work.step(
+        f"missed.{k}",
+        any_of(named(r"\{i : \hat{y}^{(i)} \neq y^{(i)}\}", valid[0]), *valid[1:]),
+        symbol=f"M_{{{k}}}",
+        prompt=f"$M_{{{k}}}$, the points misclassified when held out, with $k = {k}$, by their numbers $i$ (or none)",
+        why="Each point is classified from the other folds alone. The table at the end has every vote.",
+        mistakes={} if leak is None else {NOT_HELD_OUT: leak},
+        weight=4,
+    )
+
+
+def _error_steps(k: int, own: Expr, sure: frozenset[int], unsure: frozenset[int], data: Data, work: Work) -> Expr:
+    """Each error follows from the student's own set. Where ties matter, any that they allow is right too."""
+    folds, errors, shares = data.held_out, [], []
+    sums = {Fraction(0)}
+    for number, fold in enumerate(folds, 1):
+        count = call("overlap", own, frozenset(fold))
+        least, spare = len(sure & set(fold)), len(unsure & set(fold))
+        allowed = [Fraction(least + more, len(fold)) for more in range(spare + 1)]
+        sums = {so_far + share for so_far in sums for share in allowed}
+        shares.append(count / len(fold) if len(fold) > 1 else count)
+        in_symbols = rf"\frac{{|M_{{{k}}} \cap F_{{{number}}}|}}{{|F_{{{number}}}|}}"
+        errors.append(
+            work.step(
+                f"error.{k}.{number}",
+                any_of(named(in_symbols, shares[-1]), *(allowed if spare else ())),
+                # Leaving one out, these are only ones and zeros, which the mean shows well enough.
+                symbol=f"E_{{{k},{number}}}" if data.folds else "",
+                prompt=f"The error on {'fold' if data.folds else 'point'} {number} with $k = {k}$",
+                why="The share of the fold that is misclassified." if number == 1 else "",
+                mistakes={ACCURACY: 1 - shares[-1], **({COUNT: count} if len(fold) > 1 else {})},
+            )
+        )
+    mistakes: dict[Mistake, Like] = {ACCURACY: 1 - mean(shares), NOT_AVERAGED: total(errors)}
+    if len(set(map(len, folds))) > 1:
+        mistakes[POOLED] = total(len(fold) * error for fold, error in zip(folds, errors, strict=True)) / len(data.x)
+    average = mean(errors) if data.folds else named(rf"\frac{{|M_{{{k}}}|}}{{n}}", mean(errors))
+    return work.step(
+        f"error.{k}",
+        any_of(average, *(each / len(folds) for each in sorted(sums) if unsure)),
+        symbol=f"E_{{{k}}}",
+        prompt=f"$E_{{{k}}}$, the cross-validation error with $k = {k}$",
+        why="Every fold counts equally.",
+        mistakes=mistakes,
+    )
+
+
+def _table_of_trials(held_out: Sequence[Trial], data: Data) -> Table:
+    def verdict(trial: Trial, k: int) -> str:
+        classes = trial.classes[k]
+        return listing(list(map(literal, classes)), "or") + " **(missed)**" * (trial.label not in classes)
+
+    rows = tuple(
+        (
+            str(trial.row),
+            str(trial.fold),
+            literal(trial.label),
+            ", ".join(map(str, trial.neighbours)),
+            *(verdict(trial, k) for k in data.k),
+        )
+        for trial in held_out
+    )
+    header = ("$i$", "fold", "class", "nearest first", *(f"vote, $k = {k}$" for k in data.k))
+    return Table(header, rows, "ccll" + "l" * len(data.k))
+
+
+def _introduce(data: Data, conventions: Voting, work: Work) -> None:
+    columns = {"class": list(map(literal, data.y))}
+    if data.folds:
+        fold_of = {row: number for number, fold in enumerate(data.folds, 1) for row in fold}
+        columns["fold"] = [str(fold_of[row]) for row in sorted(fold_of)]
+    held = f"each of the {len(data.folds)} folds" if data.folds else "each point, as a fold of its own,"
+    sketch = (
+        " On the plot, sketch the decision boundary of $k = 1$ trained on all the points; the sketch is not marked."
+    )
+    work.say(
+        "Judge a nearest-neighbour classifier by cross-validation on the data below.",
+        f"Hold out {held} in turn, and classify it from the other points. Use {search.counts_tex(data.k)}."
+        + sketch * (data.features == 2),
+        points_table(data.x, columns),
+    )
+    if data.features == 2:
+        work.say(class_scatter(data.x, data.y))
+    search.state_search(conventions, data.features, work)
+    state_vote(conventions, data.y, work)
+    work.state("A fold's error is the share of it that is misclassified. The cross-validation error is their mean.")
+
+
+FAMILY = Family("Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask)

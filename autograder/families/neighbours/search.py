@@ -1,0 +1,152 @@
+"""What the neighbour families share: their fields, and the steps that find a query's nearest points."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from autograder.errors import InputError
+from autograder.families.points import Dataset, Vector, point_tex
+from autograder.formula.build import given, named, sqrt, total, worked
+from autograder.formula.text import listing
+from autograder.formula.tree import Expr, Like, call
+from autograder.formula.values import Undefined
+from autograder.problem.model import Mistake
+from autograder.solver.family import Fields
+from autograder.solver.work import Work
+
+NO_ROOT = Mistake(
+    "no-root", "That is the squared distance. It ranks points alike, but has one step to go.", occasional=True
+)
+MANHATTAN = Mistake(
+    "manhattan", "You added the gaps along the axes. Euclidean distance is the straight line.", occasional=True
+)
+EUCLIDEAN = Mistake("euclidean", "That is the straight line. Manhattan distance goes along the axes.", occasional=True)
+SIGNED = Mistake("signed-gaps", "A distance is never negative: take the size of each difference.", occasional=True)
+FARTHEST = Mistake(
+    "farthest", "Those are the farthest points. Neighbours have the smallest distances.", occasional=True
+)
+
+Metric = Literal["euclidean", "manhattan"]
+Coordinates = Sequence[Fraction | int]
+
+
+def _distinct(counts: list[int]) -> list[int]:
+    if len(set(counts)) < len(counts):
+        raise ValueError("a value is listed twice; list each once")
+    return counts
+
+
+Counts = Annotated[
+    list[Annotated[int, Field(ge=1, strict=True)]],
+    BeforeValidator(lambda value: value if isinstance(value, (list, tuple)) else [value]),
+    Field(min_length=1, max_length=10),
+    AfterValidator(_distinct),
+]
+
+
+class Search(Fields):
+    distance: Metric = "euclidean"
+    distance_ties: Literal["any", "first"] = "any"
+
+
+class Queried(Dataset):
+    query: Vector
+    k: Counts
+
+    @model_validator(mode="after")
+    def _query_and_k_fit(self) -> Queried:
+        self.check_length("query", self.features, "one for each feature of x")
+        if max(self.k) > len(self.x):
+            raise ValueError(f"k = {max(self.k)} is more than the {len(self.x)} points. Lower k, or add points")
+        return self
+
+
+def remoteness(a: Coordinates, b: Coordinates, metric: Metric) -> Any:
+    """Ranks points as the distance does, with no root to round."""
+    return sum(abs(p - q) ** (2 if metric == "euclidean" else 1) for p, q in zip(a, b, strict=True))
+
+
+def is_clear_cut(distances: Sequence[int], counts: Sequence[int]) -> bool:
+    """Whether no two points tie for the last place."""
+    ranked = sorted(distances)
+    return all(k == len(ranked) or ranked[k - 1] < ranked[k] for k in counts)
+
+
+def check_room(counts: Sequence[int], points: int) -> None:
+    if max(counts) > points:
+        raise InputError(f"draw: k = {max(counts)} is more than the {points} points to search. Lower k, or add points.")
+
+
+def counts_tex(counts: Sequence[int]) -> str:
+    return listing([f"$k = {k}$" for k in counts])
+
+
+def state_search(search: Search, features: int, work: Work) -> None:
+    if features == 1:
+        work.state("The distance between two points is $|a - b|$.")
+    elif search.distance == "euclidean":
+        work.state(r"Distance is Euclidean, $\sqrt{\sum_j (a_j - b_j)^2}$.")
+    else:
+        work.state(r"Distance is Manhattan, $\sum_j |a_j - b_j|$.")
+    work.state(
+        "Where points tie for the last place among the neighbours, take any of them."
+        if search.distance_ties == "any"
+        else "Of two points at the same distance, the one with the lower number $i$ counts as nearer."
+    )
+
+
+def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool = False) -> list[Expr]:
+    distances = []
+    for row, point in enumerate(data.x, 1):
+        gaps = [given(a) - given(b) for a, b in zip(point, data.query, strict=True)]
+        squared, along_axes = total(worked(gap**2) for gap in gaps), total(worked(abs(gap)) for gap in gaps)
+        mistakes: dict[Mistake, Like]
+        if data.features == 1:
+            formula, mistakes = along_axes, {SIGNED: gaps[0]}
+        elif metric == "euclidean":
+            formula, mistakes = sqrt(squared), {NO_ROOT: squared, MANHATTAN: along_axes}
+        else:
+            formula, mistakes = along_axes, {EUCLIDEAN: sqrt(squared), SIGNED: total(gaps)}
+        if as_weights:
+            mistakes.pop(SIGNED, None)  # signed weights can add up to 0, which leaves nothing to carry forward
+        distances.append(
+            work.step(
+                f"distance.{row}",
+                formula,
+                symbol=f"d_{{{row}}}",
+                prompt=f"$d_{{{row}}}$, the distance from point {row} to the query",
+                why=f"Compare each point with the query, ${point_tex(data.query)}$." if row == 1 else "",
+                mistakes=mistakes,
+            )
+        )
+    return distances
+
+
+def ranking(data: Queried, metric: Metric) -> list[int]:
+    """Row numbers, from the nearest to the farthest."""
+    return sorted(range(1, len(data.x) + 1), key=lambda row: remoteness(data.x[row - 1], data.query, metric))
+
+
+def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search, work: Work) -> list[Expr]:
+    """The student's own set; then, where points tie, every valid set, since any may lie behind a prediction."""
+    found = call("nearest", k, distances, search.distance_ties)
+    try:
+        tied = len(work.values(found)) > 1
+    except Undefined as reason:
+        raise InputError(f"data: with k = {k}, {reason}.") from None
+    order = [f"d_{{{row}}}" for row in ranking(data, search.distance)[: k + 1]]
+    chain = r" \leq \allowbreak ".join(order) + r" \leq \dots" * (k + 1 < len(data.x))
+    wanted = f"{k} nearest points, by their numbers" if k > 1 else "nearest point, by its number"
+    own = work.step(
+        f"neighbours.{k}",
+        named(rf"\{{i : d_i \text{{ is {f'among the {k} smallest' if k > 1 else 'the smallest'}}}\}}", found),
+        symbol=f"N_{{{k}}}",
+        prompt=f"$N_{{{k}}}$, the {wanted} $i$",
+        why=f"In order, ${chain}$." + " Points tie for the last place, so any of them will do." * tied,
+        mistakes={FARTHEST: call("nearest", k, [-distance for distance in distances], "first")},
+    )
+    return [own, found] if tied else [own]
