@@ -120,7 +120,8 @@ def is_coarse_rounding(typed: Number, key: Number) -> bool:
 
 def places_needed(number: Number, tolerance: Tolerance) -> int:
     """Three decimals, or the fewest beyond that which are right. The tolerance must not be `exact`."""
-    places = 3
+    tiny = number and _is_default(tolerance) and -Fraction(1, 200) < number < Fraction(1, 200)
+    places = 1 - _magnitude(Fraction(number)) if tiny else 3
     while places < 400 and not within(round_half_up(number, places), number, tolerance):
         places += 1
         if places > 17 and number and places > 17 - _magnitude(Fraction(number)):
@@ -145,7 +146,7 @@ def describe(tolerance: Tolerance) -> str:
     if tolerance.get("exact"):
         return "Give an exact value, such as 2/3 or sqrt(2), not a rounded one."
     if _is_default(tolerance):
-        return "Give an exact expression, or round to three decimal places."
+        return "Give an exact expression, or round to three decimal places (two significant digits below 0.005)."
     ways = []
     if tolerance.get("abs") is not None:
         ways.append(f"to within {plain_number(Fraction(str(tolerance['abs'])))}")

@@ -106,7 +106,7 @@ def test_a_vector_of_the_wrong_length_is_told_so():
     [
         (part("number", "6508.9376"), "6508.9376", 6508.9376),
         (part("number", "22/3"), "7.333", 22 / 3),
-        (part("number", "1/30000"), "0.00003", 1 / 30000),
+        (part("number", "1/30000"), "0.000033", 1 / 30000),
         (part("number", "log2(4)*sqrt(2)", {"exact": True}), "log2(4)*sqrt(2)", 2 * 2**0.5),
         (part("vector", "[1/2, -2]"), "[0.5, -2]", [0.5, -2]),
         (part("set", "{10, 2}"), "{2, 10}", [2, 10]),

@@ -80,7 +80,7 @@ def test_a_careful_value_is_right(number, tolerance):
 def test_a_careful_student_keeps_three_decimals_or_what_the_sheet_asks():
     third = Fraction(1, 3)
     assert careful(third, {}) == Fraction("0.333")
-    assert careful(third / 1000, {}) == Fraction("0.0003")
+    assert careful(third / 1000, {}) == Fraction("0.00033")
     assert careful(third, {"abs": "1/100000"}) == Fraction("0.33333")
     assert careful(1000 * third, {"digits": 2}) == 330
     assert careful(third, {"exact": True}) == third

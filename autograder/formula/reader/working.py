@@ -36,7 +36,9 @@ _PRECISION = (
 _REMARKS = (
     "approx(?:imately)?|roughly|rounded|exact(?:ly)?|in total|total|of information"
     "|per (?:symbol|example|sample)|bits?/(?:symbol|example|sample)"
-    "|(?:is|are)(?: the)?(?: answer| best| root)?"
+    "|(?:is|are)(?: the)?(?: answer| best| root)?|no (?:change|update|mistake)|unchanged|updated|converged"
+    "|(?:it has |with )?(?:the )?(?:highest|largest|max(?:imum)?|lowest|smallest|min(?:imum)?) "
+    "(?:info(?:rmation)? )?(?:gain(?: ratio)?|gini|error)|(?:using|from) (?:point |row |x_?)[0-9]{1,3}"
 )
 _TRAILING = re.compile(
     rf"(?:(?:(?<![a-z_])(?:in )?(?:{_UNITS}|{_REMARKS})|(?<= ){_PRECISION})"

@@ -20,6 +20,16 @@ from autograder.problem.model import Step
 
 _FUNCTION_OF_X = re.compile(r"[fgh] ?\([\w, ]+\)")
 _SCHOOL_AXES = re.compile(r"(?<![a-z])[xy](?![a-z0-9_(\[])", re.IGNORECASE)
+_MAPPED_AXES = re.compile(r"(?<![a-z])(?:z|phi)(?=_?[0-9])", re.IGNORECASE)
+_DOTTED = re.compile(r"[(\[]([^()\[\]]+,[^()\[\]]+)[)\]](?:\^T|')? ?\*? ?x(?![\w(\[])")
+
+
+def _written_out(dotted: re.Match[str], variables: tuple[str, ...]) -> str:
+    """`[2, 3]·x`, as the sheets write it."""
+    weights = dotted[1].split(",")
+    if len(weights) != len(variables):
+        raise Unreadable(f"The vector in it needs {len(variables)} entries, one for each variable.")
+    return "(" + " + ".join(f"({weight})*{name}" for weight, name in zip(weights, variables, strict=True)) + ")"
 
 
 class LineKind(Kind):
@@ -30,7 +40,9 @@ class LineKind(Kind):
     def read(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
         text = normalised(text)
-        if variables == ("x1", "x2") and not re.search(r"[xX][_(\[]*[0-9]", text):
+        if variables[0] == "x1":
+            text = _DOTTED.sub(lambda found: _written_out(found, variables), _MAPPED_AXES.sub("x", text))
+        if variables in (("x1",), ("x1", "x2")) and not re.search(r"[xX][_(\[]*[0-9]", text):
             text = _SCHOOL_AXES.sub(lambda found: "x1" if found[0] in "xX" else "x2", text)
         *earlier, last = members(text, variables)
         if not earlier or not earlier[-1] or _FUNCTION_OF_X.fullmatch(earlier[-1]):

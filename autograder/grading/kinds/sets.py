@@ -80,7 +80,7 @@ def _braced(value: Value, step: Step) -> str:
 def _numbers(text: str, step: Step) -> frozenset[Value]:
     if bare := _BARE_SET.fullmatch(text):
         return frozenset(Fraction(int(member)) for member in bare[2].split(","))
-    text = members(normalised(text))[-1]
+    text = members(re.sub(r"(?<![\w])i ?= ?", "", normalised(text)))[-1]
     if _EMPTY.fullmatch(text):
         return frozenset()
     text = _ROW_WORD.sub(lambda found: f" {found[1] or ''}", text)
