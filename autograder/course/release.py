@@ -28,6 +28,7 @@ class Seat:
     student: Student
     variant: str
     folder: str  # names the student's files; unique whatever the file system does with case
+    replaced: tuple[str, ...] = ()  # the variants that they held before a reissue, oldest first; each stays frozen
 
     def to_json(self) -> dict[str, Any]:
         details = {name: value or None for name, value in asdict(self.student).items() if name != "id"}
@@ -102,6 +103,7 @@ class Release:
     large_print: bool
     points: tuple[Fraction, ...]  # of each problem
     seats: tuple[Seat, ...]
+    spares: tuple[str, ...] = ()  # variants for late students, chosen by `spare_for`; one stays here once it is held
 
     @staticmethod
     def open(root: Path) -> Release:
@@ -125,6 +127,7 @@ class Release:
             "large_print": self.large_print,
             "points": [str(points) for points in self.points],
             "seats": [asdict(seat) for seat in self.seats],
+            "spares": self.spares,
         }
         write_atomically(self.folders.manifest, json.dumps(stored, indent=1).encode("ascii"))
 
@@ -160,6 +163,12 @@ def damaged(path: Path) -> InputError:
 def _from_json(folders: Folders, stored: dict[str, Any]) -> Release:
     if stored["format"] > FORMAT:
         raise InputError(f"{folders.root} was built by a newer version of autograder. Upgrade to open it.")
-    seats = tuple(Seat(Student(**seat["student"]), seat["variant"], seat["folder"]) for seat in stored["seats"])
+    seats = tuple(
+        Seat(Student(**seat["student"]), seat["variant"], seat["folder"], tuple(seat.get("replaced", ())))
+        for seat in stored["seats"]
+    )
+    spares = tuple(stored.get("spares", ()))
     points = tuple(map(Fraction, stored["points"]))
-    return Release(folders, stored["title"], stored["digest"], stored["paper"], stored["large_print"], points, seats)
+    return Release(
+        folders, stored["title"], stored["digest"], stored["paper"], stored["large_print"], points, seats, spares
+    )
