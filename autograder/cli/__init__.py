@@ -21,6 +21,7 @@ SECTIONS = {
         "verify": "verify:verify",
     },
     "A class": {"build": "build:build", "students": "release:students", "key": "release:key", "grade": "grade:grade"},
+    "Other systems": {"export": "export:export"},
     "For students": {"check-format": "check:check_format"},
 }
 _COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
