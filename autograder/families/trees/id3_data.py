@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from autograder.families.trees.impurity import is_simple
 from autograder.families.trees.stories import STORIES
 from autograder.families.trees.table import TableData, folded, spelling_of
 from autograder.formula.id3 import Decision, Rows
@@ -77,7 +78,8 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
 
     # Two rows for each leaf, as far as they go, so that every branch has rows.
     paths = list(_leaves(planted))
-    size = options.rows or options.sized(8, 10, 14)
+    by_hand = not options.calculator and conventions.criterion == "gini"
+    size = options.rows or options.sized(8, 10, 12 if by_hand else 14)
     chosen = [*paths, *dice.shuffled(paths), *(dice.choice(paths) for _ in range(size))][:size]
     if options.goal == "impure-leaf":
         chosen = chosen[:-2]
@@ -88,6 +90,8 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     body = dice.shuffled(body)
 
     rows = Rows.of([[*values, story.target], *body], conventions.criterion)
+    if by_hand and not all(map(is_simple, rows.merits().values())):
+        raise Redraw
     grown = list(nodes(rows.grown(choose=_clear_winner), rows))
     leaves = [reaching for _, node, reaching in grown if not node.branches]
     if len(grown) - len(leaves) != splits or any(len(leaf.majority) != 1 for leaf in leaves):

@@ -88,7 +88,7 @@ def _say(data: Data, criterion: str, work: Work) -> None:
         work.say(NOTATION)
     work.state(
         f"Each node splits on the attribute with the {CRITERIA[criterion][0]}, of those that divide its rows.",
-        "A node is a leaf only when its rows share a class or no attribute divides them. It takes their majority class.",
+        "A node is a leaf only when its rows share a class or no attribute divides them. It takes the majority class.",
         "A branch with no rows takes its parent's majority class, and may be left out. Break ties as you like.",
     )
     if data.log_table and criterion != "gini":

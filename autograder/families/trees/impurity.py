@@ -70,6 +70,11 @@ def weighted(sizes: Sequence[int], values: Sequence[Like]) -> Expr:
     return total(share * value for share, value in zip(shares(sizes), values, strict=True))
 
 
+def is_simple(impurity: float) -> bool:
+    """Whether it is a fraction that can be worked with by hand."""
+    return any(abs(impurity * parts - round(impurity * parts)) < 1e-9 for parts in (100, *range(11, 21)))
+
+
 def logarithms(base: LogBase) -> str:
     return rf"Logarithms are {UNITS[base]}, and $0 \log 0 = 0$."
 

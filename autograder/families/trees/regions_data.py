@@ -90,7 +90,8 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     real = options.task == "regression"
     given = options.thresholds == "given" or (real and options.thresholds is None)
     size = options.points or (options.sized(9, 10, 14) if real else options.sized(9, 12, 16))
-    first, branch = dice.choice((1, 2)), dice.choice(("left", "right"))
+    first: Literal[1, 2] = dice.choice((1, 2))
+    branch: Literal["left", "right"] = dice.choice(("left", "right"))
     alpha, beta = dice.sample(range(4, SIDE - 3), 2)
     below, above = range(1, alpha), range(alpha + 1, SIDE)
     alone, deeper = (above, below) if branch == "left" else (below, above)

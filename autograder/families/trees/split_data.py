@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.families.trees.impurity import LogBase
+from autograder.families.trees.impurity import LogBase, is_simple
 from autograder.families.trees.stories import draw_table
 from autograder.families.trees.table import TableData
 from autograder.formula.id3 import TIE, Rows, impurity
@@ -37,17 +37,22 @@ class Options(Lesson):
 
 def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
     """Tables are screened with floats, which is far quicker than solving them."""
+    by_hand = not options.calculator and conventions.criterion == "gini"
+    sizes = (8, 8) if by_hand else options.sized((8, 9), (10, 12), (14, 16))
     fit = None
     for _ in range(TRIES):
-        size = options.rows or dice.integer(*options.sized((8, 9), (10, 12), (14, 16)))
+        size = options.rows or dice.integer(*sizes)
         data = draw_table(dice, size, options.attributes or options.sized(2, 3, 4), options.classes)
         rows = Rows.of([data.columns, *data.rows], conventions.criterion)
+        if by_hand and not _simple_impurities(rows):
+            continue
         if _clear_winner(rows, conventions.criterion) and _meets(rows, options.goal):
             fit = data
             if _shows_mistakes(rows):
                 break
     if fit is None:
-        raise Redraw(GOALS.get(options.goal or "", "a clear winner"))
+        sought = GOALS.get(options.goal or "", "a clear winner")
+        raise Redraw(f"{sought} and answers that need no calculator" if by_hand else sought)
     needs_table = not options.calculator and conventions.criterion != "gini"
     return fit.model_copy(update={"log_table": needs_table or None})
 
@@ -68,6 +73,12 @@ def _meets(rows: Rows, goal: str | None) -> bool:
     if goal == "pure-branch":
         return any(len(branch.classes) == 1 for branch in rows.split(next(iter(rows.values))).values())
     return goal is None or min(_merits(rows, "gain").values()) < TIE
+
+
+def _simple_impurities(rows: Rows) -> bool:
+    nodes = [rows, *(branch for name in rows.values for branch in rows.split(name).values())]
+    values = [*(impurity(node.classes.values(), "gini") for node in nodes), *rows.merits().values()]
+    return all(map(is_simple, values))
 
 
 def _shows_mistakes(rows: Rows) -> bool:

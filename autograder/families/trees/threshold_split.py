@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 from autograder.errors import InputError
-from autograder.families.points import maths, plot_around
+from autograder.families.points import maths
 from autograder.families.trees.impurity import (
     LOG_TEX,
     NO_MINUS,
@@ -21,17 +20,14 @@ from autograder.families.trees.impurity import (
     entropy,
     entropy_mistakes,
     entropy_of,
-    log_table,
-    logarithms,
 )
-from autograder.families.trees.labels import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, any_gap, census, points_across
+from autograder.families.trees.labels import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, any_gap, census
 from autograder.families.trees.threshold_data import Conventions, Data, Options, candidates, draw, ties
+from autograder.families.trees.threshold_text import CRITERIA, candidates_table, fit_figure, set_the_scene
 from autograder.formula.build import argmax, given, item, mean, named, result_of, total, vector, when, worked
-from autograder.formula.text import listing, literal
+from autograder.formula.text import listing
 from autograder.formula.tree import Expr, Like, call
 from autograder.formula.values import Gap, Number
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Figure, Line, Path, Points
 from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
@@ -40,13 +36,7 @@ WORST = Mistake("worst-split", "That is the worst split. Check whether this crit
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
 ABSOLUTE = Mistake("absolute-error", "You added the sizes of the errors. Square each one first.")
 
-MOST_LISTED = 24
 SIDES = {"left": "L", "right": "R"}
-CRITERIA = {
-    "gain": ("highest", "information gain"),
-    "gini": ("lowest", "weighted Gini impurity"),
-    "squared-error": ("lowest", "summed squared error"),
-}
 
 
 @dataclass(frozen=True)
@@ -55,6 +45,11 @@ class Split:
 
     goes_left: list[Expr]
     key: list[bool]
+
+    def if_divided(self, formula: Expr) -> Expr:
+        """A threshold beyond all the points makes no split, so nothing follows through from it."""
+        left = total(self.goes_left)
+        return when(left * (len(self.key) - left), formula, call("div", 1, 0))
 
     def side(self, name: str, values: Sequence[str]) -> list[str]:
         return [value for value, left in zip(values, self.key, strict=True) if left == (name == "left")]
@@ -68,7 +63,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         raise InputError("data.x: every point is the same, so no threshold divides them. Give two different values.")
     if len(set(data.classes())) == 1:
         raise InputError("data.y: every point has the same y, so there is nothing to split. Give two different ones.")
-    _say(data, conventions, work)
+    set_the_scene(data, conventions, work)
 
     feature, threshold = _threshold(data, merits, criterion, work)
     goes_left = [
@@ -79,35 +74,9 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         _means_and_error(data.targets(), split, work)
     else:
         _score_and_classes(data.classes(), split, conventions, work)
-    work.explain(_candidates_table(data, merits, conventions))
+    work.explain(candidates_table(data, merits, conventions))
     if criterion == "squared-error" and data.features == 1:
-        work.explain(_fit_figure(data, work))
-
-
-def _name(data: Data, feature: int) -> str:
-    return "x" if data.features == 1 else f"x_{{{feature}}}"
-
-
-def _say(data: Data, conventions: Conventions, work: Work) -> None:
-    real = conventions.criterion == "squared-error"
-    test = r"$x \le t$" if data.features == 1 else r"$x_j \le t$, on one feature $x_j$"
-    work.say(
-        data.story or f"The table gives some points, each with a {'real target' if real else 'class'} $y$.",
-        f"A tree is to split the points once, by the test {test}. "
-        "Those that pass go to the left leaf $L$, and the others to the right leaf $R$.",
-    )
-    names = [*(f"${_name(data, feature)}$" for feature in range(1, data.features + 1)), "$y$"]
-    labels = map(maths, data.targets()) if real else map(literal, data.classes())
-    rows = [(*map(maths, point), label) for point, label in zip(data.x, labels, strict=True)]
-    work.say(points_across(names, rows))
-    work.state("The best split has the {} {}.".format(*CRITERIA[conventions.criterion]))
-    work.state(f"A leaf predicts the {'mean target' if real else 'majority class'} of its points.")
-    if conventions.criterion == "gain":
-        work.state(logarithms(conventions.log_base))
-        if data.log_table:
-            log_table(len(rows), conventions.log_base, work)
-    if not real and any(isinstance(label, Fraction) and label.denominator > 1 for label in data.y):
-        work.warn('y looks like real targets but is read as classes. For targets, set criterion = "squared-error".')
+        work.explain(fit_figure(data, work))
 
 
 def _by_feature(feature: Expr | None, formulas: dict[int, Expr]) -> Expr:
@@ -207,7 +176,7 @@ def _score_and_classes(labels: list[str], split: Split, conventions: Conventions
     for side, other in zip(SIDES, reversed(SIDES), strict=True):
         work.step(
             side,
-            named(r"\operatorname{argmax}_c p_c", votes[side]),
+            named(r"\operatorname{argmax}_c p_c", split.if_divided(votes[side])),
             symbol=rf"\hat y_{SIDES[side]}",
             prompt=f"The class that the {side} leaf predicts",
             why=held[side],
@@ -247,7 +216,7 @@ def _means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
     left, right = (
         work.step(
             side,
-            named(rf"\frac{{1}}{{|{letter}|}} \sum_{{i \in {letter}}} y_i", means[side]),
+            named(rf"\frac{{1}}{{|{letter}|}} \sum_{{i \in {letter}}} y_i", split.if_divided(means[side])),
             symbol=rf"\hat y_{letter}",
             prompt=f"The value that the {side} leaf predicts",
             why=f"The {side} leaf holds {listing(split.side(side, list(map(maths, targets))))}.",
@@ -259,47 +228,13 @@ def _means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
     squares = total(worked(error**2) for error in errors)
     work.step(
         "score",
-        named(r"\sum_i (y_i - \hat y_i)^2", squares),
+        named(r"\sum_i (y_i - \hat y_i)^2", split.if_divided(squares)),
         symbol=r"\mathrm{SSE}",
         prompt="The summed squared error of that split",
         why="Each point is compared with the prediction of its own leaf.",
         mistakes={AVERAGED: squares / len(targets), ABSOLUTE: total(map(abs, errors))},
         weight=2,
     )
-
-
-def _candidates_table(data: Data, merits: dict[int, dict[Gap, Number]], conventions: Conventions) -> Table:
-    unit = math.log2(math.e if conventions.log_base == "e" else conventions.log_base)
-    splits = [(merit, feature, gap) for feature, gaps in merits.items() for gap, merit in gaps.items()]
-    shown = sorted(splits, key=lambda split: -split[0])[:MOST_LISTED]
-    rows = tuple(
-        (
-            rf"${_name(data, feature)} \le {maths(gap.midpoint)[1:]}",
-            str(sum(value <= gap.low for value in data.column(feature))),
-            str(sum(value > gap.low for value in data.column(feature))),
-            f"{abs(merit) / (unit if conventions.criterion == 'gain' else 1.0):.3f}",
-            "**best**" if ties(merit, shown[0][0]) else "",
-        )
-        for merit, feature, gap in sorted(shown, key=lambda split: (split[1], split[2].low))
-    )
-    measure = CRITERIA[conventions.criterion][1]
-    caption = "Every candidate" if len(shown) == len(splits) else f"The best {len(shown)} candidates"
-    header = ("Test", "Points left", "Points right", measure[0].upper() + measure[1:], "")
-    return Table(header, rows, "lrrrl", f"{caption}, at the midpoint of its gap.")
-
-
-def _fit_figure(data: Data, work: Work) -> Figure:
-    points = tuple((float(x), float(y)) for x, y in zip(data.column(1), data.targets(), strict=True))
-    cut, left, right = float(work.valid["threshold"][0].midpoint), *(float(work.valid[side][0]) for side in SIDES)
-    low, high = plot_around(points, []).x_range
-    marks = [
-        Line(1, 0, -cut, "dashed", "threshold"),
-        Path(((low, left), (cut, left)), legend="prediction"),
-        Path(((cut, right), (high, right))),
-        Points(points),
-    ]
-    plot = plot_around(points, marks, x_label="$x$", y_label="$y$", equal_scale=False)  # type: ignore[arg-type]
-    return Figure((plot,), "The points, and the tree's prediction: a level line on each side of the threshold.")
 
 
 FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve, lambda data, conventions: ["*"])

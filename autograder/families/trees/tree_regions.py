@@ -78,7 +78,7 @@ def _say(data: Data, work: Work) -> None:
         blank_figure(data),
         points_across(["$x_1$", "$x_2$", "$y$"], [(*map(maths, at), y) for at, y in zip(data.x, labels, strict=True)]),
     )
-    work.state("A point that lies on a threshold passes the test, and goes left.")
+    work.state("A point that lies on a threshold passes the test, and goes left. Every leaf gets a point.")
 
 
 def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
@@ -153,7 +153,7 @@ def _leaves(data: Data, members: dict[int, list[Expr]], reached: list[int], work
         mistakes = {SWAPPED: prediction(sibling[leaf])} if leaf in sibling else {}
         if data.is_real:
             mistakes[SUM_NOT_MEAN] = summed(leaf)
-            why = f"The region $R_{leaf}$ holds {listing(list(map(maths, held)))}. Their mean has the least squared error."
+            why = f"The region $R_{leaf}$ holds {listing(list(map(maths, held)))}. Their mean has the least error."
         else:
             why = f"The region holds {census(held)}. The class with the largest share $p_c$ makes the fewest errors."
         steps.append(
