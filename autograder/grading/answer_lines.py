@@ -24,6 +24,7 @@ _STARTS_MID_SUM = re.compile(r"(?:[=≈×·÷^+*/]\s*|[-−]\s+)(?:[-−\d(\[√
 _ENDS_MID_SUM = re.compile(r"[-−=≈+*/×·÷^]$")
 _PROSE = re.compile(r"[a-z]{3} [a-z]{3}")
 _ONE_VALUE_KINDS = frozenset({"number", "count", "vector", "matrix", "set", "choice", "line", "expression"})
+_ONE_VALUE_KINDS |= {"multipliers", "support", "feature-map"}
 
 
 @dataclass(frozen=True)
@@ -179,7 +180,7 @@ class LineReader:
         for value in sorted(self._values_with_hash, key=len, reverse=True):
             hidden = re.sub(re.escape(value), lambda found: "_" * len(found[0]), hidden, flags=re.IGNORECASE)
         # `#3` is a member of a set, and an answer that is all comment is better refused than lost.
-        if kind == "set" or not hidden.partition("#")[0].strip():
+        if kind in ("set", "support") or not hidden.partition("#")[0].strip():
             hidden = re.sub(r"#(?=\d)", "_", hidden)
         return answer[: len(hidden.partition("#")[0])].strip()
 
@@ -192,7 +193,7 @@ def _joint(last: str, text: str, kind: str, unclosed: bool, gap: bool) -> str | 
         return row_end
     if gap:
         return None
-    if kind in ("matrix", "vector", "set") and is_row and _STARTS_AS_VALUE.match(text):
+    if kind in ("matrix", "vector", "set", "multipliers", "support") and is_row and _STARTS_AS_VALUE.match(text):
         finished = last.endswith((")", "]", "}")) and not text.startswith(("(", "["))
         return None if finished else row_end
     carries_on = _ENDS_MID_SUM.match(last[-1]) or (_STARTS_MID_SUM.match(text) and not _PROSE.search(text))

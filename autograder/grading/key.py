@@ -41,6 +41,6 @@ def _part_json(part: Step, answer: str) -> dict[str, Any]:
     value = exact = None
     if part.kind != "manual":
         value = KINDS[part.kind].to_json(evaluate(part.key[0]), part)
-        is_maths = part.kind in ("number", "count", "vector", "matrix", "line", "expression")
+        is_maths = part.kind in ("number", "count", "vector", "multipliers", "matrix", "line", "expression")
         exact = plain(part.exact) if is_maths else answer
     return {"id": part.id, "label": part.label, "kind": part.kind, "value": value, "exact": exact, "answer": answer}

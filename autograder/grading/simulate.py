@@ -52,7 +52,7 @@ def _slipped(value: Value, step: Step) -> Value:
         return next((option for option in step.spec["options"] if option not in right), value)
     if step.kind in ("matching", "order"):
         return (*value[1:], value[0])
-    if step.kind in ("set", "selection"):
+    if step.kind in ("set", "selection", "support"):
         return (
             value - {min(value)}
             if len(value) > 1

@@ -129,7 +129,8 @@ def _best(data: Data, work: Work) -> Expr:
     if isinstance(best, Overlap):
         raise InputError(
             "data: the points are not linearly separable through the origin, so there is no margin and no bound "
-            f'(see point{"s" * (len(best.points) > 1)} {listing(best.points)}). Give w and b, or set question = "separable".'
+            f"(see point{'s' * (len(best.points) > 1)} {listing(best.points)}). "
+            'Give w and b, or set question = "separable".'
         )
     nearest = [str(row) for row, alpha in enumerate(best.alpha, 1) if alpha]
     return work.step(

@@ -16,6 +16,9 @@ from autograder.solver.settings import Positive
 
 MOST_MOVES = 150
 UNUSABLE = 1000
+# Beyond these a search is slow, and finds a variant for only some of a class.
+MOST_MISTAKES = 12
+MOST_MISTAKES_A_POINT = 3
 
 
 class Data(Dataset):
@@ -39,14 +42,25 @@ class Conventions(Fields):
 class Options(Lesson):
     points: int | None = Field(None, ge=3, le=12)
     features: int = Field(2, ge=2, le=4)
-    mistakes: int | None = Field(None, ge=1, le=20)
+    mistakes: int | None = Field(None, ge=1)
     start: Literal["random", "zero"] = "random"
+
+    @property
+    def count(self) -> int:
+        return self.points or self.sized(4, 5, 6)
+
+    @model_validator(mode="after")
+    def _is_within_reach(self) -> Options:
+        most = min(MOST_MISTAKES, MOST_MISTAKES_A_POINT * self.count)
+        if self.mistakes and self.mistakes > most:
+            raise ValueError(f"a trace on {self.count} points can be drawn with at most {most} mistakes. Ask for fewer")
+        return self
 
 
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     """Label points by a hidden line, so that they are separable, and move them until the run has the wanted length."""
     wanted = options.mistakes or dice.integer(*options.sized((2, 3), (3, 5), (6, 8)))
-    count = options.points or options.sized(4, 5, 6)
+    count = options.count
     size = options.features + conventions.bias
     hidden = [dice.integer(-3, 3) for _ in range(size)]
     start = [dice.integer(-2, 2) if options.start == "random" else 0 for _ in range(size)]

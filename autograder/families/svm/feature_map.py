@@ -73,8 +73,8 @@ class Options(Lesson):
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     degree, dimension = options.degree or options.sized(2, 2, 3), options.dimension or options.sized(1, 2, 2)
     c = dice.integer(1, 12 if degree == 2 else 8)
-    x = [[dice.choice((-5, -4, -3, -2, -1, 1, 2, 3, 4, 5)) for _ in range(dimension)] for _ in range(2)]
-    largest = 30 if options.calculator else 15 if degree == 2 else 6
+    x = [[dice.choice((1, -1)) * dice.integer(1, 9) for _ in range(dimension)] for _ in range(2)]
+    largest = (99 if degree == 2 else 30) if options.calculator else (20 if degree == 2 else 6)
     if x[0] == x[1] or abs(inner(*x)) < 2 or not 2 < abs(inner(*x) + c) <= largest:
         raise Redraw
     kernel = {"type": "polynomial", "degree": degree, "c": c}

@@ -25,6 +25,8 @@ def _supports(c: int, largest_denominator: int) -> list[Support]:
     k = {(x, z): _kernel(x, z, c) for x in pool for z in pool}
     for p in pool:
         for q, r in combinations([point for point in pool if point != p], 2):
+            if (q[0] - p[0]) * (r[1] - p[1]) == (q[1] - p[1]) * (r[0] - p[0]):
+                continue  # three in a row can give a boundary of straight lines
             # Inner products of the steps from p to q and to r in feature space. The score changes by 2 along each.
             qq, qr, rr = (k[a, b] - k[a, p] - k[p, b] + k[p, p] for a, b in ((q, q), (q, r), (r, r)))
             if qr < min(qq, rr) and (determinant := qq * rr - qr**2):

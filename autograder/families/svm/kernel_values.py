@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement
 from typing import Literal
 
 from pydantic import Field, model_validator
@@ -13,6 +13,7 @@ from autograder.families.svm.kernels import Kernel, Rbf, Sigmoid, point_symbol
 from autograder.formula.arithmetic import FAST
 from autograder.formula.build import any_of, given, named, vector
 from autograder.formula.convex import inner
+from autograder.formula.text import listing
 from autograder.formula.tree import Expr
 from autograder.formula.values import decimal_text
 from autograder.problem.blocks import Table
@@ -21,6 +22,7 @@ from autograder.solver.family import Family, Fields, Lesson, Redraw
 from autograder.solver.work import Work
 
 MOST_POINTS = 12
+ROUNDS_TO_ZERO = 0.0005
 TABLE_WIDTH = 10
 HALVES = [Fraction(count, 2) for count in range(1, 11)]
 
@@ -81,7 +83,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
 
 
 def ask(data: Data, conventions: Conventions) -> list[str]:
-    return [*(f"k.{i}.{j}" for i, j in combinations(range(1, min(len(data.x), 3) + 1), 2)), "gram"]
+    return [*(f"k.{i}.{j}" for i, j in combinations(range(1, min(len(data.x), 4) + 1), 2)), "gram"]
 
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
@@ -96,7 +98,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
 
     rows = range(len(points))
     values: dict[tuple[int, int], Expr] = {}
-    for i, j in product(rows, rows):
+    above = list(combinations(rows, 2))
+    for i, j in [*above, *zip(rows, rows, strict=True), *((j, i) for i, j in above)]:
         formula = data.kernel.of(points[i], points[j])
         symbol = f"K({point_symbol(i)}, {point_symbol(j)})"
         values[i, j] = work.step(
@@ -108,9 +111,15 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             mistakes=data.kernel.mistakes(points[i], points[j]),
         )
 
+    if tiny := [f"k.{i + 1}.{j + 1}" for i, j in above if 0 < abs(work.value(values[i, j])) < ROUNDS_TO_ZERO]:
+        work.warn(
+            f"Three decimals round {listing(tiny)} to 0, which is marked wrong. "
+            "Change the points or the kernel, or set an abs tolerance."
+        )
+
     mirrored = vector(vector(values[min(i, j), max(i, j)] for j in rows) for i in rows)
     gram = named(r"\bigl[K(\mathbf{x}^{(i)}, \mathbf{x}^{(j)})\bigr]_{ij}", mirrored)
-    if any(work.asks(f"k.{j + 1}.{i + 1}") for i, j in combinations(rows, 2)):
+    if any(work.asks(f"k.{j + 1}.{i + 1}") for i, j in above):
         gram = any_of(gram, vector(vector(values[i, j] for j in rows) for i in rows))
     work.step(
         "gram",

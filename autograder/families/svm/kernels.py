@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from autograder.formula.build import dot, exp, given, named, sqrt, tanh, worked
 from autograder.formula.tex import value_tex
@@ -110,7 +110,14 @@ class Sigmoid(Fields):
         return rf"the sigmoid kernel ${K} = \tanh(\kappa\, {PRODUCT} - \delta)$ with {settings}"
 
 
-Kernel = Annotated[Linear | Polynomial | Rbf | Sigmoid, Field(discriminator="type")]
+def _has_a_type(kernel: Any) -> Any:
+    types = ("linear", "polynomial", "rbf", "sigmoid")
+    if not isinstance(kernel, Fields) and not (isinstance(kernel, dict) and kernel.get("type") in types):
+        raise ValueError(f'write a table such as {{ type = "rbf", sigma = 2 }}. The types are {", ".join(types)}')
+    return kernel
+
+
+Kernel = Annotated[Linear | Polynomial | Rbf | Sigmoid, Field(discriminator="type"), BeforeValidator(_has_a_type)]
 
 
 def point_symbol(row: int) -> str:

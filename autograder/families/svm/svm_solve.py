@@ -183,7 +183,7 @@ def _introduce(data: Data, work: Work) -> None:
 def _explain(data: Data, best: Separator, support: list[int], work: Work) -> None:
     margins = [maths(label * best.score(point)) for point, label in zip(data.x, data.y, strict=True)]
     work.explain(
-        "This is the optimum: label times score is at least 1 everywhere, and exactly 1 where a multiplier is not 0.",
+        "This is the optimum: label times score is never below 1, and is 1 at each support vector.",
         points_table(data.x, {rf"$y\,({W} \cdot \mathbf{{x}} + b)$": margins, r"$\alpha$": [*map(maths, best.alpha)]}),
     )
     if data.features == 2:

@@ -52,7 +52,7 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         "square",
         named(double_sum, weighted([result_of(products[row]) for row in support])),
         symbol=rf"\|{W}\|^2",
-        why=f"The kernel gives the length of ${W}$ without ${W}$ itself.",
+        why=f"The kernel gives the length of ${W}$ without ${W}$ itself. Each inner sum is a score less the bias.",
     )
     if work.value(square) > 0:
         margin_step(square, conventions.margin, work, is_squared=True)

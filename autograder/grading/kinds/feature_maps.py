@@ -68,10 +68,10 @@ class FeatureMapKind(Kind):
             noise = _NOISE if reading.closed_form or step.tolerance.get("exact") else ROUNDING
             found = _counterexample(typed, key, names, noise)
             return Match(Fraction(0), found) if found else RIGHT
-        if match.right or match.too_coarse:
+        if match.right:
             return match
         found = _counterexample(typed, key, names, ROUNDING) or _counterexample(typed, key, names, _NOISE)
-        return Match(Fraction(0), found)
+        return Match(Fraction(0), f"{match.note} {found}".strip(), match.too_coarse)
 
     def write(self, value: Value, step: Step) -> str:
         is_key = step.key and [each for each in value if isinstance(each, Expr)] == [
@@ -107,7 +107,9 @@ def _match_products(typed: Products, key: Products, step: Step) -> Match:
         pairs, wanted = typed[monomials], sum((a * b for a, b in key[monomials]), Fraction(0))
         if len(pairs) == 1 and monomials[0] == monomials[1]:
             # A monomial that is in one feature only is marked as its coefficient would be on its own.
-            matches.append(match_number(abs(pairs[0][0]), FAST.sqrt(wanted), step))
+            size = abs(pairs[0][0])
+            match = match_number(size, FAST.sqrt(wanted), step)
+            matches.append(WRONG if match.too_coarse and size == int(size) else match)  # 1 is no attempt at √2
             continue
         exact = [(Fraction(a), Fraction(b)) for a, b in pairs]
         allowed = sum((abs(a * b) for a, b in exact), Fraction(0)) * Fraction(_NOISE)

@@ -4,6 +4,7 @@ from sklearn.linear_model import Perceptron
 from tests.families.oracles import floats
 
 SETTINGS = [
+    {"draw": {"difficulty": "hard", "calculator": False}},
     {"ask": ["*"], "draw": {"start": "zero"}},
     {"conventions": {"bias": False}, "draw": {"mistakes": 3, "points": 4}},
     {"conventions": {"zero_score": "positive"}, "draw": {"start": "zero", "features": 3}},
