@@ -27,7 +27,7 @@ ROOT_RANKING = Mistake(
     True,
 )
 
-MOST_DRAWN = 12  # leaves that fit across a page
+MOST_DRAWN = 40  # leaves that fit on a page
 MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini"}
 NOTATION = (
     "Type a tree on one line. A leaf is its class. A split is its attribute and then, in brackets, "
@@ -173,7 +173,7 @@ def _scores_table(grown: list[tuple[Path, Decision, Rows]], criterion: str) -> T
         for path, node, rows in grown
         if node.branches
     )
-    caption = f"At each split, the attribute with the {CRITERIA[criterion][0]} is in bold. A dash divides no rows."
+    caption = f"The {CRITERIA[criterion][0]} is in bold. An attribute with a dash has only one value at that node."
     return Table(("Node", "Rows", *map(literal, attributes)), body, "l" + "r" * (len(attributes) + 1), caption)
 
 

@@ -18,7 +18,7 @@ LogBase = Annotated[Literal[2, "e", 10], BeforeValidator(lambda base: {"2": 2, "
 
 LOG_TEX = {2: r"\log_2", "e": r"\ln", 10: r"\log_{10}"}
 UNITS = {2: "base 2, so entropy is in bits", "e": "natural, so entropy is in nats", 10: "base 10"}
-LOGS_ACROSS = 11
+LOGS_ACROSS = 8
 CRITERIA = {
     "gain": ("highest information gain", r"\operatorname{argmax}_A \mathrm{Gain}(A)"),
     "gain-ratio": ("highest gain ratio", r"\operatorname{argmax}_A \mathrm{GainRatio}(A)"),
@@ -83,8 +83,9 @@ def log_table(rows: int, base: LogBase, work: Work) -> None:
     """Tabulate the logarithm of every count. A table of just the shares that occur would give the counts away."""
     name = LOG_TEX[base]
     work.say(rf"No calculator is needed: use these values, and ${name} \frac{{a}}{{b}} = {name} a - {name} b$.")
-    for start in range(2, rows + 1, LOGS_ACROSS):
-        counts = range(start, min(start + LOGS_ACROSS, rows + 1))
+    across = math.ceil(rows / math.ceil(rows / LOGS_ACROSS))
+    for start in range(1, rows + 1, across):
+        counts = range(start, min(start + across, rows + 1))
         values = (f"{math.log(count, math.e if base == 'e' else base):.4f}" for count in counts)
         work.say(Table(("$n$", *map(str, counts)), ((f"${name} n$", *values),)))
     work.has_lookup = True

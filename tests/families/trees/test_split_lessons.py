@@ -44,8 +44,8 @@ def test_difficulty_sets_the_size_unless_it_is_given():
 
 def test_the_tabulated_logarithms_are_enough_for_full_marks():
     problem = drawn(calculator=False, rows=11)
-    table = problem.statement[-1]
-    logs = {1: 0} | {int(n): float(log) for n, log in zip(table.header[1:], table.rows[0][1:], strict=True)}
+    cells = (pair for table in problem.statement[-2:] for pair in zip(table.header[1:], table.rows[0][1:], strict=True))
+    logs = {int(n): float(log) for n, log in cells}
     assert logs == pytest.approx({n: math.log2(n) for n in range(1, 12)}, abs=5e-5)
     labels = [row[-1] for row in problem.data["rows"]]
     entropy = sum(count / 11 * (logs[11] - logs[count]) for count in map(labels.count, set(labels)))
