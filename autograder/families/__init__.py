@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -11,6 +12,15 @@ from typing import Any
 from autograder.errors import InputError
 from autograder.families.plugins import course_files, from_entry_point, from_file, installed_names
 from autograder.solver.family import Family
+
+
+@dataclass(frozen=True)
+class _Shipped(Family[Any, Any, Any]):
+    name: str = ""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker process finds it by name, since a family may hold lambdas.
+        return find_family, (self.name,)
 
 
 @cache
@@ -39,5 +49,4 @@ def find_family(name: str, folders: Sequence[Path] = ()) -> Family[Any, Any, Any
         return from_file(file) if file else from_entry_point(name)
     if file:
         raise InputError(f"{file}: a family named {name!r} ships with autograder. Give the file another name.")
-    family: Family[Any, Any, Any] = import_module(_modules()[name]).FAMILY
-    return family
+    return _Shipped(**vars(import_module(_modules()[name]).FAMILY), name=name)

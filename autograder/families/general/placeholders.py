@@ -16,7 +16,7 @@ PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
 # As the Markdown reader finds maths: no space just inside single dollars, so that "$5 and $6" is money.
 _MATHS = re.compile(r"\\.|\$\$(?:\\.|[^\\$])+\$\$|\$(?!\s)(?:\\.|[^\\$])+?(?<!\s)\$", re.DOTALL)
 _AFTER_OPERATOR = re.compile(r"(?:[-+*/]|\\cdot|\\times)\s*$")
-_AFTER_FACTOR = re.compile(r"(?:(?<![\\A-Za-z])[A-Za-z0-9]+|[)\]]|\}\})\s*$")
+_AFTER_FACTOR = re.compile(r"(?:(?<![\\A-Za-z])[A-Za-z0-9]+|[)\]]|(?<!frac)(?<!binom)\{\{ *\w+ *\}\}|\}\{\w+\})\s*$")
 _IN_WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{(?:[^{}]|\{\{[^{}]*\}\})*$")
 
 

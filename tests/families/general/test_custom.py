@@ -1,0 +1,184 @@
+import math
+import pickle
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tomllib
+
+from autograder.bank.source import source_of
+from autograder.errors import InputError
+from autograder.grading.key import key_answers, solution_json
+from autograder.grading.marking import mark_problem
+
+GUIDE = (Path(__file__).parents[3] / "docs" / "custom.md").read_text(encoding="utf-8")
+EXAMPLE = tomllib.loads(re.search("(?s)```toml\n(.*?)```", GUIDE)[1])
+
+
+def custom(*parts, top=None, **data):
+    parts = [{"id": f"part{index}", "prompt": "Answer.", **part} for index, part in enumerate(parts or [{"answer": 1}])]
+    return source_of({"family": "custom", **(top or {}), "data": {**data, "parts": parts}}, "mine.toml")
+
+
+def values(problem):
+    return {part["id"]: part["value"] for part in solution_json(problem, 0)["parts"]}
+
+
+def marked(problem, **answers):
+    return {part.id: part for part in mark_problem(problem, answers).parts}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_guides_example_agrees_with_numpy_and_is_generated_with_its_variables_fixed(seed):
+    source = source_of(EXAMPLE, "guide")
+    problem = source.issue(seed)
+    x, new = (problem.data["variables"][name] for name in ("x", "new"))
+    z = (new - np.mean(x)) / np.std(x)
+    wanted = {"mu": np.mean(x), "sigma": np.std(x), "z": z, "unusual": "yes" if abs(z) > 2 else "no", "leak": None}
+    assert values(problem) == pytest.approx(wanted)
+    assert len(set(x)) == 4 and abs(new - np.mean(x)) >= 2
+    fixed = source_of(tomllib.loads(source.problem_file(problem)), "fixed")
+    assert source.random and not fixed.random
+    assert fixed.issue(99) == problem == pickle.loads(pickle.dumps(source)).issue(seed)
+
+
+def test_parts_follow_through_and_name_mistakes():
+    variables = {"measure": {"word": "weights"}, "x": [60, 60, 80, 80], "new": 89, "total": "x1 + x2 + x3 + x4"}
+    problem = source_of({**EXAMPLE, "data": {**EXAMPLE["data"], "variables": variables}}, "guide").issue()
+    parts = marked(problem, mu="70", sigma="5", z="3.8", unusual="yes", leak="Because.")
+    statuses = ["correct", "incorrect", "follow_through", "follow_through", "manual"]
+    assert [part.status for part in parts.values()] == statuses
+    assert marked(problem, sigma="11.547")["sigma"].mistake == "n-1"
+    assert problem.points == 6
+
+
+def test_hundreds_of_parts_each_keep_their_own_tolerance():
+    problem = custom(*({"answer": "1/3", "tolerance": {"abs": 0.1} if n % 2 else {}} for n in range(200))).issue()
+    parts = marked(problem, **{f"part{n}": "0.4" for n in range(200)})
+    assert [part.status for part in parts.values()] == ["incorrect", "correct"] * 100
+
+
+@pytest.mark.parametrize(
+    ("part", "right", "wrong"),
+    [
+        ({"options": ["1/2", "0.5", "a"], "answer": "1/2"}, "1/2", "0.5"),
+        ({"options": ["a", "b"], "answer": "a"}, "a", "b"),
+        ({"options": ["+1", "-1"], "answer": 1}, "+1", "-1"),
+        ({"options": [True, False], "answer": False}, "false", "true"),
+        ({"options": ["p", "q", "r"], "answer": "p", "also": ["q"]}, "q", "r"),
+        ({"kind": "set", "options": ["p", "q", "r"], "answer": ["p", "q"]}, "q, p", "p, q, r"),
+        ({"kind": "set", "answer": [1, "a"]}, "3, 1", "2"),
+        ({"kind": "set", "answer": []}, "none", "2"),
+        ({"answer": "dot(M, v)"}, "[17, 39]", "[23, 34]"),
+        ({"answer": "M21 + v_2 + dot(M1, v)"}, "26", "25"),
+        ({"answer": [["a", 0], [1, 2]]}, "[[3, 0], [1, 2]]", "[[4, 1], [2, 3]]"),
+        ({"kind": "line", "answer": "x1 + a*x3 = 1"}, "2x1 + 6x3 = 2", "x1 + 3x2 = 1"),
+        ({"variables": ["t"], "answer": "a*t^2"}, "3t*t", "3t"),
+        ({"answer": "a", "also": ["-a"]}, "-3", "9"),
+    ],
+)
+def test_each_form_of_answer(part, right, wrong):
+    problem = custom(part, variables={"a": 3, "M": [[1, 2], [3, 4]], "v": [5, 6]}).issue()
+    assert marked(problem, part0=right)["part0"].status == "correct"
+    assert marked(problem, **key_answers(problem))["part0"].status == "correct"
+    assert marked(problem, part0=wrong)["part0"].score == 0
+
+
+def test_a_derived_value_is_exact_unless_it_is_rounded():
+    variables = {"r": "sqrt(2)", "s": {"value": "r", "decimals": 1}}
+    parts = [{"answer": "r^2"}, {"answer": "s^2"}, {"id": "a.b", "answer": "log(8)"}, {"answer": "a_b*r"}]
+    problem = custom(*parts, variables=variables, top={"conventions": {"log_base": 2}}).issue()
+    assert list(values(problem).values()) == [2, 1.96, 3, pytest.approx(3 * math.sqrt(2))]
+
+
+def test_draws_cover_their_range_and_nothing_else():
+    variables = {
+        "a": {"min": -0.2, "max": 0.25, "step": 0.1, "exclude": [0, -0.2, 7]},
+        "n": {"choices": [1, "5/2"]},
+        "m": {"min": 1, "max": "n"},
+    }
+    source = custom(variables=variables)
+    drawn = [source.issue(seed).data["variables"] for seed in range(60)]
+    assert {each["a"] for each in drawn} == {-0.1, 0.1, 0.2}
+    assert {(each["n"], each["m"]) for each in drawn} == {(1, 1), ("5/2", 1), ("5/2", 2)}
+
+
+def test_values_that_leave_an_answer_undefined_or_a_count_broken_are_drawn_again():
+    source = custom({"kind": "count", "answer": "4/a"}, variables={"a": {"min": 0, "max": 3}})
+    assert {values(source.issue(seed))["part0"] for seed in range(20)} == {2, 4}
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("{{p}} and {{ n }}", "12 and $-3$"),
+        ("$x = {{n}}$", "$x = {-3}$"),
+        ("${{n}}^2$", r"${\left(-3\right)}^2$"),
+        ("$1 - {{n}}$", r"$1 - {\left(-3\right)}$"),
+        ("$2{{p}}$", r"$2{\left(12\right)}$"),
+        ("${{p}}{{p}}$", r"${12}{\left(12\right)}$"),
+        (r"$\frac{{p}}{{n}}$", r"$\frac{12}{-3}$"),
+        (r"$\frac{{{p}}}{{{p}}}$", r"$\frac{{12}}{{12}}$"),
+        (r"$\frac{{p}}{{p}}$", r"$\frac{12}{12}$"),
+        (r"$x \leq {{n}}$", r"$x \leq {-3}$"),
+        ("${{r}}x$", r"${\left(1 + \allowbreak \sqrt{2}\right)}x$"),
+        ("{{f}}", r"$\frac{1}{1003}$"),
+        ("$5 and {{p}} for $6", "$5 and 12 for $6"),
+        (r"{{w}} $\text{of {{w}}}$", r"a\_b $\text{of a\_b}$"),
+    ],
+)
+def test_a_placeholder_keeps_its_meaning(written, shown):
+    variables = {"p": 12, "n": -3, "r": "1 + sqrt(2)", "f": "1/1003", "w": {"word": "a_b"}}
+    assert custom(statement=written, variables=variables).issue().statement[-1] == shown
+
+
+def test_an_instructors_wording_does_not_remove_the_numbers():
+    source = custom(statement="Take {{a}}.", variables={"a": 4}, top={"statement": "Warm up."})
+    assert source.issue().statement == ("Warm up.", "Take 4.")
+
+
+@pytest.mark.parametrize(
+    ("parts", "data", "message"),
+    [
+        ([{"answer": "ab"}], {}, "Nothing is named 'ab'"),
+        ([{"answer": "a + zeta"}], {}, r"part0.*'zeta'.*names here are: a, b"),
+        ([{"answer": "ba"}, {"id": "ba", "answer": 1}], {}, "only what comes before"),
+        ([{"id": "a", "answer": "a + 1"}, {"answer": "a"}], {}, "more than one variable or part"),
+        ([{"answer": "1/(a - 1)"}], {}, "part0.*divides by zero"),
+        ([{"answer": "log(2)"}], {}, "base of log"),
+        ([{"kind": "vector", "answer": "a"}], {}, 'of the kind "number"'),
+        ([{"kind": "count", "answer": "a/b"}], {}, "not a whole number"),
+        ([{"kind": "line", "answer": "x1^2 = 1"}], {}, "not a straight line"),
+        ([{"kind": "line", "answer": "x1 + 1"}], {}, 'of the kind "expression"'),
+        ([{"kind": "set", "answer": "{sqrt(2)}"}], {}, "set's members"),
+        ([{"answer": "a = b"}], {}, "is a line"),
+        ([{"variables": ["a"], "answer": "a"}], {}, "free in this answer"),
+        ([{"options": ["x", "y"], "answer": "z"}], {}, "not one of the options"),
+        ([{"kind": "choice", "answer": "z"}], {}, "needs options"),
+        ([{}], {}, "answer is missing"),
+        ([{"id": "a:b", "answer": 1}], {}, "cannot hold"),
+        ([{"id": "p", "answer": 1}, {"id": "p", "answer": 2}], {}, "'p' is there twice"),
+        ([{"answer": 1, "mistakes": [{"id": "m", "answer": "[1, 2]", "feedback": "No."}]}], {}, "mistake m"),
+        ([], {"statement": "{{c}}"}, "c}} is not a variable"),
+        ([], {"conditions": ["a > b"]}, "a > b does not hold"),
+        ([], {"variables": {"a": {"min": 1, "max": 5}}, "conditions": ["a > 5"]}, "no variant was found with a > 5"),
+        ([], {"variables": {"a": {"min": 5, "max": 1}}}, "a value in the range of data.variables.a"),
+        ([], {"variables": {"a": {"min": 0.1, "max": 0.9}}}, "Add a step"),
+        ([], {"variables": {"a": {"min": 1}}}, "min with max"),
+        ([], {"variables": {"a": {"min": 1, "max": 2, "length": 3, "distinct": True}}}, "not 3 distinct"),
+        ([], {"variables": {"a": "b", "b": 1}}, "only what comes before"),
+        ([], {"variables": {"my var": 1}}, "cannot name a variable"),
+        ([{"answer": "w"}], {"variables": {"w": {"word": "spam"}}}, "is a word"),
+    ],
+)
+def test_a_faulty_definition_is_refused_with_its_place(parts, data, message):
+    with pytest.raises(InputError, match=message):
+        custom(*parts, **{"variables": {"a": 1, "b": 2}, **data}).issue()
+
+
+def test_there_is_nothing_to_draw_without_data_or_with_fixed_data():
+    with pytest.raises(InputError, match=r"\[data\] is missing"):
+        source_of({"family": "custom"}, "mine.toml")
+    with pytest.raises(InputError, match="nothing to steer"):
+        custom(top={"draw": {"calculator": False}})

@@ -1,0 +1,67 @@
+from itertools import combinations, pairwise
+
+import pytest
+
+from autograder.bank import load_problem
+from autograder.bank.source import source_of
+from autograder.course.format_check import describe_parts
+from autograder.errors import InputError
+from autograder.grading.marking import mark_problem
+from autograder.problem.model import Sheet
+from tests.families.oracles.proof_steps import always_holds
+
+
+def test_every_line_holds_on_real_runs_and_every_false_version_fails_on_one():
+    for line in load_problem("proof-steps").recipe.data.lines:
+        assert always_holds(line.text), line.text
+        assert not [each.text for each in line.false if always_holds(each.text)]
+
+
+def test_the_two_bounds_may_be_interleaved_in_any_way_and_no_other_swap_is_right():
+    problem = load_problem("proof-steps").issue(3)
+    letter = {line["id"]: each for line, each in zip(problem.data["lines"], "ABCDEFGHIJK", strict=True)}
+
+    def is_right(ids):
+        parts = mark_problem(problem, {"order": ", ".join(letter[name] for name in ids)}).parts
+        return parts[1].status == "correct"
+
+    for places in combinations(range(9), 4):
+        lower, upper = iter(["a1", "a2", "a3", "a4"]), iter(["b1", "b2", "b3", "b4", "b5"])
+        ids = [next(lower if at in places else upper) for at in range(9)] + ["c1", "c2"]
+        assert is_right(ids)
+        for at, (first, second) in enumerate(pairwise(ids)):
+            assert is_right([*ids[:at], second, first, *ids[at + 2 :]]) == ({first[0], second[0]} == {"a", "b"})
+
+
+def test_what_a_student_is_given_about_the_parts_is_the_same_for_every_shuffle():
+    source = load_problem("proof-steps")
+    assert len({describe_parts(Sheet("Proof", "V", (source.issue(seed),))) for seed in range(5)}) == 1
+
+
+def proof(first, second, **data):
+    lines = [{"id": name, "text": name, "reason": "r", **own} for name, own in (("p", first), ("q", second))]
+    data = {"statement": "Prove it.", "reasons": {"r": "One", "s": "Two"}, "lines": lines, **data}
+    return source_of({"family": "proof-steps", "data": data}, "proof.toml")
+
+
+def test_a_line_may_have_two_reasons_and_a_proof_no_false_line():
+    problem = proof({"also": ["s"]}, {"needs": ["p"]}, shuffle=False).issue()
+    parts = mark_problem(problem, {"order": "AB", "reason.A": "2", "reason.B": "2"}).parts
+    assert [part.status for part in parts] == ["correct", "correct", "incorrect"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "data", "message"),
+    [
+        ({"needs": ["q"]}, {"needs": ["p"]}, {}, "in a circle"),
+        ({}, {"needs": ["z"]}, {}, "no line has that id"),
+        ({}, {}, {}, "every order would be right"),
+        ({"reason": "t"}, {"needs": ["p"]}, {}, "Add it to reasons"),
+        ({"mistakes": {"r": "No."}}, {"needs": ["p"]}, {}, "as a reason and as a mistake"),
+        ({}, {"needs": ["p"]}, {"false_line": "p"}, "has a false version"),
+        ({"text": "q"}, {"needs": ["p"]}, {}, "there twice"),
+    ],
+)
+def test_a_faulty_proof_is_refused(first, second, data, message):
+    with pytest.raises(InputError, match=message):
+        proof(first, second, **data)
