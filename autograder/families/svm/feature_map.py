@@ -41,7 +41,8 @@ class Data(Fields):
 
     @property
     def polynomial(self) -> Polynomial:
-        return self.kernel if isinstance(self.kernel, Polynomial) else Polynomial(type="polynomial", degree=1, c=0)
+        linear = Polynomial(type="polynomial", degree=1, c=Fraction(0))
+        return self.kernel if isinstance(self.kernel, Polynomial) else linear
 
     @property
     def symbols(self) -> int:

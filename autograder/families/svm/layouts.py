@@ -33,7 +33,7 @@ class Look:
         return Look(lesson.sized(level_or_diagonal, DIRECTIONS, slanted), 3 if lesson.calculator else 2)
 
     def is_tidy(self, number: Fraction) -> bool:
-        return 10**self.places % number.denominator == 0
+        return int(10**self.places) % number.denominator == 0
 
 
 @dataclass(frozen=True)

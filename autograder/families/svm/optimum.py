@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 
 from autograder.families.svm.alphas_data import Data
 from autograder.formula.build import any_of, gap, given, largest, mean, smallest, when
+from autograder.formula.convex import inner
 from autograder.formula.text import listing
 from autograder.formula.tree import Expr
 from autograder.formula.values import Gap, Number, number_text
@@ -61,14 +61,14 @@ def check_optimum(data: Data, products: Sequence[Number], work: Work, rounded: b
 
 def _faults(data: Data, excess: Sequence[Number], play: float) -> list[str]:
     faults = []
-    if abs(balance := sum(alpha * label for alpha, label in zip(data.alpha, data.y, strict=True))) > play:
-        faults.append(f"the sum of alpha times y is {number_text(Fraction(balance))}, not 0")
+    if abs(balance := inner(data.alpha, data.y)) > play:
+        faults.append(f"the sum of alpha times y is {number_text(balance)}, not 0")
     rows = list(enumerate(data.alpha))
     for broken, fault in (
         ([row for row, alpha in rows if alpha < 0], "alpha is negative at"),
         ([row for row, alpha in rows if data.C is not None and alpha > data.C], "alpha is above C at"),
         (
-            [row for row in data.free if abs(excess[row]) > play and data.alpha[row] > 0],
+            [row for row in data.free if not -play <= excess[row] <= play and data.alpha[row] > 0],
             f"alpha is {'positive' if data.C is None else 'between 0 and C'} off the margin line at",
         ),
         ([row for row in data.bound if excess[row] > play], "alpha is C outside the margin at"),

@@ -79,7 +79,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     support = [row for row, alpha in enumerate(best.alpha) if alpha]
     on_margin = [row for row, point in enumerate(data.x) if data.y[row] * best.score(point) == 1]
     # The multipliers weight these columns to give w, and then 0.
-    columns = {row: [data.y[row] * entry for entry in (*data.x[row], 1)] for row in on_margin}
+    columns = {row: [*(data.y[row] * entry for entry in data.x[row]), data.y[row]] for row in on_margin}
     is_unique = _inverse(list(columns.values())) is not None
 
     def any_optimum(kind: str) -> dict[str, Any]:
@@ -172,11 +172,11 @@ def _balances(columns: dict[int, Any], best: Separator) -> str:
 def _introduce(data: Data, work: Work) -> None:
     work.say(
         "Find the hard-margin support vector machine for the points below.",
+        *["Start by drawing the boundary and the two margin lines on the grid."] * (data.features == 2),
         points_table(data.x, {"$y$": [f"${signed(label)}$" for label in data.y]}),
     )
     if data.features == 2:
-        figure = scatter(data.x, data.y, None, "The table's points on a grid, marked by label.")
-        work.say("Start by drawing the boundary and the two margin lines on the grid.", figure)
+        work.say(scatter(data.x, data.y, None, "The table's points on a grid, marked by label."))
     work.state(rf"The score ${W} \cdot \mathbf{{x}} + b$ is $+1$ on one margin line and $-1$ on the other.")
 
 

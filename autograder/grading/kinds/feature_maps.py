@@ -107,7 +107,7 @@ def _match_products(typed: Products, key: Products, step: Step) -> Match:
         pairs, wanted = typed[monomials], sum((a * b for a, b in key[monomials]), Fraction(0))
         if len(pairs) == 1 and monomials[0] == monomials[1]:
             # A monomial that is in one feature only is marked as its coefficient would be on its own.
-            size = abs(pairs[0][0])
+            size = max(pairs[0][0], -pairs[0][0])
             match = match_number(size, FAST.sqrt(wanted), step)
             matches.append(WRONG if match.too_coarse and size == int(size) else match)  # 1 is no attempt at √2
             continue
