@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from autograder.errors import InputError
 from autograder.formula.reader import Unreadable
@@ -13,6 +12,9 @@ from autograder.formula.tree import Tree
 from autograder.grading.answer_file import AnswerFile, parse_answers
 from autograder.grading.kinds import KINDS
 from autograder.problem.model import Problem, Sheet, Step
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 FORMAT = 1
 FORMAT_FILE = "worksheet.json"
@@ -51,6 +53,15 @@ def describe_parts(sheet: Sheet) -> str:
     ]
     described = {"format": FORMAT, "title": sheet.title, "variant": sheet.variant, "problems": problems}
     return json.dumps({_HEADING: described}) + "\n"
+
+
+def without_keys(sheet: Sheet) -> Sheet:
+    """The sheet as a student's own check sees it."""
+    problems = (
+        Problem("", "", (), tuple(_keyless_step(_public(part)) for part in problem.parts), problem.number)
+        for problem in sheet.problems
+    )
+    return Sheet(sheet.title, sheet.variant, tuple(problems))
 
 
 def check_format(answers: Path, handout: Path | None = None) -> FormatReport:

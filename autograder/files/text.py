@@ -9,8 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import tomllib
-
 from autograder.errors import InputError
 from autograder.grading.decoding import decode
 
@@ -68,6 +66,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 def parse_toml(text: str, name: str) -> dict[str, Any]:
     """TOML, also with the curly quotes, no-break spaces and minus signs that a word processor puts in."""
+    import tomllib  # not at the top, since the Gradescope bundle loads this module on Python 3.10
+
     text = unicodedata.normalize("NFC", text)
     try:
         with suppress(tomllib.TOMLDecodeError):
