@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
@@ -98,14 +98,9 @@ def _checked(family: Any, file: str, entry_point: str = "") -> Plugin:
         family.solve(data, conventions, work)
         _check_steps(work, file)
 
-    def guarded(function: Callable[..., Any]) -> Callable[..., Any]:
-        return _blaming(file)(function)
-
-    return Plugin(
-        **vars(family)
-        | {"draw": family.draw and guarded(draw), "solve": guarded(solve), "ask": guarded(family.ask)}
-        | {"fit": family.fit and guarded(family.fit), "file": file, "entry_point": entry_point}
-    )
+    functions = {"draw": family.draw and draw, "solve": solve, "ask": family.ask, "fit": family.fit}
+    guarded: dict[str, Any] = {name: _blaming(file)(each) for name, each in functions.items() if each}
+    return Plugin(**vars(family) | guarded, file=file, entry_point=entry_point)
 
 
 def _check_steps(work: Work, file: str) -> None:

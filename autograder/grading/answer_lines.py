@@ -24,7 +24,7 @@ _STARTS_MID_SUM = re.compile(r"(?:[=≈×·÷^+*/]\s*|[-−]\s+)(?:[-−\d(\[√
 _ENDS_MID_SUM = re.compile(r"[-−=≈+*/×·÷^]$")
 _PROSE = re.compile(r"[a-z]{3} [a-z]{3}")
 _ONE_VALUE_KINDS = frozenset({"number", "count", "vector", "matrix", "set", "choice", "line", "expression"})
-_ONE_VALUE_KINDS |= {"multipliers", "support", "feature-map"}
+_ONE_VALUE_KINDS |= {"multipliers", "support", "feature-map", "selection"}
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def _result(step: Step, index: int = 0) -> str:
 
 
 def _answer(step: Step) -> str:
-    if step.tolerance.get("exact") and step.kind != "choice" and len(step.key) == 1:
+    if step.tolerance.get("exact") and step.kind != "choice" and "tex" not in step.spec and len(step.key) == 1:
         return Printer().tex(step.exact)
     return rf"\text{{ or }}{BREAK}".join(dict.fromkeys(_result(step, index) for index in range(min(len(step.key), 4))))
 
