@@ -47,6 +47,8 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
     labels = dice.shuffled([*classes, *(dice.choice(classes) for _ in range(points - len(classes)))])
     tallies = [Counter(labels[:k]).most_common(2) for k in counts]
     tied = any(len(tally) > 1 and tally[0][1] == tally[1][1] for tally in tallies)
+    if max(counts) > 1 and all(len(tally) == 1 for tally in tallies):
+        raise Redraw("neighbours that disagree")
     if options.goal == "flip" and any(a[0][0] == b[0][0] for a, b in pairwise(tallies)):
         raise Redraw("a class that changes from each k to the next")
     if options.goal == "tied-vote" and not tied:

@@ -34,6 +34,8 @@ HIGHEST = Mistake("highest-error", "That k has the highest error. Cross-validati
 
 # Every subset of the doubtful points is a valid answer, and each is stored.
 MOST_DOUBTFUL = 10
+# A Manhattan boundary is found box by box, on a grid through every point.
+MOST_DRAWN_BY_BOXES = 30
 
 
 class Data(Dataset):
@@ -90,8 +92,10 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
     held_out = trials(x, y, folds, counts, conventions)
     wrong = {k: missed(held_out, k) for k in counts}
     errors = {k: sum(Fraction(len(wrong[k] & set(fold)), len(fold)) for fold in folds) for k in counts}
-    if any(doubtful(held_out, k) or not 0 < len(wrong[k]) <= 2 * points // 3 for k in counts):
-        raise Redraw("no tie that changes a class, and some errors for each k")
+    if any(doubtful(held_out, k) for k in counts):
+        raise Redraw('no tie that changes a class (an even k needs ties = "nearest")')
+    if not all(0 < len(wrong[k]) <= 2 * points // 3 for k in counts):
+        raise Redraw("some errors for each k")
     if list(errors.values()).count(min(errors.values())) > 1:
         raise Redraw("one best k")
     if options.goal and errors[1] == min(errors.values()):
@@ -134,8 +138,12 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         options=list(errors),
     )
     work.explain(_table_of_trials(held_out, data))
-    if data.features == 2:
+    if _has_boundary(data, conventions):
         work.explain(decision_regions(data.x, data.y, conventions.distance))
+
+
+def _has_boundary(data: Data, conventions: Voting) -> bool:
+    return data.features == 2 and (conventions.distance == "euclidean" or len(data.x) <= MOST_DRAWN_BY_BOXES)
 
 
 def _missed_step(
@@ -228,7 +236,7 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
     work.say(
         "Judge a nearest-neighbour classifier by cross-validation on the data below.",
         f"Hold out {held} in turn, and classify it from the other points. Use {search.counts_tex(data.k)}."
-        + sketch * (data.features == 2),
+        + sketch * _has_boundary(data, conventions),
         points_table(data.x, columns),
     )
     if data.features == 2:

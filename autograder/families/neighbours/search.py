@@ -67,7 +67,8 @@ class Queried(Dataset):
 
 def remoteness(a: Coordinates, b: Coordinates, metric: Metric) -> Any:
     """Ranks points as the distance does, with no root to round."""
-    return sum(abs(p - q) ** (2 if metric == "euclidean" else 1) for p, q in zip(a, b, strict=True))
+    gaps = [max(p, q) - min(p, q) for p, q in zip(a, b, strict=True)]
+    return sum(gap * gap for gap in gaps) if metric == "euclidean" else sum(gaps)
 
 
 def is_clear_cut(distances: Sequence[int], counts: Sequence[int]) -> bool:

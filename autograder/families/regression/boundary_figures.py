@@ -107,7 +107,8 @@ def figure_step(parameters: Sequence[Fraction], query: Sequence[Fraction], work:
     if work.asks("figure"):
         panels = tuple(_panel(letter, line, features, reach) for letter, line in shown)
         alt = "Four plots, each with a line and one side shaded. " + " ".join(_in_words(*each) for each in shown)
-        work.say(Figure(panels, alt, "In each figure, the shaded side is predicted to be class 1."))
+        caption = "In each figure, the shaded side is predicted to be class 1."
+        work.say(Figure(panels, alt, caption + " With one feature, height means nothing." * (features == 1)))
     mistakes: dict[Mistake, Like] = {SIDES_SWAPPED: flipped, slip: any_of(*slipped)}
     corner = max(_corners(reach), key=lambda at: _score(theta, at))
     at = f"({corner[0]:.3g}, {corner[1]:.3g})" if features == 2 else f"x_1 = {corner[0]:.3g}"
