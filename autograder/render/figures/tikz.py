@@ -37,7 +37,7 @@ def tikz(drawing: Drawing) -> str:
     corner, _, opposite, _ = drawing.box.corners
     return "\n".join(
         [
-            r"\begin{tikzpicture}[x=\figureunit,y=\figureunit,baseline=0pt]",
+            r"\begin{tikzpicture}[x=\figureunit,y=\figureunit,baseline=(current bounding box.center)]",
             rf"\useasboundingbox {point(corner)} rectangle {point(opposite)};",
             *map(written, drawing.shapes),
             r"\end{tikzpicture}",
