@@ -10,6 +10,8 @@ from autograder.bank.source import source_of
 from autograder.errors import InputError
 from autograder.grading.key import key_answers
 from autograder.grading.marking import mark_problem
+from autograder.problem.working import worked_steps
+from autograder.render.handout import show_problem
 from tests.families.oracles.concept import WRITTEN
 
 GUIDE = (Path(__file__).parents[3] / "docs" / "families" / "concepts.md").read_text(encoding="utf-8")
@@ -128,3 +130,16 @@ def test_the_guides_proof_is_right_in_both_orders():
     first, second, last = key_answers(problem)["order"].split(", ")
     for order, score in (((first, second, last), 2), ((second, first, last), 2), ((last, first, second), 0)):
         assert mark_problem(problem, {"order": " ".join(order)}).score == score
+
+
+@pytest.mark.parametrize("name", ["concept", "proof-steps"])
+def test_a_tolerance_changes_nothing_on_a_sheet_of_letters(tmp_path, name):
+    family = load_problem(name).recipe.name
+    text = f'family = "{family}"\ntolerance = {{ exact = true }}\n[data]\ninclude = ["{name}"]'
+    (tmp_path / "exact.toml").write_text(text, encoding="utf-8")
+    problem = load_problem(tmp_path / "exact.toml").issue()
+    key = key_answers(problem)
+    for worked in worked_steps(problem):
+        assert re.findall(r"\b[A-Z]\b", worked.answer) == re.findall("[A-Z]", key[worked.step.id])
+    shown = show_problem(problem, solution=False)
+    assert not shown.tolerance and not any(part.tolerance for part in shown.parts)
