@@ -21,7 +21,13 @@ SECTIONS = {
         "verify": "verify:verify",
     },
     "A class": {"build": "build:build", "students": "release:students", "key": "release:key", "grade": "grade:grade"},
-    "Other systems": {"export": "export:export"},
+    "Handing out": {
+        "print": "handing_out:print_worksheets",
+        "mail-merge": "handing_out:mail_merge",
+        "reissue": "handing_out:reissue",
+        "exam": "exam:exam",
+    },
+    "Other systems": {"export": "export:export", "try-gradescope": "gradescope:try_gradescope"},
     "For students": {"check-format": "check:check_format"},
 }
 _COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}

@@ -26,9 +26,15 @@ if TYPE_CHECKING:
     help="The class, as CSV, TSV or xlsx. Repeat it to join two rosters by id.",
 )
 @click.option("--out", type=options.PATH, required=True, metavar="RELEASE", help="The folder to make, or to add to.")
+@click.option(
+    "--spares",
+    type=click.IntRange(0, 1000),
+    metavar="N",
+    help="Also freeze N variants for students who join late. Gradescope shows one to an email that it does not know.",
+)
 @options.no_pdf
 @options.jobs
-def build(assignment: str, rosters: tuple[Path, ...], out: Path, no_pdf: bool, jobs: int) -> None:
+def build(assignment: str, rosters: tuple[Path, ...], out: Path, spares: int | None, no_pdf: bool, jobs: int) -> None:
     """Issue a different worksheet to every student.
 
     RELEASE/handouts has a folder for each student, and is safe to give out. Keys, solutions and the secret are in
@@ -40,35 +46,46 @@ def build(assignment: str, rosters: tuple[Path, ...], out: Path, no_pdf: bool, j
     Example:
       autograder build assignment.toml --roster roster.csv --out release
     """
-    built = run_build(assignment, rosters, out, pdf=not no_pdf, jobs=jobs)
+    built = run_build(assignment, rosters, out, pdf=not no_pdf, jobs=jobs, spares=spares)
     click.echo(summary(built))
     output.print_places(
         [(out / "handouts", "a folder to give to each student"), (out / "private", "keys and solutions: keep these")]
+    )
+    output.heading("To hand them out:")
+    output.print_places(
+        [
+            (output.command_line("print", out), "one PDF for the printer"),
+            (output.command_line("mail-merge", out), "a CSV of emails and attachments"),
+        ]
     )
     output.heading("When the answers are in:")
     click.echo("  " + output.command_line("grade", out, "SUBMISSIONS"))
 
 
-def run_build(assignment: str | Path, rosters: Sequence[Path], out: Path, *, pdf: bool, jobs: int) -> Built:
+def run_build(
+    assignment: str | Path, rosters: Sequence[Path], out: Path, *, pdf: bool, jobs: int, spares: int | None = None
+) -> Built:
     from autograder.bank import load_assignment
     from autograder.course.building import build_release
     from autograder.course.roster import read_roster
 
     loaded, roster = load_assignment(assignment), read_roster(rosters)
     with output.progress_bars() as progress:
-        built = build_release(loaded, roster, out, pdf=pdf, jobs=jobs, progress=progress)
+        built = build_release(loaded, roster, out, spares=spares, pdf=pdf, jobs=jobs, progress=progress)
     output.warn(built.warnings)
     return built
 
 
 def summary(built: Built) -> str:
     kept = len(built.release.seats) - len(built.added)
+    spares = len(built.release.spares)
     sentences = [
         (
             built.added,
             f'Issued "{output.printable(built.release.title)}" to {output.counted(len(built.added), "student")}.',
         ),
         (kept, f"Kept the worksheets already issued to {output.counted(kept, 'student')}."),
+        (spares, f"The release has {output.counted(spares, 'spare variant')}."),
         (built.restored, f"Restored missing files for {output.counted(built.restored, 'student')}."),
         (built.pdfs, f"Typeset {output.counted(built.pdfs, 'PDF')}."),
     ]

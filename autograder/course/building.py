@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from autograder.bank import Assignment
@@ -14,7 +15,7 @@ from autograder.course.documents import Style, has_documents, typeset_missing, w
 from autograder.course.drawing import draw_variants
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.roster import Roster
-from autograder.course.seating import seat_students
+from autograder.course.seating import new_codes, seat_students
 from autograder.course.staging import is_unused, publish, staged
 from autograder.course.workers import Progress, Workers, no_progress
 from autograder.errors import InputError
@@ -40,6 +41,7 @@ def build_release(
     roster: Roster,
     root: Path,
     *,
+    spares: int | None = None,
     pdf: bool = True,
     jobs: int = 1,
     progress: Progress = no_progress,
@@ -51,20 +53,26 @@ def build_release(
     has_tex = pdf and find_engine() is not None
     with staged(root) as stage, Workers(jobs, progress) as workers:
         before = _reopen(assignment, folders) if folders.manifest.exists() else _begin(assignment, stage)
-        seating = seat_students(roster.students, before.seats)
+        seating = seat_students(roster.students, before.seats, before.spares)
+        new_spares = _new_spares(before, seating.added, spares)
+        fresh = [seat for seat in seating.added if seat.variant not in before.spares]
+        on_spares = [seat for seat in seating.added if seat.variant in before.spares]
+        wanted = {seat.variant: seat.student.id for seat in fresh}
+        wanted |= {code: f"spare\n{number}" for number, code in enumerate(new_spares)}
         warnings = [*roster.notes, *seating.notes, *_unapplied_changes(assignment, before)]
-        warnings += draw_variants(assignment, before, seating.added, stage, workers)
+        warnings += draw_variants(assignment, before, wanted, stage, workers)
 
         # A first build reads the instructor's own templates, so that an error names a file that they can edit.
         style = Style.of(before, None if before.seats else assignment.templates)
         lacking = [seat for seat in seating.kept if not has_documents(folders, seat)]
-        for source, seats in ((stage, seating.added), (folders, lacking)):
+        for source, seats in ((stage, fresh), (folders, on_spares + lacking)):
             for said in workers.map("Writing pages", partial(write_documents, source, stage, style), seats):
                 warnings += said
         pdfs = typeset_missing(folders, stage, seating.kept + seating.added, progress) if has_tex else 0
 
         points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
-        release = replace(before, folders=folders, points=points, seats=seating.kept + seating.added)
+        seated = seating.kept + seating.added
+        release = replace(before, folders=folders, points=points, seats=seated, spares=before.spares + new_spares)
         if release != before:
             release.at(stage).save()
         publish(stage, folders)
@@ -75,6 +83,17 @@ def build_release(
 
 def new_secret() -> str:
     return secrets.token_hex(32)
+
+
+def _new_spares(release: Release, added: tuple[Seat, ...], count: int | None) -> tuple[str, ...]:
+    if count is None or count == len(release.spares):
+        return ()
+    if release.spares:
+        raise InputError(
+            f"The number of spares in {release.folders.root} is {len(release.spares)}, and cannot change: it decides "
+            "which spare a late student is shown. Leave out --spares."
+        )
+    return tuple(islice(new_codes([*release.variants, *(seat.variant for seat in added)]), count))
 
 
 def _begin(assignment: Assignment, stage: Folders) -> Release:
@@ -103,7 +122,7 @@ def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str
     issued = release.folders.sheet(release.seats[0].variant)
     for name in ("course", "due", "instructions"):
         if getattr(assignment, name) != getattr(issued, name):
-            yield f"`{name}` has changed. Only students who are added now get the new text."
+            yield f"`{name}` has changed. Only variants that are drawn now get the new text."
     same_layout = (assignment.paper, assignment.large_print) == (release.paper, release.large_print)
     if not same_layout or _files_in(assignment.templates) != _files_in(release.folders.templates):
         yield "The layout or templates have changed, but a release keeps its own. Build into a new --out to see them."

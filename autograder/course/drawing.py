@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
 from autograder.bank import Assignment, fingerprint
-from autograder.course.release import Folders, Release, Seat, damaged
+from autograder.course.release import Folders, Release, damaged
 from autograder.course.workers import Workers
 
 
@@ -19,23 +19,23 @@ class _Drawn:
 
 
 def draw_variants(
-    assignment: Assignment, release: Release, seats: Sequence[Seat], stage: Folders, workers: Workers
+    assignment: Assignment, release: Release, wanted: Mapping[str, str], stage: Folders, workers: Workers
 ) -> list[str]:
-    """Freeze a variant in `stage` for each seat that is joining the release. Returns warnings for the author.
+    """Freeze new variants in `stage`. `wanted` has each one's code and whom it is for. Returns warnings for the author.
 
     Workers draw with no regard to each other. The few draws that repeat an earlier one are made again here.
     """
-    if not seats:
+    if not wanted:
         return []
     draw = partial(_draw, assignment, _secret(release.folders), stage)
-    codes = [seat.variant for seat in release.seats]
-    issued = workers.map("Reading variants", partial(_fingerprints, release.folders), codes)
+    issued = workers.map("Reading variants", partial(_fingerprints, release.folders), release.variants)
     taken = {each for fingerprints in issued for each in fingerprints}
     warnings: dict[str, None] = {}
     repeats: Counter[int] = Counter()
-    for seat, drawn in zip(seats, workers.map("Drawing variants", draw, seats), strict=True):
+    orders = list(wanted.items())
+    for order, drawn in zip(orders, workers.map("Drawing variants", draw, orders), strict=True):
         if not taken.isdisjoint(drawn.fingerprints.values()):
-            drawn = draw(seat, set(taken))
+            drawn = draw(order, set(taken))
             repeats.update(number for number, each in drawn.fingerprints.items() if each in taken)
         taken.update(drawn.fingerprints.values())
         warnings.update(dict.fromkeys(drawn.warnings))
@@ -45,8 +45,11 @@ def draw_variants(
     ]
 
 
-def _draw(assignment: Assignment, secret: str, stage: Folders, seat: Seat, taken: set[str] | None = None) -> _Drawn:
-    sheet = assignment.issue(secret, seat.student.id, seat.variant, taken or set())
+def _draw(
+    assignment: Assignment, secret: str, stage: Folders, order: tuple[str, str], taken: set[str] | None = None
+) -> _Drawn:
+    code, holder = order
+    sheet = assignment.issue(secret, holder, code, taken or set())
     stage.freeze(sheet)
     random = (problem for problem, source in zip(sheet.problems, assignment.sources, strict=True) if source.random)
     return _Drawn(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +41,14 @@ class Seat:
 
 
 @dataclass(frozen=True)
+class OtherVariants:
+    """The release's variants that need an explanation when a file names one."""
+
+    replaced: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by student id
+    spares: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Folders:
     """The layout of a release. It is small enough to send to a worker process."""
 
@@ -73,6 +82,10 @@ class Folders:
 
     def solution(self, seat: Seat) -> Path:
         return self.private / "solutions" / seat.folder
+
+    def replaced(self, seat: Seat) -> Path:
+        """Where a student's pages go when their variant is reissued."""
+        return self.private / "replaced" / seat.folder / seat.variant
 
     def submissions(self, seat: Seat) -> Path:
         return self.private / "submissions" / seat.folder
@@ -141,6 +154,16 @@ class Release:
     @cached_property
     def seat_by_id(self) -> dict[str, Seat]:
         return {seat.student.id: seat for seat in self.seats}
+
+    @cached_property
+    def variants(self) -> tuple[str, ...]:
+        """Every frozen variant: held, replaced or spare."""
+        held = (code for seat in self.seats for code in (*seat.replaced, seat.variant))
+        return tuple(dict.fromkeys((*held, *self.spares)))
+
+    @property
+    def other_variants(self) -> OtherVariants:
+        return OtherVariants({seat.student.id: seat.replaced for seat in self.seats}, self.spares)
 
     def find(self, identifier: str) -> Seat:
         student = self.roster.find(identifier)

@@ -24,8 +24,8 @@ title = "Homework 3: Trees, Lines and Margins"
 course = "Introduction to Machine Learning"
 due = "Friday, 5 pm"
 """ + "".join(
-    f'\n[[problems]]\nuse = "{name}"\npoints = 10\n'
-    for name in ("split-table", "perceptron-trace", "gradient-step", "svm-alphas")
+    f'\n[[problems]]\nuse = "{name}"\npoints = {points}\n'
+    for name, points in (("split-table", 9), ("perceptron-trace", 11), ("gradient-step", 6), ("svm-alphas", 10))
 )
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 
@@ -12,6 +13,7 @@ from autograder.course.roster import Student
 from autograder.course.roster.students import name_words, without_zeros
 from autograder.errors import InputError
 from autograder.files.paths import safe_name
+from autograder.grading.spares import spare_for
 
 # No vowels, so a code spells no word, and nothing that reads as 0 or 1.
 _LETTERS = "BCDFGHJKMNPQRSTVWXZ"
@@ -26,8 +28,11 @@ class Seating:
     notes: tuple[str, ...]
 
 
-def seat_students(students: Sequence[Student], seats: Sequence[Seat]) -> Seating:
-    """A student keeps their seat if any identifier is unchanged, and takes their other details from the roster."""
+def seat_students(students: Sequence[Student], seats: Sequence[Seat], spares: Sequence[str] = ()) -> Seating:
+    """A student keeps their seat if any identifier is unchanged, and takes their other details from the roster.
+
+    A newcomer with an email takes the spare that an exported bundle would have shown them.
+    """
     holders = {identifier: seat for seat in seats for identifier in _identifiers(seat.student)}
     returning: dict[Seat, Student] = {}
     newcomers = []
@@ -51,7 +56,17 @@ def seat_students(students: Sequence[Student], seats: Sequence[Seat]) -> Seating
             "so each would get a second worksheet. Give the first roster too, with another --roster, or add a "
             "column that both have."
         )
-    return Seating(kept, tuple(_new_seats(newcomers, seats)), tuple(_notes(newcomers, absent)))
+    added = tuple(_new_seats(newcomers, seats, spares))
+    return Seating(kept, added, (*_notes(newcomers, absent), *_spare_notes(seats, kept, added, spares)))
+
+
+def new_codes(used: Iterable[str]) -> Iterator[str]:
+    """Variant codes without end, each unlike any before."""
+    seen = set(used)
+    for code in iter(_draw_code, None):
+        if code not in seen:
+            seen.add(code)
+            yield code
 
 
 def _identifiers(student: Student) -> Iterator[tuple[str, str]]:
@@ -92,15 +107,32 @@ def _notes(newcomers: Sequence[Student], absent: Sequence[Student]) -> Iterator[
         yield f"{_described(new)} is added as a new student. If this is {old.id}, they now have two worksheets."
 
 
-def _new_seats(students: Sequence[Student], seats: Sequence[Seat]) -> Iterator[Seat]:
-    codes = {seat.variant for seat in seats}
+def _spare_notes(
+    before: Sequence[Seat], kept: Sequence[Seat], added: Sequence[Seat], spares: Sequence[str]
+) -> Iterator[str]:
+    holders = Counter(seat.variant for seat in (*kept, *added))
+    for seat in added:
+        if holders[seat.variant] > 1:
+            yield (
+                f"{seat.student.id} shares the spare variant {seat.variant} with another student. "
+                "If they have not started, `autograder reissue` gives them their own."
+            )
+    for old, new in zip(before, kept, strict=True):
+        if spares and old.student.email.casefold() != new.student.email.casefold():
+            yield (
+                f"{new.student.id} has a new email, and keeps variant {new.variant}. A Gradescope bundle exported "
+                "earlier may show them a spare, so export it again."
+            )
+
+
+def _new_seats(students: Sequence[Student], seats: Sequence[Seat], spares: Sequence[str]) -> Iterator[Seat]:
+    codes = new_codes([*spares, *(code for seat in seats for code in (seat.variant, *seat.replaced))])
     folders = {seat.folder.casefold() for seat in seats}
     for student in students:
-        code = next(code for code in iter(_draw_code, None) if code not in codes)
+        code = spare_for(student.email, spares) if spares and student.email else next(codes)
         base = safe_name(student.id)
         names = (base if number == 1 else f"{base}-{number}" for number in count(1))
         folder = next(name for name in names if name.casefold() not in folders)
-        codes.add(code)
         folders.add(folder.casefold())
         yield Seat(student, code, folder)
 

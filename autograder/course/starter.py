@@ -14,11 +14,11 @@ due = "Friday, 5 pm"                # printed on the sheet as written
 
 [[problems]]
 use = "split-table"                 # a name from `autograder list`, or a problem file beside this one
-points = 10
+points = 9                          # shared among its parts, of which it has nine
 
 [[problems]]
 use = "gradient-step"               # see one with `autograder solve gradient-step`
-points = 10
+points = 6
 conventions = { loss = "half-mse" } # your lectures' convention; the sheet states it
 """
 

@@ -15,8 +15,8 @@ from autograder.problem.figure import Figure, Plot
 from autograder.problem.model import Problem, Sheet, Step
 from autograder.problem.working import Line, worked_steps
 
-_EXACT_KINDS = frozenset({"choice", "set", "count", "manual"})
-_SMALL_KINDS = frozenset({"number", "count", "choice"})
+_EXACT_KINDS = frozenset({"choice", "set", "count", "manual", "selection", "matching", "order"})
+_SMALL_KINDS = frozenset({"number", "count", "choice", "matching"})
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class ShownProblem:
     tolerance: str
     parts: tuple[ShownPart, ...]
     explanation: tuple[Block, ...] = ()
+    itemised: bool = True  # whether the parts' points are tidy enough to print
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ class ShownSheet:
 def marks(points: Fraction) -> str:
     """`2`, `0.5`, `0.33`."""
     return f"{float(points):.2f}".rstrip("0").rstrip(".")
+
+
+def has_tidy_points(problem: Problem) -> bool:
+    """Whether every part is worth a whole number of quarter points."""
+    return all((4 * part.points).denominator == 1 for part in problem.parts)
 
 
 def _usual_tolerance(parts: Iterable[Step]) -> str:
@@ -140,6 +146,7 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "") -> ShownP
         problem.stated,
         tolerance="" if own == usual or solution else own,
         parts=tuple(_worked(problem) if solution else _asked(problem, own)),
+        itemised=has_tidy_points(problem),
     )
     if not solution:
         return shown

@@ -6,6 +6,7 @@ import json
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -71,8 +72,8 @@ def _points(points: str) -> str:
 
 
 class Renderer:
-    def __init__(self, templates: Path | None = None, layout: Layout = Layout()) -> None:
-        """Each file in `templates` replaces the shipped template of the same name."""
+    def __init__(self, templates: Path | None = None, layout: Layout = Layout(), *, exam: bool = False) -> None:
+        """Each file in `templates` replaces the shipped template of the same name. An `exam` has versions."""
         if templates is not None and not templates.is_dir():
             raise InputError(f"{templates}: there is no such folder of templates. Create it, or correct its name.")
         self._overrides = templates
@@ -99,6 +100,8 @@ class Renderer:
             finalize=_as_latex,
         )
         self._html = environment(autoescape=True)
+        for each in (self._latex, self._html):
+            each.globals["exam"] = exam
         room = 29 if layout.large_print else 43  # the line's width in ems
         self._latex.filters.update(inline=latex.inline, markdown=latex.paragraphs, maths=latex.maths, safe=latex.TeX)
         self._latex.filters.update(blocks=partial(latex_blocks, room=room), points=_points)
@@ -115,7 +118,11 @@ class Renderer:
         """A page that needs no other file, no network and no script."""
         return self._page(self._html, "solution.html" if solution else "worksheet.html", sheet, addressee, solution)
 
-    def feedback(self, sheet: Sheet, addressee: Addressee, result: Result) -> str:
+    def named(self, name: str, sheet: Sheet, **more: Any) -> str:
+        """The template of this name, for nobody in particular. It sees none of the key but what is in `more`."""
+        return self._page(self._latex if name.endswith(".tex") else self._html, name, sheet, Addressee(), False, **more)
+
+    def feedback(self, sheet: Sheet, addressee: Addressee, result: Result, total: Fraction | None = None) -> str:
         """A student's marks as a page. It never holds the key."""
         results = {}
         for part in result.parts:
@@ -129,7 +136,7 @@ class Renderer:
             for problem in sheet.problems
         }
         summary = {
-            "score": marks(result.score),
+            "score": marks(result.score if total is None else total),
             "max_score": marks(result.max_score),
             "notes": result.notes,
             "parts": results,

@@ -23,7 +23,7 @@ def test_each_simulated_student_is_marked_as_their_story_says(run, monkeypatch):
     assert "incorrect" in mistaken and len({part["id"][0] for part in marks[2]["parts"] if part["mistake"]}) == 2
     assert "incorrect" in slipped and "follow_through" in slipped
     assert hedged.count("unreadable") == 1
-    assert unfinished[-1] == "blank" and marks[5]["score"] == 30
+    assert unfinished[-1] == "blank" and marks[5]["score"] == 26
     with Path("demo/release/grades.csv").open(encoding="utf-8-sig") as file:
         assert [row["status"] for row in csv.DictReader(file)][-2:] == ["missing", "missing"]
 

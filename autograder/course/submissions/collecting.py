@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from autograder.course.release import OtherVariants
 from autograder.course.roster import Roster, Student
 from autograder.course.submissions.downloads import Downloads, Origin, is_gradescope_metadata, typed_online
 from autograder.course.submissions.forms import split_table
@@ -28,6 +29,7 @@ _NO_ANSWERS = 'This file has no answers in it. An answer file has a line such as
 class Collected:
     submissions: list[Submission] = field(default_factory=list)  # in the roster's order; each student's oldest first
     unusable: list[tuple[str, str]] = field(default_factory=list)  # the source, and the reason
+    senders: dict[str, tuple[Student, ...]] = field(default_factory=dict)  # of an unusable source, where known
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,9 @@ class _Placed:
     found: Found
 
 
-def collect(paths: Sequence[Path], roster: Roster, variants: Mapping[str, str]) -> Collected:
+def collect(
+    paths: Sequence[Path], roster: Roster, variants: Mapping[str, str], others: OtherVariants | None = None
+) -> Collected:
     """Read files, folders and zips. `variants` maps each student's id to the code of their variant."""
     collected = Collected()
     downloads = Downloads(roster)
@@ -63,7 +67,7 @@ def collect(paths: Sequence[Path], roster: Roster, variants: Mapping[str, str]) 
                 downloads.add_gradescope(found)
             else:
                 files += _read(found, roster, failures)
-    placer = Placer(roster, variants)
+    placer = Placer(roster, variants, others)
     by_student: dict[Student, list[_Placed]] = defaultdict(list)
     for file in files:
         # A download outranks a table inside it: nobody hands in rows for the rest of the class.
@@ -74,10 +78,13 @@ def collect(paths: Sequence[Path], roster: Roster, variants: Mapping[str, str]) 
     for student in roster.students:
         collected.submissions.extend(_in_order(_real_attempts(by_student[student], variants.get(student.id), failures)))
     answered_folders = {file.within[:-1] for file in files}
+    claims = {file.found.source: file.answers.student for file in files}
     for found, reason in failures:
         if found.parts and _WORKSHEET.fullmatch(found.parts[-1]) and found.parts[:-1] in answered_folders:
             continue
         origin = downloads.origin(found.parts) or Origin()
+        owner = roster.find(claims.get(found.source) or "") or placer.named_by_path(found.parts)
+        collected.senders[found.source] = origin.submitters or ((owner,) if owner else ())
         senders = [student.id for student in origin.submitters if student.id not in reason]
         collected.unusable.append((found.source, reason + (f" Handed in by {', '.join(senders)}." if senders else "")))
     collected.unusable.sort()

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from autograder.course.release import OtherVariants
 from autograder.course.roster import Roster, Student
 from autograder.course.roster.students import name_words
 from autograder.course.submissions.downloads import Origin
@@ -30,7 +31,14 @@ class Submission:
 
 
 class Placer:
-    def __init__(self, roster: Roster, variants: Mapping[str, str]) -> None:
+    def __init__(self, roster: Roster, variants: Mapping[str, str], others: OtherVariants | None = None) -> None:
+        others = others or OtherVariants()
+        self._spares = set(map(_code, others.spares))
+        self._reissued = {student for student, codes in others.replaced.items() if codes}
+        self._former: dict[str, list[str]] = defaultdict(list)
+        for student_id, codes in others.replaced.items():
+            for code in codes:
+                self._former[_code(code)].append(student_id)
         self._roster = roster
         self._variants = variants
         self._holders: dict[str, list[Student]] = defaultdict(list)
@@ -43,6 +51,8 @@ class Placer:
         claim, variant = answers.student, answers.variant
         claimed = self._roster.find(claim) if claim else None
         holders = self._holders.get(_code(variant), []) if variant else []
+        if variant:
+            self._refuse_if_unheld(variant, holders, list(origin.submitters or filter(None, [claimed])))
         if variant and not holders:
             about = f' and is for "{answers.assignment[:60]}"' if answers.assignment else ""
             raise InputError(
@@ -76,6 +86,8 @@ class Placer:
             answered = answered or (claimed if claimed in students else None)
             on_sheet = f" Its answers are for the variant of {answered.id}." if answered else ""
             flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}).{on_sheet}")
+        if not variant and any(student.id in self._reissued for student in students):
+            flags.append("The file names no variant, and this student's was reissued. It was marked as the new one.")
         issued = [student for student in students if (answered or student).id in self._variants]
         if not issued:
             raise InputError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
@@ -86,6 +98,24 @@ class Placer:
             for each in issued
         ]
 
+    def _refuse_if_unheld(self, variant: str, holders: list[Student], senders: list[Student]) -> None:
+        """A replaced spare may still be another student's, so who sent the file matters."""
+        if any(sender in holders for sender in senders):
+            return
+        former = self._former.get(_code(variant), [])
+        own = [sender.id for sender in senders if sender.id in former]
+        if own or (former and not holders and _code(variant) not in self._spares):
+            student_id = (own or former)[0]
+            raise InputError(
+                f'This file is for variant "{variant[:40]}", which was replaced when {student_id} was reissued variant '
+                f"{self._variants[student_id]}. Ask for answers to the new worksheet."
+            )
+        if not holders and _code(variant) in self._spares:
+            raise InputError(
+                f'This file is for the spare variant "{variant[:40]}", which nobody in the release holds. Add the '
+                "student to the roster, with the email that they submit under, and run the build again."
+            )
+
     def _holds(self, student: Student, variant: str | None) -> bool:
         return (
             variant is not None and student.id in self._variants and _code(self._variants[student.id]) == _code(variant)
@@ -95,7 +125,7 @@ class Placer:
         self, found: Found, answers: AnswerFile, claimed: Student | None, holders: list[Student], flags: list[str]
     ) -> Student:
         """Whose file this is by its own lines and its name, where no download says."""
-        named = self._named_by_path(found.parts)
+        named = self.named_by_path(found.parts)
         if claimed:
             if named and named != claimed:
                 flags.append(f"The file says it is {claimed.id}'s, but its name or folder points to {named.id}.")
@@ -122,7 +152,7 @@ class Placer:
             )
         return owner
 
-    def _named_by_path(self, parts: tuple[str, ...]) -> Student | None:
+    def named_by_path(self, parts: tuple[str, ...]) -> Student | None:
         """The one student whom the file's name, or else a folder close above it, names."""
         for part in reversed(parts[-3:]):
             stem = re.sub(r"( ?\(\d+\))?(\.[A-Za-z]{1,4})?$", "", part[:255], count=1)

@@ -1,0 +1,91 @@
+"""`print`, `mail-merge` and `reissue`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from autograder.cli import options, output
+
+_students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
+_sections = click.option("--section", "sections", multiple=True, metavar="NAME", help="Only this section; repeatable.")
+
+
+@click.command()
+@options.release
+@_students
+@_sections
+@click.option("--single-sided", is_flag=True, help="Add no blank pages.")
+@click.option("-o", "--out", type=options.PATH, metavar="FILE", help="The PDF.  [default: RELEASE/print.pdf]")
+def print_worksheets(
+    release: Path, students: tuple[str, ...], sections: tuple[str, ...], single_sided: bool, out: Path | None
+) -> None:
+    """Join the worksheets into one PDF for the printer.
+
+    Printed on both sides, each student starts on a fresh sheet. Sections stay together. Name students, by email,
+    id or login, to print only theirs.
+
+    \b
+    Example:
+      autograder print release
+    """
+    from autograder.course.handing_out import PRINT_FILE, chosen_seats, write_print_file
+    from autograder.course.release import Release
+
+    opened, path = Release.open(release), out or release / PRINT_FILE
+    seats = chosen_seats(opened, students, sections)
+    with output.progress_bars() as progress:
+        pages = write_print_file(opened, seats, path, duplex=not single_sided, progress=progress)
+    paper = "" if single_sided else f" Print it on both sides: {output.counted(pages // 2, 'sheet')} of paper."
+    click.echo(f"Wrote {path}: {output.counted(len(seats), 'worksheet')} on {output.counted(pages, 'page')}.{paper}")
+
+
+@click.command()
+@options.release
+@_students
+@_sections
+@click.option("-o", "--out", type=options.PATH, metavar="FILE", help="The CSV.  [default: RELEASE/mail-merge.csv]")
+def mail_merge(release: Path, students: tuple[str, ...], sections: tuple[str, ...], out: Path | None) -> None:
+    """List each student's email and attachments, as CSV.
+
+    The paths are full ones, so run this on the computer that sends the mail. Name students, by email, id or login,
+    to list only them.
+
+    \b
+    Example:
+      autograder mail-merge release
+    """
+    from autograder.course.handing_out import MERGE_FILE, chosen_seats, write_mail_merge
+    from autograder.course.release import Release
+
+    opened, path = Release.open(release), out or release / MERGE_FILE
+    seats = chosen_seats(opened, students, sections)
+    left_out = write_mail_merge(opened, seats, path)
+    output.warn([f"{seat.student.id} has no email, and is left out. Add one to the roster." for seat in left_out])
+    click.echo(f"Wrote {path}: {output.counted(len(seats) - len(left_out), 'student')}.")
+
+
+@click.command()
+@options.release
+@click.argument("student")
+@click.option("--assignment", metavar="FILE", help="The assignment, where it uses problem or data files of your own.")
+@options.no_pdf
+def reissue(release: Path, student: str, assignment: str | None, no_pdf: bool) -> None:
+    """Give one student a new variant.
+
+    The old variant stays frozen and its marks stay on record, but a further file for it is refused, with the reason.
+    Nobody else's work changes.
+
+    \b
+    Example:
+      autograder reissue release student01@example.edu
+    """
+    from autograder.course.reissuing import reissue_variant
+
+    done = reissue_variant(release, student, assignment, pdf=not no_pdf)
+    seat, folders = done.seat, done.release.folders
+    output.warn(done.warnings)
+    click.echo(f"{output.printable(seat.student.id)} now has variant {seat.variant}, in place of {seat.replaced[-1]}.")
+    output.print_places([(folders.handout(seat), "give them this")])
+    click.echo("Any print file, mail merge or export made earlier has the old variant: make it again.")

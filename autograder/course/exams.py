@@ -1,0 +1,236 @@
+"""An exam on disk: versions that are drawn once, and their pages in each layout that is asked for."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from math import gcd, lcm
+from pathlib import Path
+from string import ascii_uppercase
+
+from pypdf import PdfReader
+
+from autograder.bank import Assignment
+from autograder.course import building
+from autograder.course.release import Folders
+from autograder.course.staging import is_unused, staged
+from autograder.course.versions import draw_versions, shortcomings
+from autograder.course.workers import Progress, no_progress
+from autograder.errors import InputError
+from autograder.files.paths import write_atomically
+from autograder.problem.model import Sheet
+from autograder.render.exam import side_by_side, working_lines
+from autograder.render.handout import has_tidy_points
+from autograder.render.pages import Addressee, Layout, Renderer
+from autograder.render.pdf import find_engine, typeset
+
+USUAL_VERSIONS = 4
+_FORMATS = (".tex", ".html")
+_NO_TEX = (
+    "No TeX engine was found, so no PDFs were made and the versions' page counts were not compared. "
+    "Print the HTML pages, or install TeX Live or MiKTeX and run the same command again."
+)
+
+
+@dataclass(frozen=True)
+class Made:
+    versions: int
+    is_new: bool
+    pages: int  # of each version; 0 if they were not typeset, or differ
+    places: list[tuple[Path, str]]  # what to open, and what it is
+    warnings: list[str]
+
+
+@dataclass
+class _Manifest:
+    digest: str
+    versions: int
+    written: dict[str, str] = field(default_factory=dict)  # each page's hash, to tell if somebody has edited it
+
+
+def make_exam(
+    assignment: Assignment,
+    root: Path,
+    versions: int | None,
+    layout: Layout,
+    *,
+    pdf: bool = True,
+    progress: Progress = no_progress,
+) -> Made:
+    """Draw the versions, unless `root` has them, and write their pages."""
+    folders = Folders(root)
+    if not _manifest_file(folders).exists() and not is_unused(root):
+        raise InputError(f"{root} already exists and is not an exam. Give --out a new or empty folder.")
+    has_tex = pdf and find_engine() is not None
+    with staged(root) as stage:
+        if is_new := not _manifest_file(folders).exists():
+            manifest = _Manifest(assignment.digest, versions or USUAL_VERSIONS)
+            sheets = draw_versions(assignment, building.new_secret(), manifest.versions, progress)
+            _freeze(assignment, sheets, manifest, stage)
+        else:
+            manifest = _reopen(assignment, folders, versions)
+            sheets = [folders.sheet(letter) for letter in ascii_uppercase[: manifest.versions]]
+        pages = _Pages(assignment, sheets, layout, stage)
+        pages.write()
+        lengths = pages.typeset() if has_tex else set()
+        if is_new:  # the versions are in place before anything that could be handed out
+            stage.private.rename(folders.private)
+        warnings = [*shortcomings(sheets), *_untidy_points(sheets[0]), *pages.warnings()]
+        warnings += _publish(pages.folder, folders, manifest)
+    if len(lengths) > 1:
+        warnings.append("The versions differ in length. An exam.tex of your own must call \\workingroom as ours does.")
+    if pdf and not has_tex:
+        warnings.append(_NO_TEX)
+    suffix = ".pdf" if has_tex else ".html"
+    places = [(root / f"{name}{suffix}", purpose) for name, purpose in pages.purposes().items()]
+    return Made(len(sheets), is_new, min(lengths) if len(lengths) == 1 else 0, places, list(dict.fromkeys(warnings)))
+
+
+class _Pages:
+    """One layout's pages, in a scratch folder. Their heading and templates are the assignment's present ones."""
+
+    def __init__(self, assignment: Assignment, sheets: Sequence[Sheet], layout: Layout, stage: Folders) -> None:
+        self.folder = stage.root / "pages"
+        self._renderer = Renderer(assignment.templates, layout, exam=True)
+        self._sheets = [
+            replace(
+                sheet,
+                variant=sheet.variant if len(sheets) > 1 else "",
+                course=assignment.course,
+                due=assignment.due,
+                instructions=assignment.instructions,
+            )
+            for sheet in sheets
+        ]
+        ending = layout.paper + "-large" * layout.large_print
+        endings = [f"{sheet.variant}-{ending}" if sheet.variant else ending for sheet in self._sheets]
+        self._papers = [f"handouts/{'version' if len(sheets) > 1 else 'sheet'}-{each}" for each in endings]
+        self._solutions = [f"private/solution-{each}" for each in endings]
+        self._key, self._rubric = f"private/key-{ending}", f"private/rubric-{ending}"
+
+    def purposes(self) -> dict[str, str]:
+        return {
+            **dict.fromkeys(self._papers, "for the students"),
+            self._key: "the answers, side by side" if len(self._sheets) > 1 else "the answers",
+            self._rubric: "the wrong value that each common mistake gives",
+        }
+
+    def warnings(self) -> Iterator[str]:
+        return (text for sheet in self._sheets for text in self._renderer.warnings(sheet, Addressee()))
+
+    def write(self) -> None:
+        self._write_papers({})
+        for name, sheet in zip(self._solutions, self._sheets, strict=True):
+            self._save(name + ".tex", self._renderer.latex(sheet, Addressee(), solution=True))
+            self._save(name + ".html", self._renderer.html(sheet, Addressee(), solution=True))
+        heading, key = replace(self._sheets[0], variant=""), side_by_side(self._sheets)
+        letters = [sheet.variant for sheet in self._sheets]
+        for name in (self._key, self._rubric):
+            for suffix in _FORMATS:
+                text = self._renderer.named(
+                    "key" + suffix, heading, key=key, versions=letters, rubric=name == self._rubric
+                )
+                self._save(name + suffix, text)
+
+    def typeset(self) -> set[int]:
+        """Where a problem runs longer in one version, the others get more room for working. Returns the lengths."""
+        self._typeset([*self._papers, *self._solutions, self._key, self._rubric])
+        spans = self._spans()
+        if any(span != spans[0] for span in spans):
+            self._write_papers({number: max(span[number] for span in spans) for number in spans[0]})
+            self._typeset(self._papers)
+        return {span.total() for span in self._spans()}
+
+    def _write_papers(self, pages: dict[int, int]) -> None:
+        lines = {
+            versions[0].number: max(map(working_lines, versions))
+            for versions in zip(*(sheet.problems for sheet in self._sheets), strict=True)
+        }
+        for name, sheet in zip(self._papers, self._sheets, strict=True):
+            for suffix in _FORMATS:
+                self._save(name + suffix, self._renderer.named("exam" + suffix, sheet, lines=lines, pages=pages))
+
+    def _spans(self) -> list[Counter[int]]:
+        """How many pages each problem takes in each version. The template tags every page with its problem."""
+        readers = (PdfReader(self.folder / f"{name}.pdf") for name in self._papers)
+        return [Counter(int(page.get("/ExamProblem", 0)) for page in reader.pages) for reader in readers]
+
+    def _typeset(self, names: Sequence[str]) -> None:
+        typeset([(f"The exam's {Path(name).name}", self.folder / f"{name}.tex") for name in names])
+
+    def _save(self, name: str, text: str) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_bytes(text.encode("utf-8"))
+
+
+def _manifest_file(folders: Folders) -> Path:
+    return folders.private / "exam.json"
+
+
+def _save_manifest(manifest: _Manifest, folders: Folders) -> None:
+    write_atomically(_manifest_file(folders), json.dumps(asdict(manifest), indent=1).encode("ascii"))
+
+
+def _freeze(assignment: Assignment, sheets: Sequence[Sheet], manifest: _Manifest, stage: Folders) -> None:
+    for sheet in sheets:
+        stage.freeze(sheet)
+    (stage.private / "assignment.toml").write_bytes(assignment.text.encode("utf-8"))
+    _save_manifest(manifest, stage)
+
+
+def _reopen(assignment: Assignment, folders: Folders, versions: int | None) -> _Manifest:
+    path = _manifest_file(folders)
+    try:
+        manifest = _Manifest(**json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} is damaged. Restore it from a copy, or give --out a new folder.") from error
+    if manifest.digest != assignment.digest:
+        raise InputError(
+            f"The assignment, or a file that it uses, has changed since {folders.root} was made, and a key is never "
+            "replaced, since its exam may be in print. Give --out a new folder, or undo the change: "
+            f"{folders.private / 'assignment.toml'} is the assignment as it was."
+        )
+    if versions not in (None, manifest.versions):
+        raise InputError(
+            f"{folders.root} was made with --versions {manifest.versions}. Give --out a new folder for another number."
+        )
+    return manifest
+
+
+def _publish(pages: Path, folders: Folders, manifest: _Manifest) -> list[str]:
+    """Replace each page that nobody has edited. A PDF goes with its LaTeX file. Returns warnings."""
+    warnings = []
+    for made in sorted(path for path in pages.glob("*/*") if path.suffix in _FORMATS):
+        name = made.relative_to(pages).as_posix()
+        target, new = folders.root / name, _hash(made)
+        old = _hash(target) if target.exists() else None
+        if old not in (None, new, manifest.written.get(name)):
+            warnings.append(f"{target} has been edited, so it was left as it is. Delete it to have it written again.")
+            continue
+        target.parent.mkdir(exist_ok=True)
+        if made.suffix == ".tex" and made.with_suffix(".pdf").exists():
+            made.with_suffix(".pdf").replace(target.with_suffix(".pdf"))
+        elif made.suffix == ".tex" and old != new:
+            target.with_suffix(".pdf").unlink(missing_ok=True)
+        made.replace(target)
+        manifest.written[name] = new
+    _save_manifest(manifest, folders)
+    return warnings
+
+
+def _hash(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _untidy_points(sheet: Sheet) -> Iterator[str]:
+    for problem in sheet.problems:
+        if not has_tidy_points(problem):
+            shares = [part.points / problem.points for part in problem.parts]
+            whole = lcm(*(share.denominator for share in shares))
+            yield (
+                f"Problem {problem.number}'s points do not divide evenly among its parts, so only its total is on the "
+                f"exam. They would with points = {whole // gcd(whole, 2)}."
+            )

@@ -1,0 +1,98 @@
+"""A class's handouts as one PDF for the printer, and as a table for a mail merge."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from pypdf import PdfReader, PdfWriter
+from pypdf.errors import PyPdfError
+from pypdf.generic import NameObject
+
+from autograder.course.format_check import FORMAT_FILE
+from autograder.course.release import Release, Seat
+from autograder.course.workers import Progress, no_progress
+from autograder.errors import InputError
+from autograder.files.paths import write_atomically
+from autograder.files.tables import write_csv
+
+PRINT_FILE = "print.pdf"
+MERGE_FILE = "mail-merge.csv"
+_MERGE_COLUMNS = ("email", "name", "student", "section", "title", "due", "variant", "worksheet", "answers", "format")
+
+
+def chosen_seats(release: Release, students: Sequence[str] = (), sections: Sequence[str] = ()) -> list[Seat]:
+    """Those named and those in the sections, or else everyone: a section at a time, in the roster's order."""
+    known = list(dict.fromkeys(seat.student.section for seat in release.seats))
+    for section in sections:
+        if section.casefold() not in map(str.casefold, known):
+            listed = ", ".join(filter(None, known))
+            fix = f"Its sections are: {listed}." if listed else "Its roster had no section column."
+            raise InputError(f"{release.folders.root} has no section {section!r}. {fix}")
+    named, wanted = set(map(release.find, students)), set(map(str.casefold, sections))
+    seats = [seat for seat in release.seats if seat in named or seat.student.section.casefold() in wanted]
+    return sorted(seats or release.seats, key=lambda seat: known.index(seat.student.section))
+
+
+def write_print_file(
+    release: Release, seats: Sequence[Seat], path: Path, *, duplex: bool = True, progress: Progress = no_progress
+) -> int:
+    """Join the worksheets as issued. For `duplex`, each starts on the front of a sheet. Returns the page count."""
+    _check_place(release, path, ".pdf")
+    writer = PdfWriter()
+    for done, seat in enumerate(seats, 1):
+        first = len(writer.pages)
+        _add_worksheet(writer, release.folders.handout(seat) / "worksheet.pdf")
+        writer.add_outline_item(seat.student.name or seat.student.id, first)
+        if duplex and len(writer.pages) % 2:
+            writer.add_blank_page()
+        progress("Joining", done, len(seats))
+    writer.add_metadata({"/Title": release.title})
+    writer.create_viewer_preferences().duplex = NameObject("/DuplexFlipLongEdge" if duplex else "/Simplex")
+    writer.compress_identical_objects()  # every worksheet brings the same fonts
+    writer.write(written := io.BytesIO())
+    write_atomically(path, written.getvalue())
+    return len(writer.pages)
+
+
+def _add_worksheet(writer: PdfWriter, path: Path) -> None:
+    try:
+        reader = PdfReader(path)
+        for page in reader.pages:
+            writer.add_page(page)
+        writer.reset_translation(reader)
+    except FileNotFoundError:
+        raise InputError(
+            f"{path} is missing. Run the build again, without --no-pdf and with pdflatex installed."
+        ) from None
+    except PyPdfError:
+        raise InputError(f"{path} is damaged. Delete it and run the build again.") from None
+
+
+def write_mail_merge(release: Release, seats: Sequence[Seat], path: Path) -> list[Seat]:
+    """A row for each student, with full paths to attach. Returns those left out for having no email."""
+    _check_place(release, path, ".csv")
+    write_csv(path, [_MERGE_COLUMNS, *(_merge_row(release, seat) for seat in seats if seat.student.email)])
+    return [seat for seat in seats if not seat.student.email]
+
+
+def _merge_row(release: Release, seat: Seat) -> list[object]:
+    student, folder = seat.student, release.folders.handout(seat).resolve()
+    worksheet = "worksheet.pdf" if (folder / "worksheet.pdf").exists() else "worksheet.html"
+    files = [folder / name for name in (worksheet, "answers.txt", FORMAT_FILE)]
+    for file in files:
+        if not file.is_file():
+            raise InputError(f"{file} is missing. Run the build again to restore it.")
+    due = release.folders.sheet(seat.variant).due
+    return [student.email, student.name, student.id, student.section, release.title, due, seat.variant, *files]
+
+
+def _check_place(release: Release, path: Path, suffix: str) -> None:
+    folders, place = release.folders, path.resolve()
+    if path.suffix.lower() != suffix:
+        raise InputError(f"{path}: give -o a file name that ends in {suffix}.")
+    if place.is_relative_to((folders.root / "handouts").resolve()):
+        raise InputError(f"{path} would put the whole class's details among the handouts. Give -o another place.")
+    if place.is_relative_to(folders.private.resolve()) or place == folders.grades.resolve():
+        raise InputError(f"{path} is one of the release's own places. Give -o another.")
