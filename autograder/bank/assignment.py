@@ -16,6 +16,7 @@ from autograder.bank.validation import located, suggestion, validated
 from autograder.errors import InputError
 from autograder.families import family_names
 from autograder.files.text import read_text, read_toml
+from autograder.grading.policy import read_policy
 from autograder.problem.model import Problem, Sheet
 from autograder.resources import shipped
 from autograder.solver.dice import Dice
@@ -36,6 +37,14 @@ class AssignmentFile(Marking):
     title: Word = Field(min_length=1)
     course: Word = ""
     due: Annotated[str, BeforeValidator(_date_text)] = ""
+    # `read_policy` checks these. They can be changed after issuing, so they are no part of the digest.
+    timezone: Any = None
+    attempts: Any = None
+    counts: Any = None
+    late_penalty: Any = None
+    late_days: Any = None
+    show_marks: Any = None
+    show_solutions: Any = None
     instructions: str = ""
     paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda value: str(value).lower())] = "letter"
     large_print: bool = False
@@ -93,6 +102,8 @@ def load_assignment(name: str | Path) -> Assignment:
         if "family" in table:
             raise InputError(f'this is a problem, not an assignment. List it in one: [[problems]] use = "{path.name}".')
         file = validated(AssignmentFile, table)
+        if read_policy(table).due and file.timezone and not getattr(table["due"], "tzinfo", None):
+            file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
     shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
     sources = []
     for number, entry in enumerate(file.problems, 1):

@@ -26,14 +26,26 @@ _MOST_LISTED = 30
 @options.as_json
 @click.option("--replace", is_flag=True, help="Count these files even where a later submission is on record.")
 @click.option("--dry-run", is_flag=True, help="Mark, but record and write nothing.")
+@click.option(
+    "--feedback/--no-feedback", default=None, help="Write a page for each student.  [default: yes, except with --json]"
+)
 @options.jobs
-def grade(release: Path, paths: tuple[Path, ...], as_json: bool, replace: bool, dry_run: bool, jobs: int) -> None:
+def grade(
+    release: Path,
+    paths: tuple[Path, ...],
+    as_json: bool,
+    replace: bool,
+    dry_run: bool,
+    feedback: bool | None,
+    jobs: int,
+) -> None:
     """Mark the class, and write grades and feedback.
 
     Each PATH is an answer file, or a folder or zip of them. This writes RELEASE/grades.csv, with a row for every
     student, and a page for each in RELEASE/feedback. Files that could not be used are listed on standard error.
 
-    The release keeps every submission, and a student's latest counts. So a late file can be graded by itself.
+    The release keeps every submission, and a student's latest counts unless `settings` says otherwise.
+    So a late file can be graded by itself.
 
     \b
     Examples:
@@ -42,7 +54,7 @@ def grade(release: Path, paths: tuple[Path, ...], as_json: bool, replace: bool, 
     """
     from autograder.course.marks import grade_release
 
-    tally = Tally()
+    tally, pages = Tally(), not as_json if feedback is None else feedback
     # Lines wait in a file, so that a reader who stops early cannot leave the class half graded.
     with tempfile.TemporaryFile("w+", encoding="ascii") as lines:
 
@@ -53,7 +65,7 @@ def grade(release: Path, paths: tuple[Path, ...], as_json: bool, replace: bool, 
 
         with output.progress_bars() as progress:
             graded = grade_release(
-                release, paths, on_mark, replace=replace, dry_run=dry_run, jobs=jobs, progress=progress
+                release, paths, on_mark, replace=replace, dry_run=dry_run, feedback=pages, jobs=jobs, progress=progress
             )
         output.warn(tally.warnings)
         list_unusable(graded)
@@ -72,12 +84,17 @@ class Tally:
 
     def add(self, mark: Mark) -> None:
         student = mark.seat.student.id
-        notes = [*mark.review, *(["does not count"] if mark.superseded_by else [])]
-        self.rows.append((student, mark.result.score, "; ".join(notes)))
+        notes = [*mark.review, *([] if mark.counts else ["does not count"])]
+        self.rows.append((student, mark.result.score - mark.late_penalty, "; ".join(notes)))
         if mark.superseded_by:
             self.warnings.append(
                 f"{mark.source} does not count for {student}: their submission {mark.superseded_by} is on record, "
                 "and stands. To count this one instead, grade it with --replace."
+            )
+        elif not mark.counts:
+            self.warnings.append(
+                f"{mark.source} does not count for {student}: it came after the assignment closed. "
+                "To count it, give them an extension with `autograder extend`."
             )
 
 

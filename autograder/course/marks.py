@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import getpass
+import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
-from functools import partial, reduce
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from autograder.course.documents import Style, addressee_of, renderer_for
-from autograder.course.gradebook import review_notes, write_gradebook
-from autograder.course.records import Attempt, Record, supersedes
+from autograder.course.attempts import Attempt, Pile, last_of, mark_pile
+from autograder.course.gradebook import write_grades
+from autograder.course.history import Change, Edit, History
+from autograder.course.records import Records, open_records
+from autograder.course.records.book import batches
+from autograder.course.records.store import now
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.staging import locked
-from autograder.course.submissions import Submission, collect
+from autograder.course.standing import counted_attempt, review_notes
+from autograder.course.submissions import Collected, Submission, collect
 from autograder.course.workers import Progress, Workers, no_progress
 from autograder.errors import InputError
-from autograder.files.paths import write_atomically
-from autograder.grading.marking import mark_sheet
+from autograder.grading.policy import days_late
 from autograder.grading.result import Result
-from autograder.problem.model import Sheet
 
 
 @dataclass(frozen=True)
@@ -28,10 +33,13 @@ class Mark:
     """A student's result for the files just graded."""
 
     seat: Seat
-    result: Result
+    result: Result  # before any late penalty
     source: str
     review: tuple[str, ...]
+    counts: bool
     superseded_by: str | None  # the file on record that counts in its place
+    days_late: int
+    late_penalty: Fraction  # in points
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -39,8 +47,10 @@ class Mark:
             "name": self.seat.student.name or None,
             "variant": self.seat.variant,
             "file": self.source,
-            "counts": self.superseded_by is None,
+            "counts": self.counts,
             "review": list(self.review),
+            "days_late": self.days_late,
+            "late_penalty": float(self.late_penalty),
             **self.result.to_json(),
         }
 
@@ -52,10 +62,12 @@ class Graded:
     missing: tuple[Seat, ...]  # who has no submission, now or on record
 
 
-class _Marked(NamedTuple):
-    attempt: Attempt
-    sheet: Sheet
-    result: Result
+def current_user() -> str:
+    """Who the log names, unless it is told."""
+    try:
+        return os.environ.get("AUTOGRADER_USER") or getpass.getuser()
+    except (KeyError, OSError, ImportError):
+        return "unknown"
 
 
 def grade_release(
@@ -65,28 +77,39 @@ def grade_release(
     *,
     replace: bool = False,
     dry_run: bool = False,
+    feedback: bool = True,
     jobs: int = 1,
     progress: Progress = no_progress,
 ) -> Graded:
-    """Mark and record the submissions, and write the gradebook. Marks go to `on_mark`, so none need stay in memory."""
+    """Mark and record the submissions, and write the gradebook. Marks go to `on_mark`, so none need stay in memory.
+
+    Without `feedback` no new page is made, but one that exists is kept true.
+    """
     Release.open(root)  # so that no lock file is left in a folder that is not a release
     with nullcontext() if dry_run else locked(root), Workers(jobs, progress) as workers:
         release = Release.open(root)
         _check_paths(release.folders, paths, dry_run)
-        collected = collect(paths, release.roster, {seat.student.id: seat.variant for seat in release.seats})
+        variants = {seat.student.id: seat.variant for seat in release.seats}
+        collected = collect(paths, release.roster, variants, release.other_variants)
         by_student: dict[str, list[Submission]] = {}
         for submission in collected.submissions:
             by_student.setdefault(submission.student.id, []).append(submission)
-        work = [(seat, by_student[seat.student.id]) for seat in release.seats if seat.student.id in by_student]
 
-        job = partial(_grade_student, release.folders, Style.of(release), replace, dry_run)
-        for mark in workers.map("Marking", job, work):
-            on_mark(mark)
-        if dry_run:
-            silent = (seat for seat in release.seats if seat.student.id not in by_student)
-            missing = [seat for seat in silent if Record(release.folders, seat).counted is None]
-        else:
-            missing = write_gradebook(release)
+        with open_records(release) as records:
+            history = records.history()
+            piles = [_pile(records, history, submissions) for submissions in by_student.values()]
+            marked = workers.map("Marking", partial(mark_pile, release.folders), piles)
+            for batch in batches(zip(piles, marked, strict=True)):
+                with nullcontext() if dry_run else records.writing():
+                    marks = _record(records, history, batch, replace, dry_run)
+                for mark in marks:
+                    on_mark(mark)
+            if dry_run:
+                absent = (each.seat for each in records.standings() if each.status == "missing")
+                missing = [seat for seat in absent if seat.student.id not in by_student]
+            else:
+                _record_unusable(records, collected)
+                missing = write_grades(records, workers, pages_for=by_student if feedback else ())
     return Graded(release, tuple(collected.unusable), tuple(missing))
 
 
@@ -102,27 +125,64 @@ def _check_paths(folders: Folders, paths: Sequence[Path], dry_run: bool) -> None
             )
 
 
-def _grade_student(
-    folders: Folders, style: Style, replace: bool, dry_run: bool, work: tuple[Seat, list[Submission]]
-) -> Mark:
-    seat, submissions = work
-    record = Record(folders, seat)
-    marked = [_mark(folders.sheet(submission.variant), submission, record) for submission in submissions]
-    latest = reduce(lambda old, new: new if supersedes(new.attempt, old.attempt) else old, marked)
-    record.offer(latest.attempt, insist=replace)
-    attempt, sheet, result = next((each for each in marked if each.attempt.counts), latest)
+def _pile(records: Records, history: History, submissions: Sequence[Submission]) -> Pile:
+    solved = {each.variant: records.solved(each.variant, history.regrades) for each in submissions}
+    return Pile(submissions, history.awards(submissions[0].student.id), history.regrades, solved)
+
+
+def _record(
+    records: Records, marked_under: History, batch: list[tuple[Pile, list[Attempt]]], insist: bool, dry_run: bool
+) -> list[Mark]:
+    history = records.history()
+    students = [pile.submissions[0].student.id for pile, _ in batch]
+    stored = records.store.attempts(students)
+    added: list[tuple[str, Attempt, bytes]] = []
+    offered: dict[str, list[Attempt]] = {}
+    for student, (pile, fresh) in zip(students, batch, strict=True):
+        if any(each.edit.action != "count" for each in history.changes[len(marked_under.changes) :]):
+            fresh = mark_pile(records.release.folders, _pile(records, history, pile.submissions))
+        attempts, offered[student] = stored[student], []
+        last = last_of(fresh)
+        has_last = any(each.is_same_file(last) for each in attempts)
+        for submission, attempt in zip(pile.submissions, fresh, strict=True):
+            known = next((each for each in attempts if each.is_same_file(attempt)), None)
+            if known is None:
+                known = replace(attempt, number=len(attempts) + 1, passed_over=has_last)
+                attempts.append(known)
+                added.append((student, known, submission.raw))
+            offered[student].append(known)
     if not dry_run:
-        record.save()
-        if attempt.counts:
-            page = renderer_for(style).feedback(sheet, addressee_of(seat), result)
-            write_atomically(folders.feedback(seat), page.encode("utf-8"))
-    counted = record.counted or attempt
-    return Mark(seat, result, attempt.source, tuple(review_notes(attempt)), None if attempt.counts else counted.source)
+        records.store.add_attempts(added, len(history.changes))
+    if insist and (change := _insisting(history, stored, offered)):
+        history = history.then(change)
+        if not dry_run:
+            records.store.add_change(change)
+    return [_mark(records.release.seat_by_id[each], stored[each], offered[each], history) for each in students]
 
 
-def _mark(sheet: Sheet, submission: Submission, record: Record) -> _Marked:
-    matched = submission.answers.match(sheet)
-    result = mark_sheet(sheet, matched.answers, matched.refused, matched.notes)
-    attempt = record.add(submission, is_blank=not matched.answers and not matched.refused)
-    attempt.set_marks(result)
-    return _Marked(attempt, sheet, result)
+def _insisting(history: History, stored: dict[str, list[Attempt]], offered: dict[str, list[Attempt]]) -> Change | None:
+    """The change that makes these files count, where they would not."""
+    choices = {
+        student: [last_of(attempts).number, len(stored[student])]
+        for student, attempts in offered.items()
+        if counted_attempt(student, stored[student], history) is not last_of(attempts)
+    }
+    what = "Count " + ", ".join(f"attempt {number} of {student}" for student, (number, _) in choices.items())
+    change = Change(len(history.changes) + 1, now(), current_user(), "grade --replace", Edit("count", what, choices))
+    return change if choices else None
+
+
+def _mark(seat: Seat, attempts: list[Attempt], offered: list[Attempt], history: History) -> Mark:
+    counted = counted_attempt(seat.student.id, attempts, history)
+    shown = next((each for each in offered if each is counted), None) or last_of(offered)
+    late = days_late(history.due(seat.student.id), shown.submitted_at)
+    penalty = shown.result.score * (1 - history.policy.share_kept(late)) if late else Fraction(0)
+    instead = counted.source if counted and counted is not shown else None
+    return Mark(seat, shown.result, shown.source, tuple(review_notes(shown)), shown is counted, instead, late, penalty)
+
+
+def _record_unusable(records: Records, collected: Collected) -> None:
+    with records.writing():
+        for source, reason in collected.unusable:
+            for student in collected.senders[source]:
+                records.store.add_refusal(student.id, source, reason)

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from autograder.formula.reader import Unreadable
 from autograder.formula.text import listing
+from autograder.grading.accepting import AcceptingJudge
 from autograder.grading.follow_through import is_paid, only_zeros
 from autograder.grading.kinds import KINDS
 from autograder.grading.result import PartResult, Result, Status
@@ -15,13 +16,20 @@ from autograder.grading.verdict import Judge, Verdict
 from autograder.problem.model import Problem, Sheet, Step
 
 NONE: Mapping[str, str] = {}
+# By part id: the share of its points that a person gave, and their comment.
+Awards = Mapping[str, tuple[Fraction, str]]
+NO_AWARDS: Awards = {}
 
 
 def mark_sheet(
-    sheet: Sheet, answers: Mapping[str, str], refused: Mapping[str, str] = NONE, notes: Sequence[str] = ()
+    sheet: Sheet,
+    answers: Mapping[str, str],
+    refused: Mapping[str, str] = NONE,
+    notes: Sequence[str] = (),
+    awards: Awards = NO_AWARDS,
 ) -> Result:
     """Answers go by ids such as `2.gain.Outlook`. `refused` gives the reason where one could not be taken."""
-    parts = (part for problem in sheet.problems for part in _mark(problem, f"{problem.number}.", answers, refused))
+    parts = (part for problem in sheet.problems for part in _mark_best(problem, answers, refused, awards))
     return Result(tuple(parts), tuple(notes))
 
 
@@ -32,8 +40,38 @@ def mark_problem(
     return Result(tuple(_mark(problem, "", answers, refused)), tuple(notes))
 
 
+def _mark_best(
+    problem: Problem, answers: Mapping[str, str], refused: Mapping[str, str], awards: Awards
+) -> list[PartResult]:
+    """The best of the ways to mark a problem, or the first of equals."""
+    ways = []
+    for way in (problem, *problem.alternatives):
+        parts = _mark(way, f"{problem.number}.", answers, refused)
+        ways.append([_corrected(part, step, awards) for part, step in zip(parts, way.parts, strict=True)])
+    if len(ways) == 1:
+        return ways[0]
+    order = [part.id for part in ways[0]]
+    best = max(ways, key=lambda parts: sum(part.score for part in parts))
+    return sorted(best, key=lambda part: order.index(part.id))
+
+
+def _corrected(part: PartResult, step: Step, awards: Awards) -> PartResult:
+    if step.waived == "dropped":
+        status = "blank" if part.status in ("manual", "unreadable") else part.status
+        return replace(part, status=status, feedback="This part was dropped, and does not count.")
+    if part.id in awards:
+        share, comment = awards[part.id]
+        status = "correct" if share == 1 else "incorrect"
+        feedback = f"Marked by hand. {comment}".strip()
+        return replace(part, status=status, score=share * part.max_score, mistake=None, feedback=feedback)
+    if step.waived:
+        feedback = "Everyone gets full marks for this part."
+        return replace(part, status="correct", score=part.max_score, mistake=None, feedback=feedback)
+    return part
+
+
 def _mark(problem: Problem, prefix: str, answers: Mapping[str, str], refused: Mapping[str, str]) -> list[PartResult]:
-    judge = Judge(problem)
+    judge = AcceptingJudge(problem)
     results: dict[str, PartResult] = {}
     verdicts: list[Verdict] = []
     for step in problem.parts:
@@ -50,7 +88,9 @@ def _mark(problem: Problem, prefix: str, answers: Mapping[str, str], refused: Ma
 
     faulty = [verdict for verdict in verdicts if verdict.outcome != "right"]
     if faulty:
-        paid, zeros = is_paid(verdicts), only_zeros(verdicts)
+        # An error in a part that was waived is not held against the rest.
+        held = [verdict for verdict in verdicts if not (verdict.step.waived and verdict.outcome == "wrong")]
+        paid, zeros = is_paid(held), only_zeros(verdicts)
         for verdict in faulty:
             results[verdict.step.id] = _not_right(results[verdict.step.id], verdict, problem, paid, zeros)
     return list(results.values())

@@ -28,6 +28,7 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
         "stated": list(problem.stated),
         "warnings": list(problem.warnings),
         "follow_through": str(problem.follow_through),
+        "alternatives": [problem_to_json(each) for each in problem.alternatives],
     }
 
 
@@ -35,6 +36,7 @@ def problem_from_json(stored: dict[str, Any]) -> Problem:
     decoded = {name: block_from_json(stored[name]) for name in ("statement", "explanation", "stated", "warnings")}
     decoded["steps"] = tuple(Step(**{**step, "points": Fraction(step["points"])}) for step in stored["steps"])
     decoded["follow_through"] = Fraction(stored["follow_through"])
+    decoded["alternatives"] = tuple(map(problem_from_json, stored.get("alternatives", ())))
     return Problem(**{**stored, **decoded})
 
 

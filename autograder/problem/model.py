@@ -42,6 +42,10 @@ class Step:
     # "10"), `decimal` ("point" or "comma"), `finished` (no expressions), `cancels` (a zero key is a difference of
     # rounded values).
     spec: dict[str, Any] = field(default_factory=dict)
+    # What regrades accept besides the key. Each has one of `tolerance`, `answer` (as typed), `mistake` (an id) and
+    # `formula` (a tree in the variable `key`).
+    accepted: list[dict[str, Any]] = field(default_factory=list)
+    waived: str = ""  # by a regrade: "full-marks" or "dropped"
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -75,6 +79,8 @@ class Problem:
     feedback: dict[str, str] = field(default_factory=dict)  # by mistake id
     warnings: tuple[str, ...] = ()  # plain text, for the author alone
     follow_through: Fraction = Fraction(1)  # the share of a part's points that follow-through earns
+    # Other ways to mark the same parts, from regrades. A student gets whichever gives the whole problem most.
+    alternatives: tuple[Problem, ...] = ()
 
     @property
     def parts(self) -> list[Step]:

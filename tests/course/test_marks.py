@@ -1,12 +1,16 @@
 import shutil
 from dataclasses import replace
+from datetime import datetime
 from fractions import Fraction
 
 import pytest
 
 from autograder import InputError
+from autograder.course.attempts import Attempt, supersedes
 from autograder.course.gradebook import points_text
-from autograder.course.records import Attempt, supersedes
+from autograder.course.records import open_records
+from autograder.course.release import Release
+from autograder.grading.answer_file import Matched
 from tests.course.homework import FIRST, SECOND, THIRD, Homework, snapshot
 
 
@@ -47,7 +51,8 @@ def test_a_late_file_loses_nobodys_mark(homework):
     graded = homework.grade(homework.write("late.txt", homework.first_problem_only(THIRD)))
     assert ([mark["student"] for mark in graded["marks"]], graded["missing"]) == ([THIRD], [SECOND])
     assert scores(homework) == ["10", "", "6"]
-    assert raw in snapshot(homework.release / "private" / "submissions").values()
+    with open_records(Release.open(homework.release)) as records:
+        assert records.store.raw(FIRST, 1) == raw
     assert snapshot(homework.release / "handouts") == handouts
 
 
@@ -93,8 +98,9 @@ def test_a_whole_handout_handed_back_counts_only_for_its_answers(homework):
 
 
 def test_submission_times_decide_across_time_zones():
-    noon = Attempt("a", "", "", "2026-02-03T12:00:00+00:00", "", [], is_blank=False)
-    later = replace(noon, submitted_at="2026-02-03T09:15:00-08:00")
+    at = datetime.fromisoformat("2026-02-03T12:00:00+00:00")
+    noon = Attempt("a", "", "", at, at, Matched({"1.w": "1"}), "")
+    later = replace(noon, submitted_at=datetime.fromisoformat("2026-02-03T09:15:00-08:00"))
     assert supersedes(later, noon) and not supersedes(noon, later)
 
 
