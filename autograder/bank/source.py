@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,8 @@ from autograder.solver.dice import Dice
 from autograder.solver.family import Family
 from autograder.solver.issue import Recipe
 from autograder.solver.settings import Settings
+
+_ROW_NUMBERS = ("", "#", "i", "id", "index", "row", "point", "no", "no.")
 
 
 class ProblemFile(Settings):
@@ -185,15 +187,22 @@ def _with_table_read(table: dict[str, Any], folder: Path, folders: Sequence[Path
     fields = family_of(table, folders).data.model_fields
     read: dict[str, Any] = {"columns": columns, "rows": rows}
     if "rows" not in fields:
-        # A column named after a field is that field; `y` is otherwise the last column, and `x` is the rest.
-        own = {name.lower(): index for index, name in enumerate(columns) if name.lower() in fields.keys() - {"x"}}
-        if "y" in fields and "y" not in own:
-            own["y"] = max(set(range(len(columns))) - set(own.values()), default=0)
-        read = {name: [row[index] for row in rows] for name, index in own.items()}
-        read["x"] = [[cell for index, cell in enumerate(row) if index not in own.values()] for row in rows]
+        read = _points_in(columns, rows, fields.keys())
     if both := sorted(read.keys() & data.keys()):
         raise InputError(f"data: both csv and {both[0]} are given. Keep one.")
     return {**table, "data": {**read, **{name: value for name, value in data.items() if name != "csv"}}}
+
+
+def _points_in(columns: list[str], rows: list[list[str]], fields: Collection[str]) -> dict[str, Any]:
+    """A column named after a field is that field; `y` is otherwise the last column, and `x` is the rest."""
+    names = [{"α": "alpha"}.get(name.lower(), name.lower()) for name in columns]
+    numbering = [0] if names[0] in _ROW_NUMBERS else []
+    own = {name: index for index, name in enumerate(names) if name in fields and name != "x"}
+    if "y" in fields and "y" not in own:
+        own["y"] = max(set(range(len(columns))) - set(own.values()), default=0)
+    features = [index for index in range(len(columns)) if index not in (*own.values(), *numbering)]
+    named = {name: [row[index] for row in rows] for name, index in own.items()}
+    return named | {"x": [[row[index] for index in features] for row in rows]}
 
 
 def source_of(table: dict[str, Any], place: str, folders: Sequence[Path] = ()) -> Source:

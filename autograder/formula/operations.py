@@ -104,6 +104,7 @@ OPERATIONS: dict[str, Any] = {
     "dot": dot,
     "norm": lambda maths, vector: maths.sqrt(dot(maths, vector, vector)),
     "item": _item,
+    "has": lambda maths, members, member: _truth(maths, member in members),
     "min": lambda maths, *values: min(map(_number, values), key=cmp_to_key(maths.compare)),
     "max": lambda maths, *values: max(map(_number, values), key=cmp_to_key(maths.compare)),
     "argmax": lambda maths, options, scores: _best(maths, 1, options, scores),

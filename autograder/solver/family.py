@@ -35,7 +35,7 @@ def _read_number(value: Any) -> Fraction:
     if isinstance(value, bool) or not isinstance(value, (int, float, Fraction)):
         raise ValueError(f'write a number such as 3, 0.25 or "22/3", not {value!r}')
     if not -(10**15) <= value <= 10**15:
-        raise ValueError("a number's size may be at most 1e15")
+        raise ValueError(f"write a number between -1e15 and 1e15, not {value}")
     return Fraction(repr(value)) if isinstance(value, float) else Fraction(value)
 
 

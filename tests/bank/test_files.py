@@ -104,3 +104,9 @@ def test_a_faulty_problem_file_names_the_file_and_the_fix(write, text, message):
 def test_a_faulty_assignment_names_the_place_and_the_fix(write, old, new, message):
     with pytest.raises(InputError, match=f"file.toml: {message}"):
         load_assignment(write(ASSIGNMENT.replace(old, new)))
+
+
+def test_a_csv_headed_like_the_sheet_has_no_extra_feature(write):
+    write("i,x1,x2,y,α\n1,0,0,-1,0.5\n2,2,0,+1,0.5\n", "points.csv")
+    problem = load_problem(write('family = "svm-alphas"\n[data]\ncsv = "points.csv"')).issue()
+    assert (key_answers(problem)["w"], problem.warnings) == ("[1, 0]", ())

@@ -138,3 +138,15 @@ def test_a_sheet_is_marked_by_ids_with_the_problem_number():
         "1.w": "unreadable",
         "2.b": "correct",
     }
+
+
+def test_a_slip_that_makes_a_pass_look_clean_is_carried_to_the_end():
+    data = {"x": [[1, 1], [2, 0], [1, -1]], "y": [1, 1, -1], "w0": [2, 1]}
+    problem = source_of({"family": "perceptron-trace", "conventions": {"bias": False}, "data": data}, "p").issue()
+    answers = dict.fromkeys(("w.1", "w.2", "w.3", "w"), "[2, 1]") | {"mistakes": "0"}
+    assert statuses(problem, answers) == ["correct", "correct", "incorrect", "follow_through", "follow_through"]
+
+
+def test_a_missed_support_vector_is_carried_into_w_and_the_dual():
+    answers = {"support": "1, 5", "w": "[0.25, 0.25]", "dual": "0.6875"}
+    assert statuses(SVM, answers) == ["incorrect", "follow_through", "follow_through"]

@@ -134,7 +134,13 @@ def _finish(
         return call("perceptron", weights, given(rows), data.y, data.rate, conventions.zero_score, done, until)
 
     done, points = len(wrong), len(rows)
-    rest = work.aside("rest", run_from(done, (data.passes or 0) * points))
+    changes = [differs(a.weights(data.features), b.weights(data.features)) for a, b in pairwise(states)]
+    onwards = run_from(done, (data.passes or 0) * points)
+    if done >= points and not data.passes:
+        # A student whose slip makes a pass look clean stops there, as the sheet says to.
+        at_rest = run_from(done, done)
+        onwards = any_of(onwards, when(total(changes[-points:]), onwards, at_rest))
+    rest = work.aside("rest", onwards)
     first_pass = min(done, points)
     stopped = run_from(first_pass, points)
     ending = "when the algorithm stops"
@@ -157,7 +163,6 @@ def _finish(
     size = data.features + conventions.bias
     further = item(rest, size)
     counted = total([*wrong, further])
-    changes = [differs(a.weights(data.features), b.weights(data.features)) for a, b in pairwise(states)]
     updates = total([*changes, further])
     formula = any_of(counted, updates) if work.value(counted) == work.value(updates) else counted
     work.step(

@@ -102,4 +102,6 @@ def _distance(rows: list[list[int]], y: list[int], start: list[int], wanted: int
         return wanted
     too_long, too_short = wrong[-1] >= passes * count, wanted > 2 and wrong[-1] < count
     zeros = any(visit.score == 0 for visit in run[1:]) or not all(any(visit.weights[:2]) for visit in run[wrong[0] :])
-    return abs(len(wrong) - wanted) + too_long + too_short + zeros
+    # With one update in the first pass, copying the starting weights into every box would earn half the marks.
+    too_quiet = wanted > 2 and (wrong[0] > 1 or sum(number < count for number in wrong) < 2)
+    return abs(len(wrong) - wanted) + too_quiet + too_long + too_short + zeros

@@ -21,7 +21,7 @@ from autograder.formula.build import (
     when,
     worked,
 )
-from autograder.formula.tree import Expr, Like
+from autograder.formula.tree import Expr, Like, call
 from autograder.problem.model import Mistake
 from autograder.solver.work import Work
 
@@ -114,16 +114,24 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
     )
 
 
+def over_own_support(terms: Mapping[int, Expr], work: Work) -> Expr:
+    """The sum of a term for each row, over the rows that the student named as support vectors."""
+    if not work.asks("support"):
+        return total(terms.values())
+    return total(call("has", Expr(["ref", "support"]), row + 1) * term for row, term in terms.items())
+
+
 def dual_step(data: Data, square: Expr, hinge: Expr | None, optimum: Optimum, work: Work) -> None:
     """`square` is the squared length of w."""
-    linear = named(r"\sum_i \alpha_i", total(given(data.alpha[row]) for row in data.support))
+    alphas = {row: given(data.alpha[row]) for row in data.support}
+    linear = named(r"\sum_i \alpha_i", total(alphas.values()))
     square = named(rf"\|{W}\|^2", square)
     value = worked(linear) - worked(square) / 2
     primal = square / 2 if hinge is None or data.C is None else square / 2 + data.C * hinge
     work.step(
         "dual",
         # At the optimum the dual equals the primal objective, so a student may use either.
-        any_of(value, primal) if optimum.holds else value,
+        any_of(value, over_own_support(alphas, work) - square / 2, *([primal] if optimum.holds else [])),
         symbol="D",
         prompt="The value of the dual objective at these multipliers",
         why=rf"The dual's double sum over pairs of points is $\|{W}\|^2$.",

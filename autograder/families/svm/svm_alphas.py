@@ -8,12 +8,19 @@ from fractions import Fraction
 from autograder.errors import InputError
 from autograder.families.points import maths, point_tex, points_table, signed
 from autograder.families.svm.alphas_data import Data, Options, draw
-from autograder.families.svm.dual_steps import bias_step, dual_step, prediction_steps, slack_steps, support_step
+from autograder.families.svm.dual_steps import (
+    bias_step,
+    dual_step,
+    over_own_support,
+    prediction_steps,
+    slack_steps,
+    support_step,
+)
 from autograder.families.svm.mapping import FeatureMap
 from autograder.families.svm.margin import Conventions, W, boundary_step, margin_marks, margin_step, scatter
 from autograder.families.svm.optimum import check_optimum
 from autograder.families.svm.through_kernel import NO_ALPHAS, SUM, solve_through_kernel
-from autograder.formula.build import dot, given, named, total
+from autograder.formula.build import any_of, dot, given, named, total
 from autograder.formula.tex import value_tex
 from autograder.formula.tree import Expr, Like
 from autograder.formula.values import Undefined
@@ -22,6 +29,7 @@ from autograder.solver.family import Family
 from autograder.solver.work import Work
 
 NO_LABELS = Mistake("no-labels", "Each term of w is multiplied by its label, so negative points are subtracted.")
+REVERSED = Mistake("reversed", "This points the wrong way: w points towards the positive class.")
 UNMAPPED = Mistake("unmapped", "w lives in the feature space, so map each point before you use it.", occasional=True)
 ALWAYS_MAPPED = Mistake("always-mapped", "Check the map's condition: some points stay as they are.", occasional=True)
 
@@ -62,9 +70,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if keeps_length:
         mistakes[UNMAPPED] = total(alpha[row] * y[row] * given(data.x[row]) for row in support)
     work.prefer(all(any(work.value(wrong)) for wrong in mistakes.values()), "mistakes that leave a boundary")
+    terms = {row: alpha[row] * y[row] * points[row] for row in support}
+    mistakes[REVERSED] = -total(terms.values())
     w = work.step(
         "w",
-        named(rf"\sum_i \alpha_i\, y^{{(i)}} {x_tex}", total(alpha[row] * y[row] * points[row] for row in support)),
+        any_of(named(rf"\sum_i \alpha_i\, y^{{(i)}} {x_tex}", total(terms.values())), over_own_support(terms, work)),
         symbol=W,
         prompt=f"The weight vector ${W}$",
         why="Only the support vectors contribute, since every other alpha is 0.",
