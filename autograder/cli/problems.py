@@ -29,6 +29,7 @@ def list_problems(as_json: bool) -> None:
     data, and a fixed one is the same for everyone.
     """
     from autograder import api
+    from autograder.bank.assignment import ready_assignments
 
     entries = api.list_problems()
     if as_json:
@@ -37,6 +38,7 @@ def list_problems(as_json: bool) -> None:
         return
     rows = [(each["name"], each["family"], "random" if each["random"] else "fixed", each["title"]) for each in entries]
     output.print_table(("Name", "Family", "Data", "Title"), rows)
+    click.echo(f"\nReady assignments, for build and exam: {', '.join(ready_assignments())}")
 
 
 @click.command()

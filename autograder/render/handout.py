@@ -15,7 +15,7 @@ from autograder.problem.figure import Figure, Plot
 from autograder.problem.model import Problem, Sheet, Step
 from autograder.problem.working import Line, worked_steps
 
-_EXACT_KINDS = frozenset({"choice", "set", "count", "manual", "selection", "matching", "order"})
+_EXACT_KINDS = frozenset({"choice", "set", "count", "manual", "selection", "matching", "order", "tree"})
 _SMALL_KINDS = frozenset({"number", "count", "choice", "matching"})
 
 
@@ -86,7 +86,7 @@ def _part(step: Step) -> ShownPart:
     options = tuple(literal(str(option)) for option in step.spec.get("options", ()))
     choices = tuple(zip(options, step.spec.get("choices", ()), strict=False))
     short = step.kind in _SMALL_KINDS and all(len(option) <= 16 for option in options)
-    box = "large" if step.kind == "manual" else "small" if short else "wide"
+    box = "large" if step.kind in ("manual", "tree") else "small" if short else "wide"
     shown = ShownPart(step.id, step.label, step.prompt, step.symbol, marks(step.points), step.kind, box)
     return replace(shown, options=options, choices=choices)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import sympy
@@ -13,6 +13,9 @@ from autograder.formula.arithmetic import Arithmetic
 from autograder.formula.tree import Tree, tree_of
 from autograder.formula.values import Gap, Undefined, Value
 
+# A class's variants share most of their entropies and roots.
+REMEMBERED = 4096
+
 
 class Log(sympy.Function):  # type: ignore[misc]
     """A prime's logarithm to a base, kept whole so that equal entropies are equal term by term."""
@@ -20,8 +23,17 @@ class Log(sympy.Function):  # type: ignore[misc]
     is_real = True
 
     def _eval_evalf(self, precision: int) -> Any:
-        value, base = self.args
-        return (sympy.log(value) / sympy.log(base))._eval_evalf(precision)
+        return _log_digits(*self.args, precision)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _log_digits(value: Any, base: Any, precision: int) -> Any:
+    return (sympy.log(value) / sympy.log(base))._eval_evalf(precision)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _nearest_float(value: Any) -> float:
+    return float(value.evalf(20))
 
 
 @dataclass(frozen=True)
@@ -63,7 +75,8 @@ class Exact(Arithmetic):
     def compare(self, left: Value, right: Value) -> int:
         difference = sympy.sympify(left - right, strict=True)
         if not difference.is_Rational:
-            difference = difference.evalf(30, maxn=120, chop=True)
+            near = _nearest_float(difference)
+            difference = near if abs(near) > 1e-9 else difference.evalf(30, maxn=120, chop=True)
         return int(bool(difference > 0)) - int(bool(difference < 0))
 
     def add(self, left: Value, right: Value) -> Value:
@@ -112,7 +125,7 @@ def tidy(value: Value) -> Value:
         return value
     if value.free_symbols:
         return sympy.expand(value, power_exp=False, log=False)
-    near = float(value)
+    near = _nearest_float(value)
     fraction = Fraction(near).limit_denominator(100_000)
     if abs(near - fraction) < 1e-13 and EXACT.compare(value, EXACT.number(fraction)) == 0:
         return EXACT.number(fraction)
@@ -126,7 +139,7 @@ def key_tree(value: Value) -> Tree:
     if isinstance(value, Gap):
         return ["gap", key_tree(value.low), key_tree(value.high)]
     if isinstance(value, sympy.Expr) and not value.is_Rational and not value.free_symbols:
-        return float(value.evalf(20))
+        return _nearest_float(value)
     return closed_form(value)
 
 
@@ -159,6 +172,7 @@ def closed_form(value: Value) -> Tree:
     return [type(value).__name__.lower(), *arguments]
 
 
+@lru_cache(maxsize=REMEMBERED)
 def _sum(value: Any) -> Tree:
     first, *others = value.as_ordered_terms()
     tree = closed_form(first)

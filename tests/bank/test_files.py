@@ -5,7 +5,8 @@ import pytest
 from autograder.bank import fingerprint, list_bank, load_assignment, load_problem
 from autograder.errors import InputError
 from autograder.families import family_names
-from autograder.grading.key import key_answers
+from autograder.grading.key import key_answers, sheet_key
+from autograder.grading.marking import mark_sheet
 
 ASSIGNMENT = """
 title = "Homework"
@@ -110,3 +111,11 @@ def test_a_csv_headed_like_the_sheet_has_no_extra_feature(write):
     write("i,x1,x2,y,α\n1,0,0,-1,0.5\n2,2,0,+1,0.5\n", "points.csv")
     problem = load_problem(write('family = "svm-alphas"\n[data]\ncsv = "points.csv"')).issue()
     assert (key_answers(problem)["w"], problem.warnings) == ("[1, 0]", ())
+
+
+@pytest.mark.parametrize("name", ["cmu-recitation", "ucla-discussion"])
+def test_a_ready_assignment_is_all_fresh_and_its_key_earns_full_marks(name):
+    assignment = load_assignment(name)
+    assert all(source.random for source in assignment.sources)
+    sheet = assignment.issue("secret", "student", "V", set())
+    assert mark_sheet(sheet, sheet_key(sheet)).score == sheet.points

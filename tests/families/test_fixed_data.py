@@ -27,6 +27,16 @@ def test_spellings_of_one_value_are_one_class():
     assert key["entropy"] == "1"
 
 
+def test_a_number_with_and_without_its_point_is_one_class():
+    key = key_answers(problem("split-table", data=table("p,s,1", "p,t,1.0", "q,s,0", "q,t,0")))
+    assert key["entropy"] == "1"
+
+
+def test_an_id_column_that_wins_gets_a_warning():
+    data = table("D1,s,no", "D2,t,no", "D3,s,yes", "D4,t,yes", "D5,s,no")
+    assert "as an id does" in problem("split-table", data=data).warnings[0]
+
+
 def test_an_attribute_with_one_value_has_no_gain_ratio():
     key = key_answers(problem("split-table", ask=["*"], data=table("p,s,no", "p,t,yes")))
     assert "gain_ratio.A" not in key

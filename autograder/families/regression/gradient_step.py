@@ -18,6 +18,7 @@ from autograder.solver.family import Family
 from autograder.solver.work import Work
 
 NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
+HALVED = Mistake("halved", "This loss has no half in front. Check its definition in the conventions.")
 EXTRA_TWO = Mistake("extra-factor-two", "This loss has a half in front. Check that you kept it.")
 NOT_AVERAGED = Mistake("not-averaged", "You summed over the rows, but this loss is a mean: divide by their number.")
 AVERAGED = Mistake("averaged", "You divided by the number of rows, but this loss is a plain sum.")
@@ -82,8 +83,8 @@ def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
     others = {}
     if loss.halved:
         others[EXTRA_TWO] = replace(loss, halved=False)
-    elif loss.squared and slope:
-        others[NO_TWO] = replace(loss, halved=True)
+    elif loss.squared:
+        others[NO_TWO if slope else HALVED] = replace(loss, halved=True)
     if rows > 1:
         others[NOT_AVERAGED if loss.averaged else AVERAGED] = replace(loss, averaged=not loss.averaged)
     return others

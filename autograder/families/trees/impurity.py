@@ -42,11 +42,7 @@ def shares(counts: Iterable[int]) -> list[Expr]:
 
 
 def entropy_of(parts: Iterable[Expr], base: LogBase) -> Expr:
-    first, *others = (worked(each * log(each, E if base == "e" else base)) for each in parts)
-    formula = -first
-    for term in others:
-        formula = formula - term
-    return formula
+    return total(worked(-(each * log(each, E if base == "e" else base))) for each in parts)
 
 
 def entropy(counts: Iterable[int], base: LogBase, share: str = "p_c", over: str = "c") -> Expr:

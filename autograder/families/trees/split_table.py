@@ -31,6 +31,7 @@ BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy aft
 INVERTED = Mistake("inverted-ratio", "The ratio is upside down: the split information goes underneath.")
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
+FEWEST_ROWS_OF_AN_ID = 5
 
 
 def ask(data: TableData, conventions: Conventions) -> list[str]:
@@ -199,6 +200,8 @@ def _best(
     winners = work.valid["best"]
     if len(winners) > 1 and work.asks("best"):
         work.warn(f"{listing(winners)} tie for the best split, so each of them is marked right.")
+    if len(sample.split(winners[0])) == len(sample) >= FEWEST_ROWS_OF_AN_ID and work.asks("best"):
+        work.warn(f"{winners[0]} wins only because it differs in every row, as an id does. Drop it if it is one.")
     top = work.value(scores[winners[0]])
     lead = min((abs(top - work.value(score)) for name, score in scores.items() if name != winners[0]), default=1)
     work.prefer(lead >= CLEAR_LEAD, "a clear winner")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +21,8 @@ MOST_VALUES = 50
 
 
 def folded(word: str) -> str:
-    return unicodedata.normalize("NFC", word).casefold()
+    """The same for `Yes` and `yes`, and for `1` and `1.0`."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", word).casefold())
 
 
 def spelling_of(word: str, known: Sequence[str], what: str) -> str:
