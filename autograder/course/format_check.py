@@ -23,7 +23,7 @@ NOT_MARKED = "Your answers are not yet marked. This shows only how each will be 
 # The file's one outer name. No part could be called this, so handed in by mistake it is not taken for answers.
 _HEADING = "how the answers are read"
 # The only settings that a student may see. Others tell of the key: `cancels` says that it is zero.
-_PUBLIC_SPEC = ("options", "aliases", "variables", "log_base", "decimal", "finished")
+_PUBLIC_SPEC = ("options", "aliases", "variables", "log_base", "decimal", "finished", "table", "criterion")
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,8 @@ def _read_part(name: str, step: Step, text: str, refusal: str | None) -> PartFor
         return PartFormat(name, step.label, "readable", text, kind.read(text, step).shown)
     except Unreadable as error:
         return PartFormat(name, step.label, "unreadable", text, advice=str(error))
+    except Exception:  # as in marking, a fault of ours must not cost the other answers
+        return PartFormat(name, step.label, "manual", text, advice="This check could not tell how it will be read.")
 
 
 def _public(part: Step) -> dict[str, Any]:
