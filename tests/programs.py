@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -12,3 +13,13 @@ def require(program):
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
     return path
+
+
+def require_python310():
+    """The path of Python 3.10: $PYTHON310, or python3.10. A version manager's stand-in may be there and not run."""
+    program = require(os.environ.get("PYTHON310") or "python3.10")
+    script = "import sys; assert sys.version_info[:2] == (3, 10); print(sys.executable)"
+    done = subprocess.run([program, "-c", script], capture_output=True, text=True, check=False)
+    if done.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Python 3.10 does not run: set PYTHON310 to its path")
+    return done.stdout.strip()

@@ -8,6 +8,7 @@ import click
 
 # A format's name, and its module and function.
 FORMATS: dict[str, str] = {
+    "gradescope": "gradescope:export_gradescope",
 }
 
 

@@ -1,0 +1,182 @@
+"""Write the zip that an instructor uploads: the grader, the frozen variants and who holds each. Never the secret."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import autograder
+from autograder.course.answer_forms import blank_answers
+from autograder.course.records import Records, open_records
+from autograder.course.release import Release, Seat
+from autograder.course.workers import Progress, no_progress
+from autograder.errors import InputError
+from autograder.exports.gradescope import scripts
+from autograder.exports.gradescope.runtime.contents import INDEX, variant_file
+from autograder.exports.gradescope.runtime.seats import sid_key
+from autograder.exports.gradescope.worksheet import worksheet_html
+from autograder.files.paths import write_atomically
+from autograder.grading.answer_names import fold
+from autograder.problem.frozen import sheet_to_json
+from autograder.problem.model import Sheet
+from autograder.render.plain import plain_text
+
+# Gradescope's word for each value of the policy's `show_marks`.
+_VISIBILITY = {"now": "visible", "after-due": "after_due_date", "never": "hidden"}
+_GRADER = ("errors.py", "formula", "problem", "grading", "course/format_check.py", "exports/gradescope/runtime")
+# Loaded only for an upload that is more than one text file, so that it is unpacked as `grade` unpacks it.
+_FILE_READERS = (
+    "files",
+    "course/roster",
+    *(f"course/submissions/{name}.py" for name in ("walking", "forms", "downloads", "times")),
+)
+_BARE_PACKAGES = ("", "course/", "course/submissions/", "exports/", "exports/gradescope/")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Whatever is None comes from the release's policy. No limit on attempts is 0."""
+
+    visibility: str | None = None
+    attempts: int | None = None
+    counts: str | None = None
+    staff: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Exported:
+    release: Release
+    visibility: str
+    attempts: int | None
+    counts: str
+    points: Fraction
+    manual_points: Fraction
+    warnings: tuple[str, ...]
+
+
+def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progress: Progress = no_progress) -> Exported:
+    release = Release.open(root)
+    _check_destination(release, out)
+    held = (code for seat in release.seats for code in (seat.variant, *seat.replaced))
+    codes = list(dict.fromkeys([*held, *release.spares]))
+    if not codes:
+        raise InputError(f"{root} has no variants. Build it with a roster first.")
+    buffer = io.BytesIO()
+    with open_records(release) as records, zipfile.ZipFile(buffer, "w") as archive:
+        policy = records.policy()
+        visibility = settings.visibility or _VISIBILITY[policy.show_marks]
+        attempts = policy.attempts if settings.attempts is None else settings.attempts or None
+        counts = settings.counts or policy.counts
+        index = {"visibility": visibility, "attempts": attempts, "counts": counts, **_class_list(release, settings)}
+        index["limits"] = _own_limits(release, records, attempts)
+        index["late"] = _late_rules(release, records)
+        _add(archive, "setup.sh", scripts.SETUP.encode("ascii"), mode=0o755)
+        _add(archive, "run_autograder", scripts.RUN_AUTOGRADER.encode("ascii"), mode=0o755)
+        _add(archive, "run.py", scripts.RUN.encode("ascii"))
+        _add(archive, INDEX, _compact(index))
+        for name, source in _code():
+            _add(archive, f"autograder/{name}", source)
+        for done, code in enumerate(codes, 1):
+            _add(archive, variant_file(code), _compact(_variant(records.sheet(code))))
+            progress("Packing", done, len(codes))
+        sheet = records.sheet(codes[0])
+    write_atomically(out, buffer.getvalue())
+    manual = sum((part.points for _, part in sheet.parts() if part.kind == "manual"), Fraction(0))
+    return Exported(release, visibility, attempts, counts, sheet.points, manual, tuple(_warnings(release)))
+
+
+def _check_destination(release: Release, out: Path) -> None:
+    for name in ("handouts", "feedback"):
+        if out.resolve().is_relative_to((release.folders.root / name).resolve()):
+            raise InputError(f"{out} would put every key among the {name}, which students see. Choose another place.")
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Name the zip to write, such as {out / 'autograder.zip'}.")
+
+
+def _class_list(release: Release, settings: Settings) -> dict[str, Any]:
+    return {
+        "seats": [(seat.student.id, seat.variant) for seat in release.seats],
+        "emails": _places(release.seats, _emails),
+        "sids": _places(release.seats, lambda seat: [sid_key(seat.student.sid)]),
+        "replaced": {seat.student.id: seat.replaced for seat in release.seats if seat.replaced},
+        "spares": release.spares,
+        "staff": sorted(map(fold, settings.staff)),
+    }
+
+
+def _own_limits(release: Release, records: Records, attempts: int | None) -> dict[str, int]:
+    """Of the students who were granted more attempts than the class has."""
+    history = records.history()
+    usual = history.policy.attempts or 0
+    extras = {seat.student.id: (history.limit(seat.student.id) or 0) - usual for seat in release.seats}
+    return {student: attempts + extra for student, extra in extras.items() if attempts and extra > 0}
+
+
+def _late_rules(release: Release, records: Records) -> dict[str, Any] | None:
+    policy = records.policy()
+    if policy.due is None or (policy.late_penalty is None and policy.late_days is None):
+        return None
+    dues = {seat.student.id: records.due(seat.student.id) for seat in release.seats}
+    return {
+        "due": policy.due.isoformat(),
+        "extended": {student: due.isoformat() for student, due in dues.items() if due and due != policy.due},
+        "penalty": str(policy.late_penalty or 0),
+        "days": policy.late_days,
+    }
+
+
+def _emails(seat: Seat) -> list[str]:
+    return [fold(each) for each in seat.student.identifiers if "@" in each]
+
+
+def _places(seats: Sequence[Seat], keys_of: Callable[[Seat], Iterable[str]]) -> dict[str, int]:
+    """The place of the seat that each key names. A key that two students share names neither."""
+    found = defaultdict(set)
+    for place, seat in enumerate(seats):
+        for key in filter(None, keys_of(seat)):
+            found[key].add(place)
+    return {key: places.pop() for key, places in found.items() if len(places) == 1}
+
+
+def _warnings(release: Release) -> Iterator[str]:
+    if unmatched := [seat.student for seat in release.seats if not _emails(seat)]:
+        names = (each.id if each.name in ("", each.id) else f"{each.id} ({each.name})" for each in unmatched)
+        yield (
+            f"Gradescope matches students by email, and the roster has none for {', '.join(names)}. "
+            "Add their emails, build again and export again, or mark their files with `autograder grade`."
+        )
+
+
+def _variant(sheet: Sheet) -> dict[str, Any]:
+    return {
+        "sheet": sheet_to_json(sheet),
+        "problems": worksheet_html(sheet),
+        "template": blank_answers(sheet, None),
+        "prompts": {name: plain_text(part.prompt) for name, part in sheet.parts()},
+    }
+
+
+def _code() -> Iterator[tuple[str, bytes]]:
+    package = Path(autograder.__file__).parent
+    yield from ((f"{name}__init__.py", b"") for name in _BARE_PACKAGES)
+    for name in (*_GRADER, *_FILE_READERS):
+        for path in sorted((package / name).rglob("*.py")) if (package / name).is_dir() else [package / name]:
+            yield path.relative_to(package).as_posix(), path.read_bytes()
+
+
+def _compact(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode("ascii")
+
+
+def _add(archive: zipfile.ZipFile, name: str, data: bytes, mode: int = 0o644) -> None:
+    """With no time and with Unix modes, so that a release gives the same zip on any day and system."""
+    member = zipfile.ZipInfo(name)
+    member.create_system, member.external_attr = 3, (0o100000 | mode) << 16
+    archive.writestr(member, data, zipfile.ZIP_DEFLATED)

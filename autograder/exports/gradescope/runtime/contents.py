@@ -1,0 +1,44 @@
+"""The data in an unpacked bundle. A variant is loaded only when it is needed."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Any, NamedTuple
+
+from autograder.problem.frozen import sheet_from_json
+from autograder.problem.model import Sheet
+
+INDEX = "class.json"
+
+
+class Variant(NamedTuple):
+    sheet: Sheet
+    problems: str  # HTML
+    template: str  # the answer file, without its opening lines
+    prompts: dict[str, str]  # plain text, by the part's id in the assignment
+
+
+def variant_file(code: str) -> str:
+    return f"variants/{code}.json"
+
+
+def read_json(*path: str) -> Any:
+    with open(os.path.join(*path), "rb") as file:
+        return json.loads(file.read())
+
+
+class Contents:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._loaded: dict[str, Variant] = {}
+        self.index: dict[str, Any] = read_json(folder, INDEX)
+
+    def has(self, code: str) -> bool:
+        return os.path.isfile(os.path.join(self._folder, variant_file(code)))
+
+    def variant(self, code: str) -> Variant:
+        if code not in self._loaded:
+            stored = read_json(self._folder, variant_file(code))
+            self._loaded[code] = Variant(**{**stored, "sheet": sheet_from_json(stored["sheet"])})
+        return self._loaded[code]

@@ -1,0 +1,68 @@
+"""Whose sheet a submission is marked against. The account decides; a file can choose only among its submitters."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from autograder.grading.answer_file import AnswerFile
+from autograder.grading.answer_names import fold
+
+
+class Seat(NamedTuple):
+    student: str
+    variant: str
+
+
+class Submitters(NamedTuple):
+    seats: list[Seat]  # those that a file may choose among; the first is used where it names none
+    notes: list[str]
+    is_staff: bool = False
+
+
+def sid_key(sid: str) -> str:
+    """A student id, whether or not a spreadsheet has dropped its leading zeros."""
+    return fold(sid).lstrip("0")
+
+
+def find_submitters(index: dict[str, Any], users: Sequence[tuple[str, str]]) -> Submitters:
+    """`index` is the bundle's list of the class, and `users` has each submitter's email and student id."""
+    if all(fold(email) in index["staff"] for email, _ in users):
+        everyone = [*map(Seat._make, index["seats"]), *(Seat("", spare) for spare in index["spares"])]
+        return Submitters(everyone, [], is_staff=True)
+    seats, strangers = [], []
+    for email, sid in users:
+        place = index["emails"].get(fold(email), index["sids"].get(sid_key(sid)))
+        if place is None:
+            strangers.append(email)
+        else:
+            seats.append(Seat(*index["seats"][place]))
+    notes = []
+    for email in strangers:
+        if email and index["spares"]:
+            from autograder.grading.spares import spare_for  # hashlib is slow to load
+
+            seats.append(Seat(email, spare_for(email, index["spares"])))
+            notes.append(
+                f"{email} is not on this assignment's roster yet, and has been given spare variant "
+                f"{seats[-1].variant}. Submit an empty file to see its problems. If you have a worksheet with "
+                "another variant, tell the course staff which email you use here."
+            )
+        else:
+            notes.append(
+                f"{email or 'An account with no email'} is not on this assignment's roster. "
+                "Tell the course staff which email you use here."
+            )
+    return Submitters(seats, notes)
+
+
+def claimed_seat(seats: Sequence[Seat], answers: AnswerFile) -> Seat | None:
+    """The one that the file's variant line names, or else its student line."""
+    variant, student = fold(answers.variant or ""), fold(answers.student or "")
+    holders = [seat for seat in seats if code(seat.variant) == code(variant)]
+    named = [seat for seat in holders or seats if student and fold(seat.student) == student]
+    return next(iter(named or holders), None)
+
+
+def code(variant: str) -> str:
+    return "".join(filter(str.isalnum, fold(variant)))

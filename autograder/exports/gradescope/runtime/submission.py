@@ -1,0 +1,202 @@
+"""From one submission to its results."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from autograder.course.format_check import read_answers, without_keys
+from autograder.exports.gradescope.runtime import results
+from autograder.exports.gradescope.runtime.attempts import Attempt, Ledger
+from autograder.exports.gradescope.runtime.contents import Contents
+from autograder.exports.gradescope.runtime.lateness import Lateness
+from autograder.exports.gradescope.runtime.metadata import read_time, users
+from autograder.exports.gradescope.runtime.results import Test, notice, paragraphs
+from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, code, find_submitters
+from autograder.exports.gradescope.runtime.uploads import Candidate, Upload, choose, read_uploads
+from autograder.grading.answer_file import AnswerFile, Matched
+from autograder.grading.marking import mark_sheet
+from autograder.grading.result import Result
+
+_MOST_LISTED = 10
+_NO_ATTEMPT = "This submission cost no attempt."
+
+
+class Submission:
+    def __init__(self, contents: Contents, metadata: dict[str, Any], folder: str) -> None:
+        self._contents = contents
+        self._folder = folder
+        self._time = str(metadata.get("created_at") or "")
+        self._who = find_submitters(contents.index, users(metadata))
+        self._visibility: str = contents.index["visibility"]
+        self._counts: str = contents.index["counts"]
+        students = [] if self._who.is_staff else [seat.student for seat in self._who.seats]
+        limits = (contents.index["limits"].get(student, contents.index["attempts"]) for student in students)
+        self.limit: int | None = max(filter(None, limits), default=None)
+        self._lateness = Lateness(contents.index["late"], students, metadata)
+        self._replaced = {code(old) for student in students for old in contents.index["replaced"].get(student, ())}
+        self._marked: dict[int, Result] = {}
+
+    def results(self, ledger: Ledger) -> dict[str, Any]:
+        """`ledger` has the earlier attempts. A submission that is not an attempt keeps the mark that they earned."""
+        if self._who.is_staff:
+            ledger = Ledger()
+        current = None
+        if self._who.seats:
+            ledger, current, shown = self._receive(ledger)
+        else:
+            said = [*self._who.notes, f"Gradescope has kept your file, so it can be marked later. {_NO_ATTEMPT}"]
+            shown = [notice("Not marked: you are not on the roster", paragraphs(said), passed=False)]
+        ledger, counted = ledger.settled(self._counts, self._score)
+        counted = counted or current
+        return {
+            "score": self._score(counted) if counted else 0.0,
+            "visibility": self._visibility if counted else "visible",
+            "stdout_visibility": "hidden",
+            "tests": shown + (self._marks(counted, is_current=counted is current) if counted else []),
+            "extra_data": ledger.to_json(),
+        }
+
+    def _receive(self, ledger: Ledger) -> tuple[Ledger, Attempt | None, list[Test]]:
+        """Read the upload. The tests from here are always visible, so nothing in them may depend on a verdict."""
+        uploads, faults = read_uploads(self._folder)
+        upload, others = self._choose(uploads)
+        seat = self._seat(upload.answers)
+        variant = self._contents.variant(seat.variant)
+        matched = upload.answers.match(variant.sheet)
+        attempt = Attempt(ledger.used + 1, self._time, seat.variant, matched.answers, matched.refused)
+        notes = [*self._about_seat(seat, upload.answers), *others, *_shortened(faults), *matched.notes]
+        stands = ["Your mark is still that of your earlier work."] * bool(ledger.kept)
+
+        if not matched.answers and not matched.refused:
+            name = "Not marked: no file could be read" if faults and not uploads else "No answers yet"
+            said = [f"No answers were found. {_NO_ATTEMPT}", *stands, *self._allowance(ledger), *notes]
+            header = f"student: {seat.student}\nvariant: {seat.variant}\n\n"
+            worksheet = results.worksheet_tests(variant.problems, header + variant.template)
+            blank = attempt if upload.answers.variant else None  # an untouched answers.txt is marked, as in `grade`
+            return ledger, blank, [notice(name, paragraphs(said), passed=False), *worksheet]
+        if refusal := self._refusal(ledger, seat, upload.answers):
+            said = [*refusal[1:], *stands, *self._allowance(ledger)]
+            return ledger, None, [notice(f"Not marked: {refusal[0]}", paragraphs(said), passed=False)]
+
+        parts = read_answers(without_keys(variant.sheet), upload.answers).parts
+        unreadable = sum(part.status == "unreadable" for part in parts)
+        said = [f"Read {upload.name}, for variant {seat.variant}.", *self._penalty(attempt)]
+        if any(part.typed and part.status != "unreadable" for part in self._mark(attempt).parts):
+            ledger = ledger.adding(attempt)
+        else:
+            said += [f"None of its answers could be read. {_NO_ATTEMPT}", *stands]
+        html = paragraphs([*said, *self._allowance(ledger), *notes])
+        is_hidden = self._visibility != "visible"
+        if is_hidden or unreadable or self._counts == "best":  # else the marks below say as much
+            html += results.readings(parts, self._visibility)
+        name = "Received, not yet marked" if is_hidden else "Received"
+        if unreadable:
+            name += f": {unreadable} answer{'s' * (unreadable != 1)} could not be read"
+        return ledger, attempt, [notice(name, html, passed=not unreadable and not _is_foreign(seat, upload.answers))]
+
+    def _refusal(self, ledger: Ledger, seat: Seat, answers: AnswerFile) -> tuple[str, str] | None:
+        """Why these answers are not marked: in a few words, and in full."""
+        if self.limit is not None and ledger.used >= self.limit:
+            return "no attempts are left", "This submission is over the limit."
+        days, _, is_too_late = self._lateness.of(self._time)
+        if is_too_late:
+            return "too late", f"This submission is {_days(days)} late, which is more than the course allows."
+        if _is_foreign(seat, answers) and code(answers.variant or "") in self._replaced:
+            return "this worksheet was replaced", (
+                f"The file is for your earlier worksheet. Yours is now variant {seat.variant}: "
+                f"submit an empty file to see it. {_NO_ATTEMPT}"
+            )
+        return None
+
+    def _penalty(self, attempt: Attempt) -> list[str]:
+        days, kept, _ = self._lateness.of(attempt.time)
+        return [f"It is {_days(days)} late, which costs {float(100 * (1 - kept)):g}% of its mark."] * (kept < 1)
+
+    def _seat(self, answers: AnswerFile) -> Seat:
+        return claimed_seat(self._who.seats, answers) or self._who.seats[0]
+
+    def _choose(self, uploads: list[Upload]) -> tuple[Upload, list[str]]:
+        """The file to mark, and what to say of the others."""
+        if len(uploads) <= 1:
+            return uploads[0] if uploads else Upload("", AnswerFile()), []
+        candidates = []
+        for upload in uploads:
+            seat = self._seat(upload.answers)
+            matched = upload.answers.match(self._contents.variant(seat.variant).sheet)
+            is_own = code(upload.answers.variant or "") == code(seat.variant)
+            candidates.append(Candidate(upload, _answered(matched), is_own))
+        chosen = choose(candidates)
+        passed_over = (each.upload.name for each in candidates if each.answered and each is not chosen)
+        notes = [f"{name} has answers too, and was not used. To use it, submit it alone." for name in passed_over]
+        return chosen.upload, _shortened(notes)
+
+    def _about_seat(self, seat: Seat, answers: AnswerFile) -> list[str]:
+        notes = list(self._who.notes)
+        whose = f"{seat.student or 'a spare'} (variant {seat.variant})"
+        if self._who.is_staff:
+            notes.append(f"This is a staff test run, on the sheet of {whose}. The file's variant: line chooses it.")
+        elif len(self._who.seats) > 1:
+            notes.append(
+                f"Your group is marked on the sheet of {whose}. To use another member's, submit their answers.txt."
+            )
+        if _is_foreign(seat, answers):
+            notes.append(
+                f'The file says it is for variant "{(answers.variant or "")[:40]}", but it is marked against '
+                f"{seat.variant}, which goes with this account. Submit an empty file to see that variant's problems."
+            )
+        return notes
+
+    def _allowance(self, ledger: Ledger) -> list[str]:
+        rule = f"Your {self._counts} attempt counts."
+        if self.limit is None:
+            return [rule] * bool(ledger.used)
+        return [f"Attempts used: {min(ledger.used, self.limit)} of {self.limit}. {rule}"]
+
+    def _can_mark(self, attempt: Attempt) -> bool:
+        return bool(attempt.variant) and self._contents.has(attempt.variant)
+
+    def _mark(self, attempt: Attempt) -> Result:
+        if attempt.number not in self._marked:
+            sheet = self._contents.variant(attempt.variant).sheet
+            self._marked[attempt.number] = mark_sheet(sheet, attempt.answers or {}, attempt.refused or {})
+        return self._marked[attempt.number]
+
+    def _score(self, attempt: Attempt) -> float:
+        if not self._can_mark(attempt):
+            return attempt.score
+        return float(self._mark(attempt).score * self._lateness.of(attempt.time)[1])
+
+    def _marks(self, attempt: Attempt, *, is_current: bool) -> list[Test]:
+        """Even which attempt is the best is a verdict, so it is as hidden as the marks."""
+        tests = []
+        if not is_current:
+            time = read_time(attempt.time)
+            when = f", made on {time:%Y-%m-%d at %H:%M}" if time else ""
+            said = [f"The score is that of attempt {attempt.number}{when}, your {self._counts}."]
+            tests.append(
+                notice("An earlier attempt counts", paragraphs(said), passed=True, visibility=self._visibility)
+            )
+        if self._can_mark(attempt):
+            prompts = self._contents.variant(attempt.variant).prompts
+            tests += [results.part_test(part, prompts, self._visibility) for part in self._mark(attempt).parts]
+            if penalty := self._penalty(attempt):
+                test = notice("Late penalty", paragraphs(penalty), passed=False, visibility=self._visibility)
+                tests.append({**test, "score": self._score(attempt) - float(self._mark(attempt).score), "max_score": 0})
+        return tests
+
+
+def _is_foreign(seat: Seat, answers: AnswerFile) -> bool:
+    return answers.variant is not None and code(answers.variant) != code(seat.variant)
+
+
+def _days(days: int) -> str:
+    return f"{days} day{'s' * (days != 1)}"
+
+
+def _answered(matched: Matched) -> int:
+    return len(matched.answers) + len(matched.refused)
+
+
+def _shortened(notes: list[str]) -> list[str]:
+    more = len(notes) - _MOST_LISTED
+    return notes[:_MOST_LISTED] + [f"... and {more} more files."] * (more > 0)

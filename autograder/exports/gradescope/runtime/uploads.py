@@ -1,0 +1,87 @@
+"""The answer files among whatever was uploaded."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from autograder.errors import InputError
+from autograder.grading.answer_file import MAX_FILE_BYTES, AnswerFile, parse_answers
+
+_SIMPLE_NAME = re.compile(r"\w[\w ().@-]*\.(txt|json)", re.IGNORECASE)
+
+
+class Upload(NamedTuple):
+    name: str
+    answers: AnswerFile
+    modified: float = 0.0
+
+
+class Candidate(NamedTuple):
+    upload: Upload
+    answered: int  # how many parts of the sheet it gives something for
+    is_own: bool  # whether it names a variant that its submitters hold
+
+
+def read_uploads(folder: str) -> tuple[list[Upload], list[str]]:
+    """The files that read as text, and why each of the others does not."""
+    uploads, faults = [], []
+    for name, data, modified, fault in _files(folder):
+        try:
+            if fault:
+                raise InputError(fault)
+            uploads.append(Upload(name, parse_answers(data, name), modified))
+        except InputError as error:
+            faults.append(str(error) if str(error).startswith(name) else f"{name}: {error}")
+    return uploads, faults
+
+
+def choose(candidates: Sequence[Candidate]) -> Candidate:
+    """As `grade` does: the newest file with answers, passing over a partner's file and a page of working."""
+    useful = [each for each in candidates if each.answered] or candidates
+    useful = [each for each in useful if each.is_own] or useful
+    fullest = max(each.answered for each in useful)
+    useful = [each for each in useful if each.upload.answers.variant or 2 * each.answered >= fullest]
+    return max(useful, key=lambda each: (each.upload.modified, _in_counting_order(each.upload.name)))
+
+
+def _in_counting_order(name: str) -> list[str]:
+    pieces = re.split(r"(\d+)", re.sub(r"\.\w+$", "", name))
+    return [piece.zfill(20) if piece.isdigit() else piece for piece in pieces]
+
+
+def _files(folder: str) -> Iterator[tuple[str, bytes, float, str]]:
+    """Each file's name, bytes and time, and why it cannot be read. One text file is usual, and needs no imports."""
+    try:
+        entries = list(os.scandir(folder))
+    except FileNotFoundError:
+        return
+    if len(entries) == 1 and _SIMPLE_NAME.fullmatch(entries[0].name) and entries[0].is_file(follow_symlinks=False):
+        with open(entries[0].path, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if not data.startswith(b"PK"):
+            yield entries[0].name, data, 0.0, ""
+            return
+    yield from _unpacked(folder)
+
+
+def _unpacked(folder: str) -> Iterator[tuple[str, bytes, float, str]]:
+    from pathlib import Path
+
+    from autograder.course.roster import Roster
+    from autograder.course.submissions.forms import split_table
+    from autograder.course.submissions.walking import walk
+    from autograder.files.grid import is_workbook
+
+    depth = len(Path(folder).absolute().parts)
+    for found in walk(Path(folder)):
+        name = "/".join(found.parts[depth:])
+        try:
+            # A workbook needs a library, so it goes on as it is, to be refused by name.
+            table = None if found.fault or is_workbook(found.data) else split_table(found, Roster([]))
+        except InputError as error:
+            yield name, b"", 0.0, str(error)
+        else:
+            yield from ((name, each.data, found.modified, found.fault) for each, _ in table or [(found, None)])

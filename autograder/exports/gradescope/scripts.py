@@ -1,0 +1,45 @@
+"""The programs at the top of a bundle."""
+
+from __future__ import annotations
+
+import json
+import shlex
+
+from autograder.exports.gradescope.runtime.results import failure
+
+# Python reads no settings from the environment, and no installed package.
+PYTHON_FLAGS = ("-E", "-S")
+
+SETUP = """\
+#!/bin/bash
+# Gradescope runs this once, as it builds the image. Nothing is installed.
+set -euo pipefail
+if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
+  echo "This autograder needs Python 3.10 or later. Choose the Ubuntu 22.04 base image, or a newer one." >&2
+  exit 1
+fi
+cd "$(dirname "$0")"
+[ -f run.py ] || cd "${AUTOGRADER_DIR:-/autograder}/source"
+python3 -E -m compileall -q --invalidation-mode checked-hash autograder
+"""
+
+RUN_AUTOGRADER = f"""\
+#!/bin/sh
+root="${{AUTOGRADER_DIR:-/autograder}}"
+# This result stands if Python cannot start.
+[ -d "$root/results" ] || mkdir -p "$root/results"
+printf '%s\\n' {shlex.quote(json.dumps(failure()))} > "$root/results/results.json"
+exec python3 {" ".join(PYTHON_FLAGS)} "$root/source/run.py" "$root"
+"""
+
+RUN = """\
+import gc
+import sys
+
+gc.disable()  # loading makes many objects and no garbage
+from autograder.exports.gradescope.runtime.main import run
+
+gc.freeze()
+gc.enable()
+run(sys.argv[1])
+"""

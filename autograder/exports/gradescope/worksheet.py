@@ -1,0 +1,108 @@
+"""A worksheet in HTML that survives Gradescope's sanitiser: no styles, drawings or MathML, and maths as Unicode."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+
+from autograder.exports.gradescope.runtime.results import escape, paragraphs, table
+from autograder.problem.blocks import Block, Table
+from autograder.problem.figure import Figure, Node, Plot, Points
+from autograder.problem.model import Sheet
+from autograder.render.handout import ShownPart, ShownProblem, show_sheet
+from autograder.render.markdown import PARSER, inline_tokens
+from autograder.render.plain import plain_maths
+
+
+class _Writer(RendererHTML):
+    def math_inline(self, tokens: Sequence[Token], index: int, *_: object) -> str:
+        return escape(plain_maths(tokens[index].content))
+
+    def math_block(self, tokens: Sequence[Token], index: int, *_: object) -> str:
+        return f"<blockquote>{self.math_inline(tokens, index)}</blockquote>"
+
+    def heading_open(self, *_: object) -> str:
+        return "<h4>"
+
+    def heading_close(self, *_: object) -> str:
+        return "</h4>"
+
+
+_WRITER = _Writer()
+
+
+def worksheet_html(sheet: Sheet) -> str:
+    shown = show_sheet(sheet, solution=False)
+    opening = paragraphs([f"{shown.title}: variant {shown.variant}, {_points(shown.points)}. {shown.tolerance}"])
+    return opening + _markdown(shown.instructions) + "".join(map(_problem, shown.problems))
+
+
+def _problem(problem: ShownProblem) -> str:
+    pieces = [f"<h3>Problem {problem.number}. {escape(problem.title)} ({_points(problem.points)})</h3>"]
+    has_table = any(isinstance(block, Table) for block in problem.statement)
+    pieces += (_block(block, has_table) for block in problem.statement)
+    if conventions := [*map(_inline, problem.conventions), *filter(None, [escape(problem.tolerance)])]:
+        pieces.append(f"<p><b>Conventions.</b> {' '.join(conventions)}</p>")
+    return "".join([*pieces, *map(_part, problem.parts)])
+
+
+def _part(part: ShownPart) -> str:
+    asides = escape(f"{part.hint} {part.tolerance}".strip())
+    html = f"<p><b>{escape(part.label)}</b> {_inline(part.prompt)} [{_points(part.points)}]"
+    html += f" <i>{asides}</i></p>" if asides else "</p>"
+    return html + _list([f"<b>{_inline(option)}</b> {_inline(choice)}" for option, choice in part.choices])
+
+
+def _block(block: Block, has_table: bool) -> str:
+    if isinstance(block, str):
+        return _markdown(block)
+    caption = f"<p><i>{_inline(block.caption)}</i></p>" if block.caption else ""
+    if isinstance(block, Figure):
+        return f"<p><b>Figure.</b> {escape(block.alt)}</p>{_list(list(_details(block, has_table)))}{caption}"
+    return table(list(map(_inline, block.header)), (list(map(_inline, row)) for row in block.rows)) + caption
+
+
+def _details(figure: Figure, has_table: bool) -> Iterator[str]:
+    """What a figure's description may leave to the eye: a tree's tests, and points that no table lists."""
+    for panel in figure.panels:
+        if isinstance(panel, Node):
+            yield _tree(panel)
+        elif not has_table:
+            yield from _plotted_points(panel)
+
+
+def _plotted_points(plot: Plot) -> Iterator[str]:
+    for mark in plot.marks:
+        if isinstance(mark, Points) and mark.at:
+            labels = mark.labels or [""] * len(mark.at)
+            places = (
+                f"{_inline(label)} ({x:g}, {y:g})".strip() for label, (x, y) in zip(labels, mark.at, strict=False)
+            )
+            name = ", ".join(filter(None, (plot.title, mark.legend))) or "Points"
+            yield f"{_inline(name)}: {', '.join(places)}"
+
+
+def _tree(node: Node) -> str:
+    edge = f"{_inline(node.edge)}: " if node.edge else ""
+    return edge + ("(to fill in)" if node.blank else _inline(node.text)) + _list(list(map(_tree, node.children)))
+
+
+def _list(items: Sequence[str]) -> str:
+    return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>" if items else ""
+
+
+def _points(points: str) -> str:
+    return f"{points} point{'s' * (points != '1')}"
+
+
+@lru_cache(maxsize=8192)
+def _inline(markdown: str) -> str:
+    return _WRITER.renderInline(inline_tokens(markdown), PARSER.options, {})
+
+
+@lru_cache(maxsize=2048)
+def _markdown(markdown: str) -> str:
+    return _WRITER.render(PARSER.parse(markdown), PARSER.options, {})
