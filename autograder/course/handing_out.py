@@ -44,12 +44,13 @@ def write_print_file(
     for done, seat in enumerate(seats, 1):
         first = len(writer.pages)
         _add_worksheet(writer, release.folders.handout(seat) / "worksheet.pdf")
-        writer.add_outline_item(seat.student.name or seat.student.id, first)
+        writer.add_outline_item(title=seat.student.name or seat.student.id, page_number=first)
         if duplex and len(writer.pages) % 2:
             writer.add_blank_page()
         progress("Joining", done, len(seats))
     writer.add_metadata({"/Title": release.title})
-    writer.create_viewer_preferences().duplex = NameObject("/DuplexFlipLongEdge" if duplex else "/Simplex")
+    sides = NameObject("/DuplexFlipLongEdge" if duplex else "/Simplex")
+    writer.create_viewer_preferences()[NameObject("/Duplex")] = sides
     writer.compress_identical_objects()  # every worksheet brings the same fonts
     writer.write(written := io.BytesIO())
     write_atomically(path, written.getvalue())
