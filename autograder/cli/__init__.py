@@ -27,6 +27,16 @@ SECTIONS = {
         "reissue": "handing_out:reissue",
         "exam": "exam:exam",
     },
+    "Changing marks": {
+        "regrade": "regrade:regrade",
+        "pending": "regrade:pending",
+        "override": "regrade:override",
+        "settings": "deadlines:settings",
+        "extend": "deadlines:extend",
+        "excuse": "deadlines:excuse",
+        "undo": "regrade:undo",
+    },
+    "Records": {name: f"records:{name}" for name in ("log", "attempts", "feedback", "database")},
     "Other systems": {"export": "export:export", "try-gradescope": "gradescope:try_gradescope"},
     "For students": {"check-format": "check:check_format"},
 }

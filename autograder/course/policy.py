@@ -5,9 +5,8 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-import tomllib
-
-from autograder.course.release import Folders, damaged
+from autograder.course.release import Folders
+from autograder.files.text import read_toml
 from autograder.grading.policy import SETTINGS, Policy
 
 __all__ = ["Policy", "issued_settings", "time_text"]
@@ -15,11 +14,7 @@ __all__ = ["Policy", "issued_settings", "time_text"]
 
 def issued_settings(folders: Folders) -> dict[str, Any]:
     """As the assignment file gave them. Later changes are in the records."""
-    path = folders.private / "assignment.toml"
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (FileNotFoundError, ValueError) as error:
-        raise damaged(path) from error
+    table = read_toml(folders.private / "assignment.toml")
     return {name: table[name] for name in SETTINGS if name in table}
 
 

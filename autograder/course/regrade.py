@@ -87,7 +87,7 @@ def _regraded(problem: Problem, regrade: Regrade, ids: set[str], solved: Problem
         ways = [*before, _marked_like(solved, problem)]
     else:
         ways = [_changed(way, regrade, ids) for way in before] + (before if regrade.never_lower else [])
-    return replace(ways[0], alternatives=tuple(ways[1:]))
+    return replace(ways[0], alternatives=tuple(way for way in ways[1:] if way.points == ways[0].points))
 
 
 def _changed(problem: Problem, regrade: Regrade, ids: set[str]) -> Problem:

@@ -48,10 +48,10 @@ def read_table(path: Path) -> tuple[list[str], list[list[str]]]:
     return header.cells, [row.cells for row in body]
 
 
-def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+def write_csv(path: Path, rows: Iterable[Iterable[object]], separator: str = ",") -> None:
     """Write UTF-8 with the mark that Excel needs. Text that a spreadsheet would run gets a leading apostrophe."""
     text = io.StringIO()
-    csv.writer(text).writerows([_inert(cell) for cell in row] for row in rows)
+    csv.writer(text, delimiter=separator).writerows([_inert(cell) for cell in row] for row in rows)
     write_atomically(path, text.getvalue().encode("utf-8-sig", "replace"))
 
 

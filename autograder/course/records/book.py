@@ -162,8 +162,7 @@ class Records:
     def _solve_all(self, regrade: Regrade) -> dict[str, Solved]:
         if regrade.action != "convention":
             return {}
-        variants = {*self.release.spares, *(seat.variant for seat in self.release.seats)}
-        return {variant: self._solve(variant, 0, regrade) for variant in sorted(variants)}
+        return {variant: self._solve(variant, 0, regrade) for variant in self.release.variants}
 
     def _solve(self, variant: str, number: int, regrade: Regrade) -> Solved:
         from autograder.course.regrade_solving import solve_again

@@ -1,0 +1,92 @@
+"""What the commands that change marks have in common: who, why, and a table of who gains and who loses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import options, output
+
+if TYPE_CHECKING:
+    from autograder.course.history import Edit
+    from autograder.course.records import Move, Outcome, Records
+
+_MOST_GAINS_LISTED = 30
+
+why = click.option("--why", default="", metavar="TEXT", help="The reason, for the log. Students do not see it.")
+by = click.option("--by", metavar="NAME", help="Who the log names.  [default: AUTOGRADER_USER, or your login]")
+
+
+def run_change(
+    release: Path,
+    plan: Callable[[Records], Edit | None],
+    by: str | None,
+    why: str,
+    as_json: bool,
+    *,
+    preview: bool = False,
+    on_plan: Callable[[], None] = lambda: None,
+) -> None:
+    from autograder.course.edits import make_change
+    from autograder.course.marks import current_user
+    from autograder.course.workers import Workers
+
+    if not preview and not why.strip():
+        raise click.UsageError('Say why, for the log: --why "..."')
+    with output.progress_bars() as progress, Workers(options.all_cores(), progress) as workers:
+        outcome = make_change(release, plan, by or current_user(), why.strip(), preview=preview, workers=workers)
+    if as_json:
+        for move in outcome.moves if outcome else ():
+            before, after = (None if score is None else float(score) for score in (move.before, move.after))
+            output.print_json({"student": move.seat.student.id, "before": before, "after": after})
+    elif outcome is None:
+        click.echo("That is on record already, so nothing changed.")
+    else:
+        click.secho(output.printable(f"{outcome.change.edit.what}."), bold=True)
+        on_plan()
+        _show_moves(outcome)
+        click.echo(_ending(release, outcome, preview))
+
+
+def _ending(release: Path, outcome: Outcome, preview: bool) -> str:
+    if preview:
+        return 'Nothing has changed yet. To go ahead, add: --apply --why "..."'
+    recorded = f"Recorded as change {outcome.change.number}."
+    if outcome.change.edit.action == "undo":
+        return recorded
+    return (
+        f"{recorded} To take it back: {output.command_line('undo', release, outcome.change.number, '--why', 'REASON')}"
+    )
+
+
+def _gain(move: Move) -> Fraction | None:
+    return None if move.before is None or move.after is None else move.after - move.before
+
+
+def _show_moves(outcome: Outcome) -> None:
+    from autograder.course.standing import points_text
+
+    moves = sorted(outcome.moves, key=lambda move: _gain(move) or 0)
+    gains = [move for move in moves if (_gain(move) or 0) > 0][::-1]
+    losses = [move for move in moves if (_gain(move) or 0) < 0]
+    others = [move for move in moves if _gain(move) is None]
+    rows = []
+    for move in (*losses, *others, *gains[:_MOST_GAINS_LISTED]):  # everyone who loses is named
+        gain = _gain(move)
+        before, after = ("none" if score is None else points_text(score) for score in (move.before, move.after))
+        change = "" if gain is None else f"{'+' if gain > 0 else '-'}{points_text(abs(gain))}"
+        rows.append((move.seat.student.id, before, after, change))
+    click.echo()
+    if rows:
+        output.print_table(("Student", "Before", "After", "Change"), rows, right=("Before", "After", "Change"))
+        if len(gains) > _MOST_GAINS_LISTED:
+            click.echo(f"  ... and {len(gains) - _MOST_GAINS_LISTED:,} more who gain. --json lists them all.")
+        click.echo()
+    if gains or losses:
+        click.echo(f"Marks rise for {output.counted(len(gains), 'student')}, and fall for {len(losses) or 'none'}.")
+    elif not others:
+        click.echo("Nobody's score changes.")

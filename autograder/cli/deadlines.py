@@ -1,0 +1,123 @@
+"""`settings`, `extend` and `excuse`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from autograder.cli import changing, options, output
+
+_WHEN = click.Choice(["now", "after-due", "never"])
+students = click.argument("students", nargs=-1, required=True, metavar="STUDENT...")
+
+
+@click.command()
+@options.release
+@click.option("--due", metavar="TIME", help='Such as "2026-02-03 23:59", in the time zone or with an offset.')
+@click.option("--timezone", metavar="ZONE", help="Such as America/New_York.")
+@click.option("--attempts", metavar="N", help="How many times a student may hand in.")
+@click.option("--counts", type=click.Choice(["last", "best"]), help="Which attempt counts.")
+@click.option("--late-penalty", metavar="SHARE", help="Of the mark, for each day or part of one: 0.1 or 10%.")
+@click.option("--late-days", metavar="N", help="Work later than this does not count.")
+@click.option("--show-marks", type=_WHEN, help="When students see their marks.")
+@click.option("--show-solutions", type=_WHEN, help="When students see their solution.")
+@changing.why
+@changing.by
+@options.as_json
+def settings(release: Path, why: str, by: str | None, as_json: bool, **asked: str | None) -> None:
+    """Show or change the due date, attempts and late penalty.
+
+    They start as the assignment file gave them. The value `none` clears one. Scores follow at once.
+
+    \b
+    Example:
+      autograder settings release --late-penalty 10% --why "As in the syllabus"
+    """
+    given = {name: _value(name, text) for name, text in asked.items() if text is not None}
+    if not given:
+        _show_settings(release, as_json)
+        return
+    from autograder.course.edits import plan_settings
+
+    changing.run_change(release, lambda records: plan_settings(records, given), by, why, as_json)
+
+
+def _value(name: str, text: str) -> Any:
+    if text.lower() == "none":
+        return None
+    return int(text) if name in ("attempts", "late_days") and text.isascii() and text.isdigit() else text
+
+
+def _show_settings(release: Path, as_json: bool) -> None:
+    from autograder.course.policy import time_text
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+
+    with open_records(Release.open(release)) as records:
+        history = records.history()
+    policy = history.policy
+    penalty = None if policy.late_penalty is None else float(policy.late_penalty)
+    if as_json:
+        output.print_json({**vars(policy), "due": policy.due and policy.due.isoformat(), "late_penalty": penalty})
+        return
+    shown = {name: "none" if value is None else str(value) for name, value in vars(policy).items()}
+    if policy.due:
+        shown["due"] = time_text(policy.due)
+    elif written := history.settings.get("due"):
+        shown["due"] = f"{written} (not enforced: it needs a date and a time zone)"
+    if penalty is not None:
+        shown["late_penalty"] = f"{100 * penalty:g}% a day"
+    output.print_table(("Setting", "Value"), shown.items())
+
+
+@click.command()
+@options.release
+@students
+@click.option("--until", metavar="TIME", help='Their own due date, such as "2026-02-06 23:59".')
+@click.option("--days", type=click.IntRange(1, 3650), metavar="N", help="Days after the class's due date.")
+@click.option("--attempts", type=click.IntRange(min=1), metavar="N", help="More attempts.")
+@changing.why
+@changing.by
+@options.as_json
+def extend(
+    release: Path,
+    students: tuple[str, ...],
+    until: str | None,
+    days: int | None,
+    attempts: int | None,
+    why: str,
+    by: str | None,
+    as_json: bool,
+) -> None:
+    """Give students more time or more attempts.
+
+    \b
+    Example:
+      autograder extend release student07@example.edu --days 2 --why "Illness"
+    """
+    from functools import partial
+
+    from autograder.course.edits import plan_extension
+
+    if (until and days) or not (until or days or attempts):
+        raise click.UsageError("Give --until or --days for more time, or --attempts for more attempts.")
+    plan = partial(plan_extension, students=students, until=until, days=days or 0, attempts=attempts or 0)
+    changing.run_change(release, plan, by, why, as_json)
+
+
+@click.command()
+@options.release
+@students
+@changing.why
+@changing.by
+@options.as_json
+def excuse(release: Path, students: tuple[str, ...], why: str, by: str | None, as_json: bool) -> None:
+    """Excuse students from the assignment.
+
+    They have no score, which is neither missing nor zero. Whatever they handed in is kept.
+    """
+    from autograder.course.edits import plan_excuse
+
+    changing.run_change(release, lambda records: plan_excuse(records, students), by, why, as_json)

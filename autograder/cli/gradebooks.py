@@ -1,0 +1,92 @@
+"""`export canvas-grades` and `export moodle-grades`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import options, output
+
+if TYPE_CHECKING:
+    from autograder.exports.gradebooks import Exported, MoodleKey
+
+out = click.option("-o", "--out", type=options.PATH, required=True, metavar="FILE", help="The CSV to write.")
+missing_as_zero = click.option("--missing-as-zero", is_flag=True, help="Give 0 for missing work, not nothing.")
+
+
+@click.command()
+@options.release
+@click.argument("gradebook", type=options.EXISTING_FILE)
+@out
+@click.option("--column", metavar="NAME", help="The assignment's name or number in Canvas.  [default: its title]")
+@click.option("--scale", is_flag=True, help="Convert the scores to Canvas's points possible.")
+@missing_as_zero
+def canvas_grades(
+    release: Path, gradebook: Path, out: Path, column: str | None, scale: bool, missing_as_zero: bool
+) -> None:
+    """Fill in Canvas's gradebook.
+
+    GRADEBOOK is the CSV from Grades, Export. Give the new file to Grades, Import. It holds this assignment's column
+    alone, so no other grade can change.
+    """
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+    from autograder.exports.gradebooks import fill_canvas
+
+    with open_records(Release.open(release)) as records:
+        exported = fill_canvas(records, gradebook, out, column=column, scale=scale, missing_as_zero=missing_as_zero)
+    if exported.is_new_column:
+        output.warn(
+            [f'{gradebook} has no "{exported.column}", so Canvas will offer to add it. --column picks another.']
+        )
+    _report(exported, out, "Canvas")
+
+
+@click.command()
+@options.release
+@out
+@click.option(
+    "--match",
+    "key",
+    type=click.Choice(["email", "sid", "login"]),
+    default="email",
+    show_default=True,
+    help="What Moodle should find students by.",
+)
+@click.option("--participants", type=options.EXISTING_FILE, help="Moodle's list, to leave out whoever is not on it.")
+@missing_as_zero
+def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path | None, missing_as_zero: bool) -> None:
+    """Write the scores for Moodle's gradebook.
+
+    Give the file to Grades, Import. One unknown student makes Moodle refuse it all, which --participants prevents.
+    """
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+    from autograder.course.roster import read_roster
+    from autograder.exports.gradebooks import write_moodle
+
+    if participants and out.resolve() == participants.resolve():
+        raise click.ClickException(f"{out} is the list of participants. Give -o another name.")
+    roster = read_roster([participants]) if participants else None
+    with open_records(Release.open(release)) as records:
+        exported = write_moodle(records, out, key=key, participants=roster, missing_as_zero=missing_as_zero)
+    _report(exported, out, "Moodle")
+
+
+def _report(exported: Exported, out: Path, system: str) -> None:
+    click.echo(output.printable(f'Wrote {output.counted(exported.written, "grade")} for "{exported.column}" to {out}.'))
+    lists = {
+        f"Not matched in {system}, so left out": exported.unmatched,
+        f"In {system}, but not in the release": exported.strangers,
+        "Matched by name alone, so check them": exported.by_name,
+        "Handed in nothing, so left out (see --missing-as-zero)": exported.missing,
+        f"Excused, so left out; exclude their grade in {system}": exported.excused,
+        "Written, but still to review (see grades.csv)": exported.to_review,
+    }
+    for heading, students in lists.items():
+        if students:
+            output.heading(f"{heading}: {len(students):,}")
+            for student in students:
+                click.echo(f"  {output.printable(student)}")

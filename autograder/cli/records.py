@@ -1,0 +1,133 @@
+"""`log`, `attempts`, `feedback` and `database`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from autograder.cli import options, output
+
+
+@click.command()
+@options.release
+@options.as_json
+def log(release: Path, as_json: bool) -> None:
+    """List every change, with who, when and why."""
+    from autograder.course.policy import time_text
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+
+    with open_records(Release.open(release)) as records:
+        history = records.history()
+    for change in history.changes:
+        undone_by = history.undone.get(change.number)
+        if as_json:
+            head = {"number": change.number, "at": change.at.isoformat(), "who": change.who, "why": change.why}
+            output.print_json({**head, **vars(change.edit), "undone_by": undone_by})
+            continue
+        undone = f" (undone by change {undone_by})" if undone_by else ""
+        click.secho(output.printable(f"{change.number:>3}  {change.edit.what}{undone}"), bold=not undone_by)
+        click.echo(output.printable(f"     {change.who}, {time_text(change.at)}: {change.why}"))
+    if not history.changes and not as_json:
+        click.echo("Nothing has been changed.")
+
+
+@click.command()
+@options.release
+@click.argument("student")
+@click.option("--show", type=click.IntRange(1, 10**6), metavar="N", help="Print attempt N's file, byte for byte.")
+@options.as_json
+def attempts(release: Path, student: str, show: int | None, as_json: bool) -> None:
+    """List all that a student has handed in.
+
+    Each score is before any late penalty.
+    """
+    from autograder.course.policy import time_text
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+    from autograder.course.standing import points_text
+
+    with open_records(Release.open(release)) as records:
+        standing = records.standing(student)
+        student = standing.seat.student.id
+        if show:
+            raw = records.store.raw(student, show)
+            if raw is None:
+                raise click.ClickException(f"{student} has no attempt {show}. Leave out --show to list theirs.")
+            click.echo(raw, nl=False)
+            return
+        handed_in, refused = records.attempts(student), records.store.refusals([student])[student]
+    rows = []
+    for each in handed_in:
+        counts = each == standing.attempt
+        if as_json:
+            times = {"submitted_at": each.submitted_at, "received_at": each.received_at}
+            head = {"attempt": each.number, "file": each.source, "sha256": each.sha256, "counts": counts}
+            output.print_json(
+                head | {name: at and at.isoformat() for name, at in times.items()} | each.result.to_json()
+            )
+        when = time_text(each.submitted_at) if each.submitted_at else "unknown"
+        rows.append((str(each.number), when, points_text(each.result.score), "yes" if counts else "", each.source))
+    output.warn(refused)
+    if as_json:
+        return
+    if rows:
+        output.print_table(("Attempt", "Handed in", "Score", "Counts", "File"), rows, right=("Attempt", "Score"))
+    score = "" if standing.score is None else f", {points_text(standing.score)} / {points_text(standing.max_score)}"
+    click.echo(output.printable(" ".join((f"{student}: {standing.status}{score}.", *standing.remarks))))
+
+
+@click.command()
+@options.release
+@click.argument("students", nargs=-1, metavar="[STUDENT]...")
+@options.jobs
+def feedback(release: Path, students: tuple[str, ...], jobs: int) -> None:
+    """Write grades.csv and the feedback pages.
+
+    They are made from the records, for everyone or for the students named. Pages that exist follow every change by
+    themselves, so this is needed only after `grade --json`, or for work that was handed in through the service.
+    """
+    from autograder.course.gradebook import write_grades
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+    from autograder.course.staging import locked
+    from autograder.course.workers import Workers
+
+    opened = Release.open(release)
+    seats = [opened.find(student) for student in students] or opened.seats
+    with (
+        locked(release),
+        open_records(opened) as records,
+        output.progress_bars() as progress,
+        Workers(jobs, progress) as workers,
+    ):
+        write_grades(records, workers, pages_for={seat.student.id for seat in seats}, afresh=True)
+    pages = sum(opened.folders.feedback(seat).exists() for seat in seats)
+    places = [(opened.folders.grades, "every student's mark"), (release / "feedback", output.counted(pages, "page"))]
+    output.print_places(places)
+
+
+@click.command()
+@options.release
+@click.argument("url", required=False)
+def database(release: Path, url: str | None) -> None:
+    """Show where the records are kept, or move them.
+
+    They start in a SQLite file inside the release, whose URL is `built-in`. Stop any service before moving them.
+    The release remembers the URL without its password: put that in AUTOGRADER_DATABASE_PASSWORD.
+
+    \b
+    Example:
+      autograder database release postgresql://grader@db.example.edu/course
+    """
+    from autograder.course.records import location
+    from autograder.course.release import Release
+    from autograder.course.staging import locked
+
+    folders = Release.open(release).folders
+    if url:
+        with locked(release):
+            location.move(folders, url)
+    known = location.remembered(folders) or location.BUILT_IN
+    click.echo(f"The records are in {location.own_file(folders) if known == location.BUILT_IN else known}")

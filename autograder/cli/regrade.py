@@ -1,0 +1,185 @@
+"""`regrade`, `override`, `pending` and `undo`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from autograder.cli import changing, options, output
+
+if TYPE_CHECKING:
+    from autograder.course.history import Edit
+    from autograder.course.records import Records
+    from autograder.course.regrade import Action
+
+_ANSWER_SHOWN = 50
+
+
+@click.command()
+@options.release
+@click.argument("parts", nargs=-1, required=True, metavar="PART...")
+@click.option("--tolerance", metavar="RULE", help="Also accept what meets abs=0.01, rel=0.02, decimals=2 or digits=2.")
+@click.option("--accept", metavar="ANSWER", help="Accept this answer too, typed as a student would.")
+@click.option("--accept-mistake", metavar="ID", help="Accept whatever a named mistake gives.")
+@click.option("--accept-formula", metavar="FORMULA", help="Accept a formula of each variant's key, such as key/2.")
+@click.option("--convention", metavar="NAME=VALUE", help="Mark the whole problem this way too, and keep the better.")
+@click.option("--full-marks", is_flag=True, help="For everyone who handed in.")
+@click.option("--drop", is_flag=True, help="The problem's other parts share its points.")
+@click.option("--only", multiple=True, metavar="STUDENT", help="Only this student's variant. May be repeated.")
+@click.option("--never-lower", is_flag=True, help="Whoever would lose keeps the old marking.")
+@click.option("--apply", is_flag=True, help="Go ahead. Without it, this only shows what would change.")
+@changing.why
+@changing.by
+@options.as_json
+def regrade(
+    release: Path,
+    parts: tuple[str, ...],
+    tolerance: str | None,
+    accept: str | None,
+    accept_mistake: str | None,
+    accept_formula: str | None,
+    convention: str | None,
+    full_marks: bool,
+    drop: bool,
+    only: tuple[str, ...],
+    never_lower: bool,
+    apply: bool,
+    why: str,
+    by: str | None,
+    as_json: bool,
+) -> None:
+    """Correct a question for the whole class.
+
+    A PART is a label (1c), an id (1.best), a glob ('1.gain.*') or a problem's number. This first shows who gains and
+    who loses. Once applied it also holds for later submissions, leaves marks given by hand alone, and can be undone.
+
+    \b
+    Examples:
+      autograder regrade release 2 --convention margin=half
+      autograder regrade release '1.gain.*' --tolerance abs=0.01
+      autograder regrade release 1c --drop --never-lower --apply --why "Typo"
+    """
+    from autograder.course.regrade_planning import plan_regrade
+
+    asked: dict[Action, str | None] = {
+        "tolerance": tolerance,
+        "answer": accept,
+        "mistake": accept_mistake,
+        "formula": accept_formula,
+        "convention": convention,
+        "full-marks": "" if full_marks else None,
+        "drop": "" if drop else None,
+    }
+    chosen = [(action, given) for action, given in asked.items() if given is not None]
+    if len(chosen) != 1:
+        raise click.UsageError(
+            "Give one of --tolerance, --accept, --accept-mistake, --accept-formula, --convention, --full-marks, --drop."
+        )
+    ((action, given),) = chosen
+    reach = []
+
+    def plan(records: Records) -> Edit:
+        planned = plan_regrade(records, action, parts, given, never_lower=never_lower, students=only)
+        output.warn(planned.warnings)
+        reach.append(planned.reach)
+        return planned.edit
+
+    def say_reach() -> None:
+        click.echo(output.printable(f"This reaches {reach[0]}."))
+
+    changing.run_change(release, plan, by, why, as_json, preview=not apply, on_plan=say_reach)
+
+
+@click.command()
+@options.release
+@click.argument("mark", nargs=-1, metavar="[STUDENT PART POINTS]")
+@click.option("--from", "table", type=options.EXISTING_FILE, help="A CSV with student, part, points and comment.")
+@click.option("--comment", default="", metavar="TEXT", help="Shown on the student's feedback page.")
+@changing.why
+@changing.by
+@options.as_json
+def override(
+    release: Path, mark: tuple[str, ...], table: Path | None, comment: str, why: str, by: str | None, as_json: bool
+) -> None:
+    """Give a mark by hand.
+
+    PART is a label, an id, or `total` for the final score. The mark stands through any regrade.
+
+    \b
+    Examples:
+      autograder override release student07@example.edu 2c 1.5 --why "Appeal"
+      autograder override release --from proofs.csv --why "Proofs marked"
+    """
+    from autograder.course.hand_marks import HandMark, plan_hand_marks, read_hand_marks
+
+    if len(mark) != (0 if table else 3) or (table and comment):
+        raise click.UsageError("Give either STUDENT PART POINTS, or --from with a file that holds any comments.")
+    marks = read_hand_marks(table) if table else [HandMark(mark[0], mark[1], mark[2], comment)]
+    if not marks:
+        raise click.ClickException(f"{table} has no points in it. Fill in its points column, and save it.")
+    changing.run_change(release, lambda records: plan_hand_marks(records, marks), by, why, as_json)
+
+
+@click.command()
+@options.release
+@click.option("-o", "--out", type=options.PATH, help="Write a new CSV to fill in and give to `override --from`.")
+@options.as_json
+def pending(release: Path, out: Path | None, as_json: bool) -> None:
+    """List the answers that await a person.
+
+    These are the parts that are marked by hand, and answers that could not be read.
+    """
+    from autograder.course import hand_marks
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+    from autograder.course.standing import points_text
+    from autograder.files.tables import write_csv
+
+    if out and out.exists():
+        raise click.ClickException(f"{out} already exists, and may hold marks. Give another name, or remove it.")
+    rows = []
+    with open_records(Release.open(release)) as records:
+        for standing, part in hand_marks.pending(records):
+            student, attempt = standing.seat.student, standing.attempt and standing.attempt.number
+            rows.append(
+                {"student": student.id, "name": student.name, "attempt": attempt, "part": part.label, "id": part.id}
+                | {"status": part.status, "answer": part.typed, "out_of": float(points_text(part.max_score))}
+            )
+    if out:
+        write_csv(out, [hand_marks.PENDING_COLUMNS, *(map(row.get, hand_marks.PENDING_COLUMNS) for row in rows)])
+    if as_json:
+        for row in rows:
+            output.print_json(row)
+    elif out:
+        click.echo(f"Wrote {output.counted(len(rows), 'answer')} to {out}. Fill in the points, and then run:")
+        click.echo(f"  {output.command_line('override', release, '--from', out, '--why', 'REASON')}")
+    elif rows:
+        shown = (
+            [str(row["student"]), str(row["part"]), f"{row['out_of']:g}", str(row["status"]), _cut(str(row["answer"]))]
+            for row in rows
+        )
+        output.print_table(("Student", "Part", "Out of", "Status", "Answer"), shown, right=("Out of",))
+    else:
+        click.echo("No answer awaits a person.")
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _ANSWER_SHOWN else text[: _ANSWER_SHOWN - 3] + "..."
+
+
+@click.command()
+@options.release
+@click.argument("number", type=int)
+@changing.why
+@changing.by
+@options.as_json
+def undo(release: Path, number: int, why: str, by: str | None, as_json: bool) -> None:
+    """Take back one change.
+
+    NUMBER is from `autograder log`. Later changes stay in force, and the log keeps both the change and its undoing.
+    """
+    from autograder.course.edits import plan_undo
+
+    changing.run_change(release, lambda records: plan_undo(records, number), by, why, as_json)
