@@ -6,6 +6,7 @@ Only words from the fixed lists below are dropped, so "5 thousand" is refused an
 from __future__ import annotations
 
 import re
+from functools import partial
 from collections.abc import Collection
 
 from autograder.formula.reader.limits import Unreadable
@@ -16,7 +17,9 @@ HEDGED = "It gives more than one answer, or a range. Give just one."
 _ONLY_MATHS = re.compile(r"(?:[-0-9.,/^()\[\] ]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
 _HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)
-_LEADING = re.compile(
+# This and _TRAILING are slow to compile and seldom needed, so they are compiled on first use.
+_LEADING = partial(
+    re.compile,
     r"(?:(?:so|thus|hence|therefore|then|i get|i got|i think|we get|it's|its|it|is|are|the|my|final|answer|ans|result"
     r"|about|around|roughly|approximately|approx|exactly|equals|equal to"
     r"|(?:information )?gain|entropy|gini|margin|loss|bias|threshold|score|probability"
@@ -40,7 +43,8 @@ _REMARKS = (
     "|(?:it has |with )?(?:the )?(?:highest|largest|max(?:imum)?|lowest|smallest|min(?:imum)?) "
     "(?:info(?:rmation)? )?(?:gain(?: ratio)?|gini|error)|(?:using|from) (?:point |row |x_?)[0-9]{1,3}"
 )
-_TRAILING = re.compile(
+_TRAILING = partial(
+    re.compile,
     rf"(?:(?:(?<![a-z_])(?:in )?(?:{_UNITS}|{_REMARKS})|(?<= ){_PRECISION})"
     rf"|[(\[](?:(?:in )?(?:{_UNITS}|{_REMARKS})|{_PRECISION})\.?[)\]])$",
     re.IGNORECASE,
@@ -105,12 +109,12 @@ def bare(text: str, variables: Collection[str] = ()) -> str:
         for mark in ('"', "'", "`", "**"):
             if len(text) > 2 * len(mark) and text.startswith(mark) and text.endswith(mark):
                 text = text[len(mark) : -len(mark)]
-        if (found := _LEADING.match(text)) and found[0].strip() not in variables:
+        if (found := _LEADING().match(text)) and found[0].strip() not in variables:
             text = text[found.end() :]
         text = text.rstrip(".,;? ")
         if text.endswith("!") and re.search(r"(?:\.[0-9]+|[a-z\]])!$", text[-30:]):  # 3! would be a factorial
             text = text[:-1]
-        found = _TRAILING.search(text, max(0, len(text) - 50))
+        found = _TRAILING().search(text, max(0, len(text) - 50))
         if found and found.start() and found[0] not in variables:
             text = text[: found.start()]
         if text == before:
