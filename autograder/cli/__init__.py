@@ -20,7 +20,13 @@ SECTIONS = {
         "check": "check:check",
         "verify": "verify:verify",
     },
-    "A class": {"build": "build:build", "students": "release:students", "key": "release:key", "grade": "grade:grade"},
+    "A class": {
+        "build": "build:build",
+        "students": "release:students",
+        "key": "release:key",
+        "grade": "grade:grade",
+        "report": "report:report",
+    },
     "Handing out": {
         "print": "handing_out:print_worksheets",
         "mail-merge": "handing_out:mail_merge",

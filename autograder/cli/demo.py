@@ -28,6 +28,7 @@ def demo(folder: Path | None, no_pdf: bool) -> None:
     from autograder.course import sample_class
     from autograder.course.gradebook import points_text
     from autograder.course.marks import grade_release
+    from autograder.course.report import write_report
 
     folder = folder or sample_class.unused_demo_folder()
     assignment, roster = sample_class.write_class(folder)
@@ -46,10 +47,13 @@ def demo(folder: Path | None, no_pdf: bool) -> None:
     click.echo()
     output.print_table(("Student", "Score", "What they did"), rows, right=("Score",))
 
-    output.heading("3. Open these")
+    _step("3. See what the class found hard", "report", root)
+    report = (write_report(root), "the class report, for staff only")
+
+    output.heading("4. Open these")
     example = next(seat for seat, character in cast.items() if character is sample_class.MISTAKEN)
     output.print_places(
-        [(assignment, "all that the instructor wrote"), *_worth_opening(built.release.folders, example)]
+        [(assignment, "all that the instructor wrote"), *_worth_opening(built.release.folders, example), report]
     )
     click.echo(f"\nStart your own with: {output.command_line('init', 'homework1')}")
 

@@ -15,7 +15,12 @@ def test_each_simulated_student_is_marked_as_their_story_says(run, monkeypatch):
     monkeypatch.setattr(building, "new_secret", lambda: "fixed")
     done = run("demo", env={"PATH": ""})
     assert "No TeX engine" in done.stderr and "scan.pdf" in done.stderr
-    assert [path.suffix for path in suggested_files(done) if path.is_file()] == [".toml", *[".html"] * 3, ".csv"]
+    assert [path.suffix for path in suggested_files(done) if path.is_file()] == [
+        ".toml",
+        *[".html"] * 3,
+        ".csv",
+        ".html",
+    ]
 
     marks = autograder.grade("demo/release", "demo/submissions")["marks"]
     right, rounded, mistaken, slipped, hedged, unfinished = ([p["status"] for p in mark["parts"]] for mark in marks)

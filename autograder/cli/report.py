@@ -1,0 +1,32 @@
+"""`report`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from autograder.cli import options, output
+
+
+@click.command()
+@options.release
+@click.option(
+    "-o", "--out", type=options.PATH, metavar="FILE", help="Where to write it.  [default: RELEASE/private/report.html]"
+)
+def report(release: Path, out: Path | None) -> None:
+    """Write a page on how the class did, and what to teach next.
+
+    It has the scores, the commonest mistakes, each part's difficulty and discrimination, unexplained wrong answers,
+    variants that scored oddly, and sheets whose answers suit another student's variant. It changes no mark. It names
+    students and shows keys, so keep it to staff.
+
+    \b
+    Example:
+      autograder report release
+    """
+    from autograder.course.report import write_report
+
+    with output.progress_bars() as progress:
+        page = write_report(release, out, progress)
+    output.print_places([(page, "the class report, for staff only")])

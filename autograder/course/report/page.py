@@ -1,0 +1,93 @@
+"""The report as a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from autograder.course.records import Records, Standing, open_records
+from autograder.course.release import Release
+from autograder.course.report import findings, plots
+from autograder.course.report.lookalikes import LISTED_BELOW
+from autograder.course.report.relations import NO_PATTERN
+from autograder.course.report.statistics import histogram, summarise
+from autograder.course.report.tally import Tally
+from autograder.course.report.wording import one_in, percent
+from autograder.course.workers import Progress, no_progress
+from autograder.errors import InputError
+from autograder.files.paths import write_atomically
+from autograder.render import html
+from autograder.resources import shipped
+
+_FINE_BINS_FROM = 100  # students
+
+
+def report_page(records: Records, progress: Progress = no_progress) -> str:
+    """One HTML page that needs no other file and no script. It names students and shows keys, so it is for staff."""
+    release = records.release
+
+    def standings() -> Iterator[Standing]:
+        for done, standing in enumerate(records.standings(), 1):
+            yield standing
+            progress("Reading marks", done, len(release.seats))
+
+    sheet = lru_cache(8)(records.sheet)
+    tally = Tally(release.seats, release.spares, standings(), sheet)
+    lookalikes = tally.lookalikes.find(sheet, lru_cache(8)(records.standing), tally.fixed)
+    explained = {(each.seat.student.id, problem.number) for each in lookalikes for problem in each.problems}
+    parts, wrong = findings.parts(tally), findings.wrong_answers(tally)
+    scores, most = np.array(tally.scores).reshape(-1, 2).T
+    return _template().render(
+        release=release,
+        tally=tally,
+        summary=summarise(scores) if len(scores) else None,
+        most=most.max(initial=0),
+        bins=histogram(scores / np.where(most, most, 1), 20 if len(scores) >= _FINE_BINS_FROM else 10),
+        parts=parts,
+        scatter=plots.scatter(parts),
+        plots=plots,
+        reliable=len(tally.answered) >= findings.RELIABLE_FROM,
+        mistakes=findings.common_mistakes(tally),
+        patterns=[each for each in wrong if each.how != NO_PATTERN],
+        patternless=[each for each in wrong if each.how == NO_PATTERN],
+        odd=findings.odd_variants(tally, explained),
+        lookalikes=lookalikes,
+        listed_below=round(1 / LISTED_BELOW),
+    )
+
+
+def write_report(root: Path, target: Path | None = None, progress: Progress = no_progress) -> Path:
+    """Returns where the page is: by default, among the release's private files."""
+    release = Release.open(root)
+    target = target or release.folders.private / "report.html"
+    if target.is_dir() or target.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{target}: the report is one HTML page. Give a file name that ends in .html.")
+    for folder in (root / "handouts", root / "feedback"):
+        if target.resolve().is_relative_to(folder.resolve()):
+            raise InputError(
+                f"{target}: {folder} goes to students, and the report shows names and keys. Write it somewhere else."
+            )
+    with open_records(release) as records:
+        write_atomically(target, report_page(records, progress).encode("utf-8", "replace"))
+    return target
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(shipped("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(inline=html.inline, percent=percent, one_in=one_in, number=_number)
+    return environment.get_template("report.html")
+
+
+def _number(value: float, places: int = 1) -> str:
+    return f"{float(value):,.{places}f}".removesuffix("." + "0" * places)
