@@ -13,12 +13,15 @@ from pathlib import Path
 from autograder.bank import Assignment
 from autograder.course.documents import Style, has_documents, typeset_missing, write_documents
 from autograder.course.drawing import draw_variants
+from autograder.course.policy import issued_settings
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.roster import Roster
 from autograder.course.seating import new_codes, seat_students
 from autograder.course.staging import is_unused, publish, staged
 from autograder.course.workers import Progress, Workers, no_progress
 from autograder.errors import InputError
+from autograder.files.text import parse_toml
+from autograder.grading.policy import read_policy
 from autograder.render.pdf import find_engine
 
 NO_TEX = (
@@ -123,6 +126,8 @@ def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str
     for name in ("course", "due", "instructions"):
         if getattr(assignment, name) != getattr(issued, name):
             yield f"`{name}` has changed. Only variants that are drawn now get the new text."
+    if read_policy(parse_toml(assignment.text, "the assignment")) != read_policy(issued_settings(release.folders)):
+        yield "The due date, attempts or late rules have changed. To change the release's, use `autograder settings`."
     same_layout = (assignment.paper, assignment.large_print) == (release.paper, release.large_print)
     if not same_layout or _files_in(assignment.templates) != _files_in(release.folders.templates):
         yield "The layout or templates have changed, but a release keeps its own. Build into a new --out to see them."
