@@ -40,7 +40,7 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
         return error <= (NEAR_CANCELLED_ZERO if cancels else NEAR_ZERO)
     if _is_default(tolerance):
         return _within_default(typed, key)
-    return any(error <= allowed for allowed in _allowances(target, tolerance))
+    return any(error <= allowed for allowed in allowances(target, tolerance))
 
 
 def _is_default(tolerance: Tolerance) -> bool:
@@ -68,7 +68,7 @@ def _within_default(typed: Number, key: Number) -> bool:
     return _rounds_to(Fraction(key), typed, max(places, 3 - _magnitude(Fraction(key))))
 
 
-def _allowances(key: Fraction, tolerance: Tolerance) -> list[Fraction]:
+def allowances(key: Fraction, tolerance: Tolerance) -> list[Fraction]:
     allowed = []
     if tolerance.get("abs") is not None:
         allowed.append(Fraction(str(tolerance["abs"])))
