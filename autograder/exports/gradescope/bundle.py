@@ -7,12 +7,11 @@ import json
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-import autograder
 from autograder.course.answer_forms import blank_answers
 from autograder.course.records import Records, open_records
 from autograder.course.release import Release, Seat
@@ -155,8 +154,9 @@ def _warnings(release: Release) -> Iterator[str]:
 
 
 def _variant(sheet: Sheet) -> dict[str, Any]:
+    for_marking = tuple(replace(problem, statement=(), explanation=()) for problem in sheet.problems)
     return {
-        "sheet": sheet_to_json(sheet),
+        "sheet": sheet_to_json(replace(sheet, problems=for_marking)),
         "problems": worksheet_html(sheet),
         "template": blank_answers(sheet, None),
         "prompts": {name: plain_text(part.prompt) for name, part in sheet.parts()},
@@ -164,7 +164,7 @@ def _variant(sheet: Sheet) -> dict[str, Any]:
 
 
 def _code() -> Iterator[tuple[str, bytes]]:
-    package = Path(autograder.__file__).parent
+    package = Path(__file__).parents[2]
     yield from ((f"{name}__init__.py", b"") for name in _BARE_PACKAGES)
     for name in (*_GRADER, *_FILE_READERS):
         for path in sorted((package / name).rglob("*.py")) if (package / name).is_dir() else [package / name]:

@@ -34,6 +34,7 @@ exec python3 {" ".join(PYTHON_FLAGS)} "$root/source/run.py" "$root"
 
 RUN = """\
 import gc
+import os
 import sys
 
 gc.disable()  # loading makes many objects and no garbage
@@ -42,4 +43,6 @@ from autograder.exports.gradescope.runtime.main import run
 gc.freeze()
 gc.enable()
 run(sys.argv[1])
+sys.stderr.flush()
+os._exit(0)  # the results are on disk, and unloading the modules takes time
 """

@@ -36,7 +36,7 @@ class Site:
         with_tools = {**self.environment, "PATH": f"{root / 'bin'}:{os.defpath}"}
         subprocess.run([require("bash"), root / "source" / "setup.sh"], env=with_tools, check=True)
 
-    def submit(self, files, *users, earlier=(), minute=59):
+    def submit(self, files, *users, earlier=(), minute=59, **more):
         """`files` is one file's text, or contents by name, oldest first. A user is an email, or Gradescope's record."""
         shutil.rmtree(self.root / "submission", ignore_errors=True)
         (self.root / "submission").mkdir()
@@ -47,7 +47,7 @@ class Site:
             os.utime(path, (1e9 + age, 1e9 + age))
         listed = [{"id": 1, "email": user, "name": "", "sid": ""} if isinstance(user, str) else user for user in users]
         metadata = {"id": 1, "created_at": at(minute), "users": listed, "previous_submissions": list(earlier)}
-        (self.root / "submission_metadata.json").write_text(json.dumps(metadata), encoding="utf-8")
+        (self.root / "submission_metadata.json").write_text(json.dumps(metadata | more), encoding="utf-8")
         results, printed = self.run()
         assert not printed, printed
         return results

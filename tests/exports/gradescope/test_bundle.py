@@ -52,6 +52,7 @@ def test_every_family_gets_the_marks_that_grade_gives(every_family, upload, stud
     assert parts(results) == parts_of_mark(mark)
     assert results["score"] == mark["score"] > 0
     assert (mark["score"] == mark["max_score"]) == (student == "careful")
+    assert "could not tell" not in seen(results)
     assert seen(results).count("Could not be read") == sum(part["status"] == "unreadable" for part in mark["parts"])
 
 

@@ -1,0 +1,68 @@
+"""What staff change in a release reaches the next bundle."""
+
+import shutil
+from dataclasses import asdict, replace
+
+import pytest
+
+import autograder
+from autograder.course.history import Edit
+from autograder.course.records import open_records
+from autograder.course.regrade import Regrade
+from autograder.course.reissuing import reissue_variant
+from autograder.course.release import Release
+from tests.course.homework import FIRST, SECOND, THIRD
+from tests.exports.gradescope.site import at, parts, parts_of_mark, seen
+
+
+@pytest.fixture
+def release(course, tmp_path):
+    return shutil.copytree(course.release, tmp_path / "release")
+
+
+def change(release, action, details):
+    with open_records(Release.open(release)) as records:
+        records.change(Edit(action, "a change", details), "staff", "a reason")
+
+
+def test_regrades_apply_to_new_and_earlier_attempts(course, site, upload, release):
+    half = course.first_problem_only(FIRST)
+    before = site.submit(half, FIRST, minute=1)
+    full_marks = Regrade("full-marks", ["2a"])
+    change(release, "regrade", asdict(full_marks))
+    change(release, "regrade", asdict(replace(full_marks, action="drop", parts=["2b"])))
+    corrected = upload(release)
+    after = corrected.submit(half, FIRST)
+    (mark,) = autograder.grade(release, corrected.root / "submission", dry_run=True)["marks"]
+    assert parts(after) == parts_of_mark(mark)
+    assert after["score"] == mark["score"] > before["score"]
+    rerun = corrected.submit("", FIRST, earlier=[{"submission_time": at(1), "score": "6.0", "results": before}])
+    assert parts(rerun) == parts(after)
+
+
+def test_the_policy_and_extensions_are_carried(course, upload, release):
+    due = "2026-02-02T09:30:00-08:00"
+    settings = {"due": due, "late_penalty": "10%", "late_days": 1, "attempts": 1, "show_marks": "now"}
+    change(release, "settings", settings)
+    change(release, "extend", {SECOND: {"until": at(59), "attempts": 1}})
+    site = upload(release)
+
+    late = site.submit(course.key(FIRST), FIRST, minute=29)
+    assert late["score"] == 9 == pytest.approx(sum(test.get("score", 0) for test in late["tests"]))
+    assert late["visibility"] == "visible"
+    assert "1 day late, which costs 10%" in seen(late)
+    too_late = site.submit(course.key(FIRST), FIRST, minute=31)
+    assert too_late["score"] == 0
+    assert "Not marked: too late" in seen(too_late)
+
+    tries = site.in_turn([course.first_problem_only(SECOND), course.key(SECOND), "1a: 1"], SECOND)
+    assert [each["score"] for each in tries] == [6, 10, 10]
+    user = {"email": THIRD, "assignment": {"due_date": at(59)}}
+    assert site.submit(course.key(THIRD), user, assignment={"due_date": due})["score"] == 10
+
+
+def test_answers_to_a_replaced_worksheet_cost_no_attempt(course, upload, release):
+    reissue_variant(release, FIRST, str(course.assignment), pdf=False)
+    old, new = upload(release, attempts=1).in_turn([course.key(FIRST), autograder.key(release, FIRST)], FIRST)
+    assert "this worksheet was replaced" in seen(old)
+    assert (old["score"], new["score"]) == (0, 10)
