@@ -14,6 +14,9 @@ from autograder.grading.kinds.base import Match, Reading
 from autograder.grading.verdict import Judge, Verdict, best_match
 from autograder.problem.model import Step, upstream
 
+# A typed answer of these kinds can stand in for a key. An order's key, say, is a set of rules instead.
+_COMPARABLE = ("number", "count", "vector", "matrix", "line", "expression")
+
 
 def with_key(formula: Tree, key: Tree) -> Tree:
     """`formula` with `key` in place of its variable of that name."""
@@ -49,7 +52,7 @@ class AcceptingJudge(Judge):
     def _under(self, accepted: dict[str, Any], step: Step, reading: Reading, closest: Match) -> Iterator[Verdict]:
         if "answer" in accepted:
             value = KINDS[step.kind].read(accepted["answer"], step).value
-            if reading.value == value or best_match(reading, [value], step).right:
+            if reading.value == value or (step.kind in _COMPARABLE and best_match(reading, [value], step).right):
                 yield Verdict("right", step, reading)
         elif "formula" in accepted:
             keys = [with_key(accepted["formula"], key) for key in step.key]

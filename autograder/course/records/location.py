@@ -51,8 +51,9 @@ def connect(folders: Folders, url: str | None) -> Database:
             f"{folders.root} keeps its records in the {known} database, not {_public(url)}. "
             f"To move them, run `autograder database {folders.root} URL`."
         )
-    if known == BUILT_IN and not own_file(folders).exists():
-        raise damaged(own_file(folders))
+    file = own_file(folders)
+    if known == BUILT_IN and _note(folders).exists() and not (file.exists() and file.stat().st_size):
+        raise damaged(file)
     database = _database(folders, url or known or BUILT_IN)
     if url and not known:
         database.prepare()
