@@ -1,0 +1,47 @@
+"""`serve`: the practice pages and the API."""
+
+from __future__ import annotations
+
+import socket
+from pathlib import Path
+
+import click
+
+from autograder.cli import options
+from autograder.cli.output import print_places
+from autograder.errors import InputError
+
+
+@click.command()
+@click.argument("release", type=options.PATH, required=False)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, metavar="P", help="0 picks a free one.  [default: 8000]"
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other computers connect.")
+@click.option("--workers", type=click.IntRange(min=1), default=1, metavar="N", show_default=True, help="Processes.")
+def serve(release: Path | None, port: int, host: str, workers: int) -> None:
+    """Serve practice problems to a browser, and the JSON API.
+
+    \b
+      autograder serve
+      autograder serve --host 0.0.0.0 --workers 4
+    """
+    from autograder.web.serving import app_for, run
+
+    port = _free_port(host, port)
+    app = app_for(release)
+    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    address = f"http://{shown}:{port}"
+    click.echo("Serving until you press Ctrl+C.")
+    print_places([(f"{address}/", "practice"), (f"{address}/openapi.json", "the API")])
+    run(app, release, host, port, workers)
+
+
+def _free_port(host: str, port: int) -> int:
+    """Try the address first, so that a failure is explained before anything is announced."""
+    try:
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as trial:
+            return int(trial.getsockname()[1])
+    except OSError as error:
+        cause = (error.strerror or str(error)).partition(" (while")[0]
+        raise InputError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --port or --host.") from None

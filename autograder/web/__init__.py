@@ -1,0 +1,1 @@
+"""The service: practice pages, graded work and the JSON API."""

@@ -1,0 +1,63 @@
+"""The one way by which a practice page or an API call gets a problem."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, HTTPException, Request
+
+from autograder.practice.library import Library, Variant, fresh_seed
+from autograder.practice.topics import Topic
+from autograder.problem.model import Problem
+from autograder.web.limits import Limits, Rate
+
+Withheld = Callable[[Problem], bool]
+_FRESH_TRIES = 8
+_WITHHELD = "This problem is part of graded work, so it is closed for practice. Choose another."
+
+
+class Issuer:
+    def __init__(self, withheld: Withheld, limits: Limits) -> None:
+        self.library = Library(limits.cached_problems)
+        self._withheld = withheld
+        self._draws = Rate(limits.draws_a_minute, "new problems")
+        # Draws queue here, not in the shared threads, so that marking goes on while a hall draws.
+        self._one_at_a_time = CapacityLimiter(1)
+
+    async def variant(self, request: Request, name: str, seed: int) -> Variant:
+        if found := await self._if_open(request, name, seed):
+            return found
+        raise HTTPException(403, _WITHHELD)
+
+    async def fresh(self, request: Request, name: str) -> Variant:
+        for _ in range(_FRESH_TRIES):
+            if found := await self._if_open(request, name, fresh_seed()):
+                return found
+        raise HTTPException(403, _WITHHELD)
+
+    async def topics(self, request: Request) -> list[Topic]:
+        """Without the fixed problems that are withheld."""
+        topics = []
+        for topic in self.library.topics:
+            entries = [each for each in topic.entries if each.random or await self._if_open(request, each.name, 0)]
+            if entries:
+                topics.append(replace(topic, entries=tuple(entries)))
+        return topics
+
+    async def _if_open(self, request: Request, name: str, seed: int) -> Variant | None:
+        found = self.library.cached(name, seed)
+        if found is None:
+            self._draws.spend(request.scope)
+            found = await to_thread.run_sync(self.library.variant, name, seed, limiter=self._one_at_a_time)
+        return None if await to_thread.run_sync(self._withheld, found.problem) else found
+
+
+async def _issuer(request: Request) -> Issuer:
+    issuer: Issuer = request.app.state.issuer
+    return issuer
+
+
+Issuing = Annotated[Issuer, Depends(_issuer)]

@@ -1,0 +1,101 @@
+"""Limits on bodies and rates, and the headers that every response carries."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",  # a private link is in the address
+    "Cache-Control": "no-store",
+}
+_ADDRESSES_KEPT = 10_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Rates are for one address at one worker, and leave room for a hall of 500 behind that address."""
+
+    body_bytes: int = 256 * 1024
+    upload_bytes: int = 10 * 1024 * 1024  # a multipart body
+    requests_a_minute: int = 30_000
+    draws_a_minute: int = 1_500  # variants that are not in the cache
+    cached_problems: int = 1024
+
+
+LIMITS = Limits()
+
+
+class Rate:
+    """A token bucket for each address, which holds a minute's worth. Only the event loop may use it."""
+
+    def __init__(self, a_minute: int, what: str, clock: Callable[[], float] = time.monotonic) -> None:
+        self._a_minute, self._what, self._clock = a_minute, what, clock
+        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+
+    def spend(self, scope: Scope) -> None:
+        address, now = (scope.get("client") or ("",))[0], self._clock()
+        tokens, then = self._buckets.pop(address, (self._a_minute, now))
+        tokens = min(self._a_minute, tokens + (now - then) * self._a_minute / 60)
+        self._buckets[address] = (tokens - 1 if tokens >= 1 else tokens, now)
+        if len(self._buckets) > _ADDRESSES_KEPT:
+            self._buckets.popitem(last=False)
+        if tokens < 1:
+            wait = math.ceil((1 - tokens) * 60 / self._a_minute)
+            said = f"This address has asked for more than {self._a_minute:,} {self._what} a minute. Wait a moment."
+            raise HTTPException(429, said, {"Retry-After": str(wait)})
+
+
+class Guard:
+    """Middleware that applies the limits. `refuse` writes the response to a request that breaks one."""
+
+    def __init__(self, app: ASGIApp, limits: Limits, refuse: Callable[[Request, HTTPException], Response]) -> None:
+        self._app, self._limits, self._refuse = app, limits, refuse
+        self._requests = Rate(limits.requests_a_minute, "requests")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        headers = Headers(scope=scope)
+        is_upload = headers.get("content-type", "").lower().startswith("multipart/form-data")
+        most = self._limits.upload_bytes if is_upload else self._limits.body_bytes
+        too_large = HTTPException(413, f"What was sent is larger than {most // 1024:,} KiB. Send less.")
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > most:
+                raise too_large
+            return message
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                sent = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    sent.setdefault(name, value)
+            await send(message)
+
+        try:
+            self._requests.spend(scope)
+            length = headers.get("content-length", "")
+            if length.isdecimal() and (len(length) > 12 or int(length) > most):
+                raise too_large
+        except HTTPException as refusal:
+            await self._refuse(Request(scope), refusal)(scope, receive, with_headers)
+        else:
+            await self._app(scope, counted, with_headers)

@@ -1,0 +1,89 @@
+"""Responses: pages from templates/web, their styles and scripts, JSON, and refusals."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from autograder.problem.blocks import Block
+from autograder.render import html
+from autograder.render.blocks import html_blocks
+from autograder.resources import shipped
+
+_MEDIA = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADINGS = {403: "Not open", 404: "Nothing here", 413: "Too much to send", 429: "One moment"}
+_ROOM = 40  # a statement's width in ems
+
+
+class Json(JSONResponse):
+    def render(self, content: Any) -> bytes:
+        """In ASCII, since typed text may hold half of a surrogate pair, which UTF-8 cannot."""
+        return json.dumps(content, allow_nan=False, separators=(",", ":")).encode("ascii")
+
+
+@cache
+def _static_files() -> dict[str, tuple[bytes, str]]:
+    files = (shipped("templates") / "web" / "static").iterdir()
+    return {file.name: (file.read_bytes(), _MEDIA[file.suffix]) for file in files if file.suffix in _MEDIA}
+
+
+@cache
+def _static_address(name: str) -> str:
+    return f"/static/{name}?v={hashlib.sha256(_static_files()[name][0]).hexdigest()[:10]}"
+
+
+def static_file(name: str) -> Response:
+    if name not in _static_files():
+        raise HTTPException(404)
+    content, media = _static_files()[name]
+    return Response(content, media_type=media, headers={"Cache-Control": "public, max-age=31536000, immutable"})
+
+
+def _blocks(blocks: Sequence[Block]) -> Markup:
+    """As on a worksheet, but with no style attribute, which the Content-Security-Policy forbids."""
+    written = re.sub(r'(<svg [^>]*)style="width:([\d.]+)rem[^"]*"', r'\1width="\2em"', html_blocks(blocks, _ROOM))
+    written = re.sub(
+        r'(<svg [^>]*) (font-size="[\d.]+")([^>]*>)(.*?)</svg>', r"\1\3<g \2>\4</g></svg>", written, flags=re.S
+    )
+    return Markup(re.sub(r'(<div class="table[^"]*") style="[^"]*"', r"\1", written))
+
+
+@cache
+def templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(shipped("templates") / "web"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(inline=html.inline, markdown=html.paragraphs, maths=html.maths, blocks=_blocks)
+    environment.globals["static"] = _static_address
+    return environment
+
+
+def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    """A template of templates/web, which usually extends base.html."""
+    return HTMLResponse(templates().get_template(template).render(values).encode("utf-8", "replace"), status)
+
+
+def refusal(request: Request, error: HTTPException) -> Response:
+    """`{"detail": ...}` for a program or a page's script, and a page for a person."""
+    if request.scope["path"].startswith("/api/") or "text/html" not in request.headers.get("accept", ""):
+        return Json({"detail": error.detail}, error.status_code, error.headers)
+    message = "There is no page at this address. Check the link." if error.detail == "Not Found" else error.detail
+    heading = _HEADINGS.get(error.status_code, "That did not work")
+    response = page("refusal.html", error.status_code, heading=heading, message=message)
+    response.headers.update(error.headers or {})
+    return response

@@ -1,0 +1,89 @@
+"""The practice pages. All that a student has done is in the form, so they work without script and hold no state."""
+
+from __future__ import annotations
+
+from itertools import groupby
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Request, Response
+from fastapi.responses import RedirectResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+
+from autograder.grading.marking import mark_problem
+from autograder.grading.result import PartResult
+from autograder.practice.attempt import all_right
+from autograder.practice.hints import hint
+from autograder.practice.library import MAX_SEED, Variant
+from autograder.practice.topics import TO_MASTER
+from autograder.render.handout import show_problem, verdict
+from autograder.render.plain import plain_maths, plain_text
+from autograder.web.form import answers_in, build_form
+from autograder.web.issuing import Issuing
+from autograder.web.pages import page
+
+router = APIRouter(include_in_schema=False)
+Seed = Annotated[int, Path(ge=-MAX_SEED, le=MAX_SEED)]
+
+
+@router.api_route("/", methods=["GET", "HEAD"])
+async def home(request: Request, issuer: Issuing) -> Response:
+    topics = await issuer.topics(request)
+    subjects = [(subject, list(each)) for subject, each in groupby(topics, lambda topic: topic.subject)]
+    return page("home.html", subjects=subjects, to_master=TO_MASTER)
+
+
+@router.get("/practice/{name}")
+async def fresh(request: Request, issuer: Issuing, name: str) -> Response:
+    return RedirectResponse(f"/practice/{(await issuer.fresh(request, name)).id}", 303)
+
+
+@router.api_route("/practice/{name}/{seed}", methods=["GET", "HEAD", "POST"])
+async def problem(request: Request, issuer: Issuing, name: str, seed: Seed) -> Response:
+    variant = await issuer.variant(request, name, seed)
+    async with request.form(max_files=0) as sent:
+        return await run_in_threadpool(_problem_page, variant, sent)
+
+
+def _problem_page(variant: Variant, sent: FormData) -> Response:
+    """The button `do` is a verb, and the labels of the parts that it is for. With none it is for all of them."""
+    problem = variant.problem
+    answers = answers_in(sent, problem)
+    result = mark_problem(problem, answers)
+    verb, *labels = str(sent.get("do", "")).split() or [""]
+    meant = [part for part in result.parts if part.label in labels or not labels]
+    ids = {part.id for part in problem.parts}
+    checked, hinted, worked = (ids.intersection(map(str, sent.getlist(key))) for key in ("checked", "hinted", "worked"))
+    solution_open = verb == "solution" or "solution" in sent
+    said = ""
+    if verb == "check":
+        # The empty cells of a table that is half done are not faults.
+        meant = [part for part in meant if part.typed or not labels] or meant[:1]
+        checked.update(part.id for part in meant)
+        said = " ".join(map(_spoken, meant)) if labels else ""
+    elif verb == "hint" and meant:
+        stuck = next((part for part in meant if part.id not in checked or part.status != "correct"), meant[-1])
+        hinted = hinted - {part.id for part in meant} | {stuck.id}
+        given = hint(problem, next(part for part in problem.parts if part.id == stuck.id))
+        said = f"Hint for {stuck.label}: {plain_text(given.why)} {plain_maths(given.formula)}"
+    elif verb == "work" and labels:
+        worked.update(part.id for part in meant)
+
+    shown = [part for part in result.parts if part.id in checked]
+    solution = show_problem(problem, solution=True) if solution_open or worked else None
+    return page(
+        "practice.html",
+        variant=variant,
+        form=build_form(problem, answers, shown),
+        results={part.id: part for part in shown},
+        hints={part.id: hint(problem, part) for part in problem.parts if part.id in hinted},
+        worked={part.id: part for part in solution.parts if part.id in worked} if solution else {},
+        solution=solution if solution_open else None,
+        solved=checked == ids and all_right(result),
+        said=said,
+        to_master=TO_MASTER,
+    )
+
+
+def _spoken(part: PartResult) -> str:
+    return f"{part.label}: {verdict(part.status, part.score)[1]}. {part.feedback}".strip()
