@@ -44,7 +44,7 @@ SECTIONS = {
     },
     "Records": {name: f"records:{name}" for name in ("log", "attempts", "feedback", "database")},
     "Other systems": {"export": "export:export", "try-gradescope": "gradescope:try_gradescope"},
-    "For students": {"serve": "serve:serve", "check-format": "check:check_format"},
+    "For students": {"practice": "practice:practice", "serve": "serve:serve", "check-format": "check:check_format"},
 }
 _COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
 

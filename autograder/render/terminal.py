@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from autograder.problem.model import Problem
     from autograder.render.handout import ShownPart
 
-__all__ = ["plain_text", "show_problem", "show_result"]
+__all__ = ["part_text", "plain_text", "show_blocks", "show_problem", "show_result"]
 
 _COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow", "blank": "dim"}
 
@@ -40,7 +40,7 @@ def _tree(node: Node) -> Tree:
     return tree
 
 
-def _show_blocks(blocks: Iterable[Block], console: Console) -> None:
+def show_blocks(blocks: Iterable[Block], console: Console) -> None:
     from rich import box, table
 
     for block in blocks:
@@ -73,7 +73,7 @@ def _working(part: ShownPart) -> list[str]:
     return [f"  {symbol} {stages[0]}", *(f"    {stage}" for stage in stages[1:])] if stages else []
 
 
-def _part_text(part: ShownPart, *, solution: bool) -> Text:
+def part_text(part: ShownPart, *, solution: bool) -> Text:
     lines = [_text(plain_text(part.prompt))] if part.prompt else []
     lines += [_text(f"{plain_text(option)}. {plain_text(choice)}") for option, choice in part.choices]
     if solution:
@@ -96,7 +96,7 @@ def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
     shown = handout.show_problem(problem, solution=solution)
     points = f"  ({shown.points} point{'s' * (shown.points != '1')})"
     console.print(_text(f"Problem {shown.number}. {shown.title}", "bold") + _text(points, "not bold dim"), end="\n\n")
-    _show_blocks(shown.statement, console)
+    show_blocks(shown.statement, console)
     if conventions := [*map(plain_text, shown.conventions), *filter(None, [shown.tolerance])]:
         console.print(_text("").join([_text("Conventions. ", "bold"), _text(" ".join(conventions))]), end="\n\n")
     grid = table.Table.grid(padding=(0, 2))
@@ -105,9 +105,9 @@ def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
     grid.add_column(style="dim", justify="right", no_wrap=True)
     for part in shown.parts:
         worth = f"[{part.points}]" if part.label and shown.itemised else ""
-        grid.add_row(_text(part.label), _part_text(part, solution=solution), _text(worth))
+        grid.add_row(_text(part.label), part_text(part, solution=solution), _text(worth))
     console.print(grid)
-    _show_blocks(shown.explanation, console)
+    show_blocks(shown.explanation, console)
 
 
 def show_result(result: Result, console: Console) -> None:

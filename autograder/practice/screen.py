@@ -1,0 +1,95 @@
+"""What practice prints in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from autograder.grading.result import PartResult
+from autograder.practice.hints import Hint
+from autograder.practice.library import Variant
+from autograder.practice.sketch import sketch
+from autograder.practice.topics import TO_MASTER, Topic
+from autograder.problem.blocks import Block
+from autograder.problem.figure import Figure, Plot
+from autograder.render import handout, terminal
+from autograder.render.plain import plain_maths, plain_text
+
+_COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow"}
+
+
+class Screen:
+    def __init__(self, console: Console) -> None:
+        self.console = console
+
+    def say(self, words: str = "", style: str = "", label: str = "") -> None:
+        """A paragraph that hangs from its label."""
+        self._hanging(label, Text(words, style))
+
+    def topics(self, topics: Sequence[Topic], solved: Mapping[str, Sequence[str]]) -> None:
+        grid = Table.grid(padding=(0, 2))
+        for justify in ("left", "right", "left", "left"):
+            grid.add_column(justify=justify)
+        for number, topic in enumerate(topics, 1):
+            count = len(solved.get(topic.id, ()))
+            state = "✓ mastered" if count >= TO_MASTER else f"{count} of {TO_MASTER}" if count else ""
+            subject = topic.subject if number == 1 or topics[number - 2].subject != topic.subject else ""
+            grid.add_row(Text(subject, "bold"), Text(str(number), "cyan"), Text(topic.title), Text(state, "green"))
+        self.console.print()
+        self.console.print(grid)
+        self.console.print()
+
+    def statement(self, variant: Variant) -> None:
+        shown = handout.show_problem(variant.problem, solution=False)
+        again = f"autograder practice {variant.entry.name}" + f" --seed {variant.seed}" * variant.entry.random
+        self.console.print()
+        self.console.rule(Text(shown.title, "bold"), align="left", style="dim")
+        self.console.print(Text(f"{again}\n", "dim"))
+        self._blocks(shown.statement)
+        if conventions := [*map(plain_text, shown.conventions), *filter(None, [shown.tolerance])]:
+            self.console.print(Text.assemble(("Conventions. ", "bold"), " ".join(conventions), "\n"))
+
+    def question(self, part: handout.ShownPart) -> None:
+        self.console.print()
+        self._hanging(part.label, terminal.part_text(part, solution=False))
+
+    def verdict(self, part: PartResult, *, labelled: bool = False) -> None:
+        sign, words = handout.verdict(part.status, part.score)
+        said = Text.assemble((f"{sign} {words}.", f"bold {_COLOURS.get(part.status, '')}"))
+        if part.read_as:
+            said.append(f" Read as {part.read_as}", "dim")
+        self._hanging(part.label * labelled, said.append(f"\n{part.feedback}" * bool(part.feedback)))
+
+    def hint(self, hint: Hint) -> None:
+        self.say("\n".join(filter(None, [f"Hint: {plain_text(hint.why)}", plain_maths(hint.formula)])), "cyan")
+
+    def solution(self, variant: Variant, only: str | None = None) -> None:
+        shown = handout.show_problem(variant.problem, solution=True)
+        if only is None:
+            self.console.rule(Text("Worked solution", "bold"), align="left", style="dim")
+        for part in shown.parts:
+            if only in (None, part.id):
+                self._hanging(part.label, terminal.part_text(part, solution=True))
+        if only is None:
+            self._blocks(shown.explanation)
+
+    def _hanging(self, label: str, text: Text) -> None:
+        grid = Table.grid()
+        grid.add_column(width=5, style="bold")
+        grid.add_column(overflow="fold")
+        grid.add_row(Text(label), text)
+        self.console.print(grid)
+
+    def _blocks(self, blocks: Iterable[Block]) -> None:
+        for block in blocks:
+            terminal.show_blocks([block], self.console)
+            for panel in block.panels if isinstance(block, Figure) else ():
+                if isinstance(panel, Plot) and panel.marks:
+                    picture, keys = sketch(panel)
+                    self.console.print(Text("\n".join(picture), no_wrap=True, overflow="crop"))
+                    for key in keys:
+                        self.say(key)
+                    self.console.print()

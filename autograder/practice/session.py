@@ -1,0 +1,172 @@
+"""The terminal's loop: a topic, a problem a step at a time, and another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from autograder.grading.marking import mark_problem
+from autograder.grading.result import PartResult, Result
+from autograder.practice.attempt import all_right
+from autograder.practice.hints import hint
+from autograder.practice.library import Library, NoSuchProblem, Variant, fresh_seed
+from autograder.practice.progress import read_solved, record_solved
+from autograder.practice.screen import Screen
+from autograder.practice.topics import TO_MASTER
+from autograder.render.handout import show_problem
+
+# Each starts with a colon, since a bare word may be an answer.
+_COMMANDS = {
+    ":hint": "the formula, and why",
+    ":working": "this step, worked",
+    ":solution": "the whole worked solution",
+    ":problem": "the problem again",
+    ":check": "all your answers so far",
+    ":back": "the step before",
+    ":another": "a new problem like this",
+    ":topics": "choose another topic",
+    ":quit": "stop",
+}
+
+
+class _Leave(Exception):
+    """The student has left a problem by a command."""
+
+
+def _command(typed: str) -> str | None:
+    """A command may be cut short, as in :h. Returns None for an answer."""
+    if typed == "?":
+        return ":hint"
+    if not typed.startswith(":"):
+        return None
+    return next((name for name in _COMMANDS if len(typed) > 1 and name.startswith(typed.lower())), ":help")
+
+
+class Session:
+    def __init__(self, library: Library, screen: Screen, progress: Path, ask: Callable[[str], str]) -> None:
+        """`ask` shows a prompt and returns a line, or raises EOFError."""
+        self._library, self._screen, self._progress, self._ask = library, screen, progress, ask
+
+    def run(self, name: str | None, seed: int | None) -> None:
+        read_solved(self._progress)  # so that a damaged record is reported before any work is done
+        while name := name or self._choose():
+            variant = self._library.variant(name, fresh_seed() if seed is None else seed)
+            try:
+                _Attempt(variant, self._screen, self._ask, self._solved).run()
+            except _Leave as leaving:
+                if str(leaving) == ":quit":
+                    return
+                name = variant.topic.after(variant.entry).name if str(leaving) == ":another" else None
+            seed = None
+
+    def _choose(self) -> str | None:
+        topics = self._library.topics
+        self._screen.topics(topics, read_solved(self._progress))
+        numbered = {str(number): topic.entries[0].name for number, topic in enumerate(topics, 1)}
+        while True:
+            typed = self._ask(f"Topic (1 to {len(topics)}, a bank name, or :quit) > ").strip()
+            if _command(typed) == ":quit" or typed in ("q", "quit"):
+                return None
+            try:
+                return self._library.entry(numbered.get(typed, typed)).name
+            except NoSuchProblem:
+                self._screen.say("Type a number from the list, or a name from `autograder list`.")
+
+    def _solved(self, variant: Variant) -> None:
+        left = TO_MASTER - record_solved(self._progress, variant)
+        words = f"{left} more like this and the topic is mastered." if left > 0 else "You have mastered this topic."
+        self._screen.say(words, "green")
+
+
+class _Attempt:
+    def __init__(
+        self, variant: Variant, screen: Screen, ask: Callable[[str], str], solved: Callable[[Variant], None]
+    ) -> None:
+        self._variant, self._screen, self._ask, self._solved = variant, screen, ask, solved
+        self._parts = show_problem(variant.problem, solution=False).parts
+        self._answers: dict[str, str] = {}
+        self._helped = False
+
+    def run(self) -> None:
+        """It ends only by `_Leave`."""
+        self._screen.statement(self._variant)
+        self._screen.say("Type an answer, or press Enter to move on. ? gives a hint; :help lists the rest.", "dim")
+        at, step = 0, 1
+        while True:
+            while at < len(self._parts):
+                # Going forward passes over what is right already.
+                step = 1 if step == 1 and self._marked(at).status == "correct" else self._step(at)
+                at = max(0, at + step)
+            self._summary()
+            at, step = self._afterwards()
+
+    def _result(self) -> Result:
+        return mark_problem(self._variant.problem, self._answers)
+
+    def _marked(self, at: int) -> PartResult:
+        return self._result().parts[at]
+
+    def _step(self, at: int) -> int:
+        """Ask one part until it is right or left. Returns how many parts to move on by."""
+        part = self._parts[at]
+        self._screen.question(part)
+        while typed := self._ask("   > ").strip():
+            command = _command(typed)
+            if command == ":back":
+                return -1
+            if command == ":hint":
+                self._screen.hint(hint(self._variant.problem, self._variant.problem.parts[at]))
+            elif command == ":working":
+                self._helped = True
+                self._screen.solution(self._variant, only=part.id)
+            elif command:
+                self._obey(command)
+                self._screen.question(part)
+            else:
+                self._answers[part.id] = typed
+                self._screen.verdict(marked := self._marked(at))
+                if marked.status in ("correct", "follow_through", "manual"):
+                    break
+                self._screen.say("Try again, ? for a hint, or Enter to carry on.", "dim")
+        return 1
+
+    def _obey(self, command: str) -> None:
+        if command in (":another", ":topics", ":quit"):
+            raise _Leave(command)
+        if command == ":solution":
+            self._helped = True
+            self._screen.solution(self._variant)
+        elif command == ":problem":
+            self._screen.statement(self._variant)
+        elif command == ":check":
+            for part in self._result().parts:
+                self._screen.verdict(part, labelled=True)
+        else:
+            self._screen.say("\n".join(f"{name:10} {purpose}" for name, purpose in _COMMANDS.items()))
+
+    def _summary(self) -> None:
+        result = self._result()
+        self._screen.say()
+        if not all_right(result):
+            self._obey(":check")
+            right = sum(part.status == "correct" for part in result.parts)
+            self._screen.say(f"{right} of {len(result.parts)} correct.", "bold")
+            return
+        self._screen.say("All correct. Well done.", "bold green")
+        if self._helped:
+            self._screen.say("You saw the working for this one. Do another on your own to make it count.")
+        else:
+            self._solved(self._variant)
+
+    def _afterwards(self) -> tuple[int, int]:
+        """The part to go back to, and the direction of travel."""
+        done = all_right(self._result())
+        offer = "Enter for another" if done else "Enter to retry, :another"
+        while typed := self._ask(f"\n{offer}, :solution, :topics or :quit > ").strip():
+            command = _command(typed if typed.startswith(":") else f":{typed}") or ":help"
+            if command == ":back":
+                return len(self._parts) - 1, -1
+            self._obey(command)
+        if done:
+            raise _Leave(":another")
+        return 0, 1
