@@ -9,6 +9,8 @@ import click
 # A format's name, and its module and function.
 FORMATS: dict[str, str] = {
     "gradescope": "gradescope:export_gradescope",
+    "moodle": "quizzes:export_moodle",
+    "canvas": "quizzes:export_canvas",
     "canvas-grades": "gradebooks:canvas_grades",
     "moodle-grades": "gradebooks:moodle_grades",
 }

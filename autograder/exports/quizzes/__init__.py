@@ -1,0 +1,1 @@
+"""A release as Moodle questions or a Canvas quiz."""

@@ -1,0 +1,153 @@
+"""A Canvas quiz as a QTI 1.2 zip: a group for each part, from which Canvas draws one question.
+
+Groups draw independently, so every question repeats its problem's statement.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import html
+import io
+import zipfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from urllib.parse import quote
+from xml.etree.ElementTree import Element
+
+from autograder.exports.quizzes.fields import Choice, Field, NotCarried, Number, Part
+from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
+from autograder.exports.quizzes.pools import Pool, Variant
+from autograder.exports.quizzes.qti import PLACES, add_item, manifest
+from autograder.formula.values import number_text, round_half_up
+from autograder.problem.model import Sheet, upstream
+from autograder.render.plain import plain_maths
+
+LIMITS = (
+    "One variant for a whole problem: each question is drawn alone, with its own data. --variants 1 avoids this.",
+    "Follow-through, named mistakes and worked solutions.",
+    "Fractions and expressions: students type decimals, and each question says so.",
+    "A student's own variant: Canvas draws at random, and the marks stay in Canvas.",
+    "The due date and late penalty: set them in the quiz.",
+)
+
+
+@dataclass(frozen=True)
+class _Item:
+    variant: Variant
+    part: Part
+    field: Field
+
+
+def fit(part: Part) -> Part:
+    for field in part.fields:
+        if isinstance(field, Number) and not field.right[0].fits(PLACES):
+            raise NotCarried("it needs more than the four decimals that Canvas keeps")
+        if isinstance(field, Choice) and sum(option.right for option in field.options) > 1:
+            raise NotCarried("two options are right, and Canvas takes one")
+    if len(part.fields) == 1:
+        return part
+    asked = "one item" if part.step.kind == "matching" else "one entry"
+    change = f"a student is asked for {asked}, for all of the part's points"
+    return replace(part, change="; ".join(filter(None, (part.change, change))))
+
+
+def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) -> bytes:
+    """`sheet` is any of the release's, for its title and instructions."""
+    codes = [variant.code for pool in pools for variant in pool.variants]
+    # Canvas overwrites a quiz that it has imported under the same identifier.
+    name = "quiz_" + hashlib.sha256(ascii((sheet.title, codes)).encode()).hexdigest()[:24]
+    page = Page(_equation, "%24IMS-CC-FILEBASE%24/images")
+    root = Element("questestinterop", xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2")
+    section = add(add(root, "assessment", ident=name, title=sheet.title), "section", ident="root_section")
+    exact = given = Fraction(0)
+    for pool in pools:
+        for first, items in _groups(pool, most):
+            # Rounding the running total keeps the quiz's total exact, where thirds would not add up.
+            exact += first.step.points
+            points = round_half_up(exact, 2) - given
+            given += points
+            ident, title = f"{name}_{first.step.label}", f"{first.step.label}. {pool.problem.title}"
+            group = add(section, "section", ident=ident, title=title)
+            selection = add(group, "selection_ordering/selection")
+            add(selection, "selection_number", "1")
+            add(selection, "selection_extension/points_per_item", number_text(points))
+            for number, item in enumerate(items, 1):
+                attributes = {"ident": f"{ident}_{number}", "title": f"{title} ({item.variant.code})"}
+                add_item(add(group, "item", **attributes), _question(item, page), item.field, points, page)
+
+    meta = Element("quiz", identifier=name, xmlns="http://canvas.instructure.com/xsd/cccv1p0")
+    add(meta, "title", sheet.title)
+    add(meta, "description", page.blocks([sheet.instructions]))
+    add(meta, "quiz_type", "assignment")
+    add(meta, "points_possible", number_text(given))
+    add(meta, "shuffle_answers", "false")
+    add(meta, "show_correct_answers", "false")
+    add(meta, "allowed_attempts", str(attempts))
+    images = {f"images/{file}": data for file, data in page.files.items()}
+    documents = {"imsmanifest.xml": manifest(name, images), f"{name}/{name}.xml": root}
+    documents[f"{name}/assessment_meta.xml"] = meta
+    return _zipped({path: xml_bytes(document) for path, document in documents.items()} | images)
+
+
+def _groups(pool: Pool, most: int) -> Iterator[tuple[Part, list[_Item]]]:
+    """A group for each part of the first variant, with the like part of the others."""
+    homes = {_content(pool.variants[0], part): part.step.label for part in pool.variants[0].asked}
+    for first in pool.variants[0].asked:
+        label, rounds = first.step.label, []
+        for turn, variant in enumerate(pool.variants):
+            for part in variant.asked:
+                alike = (part.step.label, part.step.points) == (label, first.step.points)
+                # A question that variants ask in different places stays in one group, or it could be drawn twice.
+                if alike and (part is first or homes.setdefault(_content(variant, part), label) == label):
+                    fields = _worth_asking(part)
+                    for index in range(len(fields)):
+                        rounds.append((index, _Item(variant, part, fields[(turn + index) % len(fields)])))
+        yield first, [item for _, item in sorted(rounds, key=lambda each: each[0])[:most]]
+
+
+def _content(variant: Variant, part: Part) -> str:
+    return repr((variant.problem.statement, part.step.id))
+
+
+def _worth_asking(part: Part) -> list[Field]:
+    """An entry that is zero shows no work."""
+    fields = [field for field in part.fields if not isinstance(field, Number) or field.right[0].centre]
+    return fields or list(part.fields)
+
+
+def _question(item: _Item, page: Page) -> str:
+    problem, step = item.variant.problem, item.part.step
+    written = [page.statement(problem)]
+    # A prompt may use a symbol that only an earlier part defines.
+    if earlier := [each for each in upstream({each.id: each for each in problem.steps}, [step]) if each.label]:
+        listed = "".join(f"<li>{page.inline(each.prompt)}</li>" for each in earlier)
+        written.append(f"<p>Steps on the way, which are not marked here:</p><ul>{listed}</ul>")
+    written.append(f"<p><b>Question.</b> {page.inline(step.prompt)}</p>")
+    if step.kind == "matching":
+        written.append(page.lettered(zip(step.spec["options"], step.spec.get("choices", ()), strict=False)))
+    if item.field.name:
+        counting = "" if step.kind == "matching" else ", counting from 1"
+        written.append(f"<p><b>Answer for {text(item.field.name)} only</b>{counting}.</p>")
+    if item.part.hint:
+        written.append(f"<p><small>{text(item.part.hint)}</small></p>")
+    return "\n".join(written)
+
+
+def _equation(tex: str, displayed: bool) -> str:
+    """The form that Canvas's own editor writes, which needs no feature to be switched on."""
+    image = (
+        f'<img class="equation_image" src="/equation_images/{quote(tex, safe="")}?scale=1" '
+        f'alt="{html.escape(plain_maths(tex))}" data-equation-content="{html.escape(tex)}">'
+    )
+    return f'<span style="display:block;text-align:center;margin:1em 0">{image}</span>' if displayed else image
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, data in files.items():
+            entry = zipfile.ZipInfo(path)  # undated, so that the same release gives the same file
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

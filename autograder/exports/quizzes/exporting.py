@@ -1,0 +1,60 @@
+"""Write a release's quiz file."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+from autograder.course.records import open_records
+from autograder.course.release import Release
+from autograder.errors import InputError
+from autograder.exports.quizzes import canvas, moodle
+from autograder.exports.quizzes.pools import Pool, pools_of
+from autograder.files.paths import write_atomically
+
+Site = Literal["moodle", "canvas"]
+
+
+@dataclass(frozen=True)
+class Exported:
+    pools: tuple[Pool, ...]  # one for every problem; one that is worth nothing is not in the file
+    limits: tuple[str, ...]  # what the format cannot carry, whatever the problems
+
+    @property
+    def points(self) -> Fraction:
+        return sum((pool.points for pool in self.pools), Fraction(0))
+
+
+def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
+    """At most `most` variants of each problem, with every regrade in force."""
+    release = Release.open(root)
+    _check_destination(release, out)
+    codes = list(dict.fromkeys([*release.spares, *(seat.variant for seat in release.seats)]))
+    if not codes:
+        raise InputError(f"{root} has no variants. Build it with a roster first.")
+    with open_records(release) as records:
+        pools = pools_of(map(records.sheet, codes), most, moodle.fit if site == "moodle" else canvas.fit)
+        sheet, attempts = records.sheet(codes[0]), records.policy().attempts
+    carried = [pool for pool in pools if pool.points]
+    if not carried:
+        reasons = "; ".join(f"{label}: {why}" for pool in pools for label, _, why in pool.changes())
+        raise InputError(
+            f"No part of {root} fits a {site.title()} quiz ({reasons}). "
+            "Ask for numbers or choices, or use `autograder export gradescope`."
+        )
+    if site == "moodle":
+        write_atomically(out, moodle.moodle_xml(release.title, carried))
+    else:
+        write_atomically(out, canvas.canvas_zip(sheet, carried, most, attempts or 1))
+    return Exported(tuple(pools), moodle.LIMITS if site == "moodle" else canvas.LIMITS)
+
+
+def _check_destination(release: Release, out: Path) -> None:
+    root, place = release.folders.root.resolve(), out.resolve()
+    if any(place.is_relative_to(root / folder) for folder in ("handouts", "feedback")):
+        raise InputError(f"{out} is in a folder that students are given, and it would hold keys. Choose another place.")
+    is_ours = place.is_relative_to(root) and place.exists() and place.suffix.lower() not in (".xml", ".zip")
+    if is_ours or place.is_dir():
+        raise InputError(f"{out} is a folder, or one of the release's own files. Give -o the name of a new file.")

@@ -1,0 +1,225 @@
+"""A problem's parts as the fields that any quiz has: a number, one choice, or tick boxes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from autograder.exports.quizzes.bands import Band, bands_of, without_repeats
+from autograder.formula.evaluate import evaluate
+from autograder.formula.text import literal
+from autograder.formula.values import Gap, Undefined, Value, decimal_places, numbers_in
+from autograder.grading.accepting import with_key
+from autograder.grading.carry import Carry
+from autograder.grading.kinds import KINDS
+from autograder.grading.kinds.choices import option_text, options_of
+from autograder.grading.tolerance import Tolerance, describe
+from autograder.problem.model import Problem, Step, upstream
+
+NONE_OF_THESE = "None of these"
+_ASKS_FOR_ROWS = re.compile(r"by (?:their numbers|its number)")
+_SEVERAL = "it has several right answers, and a quiz marks each box alone"
+_NO_FIELD = {
+    "line": "a line is right at any scale",
+    "expression": "a quiz cannot compare expressions",
+    "feature-map": "a quiz cannot check a feature map",
+    "tree": "a quiz cannot check a tree",
+    "order": "a quiz cannot check an order",
+    "manual": "a person marks it",
+    "multipliers": _SEVERAL,
+    "support": _SEVERAL,
+}
+
+
+class NotCarried(Exception):
+    """A part has no honest form in a quiz. The message is a clause that says why."""
+
+
+@dataclass(frozen=True)
+class Number:
+    right: tuple[Band, ...]
+    mistakes: tuple[tuple[Band, str], ...] = ()  # each with its feedback
+    name: str = ""  # which entry of the part it is
+
+
+@dataclass(frozen=True)
+class Option:
+    text: str  # inline Markdown
+    right: bool
+    feedback: str = ""
+
+
+@dataclass(frozen=True)
+class Choice:
+    options: tuple[Option, ...]
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """The last option is always `NONE_OF_THESE`: a quiz needs a right box, and offering it only then would tell."""
+
+    options: tuple[Option, ...]
+    name: str = ""
+
+
+Field: TypeAlias = Number | Choice | Ticks
+
+
+@dataclass(frozen=True)
+class Part:
+    step: Step
+    fields: tuple[Field, ...] = ()
+    columns: int = 0  # of a matrix
+    hint: str = ""
+    change: str = ""  # for the instructor: how it differs from the sheet, or why it has no fields
+
+
+@dataclass(frozen=True)
+class _Values:
+    keys: list[Value]  # each is right
+    rounded: list[Value]  # right too: what rounding the earlier steps leads to
+    mistakes: list[tuple[Value, str]]
+
+
+def part_of(problem: Problem, step: Step) -> Part:
+    """Raises `NotCarried`."""
+    if step.waived or not step.points:
+        raise NotCarried("a regrade waived it" if step.waived else "it is worth no points")
+    if step.kind not in _MAKERS:
+        raise NotCarried(_NO_FIELD.get(step.kind, f"a quiz has no field for a {step.kind}"))
+    return _MAKERS[step.kind](problem, step, _values(problem, step))
+
+
+def _values(problem: Problem, step: Step) -> _Values:
+    keys: list[Value] = []
+    rounded: list[Value] = []
+    for way in (problem, *problem.alternatives):
+        steps = {each.id: each for each in way.steps}
+        keys += _accepted(steps, steps[step.id])
+        rounded += Carry(steps, {}, rounding=True).values(steps[step.id]) if step.inputs else []
+    steps = {each.id: each for each in problem.steps}
+    names = dict.fromkeys(name for each in (step, *reversed(upstream(steps, [step]))) for name in each.mistakes)
+    mistakes = [
+        (value, problem.feedback[name]) for name in names for value in Carry(steps, {}, mistake=name).values(step)
+    ]
+    return _Values(list(dict.fromkeys(keys)), rounded, mistakes)
+
+
+def _accepted(steps: dict[str, Step], step: Step) -> Iterator[Value]:
+    """The keys, and what regrades accept besides."""
+    yield from map(evaluate, step.key)
+    for accepted in step.accepted:
+        if "answer" in accepted:
+            yield KINDS[step.kind].read(accepted["answer"], step).value
+        elif "mistake" in accepted:
+            yield from Carry(steps, {}, mistake=accepted["mistake"]).values(step)
+        elif "formula" in accepted:
+            for key in step.key:
+                with suppress(Undefined):
+                    yield evaluate(with_key(accepted["formula"], key))
+
+
+def _entries(value: Value) -> list[Value]:
+    return [value] if isinstance(value, Gap) else list(numbers_in(value))
+
+
+def _numbers(problem: Problem, step: Step, values: _Values) -> Part:
+    key = values.keys[0]
+    if isinstance(key, tuple) and len(values.keys) > 1:
+        raise NotCarried(_SEVERAL)
+    tolerance: Tolerance = {"exact": True} if step.kind == "count" else step.tolerance
+    change = ""
+    if tolerance.get("exact") and any(decimal_places(each) is None for one in values.keys for each in numbers_in(one)):
+        tolerance, change = {}, "three decimals are accepted, since an exact value cannot be typed"
+    tolerances = [tolerance, *(each["tolerance"] for each in step.accepted if "tolerance" in each)]
+
+    def bands(value: Value, index: int) -> list[Band]:
+        entries, cancels = _entries(value), step.spec.get("cancels", False)
+        if len(entries) != len(_entries(key)):
+            return []
+        rules = tolerances[:1] if step.kind == "count" else tolerances
+        found = [band for rule in rules for band in bands_of(entries[index], rule, cancels=cancels)]
+        return [band for band in found if band.margin or decimal_places(band.centre) is not None]
+
+    columns = len(key[0]) if step.kind == "matrix" else 0
+    fields = []
+    for index in range(len(_entries(key))):
+        right = without_repeats(band for value in (*values.keys, *values.rounded) for band in bands(value, index))
+        if not right:
+            raise NotCarried("its tolerance allows no decimal that can be typed")
+        mistakes: list[tuple[Band, str]] = []
+        for value, feedback in values.mistakes:
+            taken = [*right, *(band for band, _ in mistakes)]
+            wrong = bands(value, index)
+            if wrong and not any(band.holds(Band(wrong[0].centre)) for band in taken):
+                mistakes += [(band, feedback) for band in wrong if not any(each.holds(band) for each in taken)]
+        name = f"row {index // columns + 1}, column {index % columns + 1}" if columns else f"entry {index + 1}"
+        fields.append(Number(tuple(right), tuple(mistakes), name if isinstance(key, tuple) else ""))
+    hint = "Type a whole number." if step.kind == "count" else _how_to_round(tolerance)
+    return Part(step, tuple(fields), columns, hint, change)
+
+
+def _how_to_round(tolerance: Tolerance) -> str:
+    if tolerance.get("exact"):
+        return "Type exact values as decimals, not as fractions."
+    if describe(tolerance) == describe({}):
+        return "Type decimals, not fractions. Round to three places (two significant digits below 0.005)."
+    return f"Type decimals, not fractions. {describe(tolerance)}"
+
+
+def _texts(step: Step) -> dict[str, str]:
+    """Each option as it is shown. A lettered one keeps its letter, which the solution refers to."""
+    options = options_of(step)
+    worded = dict(zip(options, step.spec.get("choices", ()), strict=False))
+    return {each: f"**{literal(each)}.** {worded[each]}" if each in worded else literal(each) for each in options}
+
+
+def _choice(problem: Problem, step: Step, values: _Values) -> Part:
+    if len(options_of(step)) < 2:
+        raise NotCarried("it has only one option")
+    right = {option_text(value, step) for value in (*values.keys, *values.rounded)}
+    feedback = {option_text(value, step): said for value, said in reversed(values.mistakes)}
+    options = (
+        Option(text, option in right, "" if option in right else feedback.get(option, ""))
+        for option, text in _texts(step).items()
+    )
+    return Part(step, (Choice(tuple(options)),))
+
+
+def _matching(problem: Problem, step: Step, values: _Values) -> Part:
+    if len(values.keys) > 1:
+        raise NotCarried(_SEVERAL)
+    fields = (
+        Choice(tuple(Option(literal(option), option == key) for option in options_of(step)), f"item {number}")
+        for number, key in zip(step.spec["variables"], values.keys[0], strict=True)
+    )
+    return Part(step, tuple(fields))
+
+
+def _ticks(problem: Problem, step: Step, values: _Values) -> Part:
+    if len(values.keys) > 1:
+        raise NotCarried(_SEVERAL)
+    key = values.keys[0]
+    if options_of(step):
+        right = {option_text(member, step) for member in key}
+        options = [Option(text, option in right) for option, text in _texts(step).items()]
+    else:
+        rows = [Fraction(row + 1) for row in range(len(problem.data.get("x", ())))]
+        if not rows or not _ASKS_FOR_ROWS.search(step.prompt) or not key <= set(rows):
+            raise NotCarried("tick boxes for its members would give them away")
+        options = [Option(str(row), row in key) for row in rows]
+    return Part(step, (Ticks((*options, Option(NONE_OF_THESE, not key))),), hint="Tick all that apply.")
+
+
+_MAKERS = {
+    **dict.fromkeys(("number", "count", "vector", "matrix"), _numbers),
+    "choice": _choice,
+    "matching": _matching,
+    "set": _ticks,
+    "selection": _ticks,
+}

@@ -1,0 +1,146 @@
+"""A problem's text as HTML for another site's page: no style sheet, maths left as TeX, and figures as files."""
+
+from __future__ import annotations
+
+import hashlib
+import html
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+from xml.etree import ElementTree
+
+from markdown_it.renderer import RendererHTML
+
+from autograder.problem.blocks import Block, Table
+from autograder.problem.figure import Figure, Node, Plot
+from autograder.problem.model import Problem
+from autograder.render.figures import draw
+from autograder.render.figures.shapes import TYPE_SIZE, short
+from autograder.render.figures.svg import svg
+from autograder.render.markdown import PARSER, inline_tokens, rewrite_maths
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_DELIMITER = re.compile(r"\\|\$")
+_ESCAPE_IN_WORDS = re.compile(r"\\text(backslash|asciitilde|asciicircum)(?:\{\})?|\\[{}$&#_%]")
+_AS_MATHS = {"backslash": r"\backslash ", "asciitilde": r"{\sim}", "asciicircum": r"\hat{\ }"}
+_SIDES = {"l": "left", "r": "right"}
+_PIXELS_PER_POINT = 1.6
+_BORDER = 6  # points; an image clips a label that is wider than was estimated
+
+
+def text(words: str) -> str:
+    """HTML that shows `words` as they are. MathJax finds no delimiter that is split between elements."""
+    return _DELIMITER.sub(r"<span>\g<0></span>", html.escape(words, quote=False)).replace("@@", "@&#64;")
+
+
+def portable(tex: str) -> str:
+    r"""TeX that MathJax reads as LaTeX does. It would print an escape inside `\text` with its backslash."""
+
+    def maths(part: str) -> str:
+        return re.sub(r"(?<!\\)%", r"\\%", re.sub(r"\\allowbreak(?![a-zA-Z])", " ", part))
+
+    def words(command: str, contents: str) -> str:
+        opening = "\\" + {"mbox": "text"}.get(command, command) + "{"
+        if not re.search(r"(?<!\\)\$", contents):
+            contents = _ESCAPE_IN_WORDS.sub(lambda found: "}" + _AS_MATHS.get(found[1], found[0]) + opening, contents)
+        return opening + contents + "}"
+
+    return rewrite_maths(tex, maths, words).replace("@@", "@{}@").replace("\n", " ")
+
+
+def standalone_svg(panel: Plot | Node, size: float) -> tuple[bytes, int]:
+    """A file that needs no page around it, and its width in pixels. It has its own white ground, for dark themes."""
+    drawing = draw(panel, size)
+    box = drawing.box
+    left, top = short(box.left - _BORDER), short(-box.top - _BORDER)
+    width, height = drawing.width + 2 * _BORDER, box.top - box.bottom + 2 * _BORDER
+    pixels = round(width * _PIXELS_PER_POINT)
+    source = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{left} {top} {short(width)} {short(height)}" '
+        f'width="{pixels}" height="{round(height * _PIXELS_PER_POINT)}" font-size="{TYPE_SIZE:g}" '
+        'font-family="Times New Roman, Times, serif">'
+        f'<rect x="{left}" y="{top}" width="{short(width)}" height="{short(height)}" fill="#fff"/>'
+        f"{svg(drawing).partition('>')[2]}"
+    )
+    return _NOT_XML.sub("", source).encode("utf-8"), pixels
+
+
+class Page:
+    """Writes HTML, and gathers in `files` the figures that it refers to."""
+
+    def __init__(self, maths: Callable[[str, bool], str], folder: str) -> None:
+        """`maths` writes portable TeX, displayed or not. `folder` is the site's name for where the files are."""
+        self._maths, self._folder = maths, folder
+        self.files: dict[str, bytes] = {}
+        self._writer = RendererHTML()
+        rules: dict[str, Any] = self._writer.rules
+        rules["text"] = lambda tokens, index, *_: text(tokens[index].content)
+        rules["math_inline"] = lambda tokens, index, *_: self.formula(tokens[index].content)
+        rules["math_block"] = lambda tokens, index, *_: maths(portable(tokens[index].content), True)
+
+    def formula(self, tex: str) -> str:
+        return self._maths(portable(tex), False)
+
+    def inline(self, markdown: str) -> str:
+        return str(self._writer.renderInline(inline_tokens(markdown), PARSER.options, {}))
+
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        return "\n".join(map(self._block, blocks))
+
+    def statement(self, problem: Problem) -> str:
+        conventions = " ".join(map(self.inline, problem.stated))
+        return self.blocks(problem.statement) + (f"<p><b>Conventions.</b> {conventions}</p>" if conventions else "")
+
+    def _block(self, block: Block) -> str:
+        if isinstance(block, Table):
+            return self._table(block)
+        if isinstance(block, Figure):
+            return self._figure(block)
+        return str(self._writer.render(PARSER.parse(block), PARSER.options, {}))
+
+    def _table(self, table: Table) -> str:
+        def row(cells: Sequence[str], tag: str, more: str = "", rule: str = "") -> str:
+            sides = (_SIDES.get(side, "center") for side in table.align.ljust(len(cells)))
+            written = (
+                f'<{tag}{more} style="padding:2px 12px;text-align:{side}{rule}">{self.inline(cell)}</{tag}>'
+                for cell, side in zip(cells, sides, strict=False)
+            )
+            return f"<tr>{''.join(written)}</tr>"
+
+        caption = f"<caption>{self.inline(table.caption)}</caption>" if table.caption else ""
+        head = row(table.header, "th", ' scope="col"', ";border-bottom:1px solid") if any(table.header) else ""
+        body = "".join(row(cells, "td") for cells in table.rows)
+        style = "border-collapse:collapse;border-top:2px solid;border-bottom:2px solid;margin:1em 0"
+        return f'<table style="{style}">{caption}<thead>{head}</thead><tbody>{body}</tbody></table>'
+
+    def _figure(self, figure: Figure) -> str:
+        images: list[str] = []
+        for panel in figure.panels:
+            source, width = standalone_svg(panel, 160 if len(figure.panels) < 3 else 120)
+            name = f"figure-{hashlib.sha256(source).hexdigest()[:16]}.svg"
+            self.files[name] = source
+            alt = "" if images else html.escape(figure.alt).replace("@@", "@&#64;")
+            images.append(
+                f'<img src="{self._folder}/{name}" alt="{alt}" width="{width}" '
+                'style="max-width:100%;vertical-align:middle">'
+            )
+        caption = f"<br>{self.inline(figure.caption)}" if figure.caption else ""
+        return f"<p>{' '.join(images)}{caption}</p>"
+
+    def lettered(self, options: Iterable[tuple[str, str]]) -> str:
+        return "".join(f"<div><b>{text(letter)}.</b> {self.inline(words)}</div>" for letter, words in options)
+
+
+def add(parent: ElementTree.Element, path: str, content: str = "", /, **attributes: str) -> ElementTree.Element:
+    """Add a chain of new elements, such as `name/text`. The last gets the content and attributes, and is returned."""
+    for tag in path.split("/"):
+        parent = ElementTree.SubElement(parent, tag)
+    parent.text = content or None
+    parent.attrib.update(attributes)
+    return parent
+
+
+def xml_bytes(root: ElementTree.Element) -> bytes:
+    ElementTree.indent(root, " ")
+    written = _NOT_XML.sub("", ElementTree.tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{written}\n'.encode()

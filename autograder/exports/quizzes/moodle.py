@@ -1,0 +1,118 @@
+"""Moodle XML: a category for each problem, holding a cloze question for each variant."""
+
+from __future__ import annotations
+
+import base64
+import html
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element
+
+from autograder.exports.quizzes.cloze import gap, outside_gaps, weights
+from autograder.exports.quizzes.fields import Number, Part
+from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
+from autograder.exports.quizzes.pools import Pool, Variant
+from autograder.problem.model import Problem
+from autograder.render.handout import ShownPart, show_problem
+
+LIMITS = (
+    "Follow-through: each gap is marked alone, so one slip costs every part that rests on it.",
+    "Fractions and expressions: students type decimals, and each question says so.",
+    "A student's own variant: Moodle draws one at random, and the marks stay in Moodle.",
+    "The assignment's instructions, due date, attempts and late penalty: set them in the quiz.",
+)
+# A slash would start a subcategory, and Moodle strips from a name whatever looks like a tag.
+_IN_NAMES = str.maketrans("/<>", "∕＜＞")
+_LONGEST_NAME = 200
+
+
+def fit(part: Part) -> Part:
+    return part
+
+
+def moodle_xml(title: str, pools: Sequence[Pool]) -> bytes:
+    quiz = Element("quiz")
+    for pool in pools:
+        name = _name(f"Problem {pool.problem.number}. {pool.problem.title}")
+        category = add(quiz, "question", type="category")
+        add(category, "category/text", f"$course$/top/{_name(title) or 'Assignment'}/{name}")
+        for variant in pool.variants:
+            question = add(quiz, "question", type="cloze")
+            add(question, "name/text", f"{name} ({variant.code})")
+            page = _page()
+            _add_html(question, "questiontext", _question(variant, page), page)
+            page = _page()
+            _add_html(question, "generalfeedback", _solution(variant.problem, page), page)
+    return xml_bytes(quiz)
+
+
+def _name(words: str) -> str:
+    return " ".join(words.translate(_IN_NAMES).split())[:_LONGEST_NAME]
+
+
+def _page() -> Page:
+    def maths(tex: str, displayed: bool) -> str:
+        return (r"\[{}\]" if displayed else r"\({}\)").format(html.escape(tex, quote=False))
+
+    return Page(maths, "@@PLUGINFILE@@")
+
+
+def _add_html(question: Element, tag: str, markup: str, page: Page) -> None:
+    holder = add(question, tag, format="html")
+    add(holder, "text", markup)
+    for name, data in page.files.items():
+        add(holder, "file", base64.b64encode(data).decode("ascii"), name=name, path="/", encoding="base64")
+
+
+def _question(variant: Variant, page: Page) -> str:
+    parts = variant.asked
+    shares = iter(weights([part.step.points / len(part.fields) for part in parts for _ in part.fields]))
+    written = [outside_gaps(f"<h4>{text(variant.problem.title)}</h4>\n{page.statement(variant.problem)}")]
+    said = ""
+    for part in parts:
+        step = part.step
+        heading = f"<b>{text(step.label)}</b>&ensp;{page.inline(step.prompt)}"
+        if step.kind == "matching":
+            heading += page.lettered(zip(step.spec["options"], step.spec.get("choices", ()), strict=False))
+        is_typed = isinstance(part.fields[0], Number)
+        if part.hint and not (is_typed and part.hint == said):
+            heading += f"<div><small>{text(part.hint)}</small></div>"
+        said = part.hint if is_typed else said
+        gaps = [gap(field, next(shares), page, kind=step.kind) for field in part.fields]
+        written.append(
+            f'<div style="margin-top:1em">{outside_gaps(heading)}</div>\n'
+            f'<div style="margin:.3em 0 0 2em">{_laid_out(part, gaps)}</div>'
+        )
+    return "\n".join(written)
+
+
+def _laid_out(part: Part, gaps: list[str]) -> str:
+    if part.columns:
+        rows = (gaps[start : start + part.columns] for start in range(0, len(gaps), part.columns))
+        cells = ("".join(f'<td style="padding:2px">{each}</td>' for each in row) for row in rows)
+        return f"<table><tbody>{''.join(f'<tr>{row}</tr>' for row in cells)}</tbody></table>"
+    if part.step.kind == "matching":
+        return "&emsp;".join(f"{number}.&nbsp;{each}" for number, each in enumerate(gaps, 1))
+    return f"[ {' , '.join(gaps)} ]" if part.step.kind == "vector" else gaps[0]
+
+
+def _solution(problem: Problem, page: Page) -> str:
+    shown = show_problem(problem, solution=True)
+    written = ["<h4>Worked solution</h4>"]
+    for part in shown.parts:
+        written.append(f'<div style="margin-top:1em"><b>{text(part.label)}</b>&ensp;{page.inline(part.prompt)}</div>')
+        lines: list[str] = []
+        for earlier in part.earlier:
+            lines += [f"<small>{page.inline(earlier.prompt)}</small>", *_working(earlier, page)]
+        lines += _working(part, page)
+        if part.label and part.answer:
+            lines.append(f"<b>Answer:</b> {page.formula(part.answer)}")
+        written += [f'<div style="margin:.3em 0 0 2em;overflow-x:auto">{line}</div>' for line in lines]
+    return "\n".join([*written, page.blocks(shown.explanation)])
+
+
+def _working(part: ShownPart, page: Page) -> Iterator[str]:
+    if part.why:
+        yield page.inline(part.why)
+    if part.symbol or len(part.lines) > 1:
+        for index, line in enumerate(part.lines):
+            yield "&emsp;" * bool(index) + page.formula(rf"\displaystyle {'{}' if index else part.symbol} {line}")

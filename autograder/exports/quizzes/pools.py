@@ -1,0 +1,93 @@
+"""Choose each problem's variants for a quiz, and account for what the quiz leaves out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from autograder.exports.quizzes.fields import NotCarried, Part, part_of
+from autograder.problem.model import Problem, Sheet
+
+# What a format makes of a part. It may raise `NotCarried`.
+Fit = Callable[[Part], Part]
+
+
+@dataclass(frozen=True)
+class Variant:
+    code: str
+    problem: Problem
+    parts: tuple[Part, ...]  # all of them: one that is left out has no fields
+
+    @property
+    def asked(self) -> list[Part]:
+        return [part for part in self.parts if part.fields]
+
+    @property
+    def points(self) -> Fraction:
+        return sum((part.step.points for part in self.asked), Fraction(0))
+
+
+@dataclass(frozen=True)
+class Pool:
+    """One problem's variants. They are all worth the same, so the draw does not change a student's maximum."""
+
+    variants: tuple[Variant, ...]
+    passed_over: tuple[Variant, ...]  # those that lose more of their parts
+
+    @property
+    def problem(self) -> Problem:
+        return self.variants[0].problem
+
+    @property
+    def points(self) -> Fraction:
+        return self.variants[0].points
+
+    def changes(self) -> list[tuple[str, bool, str]]:
+        """For each part that differs from the sheet in any variant: its label, whether it is left out, and why."""
+        parts = (part for variant in self.variants for part in variant.parts if part.change)
+        found = dict.fromkeys((part.step.label, not part.fields, part.change) for part in parts)
+        return sorted(found, key=lambda change: (len(change[0]), change[0]))
+
+    def reasons_to_pass_over(self) -> list[str]:
+        usual = {why for _, _, why in self.changes()}
+        lost = (part.change for variant in self.passed_over for part in variant.parts if not part.fields)
+        return [why for why in dict.fromkeys(lost) if why not in usual]
+
+
+def variant_of(code: str, problem: Problem, fit: Fit) -> Variant:
+    def parts() -> Iterator[Part]:
+        for step in problem.parts:
+            try:
+                yield fit(part_of(problem, step))
+            except NotCarried as reason:
+                yield Part(step, change=str(reason))
+
+    return Variant(code, problem, tuple(parts()))
+
+
+def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit) -> list[Pool]:
+    """Sheets are read only until every problem has `most` different variants, or has shown that it has no more."""
+    found: dict[int, dict[str, Variant]] = {}
+    for count, sheet in enumerate(sheets, 1):
+        wanting = False
+        for problem in sheet.problems:
+            seen = found.setdefault(problem.number, {})
+            if len(_best(seen.values())) >= most:
+                continue
+            if (content := repr((problem.statement, problem.steps))) not in seen:
+                seen[content] = variant_of(sheet.variant, problem, fit)
+            wanting |= len(_best(seen.values())) < most
+        if not wanting or count >= 3 * most + 10:
+            break
+    pools = []
+    for seen in found.values():
+        best = _best(seen.values())
+        pools.append(Pool(tuple(best), tuple(each for each in seen.values() if each.points < best[0].points)))
+    return pools
+
+
+def _best(variants: Iterable[Variant]) -> list[Variant]:
+    worth = [(variant.points, variant) for variant in variants]
+    most = max((points for points, _ in worth), default=0)
+    return [variant for points, variant in worth if points == most]
