@@ -32,7 +32,7 @@ def make_change(
     Release.open(root)  # so that no lock file is left in a folder that is not a release
     with nullcontext() if preview else locked(root), open_records(Release.open(root)) as records:
         edit = plan(records)
-        outcome = edit and records.change(edit, who, why, preview=preview)
+        outcome = records.change(edit, who, why, preview=preview) if edit else None
         try:
             if not preview:
                 write_grades(records, workers)
