@@ -82,7 +82,7 @@ class Part:
 @dataclass(frozen=True)
 class _Values:
     keys: list[Value]  # each is right
-    rounded: list[Value]  # right too: what rounding the earlier steps leads to
+    carried: list[Value]  # right too: what the earlier steps lead to on a calculator, rounded or not
     mistakes: list[tuple[Value, str]]
 
 
@@ -97,17 +97,18 @@ def part_of(problem: Problem, step: Step) -> Part:
 
 def _values(problem: Problem, step: Step) -> _Values:
     keys: list[Value] = []
-    rounded: list[Value] = []
+    carried: list[Value] = []
     for way in (problem, *problem.alternatives):
         steps = {each.id: each for each in way.steps}
         keys += _accepted(steps, steps[step.id])
-        rounded += Carry(steps, {}, rounding=True).values(steps[step.id]) if step.inputs else []
+        for rounding in (False, True) if step.inputs else ():
+            carried += Carry(steps, {}, rounding).values(steps[step.id])
     steps = {each.id: each for each in problem.steps}
     names = dict.fromkeys(name for each in (step, *reversed(upstream(steps, [step]))) for name in each.mistakes)
     mistakes = [
         (value, problem.feedback[name]) for name in names for value in Carry(steps, {}, mistake=name).values(step)
     ]
-    return _Values(list(dict.fromkeys(keys)), rounded, mistakes)
+    return _Values(list(dict.fromkeys(keys)), carried, mistakes)
 
 
 def _accepted(steps: dict[str, Step], step: Step) -> Iterator[Value]:
@@ -149,7 +150,7 @@ def _numbers(problem: Problem, step: Step, values: _Values) -> Part:
     columns = len(key[0]) if step.kind == "matrix" else 0
     fields = []
     for index in range(len(_entries(key))):
-        right = without_repeats(band for value in (*values.keys, *values.rounded) for band in bands(value, index))
+        right = without_repeats(band for value in (*values.keys, *values.carried) for band in bands(value, index))
         if not right:
             raise NotCarried("its tolerance allows no decimal that can be typed")
         mistakes: list[tuple[Band, str]] = []
@@ -182,7 +183,7 @@ def _texts(step: Step) -> dict[str, str]:
 def _choice(problem: Problem, step: Step, values: _Values) -> Part:
     if len(options_of(step)) < 2:
         raise NotCarried("it has only one option")
-    right = {option_text(value, step) for value in (*values.keys, *values.rounded)}
+    right = {option_text(value, step) for value in (*values.keys, *values.carried)}
     feedback = {option_text(value, step): said for value, said in reversed(values.mistakes)}
     options = (
         Option(text, option in right, "" if option in right else feedback.get(option, ""))

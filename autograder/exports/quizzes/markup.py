@@ -23,6 +23,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DELIMITER = re.compile(r"\\|\$")
 _ESCAPE_IN_WORDS = re.compile(r"\\text(backslash|asciitilde|asciicircum)(?:\{\})?|\\[{}$&#_%]")
 _AS_MATHS = {"backslash": r"\backslash ", "asciitilde": r"{\sim}", "asciicircum": r"\hat{\ }"}
+_ABOUT_PART_MARKS = re.compile("part marks|you earn", re.IGNORECASE)  # a site has its own rules
 _SIDES = {"l": "left", "r": "right"}
 _PIXELS_PER_POINT = 1.6
 _BORDER = 6  # points; an image clips a label that is wider than was estimated
@@ -88,7 +89,7 @@ class Page:
         return "\n".join(map(self._block, blocks))
 
     def statement(self, problem: Problem) -> str:
-        conventions = " ".join(map(self.inline, problem.stated))
+        conventions = " ".join(self.inline(each) for each in problem.stated if not _ABOUT_PART_MARKS.search(each))
         return self.blocks(problem.statement) + (f"<p><b>Conventions.</b> {conventions}</p>" if conventions else "")
 
     def _block(self, block: Block) -> str:

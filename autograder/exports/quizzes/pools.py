@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -11,6 +11,7 @@ from autograder.problem.model import Problem, Sheet
 
 # What a format makes of a part. It may raise `NotCarried`.
 Fit = Callable[[Part], Part]
+_FEWEST_TRIED = 6
 
 
 @dataclass(frozen=True)
@@ -73,18 +74,24 @@ def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit) -> list[Pool]:
         wanting = False
         for problem in sheet.problems:
             seen = found.setdefault(problem.number, {})
-            if len(_best(seen.values())) >= most:
+            if _is_enough(seen.values(), most):
                 continue
             if (content := repr((problem.statement, problem.steps))) not in seen:
                 seen[content] = variant_of(sheet.variant, problem, fit)
-            wanting |= len(_best(seen.values())) < most
+            wanting |= not _is_enough(seen.values(), most)
         if not wanting or count >= 3 * most + 10:
             break
     pools = []
     for seen in found.values():
         best = _best(seen.values())
-        pools.append(Pool(tuple(best), tuple(each for each in seen.values() if each.points < best[0].points)))
+        pools.append(Pool(tuple(best[:most]), tuple(each for each in seen.values() if each.points < best[0].points)))
     return pools
+
+
+def _is_enough(variants: Collection[Variant], most: int) -> bool:
+    """Where the best lose a part, a few more are tried, since that may be the fault of their data."""
+    best = _best(variants)
+    return len(best) >= most and (best[0].points == best[0].problem.points or len(variants) >= _FEWEST_TRIED)
 
 
 def _best(variants: Iterable[Variant]) -> list[Variant]:
