@@ -58,7 +58,8 @@ def _mark_best(
 def _corrected(part: PartResult, step: Step, awards: Awards) -> PartResult:
     if step.waived == "dropped":
         status = "blank" if part.status in ("manual", "unreadable") else part.status
-        return replace(part, status=status, feedback="This part was dropped, and does not count.")
+        advice = part.feedback if part.mistake else ""
+        return replace(part, status=status, feedback=f"This part was dropped, and does not count. {advice}".strip())
     if part.id in awards:
         share, comment = awards[part.id]
         status = "correct" if share == 1 else "incorrect"

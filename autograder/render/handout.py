@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from autograder.formula.text import literal
+from autograder.formula.values import decimal_text
 from autograder.grading.kinds import KINDS
 from autograder.grading.tolerance import describe
 from autograder.problem.blocks import Block
 from autograder.problem.figure import Figure, Plot
 from autograder.problem.model import Problem, Sheet, Step
 from autograder.problem.working import Line, worked_steps
+from autograder.render.boxes import answer_box
 
 _EXACT_KINDS = frozenset({"choice", "set", "count", "manual", "selection", "matching", "order", "tree"})
-_SMALL_KINDS = frozenset({"number", "count", "choice", "matching"})
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,9 @@ class ShownPart:
     points: str
     kind: str
     box: str  # "small", "wide" or "large"
+    rows: int = 1  # of handwriting, in the box
+    below: bool = False  # whether the box runs across the page, under the prompt
+    worth: str = ""  # what to print beside it: its points, its share of the problem as a percentage, or nothing
     hint: str = ""
     tolerance: str = ""
     options: tuple[str, ...] = ()
@@ -48,7 +52,7 @@ class ShownProblem:
     tolerance: str
     parts: tuple[ShownPart, ...]
     explanation: tuple[Block, ...] = ()
-    itemised: bool = True  # whether the parts' points are tidy enough to print
+    itemised: bool = True  # whether the sheet prints each part's points
 
 
 @dataclass(frozen=True)
@@ -61,16 +65,34 @@ class ShownSheet:
     instructions: str
     tolerance: str
     problems: tuple[ShownProblem, ...]
+    shares: bool = False  # whether each part's `worth` is a percentage
+
+    @property
+    def longest_label(self) -> int:
+        return max((len(part.label) for problem in self.problems for part in problem.parts), default=0)
 
 
 def marks(points: Fraction) -> str:
     """`2`, `0.5`, `0.33`."""
-    return f"{float(points):.2f}".rstrip("0").rstrip(".")
+    return decimal_text(Fraction(points), 2).rstrip("0").rstrip(".")
 
 
 def has_tidy_points(problem: Problem) -> bool:
     """Whether every part is worth a whole number of quarter points."""
     return all((4 * part.points).denominator == 1 for part in problem.parts)
+
+
+def _weighting(problems: Sequence[Problem]) -> str:
+    """What all the parts of a sheet show: "points" if tidy, else "shares" if any are unequal, else nothing."""
+    if all(map(has_tidy_points, problems)):
+        return "points"
+    return "shares" if any(len({part.points for part in problem.parts}) > 1 for problem in problems) else ""
+
+
+def _worth(step: Step, problem: Problem, weighting: str) -> str:
+    if not step.label or not weighting:
+        return ""
+    return marks(step.points) if weighting == "points" else f"{float(step.points / (problem.points or 1)):.0%}"
 
 
 def _usual_tolerance(parts: Iterable[Step]) -> str:
@@ -85,9 +107,7 @@ def _tolerance(part: Step) -> str:
 def _part(step: Step) -> ShownPart:
     options = tuple(literal(str(option)) for option in step.spec.get("options", ()))
     choices = tuple(zip(options, step.spec.get("choices", ()), strict=False))
-    short = step.kind in _SMALL_KINDS and all(len(option) <= 16 for option in options)
-    box = "large" if step.kind in ("manual", "tree") else "small" if short else "wide"
-    shown = ShownPart(step.id, step.label, step.prompt, step.symbol, marks(step.points), step.kind, box)
+    shown = ShownPart(step.id, step.label, step.prompt, step.symbol, marks(step.points), step.kind, *answer_box(step))
     return replace(shown, options=options, choices=choices)
 
 
@@ -107,7 +127,8 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
         step = worked.step
         part = replace(_part(step), lines=_lines(step.symbol, worked.lines), answer=worked.answer, why=step.why)
         if step.label:
-            yield replace(part, earlier=tuple(unasked))
+            is_bare_answer = not step.symbol and len(part.lines) == 1
+            yield replace(part, earlier=tuple(unasked), lines=() if is_bare_answer else part.lines)
             unasked.clear()
         else:
             unasked.append(part)
@@ -135,9 +156,12 @@ def _redrawn(block: Block, explanation: tuple[Block, ...]) -> bool:
     return all(any(covers(new, old) for new in later) for old in block.panels)
 
 
-def show_problem(problem: Problem, *, solution: bool, usual: str = "") -> ShownProblem:
-    """`usual` is the tolerance that the sheet has stated already."""
+def show_problem(problem: Problem, *, solution: bool, usual: str = "", weighting: str | None = None) -> ShownProblem:
+    """`usual` is the tolerance that the sheet has stated already, and `weighting` what its parts show."""
     own = _usual_tolerance(problem.parts)
+    weighting = _weighting([problem]) if weighting is None else weighting
+    worth = {step.id: _worth(step, problem, weighting) for step in problem.steps}
+    parts = _worked(problem) if solution else _asked(problem, own)
     shown = ShownProblem(
         problem.number,
         problem.title,
@@ -145,8 +169,8 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "") -> ShownP
         problem.statement,
         problem.stated,
         tolerance="" if own == usual or solution else own,
-        parts=tuple(_worked(problem) if solution else _asked(problem, own)),
-        itemised=has_tidy_points(problem),
+        parts=tuple(replace(part, worth=worth[part.id]) for part in parts),
+        itemised=weighting == "points",
     )
     if not solution:
         return shown
@@ -156,10 +180,10 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "") -> ShownP
 
 def show_sheet(sheet: Sheet, *, solution: bool) -> ShownSheet:
     usual = _usual_tolerance(part for _, part in sheet.parts())
-    problems = tuple(show_problem(problem, solution=solution, usual=usual) for problem in sheet.problems)
-    return ShownSheet(
-        sheet.title, sheet.course, sheet.due, sheet.variant, marks(sheet.points), sheet.instructions, usual, problems
-    )
+    weighting = _weighting(sheet.problems)
+    problems = tuple(show_problem(each, solution=solution, usual=usual, weighting=weighting) for each in sheet.problems)
+    heading = sheet.title, sheet.course, sheet.due, sheet.variant, marks(sheet.points), sheet.instructions
+    return ShownSheet(*heading, usual, problems, shares=weighting == "shares")
 
 
 # Each verdict has a sign and words, so that none rests on colour.
