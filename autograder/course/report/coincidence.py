@@ -60,7 +60,8 @@ class Coincidences:
 
     def __init__(self) -> None:
         self.size = 0
-        self.parts: defaultdict[str, ValueIndex] = defaultdict(ValueIndex)
+        key_numbers: dict[Token, int] = {}
+        self.parts: defaultdict[str, ValueIndex] = defaultdict(lambda: ValueIndex(key_numbers))
         self._agreeing: dict[frozenset[str], int] = {}
 
     def look_up(self, clues: Sequence[Clue]) -> list[Rows]:
@@ -90,10 +91,12 @@ class Coincidences:
         alone = len(rows) / self.size
         yield alone
         labels = [earlier.label for earlier, _ in matched]
-        is_fixed = clue.follows is not None and set(clue.follows) <= set(labels)
-        if is_fixed or any(earlier.token == clue.token for earlier, _ in matched):
+        if clue.follows is not None and set(clue.follows) <= set(labels):
             yield 1.0
             return
+        # The same value again suits as often as a variant's two keys are equal.
+        for label in (earlier.label for earlier, _ in matched if earlier.token == clue.token):
+            yield float(np.mean(self.parts[label].keys(self.size) == self.parts[clue.label].keys(self.size)))
         for count in range(1, len(labels) + 1):
             for given in (labels[count - 1 : count], labels[:count], labels[-count:]):
                 if (pairs := self._pairs_agreeing(given)) >= _FEWEST_PAIRS:

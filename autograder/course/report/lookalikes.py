@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,14 +14,18 @@ from autograder.course.release import Seat
 from autograder.course.report.answers import Answer
 from autograder.course.report.coincidence import Clue, Coincidences, clues_of
 from autograder.course.standing import Standing
+from autograder.formula.values import is_zero
 from autograder.grading.key import key_answers
+from autograder.grading.kinds import KINDS
+from autograder.grading.kinds.base import Reading
 from autograder.grading.marking import mark_problem
 from autograder.grading.result import PartResult
+from autograder.grading.verdict import Judge
 from autograder.problem.model import Problem, Sheet
 
-LISTED_BELOW = 0.01  # the chance that an honest class would have any sheet listed
+LISTED_BELOW = 0.05  # a bound on the chance that an honest class would have any sheet listed
+_COHERENT_SHARE = 0.8  # of that chance, which goes to the few sheets that are coherent as well as wrong
 _SHORTLIST = 12
-_HALF = math.log(0.5)
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class _Misfit:
     variant: str
     file: str
     clues: dict[int, tuple[Clue, ...]]
+    is_coherent: bool
 
 
 def _fits_own_data(answers: Sequence[Answer]) -> bool:
@@ -71,6 +76,19 @@ def _is_misfit(answers: Sequence[Answer]) -> bool:
     """A copy can earn follow-through, since it is consistent, so a few unexplained answers are enough."""
     not_right = sum(bool(each.typed) and not each.is_right for each in answers)
     return sum(each.is_unexplained for each in answers) >= 2 and 2 * not_right >= sum(bool(e.typed) for e in answers)
+
+
+def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
+    """Several fresh wrong values, and others that follow from them: unlike one slip, and unlike guessing."""
+    judge, fresh, follows = Judge(problem), set(), False
+    for answer in (each for each in answers if each.value is not None and each.marked):
+        if answer.marked and answer.marked.status == "manual":
+            continue
+        outcome = judge.judge(answer.step, Reading(answer.value, "")).outcome
+        if not is_zero(answer.value) and not KINDS[answer.step.kind].guessable:
+            follows |= outcome == "follows"
+            fresh |= {answer.token} if outcome == "wrong" else set()
+    return follows and len(fresh) >= 3
 
 
 class Lookalikes:
@@ -95,7 +113,7 @@ class Lookalikes:
         is_new = sheet.variant not in self._rows
         row = self._rows.setdefault(sheet.variant, len(self._rows))
         self._values.size = len(self._rows)
-        clues = {}
+        clues, is_coherent = {}, False
         for problem in sheet.problems:
             answers = work[problem.number]
             # Slips get copied too. Guesses and zeros are left out, since honest students share those.
@@ -107,20 +125,29 @@ class Lookalikes:
                     self._values.parts[answer.step.label].add(row, answer.token)
             if _is_misfit(answers):
                 clues[problem.number] = clues_of(problem, answers)
+                is_coherent = is_coherent or _is_coherent(problem, answers)
         if standing.attempt:
             self._senders[standing.attempt.sha256, standing.variant].append(standing.seat)
             if clues:
-                self._misfits.append(_Misfit(standing.seat, standing.variant, standing.attempt.sha256, clues))
+                file = standing.attempt.sha256
+                self._misfits.append(_Misfit(standing.seat, standing.variant, file, clues, is_coherent))
 
     def find(
         self, sheet: Callable[[str], Sheet], standing: Callable[[str], Standing], fixed: Sequence[int]
     ) -> list[Lookalike]:
         """The least likely first. The `fixed` problems are the same for everyone, so they are passed over."""
         variants, found = list(self._rows), []
+        alike = Counter(misfit.is_coherent for misfit in self._misfits)
         for misfit in self._misfits if self.pairs else ():
             clues = {number: each for number, each in misfit.clues.items() if number not in fixed}
+            if not clues:
+                continue
+            # Every comparison is paid for: each such sheet, with each other variant, on each choice of its problems.
+            share = _COHERENT_SHARE if misfit.is_coherent else 1 - _COHERENT_SHARE
+            log_tries = math.log(alike[misfit.is_coherent] * (len(variants) - 1) * (2 ** len(clues) - 1) / share)
+            candidates = self._candidates(misfit, clues, log_tries - math.log(LISTED_BELOW))
             told: set[int] = set()
-            for _, row, odds, suits in sorted(self._candidates(misfit, clues), key=lambda each: -each[0]):
+            for _, row, odds, suits in sorted(candidates, key=lambda each: -each[0]):
                 holders = tuple(self._holders[variants[row]])
                 own, other = sheet(misfit.variant), sheet(variants[row])
                 theirs = [each for seat in holders if (each := standing(seat.student.id)).variant == other.variant]
@@ -131,21 +158,18 @@ class Lookalikes:
                 ]
                 # Which sheet the answers fit better tells a copy from its original.
                 kept = {each.number: each for each in compared if each.other_score > each.own_score}
-                total = sum(_either_way(odds[number]) if number in kept else _HALF for number in odds)
-                if (log_chance := math.log(self.pairs) - total) < math.log(LISTED_BELOW):
+                total = sum(_either_way(odds[number]) for number in kept)
+                if (log_chance := log_tries - total) < math.log(LISTED_BELOW):
                     told.update(kept)
                     problems = tuple(kept.values())
                     found.append(Lookalike(misfit.seat, own.variant, other.variant, holders, log_chance, problems))
         return sorted(found, key=lambda each: each.log_chance)
 
     def _candidates(
-        self, misfit: _Misfit, clues: Mapping[int, Sequence[Clue]]
+        self, misfit: _Misfit, clues: Mapping[int, Sequence[Clue]], needed: float
     ) -> Iterator[tuple[float, int, dict[int, float], set[str]]]:
-        if not clues:
-            return
-        needed = math.log(self.pairs / LISTED_BELOW)
         suited = {number: self._values.look_up(each) for number, each in clues.items()}
-        ceilings = np.sum([np.logaddexp(0, self._values.ceilings(each)) + _HALF for each in suited.values()], axis=0)
+        ceilings = np.sum([np.logaddexp(0, self._values.ceilings(each)) for each in suited.values()], axis=0)
         partners = self._senders[misfit.file, misfit.variant]
         seen = {misfit.variant, *self._spares, *(code for seat in partners for code in (seat.variant, *seat.replaced))}
         ceilings[[self._rows[code] for code in seen if code in self._rows]] = -np.inf
@@ -157,8 +181,8 @@ class Lookalikes:
 
 
 def _either_way(log_odds: float) -> float:
-    """A problem may or may not be among those copied. Averaging the two pays for choosing among the problems."""
-    return float(np.logaddexp(0, log_odds)) + _HALF
+    """A problem may or may not be among those copied. Multiplied over problems, this sums every choice."""
+    return float(np.logaddexp(0, log_odds))
 
 
 def _by_label(standings: Sequence[Standing]) -> dict[str, PartResult]:

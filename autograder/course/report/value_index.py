@@ -19,9 +19,9 @@ _NO_ROWS: Rows = np.empty(0, np.intp)
 class ValueIndex:
     """A variant is a row. Add every value before asking."""
 
-    def __init__(self) -> None:
+    def __init__(self, key_numbers: dict[Token, int]) -> None:
         self._rows: defaultdict[Token, array[int]] = defaultdict(lambda: array("i"))
-        self._key_numbers: dict[Token, int] = {}
+        self._key_numbers = key_numbers
         self._keys: array[int] = array("i")  # by row: a number that equal keys share, or -1 without this part
 
     def add(self, row: int, token: Token) -> None:

@@ -9,7 +9,15 @@ from difflib import SequenceMatcher
 
 _WORD = re.compile(r"(?:\$[^$]*\$|\*+[^*]+\*+|`[^`]*`|\S)+")
 _PROMPTS_COMPARED = 60
-_SIZES = ((12, "a trillion"), (9, "a billion"), (6, "a million"), (5, "100,000"), (4, "10,000"), (3, "1,000"))
+_SIZES = (
+    (12, "a trillion"),
+    (9, "a billion"),
+    (6, "a million"),
+    (5, "100,000"),
+    (4, "10,000"),
+    (3, "1,000"),
+    (2, "100"),
+)
 
 
 def describe(prompts: Counter[str]) -> str:
@@ -30,7 +38,7 @@ def describe(prompts: Counter[str]) -> str:
 def one_in(log_chance: float) -> str:
     """Rounded towards the likelier, and never beyond a trillion, since it is an estimate."""
     power = -log_chance / math.log(10)
-    return "1 in " + next((words for size, words in _SIZES if power >= size), "100")
+    return "1 in " + next((words for size, words in _SIZES if power >= size), "20")
 
 
 def percent(share: float) -> str:
