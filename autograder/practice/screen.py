@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from autograder.grading.result import PartResult
+from autograder.practice.attempt import sign_and_words
 from autograder.practice.hints import Hint
 from autograder.practice.library import Variant
 from autograder.practice.sketch import sketch
@@ -57,7 +58,7 @@ class Screen:
         self._hanging(part.label, terminal.part_text(part, solution=False))
 
     def verdict(self, part: PartResult, *, labelled: bool = False) -> None:
-        sign, words = handout.verdict(part.status, part.score)
+        sign, words = sign_and_words(part)
         said = Text.assemble((f"{sign} {words}.", f"bold {_COLOURS.get(part.status, '')}"))
         if part.read_as:
             said.append(f" Read as {part.read_as}", "dim")

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from autograder.grading.marking import mark_problem
 from autograder.grading.result import PartResult, Result
-from autograder.practice.attempt import all_right
+from autograder.practice.attempt import all_right, mark_practice
 from autograder.practice.hints import hint
 from autograder.practice.library import Library, NoSuchProblem, Variant, fresh_seed
 from autograder.practice.progress import read_solved, record_solved
@@ -101,7 +100,7 @@ class _Attempt:
             at, step = self._afterwards()
 
     def _result(self) -> Result:
-        return mark_problem(self._variant.problem, self._answers)
+        return mark_practice(self._variant.problem, self._answers)
 
     def _marked(self, at: int) -> PartResult:
         return self._result().parts[at]

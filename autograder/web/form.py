@@ -16,9 +16,10 @@ from autograder.formula.text import literal
 from autograder.grading.kinds import KINDS
 from autograder.grading.kinds.choices import options_of
 from autograder.grading.result import PartResult
+from autograder.practice.attempt import sign_and_words
 from autograder.practice.reading import how_read
 from autograder.problem.model import Problem, Step
-from autograder.render.handout import ShownPart, ShownProblem, show_problem, verdict
+from autograder.render.handout import ShownPart, ShownProblem, show_problem
 from autograder.web.tables import Place, places
 
 NONE_TICKED = "{}"
@@ -127,7 +128,7 @@ def _chosen(step: Step, control: str, typed: str) -> tuple[str, ...]:
 
 
 def _mark(result: PartResult) -> Mark:
-    return Mark(result.status, *verdict(result.status, result.score), result.feedback)
+    return Mark(result.status, *sign_and_words(result), result.feedback)
 
 
 def _table(fields: list[Field], cells: Mapping[str, Place]) -> Group:

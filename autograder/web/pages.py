@@ -22,6 +22,7 @@ from autograder.resources import shipped
 
 _MEDIA = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _HEADINGS = {403: "Not open", 404: "Nothing here", 413: "Too much to send", 429: "One moment"}
+_FIGURE_WIDTH = re.compile(r'(<svg [^>]*)style="width:([\d.]+)rem[^"]*"')
 _ROOM = 40  # a statement's width in ems
 
 
@@ -51,9 +52,8 @@ def static_file(name: str) -> Response:
 
 def _blocks(blocks: Sequence[Block]) -> Markup:
     """As on a worksheet, but with no style attribute, which the Content-Security-Policy forbids."""
-    written = re.sub(r'(<svg [^>]*)style="width:([\d.]+)rem[^"]*"', r'\1width="\2em"', html_blocks(blocks, _ROOM))
-    written = re.sub(
-        r'(<svg [^>]*) (font-size="[\d.]+")([^>]*>)(.*?)</svg>', r"\1\3<g \2>\4</g></svg>", written, flags=re.S
+    written = _FIGURE_WIDTH.sub(
+        lambda svg: f'{svg[1]}width="{float(svg[2]) * 16:.0f}"', str(html_blocks(blocks, _ROOM))
     )
     return Markup(re.sub(r'(<div class="table[^"]*") style="[^"]*"', r"\1", written))
 

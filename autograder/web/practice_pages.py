@@ -10,13 +10,12 @@ from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
-from autograder.grading.marking import mark_problem
 from autograder.grading.result import PartResult
-from autograder.practice.attempt import all_right
+from autograder.practice.attempt import all_right, mark_practice, sign_and_words
 from autograder.practice.hints import hint
 from autograder.practice.library import MAX_SEED, Variant
 from autograder.practice.topics import TO_MASTER
-from autograder.render.handout import show_problem, verdict
+from autograder.render.handout import show_problem
 from autograder.render.plain import plain_maths, plain_text
 from autograder.web.form import answers_in, build_form
 from autograder.web.issuing import Issuing
@@ -49,7 +48,7 @@ def _problem_page(variant: Variant, sent: FormData) -> Response:
     """The button `do` is a verb, and the labels of the parts that it is for. With none it is for all of them."""
     problem = variant.problem
     answers = answers_in(sent, problem)
-    result = mark_problem(problem, answers)
+    result = mark_practice(problem, answers)
     verb, *labels = str(sent.get("do", "")).split() or [""]
     meant = [part for part in result.parts if part.label in labels or not labels]
     ids = {part.id for part in problem.parts}
@@ -86,4 +85,4 @@ def _problem_page(variant: Variant, sent: FormData) -> Response:
 
 
 def _spoken(part: PartResult) -> str:
-    return f"{part.label}: {verdict(part.status, part.score)[1]}. {part.feedback}".strip()
+    return f"{part.label}: {sign_and_words(part)[1]}. {part.feedback}".strip()

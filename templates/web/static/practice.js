@@ -47,7 +47,7 @@ function show(page, sent, action) {
     byId("solution").focus({ preventScroll: true });
     byId("solution").scrollIntoView();
   } else if (!focused.isConnected) {
-    (byId(focused.id) ?? byId(`${focused.id}ing`))?.focus();
+    byId(focused.dataset.opens ?? focused.id)?.focus();
   }
   form.dispatchEvent(new Event("keep"));
   record();
@@ -107,6 +107,17 @@ form.addEventListener("input", ({ target }) => {
   remember(false);
 }, { capture: true });
 form.addEventListener("restored", ({ detail }) => act("", detail));
+
+// On a narrow screen the data scrolls out of sight, so it can be called up over the answers.
+const statement = document.querySelector(".statement");
+const dialog = document.querySelector("dialog");
+new IntersectionObserver((seen) => (byId("peek").hidden = seen.at(-1).isIntersecting), { rootMargin: "-30% 0px 0px" }).observe(statement);
+byId("peek").addEventListener("click", () => {
+  if (!dialog.querySelector(".prose")) dialog.prepend(statement.firstElementChild.cloneNode(true));
+  dialog.showModal();
+  dialog.scrollTop = 0;
+});
+dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());
 
 const share = byId("share");
 share.hidden = false;
