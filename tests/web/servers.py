@@ -1,0 +1,24 @@
+"""A real server on a free loopback port."""
+
+import socket
+import threading
+from contextlib import contextmanager
+
+import httpx
+import uvicorn
+
+
+@contextmanager
+def running(app):
+    """Yields a client whose `base_url` is the server's. Requests wait in the socket's queue until it has started."""
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+        thread = threading.Thread(target=server.run, args=([listening],), daemon=True)
+        address = f"http://127.0.0.1:{listening.getsockname()[1]}"
+        thread.start()
+        try:
+            with httpx.Client(base_url=address, timeout=60, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
