@@ -131,7 +131,7 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
             yield replace(part, earlier=tuple(unasked), lines=() if is_bare_answer else part.lines)
             unasked.clear()
         else:
-            unasked.append(part)
+            unasked.append(replace(part, prompt="") if step.prompt == f"${step.symbol}$" else part)
     yield from unasked
 
 

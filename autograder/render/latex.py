@@ -30,6 +30,8 @@ _FIXED = {
     "hr": "\\noindent\\hrulefill\\par\n",
 }
 _WHOLE_DISPLAY = re.compile(r"\s*\\begin\{(align|gather|equation|multline)\*?\}(.*)\\end\{\1\*?\}\s*", re.DOTALL)
+_ARRAY = re.compile(r"\\begin\{([pbvBV]?matrix|cases|array)\}.*?\\end\{\1\}")
+_TALL = re.compile(r"\\([dt]?frac|binom|begin)(?![a-zA-Z])")
 _RISKY_IN_WORDS = re.compile(r"\\[a-zA-Z]+|\\.|\$[^$]*\$|([^\\{}$~]+)", re.DOTALL)
 
 
@@ -37,6 +39,15 @@ class TeX(str):
     """LaTeX source, which a template prints as it is. Any other string is escaped."""
 
     __slots__ = ()
+
+
+def is_tall(tex: str) -> bool:
+    """Whether it would touch its like in the next row of a table or a matrix."""
+    return bool(_TALL.search(tex))
+
+
+def _rows_apart(array: re.Match[str]) -> str:
+    return re.sub(r"\\\\(?!\[)", r"\g<0>[.3em]", array[0]) if is_tall(array[0][1:]) else array[0]
 
 
 @lru_cache(maxsize=16384)
@@ -50,7 +61,7 @@ def maths(tex: str) -> TeX:
         safe = _RISKY_IN_WORDS.sub(lambda found: escape(found[1]) if found[1] else symbols(found[0]), contents)
         return f"\\{command}{{{safe}}}"
 
-    return TeX(rewrite_maths(re.sub(r"\s*\n\s*", " ", tex), symbols, words))
+    return TeX(rewrite_maths(_ARRAY.sub(_rows_apart, re.sub(r"\s*\n\s*", " ", tex)), symbols, words))
 
 
 def _prose(text: str) -> str:

@@ -30,6 +30,8 @@ _RESPELT = [
 ]
 _FUNCTION = re.compile(r"log|ln|exp|sin|cos|tan|tanh|sign|sgn|max|min|det|arg|argmax|argmin")
 _BEFORE_A_SIGN = frozenset("([{⟨,;=<>≤≥≈≠×·⋅+−⇒:←→∈")
+_SCRIPTS = {"msub": 1, "msup": 1, "msubsup": 2}  # how many children follow the base
+_OPENING, _CLOSING = frozenset("([{⟨⌊⌈"), frozenset(")]}⟩⌋⌉")
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
 
 
@@ -53,15 +55,53 @@ def _is_function(element: Element) -> bool:
     return base.tag == "mi" and bool(_FUNCTION.fullmatch(_text(base)))
 
 
+def _group(children: list[Element]) -> Element:
+    row = Element("mrow")
+    row.extend(children)
+    return row
+
+
+def _is_stretchy(element: Element, brackets: frozenset[str]) -> bool:
+    return element.tag == "mo" and _text(element) in brackets and element.get("stretchy") != "false"
+
+
+def _is_opening_bar(element: Element) -> bool:
+    return _text(element) in ("|", "‖") and element.get("form") == "prefix"
+
+
+def _paired(children: list[Element]) -> list[Element]:
+    """Each pair of stretchy brackets as one group, so that the two match and a script belongs to the whole."""
+    done: list[Element] = []
+    opened: list[int] = []
+    for child in children:
+        has_script = child.tag in _SCRIPTS and len(child) == _SCRIPTS[child.tag] + 1
+        base = child[0] if has_script else child
+        if _is_stretchy(child, _OPENING):
+            opened.append(len(done))
+        elif _is_stretchy(base, _CLOSING) and (opened or has_script):
+            start = opened.pop() if opened else len(done)
+            if not has_script and start == 0 and child is children[-1]:
+                return [*done, child]
+            # Where the line may break between the brackets, the empty <mi> stands in for what they hold.
+            group = _group([*(done[start:] or [Element("mi")]), base])
+            del done[start:]
+            if has_script:
+                child[0] = group
+            done.append(child if has_script else group)
+            continue
+        done.append(child)
+    return done
+
+
 def _row(children: list[Element], words: list[str], *, continues: bool = False) -> str:
     """Siblings, with the spacing that TeX gives to signs and function names and a browser does not."""
     written = []
     previous: Element | None = None
-    for child in children:
+    for child in _paired(children):
         if child.tag == "mo" and _text(child) in ("−", "+", "±"):
             if previous is None:
                 child.set("form", "infix" if continues else "prefix")
-            elif previous.tag == "mo" and _text(previous) in _BEFORE_A_SIGN:
+            elif previous.tag == "mo" and (_text(previous) in _BEFORE_A_SIGN or _is_opening_bar(previous)):
                 child.set("form", "prefix")
         neighbours = () if previous is None or "mo" in (child.tag, previous.tag) else (previous, child)
         if any(map(_is_function, neighbours)):
@@ -89,6 +129,8 @@ def _write(element: Element, words: list[str]) -> str:
             "lspace": "0",
             "rspace": "0",
         }
+    if tag in _SCRIPTS and len(element) > _SCRIPTS[tag] + 1:  # latex2mathml leaves a matrix and its brackets loose
+        element[: -_SCRIPTS[tag]] = [_group(element[: -_SCRIPTS[tag]])]
     if tag in ("mrow", "mstyle", "mtd", "msqrt"):
         inside = _row(list(element), words)
     else:

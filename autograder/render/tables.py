@@ -60,16 +60,17 @@ def latex_table(table: Table, room: float) -> latex.TeX:
     heads = " & ".join(rf"\textbf{{{latex.inline(cell)}}}" for cell in header)
     head = "\\toprule\n" + (f"{heads} \\\\\n\\midrule\n" if any(header) else "")
     lines = [" & ".join(map(latex.inline, row)) for row in rows]
+    gap = "\\addlinespace[.3em]\n" * any(map(latex.is_tall, lines))
     caption = f"\\captiontext{{{latex.inline(table.caption)}}}\n" if table.caption else ""
     if columns and (len(rows) > LONG or columns != align):
         # Killed rows fix the columns' widths beforehand, which longtable otherwise learns on a second pass.
         sizing = "".join(f"{line} \\kill\n" for line in lines) if columns == align else ""
-        body = "".join(f"{line} \\\\\n" for line in lines)
+        body = gap.join(f"{line} \\\\\n" for line in lines)
         return latex.TeX(
             f"\\begin{{longtable}}{{{columns}}}\n{sizing}{head}\\endhead\n\\bottomrule\n\\endfoot\n"
             f"{body}\\end{{longtable}}\n{caption}"
         )
-    pieces = ("".join(f"{line} \\\\\n" for line in lines[at : at + LONG]) for at in range(0, len(lines) or 1, LONG))
+    pieces = (gap.join(f"{line} \\\\\n" for line in lines[at : at + LONG]) for at in range(0, len(lines) or 1, LONG))
     tabulars = (f"\\begin{{tabular}}{{{align}}}\n{head}{body}\\bottomrule\n\\end{{tabular}}" for body in pieces)
     return latex.TeX("".join(f"\\centred{{{tabular}}}\n" for tabular in tabulars) + caption)
 

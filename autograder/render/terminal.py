@@ -104,7 +104,7 @@ def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
     grid.add_column(overflow="fold")
     grid.add_column(style="dim", justify="right", no_wrap=True)
     for part in shown.parts:
-        worth = f"[{part.points}]" if part.label and shown.itemised else ""
+        worth = f"[{part.worth}]" if part.worth else ""
         grid.add_row(_text(part.label), part_text(part, solution=solution), _text(worth))
     console.print(grid)
     show_blocks(shown.explanation, console)

@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 
@@ -7,6 +9,7 @@ from autograder.course import sample_class, starter
 from autograder.problem.model import Sheet
 from autograder.render import handout
 from autograder.render.pages import Addressee, Renderer
+from tests.render.samples import sheet_of, step
 
 
 @pytest.mark.parametrize("text", [starter.ASSIGNMENT, sample_class.ASSIGNMENT], ids=["starter", "demo"])
@@ -18,12 +21,39 @@ def test_our_own_assignments_have_tidy_points(tmp_path, text):
 
 @pytest.mark.parametrize("solution", [False, True])
 def test_only_tidy_points_are_printed(solution):
-    problem = load_problem("logistic").issue()
+    problem = weighted((1, 1)).problems[0]
     for divisor, text, is_printed in ((4, "0.25", True), (9, "0.11", False)):
         steps = tuple(replace(step, points=step.points / divisor) for step in problem.steps)
         sheet = Sheet("Title", "V", (replace(problem, steps=steps),))
         assert (f"[{text}]" in Renderer().html(sheet, Addressee(), solution=solution)) == is_printed
         assert (f"}}{{{text}}}" in Renderer().latex(sheet, Addressee(), solution=solution)) == is_printed
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        (("1/2", "3/2"), ["1", "3", "0.5", "1.5"]),
+        (("1/3", "2/3"), ["25%", "75%", "33%", "67%"]),
+        (("1/3", "1/3"), ["25%", "75%", "50%", "50%"]),
+    ],
+)
+@pytest.mark.parametrize("solution", [False, True])
+def test_a_whole_sheet_shows_points_or_shares(second, expected, solution):
+    sheet = weighted((1, 3), second)
+    assert re.findall(r'class="worth".*?\[(.*?)\]', Renderer().html(sheet, Addressee(), solution=solution)) == expected
+    source = Renderer().latex(sheet, Addressee(), solution=solution).replace("\\%", "%")
+    assert all(f"}}{{{worth}}}" in source for worth in expected)
+
+
+def test_equal_parts_with_untidy_points_show_nothing_anywhere():
+    assert 'class="worth"' not in Renderer().html(weighted((1, 1), ("1/3", "1/3")), Addressee())
+
+
+def weighted(*problems):
+    def parts(points):
+        return tuple(replace(step(f"p{index}"), points=Fraction(each)) for index, each in enumerate(points))
+
+    return Sheet("Title", "V", tuple(sheet_of(steps=parts(points)).problems[0] for points in problems))
 
 
 def test_latex_and_html_share_one_working(monkeypatch):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from autograder.problem.figure import Point
@@ -10,6 +11,17 @@ from autograder.render.figures.shapes import TYPE_SIZE, Box, Text, width_of
 
 # In order of preference.
 _DIRECTIONS = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
+_MARGIN = 3  # how much nearer, in points, a label should be to its own marker than to any other
+
+
+def _gap(box: Box, centre: Point, radius: float) -> float:
+    """From the middle of a label to the edge of a marker."""
+    return math.dist(((box.left + box.right) / 2, (box.bottom + box.top) / 2), centre) - radius
+
+
+def _doubt(box: Box, own: float, others: Sequence[tuple[Point, float]]) -> float:
+    """How easily a label that is `own` points from its marker could be taken for another's."""
+    return max(0, own + _MARGIN - min((_gap(box, *other) for other in others), default=math.inf))
 
 
 def _candidates(point: Point, label: str, clearance: float) -> list[Box]:
@@ -37,7 +49,6 @@ def place_labels(
         reach = reaches[point] = Box.around(point, 2 * width_of(label) + 50, 70)
         others = [(at, radius) for at, radius in markers.items() if at != point and reach.holds(at)]
         solid = [*taken, *(Box.around(at, 2 * radius + 1, 2 * radius + 1) for at, radius in others)]
-        # A label close to another marker could be taken for that marker's.
         close = [Box.around(at, 2 * radius + 9, 2 * radius + 9) for at, radius in others]
         near = [segment for segment in segments if clip_segment(*segment, reach)]
         options[point] = [
@@ -45,6 +56,7 @@ def place_labels(
                 rank * 0.6
                 + 4 * sum(map(box.overlap, solid))
                 + 0.4 * sum(map(box.overlap, close))
+                + 30 * _doubt(box, _gap(box, point, markers[point]), others)
                 + 25 * sum(clip_segment(*segment, box) is not None for segment in near)
                 + 2 * (box.overlap(box) - box.overlap(frame)),
                 box,
