@@ -80,15 +80,16 @@ def _is_misfit(answers: Sequence[Answer]) -> bool:
 
 def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
     """Several fresh wrong values, and others that follow from them: unlike one slip, and unlike guessing."""
-    judge, fresh, follows = Judge(problem), set(), False
+    judge, fresh, follows = Judge(problem), set(), 0
     for answer in (each for each in answers if each.value is not None and each.marked):
         if answer.marked and answer.marked.status == "manual":
             continue
         outcome = judge.judge(answer.step, Reading(answer.value, "")).outcome
         if not is_zero(answer.value) and not KINDS[answer.step.kind].guessable:
-            follows |= outcome == "follows"
+            by_luck = isinstance(answer.value, Fraction) and answer.value.denominator == 1
+            follows += outcome == "follows" and not by_luck
             fresh |= {answer.token} if outcome == "wrong" else set()
-    return follows and len(fresh) >= 3
+    return follows >= 2 and len(fresh) >= 3
 
 
 class Lookalikes:
