@@ -10,6 +10,7 @@ from datetime import datetime, timezone
 from fractions import Fraction
 from functools import cached_property, lru_cache
 
+from autograder.course.format_check import nothing_was_read
 from autograder.course.history import Award
 from autograder.course.regrade import Regrade, Solved, corrected
 from autograder.course.release import Folders
@@ -34,12 +35,23 @@ class Attempt:
     flags: Sequence[str] = ()
     direct: bool = False  # it came through `submit`, not in a download
     passed_over: bool = False  # it came beside a later file that was already on record
+    unreadable: bool = False  # it has answers, and none could be read when it came
+    reissued: bool = False  # its variant has since been replaced
     number: int = 0  # from 1, in the order received
     version: int = 0  # how many times its marks have changed
 
     @property
     def is_blank(self) -> bool:
         return not self.matched.answers and not self.matched.refused
+
+    @property
+    def rank(self) -> int:
+        """A file never counts in place of one that ranks higher, whatever their times and scores."""
+        return 0 if self.is_blank else 1 if self.unreadable else 2 if self.reissued else 3
+
+    @property
+    def uses_an_attempt(self) -> bool:
+        return not (self.is_blank or self.unreadable or self.reissued)
 
     @cached_property
     def result(self) -> Result:
@@ -88,6 +100,7 @@ def mark_matched(sheet: Sheet, matched: Matched, awards: Mapping[str, Sequence[A
 
 def attempt_of(submission: Submission, sheet: Sheet, awards: Mapping[str, Sequence[Award]]) -> Attempt:
     matched = submission.answers.match(sheet)
+    result = mark_matched(sheet, matched, awards)
     return Attempt(
         submission.source,
         hashlib.sha256(submission.raw).hexdigest(),
@@ -95,8 +108,9 @@ def attempt_of(submission: Submission, sheet: Sheet, awards: Mapping[str, Sequen
         submission.submitted_at,
         datetime.now(timezone.utc).replace(microsecond=0),
         matched,
-        _stored(mark_matched(sheet, matched, awards)),
+        _stored(result),
         submission.flags,
+        unreadable=nothing_was_read(sheet, result),
     )
 
 
@@ -112,14 +126,16 @@ class Pile:
 
 def mark_pile(folders: Folders, pile: Pile) -> list[Attempt]:
     variants = {each.variant for each in pile.submissions}
-    sheets = {code: corrected(folders.sheet(code), pile.regrades, pile.solved.get(code, {})) for code in variants}
+    sheets = {
+        code: corrected(folders.sheet(code, pages=False), pile.regrades, pile.solved.get(code, {})) for code in variants
+    }
     return [attempt_of(each, sheets[each.variant], pile.awards) for each in pile.submissions]
 
 
 def supersedes(new: Attempt, old: Attempt) -> bool:
-    """The later one counts, but an untouched answer file never replaces work."""
-    if new.is_blank != old.is_blank:
-        return old.is_blank
+    """The later one counts, but an untouched or unreadable answer file never replaces work."""
+    if new.rank != old.rank:
+        return new.rank > old.rank
     if new.submitted_at and old.submitted_at and new.submitted_at != old.submitted_at:
         return new.submitted_at > old.submitted_at
     return not new.passed_over

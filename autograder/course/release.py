@@ -93,14 +93,20 @@ class Folders:
     def feedback(self, seat: Seat) -> Path:
         return self.root / "feedback" / f"{seat.folder}.html"
 
+    def refuse_if_given_out(self, path: Path, holding: str) -> None:
+        if any(path.resolve().is_relative_to((self.root / name).resolve()) for name in ("handouts", "feedback")):
+            raise InputError(
+                f"{path} is in a folder that students are given, and it would hold {holding}. Choose another place."
+            )
+
     def freeze(self, sheet: Sheet) -> None:
         frozen = json.dumps(sheet_to_json(sheet), separators=(",", ":"))
         write_atomically(self.variant(sheet.variant), frozen.encode("ascii"))
 
-    def sheet(self, code: str) -> Sheet:
+    def sheet(self, code: str, *, pages: bool = True) -> Sheet:
         path = self.variant(code)
         try:
-            return sheet_from_json(json.loads(path.read_bytes()))
+            return sheet_from_json(json.loads(path.read_bytes()), pages=pages)
         except (FileNotFoundError, *_DAMAGE) as error:
             raise damaged(path) from error
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -21,7 +22,7 @@ Outcome = TypeVar("Outcome")
 Progress: TypeAlias = Callable[[str, int, int], None]
 
 ITEMS_PER_PROCESS = 40
-_CHUNK = 8
+_CHUNK = 16
 
 
 def no_progress(task: str, done: int, total: int) -> None:
@@ -63,8 +64,14 @@ class Workers:
         return self._pool
 
 
+def collect_garbage_rarely() -> None:
+    """Formula trees are many small lists with no cycles, which the default threshold scans again and again."""
+    gc.set_threshold(50_000, 20, 20)
+
+
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and do not outlive it if it is killed."""
+    collect_garbage_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -33,7 +33,7 @@ class Arithmetic:
 
     def checked(self, value: Value) -> Value:
         """Refuse a result before it can grow large enough to be slow."""
-        if isinstance(value, Fraction):
+        if type(value) is Fraction:
             if value.numerator.bit_length() > MAX_BITS or value.denominator.bit_length() > MAX_BITS:
                 raise Undefined(TOO_LARGE)
         elif isinstance(value, float) and not math.isfinite(value):
@@ -49,7 +49,7 @@ class Arithmetic:
         inexact = isinstance(left, float) or isinstance(right, float)
         if inexact and math.isclose(left, right, rel_tol=FLOAT_NOISE, abs_tol=FLOAT_NOISE):
             return 0
-        return int(left > right) - int(left < right)
+        return 0 if left == right else 1 if left > right else -1
 
     def add(self, left: Value, right: Value) -> Value:
         total = left + right

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.formula.arithmetic import FAST, TOO_LARGE, Arithmetic, LogOfZero
 from autograder.formula.operations import OPERATIONS
@@ -11,6 +12,7 @@ from autograder.formula.tree import Expr, Tree
 from autograder.formula.values import Undefined, Value
 
 NOTHING: Mapping[str, Value] = {}
+_fraction = lru_cache(maxsize=4096)(Fraction)
 
 
 def evaluate(
@@ -24,12 +26,15 @@ def evaluate(
     Raises `Undefined` where there is no value.
     """
 
+    if type(tree) is float and maths is FAST:
+        return tree
+
     def value(node: Tree) -> Value:
-        if not isinstance(node, list):
-            return node if isinstance(node, str) else maths.number(node if isinstance(node, float) else Fraction(node))
+        if type(node) is not list:
+            return node if type(node) is str else maths.number(node if type(node) is float else _fraction(node))
         name = node[0]
         if name == "num":
-            return maths.number(Fraction(node[1]))
+            return maths.number(_fraction(node[1]))
         if name == "ref":
             return steps[node[1]]
         if name == "var":

@@ -65,7 +65,13 @@ def perceptron(
     total: Value,
 ) -> Value:
     """The final weights, followed by the number of further mistakes."""
+    # Python's integers are far quicker than fractions, and the data is nearly always whole.
+    weights, labels, (rate,), rows = _whole(weights), _whole(labels), _whole([rate]), [_whole(row) for row in rows]
     mistakes = 0
     for visit in visits(tuple(weights), rows, labels, rate, zero_score, int(done), int(total)):
         weights, mistakes = visit.weights, mistakes + visit.wrong
-    return (*weights, maths.number(Fraction(mistakes)))
+    return tuple(maths.number(Fraction(each)) if type(each) is int else each for each in (*weights, mistakes))
+
+
+def _whole(numbers: Sequence[Value]) -> list[Value]:
+    return [int(each) if getattr(each, "denominator", 0) == 1 else each for each in numbers]

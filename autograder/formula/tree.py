@@ -122,4 +122,13 @@ def walk(tree: Tree) -> Iterator[list[Any]]:
 
 def names_in(tree: Tree, leaf: str) -> list[str]:
     """The steps (`leaf` is "ref") or variables ("var") that a tree uses, in order of first use."""
-    return list(dict.fromkeys(node[1] for node in walk(tree) if node[0] == leaf))
+    names: dict[str, None] = {}
+    waiting = [tree]
+    while waiting:
+        node = waiting.pop()
+        if type(node) is list:
+            if node[0] == leaf:
+                names[node[1]] = None
+            else:
+                waiting += node[:0:-1]
+    return list(names)

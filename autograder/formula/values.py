@@ -79,9 +79,10 @@ def decimal_places(number: Number) -> int | None:
 
 def round_half_up(number: Number, places: int) -> Fraction:
     """Round as taught in school: a half goes away from zero."""
-    scale = Fraction(10) ** places
-    size = int(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale
-    return -size if number < 0 else size
+    top, bottom = number.as_integer_ratio()
+    up, down = (10**places, 1) if places >= 0 else (1, 10**-places)
+    units = (2 * abs(top) * up + bottom * down) // (2 * bottom * down)
+    return Fraction(units * down if top >= 0 else -units * down, up)
 
 
 def decimal_text(number: Number, places: int) -> str:

@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -47,8 +48,12 @@ class LineReader:
     def __init__(self, sheet: Sheet, names: Names) -> None:
         self._names = names
         self._heading = ""  # the number of the problem whose heading came last
-        sources = [problem.data for problem in sheet.problems] + [step.spec for step in names.steps.values()]
-        self._values_with_hash = {text.casefold() for text in _strings(sources) if "#" in text}
+        self._sheet = sheet
+
+    @cached_property
+    def _values_with_hash(self) -> set[str]:
+        sources = [each.data for each in self._sheet.problems] + [step.spec for step in self._names.steps.values()]
+        return {text.casefold() for text in _strings(sources) if "#" in text}
 
     def entries(self, lines: Sequence[str]) -> Iterator[Entry]:
         index = 0

@@ -6,6 +6,7 @@ import difflib
 import re
 import unicodedata
 from collections import defaultdict
+from functools import lru_cache
 
 from autograder.problem.model import Sheet
 
@@ -18,16 +19,19 @@ _BULLETS = re.compile(r"(?:[-*+•>] +)*")
 _NUMBERED_ID = re.compile(r"\d{1,3}\.[^\W\d]")
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Text without the differences of case, width and spacing."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+@lru_cache(maxsize=4096)
 def undecorated(name: str) -> str:
     """A name without the bullet, quotes or bold type around it."""
     return _BULLETS.sub("", name.strip(), count=1).strip("*`\"'“”‘’").strip()
 
 
+@lru_cache(maxsize=4096)
 def as_label(name: str) -> str | None:
     """`1a` for any way of writing it, such as `Q1(A)`."""
     found = _LABEL.fullmatch(undecorated(fold(name)))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import islice, product
 
 from autograder.formula.evaluate import evaluate
-from autograder.formula.values import AnyOf, Gap, Undefined, Value, alternatives, map_numbers
+from autograder.formula.tree import Tree, names_in
+from autograder.formula.values import Gap, Undefined, Value, alternatives, map_numbers
 from autograder.grading.tolerance import careful
 from autograder.problem.model import Step, upstream
 
@@ -23,6 +25,44 @@ def single(value: Value) -> Value:
     return value.midpoint if isinstance(value, Gap) else value
 
 
+class Memory:
+    """What has been computed for one problem. The ways through it differ in few steps, so most work is shared.
+
+    Equal values are kept as one object, so that a lookup goes by identity and hashes no fractions.
+    """
+
+    def __init__(self) -> None:
+        self._values: dict[tuple[type, Value], Value] = {}
+        self._inputs: dict[int, tuple[Tree, list[str]]] = {}
+        self._results: dict[tuple[int, ...], tuple[Sequence[Value], list[Value]]] = {}
+        self._rounded: dict[tuple[int, str], tuple[Value, Value]] = {}
+
+    def kept(self, value: Value) -> Value:
+        return self._values.setdefault((type(value), value), value) if isinstance(value, (Fraction, tuple)) else value
+
+    def inputs(self, tree: Tree) -> list[str]:
+        if id(tree) not in self._inputs:
+            self._inputs[id(tree)] = tree, names_in(tree, "ref")
+        return self._inputs[id(tree)][1]
+
+    def results(self, tree: Tree, inputs: Sequence[Value]) -> list[Value]:
+        """Every valid value of the tree; none where it is undefined."""
+        names, question = self.inputs(tree), (id(tree), *map(id, inputs))
+        if question not in self._results:
+            try:
+                found = alternatives(evaluate(tree, dict(zip(names, inputs, strict=True))))
+            except Undefined:
+                found = []
+            self._results[question] = inputs, list(map(self.kept, found))
+        return self._results[question][1]
+
+    def rounded(self, value: Value, step: Step) -> Value:
+        question = id(value), repr(step.tolerance)
+        if question not in self._rounded:
+            self._rounded[question] = value, self.kept(rounded(value, step))
+        return self._rounded[question][1]
+
+
 class Carry:
     """One way through the steps: from the `typed` values, computing the steps that have none.
 
@@ -30,27 +70,29 @@ class Carry:
     """
 
     def __init__(
-        self, steps: Mapping[str, Step], typed: Mapping[str, Value], rounding: bool = False, mistake: str = ""
+        self,
+        steps: Mapping[str, Step],
+        typed: Mapping[str, Value],
+        rounding: bool = False,
+        mistake: str = "",
+        memory: Memory | None = None,
     ) -> None:
         self._steps, self._typed, self._rounding, self._mistake = steps, typed, rounding, mistake
+        self._memory = memory or Memory()
         self._computed: dict[str, list[Value]] = {}
 
     def values(self, step: Step) -> list[Value]:
         """What the step can come to; nothing where the typed values leave it undefined."""
         for earlier in upstream(self._steps, [step], self._typed):
             if earlier.id not in self._typed and earlier.id not in self._computed:
-                found = map(single, self._evaluate(earlier))
+                found = list(map(single, self._evaluate(earlier)))
                 # The part being marked sets the precision: its own tolerance is the one that the student sees.
-                self._computed[earlier.id] = [rounded(each, step) if self._rounding else each for each in found]
+                self._computed[earlier.id] = [self._memory.rounded(v, step) for v in found] if self._rounding else found
         return self._evaluate(step)
 
     def _evaluate(self, step: Step) -> list[Value]:
-        tree = step.mistakes.get(self._mistake, step.formula)
-        choices = [[self._typed[name]] if name in self._typed else self._computed[name] for name in step.inputs]
-        found = []
-        for inputs in islice(product(*choices), MOST_ALTERNATIVES):
-            try:
-                found.append(evaluate(tree, dict(zip(step.inputs, inputs, strict=True))))
-            except Undefined:
-                continue
-        return alternatives(AnyOf(tuple(found)))
+        tree, typed = step.mistakes.get(self._mistake, step.formula), self._typed
+        choices = [[typed[name]] if name in typed else self._computed[name] for name in self._memory.inputs(tree)]
+        ways = islice(product(*choices), MOST_ALTERNATIVES)
+        found = [value for inputs in ways for value in self._memory.results(tree, inputs)]
+        return list(dict.fromkeys(found)) if len(found) > 1 else found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -10,7 +10,7 @@ from typing import Literal
 from autograder.formula.evaluate import evaluate
 from autograder.formula.tree import walk
 from autograder.formula.values import Value
-from autograder.grading.carry import Carry
+from autograder.grading.carry import Carry, Memory
 from autograder.grading.kinds import KINDS
 from autograder.grading.kinds.base import WRONG, Match, Reading
 from autograder.problem.model import Problem, Step, upstream
@@ -48,6 +48,7 @@ class Judge:
         self._steps = {step.id: step for step in problem.steps}
         self._right: dict[str, Value] = {}
         self._wrong: dict[str, Value] = {}
+        self._memory = Memory()
 
     def judge(self, step: Step, reading: Reading) -> Verdict:
         match = best_match(reading, map(evaluate, step.key), step)
@@ -60,10 +61,20 @@ class Judge:
 
     def _match(self, step: Step, reading: Reading, starts: list[Mapping[str, Value]], mistake: str = "") -> Match:
         """The best match over several sets of typed values, with and without rounding the steps between."""
-        ways = (Carry(self._steps, typed, rounding, mistake) for typed in starts for rounding in (False, True))
-        return best_match(reading, (value for way in ways for value in way.values(step)), step)
+        return best_match(reading, self._reachable(step, starts, mistake), step)
+
+    def _reachable(self, step: Step, starts: list[Mapping[str, Value]], mistake: str) -> Iterator[Value]:
+        seen: dict[int, Value] = {}
+        for typed in starts:
+            # With every input typed there is no step between to round.
+            for rounding in (False,) if all(name in typed for name in step.inputs) else (False, True):
+                for value in Carry(self._steps, typed, rounding, mistake, self._memory).values(step):
+                    if id(value) not in seen:
+                        seen[id(value)] = value
+                        yield value
 
     def _explain(self, step: Step, reading: Reading, closest: Match) -> Verdict:
+        self._right = {name: self._memory.kept(value) for name, value in self._right.items()}
         if step.inputs and self._match(step, reading, [self._right, {}]).right:
             return Verdict("right", step, reading)
 

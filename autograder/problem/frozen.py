@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from autograder.errors import InputError
@@ -11,6 +12,7 @@ from autograder.problem.blocks import block_from_json, block_to_json
 from autograder.problem.model import Problem, Sheet, Step
 
 FORMAT = 1
+_fraction = lru_cache(maxsize=1024)(Fraction)
 _STEP_DEFAULTS = vars(Step("", "", None, [None], None))
 
 
@@ -32,9 +34,12 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
     }
 
 
-def problem_from_json(stored: dict[str, Any]) -> Problem:
+def problem_from_json(stored: dict[str, Any], *, pages: bool = True) -> Problem:
+    """Marking has no use for the statement and the figures, and is quicker without `pages`."""
+    if not pages:
+        stored = {**stored, "statement": [], "explanation": []}
     decoded = {name: block_from_json(stored[name]) for name in ("statement", "explanation", "stated", "warnings")}
-    decoded["steps"] = tuple(Step(**{**step, "points": Fraction(step["points"])}) for step in stored["steps"])
+    decoded["steps"] = tuple(Step(**{**step, "points": _fraction(step["points"])}) for step in stored["steps"])
     decoded["follow_through"] = Fraction(stored["follow_through"])
     decoded["alternatives"] = tuple(map(problem_from_json, stored.get("alternatives", ())))
     return Problem(**{**stored, **decoded})
@@ -44,8 +49,8 @@ def sheet_to_json(sheet: Sheet) -> dict[str, Any]:
     return {"format": FORMAT, **vars(sheet), "problems": [problem_to_json(problem) for problem in sheet.problems]}
 
 
-def sheet_from_json(stored: dict[str, Any]) -> Sheet:
+def sheet_from_json(stored: dict[str, Any], *, pages: bool = True) -> Sheet:
     if stored["format"] > FORMAT:
         raise InputError("This sheet was issued by a newer version of autograder. Upgrade to open it.")
     sheet = Sheet(**{name: value for name, value in stored.items() if name != "format"})
-    return replace(sheet, problems=tuple(map(problem_from_json, stored["problems"])))
+    return replace(sheet, problems=tuple(problem_from_json(each, pages=pages) for each in stored["problems"]))
