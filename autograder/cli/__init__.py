@@ -30,6 +30,8 @@ SECTIONS = {
     "Handing out": {
         "print": "handing_out:print_worksheets",
         "mail-merge": "handing_out:mail_merge",
+        "links": "links:links",
+        "revoke": "links:revoke",
         "reissue": "handing_out:reissue",
         "exam": "exam:exam",
     },
@@ -42,7 +44,7 @@ SECTIONS = {
         "excuse": "deadlines:excuse",
         "undo": "regrade:undo",
     },
-    "Records": {name: f"records:{name}" for name in ("log", "attempts", "feedback", "database")},
+    "Records": {name: f"records:{name}" for name in ("log", "attempts", "unusable", "feedback", "database")},
     "Other systems": {"export": "export:export", "try-gradescope": "gradescope:try_gradescope"},
     "For students": {"practice": "practice:practice", "serve": "serve:serve", "check-format": "check:check_format"},
 }

@@ -46,7 +46,10 @@ def print_worksheets(
 @_students
 @_sections
 @click.option("-o", "--out", type=options.PATH, metavar="FILE", help="The CSV.  [default: RELEASE/mail-merge.csv]")
-def mail_merge(release: Path, students: tuple[str, ...], sections: tuple[str, ...], out: Path | None) -> None:
+@click.option("--url", metavar="URL", help="Add each student's private link to the service at this address.")
+def mail_merge(
+    release: Path, students: tuple[str, ...], sections: tuple[str, ...], out: Path | None, url: str | None
+) -> None:
     """List each student's email and attachments, as CSV.
 
     The paths are full ones, so run this on the computer that sends the mail. Name students, by email, id or login,
@@ -61,7 +64,14 @@ def mail_merge(release: Path, students: tuple[str, ...], sections: tuple[str, ..
 
     opened, path = Release.open(release), out or release / MERGE_FILE
     seats = chosen_seats(opened, students, sections)
-    left_out = write_mail_merge(opened, seats, path)
+    links = None
+    if url:
+        from autograder.course.links import student_links
+        from autograder.course.records import open_records
+
+        with open_records(opened) as records:
+            links = student_links(records, seats, url)
+    left_out = write_mail_merge(opened, seats, path, links)
     output.warn([f"{seat.student.id} has no email, and is left out. Add one to the roster." for seat in left_out])
     click.echo(f"Wrote {path}: {output.counted(len(seats) - len(left_out), 'student')}.")
 

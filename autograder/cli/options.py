@@ -19,6 +19,13 @@ problem = click.argument("problem")
 release = click.argument("release", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 no_pdf = click.option("--no-pdf", is_flag=True, help="Skip typesetting. HTML and LaTeX are always written.")
+database = click.option(
+    "--database",
+    envvar="AUTOGRADER_DATABASE",
+    show_envvar=True,
+    metavar="URL",
+    help="Such as postgresql://user@host/name.  [default: where the release keeps its records]",
+)
 seed = click.option(
     "--seed", type=int, default=0, metavar="N", show_default=True, help="Which variant; the same in every command."
 )

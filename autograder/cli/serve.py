@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
-from autograder.cli.output import print_places
+from autograder.cli.output import command_line, print_places
 from autograder.errors import InputError
 
 
@@ -19,22 +19,29 @@ from autograder.errors import InputError
 )
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other computers connect.")
 @click.option("--workers", type=click.IntRange(min=1), default=1, metavar="N", show_default=True, help="Processes.")
-def serve(release: Path | None, port: int, host: str, workers: int) -> None:
-    """Serve practice problems to a browser, and the JSON API.
+@options.database
+def serve(release: Path | None, port: int, host: str, workers: int, database: str | None) -> None:
+    """Serve practice, graded work and the JSON API.
+
+    With a RELEASE, each student's private link opens their own sheet and takes their answers. `autograder links`
+    lists the links.
 
     \b
       autograder serve
-      autograder serve --host 0.0.0.0 --workers 4
+      autograder serve release --host 0.0.0.0 --workers 4
     """
     from autograder.web.serving import app_for, run
 
     port = _free_port(host, port)
-    app = app_for(release)
+    app = app_for(release, database)
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     address = f"http://{shown}:{port}"
     click.echo("Serving until you press Ctrl+C.")
     print_places([(f"{address}/", "practice"), (f"{address}/openapi.json", "the API")])
-    run(app, release, host, port, workers)
+    if release:
+        click.echo("For each student's private link, and yours to the live report, run:")
+        click.echo(f"  {command_line('links', release, '--url', address)}")
+    run(app, release, host, port, workers, database)
 
 
 def _free_port(host: str, port: int) -> int:

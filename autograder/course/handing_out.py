@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -92,11 +92,29 @@ def _contents(reference: Any) -> object:
     return list(map(_contents, item)) if isinstance(item, list) else item
 
 
-def write_mail_merge(release: Release, seats: Sequence[Seat], path: Path) -> list[Seat]:
+def write_mail_merge(
+    release: Release, seats: Sequence[Seat], path: Path, links: Mapping[str, str] | None = None
+) -> list[Seat]:
     """A row for each student, with full paths to attach. Returns those left out for having no email."""
     _check_place(release, path, ".csv")
-    write_csv(path, [_MERGE_COLUMNS, *(_merge_row(release, seat) for seat in seats if seat.student.email)])
+    rows = [
+        [*_merge_row(release, seat), *([links[seat.student.id]] if links else [])]
+        for seat in seats
+        if seat.student.email
+    ]
+    write_csv(path, [(*_MERGE_COLUMNS, "link") if links else _MERGE_COLUMNS, *rows])
     return [seat for seat in seats if not seat.student.email]
+
+
+def write_links(release: Release, seats: Sequence[Seat], links: Mapping[str, str], path: Path | None) -> Path:
+    """Returns where they are: by default, among the release's private files."""
+    own = release.folders.private / "links.csv"
+    if path and path.resolve() != own.resolve():
+        _check_place(release, path, ".csv")
+    students = (seat.student for seat in seats)
+    rows = [(each.email, each.name, each.id, each.section, links[each.id]) for each in students]
+    write_csv(path or own, [("email", "name", "student", "section", "link"), *rows])
+    return path or own
 
 
 def _merge_row(release: Release, seat: Seat) -> list[object]:

@@ -104,11 +104,11 @@ def _issued(variant: Variant) -> dict[str, Any]:
         "statement_html": html_blocks(problem.statement, _ROOM),
         "conventions": problem.stated,
         "tolerance": show_problem(problem, solution=False).tolerance,
-        "parts": [_asked(part) for part in problem.parts],
+        "parts": [asked_part(part) for part in problem.parts],
     }
 
 
-def _asked(part: Step) -> dict[str, Any]:
+def asked_part(part: Step) -> dict[str, Any]:
     texts = dict(zip(options_of(part), part.spec.get("choices", ()), strict=False))
     return {
         "id": part.id,

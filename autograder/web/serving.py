@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import weakref
+from contextlib import ExitStack
 from pathlib import Path
 
 import uvicorn
@@ -11,27 +13,40 @@ from fastapi import FastAPI
 from autograder.web.app import create_app
 
 _RELEASE = "AUTOGRADER_RELEASE"  # how each worker process learns what to serve
+_DATABASE = "AUTOGRADER_DATABASE"
 
 
-def app_for(release: Path | None) -> FastAPI:
+def app_for(release: Path | None, database: str | None = None) -> FastAPI:
+    """Practice, and with a release its graded work too."""
     if release is None:
         return create_app()
-    from autograder.bank.source import fingerprint
+    from autograder.course.records import open_records
     from autograder.course.release import Release
+    from autograder.web import graded_api, graded_pages
+    from autograder.web.graded import Course
 
-    opened = Release.open(release)
-    graded = {fingerprint(problem) for code in opened.variants for problem in opened.folders.sheet(code).problems}
-    return create_app(withheld=lambda problem: fingerprint(problem) in graded)
+    with ExitStack() as opened:
+        records = opened.enter_context(open_records(Release.open(release), database))
+        with records.writing():  # records that cannot be written to are found now, and not by the first student
+            pass
+        course = Course(records)
+        app = create_app(withheld=course.withheld)
+        app.state.course = course
+        app.include_router(graded_pages.router)
+        app.include_router(graded_api.router)
+        weakref.finalize(course, opened.pop_all().close)
+    return app
 
 
 def worker_app() -> FastAPI:
     release = os.environ.get(_RELEASE)
-    return app_for(Path(release) if release else None)
+    return app_for(Path(release) if release else None, os.environ.get(_DATABASE) or None)
 
 
-def run(app: FastAPI, release: Path | None, host: str, port: int, workers: int) -> None:
+def run(app: FastAPI, release: Path | None, host: str, port: int, workers: int, database: str | None = None) -> None:
     """One worker serves `app`; several each make their own. No request is logged, since a link may be private."""
     os.environ[_RELEASE] = str(release.resolve()) if release else ""
+    os.environ[_DATABASE] = database or ""
     uvicorn.run(
         app if workers == 1 else f"{__name__}:worker_app",
         factory=workers > 1,

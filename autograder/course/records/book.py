@@ -67,7 +67,7 @@ class Outcome:
 def open_records(release: Release, url: str | None = None) -> Iterator[Records]:
     """By default, the database that the release remembers: at first, a SQLite file inside it."""
     with closing(location.connect(release.folders, url)) as database:
-        yield Records(release, Store(database))
+        yield Records(release, Store(database, release.other_variants.replaced))
 
 
 class Records:
@@ -112,16 +112,21 @@ class Records:
             location.remember(self.release.folders, location.remembered(self.release.folders) or location.BUILT_IN)
             yield
 
-    def submit(self, student_id: str, raw: bytes, source: str, at: datetime) -> Receipt:
-        """Check the due date and the attempt limit, mark and store. A refused file is kept, but costs no attempt."""
+    def submit(self, student_id: str, raw: bytes, source: str, at: datetime, after: int | None = None) -> Receipt:
+        """Check the due date and the attempt limit, mark and store. A refused file is kept, but costs no attempt.
+
+        `after` is how many attempts the sender knew of: the same file in any later one makes this a retry.
+        """
         if at.utcoffset() is None:
             raise ValueError("the time of a submission needs a time zone")
         seat = self._seat(student_id)
         with self.writing():
             history, attempts = self.history(), self.attempts(seat.student.id)
             # A double click, or a retry after a lost reply, gets the same receipt.
-            if attempts and attempts[-1].direct and attempts[-1].sha256 == hashlib.sha256(raw).hexdigest():
-                return _receipt(seat, attempts, history)
+            digest, unseen = hashlib.sha256(raw).hexdigest(), attempts[after:] if after is not None else []
+            for earlier in (*attempts[-1:], *unseen):
+                if earlier.direct and earlier.sha256 == digest:
+                    return _receipt(seat, attempts, history, earlier)
             try:
                 _check_open(seat, attempts, history, at)
                 attempt = replace(self._read(seat, raw, source, at, history), number=len(attempts) + 1, direct=True)
@@ -130,7 +135,7 @@ class Records:
                 self.store.add_refusal(seat.student.id, source, str(error), raw)
             else:
                 self.store.add_attempts([(seat.student.id, attempt, raw)], len(history.changes))
-                return _receipt(seat, [*attempts, attempt], history)
+                return _receipt(seat, [*attempts, attempt], history, attempt)
         raise refusal
 
     def change(self, edit: Edit, who: str, why: str, *, preview: bool = False) -> Outcome:
@@ -202,7 +207,7 @@ class Records:
         attempt = attempt_of(submission, self._sheet(history, {}, seat.variant), history.awards(seat.student.id))
         if attempt.is_blank:
             raise InputError(f'There are no answers in this. Give each after its label, as in "1a: 0.971". {free}')
-        if not any(part.typed and part.status != "unreadable" for part in attempt.result.parts):
+        if attempt.unreadable:
             reasons = (
                 f"{part.label}: {part.feedback} " for part in attempt.result.parts if part.status == "unreadable"
             )
@@ -256,8 +261,8 @@ def _check_undo(history: History, number: int) -> None:
         raise InputError(f"Change {number} is itself an undo. Make the first change again instead.")
 
 
-def _receipt(seat: Seat, attempts: Sequence[Attempt], history: History) -> Receipt:
-    student, last = seat.student.id, attempts[-1]
+def _receipt(seat: Seat, attempts: Sequence[Attempt], history: History, last: Attempt) -> Receipt:
+    student = seat.student.id
     at = last.submitted_at or last.received_at
     left = attempts_left(student, attempts, history)
     return Receipt(student, last.number, last.sha256, at, days_late(history.due(student), at), left, last.result)

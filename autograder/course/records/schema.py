@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Column, Integer, LargeBinary, MetaData, String, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "autograder_version"
 metadata = MetaData()
 
@@ -54,3 +54,10 @@ refusals = _table(
 changes = _table("changes", [_number("number")], Column("made_at", String(40)), Column("details", Text))
 # Problems solved under another convention are frozen too, so that an upgrade cannot change them.
 solutions = _table("solutions", [_name("variant"), _number("regrade"), _number("problem")], Column("frozen", Text))
+# A holder's newest link is the one that works.
+links = _table(
+    "links",
+    [_name("holder"), _number("number")],
+    Column("token", String(64), index=True),
+    Column("made_at", String(40)),
+)

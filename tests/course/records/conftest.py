@@ -20,11 +20,12 @@ def built(tmp_path_factory):
     return course.release
 
 
-@pytest.fixture(params=["sqlite", *["postgres"] * bool(POSTGRES)])
+@pytest.fixture(params=["sqlite", *["postgres"] * bool(POSTGRES or os.environ.get("CI"))])
 def database_url(request, monkeypatch):
     """None for the release's own file."""
     if request.param == "sqlite":
         return None
+    assert POSTGRES, "In CI these tests need AUTOGRADER_TEST_POSTGRES: run them under .ci/with-postgres."
     if password := make_url(POSTGRES).password:
         monkeypatch.setenv("AUTOGRADER_DATABASE_PASSWORD", password)
     return POSTGRES

@@ -1,0 +1,91 @@
+"""`links` and `revoke`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from autograder.cli import options, output
+
+_students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
+_url = click.option(
+    "--url",
+    envvar="AUTOGRADER_URL",
+    show_envvar=True,
+    default="http://127.0.0.1:8000",
+    show_default=True,
+    metavar="URL",
+    help="Where students reach the service.",
+)
+
+
+@click.command()
+@options.release
+@_students
+@_url
+@click.option("-o", "--out", type=options.PATH, metavar="FILE", help="The CSV.  [default: RELEASE/private/links.csv]")
+@options.database
+@options.as_json
+def links(
+    release: Path, students: tuple[str, ...], url: str, out: Path | None, database: str | None, as_json: bool
+) -> None:
+    """List each student's private link, as CSV.
+
+    A link opens that student's sheet in `autograder serve RELEASE`, and stays the same until it is revoked. The
+    instructor's link, to the live report, is printed and is not in the file. With --json no file is written.
+
+    \b
+    Example:
+      autograder links release --url https://ml.example.edu
+    """
+    from autograder.course.handing_out import chosen_seats, write_links
+    from autograder.course.links import staff_link, student_links
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+
+    opened = Release.open(release)
+    seats = chosen_seats(opened, students)
+    with open_records(opened, database) as records:
+        found, staff = student_links(records, seats, url), staff_link(records, url)
+    if as_json:
+        for student, link in found.items():
+            output.print_json({"student": student, "link": link})
+        return
+    path = write_links(opened, seats, found, out)
+    listed = f"{output.counted(len(seats), 'link')}: send each student only their own"
+    output.print_places([(path, listed), (staff, "the live report, for staff only")])
+
+
+@click.command()
+@options.release
+@_students
+@click.option("--all", "everyone", is_flag=True, help="Every student's link.")
+@click.option("--staff", is_flag=True, help="The instructor's link.")
+@_url
+@options.database
+def revoke(
+    release: Path, students: tuple[str, ...], everyone: bool, staff: bool, url: str, database: str | None
+) -> None:
+    """Stop a private link, and print a new one.
+
+    It takes effect at once, on every worker. Work that was handed in stays, and so does the count of attempts.
+
+    \b
+    Example:
+      autograder revoke release student01@example.edu --url https://ml.example.edu
+    """
+    from autograder.course.links import staff_link, student_links
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+
+    if not (students or everyone or staff):
+        raise click.UsageError("Name the students whose links to revoke, or give --all or --staff.")
+    opened = Release.open(release)
+    seats = opened.seats if everyone else [opened.find(student) for student in students]
+    with open_records(opened, database) as records:
+        fresh = student_links(records, seats, url, revoke=True)
+        places = [(link, output.printable(student)) for student, link in fresh.items()]
+        places += [(staff_link(records, url, revoke=True), "the live report")] if staff else []
+    click.echo(f"Revoked {output.counted(len(places), 'link')}. Any list made earlier is out of date. From now on:")
+    output.print_places(places)

@@ -1,0 +1,149 @@
+"""The pages behind a private link. They work without script."""
+
+from __future__ import annotations
+
+import hashlib
+from datetime import datetime, timezone
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData, UploadFile
+
+from autograder.course.policy import time_text
+from autograder.course.release import Seat
+from autograder.course.standing import points_text
+from autograder.grading.policy import zone_named
+from autograder.problem.model import Sheet
+from autograder.render.handout import show_sheet, verdict
+from autograder.web.form import answers_in, build_form
+from autograder.web.graded import NOT_STORED, Course, Served, Work, answer_file, by_label
+from autograder.web.graded_models import Typing
+from autograder.web.pages import Json, page
+
+router = APIRouter(include_in_schema=False)
+_FILES = {"worksheet.pdf": ("application/pdf", "inline"), "answers.txt": ("text/plain", "attachment")}
+# The report is one file with its styles inside it, and no script.
+_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
+
+
+@router.api_route("/work/{token}", methods=["GET", "HEAD"])
+def sheet(course: Served, token: str) -> Response:
+    return _sheet_page(course, token)
+
+
+@router.post("/work/{token}")
+async def hand_in(request: Request, course: Served, token: str) -> Response:
+    """The answer form or an upload. The page's script asks for JSON, and so stays on the page if this fails."""
+    wants_page = "text/html" in request.headers.get("accept", "")
+    async with request.form(max_files=1) as sent:
+        upload = sent.get("file")
+        data = await upload.read() if isinstance(upload, UploadFile) else None
+        source = (upload.filename or "The file")[-100:] if isinstance(upload, UploadFile) else "The form"
+        seen = str(sent.get("after", ""))
+
+        def file(seat: Seat, sheet: Sheet) -> bytes:
+            if data is not None:
+                return data
+            return answer_file(seat, str(sent.get("variant", seat.variant)), by_label(sheet, _answers(sent, sheet)))
+
+        try:
+            receipt = await course.hand_in(token, source, file, int(seen[:9]) if seen.isdecimal() else None)
+        except HTTPException as error:
+            if not wants_page:
+                raise
+            return await run_in_threadpool(_refused_page, course, token, sent, error)
+    address = f"/work/{token}/receipts/{receipt['attempt']}"
+    return RedirectResponse(address, 303) if wants_page else Json({"receipt": address})
+
+
+@router.post("/work/{token}/read")
+def read(course: Served, token: str, body: Typing) -> Response:
+    return Json(course.read(token, body.part, body.text))
+
+
+@router.get("/work/{token}/receipts/{number}")
+def receipt(course: Served, token: str, number: int) -> Response:
+    work = course.work(course.seat(token))
+    shown = course.receipt(work, number)
+    attempt = work.attempts[number - 1]
+    results = {part.id: part for part in attempt.result.parts} if work.marks.shown else {}
+    return _page("receipt.html", work, token, receipt=shown, attempt=attempt, results=results, verdict=verdict)
+
+
+@router.get("/work/{token}/solution")
+def solution(course: Served, token: str) -> Response:
+    work = course.work(course.seat(token))
+    if not work.solution.shown:
+        raise HTTPException(403, work.solution.note)
+    return _page("solution.html", work, token, solved=show_sheet(work.sheet, solution=True))
+
+
+@router.get("/work/{token}/{name}")
+def handout(course: Served, token: str, name: str) -> Response:
+    folder = course.records.release.folders.handout(course.seat(token))
+    if name not in _FILES or not (folder / name).is_file():
+        raise HTTPException(404)
+    media, disposition = _FILES[name]
+    headers = {"Content-Disposition": f'{disposition}; filename="{name}"'}
+    return Response((folder / name).read_bytes(), media_type=media, headers=headers)
+
+
+@router.get("/staff/{token}")
+def report(course: Served, token: str) -> Response:
+    with course.for_staff(token) as records:
+        from autograder.course.report import report_page  # it loads numpy
+
+        written = report_page(records).encode("utf-8", "replace")
+    return HTMLResponse(written, headers={"Content-Security-Policy": _REPORT_POLICY})
+
+
+def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:
+    given = (answers_in(sent, problem, f"{problem.number}.") for problem in sheet.problems)
+    return {name: text for answers in given for name, text in answers.items()}
+
+
+def _sheet_page(course: Course, token: str, sent: FormData | None = None, trouble: str = "") -> Response:
+    work = course.work(course.seat(token))
+    records, sheet = course.records, work.sheet
+    if sent and "file" not in sent:
+        answers = _answers(sent, sheet)
+    else:
+        own = (each for each in reversed(work.attempts) if each.variant == sheet.variant and not each.is_blank)
+        answers = next((each.matched.answers for each in own), {})
+    # The draft outlives a replaced link, and the browser's storage holds no token.
+    draft = hashlib.sha256(f"{records.store.database.key} {work.seat.folder} {sheet.variant}".encode()).hexdigest()
+    return _page(
+        "sheet.html",
+        work,
+        token,
+        forms=[build_form(problem, answers, prefix=f"{problem.number}.") for problem in sheet.problems],
+        files=[name for name in _FILES if (records.release.folders.handout(work.seat) / name).is_file()],
+        draft=f"graded/{draft[:20]}",
+        trouble=trouble,
+    )
+
+
+def _refused_page(course: Course, token: str, sent: FormData, error: HTTPException) -> Response:
+    """Whatever went wrong, the page that comes back holds what was typed."""
+    try:
+        if error.detail != NOT_STORED and sent.get("variant") in (None, course.seat(token).variant):
+            response = _sheet_page(course, token, sent, error.detail)
+            response.status_code = error.status_code
+            return response
+    except HTTPException:
+        pass  # the sheet is out of reach too
+    fields = [(name, value) for name, value in sent.multi_items() if isinstance(value, str) and value]
+    again = error.status_code == 503 and "file" not in sent
+    return page("unsent.html", error.status_code, trouble=error.detail, fields=fields, again=again)
+
+
+def _page(template: str, work: Work, token: str, **values: Any) -> Response:
+    policy = work.history.policy
+    zone = zone_named(policy.timezone) if policy.timezone else policy.due.tzinfo if policy.due else timezone.utc
+
+    def when(moment: datetime | None) -> str:
+        return time_text(moment.astimezone(zone)) if moment else "an unknown time"
+
+    return page(template, work=work, policy=policy, home=f"/work/{token}", when=when, points=points_text, **values)

@@ -1,0 +1,120 @@
+"""Handing in, in real Chromium."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from autograder.course.links import STAFF
+from tests.course.homework import FIRST
+from tests.programs import require
+
+PHONE = {"width": 360, "height": 740}
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = require("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Opens the first student's link. The test fails if the page logs an error or calls another site."""
+    faults, pages, address = [], [], str(site.client.base_url)
+
+    def logged(said):
+        if said.type == "error" and "Failed to load" not in said.text:
+            faults.append(said.text)
+
+    def visit(**options):
+        page = browser.new_page(base_url=address, **options)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", logged)
+        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
+        pages.append(page)
+        page.goto(site.homes[FIRST])
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+def box(page, label):
+    return page.locator(f'[data-label="{label}"] .typed')
+
+
+def assert_accessible(page):
+    violations = Axe().run(page).response["violations"]
+    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_a_student_types_reloads_hands_in_and_later_sees_marks(site, visit):
+    page = visit(viewport=PHONE)
+    for label, text in (("1a", "7/2"), ("1b", "7"), ("1c", "7^2"), ("2a", "Because.\nSo.")):
+        box(page, label).fill(text)
+    box(page, "1c").press("Enter")
+    page.reload()
+    expect(box(page, "2a")).to_have_value("Because.\nSo.")
+    expect(page.locator('[data-label="1c"] .reading')).to_contain_text("49")
+    assert site.attempts(FIRST) == []
+    assert_accessible(page)
+
+    page.locator("#hand-in").dblclick()
+    expect(page.locator("h1")).to_have_text("Attempt 1 is handed in")
+    [stored] = site.attempts(FIRST)
+    expect(page.locator("#code")).to_have_text(stored["sha256"][:12])
+    expect(page.locator(".verdict")).to_have_count(0)
+
+    site.settings("--due", "2020-03-06 17:00", "--late-penalty", "0", "--late-days", "0", "--show-solutions", "now")
+    page.reload()
+    expect(page.locator(".verdict").first).to_contain_text("That is a half.")
+    assert_accessible(page)
+    page.get_by_role("link", name="Worked solution").click()
+    expect(page.locator(".result").nth(2)).to_contain_text("49")
+    assert_accessible(page)
+    page.get_by_role("link", name="Back to your sheet").click()
+    expect(box(page, "1c")).to_have_value("7^2")
+    expect(page.locator("#restored")).to_be_hidden()
+    page.goto(f"/staff/{site.tokens[STAFF]}")
+    assert_accessible(page)
+
+
+def test_a_failed_store_and_a_lost_reply_keep_the_typing_and_cost_one_attempt(site, visit):
+    page = visit()
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.accept()))
+    box(page, "1a").fill("7/3")
+    with site.without_table("marks"):
+        page.locator("#hand-in").click()
+        expect(page.locator("#answers .trouble")).to_contain_text("There is no receipt")
+    assert "Blank: 1b, 1c, 2a." in asked[0]
+    assert site.attempts(FIRST) == []
+    assert_accessible(page)
+
+    page.route(page.url, lambda route: (route.fetch(), route.abort()), times=1)
+    page.locator("#hand-in").click()
+    expect(page.locator("#answers .trouble")).to_contain_text("No receipt came")
+    expect(box(page, "1a")).to_have_value("7/3")
+    page.locator("#hand-in").click()
+    expect(page.locator("h1")).to_have_text("Attempt 1 is handed in")
+    assert [each["score"] for each in site.attempts(FIRST)] == [2]
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_the_form_and_the_upload_work_with_and_without_script(site, visit, script):
+    site.settings("--attempts", "none")
+    page = visit(java_script_enabled=script)
+    box(page, "1c").fill("49")
+    page.locator("#hand-in").click()
+    page.get_by_role("link", name="Back to your sheet").click()
+    file = {"name": "answers.txt", "mimeType": "text/plain", "buffer": b"1a: 7/3\n1c: 49\n"}
+    page.get_by_label("Answer file", exact=True).set_input_files(file)
+    page.get_by_role("button", name="Hand in this file").click()
+    expect(page.locator("h1")).to_have_text("Attempt 2 is handed in")
+    assert [each["score"] for each in site.attempts(FIRST)] == [2, 4]
