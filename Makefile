@@ -4,12 +4,13 @@ VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help install demo test lint
+.PHONY: help install demo test lint gallery
 
 help:
 	@echo "make demo     run the whole job on a sample class, in a new folder"
 	@echo "make test     run the tests"
 	@echo "make lint     run ruff, mypy and import-linter"
+	@echo "make gallery  redraw docs/gallery.md and docs/images"
 	@echo "make install  install the command as $(BIN)/autograder"
 
 install: $(VENV)/.installed
@@ -19,13 +20,16 @@ demo: $(VENV)/.installed
 	@echo "(First put the command on your PATH: . $(BIN)/activate)"
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+gallery: $(VENV)/.installed-dev
+	$(BIN)/python scripts/gallery.py
 
 # Named for pip, which a failed `venv` leaves out, so that the next run tries again.
 $(BIN)/pip:

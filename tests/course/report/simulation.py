@@ -106,8 +106,8 @@ class Class:
     copied: dict  # each copier's source, and the problems
 
 
-def simulate(sheets, seed, copiers=10):
-    """Four in ten copy everything, three two problems, three one. Every other source slipped in each problem."""
+def simulate(sheets, seed, copiers=10, amounts=(4, 2, 1)):
+    """Copiers take each of `amounts` of the problems in turn. Every other source slipped in each problem."""
     dice, typed = random.Random(seed), []
     for sheet in sheets:
         skill = dice.betavariate(2.5, 1.2)
@@ -118,7 +118,7 @@ def simulate(sheets, seed, copiers=10):
         problems = sheets[source].problems
         for problem in problems:
             typed[source] |= by_label(problem, slipped(problem, dice) if turn % 2 else careful_answers(problem))
-        taken = dice.sample(problems, (len(problems), 2, 1)[turn % 10 % 3])
+        taken = dice.sample(problems, amounts[turn % len(amounts)])
         places = dice.choice((2, 3))
         for part in (part for problem in taken for part in problem.parts if part.label in typed[source]):
             typed[copier][part.label] = rounded(typed[source][part.label], places)
