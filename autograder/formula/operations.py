@@ -16,6 +16,7 @@ from autograder.formula.id3 import classify, id3
 from autograder.formula.linear_system import inverse_times
 from autograder.formula.neighbours import average, nearest, overlap, vote
 from autograder.formula.perceptron import perceptron
+from autograder.formula.summaries import floor, max_of, mean_of, min_of, rounded, sum_of
 from autograder.formula.thresholds import best_threshold
 from autograder.formula.values import AnyOf, Gap, Undefined, Value
 
@@ -126,4 +127,10 @@ OPERATIONS: dict[str, Any] = {
     "id3": id3,
     "classify": classify,
     "best_threshold": best_threshold,
+    "sum": sum_of,
+    "mean": mean_of,
+    "min_of": min_of,
+    "max_of": max_of,
+    "floor": floor,
+    "round": rounded,
 }

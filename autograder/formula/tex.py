@@ -203,6 +203,28 @@ class Printer:
     def _on_max(self, *values: Tree) -> Printed:
         return self._function(r"\max", *values)
 
+    def _on_min_of(self, vector: Tree) -> Printed:
+        return self._on_min(*([vector] if self.mode == "symbols" else self._entries(vector)))
+
+    def _on_max_of(self, vector: Tree) -> Printed:
+        return self._on_max(*([vector] if self.mode == "symbols" else self._entries(vector)))
+
+    def _on_sum(self, vector: Tree) -> Printed:
+        if self.mode == "symbols":
+            return self._function(r"\operatorname{sum}", vector)
+        return self._on_add(*self._entries(vector))
+
+    def _on_mean(self, vector: Tree) -> Printed:
+        if self.mode == "symbols":
+            return self._function(r"\operatorname{mean}", vector)
+        return self._on_div(["sum", vector], len(self._entries(vector)))
+
+    def _on_floor(self, tree: Tree) -> Printed:
+        return rf"\left\lfloor {_unbroken(self.tex(tree))} \right\rfloor", ATOM
+
+    def _on_round(self, *arguments: Tree) -> Printed:
+        return self._function(r"\operatorname{round}", *arguments)
+
     def _on_abs(self, tree: Tree) -> Printed:
         return rf"\left|{_unbroken(self.tex(tree))}\right|", ATOM
 

@@ -113,6 +113,9 @@ def is_coarse_rounding(typed: Number, key: Number) -> bool:
     error = abs(typed_top * key_bottom - key_top * typed_bottom)
     if error > abs(key_top) * typed_bottom or not typed_top or (places := _last_place(typed)) is None:
         return False
+    # Nobody rounds a half to a whole number, nor 0.7 to 1: those come from other working.
+    if typed_bottom == 1 and (key_bottom == 2 or 4 * error > abs(key_top)):
+        return False
     if places >= 0 or abs(typed_top) < 10 ** (1 - places):  # 10 is not 7 rounded, though 1200 is 1234 rounded
         return bool(2 * error * 10 ** max(places, 0) <= typed_bottom * key_bottom)
     return _rounds_to(Fraction(key), typed, places)

@@ -12,11 +12,12 @@ from autograder.formula.evaluate import evaluate
 from autograder.formula.text import literal
 from autograder.formula.values import Value, alternatives, numbers_in
 from autograder.grading.carry import single
+from autograder.grading.kinds.shared import LARGEST
 from autograder.problem.model import Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
-from autograder.solver.screening import blemishes, needs_calculator
+from autograder.solver.screening import blemishes, can_be_typed, needs_calculator
 from autograder.solver.settings import Settings
 from autograder.solver.work import Work
 
@@ -139,8 +140,16 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
         values = [tidy(value) for value in alternatives(evaluate(step.formula, solved, maths=EXACT))]
         solved[step.id] = single(values[0])
         key = [key_tree(value) for value in dict.fromkeys(values)]
-        _check_agreement(step, evaluate(key[0]), work.valid[step.id][0])
         keyed.append(replace(step, key=key, exact=closed_form(values[0])))
+        value = evaluate(key[0])
+        if any(not -LARGEST <= number <= LARGEST for number in numbers_in(value)) or (
+            step.label and not can_be_typed(keyed[-1], value)
+        ):
+            raise InputError(
+                f"The answer to the part {step.id!r} is too large, too small or too long to type. "
+                "Use milder data, fewer steps or a looser tolerance."
+            )
+        _check_agreement(step, value, work.valid[step.id][0])
     return tuple(keyed)
 
 

@@ -15,6 +15,7 @@ from autograder.problem.model import Step
 from autograder.solver.work import Work
 
 SMALLEST_KEY = Fraction(5, 1000)
+LONG_NUMBER = 10**25
 
 
 def blemishes(work: Work, steps: Sequence[Step]) -> Iterator[str]:
@@ -47,6 +48,17 @@ def _is_simple(number: Number) -> bool:
     if isinstance(number, float):
         return abs(Fraction(number**2).limit_denominator(100) - number**2) < 1e-10
     return -1000 < number < 1000 and (number.denominator <= 20 or 100 % number.denominator == 0)
+
+
+def can_be_typed(step: Step, key: Value) -> bool:
+    """Whether the key, as it is written, reads back as right. Only one with a very long number can fail to."""
+    if all(max(map(abs, number.as_integer_ratio())) < LONG_NUMBER for number in numbers_in(key)):
+        return True
+    kind = KINDS[step.kind]
+    try:
+        return kind.compare(kind.read(kind.write(key, step), step), key, step).right
+    except Unreadable:
+        return False
 
 
 def _passes_for(value: Value, targets: list[Value], step: Step) -> bool:

@@ -13,6 +13,19 @@ from tests.grading.typed import part, verdict
 GUIDE = (Path(__file__).parents[2] / "docs" / "students.md").read_text(encoding="utf-8")
 OPTIONS = {"Outlook": ["Outlook", "Windy"], "+1": ["+1", "-1"]}
 TOLERANCES = [{}, {"abs": "1/100"}, {"rel": "1/20"}, {"decimals": 4}, {"digits": 2}, {"exact": True}]
+LETTERS = list("ABCD")
+SAILING = [row.split() for row in ("Sky Wind Sail", *["clear calm yes", "clear gusty yes"] * 2, "rain calm yes")]
+SAILING += [["rain", "gusty", "no"]] * 2 + [["clear", "gusty", "yes"]] * 2
+# The kinds whose key is not a formula, or is judged against the problem.
+BUILT = {
+    "selection": part("selection", frozenset("AC"), options=LETTERS),
+    "matching": part("matching", ["B", "A", "D"], options=LETTERS, variables=["1", "2", "3"]),
+    "order": part("order", [["B"], ["A", "B"], ["D", "A"], ["C", "D"]], options=LETTERS),
+    "tree": part(
+        "tree", "Sky(clear: yes, rain: Wind(calm: yes, gusty: no))", options=[], table=SAILING, criterion="gain"
+    ),
+    "feature map": part("feature-map", "[x1^2, sqrt(2)*x1*x2, x2^2]", variables=["x1", "x2"]),
+}
 
 
 def rows(first_heading):
@@ -27,6 +40,9 @@ def examples(cell):
 @pytest.mark.parametrize(("kind", "key", "typed"), rows("Kind"))
 def test_each_spelling_is_right(kind, key, typed):
     key = key.strip("`")
+    if kind in BUILT:
+        assert {verdict(text, *BUILT[kind]) for text in [key, *examples(typed)]} == {"right"}
+        return
     spec = {"choice": {"options": OPTIONS.get(key)}, "expression": {"variables": ["theta0"]}}.get(kind, {})
     assert {verdict(text, *part(kind, key, **spec)) for text in [key, *examples(typed)]} == {"right"}
 

@@ -89,7 +89,7 @@ def test_a_careful_student_keeps_three_decimals_or_what_the_sheet_asks():
 @pytest.mark.parametrize(
     ("typed", "key", "coarse"),
     [("0.2", "0.247", True), ("0.03", "0.0292", True), ("1200", "1234", True), ("0.3", "0.247", False),
-     ("0", "0.247", False), ("10", "7", False), ("-0.2", "0.247", False), ("1/3", "0.3", False)],
+     ("0", "0.247", False), ("7", "22/3", True), ("10", "7", False), ("-0.2", "0.247", False), ("1/3", "0.3", False)],
 )  # fmt: skip
 def test_coarse_roundings_are_told_from_other_errors(typed, key, coarse):
     assert is_coarse_rounding(Fraction(typed), Fraction(key)) == coarse

@@ -12,8 +12,9 @@ from autograder.families.general.placeholders import PLACEHOLDER, filled, filled
 from autograder.families.general.scope import Scope, Unfit, formula_text, is_name, name_of, rank
 from autograder.formula.build import any_of, constant, when
 from autograder.formula.polynomial import degree, expand
-from autograder.formula.tex import variable_tex
-from autograder.formula.tree import Expr
+from autograder.formula.tex import Printer, variable_tex
+from autograder.formula.text import literal
+from autograder.formula.tree import Expr, Tree
 from autograder.formula.values import Undefined, Value
 from autograder.problem.blocks import Table
 from autograder.problem.model import Mistake
@@ -54,6 +55,8 @@ def _ask(part: Part, scope: Scope, work: Work) -> None:
         Mistake(each.id, filled_plainly(each.feedback, scope, place)): reader.mistake(each.answer, f"mistake {each.id}")
         for each in part.mistakes or ()
     }
+    if isinstance(reader, _Words):
+        why = f"{reader.comparisons(work)} {why}".strip()
     spec = reader.spec | ({"tolerance": part.tolerance.frozen()} if part.tolerance else {})
     has_symbol = is_name(name_of(part.id)) and reader.kind in ("number", "count", "vector", "matrix")
     reference = work.step(
@@ -68,6 +71,12 @@ def _ask(part: Part, scope: Scope, work: Work) -> None:
         **spec,
     )
     scope.add_part(part.id, reference, work.value(reference))
+
+
+def _comparisons_in(condition: Tree) -> list[Tree]:
+    if condition[0] in ("and", "or"):
+        return [each for branch in condition[1:] for each in _comparisons_in(branch)]
+    return [condition]
 
 
 class _Words:
@@ -89,6 +98,23 @@ class _Words:
             key = when(condition, self._option(option, "when"), key)
         self.scope.value(key, f"{self.place}: when")
         return key
+
+    def comparisons(self, work: Work) -> str:
+        """For the solution: the conditions with their numbers put in, as far as the first that holds."""
+        symbols = {name: step.symbol for name, step in work.steps.items()}
+        printers = Printer("symbols", symbols, self.scope.parts), Printer("worked", symbols, self.scope.parts)
+        sentences = []
+        for option, text in (self.part.when or {}).items():
+            condition = self.scope.read(text, f"{self.place}: when", condition=True)
+            said = []
+            for relation, *sides in _comparisons_in(condition.tree):
+                test = [relation, *(["worked", side] for side in sides)]
+                shown = " is ".join(dict.fromkeys(f"${printer.tex(test)}$" for printer in printers))
+                said.append(f"{shown}, which is {'true' if work.value(Expr(test)) else 'false'}")
+            sentences.append(f"For “{literal(self._option(option, 'when'))}”, the test {'; '.join(said)}.")
+            if work.value(condition):
+                break
+        return " ".join(sentences)
 
     def answer(self, written: Any, field: str) -> Expr:
         if self.kind == "choice":

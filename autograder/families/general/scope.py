@@ -15,6 +15,7 @@ from autograder.errors import InputError
 from autograder.formula.build import constant, dot, given, item, named, result_of, substitute, vector
 from autograder.formula.evaluate import evaluate
 from autograder.formula.reader import Unreadable, read_condition, read_formula
+from autograder.formula.reader.functions import ADVERTISED
 from autograder.formula.reader.readings import normalised
 from autograder.formula.reader.tokens import tokens_of
 from autograder.formula.tex import variable_tex
@@ -100,7 +101,7 @@ class Scope:
         self._log_base = log_base
         self._meanings: dict[str, list[Expr]] = {}  # by spelling, as are `_entries`
         self._entries: dict[str, Expr] = {}
-        self._parts: dict[str, Value] = {}
+        self.parts: dict[str, Value] = {}
 
     def define(self, name: str, written: Any, decimals: int | None) -> None:
         place = f"data.variables.{name}"
@@ -116,7 +117,7 @@ class Scope:
         self._add(name, given(self.variables[name], variable_tex(name)), value)
 
     def add_part(self, part: str, reference: Expr, value: Value) -> None:
-        self._parts[part] = value
+        self.parts[part] = value
         if is_name(name_of(part)):
             self._add(name_of(part), reference, value)
 
@@ -151,7 +152,8 @@ class Scope:
 
     def _advice(self, free: Sequence[str]) -> str:
         names = [*free, *(name for spelt, name in self._declared.items() if spelt in self._meanings)]
-        return f"The names here are: {', '.join(names[:30])}." if names else "No variable or part comes before it."
+        known = f"The names here are: {', '.join(names[:30])}." if names else "No variable or part comes before it."
+        return f"{known} The functions are: {', '.join(ADVERTISED)}."
 
     def _meaning(self, name: str, place: str) -> Expr:
         found = self._meanings.get(spelling(name), [])
@@ -178,6 +180,6 @@ class Scope:
 
     def value(self, formula: Expr, place: str) -> Value:
         try:
-            return evaluate(formula.tree, self._parts)
+            return evaluate(formula.tree, self.parts)
         except Undefined as reason:
             raise Unfit(f"{place} has no value: {reason}. Change it.", f"a value for {place} ({reason})") from None

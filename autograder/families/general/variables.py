@@ -101,6 +101,11 @@ class Variable(Fields):
             raise InputError(f"{place}: min and max must be numbers, and min a whole number, decimal or fraction.")
         if self.step is None and (low.denominator != 1 or not (isinstance(self.max, str) or high == int(high))):
             raise InputError(f"{place}: the range does not run between whole numbers. Add a step, such as 0.1.")
+        if low > high:
+            message = f"{place}: min is above max. Swap them, or change one."
+            if all(_is_number(str(end)) for end in (self.min, self.max)):
+                raise InputError(message)
+            raise Unfit(message, f"a min that is not above max in {place}")
         step = self.step or Fraction(1)
         last = math.floor((high - low) / step)
         excluded = {(each - low) / step for each in self.exclude or ()}

@@ -39,12 +39,14 @@ def neighbourhoods(data: Queried, labels: Sequence[str], metric: Metric) -> Figu
     distances.append(distances[-1] * 1.2)
     (x, y), plot = plane(data.query), _class_plot(data.x, labels, data.query)
     rings: list[Mark] = []
+    reach = 0.0
     for index, k in enumerate(sorted(data.k)):
         reach, stroke, legend = (distances[k - 1] + distances[k]) / 2, _STROKES[index % 3], f"$k = {k}$"
         diamond = ((x + reach, y), (x, y + reach), (x - reach, y), (x, y - reach), (x + reach, y))
         rings.append(Circle((x, y), reach, stroke, legend) if metric == "euclidean" else Path(diamond, stroke, legend))
     alt = "The points, with a ring around the query that holds the nearest k, for each k."
-    return Figure((replace(plot, marks=(*plot.marks, *rings)),), alt)
+    corners = [(x - reach, y - reach), (x + reach, y + reach)]  # of the last ring, which is the widest
+    return Figure((plot_around([*data.x, *corners], [*plot.marks, *rings]),), alt)
 
 
 def decision_regions(x: Rows, labels: Sequence[str], metric: Metric) -> Figure:
@@ -64,15 +66,21 @@ def decision_regions(x: Rows, labels: Sequence[str], metric: Metric) -> Figure:
 
 def _target_plot(data: Queried, y: Sequence[Fraction]) -> Plot:
     points = [(row[0], target) for row, target in zip(data.x, y, strict=True)]
-    marks = [Points(tuple(map(plane, points)))]
+    marks = [Points(tuple(map(plane, points)), labels=tuple(str(row + 1) for row in range(len(points))))]
     return plot_around([*points, (data.query[0], y[0])], marks, y_label="$y$", equal_scale=False)
 
 
-def target_scatter(data: Queried, y: Sequence[Fraction]) -> Figure:
+def _in_rows(panels: Sequence[Plot], alt: str) -> list[Figure]:
+    across = 2 if len(panels) == 4 else _PANELS_IN_A_ROW
+    return [Figure(tuple(panels[at : at + across]), alt) for at in range(0, len(panels), across)]
+
+
+def target_scatters(data: Queried, y: Sequence[Fraction]) -> list[Figure]:
+    """A grid to sketch on for each k."""
     plot = _target_plot(data, y)
     query = Line(1, 0, -float(data.query[0]), "dotted", "query")
-    alt = "The table's points on a grid, with a dotted line at the query."
-    return Figure((replace(plot, marks=(*plot.marks, query)),), alt)
+    alt = "The table's points on a grid for each k, with a dotted line at the query."
+    return _in_rows([replace(plot, marks=(*plot.marks, query), title=f"$k = {k}$") for k in data.k], alt)
 
 
 def regression_curve(points: Sequence[Point], k: int, weighted: bool, ends: tuple[float, float]) -> list[Point]:
@@ -103,4 +111,4 @@ def regression_curves(
         panels.append(replace(plot, marks=(*plot.marks, curve, query), title=f"$k = {k}$"))
     shape = "bends towards each training point" if weighted and max(predictions) > 1 else "is flat"
     alt = f"The prediction at every x, for each k. It {shape}, and can jump where the neighbours change."
-    return [Figure(tuple(panels[at : at + _PANELS_IN_A_ROW]), alt) for at in range(0, len(panels), _PANELS_IN_A_ROW)]
+    return _in_rows(panels, alt)

@@ -20,6 +20,8 @@ from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Lesson, Redraw
 from autograder.solver.work import Work
 
+FAIR_CLASS = 3  # points
+
 
 class Data(search.Queried):
     y: Labels
@@ -44,7 +46,8 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
         raise InputError('draw: goal = "flip" needs two values of k, such as k = [3, 5].')
 
     classes = SHAPES[: options.classes or options.sized(2, 2, 3)]
-    labels = dice.shuffled([*classes, *(dice.choice(classes) for _ in range(points - len(classes)))])
+    dealt = [*classes] * _smallest_class(points, len(classes), max(counts))
+    labels = dice.shuffled([*dealt, *(dice.choice(classes) for _ in range(points - len(dealt)))])
     tallies = [Counter(labels[:k]).most_common(2) for k in counts]
     tied = any(len(tally) > 1 and tally[0][1] == tally[1][1] for tally in tallies)
     if max(counts) > 1 and all(len(tally) == 1 for tally in tallies):
@@ -64,6 +67,15 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
         raise Redraw
     rows = dice.shuffled(range(points))
     return Data.model_validate({"x": [x[i] for i in rows], "y": [labels[i] for i in rows], "query": query, "k": counts})
+
+
+def _smallest_class(points: int, classes: int, k: int) -> int:
+    """A class of one or two can hardly win a vote, which gives the predictions away. But some class must win."""
+    for size in range(min(FAIR_CLASS, points // classes), 1, -1):
+        votes = min(k, points - size * (classes - 1))
+        if k - votes <= (classes - 1) * (votes - 1):
+            return size
+    return 1
 
 
 def ask(data: Data, conventions: Voting) -> list[str]:

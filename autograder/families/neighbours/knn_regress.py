@@ -8,7 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from autograder.families.neighbours import search
-from autograder.families.neighbours.drawings import regression_curves, target_scatter
+from autograder.families.neighbours.drawings import regression_curves, target_scatters
 from autograder.families.points import maths, point_tex, points_table
 from autograder.formula.arithmetic import FAST
 from autograder.formula.build import any_of, given, named, total, when
@@ -133,12 +133,12 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     work.say(
         "Predict the target of a new point from its nearest neighbours in the data below.",
         f"The query is $q = {point_tex(data.query)}$. Use {search.counts_tex(data.k)}."
-        + " On the plot, sketch the prediction at every $x_1$, for each $k$; the sketch is not marked."
+        + " For each $k$, sketch the prediction at every $x_1$ on its plot; the sketch is not marked."
         * (data.features == 1),
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
     if data.features == 1:
-        work.say(target_scatter(data, data.y))
+        work.say(*target_scatters(data, data.y))
     search.state_search(conventions, data.features, work)
     work.state(
         "The prediction is the plain mean of the neighbours' targets."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from autograder.errors import InputError
+from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, weight_names
 from autograder.families.perceptron.bound_data import Conventions, Data, Options, draw
 from autograder.families.perceptron.separability import separability_steps
 from autograder.families.points import plane, plot_around, points_table, signed, signed_marks
@@ -133,6 +134,14 @@ def _best(data: Data, work: Work) -> Expr:
             'Give w and b, or set question = "separable".'
         )
     nearest = [str(row) for row, alpha in enumerate(best.alpha, 1) if alpha]
+    equations = [
+        [*(label * entry for entry in point), Fraction(1)]
+        for point, label, alpha in zip(data.x, data.y, best.alpha, strict=True)
+        if alpha
+    ]
+    solving = "."
+    if len(equations) <= MOST_EQUATIONS_SHOWN:
+        solving = f": {equations_text(equations, weight_names(data.features))}. {shortest_solution(equations)}"
     return work.step(
         "w",
         given(best.w),
@@ -140,9 +149,10 @@ def _best(data: Data, work: Work) -> Expr:
         prompt=rf"The best separator's ${W}$, scaled so that the smallest $y\,{W} \cdot \mathbf{{x}}$ is 1",
         why=rf"Reflect the negative points through the origin: ${W}$ points at the nearest spot of the convex hull "
         rf"of them all. It is the shortest solution of $y\,{W} \cdot \mathbf{{x}} = 1$ at "
-        f"point{'s' * (len(nearest) > 1)} {listing(nearest)}.",
+        f"point{'s' * (len(nearest) > 1)} {listing(nearest)}{solving}",
         mistakes={REVERSED: -vector(best.w), UNIT: vector(best.w) / norm(best.w)},
         weight=2,
+        rescale=UNIT.feedback,
     )
 
 

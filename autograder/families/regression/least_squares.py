@@ -14,6 +14,7 @@ from autograder.formula.arithmetic import FAST
 from autograder.formula.build import dot, given, item, mean, named, result_of, sqrt, vector
 from autograder.formula.linear_system import inverse_times
 from autograder.formula.plain import plain
+from autograder.formula.tex import value_tex
 from autograder.formula.tree import Expr, Like, Tree, call, tree_of
 from autograder.problem.figure import Figure, Line, Mark, Path, Points
 from autograder.problem.model import Mistake
@@ -29,6 +30,7 @@ HALVED = Mistake("halved", "This mean squared error has no half in front.", occa
 ROOT = Mistake("root", "That is the root mean squared error. Leave the root off.", occasional=True)
 SIGNED = Mistake("signed-errors", "Errors of opposite sign have cancelled. Take each one's size.", occasional=True)
 
+LARGEST_INVERSE_SHOWN = 4  # rows
 GRAM, MOMENTS = r"X^{\top} X", r"X^{\top} \mathbf{y}"
 
 
@@ -113,7 +115,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         named(f"({GRAM})^{{-1}} {MOMENTS}", best),
         symbol=THETA,
         prompt=f"The least-squares parameters ${THETA}$, intercept first",
-        why=f"The squared error's gradient is zero where ${GRAM} {THETA} = {MOMENTS}$, the normal equations.",
+        why=f"The squared error's gradient is zero where ${GRAM} {THETA} = {MOMENTS}$, the normal equations."
+        + _inverse_text(work.value(gram)),
         mistakes={
             INTERCEPT_LAST: vector(item(best, index) for index in (*size[1:], 0)),
             NO_INTERCEPT: vector([0, *(item(no_ones, index) for index in size[:-1])]),
@@ -124,6 +127,26 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     _error_steps(theta, data, work)
     if data.features == 1:
         work.explain(_scatter(data, work.value(theta)))
+
+
+def _inverse_text(gram: Sequence[Sequence[Fraction]]) -> str:
+    if len(gram) > LARGEST_INVERSE_SHOWN:
+        return ""
+    size, determinant = range(len(gram)), value_tex(_determinant(gram))
+    adjugate = tuple(tuple(_cofactor(gram, j, i) for j in size) for i in size)
+    return (
+        f" The determinant is ${determinant}$, and dividing the cofactors by it gives "
+        rf"$({GRAM})^{{-1}} = \frac{{1}}{{{determinant}}} {value_tex(adjugate)}$."
+    )
+
+
+def _cofactor(matrix: Sequence[Sequence[Fraction]], row: int, column: int) -> Fraction:
+    minor = _determinant([[*each[:column], *each[column + 1 :]] for index, each in enumerate(matrix) if index != row])
+    return -minor if (row + column) % 2 else minor
+
+
+def _determinant(matrix: Sequence[Sequence[Fraction]]) -> Fraction:
+    return _dot(matrix[0], [_cofactor(matrix, 0, column) for column in range(len(matrix))]) if matrix else Fraction(1)
 
 
 def _error_steps(theta: Expr, data: Data, work: Work) -> None:

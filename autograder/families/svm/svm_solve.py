@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 from pydantic import Field, model_validator
 
 from autograder.errors import InputError
+from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, sum_tex, weight_names
 from autograder.families.points import Dataset, Sign, maths, points_table, signed
 from autograder.families.separator import Overlap, Separator, widest
 from autograder.families.svm.kernels import point_symbol
 from autograder.families.svm.layouts import Look, grid, hard_margin
-from autograder.families.svm.mapping import feature_names
 from autograder.families.svm.margin import (
     BIAS_SIGN,
     Conventions,
@@ -24,8 +25,7 @@ from autograder.families.svm.margin import (
 )
 from autograder.formula.build import any_of, dot, given, mean, norm, result_of, set_of, vector
 from autograder.formula.convex import Row, inner, solve_linear
-from autograder.formula.polynomial import polynomial_tree
-from autograder.formula.tex import formula_tex, value_tex
+from autograder.formula.tex import value_tex
 from autograder.formula.text import listing
 from autograder.formula.tree import Expr, tree_of
 from autograder.problem.model import Mistake
@@ -38,8 +38,6 @@ REVERSED = Mistake("reversed-w", "w points towards the positive class. Check the
 HALVED = Mistake("halved-w", "The direction is right. From one margin line to the other, the score changes by 2.")
 UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 and -1.", True)
 SIGNED = Mistake("signed-alphas", "A multiplier is never negative: the label carries the sign.")
-
-MOST_EQUATIONS_SHOWN = 5
 
 
 class Data(Dataset):
@@ -101,9 +99,10 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         given(best.w),
         symbol=W,
         prompt=f"The weight vector ${W}$",
-        why=f"A support vector's score is its label{_equations(data, support)}. Take the shortest ${W}$ that fits.",
+        why=f"A support vector's score is its label{_solving_for_w(data, support)}",
         mistakes={REVERSED: -vector(best.w), HALVED: vector(best.w) / 2, UNIT: vector(best.w) / norm(best.w)},
         weight=2,
+        rescale=UNIT.feedback,
     )
     biases = {
         row: given(data.y[row], f"y^{{({row + 1})}}") - dot(w, given(data.x[row], point_symbol(row)))
@@ -151,21 +150,23 @@ def _multipliers(best: Separator, columns: dict[int, Any], w: Expr) -> list[Expr
     return [dot(given(rows[row][:-1]), w) if row in rows else given(each) for row, each in enumerate(best.alpha)]
 
 
-def _sum_tex(coefficients: Row, names: list[str]) -> str:
-    terms = {tuple(int(each == name) for each in names): c for name, c in zip(names, coefficients, strict=True) if c}
-    return formula_tex(Expr(polynomial_tree(terms, names)))  # type: ignore[arg-type]
-
-
-def _equations(data: Data, support: list[int]) -> str:
-    names = [*(name.replace("x", "w") for name in feature_names(data.features)), "b"]
-    equations = [f"${_sum_tex([*data.x[row], 1], names)} = {value_tex(data.y[row])}$" for row in support]
-    return f": {listing(equations)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
+def _solving_for_w(data: Data, support: list[int]) -> str:
+    if len(support) > MOST_EQUATIONS_SHOWN:
+        return f". Take the shortest ${W}$ that fits."
+    names = weight_names(data.features)
+    scores = [[*data.x[row], Fraction(1), data.y[row]] for row in support]
+    first, *others = ([*data.x[row], data.y[row]] for row in support)
+    differences = [[a - b for a, b in zip(each, first, strict=True)] for each in others]
+    return (
+        f": {equations_text(scores, [*names, 'b'])}. Subtracting the first removes $b$: "
+        f"{equations_text(differences, names)}. {shortest_solution(differences)}"
+    )
 
 
 def _balances(columns: dict[int, Any], best: Separator) -> str:
     names = [f"alpha{row + 1}" for row in columns]
     sides = zip(zip(*columns.values(), strict=True), [*best.w, 0], strict=True)
-    equations = [f"${_sum_tex(left, names)} = {value_tex(right)}$" for left, right in sides if any(left)]
+    equations = [f"${sum_tex(left, names)} = {value_tex(right)}$" for left, right in sides if any(left)]
     return f": {listing(equations)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
 
 

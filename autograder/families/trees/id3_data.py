@@ -66,6 +66,13 @@ def nodes(tree: Decision, rows: Rows, path: Path = ()) -> Iterator[tuple[Path, D
         yield from nodes(branch, rows.split(tree.word)[value], (*path, (tree.word, value)))
 
 
+def collapsed(tree: Decision) -> Decision:
+    """The same classifier, with a leaf in place of each split whose leaves all agree."""
+    branches = {value: collapsed(branch) for value, branch in tree.branches.items()}
+    first, *others = branches.values() or [tree]
+    return first if not first.branches and all(each == first for each in others) else Decision(tree.word, branches)
+
+
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     """Label the rows by a planted tree, and keep the table if ID3 grows one of that size with no close calls."""
     story = dice.choice(STORIES)
@@ -95,6 +102,8 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     grown = list(nodes(rows.grown(choose=_clear_winner), rows))
     leaves = [reaching for _, node, reaching in grown if not node.branches]
     if len(grown) - len(leaves) != splits or any(len(leaf.majority) != 1 for leaf in leaves):
+        raise Redraw
+    if any(node.branches and collapsed(node).size == 1 for _, node, _ in grown):
         raise Redraw
     # The query goes below the root, and is new to the table where it can be.
     seen = [row[:-1] for row in body]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from autograder.errors import InputError
-from autograder.families.trees.id3_data import Conventions, Data, Options, Path, draw, nodes
+from autograder.families.trees.id3_data import Conventions, Data, Options, Path, collapsed, draw, nodes
 from autograder.families.trees.impurity import CRITERIA, WORST, entropy, gini, log_table, logarithms, weighted
 from autograder.families.trees.labels import census
 from autograder.formula.build import any_of, argmax, argmin, given, named, result_of, worked
@@ -57,7 +57,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         call("id3", given(table), criterion, root),
         prompt="The whole tree, on one line",
         why="Each branch is grown in the same way, from only the rows that reach it. The table below has the scores.",
-        mistakes={mistake: str(each) for mistake, each in wrong.items() if each != key},
+        mistakes={mistake: str(each) for mistake, each in wrong.items() if collapsed(each) != collapsed(key)},
         kind="tree",
         weight=4,
         table=table,
@@ -89,6 +89,7 @@ def _say(data: Data, criterion: str, work: Work) -> None:
     work.state(
         f"Each node splits on the attribute with the {CRITERIA[criterion][0]}, of those that divide its rows.",
         "A node is a leaf only when its rows share a class or no attribute divides them. It takes the majority class.",
+        "A split whose leaves all have one class may be written as a single leaf.",
         "A branch with no rows takes its parent's majority class, and may be left out. Break ties as you like.",
     )
     if data.log_table and criterion != "gini":

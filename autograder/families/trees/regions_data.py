@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from fractions import Fraction
 from itertools import pairwise
+from statistics import mean, multimode
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
 from autograder.families.points import Vector
 from autograder.families.trees.labels import Labelled
-from autograder.formula.thresholds import running_errors, split_errors
+from autograder.formula.thresholds import least, running_errors, split_errors
 from autograder.formula.values import Gap
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Fields, Lesson, Redraw
@@ -77,6 +78,28 @@ class Data(Labelled):
     def root_errors(self) -> dict[Gap, Fraction]:
         gaps = (Gap(low, high) for low, high in pairwise(sorted(set(self.column(self.first)))))
         return {gap: error for gap in gaps if (error := self.error_at(Fraction(gap.low))) is not None}
+
+    def best_predictions(self, query: Vector) -> set[Any]:
+        """What the trees of least error predict, wherever in their gaps the thresholds lie."""
+        roots, inners, labels = self.column(self.first), self.column(self.inner), self.labels()
+        at_root, at_inner = query[self.first - 1], query[self.inner - 1]
+        found: set[Any] = set()
+        for alpha in _either_side(least(self.root_errors()), at_root):
+            rows = [row for row, value in enumerate(roots) if (value <= alpha) == (at_root <= alpha)]
+            leaves = [rows]
+            if (at_root <= alpha) == (self.branch == "left"):
+                gaps = least(split_errors([inners[row] for row in rows], [labels[row] for row in rows]))
+                betas = _either_side(gaps, at_inner)
+                leaves = [[row for row in rows if (inners[row] <= beta) == (at_inner <= beta)] for beta in betas]
+            for leaf in leaves:
+                held = [labels[row] for row in leaf]
+                found.update([mean(held)] if self.is_real else multimode(held))
+        return found
+
+
+def _either_side(gaps: list[Gap], value: Fraction) -> list[Fraction]:
+    """A threshold from each gap, and from a gap that holds `value` one that sends it each way."""
+    return [Fraction(gap.low) for gap in gaps] + [value for gap in gaps if gap.low < value < gap.high]
 
 
 class Options(Lesson):

@@ -215,4 +215,14 @@ def _state_conventions(conventions: Conventions, work: Work) -> None:
         work.state(f"The best attribute has the {CRITERIA[conventions.criterion][0]}.")
 
 
-FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask)
+def fit(data: TableData, options: Options, work: Work) -> None:
+    ratios = (name for name in work.askable if name.startswith("gain_ratio."))
+    decides = work.asks("best") and PLAIN_GAIN.id in work.steps["best"].mistakes
+    if options.goal == "gain-ratio-disagrees" and not decides and not any(map(work.asks, ratios)):
+        raise InputError(
+            'draw: goal = "gain-ratio-disagrees" shows only where a gain ratio is asked. '
+            'Set criterion = "gain-ratio" under [conventions], or add "gain_ratio.*" to ask.'
+        )
+
+
+FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask, fit)

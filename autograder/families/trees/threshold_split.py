@@ -24,7 +24,7 @@ from autograder.families.trees.impurity import (
 from autograder.families.trees.labels import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, any_gap, census
 from autograder.families.trees.threshold_data import Conventions, Data, Options, candidates, draw, ties
 from autograder.families.trees.threshold_text import CRITERIA, candidates_table, fit_figure, set_the_scene
-from autograder.formula.build import argmax, given, item, mean, named, result_of, total, vector, when, worked
+from autograder.formula.build import any_of, argmax, given, item, mean, named, result_of, total, vector, when, worked
 from autograder.formula.text import listing
 from autograder.formula.tree import Expr, Like, call
 from autograder.formula.values import Gap, Number
@@ -37,6 +37,7 @@ AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks f
 ABSOLUTE = Mistake("absolute-error", "You added the sizes of the errors. Square each one first.")
 
 SIDES = {"left": "L", "right": "R"}
+NO_VALUE = call("div", 1, 0)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Split:
     def if_divided(self, formula: Expr) -> Expr:
         """A threshold beyond all the points makes no split, so nothing follows through from it."""
         left = total(self.goes_left)
-        return when(left * (len(self.key) - left), formula, call("div", 1, 0))
+        return when(left * (len(self.key) - left), formula, NO_VALUE)
 
     def side(self, name: str, values: Sequence[str]) -> list[str]:
         return [value for value, left in zip(values, self.key, strict=True) if left == (name == "left")]
@@ -112,11 +113,14 @@ def _threshold(
             why=f"Find each feature's best threshold, then take the feature whose split has the {direction} {measure}.",
             options=[f"x{number}" for number in merits],
         )
-    mistakes: dict[Mistake, Like] = {
-        WORST: _by_feature(feature, {number: any_gap(_extreme(gaps, min)) for number, gaps in merits.items()})
-    }
-    if (edge := best[winners[0]][0].high) < max(data.column(winners[0])):
-        mistakes[ON_THE_POINT] = edge
+    # The first mistake that fits is named, and a best gap's upper end may also be the start of the worst gap.
+    mistakes: dict[Mistake, Like] = {}
+    edges = {number: [gap.high for gap in gaps if gap.high < max(data.column(number))] for number, gaps in best.items()}
+    if edges[winners[0]]:
+        mistakes[ON_THE_POINT] = _by_feature(
+            feature, {number: any_of(*each) if each else NO_VALUE for number, each in edges.items()}
+        )
+    mistakes[WORST] = _by_feature(feature, {number: any_gap(_extreme(gaps, min)) for number, gaps in merits.items()})
     return feature, work.step(
         "threshold",
         _by_feature(feature, {number: any_gap(gaps) for number, gaps in best.items()}),

@@ -10,7 +10,7 @@ from autograder.families.points import maths, point_tex
 from autograder.families.trees.labels import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, any_gap, census, points_across
 from autograder.families.trees.regions_data import LEAVES, Data, Options, draw
 from autograder.families.trees.regions_figures import blank_figure, solved_figure
-from autograder.formula.build import argmax, given, named, result_of, sqrt, total, when, worked
+from autograder.formula.build import any_of, argmax, given, named, result_of, sqrt, total, when, worked
 from autograder.formula.tex import value_tex
 from autograder.formula.text import listing, literal
 from autograder.formula.thresholds import least
@@ -52,14 +52,23 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if data.is_real:
         _mse([given(y) - at_leaf(point, leaves) for point, y in zip(data.x, data.targets(), strict=True)], work)
     if data.query:
+        own = at_leaf(data.query, leaves)
+        others = sorted(data.best_predictions(data.query) - {work.value(own)}) if data.alpha is None else []
         work.step(
             "predict",
-            at_leaf(data.query, leaves),
+            any_of(own, *others) if others else own,
             symbol=r"\hat y",
             prompt=f"The tree's prediction for the point ${point_tex(data.query)}$",
-            why=f"The point reaches leaf {work.value(at_leaf(data.query, LEAVES))}.",
+            why=f"The point reaches leaf {work.value(at_leaf(data.query, LEAVES))}."
+            + " Other trees fit the points as well and predict otherwise, so their predictions are right too."
+            * bool(others),
             **({} if data.is_real else {"options": sorted(set(data.classes()))}),  # type: ignore[arg-type]
         )
+        if others and work.asks("predict"):
+            work.warn(
+                "Equally good trees predict differently at the query, so each of their predictions is marked right. "
+                "For one answer, move the query out of the thresholds' gaps, or give alpha and beta."
+            )
     predictions = [work.valid[f"leaf.{leaf}"][0] for leaf in LEAVES]
     work.explain(solved_figure(data, single(work.value(alpha)), single(work.value(beta)), predictions))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from autograder.formula.reader.limits import Unreadable
-from autograder.formula.tree import Tree
+from autograder.formula.tree import Tree, names_in
 
 E: Tree = ["const", "e"]
 CONSTANTS = ("e", "pi")
@@ -22,14 +22,22 @@ _OF_ONE: dict[str, Callable[[Tree], Tree]] = {
     "sigmoid": lambda value: ["div", 1, ["add", 1, ["exp", ["neg", value]]]],
     "abs": lambda value: ["abs", value],
     "sign": lambda value: ["sign", value],
+    "floor": lambda value: ["floor", value],
+    "round": lambda value: ["round", value],
     "norm": lambda value: ["norm", value],
     **dict.fromkeys(WRAPPERS, lambda value: value),
 }
-_OF_TWO = {"dot": "dot", "pow": "pow", "fraction": "div", "log": "log"}
-_OF_MANY = ("min", "max", "set", *LISTS)
+_OF_TWO = {"dot": "dot", "pow": "pow", "fraction": "div", "log": "log", "round": "round"}
+_OF_MANY = ("min", "max", "sum", "mean", "set", *LISTS)
 _SYNONYMS = {"sgn": "sign", "fabs": "abs", "power": "pow", "rational": "fraction", "frozenset": "set"}
 
 FUNCTIONS = {name: name for name in (*_OF_ONE, *_OF_TWO, *_OF_MANY)} | _SYNONYMS
+ADVERTISED = (
+    *("sqrt", "exp", "ln", "log2", "log10", "abs", "sign", "tanh", "sigmoid", "floor", "round"),
+    *("sum", "mean", "min", "max", "dot", "norm"),
+)
+# These are natural names for a part too. With a bracket straight after, they are the function.
+ALSO_NAMES = ("sum", "mean", "min", "max", "floor", "round", "norm")
 PYTHON_LOG = "math.log"  # natural, whatever the problem's base
 # These may be written without brackets, as in "ln 2".
 PREFIXES = ("sqrt", "cbrt", "ln", "log", "exp", "tanh")
@@ -46,16 +54,22 @@ def apply(name: str, arguments: list[Tree]) -> Tree:
         alone = arguments[0] if len(arguments) == 1 else None
         if isinstance(alone, list) and alone[0] in ("vec", "set"):
             arguments = alone[1:]
+        elif name in ("min", "max") and alone is not None and names_in(alone, "var"):
+            return [f"{name}_of", alone]
+        elif name in ("sum", "mean") and alone is not None and names_in(alone, "var"):
+            return [name, alone]
         if name in ("min", "max") and len(arguments) < 2:
             raise Unreadable(f"Write {name} as {name}(a, b).")
         if not arguments and name != "set":
             raise Unreadable(f"{name}() is empty. Put the values between its brackets.")
+        if name in ("sum", "mean"):
+            return [name, ["vec", *arguments]]
         return ["vec" if name in LISTS else name, *arguments]
     if name in _OF_TWO and len(arguments) == 2:
         return [_OF_TWO[name], *arguments]
     if name in _OF_ONE and len(arguments) == 1:
         return _OF_ONE[name](arguments[0])
-    raise Unreadable(f"Write {name} as {name}({'a, b' if name in _OF_TWO and name != 'log' else 'a'}).")
+    raise Unreadable(f"Write {name} as {name}({'a, b' if name in _OF_TWO and name not in ('log', 'round') else 'a'}).")
 
 
 def course_log(value: Tree, base: str | None) -> Tree:

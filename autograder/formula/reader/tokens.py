@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from autograder.formula.reader.characters import plain_characters
-from autograder.formula.reader.functions import CONSTANTS, FUNCTIONS, PREFIXES, PYTHON_LOG
+from autograder.formula.reader.functions import ALSO_NAMES, CONSTANTS, FUNCTIONS, PREFIXES, PYTHON_LOG
 from autograder.formula.reader.limits import Unreadable, quoted
 from autograder.formula.reader.numerals import COMMA_NUMERAL, POINT_NUMERAL, numeral_value
 from autograder.formula.text import listing
@@ -88,7 +88,8 @@ def _word(text: str, at: int, variables: tuple[str, ...], after_operand: bool, s
     if found := pattern.match(text, at):
         word, following = found[0], text[found.end() : found.end() + 1]
         bare = _bare(word)
-        if name := spellings.get(bare) or spellings.get(bare.lower()):
+        is_call = following == "(" and word.lower() in ALSO_NAMES
+        if not is_call and (name := spellings.get(bare) or spellings.get(bare.lower())):
             if not following.isdigit():
                 return Token("name", word, ["var", name], spaced)
         elif function := FUNCTIONS.get(word.lower()):

@@ -1,4 +1,7 @@
-"""A vector, and a matrix. Each right entry earns its share."""
+"""A vector, and a matrix. Each right entry earns its share.
+
+Where the step's `spec` has `rescale`, that is the feedback for a positive multiple of the key.
+"""
 
 from __future__ import annotations
 
@@ -54,6 +57,12 @@ def _asked_shape(step: Step) -> tuple[int, ...]:
 
 def _is_row(value: Value) -> bool:
     return isinstance(value, tuple) and bool(value) and all(map(is_number, value))
+
+
+def _is_positive_multiple(entries: Value, keys: Value, step: Step) -> bool:
+    pairs = [(Fraction(entry), Fraction(key)) for entry, key in zip(entries, keys, strict=True)]
+    entry, key = max(pairs, key=lambda pair: abs(pair[1]))
+    return entry * key > 0 and all(match_number(a, b * entry / key, step).right for a, b in pairs)
 
 
 class _ArrayKind(Kind):
@@ -112,6 +121,9 @@ class _ArrayKind(Kind):
         if whole is RIGHT:
             return RIGHT
         share = Fraction(matches.count(RIGHT), len(matches))
+        rounded = whole.too_coarse and any(entry != int(entry) for entry in entries)
+        if "rescale" in step.spec and not rounded and _is_positive_multiple(entries, keys, step):
+            return Match(share, step.spec["rescale"])
         return Match(share, whole.note or ("Some entries are right." if share else ""), whole.too_coarse)
 
     def write(self, value: Value, step: Step) -> str:

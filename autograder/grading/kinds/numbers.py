@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import replace
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any
 
 from autograder.formula.arithmetic import FAST, FLOAT_NOISE
@@ -35,6 +36,11 @@ from autograder.problem.model import Step
 _BARE_NUMBER = re.compile(PLAIN_NUMBER)
 _GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
 _THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
+_TWO_ENDS = re.compile(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
+_ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
+_LONGEST_INTERVAL = 120  # characters; the search slows on more
+_NOT_ONE = "It is a list or an interval, and one number is needed. Give just one, such as 0.25."
+_NOT_AN_INTERVAL = "One number is wanted here, not an interval. Give any one value from inside your interval."
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {word: str(number) for number, word in enumerate(_WORDS.split())}
 
@@ -43,13 +49,20 @@ class NumberKind(Kind):
     words = _NUMBER_WORDS
 
     def hint(self, step: Step) -> str:
+        if _asks_for_threshold(step):
+            return f"one {'decimal or fraction' if step.spec.get('finished') else 'number'}, not an interval"
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
     def read(self, text: str, step: Step) -> Reading:
         if _BARE_NUMBER.fullmatch(text):
             return Reading(plain_value(text), text, "." not in text)
-        *working, last = members(normalised(text))
-        tree, value = self._number(last, step)
+        try:
+            *working, last = members(normalised(text))
+            tree, value = self._number(last, step)
+        except Unreadable:
+            if _asks_for_threshold(step) and _is_interval(text):
+                raise Unreadable(_NOT_AN_INTERVAL) from None
+            raise
         if working and step.tolerance.get("exact") and has_decimals(tree):
             tree, value = self._before_rounding(working[-1], value, step) or (tree, value)
         check_finished(tree, step)
@@ -61,6 +74,8 @@ class NumberKind(Kind):
             text = text.replace(" ", "")
         if _asks_for_threshold(step) and (test := _THRESHOLD_TEST.match(text)):
             text = text[test.end() :]
+        if _is_bracketed_list(text):
+            raise Unreadable(_NOT_ONE)
         refusal = None
         for found in valued(readings(text, notation_of(step))):
             if isinstance(found, Unreadable):
@@ -71,7 +86,7 @@ class NumberKind(Kind):
                 return found[0][1], found[1][0]  # array([0.25])
         if "log" in text.lower() and not step.spec.get("log_base") and (either := self._in_any_base(text, step)):
             return either
-        raise refusal or Unreadable("It is a list, and one number is needed. Give just one, such as 0.25.")
+        raise refusal or Unreadable(_NOT_ONE)
 
     def _in_any_base(self, text: str, step: Step) -> tuple[Tree, Number] | None:
         """log(8)/log(2) needs no base."""
@@ -106,6 +121,21 @@ class NumberKind(Kind):
 
     def to_json(self, value: Value, step: Step) -> Any:
         return json_number(value.midpoint if isinstance(value, Gap) else value)
+
+
+def _is_bracketed_list(text: str) -> bool:
+    """Whether brackets go round the whole text and hold a comma of their own. (3,9) is a pair, and never 3.9."""
+    text = text.lstrip("+- ")
+    outer = len(text) - len(text.lstrip("([{< "))
+    if "," not in text or not outer:
+        return False
+    depths = list(accumulate((letter in "([{<") - (letter in ")]}>") for letter in text))
+    enclosing = min(depths[outer - 1 : len(text.rstrip(")]}>' "))], default=0)
+    return enclosing > 0 and any(letter == "," and at == enclosing for letter, at in zip(text, depths, strict=True))
+
+
+def _is_interval(text: str) -> bool:
+    return len(text) <= _LONGEST_INTERVAL and not _ONE_NUMERAL.fullmatch(text) and bool(_TWO_ENDS.search(text))
 
 
 def _asks_for_threshold(step: Step) -> bool:

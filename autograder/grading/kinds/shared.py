@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from decimal import Context
 from fractions import Fraction
 
 from autograder.formula.evaluate import evaluate
 from autograder.formula.plain import plain, plain_number
 from autograder.formula.reader import Unreadable
+from autograder.formula.reader.limits import MAX_DIGITS
 from autograder.formula.reader.readings import Notation
 from autograder.formula.tree import Tree, walk
 from autograder.formula.values import Number, Undefined, Value, decimal_places, decimal_text, numbers_in
@@ -16,6 +18,7 @@ from autograder.grading.tolerance import is_coarse_rounding, places_needed, with
 from autograder.problem.model import Step
 
 LARGEST = 10**300
+_LONGEST_WRITTEN = 30  # characters, beyond which a number goes into scientific notation
 # Most answers are a bare decimal or fraction, and need no parser.
 PLAIN_NUMBER = r"-?(?:(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20}|/[1-9][0-9]{0,8})?|\.[0-9]{1,20})"
 TOO_COARSE = Match(Fraction(0), "This is rounded too far: more digits were needed.", too_coarse=True)
@@ -133,10 +136,16 @@ def match_all(matches: list[Match]) -> Match:
 
 
 def write_number(number: Number, step: Step) -> str:
-    if _is_short(number) or step.tolerance.get("exact"):
+    if step.tolerance.get("exact"):
         return plain_number(number)
-    text = decimal_text(number, places_needed(number, step.tolerance))
-    return text if within(Fraction(text), number, step.tolerance) and len(text) < 30 else plain_number(number)
+    text = plain_number(number) if _is_short(number) else decimal_text(number, places_needed(number, step.tolerance))
+    if len(text) < _LONGEST_WRITTEN and (_is_short(number) or within(Fraction(text), number, step.tolerance)):
+        return text
+    if len(full := plain_number(number)) < _LONGEST_WRITTEN:
+        return full
+    top, bottom = number.as_integer_ratio()
+    roundings = (f"{Context(prec=digits).divide(top, bottom):e}" for digits in range(6, MAX_DIGITS + 1))
+    return next((each.replace("+", "") for each in roundings if within(Fraction(each), number, step.tolerance)), full)
 
 
 def closed_form_of(value: Value, step: Step) -> str | None:

@@ -28,6 +28,16 @@ def _rows(step: Step) -> Rows:
     return Rows.of(step.spec["table"], step.spec["criterion"])
 
 
+def _collapses_to(word: str, rows: Rows, known: dict[tuple[int, ...], bool]) -> bool:
+    """Whether some tie-break grows a subtree whose leaves are all `word`. Many orders of splits reach the same rows."""
+    identity = tuple(map(id, rows.rows))
+    if identity not in known:
+        splits = [rows.split(name).values() for name in rows.best()]
+        agreeing = (all(_collapses_to(word, each, known) for each in split if each.rows) for split in splits)
+        known[identity] = word in rows.majority and (not splits or any(agreeing))
+    return known[identity]
+
+
 def _faults(node: Decision, rows: Rows, target: Decision | None) -> Iterator[str]:
     """A fault, or nothing, for each node that the tree has or lacks.
 
@@ -40,9 +50,13 @@ def _faults(node: Decision, rows: Rows, target: Decision | None) -> Iterator[str
         return each.word, bool(each.branches)
 
     allowed = {(name, True) for name in best} or {(name, False) for name in rows.majority}
-    if target and choice(target) not in allowed:
-        allowed = {choice(target)}
-    if choice(node) in allowed:
+    leaves = (each.word for each in (node, target) if best and each and not each.branches)
+    collapsed = {(word, False) for word in leaves if _collapses_to(word, rows, {})}
+    if target and choice(target) not in allowed | collapsed:
+        allowed, collapsed = {choice(target)}, set()
+    if choice(node) in collapsed:
+        yield from [""] * rows.grown().size  # it earns what the subtree would
+    elif choice(node) in allowed:
         yield ""
     elif not node.branches:
         yield from [TOO_SOON if best else WRONG_LEAF] * rows.grown().size

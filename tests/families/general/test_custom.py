@@ -11,6 +11,7 @@ from autograder.bank.source import source_of
 from autograder.errors import InputError
 from autograder.grading.key import key_answers, solution_json
 from autograder.grading.marking import mark_problem
+from autograder.problem.working import worked_steps
 
 GUIDE = (Path(__file__).parents[3] / "docs" / "custom.md").read_text(encoding="utf-8")
 EXAMPLE = tomllib.loads(re.search("(?s)```toml\n(.*?)```", GUIDE)[1])
@@ -163,7 +164,7 @@ def test_an_instructors_wording_does_not_remove_the_numbers():
         ([], {"statement": "{{c}}"}, "c}} is not a variable"),
         ([], {"conditions": ["a > b"]}, "a > b does not hold"),
         ([], {"variables": {"a": {"min": 1, "max": 5}}, "conditions": ["a > 5"]}, "no variant was found with a > 5"),
-        ([], {"variables": {"a": {"min": 5, "max": 1}}}, "a value in the range of data.variables.a"),
+        ([], {"variables": {"a": {"min": 5, "max": 1}}}, "data.variables.a: min is above max"),
         ([], {"variables": {"a": {"min": 0.1, "max": 0.9}}}, "Add a step"),
         ([], {"variables": {"a": {"min": 1}}}, "min with max"),
         ([], {"variables": {"a": {"min": 1, "max": 2, "length": 3, "distinct": True}}}, "not 3 distinct"),
@@ -182,3 +183,40 @@ def test_there_is_nothing_to_draw_without_data_or_with_fixed_data():
         source_of({"family": "custom"}, "mine.toml")
     with pytest.raises(InputError, match="nothing to steer"):
         custom(top={"draw": {"calculator": False}})
+
+
+@pytest.mark.parametrize(
+    ("formula", "wanted"),
+    [("sum(v)", 12), ("mean(2*v)", 8), ("max(v) - min(v)", 10), ("sum(1, 2, v1)", 6), ("floor(-v1/2)", -2),
+     ("floor(sqrt(v1)^2)", 3), ("floor(log2(9))", 3), ("round(5/2)", 3), ("round(-5/2)", -3),
+     ("round(sqrt(2), 2)", 1.41), ("round(mean(v)/3, 1)", 1.3)],
+)  # fmt: skip
+def test_summaries_and_rounding(formula, wanted):
+    problem = custom({"answer": formula}, variables={"v": [3, -0.5, 9.5]}).issue(0)
+    assert values(problem) == {"part0": wanted}
+    assert worked_steps(problem)[0].lines
+
+
+def test_a_part_may_be_named_after_its_function_and_follows_through():
+    parts = {"id": "u", "answer": "2*v"}, {"id": "mean", "answer": "mean(u)"}, {"id": "rest", "answer": "sum(u) - mean"}
+    problem = custom(*parts, variables={"v": [1, 2]}).issue(0)
+    assert values(problem) == {"u": [2, 4], "mean": 3, "rest": 3}
+    assert marked(problem, u="[2, 6]", mean="4")["mean"].status == "follow_through"
+
+
+@pytest.mark.parametrize(
+    ("answer", "variable", "said"),
+    [("median(v)", [1, 2], "The names here are: v. The functions are: sqrt, .*mean"),
+     ("mean(v)", 3, "need a vector"), ("floor(v)", [1, 2], "where a number belongs"),
+     ("round(v, 0.5)", 3, "whole number of decimal places"), ("v", {"min": 5, "max": 1}, "min is above max")],
+)  # fmt: skip
+def test_errors_about_functions_and_ranges(answer, variable, said):
+    with pytest.raises(InputError, match=said):
+        custom({"answer": answer}, variables={"v": variable}).issue(0)
+
+
+def test_the_solution_of_a_choice_shows_its_comparisons():
+    part = {"options": ["high", "low", "fair"], "answer": "fair", "when": {"high": "a > 9", "low": "2*a < 7"}}
+    why = custom(part, variables={"a": 3}).issue(0).parts[0].why.replace(r"\allowbreak ", "")
+    assert "$a > 9$ is $3 > 9$, which is false" in why
+    assert "$6 < 7$, which is true" in why

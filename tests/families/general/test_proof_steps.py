@@ -14,7 +14,7 @@ from tests.families.oracles.proof_steps import always_holds
 def test_every_line_holds_on_real_runs_and_every_false_version_fails_on_one():
     for line in load_problem("proof-steps").recipe.data.lines:
         assert always_holds(line.text), line.text
-        assert not [each.text for each in line.false if always_holds(each.text)]
+        assert not [each.text for each in line.false or () if always_holds(each.text)]
 
 
 def test_the_two_bounds_may_be_interleaved_in_any_way_and_no_other_swap_is_right():

@@ -48,7 +48,7 @@ def mistakes():
 
 @cache
 def always_holds(tex):
-    text = tex.strip("$")
+    text = tex.strip("$").replace(r"R\sqrt", r"R*\sqrt")
     for written, python in _PYTHON:
         text = text.replace(written, python)
     text = re.sub(r"\\sqrt\{(.*?)\}", r"sqrt(\1)", re.sub(r"\\\|(\w+)\\\|", r"norm(\1)", text))
