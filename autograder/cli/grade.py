@@ -81,11 +81,14 @@ class Tally:
 
     rows: list[tuple[str, Fraction, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    out_of: Fraction = Fraction(0)  # less than was issued, once a whole problem is dropped
 
     def add(self, mark: Mark) -> None:
-        student = mark.seat.student.id
+        from autograder.course.gradebook import joined_notes
+
+        student, self.out_of = mark.seat.student.id, mark.result.max_score
         notes = [*mark.review, *([] if mark.counts else ["does not count"])]
-        self.rows.append((student, mark.result.score - mark.late_penalty, "; ".join(notes)))
+        self.rows.append((student, mark.result.score - mark.late_penalty, joined_notes(notes)))
         if mark.superseded_by:
             self.warnings.append(
                 f"{mark.source} does not count for {student}: their submission {mark.superseded_by} is on record, "
@@ -116,9 +119,7 @@ def _summarise(tally: Tally, graded: Graded, dry_run: bool) -> None:
     sentence = f"Marked {len(scores):,} of {output.counted(len(release.seats), 'student')}"
     if len(scores) > 1:
         sentence += f": mean {points_text(mean(scores))}, median {points_text(median(scores))}"
-    click.echo(
-        f"{sentence}, out of {points_text(sum(release.points, Fraction(0)))} points." if scores else f"{sentence}."
-    )
+    click.echo(f"{sentence}, out of {points_text(tally.out_of)} points." if scores else f"{sentence}.")
 
     listed = tally.rows if len(scores) <= _MOST_LISTED else [row for row in tally.rows if row[2]]
     if listed:

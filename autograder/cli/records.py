@@ -1,4 +1,4 @@
-"""`log`, `attempts`, `feedback` and `database`."""
+"""`log`, `attempts`, `unusable`, `feedback` and `database`."""
 
 from __future__ import annotations
 
@@ -76,6 +76,38 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
         output.print_table(("Attempt", "Handed in", "Score", "Counts", "File"), rows, right=("Attempt", "Score"))
     score = "" if standing.score is None else f", {points_text(standing.score)} / {points_text(standing.max_score)}"
     click.echo(output.printable(" ".join((f"{student}: {standing.status}{score}.", *standing.remarks))))
+
+
+@click.command()
+@options.release
+@click.option("--show", type=click.IntRange(1, 10**6), metavar="N", help="Print file N, byte for byte.")
+@options.as_json
+def unusable(release: Path, show: int | None, as_json: bool) -> None:
+    """List the files that were kept but not marked.
+
+    \b
+    Example:
+      autograder unusable release --show 1 > scan.pdf
+    """
+    from autograder.course.records import open_records
+    from autograder.course.release import Release
+
+    with open_records(Release.open(release)) as records:
+        files = records.store.refused_files()
+        if show and show > len(files):
+            raise click.ClickException(f"There is no file {show}. Leave out --show to list them.")
+        if show:
+            click.echo(records.store.refused_raw(files[show - 1]), nl=False)
+            return
+    for number, file in enumerate(files, 1):
+        if as_json:
+            sender = file.student or None
+            output.print_json({"number": number, "student": sender, "file": file.source, "reason": file.reason})
+        else:
+            click.secho(output.printable(f"{number:>3}  {file.student or 'unknown sender'}: {file.source}"), bold=True)
+            click.echo(output.printable(f"     {file.reason}"))
+    if not files and not as_json:
+        click.echo("No file has been refused.")
 
 
 @click.command()

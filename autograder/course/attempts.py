@@ -49,10 +49,6 @@ class Attempt:
         """A file never counts in place of one that ranks higher, whatever their times and scores."""
         return 0 if self.is_blank else 1 if self.unreadable else 2 if self.reissued else 3
 
-    @property
-    def uses_an_attempt(self) -> bool:
-        return not (self.is_blank or self.unreadable or self.reissued)
-
     @cached_property
     def result(self) -> Result:
         parts, notes = json.loads(self.marks)

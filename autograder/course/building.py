@@ -13,6 +13,7 @@ from pathlib import Path
 from autograder.bank import Assignment
 from autograder.course.documents import Style, has_documents, typeset_missing, write_documents
 from autograder.course.drawing import draw_variants
+from autograder.course.gradebook import refresh_grades
 from autograder.course.policy import issued_settings
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.roster import Roster
@@ -51,6 +52,8 @@ def build_release(
 ) -> Built:
     """Make a release, or add to one whatever it lacks. No issued file is ever changed."""
     folders = Folders(root)
+    if spares is not None and spares < 0:
+        raise InputError(f"The number of spares should be 0 or more, not {spares}.")
     if not folders.manifest.exists() and not is_unused(root):
         raise InputError(f"{root} already exists and is not a release. Give --out a new or empty folder.")
     has_tex = pdf and find_engine() is not None
@@ -79,6 +82,8 @@ def build_release(
         if release != before:
             release.at(stage).save()
         publish(stage, folders)
+        if release != before:
+            refresh_grades(release)
     if pdf and not has_tex:
         warnings.append(NO_TEX)
     return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))

@@ -11,6 +11,7 @@ from autograder.formula.reader import Unreadable
 from autograder.formula.tree import Tree
 from autograder.grading.answer_file import AnswerFile, parse_answers
 from autograder.grading.kinds import KINDS
+from autograder.grading.result import Result
 from autograder.problem.model import Problem, Sheet, Step
 
 if TYPE_CHECKING:
@@ -155,3 +156,11 @@ def _keyless_sheet(path: Path) -> Sheet:
         ) from error
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not the {FORMAT_FILE} that came with a worksheet. Get a fresh copy.") from error
+
+
+def nothing_was_read(sheet: Sheet, result: Result) -> bool:
+    """Whether there are answers, and none is readable. Such a file costs no attempt, wherever it is handed in."""
+    # A waived part's status no longer says whether its answer was read.
+    waived = {f"{each.number}.{step.id}" for each in sheet.problems for step in each.parts if step.waived}
+    given = [part for part in result.parts if part.id not in waived and (part.typed or part.status == "unreadable")]
+    return bool(given) and all(part.status == "unreadable" for part in given)

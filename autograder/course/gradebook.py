@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from autograder.course.documents import Style
     from autograder.course.records import Records
 
-__all__ = ["points_text", "write_grades"]
+__all__ = ["joined_notes", "points_text", "refresh_grades", "write_grades"]
 
 _PAGES_AT_ONCE = 400
 
@@ -70,7 +70,21 @@ def _row(release: Release, standing: Standing) -> list[str]:
         problems = [points_text(score) for score in scores]
     total = ["" if standing.score is None else points_text(standing.score), points_text(standing.max_score)]
     origin = [standing.submitted_at.isoformat() if standing.submitted_at else "", attempt.source if attempt else ""]
-    return [*details, standing.status, *total, *problems, *origin, "; ".join((*standing.review, *standing.remarks))]
+    return [*details, standing.status, *total, *problems, *origin, joined_notes((*standing.review, *standing.remarks))]
+
+
+def joined_notes(notes: Sequence[str]) -> str:
+    """Some notes are sentences, and some are phrases."""
+    return "".join(note + (" " if note.endswith(".") else "; ") for note in notes).removesuffix("; ").rstrip()
+
+
+def refresh_grades(release: Release) -> None:
+    """After students are added or reissued, so that a grades.csv that exists is still true."""
+    if release.folders.grades.exists():
+        from autograder.course.records import open_records
+
+        with open_records(release) as records:
+            write_grades(records)
 
 
 def _seal(standing: Standing) -> bytes:

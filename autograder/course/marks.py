@@ -21,7 +21,8 @@ from autograder.course.records.store import now
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.staging import locked
 from autograder.course.standing import counted_attempt, review_notes
-from autograder.course.submissions import Collected, Submission, collect
+from autograder.course.submissions import Submission, collect
+from autograder.course.unusable import record_unusable
 from autograder.course.workers import Progress, Workers, no_progress
 from autograder.errors import InputError
 from autograder.grading.policy import days_late
@@ -50,7 +51,9 @@ class Mark:
             "counts": self.counts,
             "review": list(self.review),
             "days_late": self.days_late,
+            "score_before_penalty": float(self.result.score),
             "late_penalty": float(self.late_penalty),
+            "score_after_penalty": float(self.result.score - self.late_penalty),
             **self.result.to_json(),
         }
 
@@ -108,7 +111,7 @@ def grade_release(
                 absent = (each.seat for each in records.standings() if each.status == "missing")
                 missing = [seat for seat in absent if seat.student.id not in by_student]
             else:
-                _record_unusable(records, collected)
+                record_unusable(records, collected, paths)
                 missing = write_grades(records, workers, pages_for=by_student if feedback else ())
     return Graded(release, tuple(collected.unusable), tuple(missing))
 
@@ -179,10 +182,3 @@ def _mark(seat: Seat, attempts: list[Attempt], offered: list[Attempt], history: 
     penalty = shown.result.score * (1 - history.policy.share_kept(late)) if late else Fraction(0)
     instead = counted.source if counted and counted is not shown else None
     return Mark(seat, shown.result, shown.source, tuple(review_notes(shown)), shown is counted, instead, late, penalty)
-
-
-def _record_unusable(records: Records, collected: Collected) -> None:
-    with records.writing():
-        for source, reason in collected.unusable:
-            for student in collected.senders[source]:
-                records.store.add_refusal(student.id, source, reason)

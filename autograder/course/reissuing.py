@@ -10,6 +10,7 @@ from autograder.bank import Assignment, load_assignment
 from autograder.course.building import NO_TEX
 from autograder.course.documents import Style, typeset_missing, write_documents
 from autograder.course.drawing import draw_variants
+from autograder.course.gradebook import refresh_grades
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.seating import new_codes
 from autograder.course.staging import publish, staged
@@ -49,6 +50,7 @@ def reissue_variant(root: Path, student: str, assignment_file: str | None = None
         _set_aside(folders, old)
         release.save()
         publish(stage, folders)
+        refresh_grades(release)
     return Reissued(release, new, tuple(dict.fromkeys(warnings)))
 
 

@@ -44,14 +44,21 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _occasion(attempt: Attempt) -> tuple[datetime, int] | None:
-    """Files handed in together are one attempt. An empty file costs none, and nor does one with no time."""
-    if attempt.submitted_at is None or attempt.is_blank:
+    """Files handed in together are one attempt. An empty or unreadable file costs none, nor one with no time."""
+    if attempt.submitted_at is None or attempt.is_blank or attempt.unreadable:
         return None
     return attempt.submitted_at, attempt.number * attempt.direct
 
 
-def _occasions(attempts: Sequence[Attempt]) -> list[tuple[datetime, int]]:
-    return sorted(set(filter(None, map(_occasion, attempts))))
+def _occasions(attempts: Sequence[Attempt], replaced: str | None = None) -> list[tuple[datetime, int]]:
+    """Those on the current sheet, or on a replaced variant: each has the whole limit."""
+    on_sheet = (each for each in attempts if (each.variant if each.reissued else None) == replaced)
+    return sorted(set(filter(None, map(_occasion, on_sheet))))
+
+
+def _is_over_limit(attempt: Attempt, attempts: Sequence[Attempt], limit: int | None) -> bool:
+    replaced = attempt.variant if attempt.reissued else None
+    return limit is not None and _occasion(attempt) in _occasions(attempts, replaced)[limit:]
 
 
 def attempts_left(student: str, attempts: Sequence[Attempt], history: History) -> int | None:
@@ -60,16 +67,17 @@ def attempts_left(student: str, attempts: Sequence[Attempt], history: History) -
 
 
 def counted_attempt(student: str, attempts: Sequence[Attempt], history: History) -> Attempt | None:
-    policy, due = history.policy, history.due(student)
-    allowed = {None, *_occasions(attempts)[: history.limit(student)]}
+    policy, due, limit = history.policy, history.due(student), history.limit(student)
     eligible = [
         each
         for each in attempts
-        if _occasion(each) in allowed and not policy.is_too_late(days_late(due, each.submitted_at))
+        if not _is_over_limit(each, attempts, limit) and not policy.is_too_late(days_late(due, each.submitted_at))
     ]
     if choice := history.choices.get(student):
         eligible = [attempts[choice.attempt - 1], *(each for each in eligible if each.number > choice.among)]
     if policy.counts == "best" and len(eligible) > 1:
+        highest = max(each.rank for each in eligible)
+        eligible = [each for each in eligible if each.rank == highest]
         scores = [each.result.score * policy.share_kept(days_late(due, each.submitted_at)) for each in eligible]
         best = max(scores)
         eligible = [each for each, score in zip(eligible, scores, strict=True) if score == best]
@@ -135,6 +143,8 @@ def standing_of(
         most = sheet(seat.variant).points
     else:
         most = sum(release.points, Fraction(0))
+    if score is not None and score > most:  # a total set by hand, before a whole problem was dropped
+        status, review = "review", [*review, f"the total is above the {points_text(most)} points that are left"]
     variant, at = (attempt.variant, attempt.submitted_at) if attempt else (seat.variant, None)
     left = attempts_left(student, attempts, history)
     return Standing(seat, status, variant, result, score, most, at, attempt, late, left, tuple(review), tuple(remarks))
@@ -153,7 +163,9 @@ def _doubts(seat: Seat, attempt: Attempt, history: History) -> Iterator[str]:
 def _uncounted(student: str, attempts: Sequence[Attempt], counted: Attempt | None, history: History) -> Iterator[str]:
     others = [each for each in attempts if each is not counted and not each.is_blank]
     limit, due = history.limit(student), history.due(student)
-    if limit and any(_occasion(each) in _occasions(attempts)[limit:] for each in others):
+    if limit and any(_is_over_limit(each, attempts, limit) for each in others):
         yield f"Work beyond the limit of {_counted(limit, 'attempt')} does not count."
+    if counted and not counted.unreadable and any(each.unreadable and each.number > counted.number for each in others):
+        yield "A later file had no readable answer, and does not count."
     if any(history.policy.is_too_late(days_late(due, each.submitted_at)) for each in others):
         yield "Work handed in after the assignment closed does not count."

@@ -7,6 +7,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timezone
+from typing import NamedTuple
 
 from autograder.course.attempts import Attempt
 from autograder.course.history import Change, Edit
@@ -21,11 +22,19 @@ def now() -> datetime:
     return datetime.now(timezone.utc).replace(microsecond=0)
 
 
+class RefusedFile(NamedTuple):
+    student: str  # empty where nothing says who on the roster sent it
+    digest: str
+    source: str
+    reason: str
+
+
 class Store:
     """Whatever adds rows is called inside `database.writing()`."""
 
-    def __init__(self, database: Database) -> None:
-        self.database = database
+    def __init__(self, database: Database, replaced: Mapping[str, Sequence[str]]) -> None:
+        """`replaced` has the variants that each student held before a reissue."""
+        self.database, self._replaced = database, replaced
 
     def attempts(self, students: Sequence[str]) -> dict[str, list[Attempt]]:
         """Each with its latest marks. One query, so that a writer cannot come between an attempt and its marks."""
@@ -42,6 +51,7 @@ class Store:
             details = json.loads(row.details)
             details["submitted_at"] = details["submitted_at"] and datetime.fromisoformat(details["submitted_at"])
             details["matched"] = Matched(**details["matched"])
+            details["reissued"] = details["variant"] in self._replaced.get(row.student, ())
             received_at = datetime.fromisoformat(row.received_at)
             kept = {"sha256": row.sha256, "marks": row.result, "number": row.number, "version": row.version}
             found[row.student].append(Attempt(received_at=received_at, **kept, **details))
@@ -78,11 +88,24 @@ class Store:
         found = defaultdict(list)
         for row in self.database.rows(query.order_by(None).order_by(refusals.c.received_at, refusals.c.digest)):
             details = json.loads(row.details)
-            found[row.student].append(f"{details['source']} could not be used: {details['reason']}")
+            said = f"{details['source']} could not be used: {details['reason']}"
+            if said not in found[row.student]:
+                found[row.student].append(said)
         return found
 
-    def add_refusal(self, student: str, source: str, reason: str, raw: bytes = b"") -> None:
-        details, kept = json.dumps({"source": source, "reason": reason}), raw[:MAX_FILE_BYTES]
+    def refused_files(self) -> list[RefusedFile]:
+        """Oldest first."""
+        query = self.database.select(refusals, "student", "digest", "details").order_by(None)
+        rows = self.database.rows(query.order_by(refusals.c.received_at, refusals.c.student, refusals.c.digest))
+        return [RefusedFile(row.student, row.digest, **json.loads(row.details)) for row in rows]
+
+    def refused_raw(self, file: RefusedFile) -> bytes:
+        query = self.database.select(refusals, "raw")
+        (row,) = self.database.rows(query.where(refusals.c.student == file.student, refusals.c.digest == file.digest))
+        return bytes(row.raw)
+
+    def add_refusal(self, student: str, source: str, reason: str, raw: bytes, most: int = MAX_FILE_BYTES) -> None:
+        details, kept = json.dumps({"source": source, "reason": reason}), raw[:most]
         digest = hashlib.sha256(details.encode("ascii") + kept).hexdigest()
         query = self.database.select(refusals, "digest")
         if not self.database.rows(query.where(refusals.c.student == student, refusals.c.digest == digest)):
@@ -115,6 +138,7 @@ class Store:
 
 
 def _details(attempt: Attempt) -> str:
-    details = {name: getattr(attempt, name) for name in ("source", "variant", "flags", "direct", "passed_over")}
+    names = ("source", "variant", "flags", "direct", "passed_over", "unreadable")
+    details = {name: getattr(attempt, name) for name in names}
     submitted_at = attempt.submitted_at and attempt.submitted_at.isoformat()
     return json.dumps({**details, "submitted_at": submitted_at, "matched": vars(attempt.matched)})

@@ -30,6 +30,7 @@ class Collected:
     submissions: list[Submission] = field(default_factory=list)  # in the roster's order; each student's oldest first
     unusable: list[tuple[str, str]] = field(default_factory=list)  # the source, and the reason
     senders: dict[str, tuple[Student, ...]] = field(default_factory=dict)  # of an unusable source, where known
+    rows: dict[str, bytes] = field(default_factory=dict)  # each unusable row of a form, as an answer file
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,14 @@ def collect(
         collected.submissions.extend(_in_order(_real_attempts(by_student[student], variants.get(student.id), failures)))
     answered_folders = {file.within[:-1] for file in files}
     claims = {file.found.source: file.answers.student for file in files}
+    rows = {file.found.source: file.found.data for file in files if file.origin}
     for found, reason in failures:
         if found.parts and _WORKSHEET.fullmatch(found.parts[-1]) and found.parts[:-1] in answered_folders:
             continue
         origin = downloads.origin(found.parts) or Origin()
         owner = roster.find(claims.get(found.source) or "") or placer.named_by_path(found.parts)
+        if found.source in rows:
+            collected.rows[found.source] = rows[found.source]
         collected.senders[found.source] = origin.submitters or ((owner,) if owner else ())
         senders = [student.id for student in origin.submitters if student.id not in reason]
         collected.unusable.append((found.source, reason + (f" Handed in by {', '.join(senders)}." if senders else "")))
