@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -74,9 +75,20 @@ def export_gradescope(
 @click.argument("files", type=options.PATH, nargs=-1, metavar="[FILE]...")
 @click.option("--as", "emails", multiple=True, metavar="EMAIL", help="Who submits. Repeat for a group.")
 @click.option("--history", type=options.PATH, metavar="FILE", help="Keep submissions here, to try several attempts.")
+@click.option(
+    "--at",
+    type=click.DateTime(["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M%z"]),
+    metavar="TIME",
+    help='When it is handed in: "2026-02-03 17:00" in local time, or 2026-02-03T17:00-05:00.  [default: now]',
+)
 @options.as_json
 def try_gradescope(
-    bundle: Path, files: tuple[Path, ...], emails: tuple[str, ...], history: Path | None, as_json: bool
+    bundle: Path,
+    files: tuple[Path, ...],
+    emails: tuple[str, ...],
+    history: Path | None,
+    at: datetime | None,
+    as_json: bool,
 ) -> None:
     """Run an exported Gradescope zip on this computer.
 
@@ -90,7 +102,7 @@ def try_gradescope(
     """
     from autograder.exports.gradescope.trial import try_bundle
 
-    results, printed = try_bundle(bundle, files, emails, history)
+    results, printed = try_bundle(bundle, files, emails, history, at)
     if printed:
         click.echo(output.printable(printed), err=True)
     if as_json:

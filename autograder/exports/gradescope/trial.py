@@ -23,11 +23,11 @@ from autograder.files.text import missing
 
 
 def try_bundle(
-    bundle: Path, files: Sequence[Path], emails: Sequence[str], history: Path | None = None
+    bundle: Path, files: Sequence[Path], emails: Sequence[str], history: Path | None = None, at: datetime | None = None
 ) -> tuple[dict[str, Any], str]:
     """The results, and what the run printed for staff. `history` keeps the submissions from one run to the next."""
     earlier = _read_history(history) if history and history.exists() else []
-    now = datetime.now().astimezone().isoformat(timespec="microseconds")
+    now = (at or datetime.now()).astimezone().isoformat(timespec="microseconds")
     users = [{"id": number, "email": email, "name": email, "sid": ""} for number, email in enumerate(emails, 1)]
     metadata = {"id": len(earlier) + 1, "created_at": now, "users": users, "previous_submissions": earlier}
     with tempfile.TemporaryDirectory() as folder:

@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import zipfile
 
+import pytest
+
 from tests.programs import require, require_python310
 
 
@@ -84,4 +86,8 @@ def parts(results):
 
 
 def parts_of_mark(mark):
-    return {part["id"]: (part["status"], part["score"], part["max_score"]) for part in mark["parts"]}
+    """A bundle gives each part's points to four decimals, and the total unrounded."""
+    return {
+        part["id"]: (part["status"], *(pytest.approx(part[name], abs=1e-4) for name in ("score", "max_score")))
+        for part in mark["parts"]
+    }

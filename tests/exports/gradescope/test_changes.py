@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import asdict, replace
+from fractions import Fraction
 
 import pytest
 
@@ -11,6 +12,8 @@ from autograder.course.records import open_records
 from autograder.course.regrade import Regrade
 from autograder.course.reissuing import reissue_variant
 from autograder.course.release import Release
+from autograder.exports.gradescope.runtime.results import part_tests
+from autograder.grading.result import PartResult
 from tests.course.homework import FIRST, SECOND, THIRD
 from tests.exports.gradescope.site import at, parts, parts_of_mark, seen
 
@@ -66,3 +69,29 @@ def test_answers_to_a_replaced_worksheet_cost_no_attempt(course, upload, release
     old, new = upload(release, attempts=1).in_turn([course.key(FIRST), autograder.key(release, FIRST)], FIRST)
     assert "this worksheet was replaced" in seen(old)
     assert (old["score"], new["score"]) == (0, 10)
+
+
+@pytest.mark.parametrize("counts", ["last", "best"])
+def test_a_reissued_student_has_their_attempts_again_and_the_new_sheet_counts(course, upload, release, counts):
+    old = upload(attempts=1, counts=counts).submit(course.key(FIRST), FIRST, minute=1)
+    reissue_variant(release, FIRST, str(course.assignment), pdf=False)
+    site, key = upload(release, attempts=1, counts=counts), autograder.key(release, FIRST)
+    half = "".join(line for line in key.splitlines(keepends=True) if not line.startswith("2"))
+    scores, latest = [], old
+    for minute, text in enumerate(["", half, key], 2):
+        earlier = [{"submission_time": at(minute - 1), "score": str(latest["score"]), "results": latest}]
+        latest = site.submit(text, FIRST, earlier=earlier, minute=minute)
+        scores.append(latest["score"])
+    assert scores == [10, 6, 6]
+
+
+def test_full_marks_do_not_turn_an_unreadable_file_into_an_attempt(course, upload, release):
+    change(release, "regrade", asdict(Regrade("full-marks", ["1a"])))
+    tries = upload(release, attempts=1).in_turn(["1a: ((?\n1b: ((?\n", course.key(FIRST)], FIRST)
+    assert tries[1]["score"] == 10
+
+
+def test_part_scores_are_rounded_and_still_add_up():
+    thirds = [PartResult(f"1.{name}", f"1{name}", "correct", Fraction(10, 3), Fraction(10, 3)) for name in "abc"]
+    shown = [(test["score"], test["max_score"]) for test in part_tests(thirds, {}, "visible")]
+    assert shown == [(3.3333, 3.3333), (3.3334, 3.3334), (3.3333, 3.3333)]

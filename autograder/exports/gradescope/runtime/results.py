@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 from autograder.course.format_check import NOT_MARKED, PartFormat
@@ -11,6 +12,7 @@ from autograder.grading.result import PartResult
 
 Test: TypeAlias = dict[str, Any]
 
+DECIMALS = 4
 _LONGEST = 2000
 # The html module would load its table of entities.
 _ESCAPES = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord('"'): "&quot;", ord("'"): "&#39;"}
@@ -74,7 +76,18 @@ def readings(parts: Sequence[PartFormat], visibility: str) -> str:
     return paragraphs(caveat) + table(["Part", "You typed", "Read as"], rows)
 
 
-def part_test(part: PartResult, prompts: Mapping[str, str], visibility: str) -> Test:
+def part_tests(parts: Iterable[PartResult], prompts: Mapping[str, str], visibility: str) -> list[Test]:
+    """Points are rounded as a running total, so that ninths still add up to a whole."""
+    tests, so_far = [], Fraction(0)
+    for part in parts:
+        most = round(so_far + part.max_score, DECIMALS) - round(so_far, DECIMALS)
+        so_far += part.max_score
+        score = most if part.score == part.max_score else min(most, round(part.score, DECIMALS))
+        tests.append({**_part_test(part, prompts, visibility), "score": float(score), "max_score": float(most)})
+    return tests
+
+
+def _part_test(part: PartResult, prompts: Mapping[str, str], visibility: str) -> Test:
     verdict = "Partly correct." if part.status == "incorrect" and part.score else _VERDICTS[part.status]
     html = ""
     if part.typed:
@@ -83,7 +96,7 @@ def part_test(part: PartResult, prompts: Mapping[str, str], visibility: str) -> 
     html += f"<p><b>{verdict}</b> {escape(part.feedback)}</p>"
     name = f"{part.label}. {prompts.get(part.id, '')}".strip()
     test = notice(name, html, passed=part.score >= part.max_score, visibility=visibility)
-    return {**test, "score": float(part.score), "max_score": float(part.max_score), "tags": [part.id, part.status]}
+    return {**test, "tags": [part.id, part.status]}
 
 
 def worksheet_tests(problems: str, template: str) -> list[Test]:

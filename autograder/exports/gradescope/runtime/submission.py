@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from autograder.course.format_check import read_answers, without_keys
+from autograder.course.format_check import nothing_was_read, read_answers, without_keys
 from autograder.exports.gradescope.runtime import results
 from autograder.exports.gradescope.runtime.attempts import Attempt, Ledger
 from autograder.exports.gradescope.runtime.contents import Contents
@@ -34,12 +34,14 @@ class Submission:
         self.limit: int | None = max(filter(None, limits), default=None)
         self._lateness = Lateness(contents.index["late"], students, metadata)
         self._replaced = {code(old) for student in students for old in contents.index["replaced"].get(student, ())}
-        self._marked: dict[int, Result] = {}
+        self._marked: dict[tuple[int, str], Result] = {}
 
     def results(self, ledger: Ledger) -> dict[str, Any]:
         """`ledger` has the earlier attempts. A submission that is not an attempt keeps the mark that they earned."""
         if self._who.is_staff:
             ledger = Ledger()
+        if ledger.kept and code(ledger.kept[-1].variant) in self._replaced:
+            ledger = ledger._replace(used=0)  # a new worksheet comes with all its attempts
         current = None
         if self._who.seats:
             ledger, current, shown = self._receive(ledger)
@@ -81,8 +83,9 @@ class Submission:
         parts = read_answers(without_keys(variant.sheet), upload.answers).parts
         unreadable = sum(part.status == "unreadable" for part in parts)
         said = [f"Read {upload.name}, for variant {seat.variant}.", *self._penalty(attempt)]
-        if any(part.typed and part.status != "unreadable" for part in self._mark(attempt).parts):
-            ledger = ledger.adding(attempt)
+        if not nothing_was_read(variant.sheet, self._mark(attempt)):
+            current = tuple(each for each in ledger.kept if code(each.variant) not in self._replaced)
+            ledger = ledger._replace(kept=current).adding(attempt)
         else:
             said += [f"None of its answers could be read. {_NO_ATTEMPT}", *stands]
         html = paragraphs([*said, *self._allowance(ledger), *notes])
@@ -156,10 +159,11 @@ class Submission:
         return bool(attempt.variant) and self._contents.has(attempt.variant)
 
     def _mark(self, attempt: Attempt) -> Result:
-        if attempt.number not in self._marked:
+        which = attempt.number, attempt.variant
+        if which not in self._marked:
             sheet = self._contents.variant(attempt.variant).sheet
-            self._marked[attempt.number] = mark_sheet(sheet, attempt.answers or {}, attempt.refused or {})
-        return self._marked[attempt.number]
+            self._marked[which] = mark_sheet(sheet, attempt.answers or {}, attempt.refused or {})
+        return self._marked[which]
 
     def _score(self, attempt: Attempt) -> float:
         if not self._can_mark(attempt):
@@ -178,10 +182,11 @@ class Submission:
             )
         if self._can_mark(attempt):
             prompts = self._contents.variant(attempt.variant).prompts
-            tests += [results.part_test(part, prompts, self._visibility) for part in self._mark(attempt).parts]
+            tests += results.part_tests(self._mark(attempt).parts, prompts, self._visibility)
             if penalty := self._penalty(attempt):
                 test = notice("Late penalty", paragraphs(penalty), passed=False, visibility=self._visibility)
-                tests.append({**test, "score": self._score(attempt) - float(self._mark(attempt).score), "max_score": 0})
+                lost = round(self._score(attempt) - float(self._mark(attempt).score), results.DECIMALS)
+                tests.append({**test, "score": lost, "max_score": 0})
         return tests
 
 
