@@ -141,6 +141,8 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
         raise click.ClickException(f"{out} already exists, and may hold marks. Give another name, or remove it.")
     rows = []
     with open_records(Release.open(release)) as records:
+        if out:
+            records.release.folders.refuse_if_given_out(out, "the class's answers")
         for standing, part in hand_marks.pending(records):
             student, attempt = standing.seat.student, standing.attempt and standing.attempt.number
             rows.append(
