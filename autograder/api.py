@@ -59,7 +59,13 @@ def check_format(answers: AnyPath, handout: AnyPath | None = None) -> Json:
 
 
 def build(
-    assignment: AnyPath, roster: AnyPath | Sequence[AnyPath], out: AnyPath, *, pdf: bool = True, jobs: int = 1
+    assignment: AnyPath,
+    roster: AnyPath | Sequence[AnyPath],
+    out: AnyPath,
+    *,
+    spares: int | None = None,
+    pdf: bool = True,
+    jobs: int = 1,
 ) -> Json:
     """Issue a variant to each student who has none in `out`. Returns who was `added`, and any `warnings`."""
     from autograder.bank import load_assignment
@@ -67,7 +73,7 @@ def build(
     from autograder.course.roster import read_roster
 
     loaded = load_assignment(_name_or_path(assignment))
-    built = build_release(loaded, read_roster(_paths(roster)), Path(out), pdf=pdf, jobs=jobs)
+    built = build_release(loaded, read_roster(_paths(roster)), Path(out), spares=spares, pdf=pdf, jobs=jobs)
     return {"added": [seat.student.id for seat in built.added], "warnings": list(built.warnings)}
 
 
