@@ -45,6 +45,8 @@ class Answer:
     @property
     def is_unexplained(self) -> bool:
         part = self.marked
+        if part and part.feedback.startswith("Marked by hand"):  # a person has explained it, and it may be right
+            return False
         return bool(part and self.typed and part.status in ("incorrect", "unreadable") and not part.mistake)
 
     @cached_property
