@@ -18,11 +18,12 @@ async function send(action, kept) {
   const body = new URLSearchParams(new FormData(form));
   for (const [name, value] of kept ?? []) if (!name.includes(":")) body.append(name, value);
   body.set("do", action);
+  const focusedAtStart = document.activeElement;
   form.setAttribute("aria-busy", "true");
   try {
     const response = await fetch(location.pathname, { method: "POST", body });
     if (!response.ok) throw new RangeError((await response.json()).detail);
-    show(new DOMParser().parseFromString(await response.text(), "text/html"), body, action);
+    show(new DOMParser().parseFromString(await response.text(), "text/html"), body, action, focusedAtStart);
     byId("trouble").textContent = "";
   } catch (error) {
     const reason = error instanceof RangeError ? error.message : "The server did not answer. Try again in a moment.";
@@ -32,7 +33,7 @@ async function send(action, kept) {
   }
 }
 
-function show(page, sent, action) {
+function show(page, sent, action, focusedAtStart) {
   const focused = document.activeElement;
   for (const fresh of page.querySelectorAll("[data-live], [data-mark][id]")) {
     const old = byId(fresh.id);
@@ -43,7 +44,8 @@ function show(page, sent, action) {
     if (answerTo(dataset.part, now) !== answerTo(dataset.part, sent)) uncheck(dataset.part);
   }
   if (action) byId("said").textContent = page.getElementById("said").textContent || form.querySelector(".tally").textContent;
-  if (action === "solution") {
+  // Someone who has moved on while the solution loaded keeps their place.
+  if (action === "solution" && focused === focusedAtStart) {
     byId("solution").focus({ preventScroll: true });
     byId("solution").scrollIntoView();
   } else if (!focused.isConnected) {

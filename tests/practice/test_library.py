@@ -1,0 +1,66 @@
+import re
+from collections import defaultdict
+
+import pytest
+
+from autograder.bank.source import Entry, list_bank
+from autograder.grading.marking import mark_problem
+from autograder.practice.attempt import mark_practice
+from autograder.practice.hints import _LAST_RESORT, hint
+from autograder.practice.library import Library
+from autograder.practice.sketch import sketch
+from autograder.practice.topics import topics_of
+from autograder.problem.figure import Line, Plot, Points, Region
+from autograder.problem.working import worked_steps
+
+LIBRARY = Library()
+ENTRIES = [entry for topic in LIBRARY.topics for entry in topic.entries]
+
+
+def test_every_entry_is_in_one_topic_that_can_be_drawn_again():
+    assert sorted(entry.name for entry in ENTRIES) == sorted(entry.name for entry in list_bank())
+    assert all(topic.after(entry).random for topic in LIBRARY.topics for entry in topic.entries)
+    (new,) = topics_of([Entry("bayes", "naive-bayes", "Naive Bayes", True)])
+    assert (new.subject, new.title) == ("More", "Naive Bayes")
+
+
+def test_the_cache_keeps_the_variants_used_last():
+    library = Library(size=2)
+    first = library.variant("logistic", 1)
+    for seed in (2, 1, 3):
+        library.variant("logistic", seed)
+    assert library.cached("logistic", 1) is first
+    assert library.cached("logistic", 2) is None
+    assert library.variant("ucla-logistic", 5) is library.variant("ucla-logistic", 6)
+
+
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
+def test_a_hint_has_words_of_its_own_and_does_not_depend_on_the_result(entry):
+    words = defaultdict(set)
+    for seed in range(4):
+        problem = LIBRARY.variant(entry.name, seed).problem
+        answers = {worked.step.id: worked.answer for worked in worked_steps(problem)}
+        for part in problem.parts:
+            given = hint(problem, part)
+            assert given.why not in ("", _LAST_RESORT), part.id
+            assert not given.formula.endswith(f"= {answers[part.id]}") or part.kind == "line", part.id
+            words[part.id].add(re.sub(r"(?<=[_{])\d", "", given.why))
+    # Which parameter or row a part is about may vary, but nothing else.
+    assert {name: each for name, each in words.items() if len(each) > 1} == {}
+
+
+def test_an_early_slip_is_carried_forward_and_not_suspected_of_copying():
+    problem, answers = LIBRARY.variant("cmu-mistake-bound", 0).problem, {"radius": "30", "margin": "3", "bound": "100"}
+    assert mark_problem(problem, answers).parts[-1].status == "incorrect"
+    bound = mark_practice(problem, answers).parts[-1]
+    assert bound.status == "follow_through"
+    assert bound.feedback == "Right method: this follows from what you gave for 1a and 1c."
+
+
+def test_a_sketch_puts_each_mark_in_its_place():
+    marks = (Points(((0, 2),), legend="yes"), Line(1, 0, -1), Region(((1, -1), (3, -1), (3, 3), (1, 3))))
+    picture, key = sketch(Plot((0, 2), (0, 2), marks))
+    assert picture[1] == "    2 +o" + " " * 21 + "*" + ":" * 22
+    assert picture[-1].split() == ["0", "1", "2"]
+    assert picture[-1].index("1") == picture[1].index("*")
+    assert [" ".join(line.split()) for line in key] == ["o yes: (0, 2)", "* a line through (1, 0)", ": shaded"]
