@@ -4,12 +4,13 @@ VENV := .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: help install demo test lint gallery
+.PHONY: check-install help install demo test lint gallery bench
 
 help:
 	@echo "make demo     run the whole job on a sample class, in a new folder"
 	@echo "make test     run the tests"
 	@echo "make lint     run ruff, mypy and import-linter"
+	@echo "make bench    measure speed and memory; ARGS=--help lists the rows and sizes"
 	@echo "make gallery  redraw docs/gallery.md and docs/images"
 	@echo "make install  install the command as $(BIN)/autograder"
 
@@ -28,8 +29,15 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+check-install: $(VENV)/.installed
+	$(BIN)/python scripts/check_install.py
+
 gallery: $(VENV)/.installed-dev
 	$(BIN)/python scripts/gallery.py
+
+bench: $(VENV)/.installed
+	@$(PIP) --editable '.[bench]' || echo "The bench extra could not be installed. The table says what is missing."
+	@$(BIN)/python benchmarks/run.py $(ARGS)
 
 # Named for pip, which a failed `venv` leaves out, so that the next run tries again.
 $(BIN)/pip:
