@@ -4,18 +4,32 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 
 def all_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def bank_names(context: click.Context, argument: click.Parameter, typed: str) -> list[CompletionItem]:
+    """Completes a bank name, or failing that a path."""
+    from click.shell_completion import CompletionItem
+
+    from autograder.resources import shipped
+
+    names = sorted(file.stem for file in shipped("problem_bank").rglob("*.toml") if file.stem.startswith(typed))
+    return [CompletionItem(name) for name in names] or [CompletionItem(typed, type="file")]
+
+
 PATH = click.Path(path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
-problem = click.argument("problem")
+problem = click.argument("problem", shell_complete=bank_names)
 release = click.argument("release", type=PATH)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 no_pdf = click.option("--no-pdf", is_flag=True, help="Skip typesetting. HTML and LaTeX are always written.")

@@ -16,7 +16,7 @@ _FINDINGS_SHOWN = 12
 
 
 @click.command()
-@click.argument("problem", metavar="PROBLEM_OR_ASSIGNMENT")
+@click.argument("problem", metavar="PROBLEM_OR_ASSIGNMENT", shell_complete=options.bank_names)
 @click.option(
     "--count", type=click.IntRange(min=1), default=100, metavar="K", show_default=True, help="How many variants."
 )

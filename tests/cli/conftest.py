@@ -1,7 +1,13 @@
+import re
+import shlex
+from pathlib import Path
+
 import pytest
 from click.testing import CliRunner
 
 from autograder.cli import main
+
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.fixture
@@ -15,3 +21,27 @@ def run(tmp_path, monkeypatch):
         return done
 
     return run
+
+
+@pytest.fixture
+def follow(run, monkeypatch):
+    """Do what a page says, and return what was printed. A `toml` block is saved under the name in its first line."""
+
+    def follow(page):
+        printed = ""
+        for language, block in re.findall(r"(?ms)^```(sh|toml)\n(.*?)^```", (DOCS / page).read_text(encoding="utf-8")):
+            if language == "toml":
+                Path(block.split()[1]).write_text(block, encoding="utf-8")
+                continue
+            for program, *words in (shlex.split(line, comments=True) for line in block.splitlines()):
+                if program == "cd":
+                    monkeypatch.chdir(*words)
+                elif program == "autograder" and ">" in words:
+                    Path(words[-1]).write_text(run(*words[:-2]).stdout, encoding="utf-8")
+                elif program == "autograder":
+                    printed += run(*words).stdout
+                else:
+                    assert program in ("make", "."), "only setting up is left to CI"
+        return printed
+
+    return follow

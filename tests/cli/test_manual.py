@@ -1,0 +1,65 @@
+"""The pages that have no test of their own, and what holds for every page."""
+
+import re
+from pathlib import Path
+
+import pytest
+import tomllib
+
+from autograder.bank import list_bank
+from autograder.bank.source import source_of
+from autograder.families import family_names
+from tests.programs import require
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+def test_every_link_leads_somewhere(page):
+    links = re.findall(r'(?:\]\(|src=")(?!http)([\w./-]+\.\w+)', text_of(page))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in (ROOT / "docs").glob("*.md") if f"docs/{page.name}" not in text_of("README.md")] == []
+
+
+def test_the_readme_works_as_written(follow):
+    follow("../README.md")
+    assert ",marked," in Path("release/grades.csv").read_text(encoding="utf-8")
+
+
+def test_the_page_on_problem_files_works_as_written(follow):
+    assert follow("problems.md").count("Fit to hand out") == 2
+
+
+def test_each_recitation_is_one_command(follow):
+    require("pdflatex")
+    follow("families/README.md")
+    assert all(list(Path(folder, "handouts").glob("*.pdf")) for folder in ("classification", "trees-and-svms"))
+
+
+def test_the_table_of_families_names_them_all_and_only_what_exists():
+    named = set(re.findall(r"`([a-z\d]+(?:-[a-z\d]+)*)`", text_of("docs/families/README.md"))) - {"build"}
+    assert set(family_names()) <= named <= {*family_names(), *(entry.name for entry in list_bank())}
+
+
+@pytest.mark.parametrize("page", ["neighbours", "perceptron", "regression", "svm"])
+def test_a_familys_examples_can_be_solved(page):
+    tables = map(tomllib.loads, re.findall(r"(?ms)^```toml\n(.*?)^```", text_of(f"docs/families/{page}.md")))
+    problems = [source_of(table, page).issue() for table in tables]
+    assert problems
+    assert all(problem.parts for problem in problems)
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("gr", "plain,grade"), ("solve svm-so", "plain,svm-solve"), ("solve ./my", "file,./my")]
+)
+def test_shell_completion(run, typed, offered):
+    words = {"COMP_WORDS": f"autograder {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert run(env={"_AUTOGRADER_COMPLETE": "bash_complete", **words}).stdout.split() == [offered]
