@@ -36,7 +36,7 @@ def canvas_grades(
     from autograder.exports.gradebooks import fill_canvas
 
     with open_records(Release.open(release)) as records:
-        records.release.folders.refuse_if_given_out(out, "the class's marks")
+        records.release.folders.check_output(out, "the class's marks")
         exported = fill_canvas(records, gradebook, out, column=column, scale=scale, missing_as_zero=missing_as_zero)
     if exported.is_new_column:
         output.warn(
@@ -72,7 +72,7 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
         raise click.ClickException(f"{out} is the list of participants. Give -o another name.")
     roster = read_roster([participants]) if participants else None
     with open_records(Release.open(release)) as records:
-        records.release.folders.refuse_if_given_out(out, "the class's marks")
+        records.release.folders.check_output(out, "the class's marks")
         exported = write_moodle(records, out, key=key, participants=roster, missing_as_zero=missing_as_zero)
     _report(exported, out, "Moodle")
 

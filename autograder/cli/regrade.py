@@ -142,7 +142,7 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
     rows = []
     with open_records(Release.open(release)) as records:
         if out:
-            records.release.folders.refuse_if_given_out(out, "the class's answers")
+            records.release.folders.check_output(out, "the class's answers")
         for standing, part in hand_marks.pending(records):
             student, attempt = standing.seat.student, standing.attempt and standing.attempt.number
             rows.append(

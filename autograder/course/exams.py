@@ -231,6 +231,6 @@ def _untidy_points(sheet: Sheet) -> Iterator[str]:
             shares = [part.points / problem.points for part in problem.parts]
             whole = lcm(*(share.denominator for share in shares))
             yield (
-                f"Problem {problem.number}'s points do not divide evenly among its parts, so only its total is on the "
-                f"exam. They would with points = {whole // gcd(whole, 2)}."
+                f"Problem {problem.number}'s points do not divide evenly among its parts, so the exam gives their "
+                f"shares as percentages. They would with points = {whole // gcd(whole, 2)}."
             )

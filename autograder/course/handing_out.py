@@ -136,3 +136,4 @@ def _check_place(release: Release, path: Path, suffix: str) -> None:
         raise InputError(f"{path} would put the whole class's details among the handouts. Give -o another place.")
     if place.is_relative_to(folders.private.resolve()) or place == folders.grades.resolve():
         raise InputError(f"{path} is one of the release's own places. Give -o another.")
+    folders.check_output(path, "the whole class's details")

@@ -43,6 +43,7 @@ class Mark:
     late_penalty: Fraction  # in points
 
     def to_json(self) -> dict[str, Any]:
+        score = self.result.score
         return {
             "student": self.seat.student.id,
             "name": self.seat.student.name or None,
@@ -51,9 +52,9 @@ class Mark:
             "counts": self.counts,
             "review": list(self.review),
             "days_late": self.days_late,
-            "score_before_penalty": float(self.result.score),
+            "score_before_penalty": float(score),
             "late_penalty": float(self.late_penalty),
-            "score_after_penalty": float(self.result.score - self.late_penalty),
+            "score_after_penalty": float(score - self.late_penalty),
             **self.result.to_json(),
         }
 
@@ -181,4 +182,9 @@ def _mark(seat: Seat, attempts: list[Attempt], offered: list[Attempt], history: 
     late = days_late(history.due(seat.student.id), shown.submitted_at)
     penalty = shown.result.score * (1 - history.policy.share_kept(late)) if late else Fraction(0)
     instead = counted.source if counted and counted is not shown else None
-    return Mark(seat, shown.result, shown.source, tuple(review_notes(shown)), shown is counted, instead, late, penalty)
+    review = review_notes(shown)
+    if seat.student.id in history.excused:
+        review.append("excused, so grades.csv has no score")
+    elif seat.student.id in history.totals:
+        review.append("grades.csv has the total that was set by hand")
+    return Mark(seat, shown.result, shown.source, tuple(review), shown is counted, instead, late, penalty)

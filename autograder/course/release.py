@@ -93,8 +93,13 @@ class Folders:
     def feedback(self, seat: Seat) -> Path:
         return self.root / "feedback" / f"{seat.folder}.html"
 
-    def refuse_if_given_out(self, path: Path, holding: str) -> None:
-        if any(path.resolve().is_relative_to((self.root / name).resolve()) for name in ("handouts", "feedback")):
+    def check_output(self, path: Path, holding: str) -> None:
+        """Refuse a place that students see, or a file that the release needs."""
+        place = path.resolve()
+        is_needed = place.is_relative_to(self.private.resolve()) and place.suffix.lower() not in (".csv", ".zip")
+        if (is_needed and place.exists()) or place == self.grades.resolve():
+            raise InputError(f"{path} is one of the release's own files. Give -o another name.")
+        if any(place.is_relative_to((self.root / name).resolve()) for name in ("handouts", "feedback")):
             raise InputError(
                 f"{path} is in a folder that students are given, and it would hold {holding}. Choose another place."
             )

@@ -85,7 +85,7 @@ class Store:
 
     def refusals(self, students: Sequence[str]) -> dict[str, list[str]]:
         query = self.database.select(refusals, "student", "details").where(refusals.c.student.in_(students))
-        found = defaultdict(list)
+        found: dict[str, list[str]] = defaultdict(list)
         for row in self.database.rows(query.order_by(None).order_by(refusals.c.received_at, refusals.c.digest)):
             details = json.loads(row.details)
             said = f"{details['source']} could not be used: {details['reason']}"

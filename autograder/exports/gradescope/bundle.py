@@ -97,6 +97,7 @@ def _check_destination(release: Release, out: Path) -> None:
             raise InputError(f"{out} would put every key among the {name}, which students see. Choose another place.")
     if out.is_dir():
         raise InputError(f"{out} is a folder. Name the zip to write, such as {out / 'autograder.zip'}.")
+    release.folders.check_output(out, "every key")
 
 
 def _class_list(release: Release, settings: Settings) -> dict[str, Any]:

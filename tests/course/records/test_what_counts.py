@@ -63,12 +63,29 @@ def test_a_dropped_problem_changes_the_summary_and_queries_a_total_that_no_longe
 
 
 @pytest.mark.parametrize("folder", ["handouts", "feedback"])
-@pytest.mark.parametrize("command", ["export moodle-grades", "export canvas-grades", "pending"])
+@pytest.mark.parametrize("command", ["export moodle-grades", "export canvas-grades", "pending", "mail-merge"])
 def test_the_classs_marks_are_not_written_where_students_look(local, command, folder):
     canvas = [local.write("canvas.csv", "Student,ID,Section,Homework 1 (1)\n")] * ("canvas" in command)
     out = local.release / folder / "marks.csv"
-    assert "students are given" in local.run(command, *canvas, "-o", out, succeeds=False).output
+    said = local.run(command, *canvas, "-o", out, succeeds=False).output
+    assert "students are given" in said or "among the handouts" in said
     assert not out.exists()
+
+
+@pytest.mark.parametrize("command", ["export moodle-grades", "export gradescope"])
+@pytest.mark.parametrize("name", ["private/release.json", "private/records.sqlite", "grades.csv"])
+def test_an_export_never_overwrites_the_releases_own_files(local, command, name):
+    local.hand_in(FIRST, RIGHT)
+    before = (local.release / name).read_bytes()
+    assert "own files" in local.run(command, "-o", local.release / name, succeeds=False).output
+    assert (local.release / name).read_bytes() == before
+
+
+def test_grade_says_where_the_gradebook_will_not_show_the_files_score(course):
+    course.change("override", FIRST, "total", 9)
+    course.change("excuse", SECOND)
+    assert "set by hand" in course.hand_in(FIRST, RIGHT)["marks"][0]["review"][-1]
+    assert "excused" in course.hand_in(SECOND, RIGHT)["marks"][0]["review"][-1]
 
 
 def test_a_right_answer_that_was_marked_down_by_hand_is_not_an_unexplained_wrong_one(local):
