@@ -40,7 +40,7 @@ def _grouped(blocks: Sequence[Block], room: float) -> Iterator[Block | tuple[Tab
 def _size(figure: Figure) -> float:
     """The longer side of each plot, in points: smaller where several share a row."""
     plots = sum(isinstance(panel, Plot) for panel in figure.panels)
-    return 160 if plots <= 1 else 150 if plots in (2, 4) else 108
+    return 160 if plots <= 1 else 150 if plots in (2, 4) else 102
 
 
 def _latex_figure(figure: Figure) -> str:
