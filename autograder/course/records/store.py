@@ -88,9 +88,7 @@ class Store:
         found: dict[str, list[str]] = defaultdict(list)
         for row in self.database.rows(query.order_by(None).order_by(refusals.c.received_at, refusals.c.digest)):
             details = json.loads(row.details)
-            said = f"{details['source']} could not be used: {details['reason']}"
-            if said not in found[row.student]:
-                found[row.student].append(said)
+            found[row.student].append(f"{details['source']} could not be used: {details['reason']}")
         return found
 
     def refused_files(self) -> list[RefusedFile]:
