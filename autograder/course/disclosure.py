@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 from autograder.course.history import History
 from autograder.course.policy import Policy, time_text
-from autograder.grading.policy import days_late
+from autograder.grading.policy import days_late, zone_named
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,12 @@ class Disclosure:
 
 
 _SHOWN = Disclosure(True)
+
+
+def local_text(policy: Policy, moment: datetime) -> str:
+    """In the course's time zone."""
+    zone = zone_named(policy.timezone) if policy.timezone else policy.due.tzinfo if policy.due else timezone.utc
+    return time_text(moment.astimezone(zone))
 
 
 def closed_because(history: History, student: str, attempts_left: int | None, at: datetime) -> str:
@@ -35,7 +41,7 @@ def marks_disclosure(history: History, student: str, attempts_left: int | None, 
         return _SHOWN
     if policy.show_marks == "never":
         return Disclosure(False, "Marks are not shown here.")
-    return _after(due if attempts_left == 0 else _last_chance(policy, due), at, "Marks appear")
+    return _after(policy, due if attempts_left == 0 else _last_chance(policy, due), at, "Marks appear")
 
 
 def solution_disclosure(
@@ -45,7 +51,7 @@ def solution_disclosure(
     policy = history.policy
     if policy.show_solutions == "never":
         return Disclosure(False, "Solutions are not shown here.")
-    own = _after(_last_chance(policy, history.due(student)), at, "The solution appears")
+    own = _after(policy, _last_chance(policy, history.due(student)), at, "The solution appears")
     if policy.show_solutions == "now":
         if own.shown or (handed_in and not attempts_left):
             return _SHOWN
@@ -60,10 +66,10 @@ def solution_disclosure(
     return _SHOWN
 
 
-def _after(moment: datetime | None, at: datetime, what: str) -> Disclosure:
+def _after(policy: Policy, moment: datetime | None, at: datetime, what: str) -> Disclosure:
     if moment is None:
         return Disclosure(False, f"{what} when your instructor chooses.")
-    return _SHOWN if at > moment else Disclosure(False, f"{what} after {time_text(moment)}.")
+    return _SHOWN if at > moment else Disclosure(False, f"{what} after {local_text(policy, moment)}.")
 
 
 def _last_chance(policy: Policy, due: datetime | None) -> datetime | None:

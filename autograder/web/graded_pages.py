@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from datetime import datetime, timezone
+from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -11,10 +11,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from autograder.course.policy import time_text
+from autograder.course.disclosure import local_text
 from autograder.course.release import Seat
 from autograder.course.standing import points_text
-from autograder.grading.policy import zone_named
 from autograder.problem.model import Sheet
 from autograder.render.handout import show_sheet, verdict
 from autograder.web.form import answers_in, build_form
@@ -141,9 +140,8 @@ def _refused_page(course: Course, token: str, sent: FormData, error: HTTPExcepti
 
 def _page(template: str, work: Work, token: str, **values: Any) -> Response:
     policy = work.history.policy
-    zone = zone_named(policy.timezone) if policy.timezone else policy.due.tzinfo if policy.due else timezone.utc
 
     def when(moment: datetime | None) -> str:
-        return time_text(moment.astimezone(zone)) if moment else "an unknown time"
+        return local_text(policy, moment) if moment else "an unknown time"
 
     return page(template, work=work, policy=policy, home=f"/work/{token}", when=when, points=points_text, **values)

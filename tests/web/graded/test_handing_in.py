@@ -7,8 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from autograder.course.links import STAFF
+from autograder.web.serving import app_for
 from tests.course.homework import FIRST, SECOND, THIRD
-from tests.web.graded.site import HALVED, PAGE, RIGHT
+from tests.course.records.course import Course
+from tests.web.graded.site import HALVED, PAGE, RIGHT, Site
+from tests.web.servers import running
 
 
 def rows(path):
@@ -130,13 +133,19 @@ def test_a_failed_store_gives_no_receipt_and_keeps_the_typing(site, table):
     assert [each["score"] for each in site.attempts(FIRST)] == [2]
 
 
-def test_a_reissue_needs_no_restart_and_work_for_the_old_sheet_is_refused(site):
-    old = site.get(FIRST, "sheet").json()["variant"]
-    course = site.course
-    course.run("reissue", FIRST, "--no-pdf")
-    assert site.get(FIRST, "sheet").json()["variant"] != old
-    assert site.submit(FIRST, RIGHT, variant=old).status_code == 422
-    assert site.submit(FIRST, RIGHT).json()["attempt"] == 1
+def test_a_reissue_needs_no_restart_and_work_for_the_old_sheet_is_refused(tmp_path):
+    course = Course(tmp_path, size=1)
+    course.build()
+    app = app_for(course.release)
+    with running(app) as client:
+        site = Site(course, client, app)
+        old = site.get(FIRST, "sheet").json()["variant"]
+        course.run("reissue", FIRST, "--no-pdf")
+        assert site.get(FIRST, "sheet").json()["variant"] != old
+        stale = client.post(site.homes[FIRST], data={"variant": old, "answer:1.loss.0": "12.5"}, headers=PAGE)
+        assert stale.status_code == 422
+        assert "<code>12.5</code>" in stale.text
+        assert site.submit(FIRST, {"1a": "12.5"}).json()["attempt"] == 1
 
 
 def test_the_report_is_live(site):

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -33,9 +34,10 @@ def test_nothing_tells_a_right_answer_from_a_wrong_one_before_marks_are_shown(si
         assert reading.keys() == {"read_as", "error"}
         marks = site.get(student, "marks").json()
         assert (marks["shown"], marks["score"], marks["counted_attempt"]) == (False, None, None)
+        assert marks["note"] == "Marks appear after 2099-03-06 17:00 EST."
         seen += [response.text for response in everything(site, student)]
-    for secret in ("That is a half", "Correct", "correct", "halved", "4.667", "14/3", " / 10", "(counts)"):
-        assert not any(secret in text for text in seen), secret
+    for secret in ("That is a half", r"(?i)\b(in)?correct", "halved", r"4\.667", "14/3", " / 10", r"\(counts"):
+        assert not any(re.search(secret, text) for text in seen), secret
 
 
 def test_a_link_reaches_only_its_own_work_and_is_never_cached_or_passed_on(site):
