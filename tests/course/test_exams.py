@@ -108,13 +108,13 @@ def test_another_run_keeps_the_versions_and_any_edits(tmp_path):
         make_exam(changed, tmp_path, 2, Layout(), pdf=False)
 
 
-def test_a_common_sheet_has_no_version_and_only_tidy_points(tmp_path):
+def test_a_common_sheet_has_no_version_and_gives_untidy_points_as_shares(tmp_path):
     for points, is_tidy in ((3, True), (10, False)):
         loaded = assignment(tmp_path, "gradient-step", each=f"points = {points}")
         made = make_exam(loaded, tmp_path / str(points), 1, Layout(), pdf=False)
         page = made.places[0][0].read_text(encoding="utf-8")
         assert not re.search("Version|Variant", page)
-        assert ('class="worth"' in page) == is_tidy
+        assert ("%]</span>" in page) != is_tidy
         assert ("points = 3." in str(made.warnings)) != is_tidy
 
 
