@@ -68,7 +68,9 @@ def run_build(
     from autograder.bank import load_assignment
     from autograder.course.building import build_release
     from autograder.course.roster import read_roster
+    from autograder.course.workers import collect_garbage_rarely
 
+    collect_garbage_rarely()
     loaded, roster = load_assignment(assignment), read_roster(rosters)
     with output.progress_bars() as progress:
         built = build_release(loaded, roster, out, spares=spares, pdf=pdf, jobs=jobs, progress=progress)

@@ -53,7 +53,9 @@ def grade(
       autograder grade release late/answers.txt
     """
     from autograder.course.marks import grade_release
+    from autograder.course.workers import collect_garbage_rarely
 
+    collect_garbage_rarely()
     tally, pages = Tally(), not as_json if feedback is None else feedback
     # Lines wait in a file, so that a reader who stops early cannot leave the class half graded.
     with tempfile.TemporaryFile("w+", encoding="ascii") as lines:

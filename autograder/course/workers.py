@@ -7,8 +7,9 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
@@ -23,6 +24,7 @@ Progress: TypeAlias = Callable[[str, int, int], None]
 
 ITEMS_PER_PROCESS = 40
 _CHUNK = 16
+_CHUNKS_AHEAD = 16  # for each process: enough to keep it busy, and few enough that outcomes do not pile up
 
 
 def no_progress(task: str, done: int, total: int) -> None:
@@ -50,18 +52,32 @@ class Workers:
         if items:
             self.progress(task, 0, len(items))
         try:
-            outcomes = self._start(processes).map(job, items, chunksize=_CHUNK) if processes > 1 else map(job, items)
+            outcomes = self._shared_out(job, items, processes) if processes > 1 else map(job, items)
             for done, outcome in enumerate(outcomes, 1):
                 self.progress(task, done, len(items))
                 yield outcome
         except BrokenProcessPool as error:
             raise InputError("A worker process was stopped, perhaps for lack of memory. Try --jobs 1.") from error
 
+    def _shared_out(self, job: Callable[[Item], Outcome], items: Sequence[Item], processes: int) -> Iterator[Outcome]:
+        pool = self._start(processes)
+        waiting: deque[Future[list[Outcome]]] = deque()
+        for start in range(0, len(items), _CHUNK):
+            waiting.append(pool.submit(_run_chunk, job, items[start : start + _CHUNK]))
+            if len(waiting) > _CHUNKS_AHEAD * processes:
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+
     def _start(self, processes: int) -> ProcessPoolExecutor:
         if self._pool is None:
             # Spawning works alike on every system, and a spawned worker does not inherit the release's lock.
             self._pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
         return self._pool
+
+
+def _run_chunk(job: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    return [job(item) for item in items]
 
 
 def collect_garbage_rarely() -> None:

@@ -203,7 +203,7 @@ class Records:
                 f'This file is for variant "{answers.variant[:40]}", and yours is {seat.variant}. '
                 f"Hand in the answers to your own sheet. {free}"
             )
-        submission = Submission(seat.student, source, raw, answers, at, variant=seat.variant)
+        submission = Submission(seat.student, source, raw, at, variant=seat.variant)
         attempt = attempt_of(submission, self._sheet(history, {}, seat.variant), history.awards(seat.student.id))
         if attempt.is_blank:
             raise InputError(f'There are no answers in this. Give each after its label, as in "1a: 0.971". {free}')

@@ -13,7 +13,7 @@ from autograder.course.release import OtherVariants
 from autograder.course.roster import Roster, Student
 from autograder.course.submissions.downloads import Downloads, Origin, is_gradescope_metadata, typed_online
 from autograder.course.submissions.forms import split_table
-from autograder.course.submissions.placing import Placer, Submission
+from autograder.course.submissions.placing import Placer, Submission, heading_of
 from autograder.course.submissions.walking import Found, walk
 from autograder.errors import InputError
 from autograder.grading.answer_file import AnswerFile, parse_answers
@@ -36,7 +36,7 @@ class Collected:
 @dataclass(frozen=True)
 class _Read:
     found: Found
-    answers: AnswerFile
+    heading: AnswerFile
     origin: Origin | None  # set for a form's row
     within: tuple[str, ...]  # the path of the file that it came from
 
@@ -74,12 +74,12 @@ def collect(
         # A download outranks a table inside it: nobody hands in rows for the rest of the class.
         origin = downloads.origin(file.within) or file.origin or Origin()
         with _noting_failure(file.found, failures):
-            for submission in placer.place(file.found, file.answers, origin):
+            for submission in placer.place(file.found, file.heading, origin):
                 by_student[submission.student].append(_Placed(submission, origin.order, file.found))
     for student in roster.students:
         collected.submissions.extend(_in_order(_real_attempts(by_student[student], variants.get(student.id), failures)))
     answered_folders = {file.within[:-1] for file in files}
-    claims = {file.found.source: file.answers.student for file in files}
+    claims = {file.found.source: file.heading.student for file in files}
     rows = {file.found.source: file.found.data for file in files if file.origin}
     for found, reason in failures:
         if found.parts and _WORKSHEET.fullmatch(found.parts[-1]) and found.parts[:-1] in answered_folders:
@@ -118,7 +118,7 @@ def _read(found: Found, roster: Roster, failures: list[tuple[Found, str]]) -> li
                 raise InputError(_NO_ANSWERS)
             if _WORKSHEET.fullmatch(found.parts[-1]) and not any(is_numbered(name) for name, _ in answers.fields):
                 raise InputError("This is part of the worksheet, not an answer file. Use answers.txt.")
-            files.append(_Read(piece, answers, origin, found.parts))
+            files.append(_Read(piece, heading_of(answers), origin, found.parts))
     return files
 
 
@@ -137,6 +137,8 @@ def _is_untouched(answers: AnswerFile) -> bool:
 
 def _real_attempts(files: list[_Placed], own_variant: str | None, failures: list[tuple[Found, str]]) -> list[_Placed]:
     """One student's files, without what came along with their answers: a script, or a partner's own answer file."""
+    if len(files) < 2:
+        return files
     if any(_is_surely_answers(file.submission.answers) for file in files):
         failures += [(file.found, _NO_ANSWERS) for file in files if not _is_surely_answers(file.submission.answers)]
         files = [file for file in files if _is_surely_answers(file.submission.answers)]

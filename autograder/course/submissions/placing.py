@@ -14,9 +14,10 @@ from autograder.course.roster.students import name_words
 from autograder.course.submissions.downloads import Origin
 from autograder.course.submissions.walking import Found
 from autograder.errors import InputError
-from autograder.grading.answer_file import AnswerFile
+from autograder.grading.answer_file import AnswerFile, parse_answers
 
 _SIGNATURES = ("email", "e-mail", "sid", "id", "login", "name", "student name")
+_HEADING = frozenset(("student", "variant", "assignment", *_SIGNATURES))
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,19 @@ class Submission:
     student: Student
     source: str
     raw: bytes  # an answer file that `parse_answers` reads alone
-    answers: AnswerFile
     submitted_at: datetime | None = None  # with a time zone
     flags: list[str] = field(default_factory=list)  # what staff should know
     variant: str = ""  # the one to mark against: the student's own, or in a group the member's that was answered
+
+    @property
+    def answers(self) -> AnswerFile:
+        """Read when needed, since a file's lines take twenty times the memory of its bytes."""
+        return parse_answers(self.raw, self.source)
+
+
+def heading_of(answers: AnswerFile) -> AnswerFile:
+    """Only the lines that say whose file it is, which are all that a `Placer` needs."""
+    return AnswerFile(pairs=tuple(each for each in answers.fields if each[0] in _HEADING))
 
 
 class Placer:
@@ -92,9 +102,7 @@ class Placer:
         if not issued:
             raise InputError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
         return [
-            Submission(
-                each, found.source, found.data, answers, origin.time, [*flags], self._variants[(answered or each).id]
-            )
+            Submission(each, found.source, found.data, origin.time, [*flags], self._variants[(answered or each).id])
             for each in issued
         ]
 
