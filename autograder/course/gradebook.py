@@ -15,6 +15,7 @@ from autograder.course.standing import Standing, points_text
 from autograder.course.workers import Workers
 from autograder.files.paths import write_atomically
 from autograder.files.tables import write_csv
+from autograder.formula.values import exact_sum
 
 if TYPE_CHECKING:
     from autograder.course.documents import Style
@@ -64,10 +65,10 @@ def _row(release: Release, standing: Standing) -> list[str]:
     details = [student.id, student.name, student.email, student.sid, student.section, standing.seat.variant]
     problems = [""] * len(release.points)
     if standing.result and standing.score is not None:
-        scores = [Fraction(0)] * len(problems)
+        scores: list[list[Fraction]] = [[] for _ in problems]
         for part in standing.result.parts:
-            scores[int(part.id.partition(".")[0]) - 1] += part.score
-        problems = [points_text(score) for score in scores]
+            scores[int(part.id.partition(".")[0]) - 1].append(part.score)
+        problems = [points_text(exact_sum(each)) for each in scores]
     total = ["" if standing.score is None else points_text(standing.score), points_text(standing.max_score)]
     origin = [standing.submitted_at.isoformat() if standing.submitted_at else "", attempt.source if attempt else ""]
     return [*details, standing.status, *total, *problems, *origin, joined_notes((*standing.review, *standing.remarks))]

@@ -34,7 +34,8 @@ class Arithmetic:
     def checked(self, value: Value) -> Value:
         """Refuse a result before it can grow large enough to be slow."""
         if type(value) is Fraction:
-            if value.numerator.bit_length() > MAX_BITS or value.denominator.bit_length() > MAX_BITS:
+            top, bottom = value.as_integer_ratio()
+            if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
                 raise Undefined(TOO_LARGE)
         elif isinstance(value, float) and not math.isfinite(value):
             raise Undefined(TOO_LARGE)

@@ -26,8 +26,13 @@ def evaluate(
     Raises `Undefined` where there is no value.
     """
 
-    if type(tree) is float and maths is FAST:
-        return tree
+    if maths is FAST:  # most keys are one number
+        if type(tree) is float:
+            return tree
+        if type(tree) is int:
+            return _fraction(tree)
+        if type(tree) is list and tree[0] == "num":
+            return _fraction(tree[1])
 
     def value(node: Tree) -> Value:
         if type(node) is not list:

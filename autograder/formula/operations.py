@@ -34,12 +34,16 @@ def _number(value: Value) -> Value:
 
 
 def plus(maths: Arithmetic, left: Value, right: Value) -> Value:
+    if type(left) is Fraction is type(right):
+        return maths.checked(left + right)
     if isinstance(left, tuple) or isinstance(right, tuple):
         return tuple(plus(maths, a, b) for a, b in _pairs(left, right))
     return maths.add(_number(left), _number(right))
 
 
 def times(maths: Arithmetic, left: Value, right: Value) -> Value:
+    if type(left) is Fraction is type(right):
+        return maths.checked(left * right)
     if isinstance(left, tuple):
         return tuple(times(maths, entry, _number(right)) for entry in left)
     if isinstance(right, tuple):

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
+from operator import add
 from typing import TypeAlias
 
 from autograder.formula.arithmetic import FAST, TOO_LARGE
 from autograder.formula.evaluate import evaluate
-from autograder.formula.tree import Tree, names_in, tree_of
+from autograder.formula.tree import Tree, tree_of
 from autograder.formula.values import Number, Undefined
 
 # Each monomial, as the power of every variable in order, with its coefficient. No coefficient is zero.
@@ -25,8 +27,14 @@ class NotPolynomial(Undefined):
 
 def expand(tree: Tree, variables: Sequence[str], max_degree: int = MAX_DEGREE) -> Polynomial:
     """An equation expands as its left side less its right. Raises `NotPolynomial`, or `Undefined` as for 1/0."""
+    return dict(_expanded(json.dumps(tree), tuple(variables), max_degree))
+
+
+@lru_cache(maxsize=64)
+def _expanded(written: str, variables: tuple[str, ...], max_degree: int) -> Polynomial:
+    """An answer is compared with several targets, and a key with several mistakes."""
     try:
-        return _Expansion(variables, max_degree).of(tree)
+        return _Expansion(variables, max_degree).of(json.loads(written))
     except OverflowError:
         raise Undefined(TOO_LARGE) from None
 
@@ -61,7 +69,7 @@ class _Expansion:
         self.products = 0
 
     def of(self, tree: Tree) -> Polynomial:
-        if not names_in(tree, "var") and not (isinstance(tree, list) and tree[0] == "equation"):
+        if not _has_variable(tree) and not (isinstance(tree, list) and tree[0] == "equation"):
             value = evaluate(tree)
             if not isinstance(value, (Fraction, float)):
                 raise NotPolynomial("it has a vector, set or word where a number belongs")
@@ -104,13 +112,20 @@ class _Expansion:
         product: Polynomial = {}
         for left_powers, a in left.items():
             for right_powers, b in right.items():
-                powers = tuple(map(sum, zip(left_powers, right_powers, strict=True)))
-                product[powers] = FAST.add(product.get(powers, Fraction(0)), FAST.checked(a * b))
+                powers = tuple(map(add, left_powers, right_powers))
+                term = FAST.checked(a * b)
+                product[powers] = FAST.add(product[powers], term) if powers in product else term
         return {powers: value for powers, value in product.items() if value}
 
 
+def _has_variable(tree: Tree) -> bool:
+    return type(tree) is list and (tree[0] == "var" or any(map(_has_variable, tree)))
+
+
 def _plus(left: Polynomial, right: Polynomial) -> Polynomial:
-    total = left | {powers: FAST.add(left.get(powers, Fraction(0)), value) for powers, value in right.items()}
+    total = dict(left)
+    for powers, value in right.items():
+        total[powers] = FAST.add(left[powers], value) if powers in left else FAST.checked(value)
     return {powers: value for powers, value in total.items() if value}
 
 

@@ -123,12 +123,14 @@ def walk(tree: Tree) -> Iterator[list[Any]]:
 def names_in(tree: Tree, leaf: str) -> list[str]:
     """The steps (`leaf` is "ref") or variables ("var") that a tree uses, in order of first use."""
     names: dict[str, None] = {}
-    waiting = [tree]
-    while waiting:
-        node = waiting.pop()
+    _gather([tree], leaf, names)
+    return list(names)
+
+
+def _gather(nodes: list[Tree], leaf: str, names: dict[str, None]) -> None:
+    for node in nodes:
         if type(node) is list:
             if node[0] == leaf:
                 names[node[1]] = None
             else:
-                waiting += node[:0:-1]
-    return list(names)
+                _gather(node, leaf, names)

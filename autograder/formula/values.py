@@ -7,7 +7,7 @@ a set a frozenset and a choice a string. A line or an expression is an `Expr` wi
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -59,6 +59,16 @@ def map_numbers(change: Callable[[Number], Number], value: Value) -> Value:
     if isinstance(value, tuple):
         return tuple(map_numbers(change, entry) for entry in value)
     return change(value) if isinstance(value, (Fraction, float)) else value
+
+
+def exact_sum(numbers: Iterable[Fraction]) -> Fraction:
+    """Several times faster than `sum`, which reduces at every term."""
+    top, bottom = 0, 1
+    for number in numbers:
+        above, below = number.as_integer_ratio()
+        common = math.lcm(bottom, below)
+        top, bottom = top * (common // bottom) + above * (common // below), common
+    return Fraction(top, bottom)
 
 
 def is_zero(value: Value) -> bool:

@@ -7,7 +7,7 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from types import MappingProxyType
 
@@ -72,9 +72,10 @@ class AnswerFile:
         """Each `name: value` as it looks without a sheet, with the name folded. Enough to tell whose file this is."""
         fields = [(_field_name(name), value) for name, value in self.pairs]
         for line in self.lines:
-            name, *rest = SEPARATOR.split(line, maxsplit=1)
-            if rest and not is_comment(line):
-                fields.append((_field_name(name), _COMMENT.split(rest[0], maxsplit=1)[0].strip()))
+            if line and not is_comment(line) and (separator := SEPARATOR.search(line)):
+                name, value = line[: separator.start()], line[separator.end() :]
+                value = _COMMENT.split(value, maxsplit=1)[0] if "#" in value else value
+                fields.append((_field_name(name), value.strip()))
         return fields
 
     def match(self, sheet: Sheet) -> Matched:
@@ -95,7 +96,7 @@ class AnswerFile:
             collisions,
             scratch,
             (_note_on(entry, names) for entry in entries if not entry.part),
-            self._notes_on_comments(reader, given),
+            self._notes_on_comments(reader, given) if len(given) < len(names.steps) else (),
         )
         notes = list(islice(filter(None, every_note), MAX_NOTES + 1))
         if len(notes) > MAX_NOTES:
@@ -165,7 +166,12 @@ def write_answers(
 
 
 def _field_name(name: str) -> str:
-    name = undecorated(fold(name[:200])).replace("_", " ")
+    return _folded_name(name[:200])
+
+
+@lru_cache(maxsize=1024)
+def _folded_name(name: str) -> str:
+    name = undecorated(fold(name)).replace("_", " ")
     return _CLAIM_SPELLINGS.get(name, name)
 
 

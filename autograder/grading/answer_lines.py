@@ -60,16 +60,19 @@ class LineReader:
         while index < len(lines):
             line = lines[index].strip()
             index += 1
-            entry = self.named(line, index) if line and not is_comment(line) else None
+            if not line:
+                continue
+            entry = None if is_comment(line) else self.named(line, index)
             if entry and entry.part:
                 answer, index = self._with_continuation(entry, lines, index)
-                yield replace(entry, answer=answer, doubt=entry.doubt or self._working_below(entry, lines, index))
+                doubt = entry.doubt or self._working_below(entry, lines, index)
+                yield Entry(entry.line, entry.name, answer, entry.part, doubt, entry.separator)
             elif heading := HEADING.match(line):
                 self._heading = heading[1]
                 _, *rest = SEPARATOR.split(line, maxsplit=1)
                 if rest and not is_comment(line) and _STARTS_AS_VALUE.match(rest[0]):
                     yield Entry(index, heading[0].strip(), rest[0].strip(), None)
-            elif line and not is_comment(line):
+            elif not is_comment(line):
                 name, *rest = SEPARATOR.split(line, maxsplit=1)
                 named = rest and name.strip() and len(name) <= self._names.longest
                 yield Entry(index, name.strip(), rest[0].strip(), None) if named else Entry(index, "", line, None)
@@ -104,6 +107,8 @@ class LineReader:
     def _with_continuation(self, entry: Entry, lines: Sequence[str], index: int) -> tuple[str, int]:
         """The whole answer, and the index of the first line after it."""
         kind = self._names.steps[entry.part or ""].kind
+        if kind in _ONE_VALUE_KINDS and _gap_then_comment(lines, index):
+            return self._uncommented(entry.answer, kind).strip(), index
         free_form = kind not in _ONE_VALUE_KINDS
         margin = _indent(lines[index - 1])
         last = self._uncommented(entry.answer, kind)
@@ -111,10 +116,11 @@ class LineReader:
         unclosed = _unclosed(last)
         gap = False
         for position in range(index, len(lines)):
-            line, indent = lines[position].strip(), _indent(lines[position])
+            line = lines[position].strip()
             if not line or _RULER.fullmatch(line):
                 gap = True
                 continue
+            indent = _indent(lines[position])
             inside = indent > margin and (free_form or unclosed > 0)
             if is_comment(line) and not (inside and kind == "manual"):
                 if unclosed > 0 and not gap:
@@ -135,7 +141,8 @@ class LineReader:
             pieces.append(joint + text)
             last, gap, index = text, False, position + 1
             unclosed += _unclosed(text)
-        return textwrap.dedent("".join(pieces)).strip(), index
+        whole = "".join(pieces)
+        return (textwrap.dedent(whole) if "\n" in whole else whole).strip(), index
 
     def _working_below(self, entry: Entry, lines: Sequence[str], index: int) -> str:
         """More arithmetic right under a number leaves it open which line is the answer."""
@@ -188,6 +195,11 @@ class LineReader:
         if kind in ("set", "support") or not hidden.partition("#")[0].strip():
             hidden = re.sub(r"#(?=\d)", "_", hidden)
         return answer[: len(hidden.partition("#")[0])].strip()
+
+
+def _gap_then_comment(lines: Sequence[str], index: int) -> bool:
+    """This ends a value whatever it is, and is how answers.txt is laid out."""
+    return index + 1 < len(lines) and not lines[index] and is_comment(lines[index + 1])
 
 
 def _joint(last: str, text: str, kind: str, unclosed: bool, gap: bool) -> str | None:

@@ -38,6 +38,12 @@ def as_label(name: str) -> str | None:
     return f"{int(found[1])}{found[2]}" if found else None
 
 
+@lru_cache(maxsize=4096)
+def _letter_or_label(name: str) -> str:
+    letter = _LETTER.fullmatch(undecorated(fold(name)))
+    return letter[1] if letter else as_label(name) or ""
+
+
 def is_numbered(name: str) -> bool:
     """Whether this has the shape of a label or of an assignment's part id, on whichever sheet."""
     return as_label(name) is not None or _NUMBERED_ID.match(name.strip()) is not None
@@ -72,8 +78,7 @@ class Names:
         return self.by_label(name)
 
     def by_label(self, name: str) -> str | None:
-        letter = _LETTER.fullmatch(undecorated(fold(name)))
-        return self._labels.get(letter[1] if letter else as_label(name) or "")
+        return self._labels.get(_letter_or_label(name))
 
     def suggestion(self, name: str) -> str:
         """A sentence that helps with a name that is not on the sheet."""

@@ -32,13 +32,15 @@ class Memory:
     """
 
     def __init__(self) -> None:
-        self._values: dict[tuple[type, Value], Value] = {}
+        self._values: dict[object, Value] = {}
         self._inputs: dict[int, tuple[Tree, list[str]]] = {}
         self._results: dict[tuple[int, ...], tuple[Sequence[Value], list[Value]]] = {}
         self._rounded: dict[tuple[int, str], tuple[Value, Value]] = {}
 
     def kept(self, value: Value) -> Value:
-        return self._values.setdefault((type(value), value), value) if isinstance(value, (Fraction, tuple)) else value
+        if type(value) is Fraction:
+            return self._values.setdefault(value.as_integer_ratio(), value)
+        return self._values.setdefault((type(value), value), value) if isinstance(value, tuple) else value
 
     def inputs(self, tree: Tree) -> list[str]:
         if id(tree) not in self._inputs:
@@ -47,8 +49,9 @@ class Memory:
 
     def results(self, tree: Tree, inputs: Sequence[Value]) -> list[Value]:
         """Every valid value of the tree; none where it is undefined."""
-        names, question = self.inputs(tree), (id(tree), *map(id, inputs))
+        question = (id(tree), *map(id, inputs))
         if question not in self._results:
+            names = self.inputs(tree)
             try:
                 found = alternatives(evaluate(tree, dict(zip(names, inputs, strict=True))))
             except Undefined:
@@ -94,5 +97,7 @@ class Carry:
         tree, typed = step.mistakes.get(self._mistake, step.formula), self._typed
         choices = [[typed[name]] if name in typed else self._computed[name] for name in self._memory.inputs(tree)]
         ways = islice(product(*choices), MOST_ALTERNATIVES)
-        found = [value for inputs in ways for value in self._memory.results(tree, inputs)]
+        found: list[Value] = []
+        for inputs in ways:
+            found += self._memory.results(tree, inputs)
         return list(dict.fromkeys(found)) if len(found) > 1 else found

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+from autograder.formula.values import exact_sum
+
 Status: TypeAlias = Literal["correct", "follow_through", "incorrect", "unreadable", "blank", "manual"]
 
 
@@ -32,11 +34,11 @@ class Result:
 
     @property
     def score(self) -> Fraction:
-        return sum((part.score for part in self.parts), Fraction(0))
+        return exact_sum(part.score for part in self.parts)
 
     @property
     def max_score(self) -> Fraction:
-        return sum((part.max_score for part in self.parts), Fraction(0))
+        return exact_sum(part.max_score for part in self.parts)
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import islice
 from typing import Literal
 
 from autograder.formula.evaluate import evaluate
@@ -35,7 +36,8 @@ def best_match(reading: Reading, targets: Iterable[Value], step: Step) -> Match:
         match = KINDS[step.kind].compare(reading, target, step)
         if match.right:
             return match
-        best = max(best, match, key=lambda each: (each.share, each.too_coarse, bool(each.note)))
+        if match is not WRONG:
+            best = max(best, match, key=lambda each: (each.share, each.too_coarse, bool(each.note)))
     return best
 
 
@@ -49,6 +51,8 @@ class Judge:
         self._right: dict[str, Value] = {}
         self._wrong: dict[str, Value] = {}
         self._memory = Memory()
+        self._kept = 0  # how many of the right values it holds
+        self._unaided: dict[tuple[str, str], Carry] = {}
 
     def judge(self, step: Step, reading: Reading) -> Verdict:
         match = best_match(reading, map(evaluate, step.key), step)
@@ -68,13 +72,24 @@ class Judge:
         for typed in starts:
             # With every input typed there is no step between to round.
             for rounding in (False,) if all(name in typed for name in step.inputs) else (False, True):
-                for value in Carry(self._steps, typed, rounding, mistake, self._memory).values(step):
+                for value in self._carry(step, typed, rounding, mistake).values(step):
                     if id(value) not in seen:
                         seen[id(value)] = value
                         yield value
 
+    def _carry(self, step: Step, typed: Mapping[str, Value], rounding: bool, mistake: str) -> Carry:
+        if typed:
+            return Carry(self._steps, typed, rounding, mistake, self._memory)
+        # A way that uses nothing typed is the same for every part that rounds alike.
+        way = repr(step.tolerance) if rounding else "", mistake
+        if way not in self._unaided:
+            self._unaided[way] = Carry(self._steps, {}, rounding, mistake, self._memory)
+        return self._unaided[way]
+
     def _explain(self, step: Step, reading: Reading, closest: Match) -> Verdict:
-        self._right = {name: self._memory.kept(value) for name, value in self._right.items()}
+        for name in islice(self._right, self._kept, None):
+            self._right[name] = self._memory.kept(self._right[name])
+        self._kept = len(self._right)
         if step.inputs and self._match(step, reading, [self._right, {}]).right:
             return Verdict("right", step, reading)
 

@@ -57,7 +57,7 @@ def upstream(steps: Mapping[str, Step], of: Iterable[Step], known: Container[str
     """The steps that those in `of` rest on, in order, looking no further back than the `known` ones."""
     needed = {name for step in of for name in step.inputs}
     found = []
-    for step in reversed(list(steps.values())):
+    for step in reversed(list(steps.values())) if needed else ():
         if step.id in needed:
             found.append(step)
             if step.id not in known:

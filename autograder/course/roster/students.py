@@ -33,7 +33,9 @@ class Student:
 
 def name_words(name: str) -> list[str]:
     """The words of a name without case, accents or punctuation."""
-    plain = "".join(char for char in unicodedata.normalize("NFKD", fold(name)) if not unicodedata.combining(char))
+    plain = fold(name)
+    if not plain.isascii():
+        plain = "".join(char for char in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(char))
     return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
 
 
@@ -66,6 +68,7 @@ class Roster:
     def __init__(self, students: Iterable[Student], notes: Iterable[str] = ()) -> None:
         self.students = tuple(students)
         self.notes = tuple(notes)
+        self._indexes: dict[_Keys, dict[str, list[Student]]] = {}
 
     def find(self, text: str) -> Student | None:
         """The student with this email, id, login or name, in any case. None if it could be either of two."""
@@ -78,19 +81,20 @@ class Roster:
         return self._by_lms_id.get(lms_id)
 
     def _candidates(self, text: str) -> list[Student]:
-        for (_, key_of), index in zip(_WAYS, self._indexes, strict=True):
-            if found := index.get(key_of(text.strip())):
+        for keys_of, key_of in _WAYS:
+            if found := self._index(keys_of).get(key_of(text.strip())):
                 return found
         return []
 
-    @cached_property
-    def _indexes(self) -> list[dict[str, list[Student]]]:
-        indexes: list[dict[str, list[Student]]] = [defaultdict(list) for _ in _WAYS]
-        for (keys_of, _), index in zip(_WAYS, indexes, strict=True):
+    def _index(self, keys_of: _Keys) -> dict[str, list[Student]]:
+        """Made on first use, since the first way usually finds the student."""
+        if keys_of not in self._indexes:
+            index: dict[str, list[Student]] = defaultdict(list)
             for student in self.students:
                 for key in set(keys_of(student)) - {""}:
                     index[key].append(student)
-        return indexes
+            self._indexes[keys_of] = index
+        return self._indexes[keys_of]
 
     @cached_property
     def _by_lms_id(self) -> dict[str, Student]:

@@ -26,7 +26,7 @@ class Match:
 
     @property
     def right(self) -> bool:
-        return self.share == 1
+        return self is RIGHT or (self is not WRONG and self.share == 1)
 
 
 RIGHT = Match(Fraction(1))

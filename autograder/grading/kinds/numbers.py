@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -39,6 +40,7 @@ _THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
 _TWO_ENDS = re.compile(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
 _ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
 _LONGEST_INTERVAL = 120  # characters; the search slows on more
+_LONGEST_REMEMBERED = 100  # characters
 _NOT_ONE = "It is a list or an interval, and one number is needed. Give just one, such as 0.25."
 _NOT_AN_INTERVAL = "One number is wanted here, not an interval. Give any one value from inside your interval."
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -54,8 +56,8 @@ class NumberKind(Kind):
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
     def read(self, text: str, step: Step) -> Reading:
-        if _BARE_NUMBER.fullmatch(text):
-            return Reading(plain_value(text), text, "." not in text)
+        if len(text) <= _LONGEST_REMEMBERED and (bare := _bare_number(text)):
+            return bare
         try:
             *working, last = members(normalised(text))
             tree, value = self._number(last, step)
@@ -121,6 +123,12 @@ class NumberKind(Kind):
 
     def to_json(self, value: Value, step: Step) -> Any:
         return json_number(value.midpoint if isinstance(value, Gap) else value)
+
+
+@lru_cache(maxsize=4096)
+def _bare_number(text: str) -> Reading | None:
+    """A class types the same few thousand numbers again and again."""
+    return Reading(plain_value(text), text, "." not in text) if _BARE_NUMBER.fullmatch(text) else None
 
 
 def _is_bracketed_list(text: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from decimal import Context
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.formula.evaluate import evaluate
 from autograder.formula.plain import plain, plain_number
@@ -51,6 +52,7 @@ def valued(trees: Iterable[Tree | Unreadable]) -> Iterator[tuple[Tree, Value] | 
             yield tree, value
 
 
+@lru_cache(maxsize=4096)
 def plain_value(text: str) -> Fraction:
     """The value of a `PLAIN_NUMBER`, several times faster than `Fraction(text)`."""
     whole, _, part = text.partition(".")
