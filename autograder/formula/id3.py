@@ -73,7 +73,11 @@ def merit(branches: Sequence[Counter[str]], criterion: str) -> float:
     after = math.fsum(branch.total() * impurity(branch.values(), criterion) for branch in branches) / sum(sizes)
     if criterion == "gini":
         return -after
-    gain = max(0.0, impurity(sum(branches, Counter[str]()).values(), criterion) - after)
+    classes: dict[str, int] = {}
+    for branch in branches:
+        for name, count in branch.items():
+            classes[name] = classes.get(name, 0) + count
+    gain = max(0.0, impurity(classes.values(), criterion) - after)
     return gain / impurity(sizes, criterion) if criterion == "gain-ratio" else gain
 
 

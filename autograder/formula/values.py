@@ -81,8 +81,10 @@ def decimal_places(number: Number) -> int | None:
     """How many decimals write a number in full, or None where they never end."""
     if isinstance(number, float):
         return None
-    twos = (number.denominator & -number.denominator).bit_length() - 1
-    rest = number.denominator >> twos
+    if (bottom := number.denominator) == 1:
+        return 0
+    twos = (bottom & -bottom).bit_length() - 1
+    rest = bottom >> twos
     fives = round(math.log(rest, 5))
     return max(twos, fives) if 5**fives == rest else None
 
@@ -97,7 +99,8 @@ def round_half_up(number: Number, places: int) -> Fraction:
 
 def decimal_text(number: Number, places: int) -> str:
     """A number to exactly so many decimals, never in scientific notation."""
-    scaled = int(round_half_up(number, places) * 10**places)
+    top, bottom = round_half_up(number, places).as_integer_ratio()
+    scaled = top * 10**places // bottom
     digits = str(abs(scaled)).rjust(places + 1, "0")
     return ("-" if scaled < 0 else "") + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 

@@ -73,7 +73,13 @@ class Exact(Arithmetic):
         return value
 
     def compare(self, left: Value, right: Value) -> int:
-        difference = sympy.sympify(left - right, strict=True)
+        left, right = sympy.sympify(left, strict=True), sympy.sympify(right, strict=True)
+        if left.is_number and right.is_number and not (left.is_Rational and right.is_Rational):
+            # A step's own float is already known, and is enough unless the two are close.
+            a, b = _nearest_float(left), _nearest_float(right)
+            if abs(a - b) > 1e-9 * max(1, abs(a), abs(b)):
+                return 1 if a > b else -1
+        difference = left - right
         if not difference.is_Rational:
             near = _nearest_float(difference)
             difference = near if abs(near) > 1e-9 else difference.evalf(30, maxn=120, chop=True)

@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from pydantic import Field, field_validator, model_validator
@@ -20,6 +21,7 @@ MOST_COLUMNS = 30
 MOST_VALUES = 50
 
 
+@lru_cache(maxsize=1024)
 def folded(word: str) -> str:
     """The same for `Yes` and `yes`, and for `1` and `1.0`."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", word).casefold())
