@@ -34,10 +34,18 @@ def mark_sheet(
 
 
 def mark_problem(
-    problem: Problem, answers: Mapping[str, str], refused: Mapping[str, str] = NONE, notes: Sequence[str] = ()
+    problem: Problem,
+    answers: Mapping[str, str],
+    refused: Mapping[str, str] = NONE,
+    notes: Sequence[str] = (),
+    *,
+    trusting: bool = False,
 ) -> Result:
-    """Answers go by the problem's own ids, such as `gain.Outlook`."""
-    return Result(tuple(_mark(problem, "", answers, refused)), tuple(notes))
+    """Answers go by the problem's own ids, such as `gain.Outlook`.
+
+    A `trusting` marker pays all follow-through, even where the answers could be from another sheet.
+    """
+    return Result(tuple(_mark(problem, "", answers, refused, trusting)), tuple(notes))
 
 
 def _mark_best(
@@ -71,7 +79,9 @@ def _corrected(part: PartResult, step: Step, awards: Awards) -> PartResult:
     return part
 
 
-def _mark(problem: Problem, prefix: str, answers: Mapping[str, str], refused: Mapping[str, str]) -> list[PartResult]:
+def _mark(
+    problem: Problem, prefix: str, answers: Mapping[str, str], refused: Mapping[str, str], trusting: bool = False
+) -> list[PartResult]:
     judge = AcceptingJudge(problem)
     results: dict[str, PartResult] = {}
     verdicts: list[Verdict] = []
@@ -91,7 +101,7 @@ def _mark(problem: Problem, prefix: str, answers: Mapping[str, str], refused: Ma
     if faulty:
         # An error in a part that was waived is not held against the rest.
         held = [verdict for verdict in verdicts if not (verdict.step.waived and verdict.outcome == "wrong")]
-        paid, zeros = is_paid(held), only_zeros(verdicts)
+        paid, zeros = trusting or is_paid(held), only_zeros(verdicts)
         for verdict in faulty:
             results[verdict.step.id] = _not_right(results[verdict.step.id], verdict, problem, paid, zeros)
     return list(results.values())

@@ -2,29 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from dataclasses import replace
 
 from autograder.grading.marking import mark_problem
 from autograder.grading.result import PartResult, Result
 from autograder.problem.model import Problem
 from autograder.render.handout import verdict
 
-_UNPAID = re.compile(r"This follows from what you gave for (.+?), but too few")
-
 
 def mark_practice(problem: Problem, answers: Mapping[str, str]) -> Result:
     """Graded work refuses follow-through that may be a copied sheet. Here it is just an early slip."""
-    return Result(tuple(map(_unsuspected, mark_problem(problem, answers).parts)))
-
-
-def _unsuspected(part: PartResult) -> PartResult:
-    if not (unpaid := _UNPAID.match(part.feedback)):
-        return part
-    return replace(
-        part, status="follow_through", feedback=f"Right method: this follows from what you gave for {unpaid[1]}."
-    )
+    return mark_problem(problem, answers, trusting=True)
 
 
 def sign_and_words(part: PartResult) -> tuple[str, str]:

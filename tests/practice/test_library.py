@@ -54,6 +54,7 @@ def test_an_early_slip_is_carried_forward_and_not_suspected_of_copying():
     assert mark_problem(problem, answers).parts[-1].status == "incorrect"
     bound = mark_practice(problem, answers).parts[-1]
     assert bound.status == "follow_through"
+    assert bound.score == bound.max_score
     assert bound.feedback == "Right method: this follows from what you gave for 1a and 1c."
 
 
