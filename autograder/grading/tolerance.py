@@ -6,6 +6,7 @@ Where it has several, meeting one is enough.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -19,6 +20,7 @@ Tolerance: TypeAlias = Mapping[str, Any]
 NEAR_ZERO = Fraction(1, 10**9)
 NEAR_CANCELLED_ZERO = Fraction(2, 1000)
 _NOISE = Fraction(FLOAT_NOISE)
+_CARRIED_NOISE = 2e-14  # so tight that an irrational number is hardly ever this near to nine digits
 _BOUNDS = ("abs", "rel", "decimals", "digits")
 
 
@@ -57,7 +59,7 @@ def _within_default(typed: Number, key: Number) -> bool:
         return True
     if error > size or not typed_top:
         return False
-    if 1000 * error <= size and decimal_places(key) is None:
+    if 1000 * error <= size and not _terminates(key):
         return True
     if 1000 % typed_bottom == 0 and 2000 * error <= one:
         return True
@@ -66,6 +68,13 @@ def _within_default(typed: Number, key: Number) -> bool:
     if 2000 * error > size or isinstance(typed, float) or (places := _last_place(typed)) is None:
         return False
     return _rounds_to(Fraction(key), typed, max(places, 3 - _magnitude(Fraction(key))))
+
+
+def _terminates(key: Number) -> bool:
+    """A value carried through a root is a float even where it is a short decimal, as the square of √45 is."""
+    if isinstance(key, float):
+        return math.isclose(key, float(f"{key:.9g}"), rel_tol=_CARRIED_NOISE)
+    return decimal_places(key) is not None
 
 
 def allowances(key: Fraction, tolerance: Tolerance) -> list[Fraction]:

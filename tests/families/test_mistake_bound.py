@@ -2,8 +2,11 @@
 
 import pytest
 
+from autograder.bank import load_problem
 from autograder.errors import InputError
+from autograder.formula.plain import plain
 from autograder.grading.key import key_answers
+from autograder.grading.marking import mark_problem
 from tests.families.variants import problem, variants
 
 CMU = {"x": [[1, -1], [0, 2], [4, 0]], "y": [1, -1, 1]}
@@ -65,3 +68,13 @@ def test_a_trace_makes_exactly_the_mistakes_asked_for():
 def test_a_count_of_mistakes_that_is_out_of_reach_is_refused_before_any_search():
     with pytest.raises(InputError, match="at most 9 mistakes"):
         problem("perceptron-trace", draw={"mistakes": 20, "points": 3})
+
+
+@pytest.mark.parametrize("earlier", [(), ("radius", "margin")])
+@pytest.mark.parametrize(("typed", "status"), [("45.002", "correct"), ("45.0022", "incorrect"), ("44.97", "incorrect")])
+def test_a_bound_carried_exactly_through_roots_has_the_tolerance_of_its_key(earlier, typed, status):
+    problem = load_problem("mistake-bound").issue(1)
+    exact = {part.id: plain(part.exact) for part in problem.parts}
+    assert exact["bound"] == "45"
+    answers = {name: exact[name] for name in earlier} | {"bound": typed}
+    assert mark_problem(problem, answers).parts[-1].status == status
