@@ -21,11 +21,6 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
 
 
-def read_rows(path: Path) -> list[list[str]]:
-    """The trimmed cells of a CSV, TSV or xlsx file, in rows of equal length, without empty rows and columns."""
-    return [row.cells for row in parse_grid(read_bytes(path), str(path))]
-
-
 def read_table(path: Path) -> tuple[list[str], list[list[str]]]:
     """The header and the rows of a data table. Every cell is text, and none is empty."""
     grid = parse_grid(read_bytes(path), str(path))

@@ -5,10 +5,14 @@ import pytest
 
 from autograder.errors import InputError
 from autograder.files import grid
-from autograder.files.tables import read_rows, read_table, write_csv
+from autograder.files.tables import read_table, write_csv
 
 CLEAN = "Price,Windy,Play\n$$$,false,No\nNone,true,Yes\n007,false,No\n"
 TABLE = (["Price", "Windy", "Play"], [["$$$", "false", "No"], ["None", "true", "Yes"], ["007", "false", "No"]])
+
+
+def read_rows(path):
+    return [row.cells for row in grid.parse_grid(path.read_bytes(), path.name)]
 
 
 @pytest.fixture
