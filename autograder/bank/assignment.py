@@ -11,7 +11,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from autograder.bank.source import Source, family_of, file_of, fingerprint, source_of, with_files_read
+from autograder.bank.data_files import with_files_read
+from autograder.bank.finding import family_of, file_of
+from autograder.bank.source import Source, fingerprint, source_of
 from autograder.bank.validation import located, suggestion, validated
 from autograder.errors import InputError
 from autograder.families import family_names

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,20 +12,17 @@ from typing import Any
 import tomli_w
 from pydantic import Field
 
-from autograder.bank.validation import located, suggestion, validated
+from autograder.bank.data_files import with_files_read
+from autograder.bank.finding import bank_files, family_of, file_of
+from autograder.bank.toml_text import toml_line
+from autograder.bank.validation import located, validated
 from autograder.errors import InputError
-from autograder.families import find_family, known_names
 from autograder.families.plugins import faults_of
-from autograder.files.tables import read_table
 from autograder.files.text import read_toml
 from autograder.problem.model import Problem
-from autograder.resources import shipped
 from autograder.solver.dice import Dice
-from autograder.solver.family import Family
 from autograder.solver.issue import Recipe
 from autograder.solver.settings import Settings
-
-_ROW_NUMBERS = ("", "#", "i", "id", "index", "row", "point", "no", "no.")
 
 
 class ProblemFile(Settings):
@@ -68,7 +65,7 @@ class Source:
         )
         tables = {"family": problem.family, **settings, "conventions": problem.conventions}
         head = tomli_w.dumps({name: value for name, value in tables.items() if value != {}})
-        return f"{head}\n[data]\n" + "".join(_toml_line(name, value) for name, value in problem.data.items())
+        return f"{head}\n[data]\n" + "".join(toml_line(name, value) for name, value in problem.data.items())
 
     def description(self) -> dict[str, Any]:
         """Everything that shapes the problem. Defaults are left out, so that a new setting changes nothing."""
@@ -80,50 +77,16 @@ class Source:
         return {"family": recipe.name, **described}
 
 
-def _toml_value(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml_value, value))}]"
-    if isinstance(value, dict):
-        return f"{{ {', '.join(_toml_line(name, each, wrap=False).strip() for name, each in value.items())} }}"
-    return tomli_w.dumps({"_": value}).removeprefix("_ = ").strip()
-
-
-def _toml_line(name: str, value: Any, wrap: bool = True) -> str:
-    """A table's rows go one to a line; `tomli_w` would give every cell its own."""
-    text = _toml_value(value)
-    if wrap and isinstance(value, list) and len(text) > 100:
-        text = "[\n" + "".join(f"  {_toml_value(row)},\n" for row in value) + "]"
-    return tomli_w.dumps({name: 0}).removesuffix("0\n") + text + "\n"
-
-
 def fingerprint(problem: Problem) -> str:
     return hashlib.sha256(json.dumps([problem.family, problem.data], sort_keys=True).encode()).hexdigest()[:20]
 
 
-def _bank_files() -> dict[str, Path]:
-    return {file.stem: file for file in sorted(shipped("problem_bank").glob("*.toml"), key=lambda file: file.stem)}
-
-
 def list_bank() -> list[Entry]:
-    tables = {name: read_toml(file) for name, file in _bank_files().items()}
+    tables = {name: read_toml(file) for name, file in bank_files().items()}
     return [
         Entry(name, table["family"], table["title"], load_problem(file_of(name, None)).random)
         for name, table in tables.items()
     ]
-
-
-def file_of(name: str | Path, folder: Path | None) -> Path:
-    """A file beside `folder` wins over a bank entry of the same name. With no folder, only the bank is searched."""
-    if folder is not None:
-        for path in (folder / name, folder / str(name).replace("\\", "/")):
-            if path.is_file():
-                return path
-    bank = _bank_files()
-    if str(name) in bank:
-        return bank[str(name)]
-    if Path(name).suffix or len(Path(name).parts) > 1:
-        raise InputError(f"{name}: there is no such problem file. Check the path, or run `autograder list`.")
-    raise InputError(f"There is no problem file or bank entry named {str(name)!r}. {suggestion(str(name), bank)}")
 
 
 def load_problem(name: str | Path) -> Source:
@@ -134,75 +97,6 @@ def load_problem(name: str | Path) -> Source:
         if "problems" in table:
             raise InputError("this is an assignment, not a problem. Use it with `autograder build`.")
         return source_of(with_files_read(table, path.parent), str(name), [path.parent])
-
-
-def family_of(table: dict[str, Any], folders: Sequence[Path] = ()) -> Family[Any, Any, Any]:
-    """`folders` are those that may hold a `families` folder of the course's own."""
-    name = table.get("family")
-    if not isinstance(name, str):
-        raise InputError('family is missing. Add a line such as family = "split-table" above any [table].')
-    family = find_family(name, folders)
-    if family is None:
-        raise InputError(f"family: there is no family named {name!r}. {suggestion(name, known_names(folders))}")
-    return family
-
-
-def with_files_read(table: dict[str, Any], folder: Path, folders: Sequence[Path] = ()) -> dict[str, Any]:
-    """Put what its files hold in place of `data.csv` and `data.include`."""
-    return _with_table_read(_with_included(table, folder, ()), folder, [folder, *folders])
-
-
-def _with_included(table: dict[str, Any], folder: Path, within: tuple[Path, ...]) -> dict[str, Any]:
-    """Join the lists in the [data] of each included problem to this one's. Its own values win over theirs."""
-    data = table.get("data")
-    if not isinstance(data, dict) or "include" not in data:
-        return table
-    layers = []
-    for name in data["include"] if isinstance(data["include"], list) else [data["include"]]:
-        with located("data.include"):
-            path = file_of(str(name), folder).resolve()
-            if path in within:
-                raise InputError(f"{name} includes itself. Remove it from the list.")
-            other = _with_included(read_toml(path), path.parent, (*within, path))
-            if other.get("family") != table.get("family") or not isinstance(other.get("data"), dict):
-                raise InputError(f"{name} has no [data] of this family. Remove it from the list.")
-            layers.append(_with_table_read(other, path.parent, [path.parent, folder])["data"])
-    joined: dict[str, Any] = {}
-    for layer in (*layers, data):
-        for name, value in layer.items():
-            earlier = joined.get(name)
-            joined[name] = earlier + value if isinstance(earlier, list) and isinstance(value, list) else value
-    del joined["include"]
-    return {**table, "data": joined}
-
-
-def _with_table_read(table: dict[str, Any], folder: Path, folders: Sequence[Path]) -> dict[str, Any]:
-    """Replace `data.csv` with what the file holds: the table itself, or `x` and `y` from its columns."""
-    data = table.get("data")
-    if not isinstance(data, dict) or "csv" not in data:
-        return table
-    if not isinstance(data["csv"], str):
-        raise InputError('data.csv: give the name of a file beside this one, such as "weather.csv".')
-    columns, rows = read_table(folder / data["csv"].replace("\\", "/"))
-    fields = family_of(table, folders).data.model_fields
-    read: dict[str, Any] = {"columns": columns, "rows": rows}
-    if "rows" not in fields:
-        read = _points_in(columns, rows, fields.keys())
-    if both := sorted(read.keys() & data.keys()):
-        raise InputError(f"data: both csv and {both[0]} are given. Keep one.")
-    return {**table, "data": {**read, **{name: value for name, value in data.items() if name != "csv"}}}
-
-
-def _points_in(columns: list[str], rows: list[list[str]], fields: Collection[str]) -> dict[str, Any]:
-    """A column named after a field is that field; `y` is otherwise the last column, and `x` is the rest."""
-    names = [{"α": "alpha"}.get(name.lower(), name.lower()) for name in columns]
-    numbering = [0] if names[0] in _ROW_NUMBERS else []
-    own = {name: index for index, name in enumerate(names) if name in fields and name != "x"}
-    if "y" in fields and "y" not in own:
-        own["y"] = max(set(range(len(columns))) - set(own.values()), default=0)
-    features = [index for index in range(len(columns)) if index not in (*own.values(), *numbering)]
-    named = {name: [row[index] for row in rows] for name, index in own.items()}
-    return named | {"x": [[row[index] for index in features] for row in rows]}
 
 
 def source_of(table: dict[str, Any], place: str, folders: Sequence[Path] = ()) -> Source:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.formula.convex import Row, inner
+from autograder.formula.linear_system import Row, inner
 from autograder.formula.polynomial import polynomial_tree
 from autograder.formula.tex import formula_tex, value_tex
 from autograder.formula.text import listing

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from autograder.formula.tex import value_tex
+from autograder.formula.text import listing
 from autograder.formula.values import Number
 from autograder.problem.blocks import Table
 from autograder.problem.figure import Mark, Plot, Point, Points
@@ -19,7 +20,7 @@ MOST_POINTS = 200
 MOST_FEATURES = 20
 
 
-def _listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, (list, tuple)) else [value]
 
 
@@ -37,7 +38,7 @@ def _plus_or_minus_one(label: Fraction) -> Fraction:
 
 
 # With one feature, a bare number stands for a point.
-Vector = Annotated[list[Exact], BeforeValidator(_listed), Field(min_length=1, max_length=MOST_FEATURES + 1)]
+Vector = Annotated[list[Exact], BeforeValidator(as_list), Field(min_length=1, max_length=MOST_FEATURES + 1)]
 Rows = Annotated[list[Vector], Field(min_length=1, max_length=MOST_POINTS), AfterValidator(_same_length)]
 Sign = Annotated[Exact, AfterValidator(_plus_or_minus_one)]
 
@@ -117,3 +118,22 @@ def class_marks(x: Sequence[Sequence[Number]], legends: Sequence[str], order: Se
 
 def signed_marks(x: Sequence[Sequence[Number]], y: Sequence[Number]) -> list[Mark]:
     return class_marks(x, [f"$y = {signed(label)}$" for label in y], ["$y = +1$", "$y = -1$"])
+
+
+def feature_names(count: int) -> list[str]:
+    return [f"x{index}" for index in range(1, count + 1)]
+
+
+def point_symbol(row: int) -> str:
+    """Rows count from 0 here, and from 1 on the sheet."""
+    return rf"\mathbf{{x}}^{{({row + 1})}}"
+
+
+def point_numbers(numbers: Iterable[int | str]) -> str:
+    """`point 3`, or `points 1 and 4`."""
+    words = list(map(str, numbers))
+    return f"point{'s' * (len(words) > 1)} {listing(words)}"
+
+
+def signed_column(y: Sequence[Number]) -> dict[str, list[str]]:
+    return {"$y$": [f"${signed(label)}$" for label in y]}

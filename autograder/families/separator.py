@@ -9,7 +9,8 @@ from fractions import Fraction
 from operator import mul
 
 from autograder.errors import InputError
-from autograder.formula.convex import Row, inner, nearest_to_origin
+from autograder.formula.convex import nearest_to_origin
+from autograder.formula.linear_system import Row, inner
 from autograder.formula.values import Undefined
 
 

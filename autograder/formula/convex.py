@@ -1,50 +1,17 @@
-"""Exact linear systems, and the point of a convex hull that is nearest the origin (Wolfe's method)."""
+"""The point of a convex hull that is nearest the origin (Wolfe's method)."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TypeAlias, TypeVar
+from typing import TypeVar
 
+from autograder.formula.linear_system import Row, combination, inner, solve_linear, whole_multiple
 from autograder.formula.values import Undefined
 
-Row: TypeAlias = Sequence[Fraction | int]
 Corner = TypeVar("Corner")
 
 MOST_ROUNDS = 2000
-
-
-def inner(left: Row, right: Row) -> Fraction:
-    return Fraction(sum(a * b for a, b in zip(left, right, strict=True)))
-
-
-def combination(weights: Row, rows: Sequence[Row]) -> list[Fraction]:
-    return [inner(weights, column) for column in zip(*rows, strict=True)]
-
-
-def whole_multiple(row: Row) -> list[int]:
-    scale = math.lcm(*(entry.denominator for entry in row))
-    return [int(entry * scale) for entry in row]
-
-
-def solve_linear(matrix: Sequence[Row], sides: Sequence[Row]) -> list[list[Fraction]] | None:
-    """The X with `matrix` X = `sides`, or None where the square matrix is singular. Eliminates in integers."""
-    rows = [whole_multiple([*row, *side]) for row, side in zip(matrix, sides, strict=True)]
-    size, divisor = len(rows), 1
-    for column in range(size):
-        found = next((index for index in range(column, size) if rows[index][column]), None)
-        if found is None:
-            return None
-        rows[column], rows[found] = rows[found], rows[column]
-        pivot = rows[column]
-        for index, row in enumerate(rows):
-            if index != column:
-                rows[index] = [
-                    (pivot[column] * a - row[column] * b) // divisor for a, b in zip(row, pivot, strict=True)
-                ]
-        divisor = pivot[column]
-    return [[Fraction(entry, divisor) for entry in row[size:]] for row in rows]
 
 
 def nearest_to_origin(

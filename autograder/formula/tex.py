@@ -12,7 +12,7 @@ from autograder.formula.evaluate import evaluate
 from autograder.formula.neighbours import average_written_out
 from autograder.formula.text import tex_text
 from autograder.formula.tree import Expr, Tree, tree_of
-from autograder.formula.values import Gap, Number, Value, alternatives, decimal_places, decimal_text
+from autograder.formula.values import Gap, Number, Value, alternatives, decimal_places, decimal_text, single
 
 BREAK = r"\allowbreak "
 RELATION, SUM, SIGNED, PRODUCT, FRACTION, ATOM = range(6)
@@ -97,7 +97,7 @@ class Printer:
 
     def _value(self, tree: Tree) -> Printed:
         value = alternatives(evaluate(tree, self.values))[0]
-        return self._print(tree_of(value.midpoint if isinstance(value, Gap) else value))
+        return self._print(tree_of(single(value)))
 
     def _tighter(self, tree: Tree, than: int) -> str:
         tex, binding = self._print(tree)

@@ -23,7 +23,6 @@ Tree: TypeAlias = Any
 Like: TypeAlias = "Expr | int | Fraction | float | str | Sequence[Like] | frozenset[Any]"
 
 LEAVES = ("num", "ref", "var")
-LABELLED = ("as", "given")
 
 
 class Expr:

@@ -46,6 +46,11 @@ def alternatives(value: Value) -> list[Value]:
     return list(dict.fromkeys(each for member in value.values for each in alternatives(member)))
 
 
+def single(value: Value) -> Value:
+    """What a student carries on with, where any number in a gap would do."""
+    return value.midpoint if isinstance(value, Gap) else value
+
+
 def numbers_in(value: Value) -> Iterator[Number]:
     """A number, or the entries of a vector or matrix; nothing for other values."""
     if isinstance(value, tuple):

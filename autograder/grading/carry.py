@@ -8,7 +8,7 @@ from itertools import islice, product
 
 from autograder.formula.evaluate import evaluate
 from autograder.formula.tree import Tree, names_in
-from autograder.formula.values import Gap, Undefined, Value, alternatives, map_numbers
+from autograder.formula.values import Undefined, Value, alternatives, map_numbers, single
 from autograder.grading.tolerance import careful
 from autograder.problem.model import Step, upstream
 
@@ -18,11 +18,6 @@ MOST_ALTERNATIVES = 64
 
 def rounded(value: Value, step: Step) -> Value:
     return map_numbers(lambda number: careful(number, step.tolerance), value)
-
-
-def single(value: Value) -> Value:
-    """What a student carries on with, where any number in a gap would do."""
-    return value.midpoint if isinstance(value, Gap) else value
 
 
 class Memory:

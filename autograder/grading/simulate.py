@@ -7,8 +7,8 @@ from fractions import Fraction
 from autograder.formula.build import constant
 from autograder.formula.evaluate import evaluate
 from autograder.formula.tree import Expr, call
-from autograder.formula.values import Value
-from autograder.grading.carry import Carry, rounded, single
+from autograder.formula.values import Value, single
+from autograder.grading.carry import Carry, rounded
 from autograder.grading.kinds import KINDS
 from autograder.grading.kinds.trees import with_a_wrong_leaf
 from autograder.problem.model import Problem, Step

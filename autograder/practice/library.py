@@ -7,7 +7,8 @@ import threading
 from collections import OrderedDict
 from dataclasses import dataclass, replace
 
-from autograder.bank.source import Entry, file_of, list_bank, load_problem
+from autograder.bank.finding import file_of
+from autograder.bank.source import Entry, list_bank, load_problem
 from autograder.bank.validation import suggestion
 from autograder.errors import InputError
 from autograder.practice.topics import Topic, topics_of

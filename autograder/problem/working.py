@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from autograder.formula.evaluate import evaluate
 from autograder.formula.tex import BREAK, Printer, is_rounded, value_tex
-from autograder.formula.values import Gap, Value, numbers_in
+from autograder.formula.values import Value, numbers_in, single
 from autograder.problem.model import Problem, Step
 
 _LONGEST_CLOSED_FORM = 70
@@ -37,7 +37,7 @@ def worked_steps(problem: Problem) -> list[Worked]:
         key = evaluate(step.key[0])
         if step.label or step.symbol:
             shown.append(Worked(step, _lines(step, symbols, values), _answer(step)))
-        values[step.id] = key.midpoint if isinstance(key, Gap) else key
+        values[step.id] = single(key)
     return shown
 
 

@@ -39,7 +39,7 @@ def _read_number(value: Any) -> Fraction:
     return Fraction(repr(value)) if isinstance(value, float) else Fraction(value)
 
 
-def _write_number(number: Fraction) -> int | float | str:
+def number_as_written(number: Fraction) -> int | float | str:
     if number.denominator == 1:
         return number.numerator
     return float(number) if Fraction(repr(float(number))) == number else str(number)
@@ -52,7 +52,7 @@ def _read_word(value: Any) -> Any:
 
 
 # An exact number: 0.1 in a file is a tenth, and "22/3" is a fraction.
-Exact = Annotated[Fraction, PlainValidator(_read_number), PlainSerializer(_write_number)]
+Exact = Annotated[Fraction, PlainValidator(_read_number), PlainSerializer(number_as_written)]
 # A name or a category. TOML's bare `false` and `3` count as words.
 Word = Annotated[str, BeforeValidator(_read_word)]
 
@@ -88,6 +88,10 @@ Conventions = TypeVar("Conventions", bound=Fields)
 Options = TypeVar("Options", bound=Lesson)
 
 
+def _every_part(data: Fields, conventions: Fields) -> list[str]:
+    return ["*"]
+
+
 @dataclass(frozen=True)
 class Family(Generic[Data, Conventions, Options]):
     title: str
@@ -96,6 +100,6 @@ class Family(Generic[Data, Conventions, Options]):
     options: type[Options]  # its [draw]
     draw: Callable[[Dice, Options, Conventions], Data] | None  # may raise `Redraw`; None where [data] is required
     solve: Callable[[Data, Conventions, Work], None]
-    ask: Callable[[Data, Conventions], list[str]]  # the parts asked by default: ids or globs
+    ask: Callable[[Data, Conventions], list[str]] = _every_part  # the parts asked by default: ids or globs
     # Looks at a drawn candidate once it is solved, and calls `work.prefer` for what its [draw] asks.
     fit: Callable[[Data, Options, Work], None] | None = None

@@ -10,8 +10,7 @@ from typing import Any
 from autograder.errors import InputError
 from autograder.formula.evaluate import evaluate
 from autograder.formula.text import literal
-from autograder.formula.values import Value, alternatives, numbers_in
-from autograder.grading.carry import single
+from autograder.formula.values import Value, alternatives, numbers_in, single
 from autograder.grading.kinds.shared import LARGEST
 from autograder.problem.model import Problem, Step
 from autograder.solver.dice import Dice

@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from autograder.formula.reader import Unreadable
 from autograder.formula.tree import Expr
-from autograder.formula.values import Number, Undefined, Value, is_zero, numbers_in
-from autograder.grading.carry import rounded, single
+from autograder.formula.values import Number, Undefined, Value, is_zero, numbers_in, single
+from autograder.grading.carry import rounded
 from autograder.grading.kinds import KINDS
 from autograder.grading.verdict import best_match
 from autograder.problem.model import Step

@@ -11,7 +11,7 @@ from typing import Any
 from autograder.errors import InputError
 from autograder.formula.evaluate import evaluate
 from autograder.formula.tree import Expr, Like, tree_of
-from autograder.formula.values import Gap, Undefined, Value, alternatives
+from autograder.formula.values import Undefined, Value, alternatives, single
 from autograder.problem.blocks import Block
 from autograder.problem.model import Mistake, Step
 
@@ -91,7 +91,7 @@ class Work:
         except Undefined as reason:
             raise InputError(f"The part {name!r} has no value for this data: {reason}.") from None
         first = self.valid[name][0]
-        self._first[name] = first.midpoint if isinstance(first, Gap) else first
+        self._first[name] = single(first)
         self.mistakes.update({mistake.id: mistake for mistake in mistakes})
         wrong = {mistake.id: tree_of(tree) for mistake, tree in mistakes.items()}
         self.steps[name] = Step(name, _kind_of(first), tree_of(formula), [], 0, symbol, prompt, why, mistakes=wrong)

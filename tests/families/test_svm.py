@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 
 from autograder.errors import InputError
 from autograder.families.separator import Overlap, widest
-from autograder.formula.convex import inner
+from autograder.formula.linear_system import inner
 from autograder.grading.key import key_answers
 from autograder.grading.marking import mark_problem
 from autograder.problem.working import worked_steps

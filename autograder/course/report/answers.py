@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from autograder.formula.evaluate import evaluate
-from autograder.formula.values import Value, numbers_in
-from autograder.grading.carry import single
+from autograder.formula.values import Value, numbers_in, single
 from autograder.grading.kinds import KINDS
 from autograder.grading.result import PartResult
 from autograder.problem.model import Step

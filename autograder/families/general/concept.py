@@ -65,8 +65,4 @@ def _matching(question: Question) -> dict[str, Any]:
     }
 
 
-def ask(data: Data, conventions: Fields) -> list[str]:
-    return ["*"]
-
-
-FAMILY = Family("Concepts", Data, Fields, Options, None, solve, ask)
+FAMILY = Family("Concepts", Data, Fields, Options, None, solve)

@@ -10,6 +10,7 @@ from autograder.errors import InputError
 from autograder.families.general.custom_data import Conventions, Data, Part
 from autograder.families.general.placeholders import PLACEHOLDER, filled, filled_plainly
 from autograder.families.general.scope import Scope, Unfit, formula_text, is_name, name_of, rank
+from autograder.families.points import feature_names
 from autograder.formula.build import any_of, constant, when
 from autograder.formula.polynomial import degree, expand
 from autograder.formula.tex import Printer, variable_tex
@@ -141,7 +142,7 @@ class _Maths:
         self.free = part.variables or []
         if part.kind in ("line", "expression") and not self.free:
             used = re.findall(r"(?<![A-Za-z])x_?([1-9])(?![0-9])", formula_text(part.answer))
-            self.free = [f"x{number}" for number in range(1, max([2, *map(int, used)]) + 1)]
+            self.free = feature_names(max([2, *map(int, used)]))
         self.spec: dict[str, Any] = {"variables": self.free} if self.free else {}
         self.kind: str = part.kind or ""
 
@@ -206,13 +207,9 @@ class _Maths:
             return False
 
 
-def ask(data: Data, conventions: Conventions) -> list[str]:
-    return ["*"]
-
-
 def fit(data: Data, options: Lesson, work: Work) -> None:
     if options.difficulty != "medium":
         raise InputError("draw.difficulty: a custom problem is as hard as its variables make it. Change their ranges.")
 
 
-FAMILY = Family("Exercise", Data, Conventions, Lesson, None, solve, ask, fit)
+FAMILY = Family("Exercise", Data, Conventions, Lesson, None, solve, fit=fit)

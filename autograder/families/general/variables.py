@@ -13,7 +13,7 @@ from autograder.errors import InputError
 from autograder.families.general.fields import Text
 from autograder.families.general.scope import Formula, Scope, Unfit
 from autograder.solver.dice import Dice
-from autograder.solver.family import Exact, Fields
+from autograder.solver.family import Exact, Fields, number_as_written
 
 _NUMBER: TypeAdapter[Fraction] = TypeAdapter(Exact)
 _MOST_TRIES = 200  # for each entry
@@ -117,7 +117,7 @@ class Variable(Fields):
             index = dice.integer(0, last - len(skipped))
             for each in skipped:
                 index += each <= index
-            return _NUMBER.dump_python(low + index * step)
+            return number_as_written(low + index * step)
 
         return roll
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from autograder.errors import InputError
-from autograder.families.points import Dataset, Vector, point_tex
+from autograder.families.points import Dataset, Vector, as_list, point_tex
 from autograder.formula.build import given, named, sqrt, total, worked
 from autograder.formula.text import listing
 from autograder.formula.tree import Expr, Like, call
@@ -42,7 +42,7 @@ def _distinct(counts: list[int]) -> list[int]:
 
 Counts = Annotated[
     list[Annotated[int, Field(ge=1, strict=True)]],
-    BeforeValidator(lambda value: value if isinstance(value, (list, tuple)) else [value]),
+    BeforeValidator(as_list),
     Field(min_length=1, max_length=10),
     AfterValidator(_distinct),
 ]

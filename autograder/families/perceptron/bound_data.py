@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from autograder.families.points import Dataset, Sign, Vector
 from autograder.families.separator import Separator, widest
-from autograder.formula.convex import inner
+from autograder.formula.linear_system import inner
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Fields, Lesson, Redraw
 
@@ -43,10 +43,6 @@ class Data(Dataset):
         if self.question == "separable" and len(set(self.y)) < 2:
             raise ValueError("y: there is nothing to separate. Label some points 1 and some -1")
         return self
-
-
-class Conventions(Fields):
-    pass
 
 
 class Options(Lesson):
@@ -83,7 +79,7 @@ def _labels(x: list[list[int]], w: list[int], b: int) -> list[int] | None:
     return y if 0 not in scores and min(y.count(1), y.count(-1)) >= max(1, 2 * len(x) // 5) else None
 
 
-def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     if options.question == "separable":
         return Data.model_validate(_draw_of_a_sort(dice, options))
     x = _points(dice, options.points or options.sized(3, 4, 6), options.sized(5, 6, 6))

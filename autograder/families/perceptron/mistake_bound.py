@@ -6,18 +6,25 @@ from fractions import Fraction
 
 from autograder.errors import InputError
 from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, weight_names
-from autograder.families.perceptron.bound_data import Conventions, Data, Options, draw
+from autograder.families.perceptron.bound_data import Data, Options, draw
 from autograder.families.perceptron.separability import separability_steps
-from autograder.families.points import plane, plot_around, points_table, signed, signed_marks
+from autograder.families.points import (
+    plane,
+    plot_around,
+    point_numbers,
+    point_symbol,
+    points_table,
+    signed_column,
+    signed_marks,
+)
 from autograder.families.separator import Overlap, widest
 from autograder.formula.build import any_of, dot, given, largest, named, norm, result_of, smallest, sqrt, vector, worked
-from autograder.formula.convex import inner
+from autograder.formula.linear_system import inner
 from autograder.formula.tex import value_tex
-from autograder.formula.text import listing
 from autograder.formula.tree import Expr, Like
 from autograder.problem.figure import Circle, Figure, Line, Mark
 from autograder.problem.model import Mistake
-from autograder.solver.family import Family
+from autograder.solver.family import Family, Fields
 from autograder.solver.work import Work
 
 SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take its root.")
@@ -37,13 +44,13 @@ W = r"\mathbf{w}"
 ORIGIN = [Fraction(0), Fraction(0)]
 
 
-def ask(data: Data, conventions: Conventions) -> list[str]:
+def ask(data: Data, conventions: Fields) -> list[str]:
     return ["*"] if data.question == "separable" else ["radius", "w", "margin.1", "margin", "bound"]
 
 
-def solve(data: Data, conventions: Conventions, work: Work) -> None:
+def solve(data: Data, conventions: Fields, work: Work) -> None:
     _introduce(data, work)
-    points = [given(row, rf"\mathbf{{x}}^{{({number})}}") for number, row in enumerate(data.rows, 1)]
+    points = [given(point, point_symbol(row)) for row, point in enumerate(data.rows)]
     radius = _radius(data, points, work)
     if data.question == "separable":
         separability_steps(data, work)
@@ -103,7 +110,7 @@ def _introduce(data: Data, work: Work) -> None:
         work.say(rf"Use the separator ${W} \cdot \mathbf{{x}} = 0$ through the origin that has the largest margin.")
     if data.b is not None:
         work.state(f"Fold the bias in: append 1 to every point and $b$ to ${W}$, and measure all lengths after that.")
-    work.say(points_table(data.x, {"$y$": [f"${signed(label)}$" for label in data.y]}))
+    work.say(points_table(data.x, signed_column(data.y)))
     if data.features == 2:
         plot = plot_around([*data.x, ORIGIN], signed_marks(data.x, data.y))
         work.say(Figure((plot,), "The table's points on a grid, marked by label."))
@@ -130,10 +137,10 @@ def _best(data: Data, work: Work) -> Expr:
     if isinstance(best, Overlap):
         raise InputError(
             "data: the points are not linearly separable through the origin, so there is no margin and no bound "
-            f"(see point{'s' * (len(best.points) > 1)} {listing(best.points)}). "
+            f"(see {point_numbers(best.points)}). "
             'Give w and b, or set question = "separable".'
         )
-    nearest = [str(row) for row, alpha in enumerate(best.alpha, 1) if alpha]
+    nearest = [row for row, alpha in enumerate(best.alpha, 1) if alpha]
     equations = [
         [*(label * entry for entry in point), Fraction(1)]
         for point, label, alpha in zip(data.x, data.y, best.alpha, strict=True)
@@ -149,7 +156,7 @@ def _best(data: Data, work: Work) -> Expr:
         prompt=rf"The best separator's ${W}$, scaled so that the smallest $y\,{W} \cdot \mathbf{{x}}$ is 1",
         why=rf"Reflect the negative points through the origin: ${W}$ points at the nearest spot of the convex hull "
         rf"of them all. It is the shortest solution of $y\,{W} \cdot \mathbf{{x}} = 1$ at "
-        f"point{'s' * (len(nearest) > 1)} {listing(nearest)}{solving}",
+        f"{point_numbers(nearest)}{solving}",
         mistakes={REVERSED: -vector(best.w), UNIT: vector(best.w) / norm(best.w)},
         weight=2,
         rescale=UNIT.feedback,
@@ -163,7 +170,7 @@ def _given(data: Data, weights: list[Fraction], work: Work) -> Expr:
             f"data.w: point {margins.index(Fraction(0)) + 1} lies on the line, so w does not separate the points: "
             "the margin is 0 and there is no bound. Change w, or leave it out to use the best separator."
         )
-    wrong = [str(row) for row, margin in enumerate(margins, 1) if margin < 0]
+    wrong = [row for row, margin in enumerate(margins, 1) if margin < 0]
     if len(wrong) == len(margins):
         work.warn(
             "The separator is reversed: it misclassifies every point. Change the sign of "
@@ -171,7 +178,7 @@ def _given(data: Data, weights: list[Fraction], work: Work) -> Expr:
         )
     elif wrong:
         work.warn(
-            f"w does not separate the points: it misclassifies point{'s' * (len(wrong) > 1)} {listing(wrong)}. "
+            f"w does not separate the points: it misclassifies {point_numbers(wrong)}. "
             "The key uses plain distances, but the bound does not hold."
         )
     return given(weights, W)
@@ -193,4 +200,4 @@ def _explain(data: Data, w: list[Fraction], radius: float, margin: float, work: 
     )
 
 
-FAMILY = Family("The perceptron's mistake bound", Data, Conventions, Options, draw, solve, ask)
+FAMILY = Family("The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask)

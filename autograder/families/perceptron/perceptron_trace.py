@@ -11,7 +11,7 @@ from typing import Any
 from autograder.errors import InputError
 from autograder.families.perceptron.trace_data import Conventions, Data, Options, draw
 from autograder.families.perceptron.trace_text import explain, introduce
-from autograder.families.points import signed
+from autograder.families.points import point_symbol, signed
 from autograder.formula.build import any_of, differs, dot, given, item, result_of, total, vector, when
 from autograder.formula.perceptron import Visit, visits
 from autograder.formula.tree import Expr, Like, call
@@ -89,7 +89,7 @@ def _is_wrong(score: Expr, label: Fraction, zero_is_wrong: bool) -> Expr:
 def _visit(number: int, before: State, data: Data, conventions: Conventions, work: Work) -> tuple[State, Expr]:
     row = (number - 1) % len(data.x)
     label = data.y[row]
-    x, y = given(data.x[row], rf"\mathbf{{x}}^{{({row + 1})}}"), given(label, f"y^{{({row + 1})}}")
+    x, y = given(data.x[row], point_symbol(row)), given(label, f"y^{{({row + 1})}}")
     product = dot(before.w, x)
     score = work.aside(
         f"score.{number}",

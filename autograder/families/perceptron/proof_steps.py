@@ -86,8 +86,4 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     )
 
 
-def ask(proof: Proof, conventions: Fields) -> list[str]:
-    return ["*"]
-
-
-FAMILY = Family("The steps of a proof", Proof, Fields, Options, draw, solve, ask)
+FAMILY = Family("The steps of a proof", Proof, Fields, Options, draw, solve)

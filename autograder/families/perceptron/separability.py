@@ -8,7 +8,7 @@ from autograder.families.perceptron.bound_data import Data
 from autograder.families.points import plane, plot_around, point_tex, signed_marks
 from autograder.families.separator import Overlap, Separator, widest
 from autograder.formula.build import named, set_of
-from autograder.formula.convex import combination, inner, whole_multiple
+from autograder.formula.linear_system import combination, inner, whole_multiple
 from autograder.formula.tex import value_tex
 from autograder.formula.text import listing
 from autograder.problem.figure import Figure, Line, Mark, Path

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.families.points import maths, plot_around, points_table, signed, signed_marks
+from autograder.families.points import maths, plot_around, points_table, signed, signed_column, signed_marks
 from autograder.formula.perceptron import Visit
 from autograder.formula.tex import value_tex
 from autograder.problem.blocks import Table
@@ -37,7 +37,7 @@ def introduce(
         "Train a perceptron on the labelled points below.",
         f"Start from {start}. Visit the points in order, going back to point 1 after point {len(x)}, and stop {stop}. "
         "Every visit counts, whether or not it changes anything.",
-        points_table(x, {"$y$": [f"${signed(label)}$" for label in y]}),
+        points_table(x, signed_column(y)),
     )
     if len(x[0]) == 2:
         work.say(Figure((plot_around(x, signed_marks(x, y)),), "The table's points in the plane, marked by label."))

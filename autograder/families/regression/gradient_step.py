@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from autograder.families.points import maths, points_table
 from autograder.families.regression.descent_data import Conventions, Data, Options, draw
-from autograder.families.regression.loss import LOSSES, THETA, Loss, linear_tex
-from autograder.formula.build import any_of, at, dot, given, item, named, variable, vector
+from autograder.families.regression.loss import LOSSES, THETA, Loss, linear_tex, row_errors
+from autograder.formula.build import any_of, at, dot, given, item, variable, vector
 from autograder.formula.tex import value_tex
 from autograder.formula.tree import Expr, Like
 from autograder.formula.values import Number, decimal_text
@@ -91,15 +91,9 @@ def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
 
 
 def _measure(number: int, theta: Expr, data: Data, loss: Loss, work: Work) -> list[Expr]:
-    differences = [dot(theta, given([1, *point])) - given(target) for point, target in zip(data.x, data.y, strict=True)]
     at_theta = f"{THETA}^{{({number})}}"
-    column = work.aside(
-        f"errors.{number}",
-        named(r"\bigl[\hat{y}^{(i)} - y^{(i)}\bigr]_i", vector(differences)),
-        symbol=r"\mathbf{e}",
-        why=f"Each row's error at ${at_theta}$ is its prediction less its target.",
-    )
-    errors = [item(column, row) for row in range(len(differences))]
+    why = f"Each row's error at ${at_theta}$ is its prediction less its target."
+    errors = row_errors(f"errors.{number}", theta, data.x, data.y, why, work)
     work.step(
         f"loss.{number}",
         loss.of(errors),

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field, model_validator
 
 from autograder.errors import InputError
-from autograder.families.points import Vector, maths, point_tex
+from autograder.families.points import Vector, feature_names, maths, point_tex
 from autograder.families.regression import boundary_figures
 from autograder.families.regression.boundary_figures import AXES_SWAPPED, HALF_SCORE, INTERCEPT_SIGN
 from autograder.families.regression.loss import THETA, linear_tex
@@ -49,16 +49,12 @@ class Data(Fields):
         return self
 
 
-class Conventions(Fields):
-    pass
-
-
 class Options(Lesson):
     features: int = Field(2, ge=1, le=4)
     goal: Literal["close-call"] | None = None
 
 
-def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     """The boundary meets the axes within sight, and the score keeps the probability away from 0 and 1."""
     unit = options.sized(Fraction(1), HALF, Fraction(1, 10)) if options.calculator else Fraction(1)
     most = int(options.sized(3, 3, 2) / unit)
@@ -74,11 +70,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     return Data.model_validate({"theta": theta, "query": query, "lookup": None if options.calculator else True})
 
 
-def ask(data: Data, conventions: Conventions) -> list[str]:
-    return ["*"]
-
-
-def solve(data: Data, conventions: Conventions, work: Work) -> None:
+def solve(data: Data, conventions: Fields, work: Work) -> None:
     theta, (intercept, *weights) = given(data.theta, THETA), map(given, data.theta)
     linear = named(linear_tex(len(weights), "q"), dot(theta, given([1, *data.query])))
     if abs(value := work.value(linear)) > LARGEST_SCORE:
@@ -120,7 +112,7 @@ def _class_of(value: Expr, threshold: Like) -> Expr:
 
 
 def _boundary_step(intercept: Expr, weights: list[Expr], work: Work) -> None:
-    names = [f"x{index}" for index in range(1, len(weights) + 1)]
+    names = feature_names(len(weights))
 
     def side(constant: Like, factors: list[Expr]) -> Expr:
         return total([constant, *(factor * variable(name) for factor, name in zip(factors, names, strict=True))])
@@ -170,4 +162,4 @@ def _introduce(data: Data, score: Fraction, work: Work) -> None:
     )
 
 
-FAMILY = Family("Logistic regression", Data, Conventions, Options, draw, solve, ask)
+FAMILY = Family("Logistic regression", Data, Fields, Options, draw, solve)

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from autograder.formula.build import named, sign, total, worked
+from autograder.formula.build import dot, given, item, named, sign, total, vector, worked
+from autograder.formula.linear_system import Row
 from autograder.formula.tree import Expr, Like, call, names_in
+from autograder.solver.work import Work
 
 LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
 
@@ -16,6 +18,14 @@ THETA = r"\boldsymbol{\theta}"
 
 def linear_tex(features: int, point: str = "x") -> str:
     return " + ".join([r"\theta_0", *(rf"\theta_{{{k}}} {point}_{{{k}}}" for k in range(1, features + 1))])
+
+
+def row_errors(name: str, theta: Expr, x: Sequence[Row], y: Row, why: str, work: Work) -> list[Expr]:
+    """Each prediction less its target, as a step that is shown but not asked."""
+    differences = [dot(theta, given([1, *point])) - given(target) for point, target in zip(x, y, strict=True)]
+    formula = named(r"\bigl[\hat{y}^{(i)} - y^{(i)}\bigr]_i", vector(differences))
+    column = work.aside(name, formula, symbol=r"\mathbf{e}", why=why)
+    return [item(column, row) for row in range(len(x))]
 
 
 def _scale_tex(top: int, bottom: int, averaged: bool) -> str:

@@ -10,11 +10,10 @@ from itertools import combinations_with_replacement
 
 from pydantic import Field, model_validator
 
-from autograder.families.points import Rows, point_tex
+from autograder.families.points import Rows, feature_names, point_tex
 from autograder.families.svm.kernels import K, Kernel, Linear, Polynomial
-from autograder.families.svm.mapping import feature_names
 from autograder.formula.build import constant, given, named, sqrt, variable, vector
-from autograder.formula.convex import inner
+from autograder.formula.linear_system import inner
 from autograder.formula.tex import BREAK, value_tex
 from autograder.formula.tree import Expr, Like, call
 from autograder.problem.model import Mistake
@@ -62,16 +61,12 @@ class Data(Fields):
         return self
 
 
-class Conventions(Fields):
-    pass
-
-
 class Options(Lesson):
     degree: int | None = Field(None, ge=2, le=3)
     dimension: int | None = Field(None, ge=1, le=3)
 
 
-def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     degree, dimension = options.degree or options.sized(2, 2, 3), options.dimension or options.sized(1, 2, 2)
     c = dice.integer(1, 12 if degree == 2 else 8)
     x = [[dice.choice((1, -1)) * dice.integer(1, 9) for _ in range(dimension)] for _ in range(2)]
@@ -82,11 +77,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     return Data.model_validate({"kernel": kernel, "dimension": dimension, "x": x})
 
 
-def ask(data: Data, conventions: Conventions) -> list[str]:
-    return ["*"]
-
-
-def solve(data: Data, conventions: Conventions, work: Work) -> None:
+def solve(data: Data, conventions: Fields, work: Work) -> None:
     names, degree = feature_names(data.dimension), data.polynomial.degree
     point = ", ".join(f"x_{{{index}}}" for index in range(1, data.dimension + 1))
     work.say(
@@ -176,4 +167,4 @@ def _term_tex(weight: str, powers: Monomial, letters: str) -> str:
     return r"\,".join(filter(None, (weight, " ".join(factors)))) or "1"
 
 
-FAMILY = Family("A feature map for a kernel", Data, Conventions, Options, draw, solve, ask)
+FAMILY = Family("A feature map for a kernel", Data, Fields, Options, draw, solve)

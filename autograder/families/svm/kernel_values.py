@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from autograder.families.points import Dataset, maths, points_table
-from autograder.families.svm.kernels import Kernel, Rbf, Sigmoid, point_symbol
+from autograder.families.points import Dataset, maths, point_symbol, points_table
+from autograder.families.svm.kernels import Kernel, Rbf, Sigmoid
 from autograder.formula.arithmetic import FAST
 from autograder.formula.build import any_of, given, named, vector
-from autograder.formula.convex import inner
+from autograder.formula.linear_system import inner
 from autograder.formula.text import listing
 from autograder.formula.tree import Expr
 from autograder.formula.values import decimal_text
@@ -38,17 +38,13 @@ class Data(Dataset):
         return self
 
 
-class Conventions(Fields):
-    pass
-
-
 class Options(Lesson):
     kernel: Literal["polynomial", "rbf", "sigmoid", "linear"] = "polynomial"
     points: int = Field(3, ge=2, le=4)
     features: int | None = Field(None, ge=2, le=4)
 
 
-def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     """Add points one at a time, each making a telling pair with all before it."""
     features = options.features or options.sized(2, 2, 3)
     degree = options.sized(2, 2, 3) if options.calculator else 2
@@ -71,22 +67,22 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         if point not in x and all(tells(point, other) for other in [point, *x]):
             x.append(point)
         if len(x) == options.points:
-            settings = {
+            settings: dict[str, dict[str, Any]] = {
                 "polynomial": {"degree": degree, "c": c},
                 "rbf": {"sigma": sigma},
                 "sigmoid": {"kappa": kappa, "delta": delta},
                 "linear": {},
             }
-            kernel = {"type": options.kernel, **settings[options.kernel]}  # type: ignore[dict-item]
+            kernel = {"type": options.kernel, **settings[options.kernel]}
             return Data.model_validate({"x": x, "kernel": kernel, "lookup": not options.calculator})
     raise Redraw(f"{options.points} points with simple kernel values")
 
 
-def ask(data: Data, conventions: Conventions) -> list[str]:
+def ask(data: Data, conventions: Fields) -> list[str]:
     return [*(f"k.{i}.{j}" for i, j in combinations(range(1, min(len(data.x), 4) + 1), 2)), "gram"]
 
 
-def solve(data: Data, conventions: Conventions, work: Work) -> None:
+def solve(data: Data, conventions: Fields, work: Work) -> None:
     work.say(
         "A kernel measures how alike two points are.",
         f"Use {data.kernel.definition()} on these points.",
@@ -146,4 +142,4 @@ def _tabulate(kernel: Rbf | Sigmoid, points: list[Expr], work: Work) -> None:
     work.has_lookup = True
 
 
-FAMILY = Family("Kernel values and the Gram matrix", Data, Conventions, Options, draw, solve, ask)
+FAMILY = Family("Kernel values and the Gram matrix", Data, Fields, Options, draw, solve, ask)

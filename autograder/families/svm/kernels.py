@@ -118,7 +118,3 @@ def _has_a_type(kernel: Any) -> Any:
 
 
 Kernel = Annotated[Linear | Polynomial | Rbf | Sigmoid, Field(discriminator="type"), BeforeValidator(_has_a_type)]
-
-
-def point_symbol(row: int) -> str:
-    return rf"\mathbf{{x}}^{{({row + 1})}}"

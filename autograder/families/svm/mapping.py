@@ -7,15 +7,12 @@ from fractions import Fraction
 
 from pydantic import Field
 
+from autograder.families.points import feature_names
 from autograder.formula.build import given, named, substitute, vector, when
 from autograder.formula.reader import Unreadable, read_condition, read_formula
 from autograder.formula.tex import formula_tex
 from autograder.formula.tree import Expr, Tree
 from autograder.solver.family import Fields, Word
-
-
-def feature_names(count: int) -> list[str]:
-    return [f"x{index}" for index in range(1, count + 1)]
 
 
 class FeatureMap(Fields):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
-from autograder.families.points import plane, plot_around, signed_marks
-from autograder.families.svm.mapping import feature_names
+from autograder.families.points import feature_names, plane, plot_around, signed_marks
 from autograder.formula.build import dot, equation, named, norm, sqrt, variable, vector
 from autograder.formula.tree import Expr
 from autograder.formula.values import Number

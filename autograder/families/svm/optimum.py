@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.families.points import point_numbers
 from autograder.families.svm.alphas_data import Data
 from autograder.formula.build import any_of, gap, given, largest, mean, smallest, when
-from autograder.formula.convex import inner
-from autograder.formula.text import listing
+from autograder.formula.linear_system import inner
 from autograder.formula.tree import Expr
 from autograder.formula.values import Gap, Number, number_text
 from autograder.solver.work import Work
@@ -75,5 +75,5 @@ def _faults(data: Data, excess: Sequence[Number], play: float) -> list[str]:
         ([row for row, alpha in rows if alpha == 0 and excess[row] < -play], "the margin is violated at"),
     ):
         if broken:
-            faults.append(f"{fault} point{'s' * (len(broken) > 1)} {listing([str(row + 1) for row in broken])}")
+            faults.append(f"{fault} {point_numbers(row + 1 for row in broken)}")
     return faults

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from autograder.errors import InputError
-from autograder.families.points import maths, point_tex, points_table, signed
+from autograder.families.points import maths, point_tex, points_table, signed_column
 from autograder.families.svm.alphas_data import Data, Options, draw
 from autograder.families.svm.dual_steps import (
     bias_step,
@@ -109,11 +109,10 @@ def _introduce(data: Data, work: Work) -> None:
         task += f" Points are mapped before training: {data.feature_map.definition(data.features)}."
     if data.query is not None:
         task += rf" The new point is $\mathbf{{q}} = {point_tex(data.query)}$."
-    labels = [f"${signed(label)}$" for label in data.y]
     work.say(
         f"A {'hard' if data.C is None else 'soft'}-margin support vector machine has been trained on the points below.",
         task,
-        points_table(data.x, {"$y$": labels, r"$\alpha$": list(map(maths, data.alpha))}),
+        points_table(data.x, {**signed_column(data.y), r"$\alpha$": list(map(maths, data.alpha))}),
     )
     if data.features == 2:
         work.say(scatter(data.x, data.y, data.query, "The table's points in the plane, marked by label."))

@@ -10,9 +10,8 @@ from pydantic import Field, model_validator
 
 from autograder.errors import InputError
 from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, sum_tex, weight_names
-from autograder.families.points import Dataset, Sign, maths, points_table, signed
+from autograder.families.points import Dataset, Sign, maths, point_symbol, points_table, signed_column
 from autograder.families.separator import Overlap, Separator, widest
-from autograder.families.svm.kernels import point_symbol
 from autograder.families.svm.layouts import Look, grid, hard_margin
 from autograder.families.svm.margin import (
     BIAS_SIGN,
@@ -24,7 +23,7 @@ from autograder.families.svm.margin import (
     scatter,
 )
 from autograder.formula.build import any_of, dot, given, mean, norm, result_of, set_of, vector
-from autograder.formula.convex import Row, inner, solve_linear
+from autograder.formula.linear_system import Row, inner, solve_linear
 from autograder.formula.tex import value_tex
 from autograder.formula.text import listing
 from autograder.formula.tree import Expr, tree_of
@@ -60,10 +59,6 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     if layout.b == 0:
         raise Redraw
     return Data.model_validate({"x": layout.x, "y": layout.y})
-
-
-def ask(data: Data, conventions: Conventions) -> list[str]:
-    return ["*"]
 
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
@@ -174,7 +169,7 @@ def _introduce(data: Data, work: Work) -> None:
     work.say(
         "Find the hard-margin support vector machine for the points below.",
         *["Start by drawing the boundary and the two margin lines on the grid."] * (data.features == 2),
-        points_table(data.x, {"$y$": [f"${signed(label)}$" for label in data.y]}),
+        points_table(data.x, signed_column(data.y)),
     )
     if data.features == 2:
         work.say(scatter(data.x, data.y, None, "The table's points on a grid, marked by label."))
@@ -193,4 +188,4 @@ def _explain(data: Data, best: Separator, support: list[int], work: Work) -> Non
         work.explain(scatter(data.x, data.y, None, alt, lines))
 
 
-FAMILY = Family("The maximum-margin separator", Data, Conventions, Options, draw, solve, ask)
+FAMILY = Family("The maximum-margin separator", Data, Conventions, Options, draw, solve)

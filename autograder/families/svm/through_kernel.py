@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import cache
 
 from autograder.errors import InputError
-from autograder.families.points import maths, plane
+from autograder.families.points import maths, plane, point_symbol
 from autograder.families.svm.alphas_data import Data
 from autograder.families.svm.contour import with_contours
 from autograder.families.svm.dual_steps import bias_step, dual_step, prediction_steps, slack_steps, support_step
-from autograder.families.svm.kernels import Kernel, Polynomial, point_symbol
+from autograder.families.svm.kernels import Kernel, Polynomial
 from autograder.families.svm.margin import Conventions, W, margin_step, scatter
 from autograder.families.svm.optimum import check_optimum
 from autograder.formula.build import given, named, result_of, total

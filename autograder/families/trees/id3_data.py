@@ -7,14 +7,13 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from autograder.families.trees.impurity import is_simple
+from autograder.families.trees.impurity import CLEAR_LEAD, is_simple
 from autograder.families.trees.stories import STORIES
 from autograder.families.trees.table import TableData, folded, spelling_of
 from autograder.formula.id3 import Decision, Rows
 from autograder.solver.dice import Dice
 from autograder.solver.family import Fields, Lesson, Redraw, Word
 
-CLEAR_LEAD = 0.03
 Path = tuple[tuple[str, str], ...]  # the attribute and value of each branch taken
 
 

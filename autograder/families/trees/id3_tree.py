@@ -6,10 +6,11 @@ from autograder.errors import InputError
 from autograder.families.trees.id3_data import Conventions, Data, Options, Path, collapsed, draw, nodes
 from autograder.families.trees.impurity import CRITERIA, WORST, entropy, gini, log_table, logarithms, weighted
 from autograder.families.trees.labels import census
+from autograder.families.trees.table import values_in_words
 from autograder.formula.build import any_of, argmax, argmin, given, named, result_of, worked
 from autograder.formula.id3 import Decision, Rows
 from autograder.formula.tex import BREAK
-from autograder.formula.text import listing, literal, tex_text
+from autograder.formula.text import literal, tex_text
 from autograder.formula.tree import Expr, call
 from autograder.grading.kinds.tree_reader import LONGEST
 from autograder.problem.blocks import Table
@@ -77,7 +78,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
 
 
 def _say(data: Data, criterion: str, work: Work) -> None:
-    kept = listing([f"{literal(name)} is {literal(value)}" for name, value in (data.where or {}).items()])
+    kept = values_in_words(data.where or {})
     work.say(
         data.story or "A decision tree is to be learnt from the table below.",
         f"Grow a tree with ID3 to predict **{literal(data.sample().target)}**"
@@ -141,8 +142,7 @@ def _predict(tree: Expr, key: Decision, rows: Rows, table: list[list[str]], quer
         "predict",
         any_of(result_of(call("classify", tree, table, list(query.values()))), *others),
         symbol=r"\hat y",
-        prompt="The tree's prediction where "
-        + listing([f"{literal(name)} is {literal(value)}" for name, value in query.items()]),
+        prompt=f"The tree's prediction where {values_in_words(query)}",
         why=f"From the root, follow {_in_words(path)}.",
         options=sorted(rows.classes),
     )
@@ -183,4 +183,4 @@ def _drawn(tree: Decision, edge: str = "") -> Node:
     return Node(literal(tree.word), edge, children)
 
 
-FAMILY = Family("Growing a tree with ID3", Data, Conventions, Options, draw, solve, lambda data, conventions: ["*"])
+FAMILY = Family("Growing a tree with ID3", Data, Conventions, Options, draw, solve)

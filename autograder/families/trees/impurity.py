@@ -19,6 +19,7 @@ LogBase = Annotated[Literal[2, "e", 10], BeforeValidator(lambda base: {"2": 2, "
 LOG_TEX = {2: r"\log_2", "e": r"\ln", 10: r"\log_{10}"}
 UNITS = {2: "base 2, so entropy is in bits", "e": "natural, so entropy is in nats", 10: "base 10"}
 LOGS_ACROSS = 8
+CLEAR_LEAD = 0.03  # of the best split over the next, in drawn data
 CRITERIA = {
     "gain": ("highest information gain", r"\operatorname{argmax}_A \mathrm{Gain}(A)"),
     "gain-ratio": ("highest gain ratio", r"\operatorname{argmax}_A \mathrm{GainRatio}(A)"),

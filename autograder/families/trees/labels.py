@@ -19,6 +19,7 @@ from autograder.formula.tree import Expr
 from autograder.formula.values import Gap, number_text
 from autograder.problem.blocks import Table
 from autograder.problem.model import Mistake
+from autograder.solver.family import number_as_written
 
 SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. Squared error is least at their mean.")
 SWAPPED = Mistake("swapped-branches", "That belongs to the other branch. Check which points pass the test.")
@@ -45,11 +46,7 @@ def _read_label(value: Any) -> Fraction | str:
 
 
 def _write_label(label: Fraction | str) -> int | float | str:
-    if isinstance(label, str):
-        return label
-    if label.denominator == 1:
-        return label.numerator
-    return float(label) if Fraction(repr(float(label))) == label else str(label)
+    return label if isinstance(label, str) else number_as_written(label)
 
 
 class Labelled(Dataset):

@@ -7,14 +7,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.families.trees.impurity import LogBase, is_simple
+from autograder.families.trees.impurity import CLEAR_LEAD, LogBase, is_simple
 from autograder.families.trees.stories import draw_table
 from autograder.families.trees.table import TableData
 from autograder.formula.id3 import TIE, Rows, impurity
 from autograder.solver.dice import Dice
 from autograder.solver.family import Fields, Lesson, Redraw
 
-CLEAR_LEAD = 0.03
 TRIES = 12
 GOALS = {
     "gain-ratio-disagrees": "gain and gain ratio choosing different attributes",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from autograder.errors import InputError
 from autograder.families.trees.impurity import (
+    CLEAR_LEAD,
     CRITERIA,
     PURITY,
     REMAINDER,
@@ -18,8 +19,8 @@ from autograder.families.trees.impurity import (
     purity,
     weighted,
 )
-from autograder.families.trees.split_data import CLEAR_LEAD, Conventions, Options, draw
-from autograder.families.trees.table import Sample, TableData
+from autograder.families.trees.split_data import Conventions, Options, draw
+from autograder.families.trees.table import Sample, TableData, values_in_words
 from autograder.formula.build import argmax, argmin, mean, named
 from autograder.formula.text import listing, literal, tex_text
 from autograder.formula.tree import Expr
@@ -52,7 +53,7 @@ def ask(data: TableData, conventions: Conventions) -> list[str]:
 
 def solve(data: TableData, conventions: Conventions, work: Work) -> None:
     sample, base = data.sample(), conventions.log_base
-    kept = listing([f"{literal(name)} is {literal(value)}" for name, value in (data.where or {}).items()])
+    kept = values_in_words(data.where or {})
     work.say(
         data.story or "A decision tree is to be learnt from the table below.",
         f"The class is **{literal(sample.target)}**. "

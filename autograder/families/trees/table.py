@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from pydantic import Field, field_validator, model_validator
 
-from autograder.formula.text import literal
+from autograder.formula.text import listing, literal
 from autograder.problem.blocks import Table
 from autograder.solver.family import Fields, Word
 
@@ -32,6 +32,11 @@ def spelling_of(word: str, known: Sequence[str], what: str) -> str:
         if folded(each) == folded(word):
             return each
     raise ValueError(f"{word!r} is not {what}. Choose from: {', '.join(dict.fromkeys(known))}")
+
+
+def values_in_words(values: Mapping[str, str]) -> str:
+    """`Sky is clear and Wind is calm`, as Markdown."""
+    return listing([f"{literal(name)} is {literal(value)}" for name, value in values.items()])
 
 
 @dataclass(frozen=True)

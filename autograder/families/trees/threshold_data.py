@@ -9,15 +9,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.families.trees.impurity import LogBase
+from autograder.families.trees.impurity import CLEAR_LEAD, LogBase
 from autograder.families.trees.labels import Labelled
 from autograder.formula.id3 import TIE, merit
 from autograder.formula.thresholds import split_errors
 from autograder.formula.values import Gap, Number
 from autograder.solver.dice import Dice
 from autograder.solver.family import Fields, Lesson, Redraw
-
-CLEAR_LEAD = 0.03
 
 # What x is, its least value, the classes from low x to high, and what a real target is.
 STORIES = (

@@ -15,7 +15,7 @@ from autograder.formula.tex import value_tex
 from autograder.formula.text import listing, literal
 from autograder.formula.thresholds import least
 from autograder.formula.tree import Expr, Like, call
-from autograder.grading.carry import single
+from autograder.formula.values import single
 from autograder.problem.model import Mistake
 from autograder.solver.family import Family, Fields
 from autograder.solver.work import Work
@@ -28,11 +28,7 @@ ROOT = Mistake("root-mean-square", "That is the square root of the MSE. No root 
 ABSOLUTE = Mistake("absolute-error", "You averaged the sizes of the errors. Square each one first.", True)
 
 
-class Conventions(Fields):
-    pass
-
-
-def solve(data: Data, conventions: Conventions, work: Work) -> None:
+def solve(data: Data, conventions: Fields, work: Work) -> None:
     _say(data, work)
     alpha, beta = _thresholds(data, work) if data.alpha is None or data.beta is None else (data.alpha, data.beta)
 
@@ -200,4 +196,4 @@ def fit(data: Data, options: Options, work: Work) -> None:
     work.prefer(len(predictions) == len(LEAVES), "a different prediction at each leaf")
 
 
-FAMILY = Family("A tree's regions", Data, Conventions, Options, draw, solve, lambda data, conventions: ["*"], fit)
+FAMILY = Family("A tree's regions", Data, Fields, Options, draw, solve, fit=fit)

@@ -9,8 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.formula.convex import Row, combination, inner, nearest_to_origin
+from autograder.formula.convex import nearest_to_origin
 from autograder.formula.evaluate import evaluate
+from autograder.formula.linear_system import Row, combination, inner
 from autograder.formula.values import Value
 from autograder.grading.kinds.arrays import VectorKind
 from autograder.grading.kinds.base import RIGHT, Match, Reading

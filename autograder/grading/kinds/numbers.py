@@ -15,7 +15,7 @@ from autograder.formula.reader import Unreadable
 from autograder.formula.reader.readings import normalised, readings
 from autograder.formula.reader.working import members
 from autograder.formula.tree import Tree
-from autograder.formula.values import Gap, Number, Value, decimal_text, round_half_up
+from autograder.formula.values import Gap, Number, Value, decimal_text, round_half_up, single
 from autograder.grading.kinds.base import RIGHT, WRONG, Kind, Match, Reading
 from autograder.grading.kinds.shared import (
     PLAIN_NUMBER,
@@ -122,7 +122,7 @@ class NumberKind(Kind):
         return decimal_text(value.midpoint, next(inside, 60))
 
     def to_json(self, value: Value, step: Step) -> Any:
-        return json_number(value.midpoint if isinstance(value, Gap) else value)
+        return json_number(single(value))
 
 
 @lru_cache(maxsize=4096)
