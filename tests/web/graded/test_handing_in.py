@@ -2,7 +2,9 @@ import csv
 import hashlib
 import html
 import re
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -154,3 +156,15 @@ def test_the_report_is_live(site):
     for student in (FIRST, SECOND):
         site.submit(student, HALVED)
     assert "That is a half." in site.client.get(address).text
+
+
+def test_links_survive_an_upgrade_of_the_tables_and_a_move_to_another_database(local, database_url, tmp_path):
+    local.hand_in(FIRST, "1c: 49\n")
+    with closing(sqlite3.connect(local.release / "private" / "records.sqlite")) as old:
+        old.executescript("DROP TABLE autograder_links; UPDATE autograder_version SET version_num = '0001';")
+    local.run("revoke", "--all")
+    local.run("revoke", FIRST)
+    listed = local.json("links")
+    local.run("database", database_url or f"sqlite:///{tmp_path / 'elsewhere.sqlite'}")
+    assert local.json("links") == listed
+    assert [each["score"] for each in local.json("attempts", FIRST)] == [2]
