@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from autograder.families.neighbours.search import Search
 from autograder.families.points import class_marks
+from autograder.families.spelling import by_value, one_spelling
 from autograder.formula.text import listing, literal
 from autograder.formula.values import Number
 from autograder.problem.figure import Mark
@@ -19,20 +20,9 @@ from autograder.solver.work import Work
 SHAPES = ("circle", "square", "triangle", "diamond")
 
 
-def _one_spelling(labels: list[str]) -> list[str]:
-    """A spreadsheet may save one class as 1, +1 and 1.0, or as Red and red. The first spelling stands for all."""
-    first: dict[str | float, str] = {}
-    for label in labels:
-        first.setdefault(_meaning(label), label)
-    return [first[_meaning(label)] for label in labels]
-
-
-def _meaning(label: str) -> str | float:
-    is_number = label.removeprefix("+").removeprefix("-").replace(".", "", 1).isdecimal()
-    return float(label) if is_number and not label.startswith("+-") else label.casefold()
-
-
-Labels = Annotated[list[Annotated[Word, Field(min_length=1)]], AfterValidator(_one_spelling)]
+Labels = Annotated[
+    list[Annotated[Word, Field(min_length=1)]], AfterValidator(lambda labels: one_spelling(labels, by_value))
+]
 
 
 class Voting(Search):

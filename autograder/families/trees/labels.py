@@ -12,7 +12,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from autograder.errors import InputError
 from autograder.families.points import Dataset
-from autograder.families.trees.table import folded
+from autograder.families.spelling import one_spelling
 from autograder.formula.build import any_of, gap
 from autograder.formula.text import listing, literal
 from autograder.formula.tree import Expr
@@ -59,9 +59,7 @@ class Labelled(Dataset):
 
     def classes(self) -> list[str]:
         """`Yes` and `yes` are one class, spelt as it first was."""
-        first: dict[str, str] = {}
-        words = (label if isinstance(label, str) else number_text(label) for label in self.y)
-        return [first.setdefault(folded(word), word) for word in words]
+        return one_spelling(label if isinstance(label, str) else number_text(label) for label in self.y)
 
     def targets(self) -> list[Fraction]:
         for number, label in enumerate(self.y, 1):

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from pydantic import Field, field_validator, model_validator
 
+from autograder.families.spelling import folded
 from autograder.formula.text import listing, literal
 from autograder.problem.blocks import Table
 from autograder.solver.family import Fields, Word
@@ -19,12 +17,6 @@ from autograder.solver.family import Fields, Word
 MOST_ROWS = 2000
 MOST_COLUMNS = 30
 MOST_VALUES = 50
-
-
-@lru_cache(maxsize=1024)
-def folded(word: str) -> str:
-    """The same for `Yes` and `yes`, and for `1` and `1.0`."""
-    return re.sub(r"^(-?\d+)\.0+$", r"\1", unicodedata.normalize("NFC", word).casefold())
 
 
 def spelling_of(word: str, known: Sequence[str], what: str) -> str:
