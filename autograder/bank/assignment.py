@@ -18,7 +18,7 @@ from autograder.bank.validation import located, suggestion, validated
 from autograder.errors import InputError
 from autograder.families import family_names
 from autograder.files.text import read_text, read_toml
-from autograder.grading.policy import read_policy
+from autograder.grading.policy import read_moment, read_policy
 from autograder.problem.model import Problem, Sheet
 from autograder.resources import shipped
 from autograder.solver.dice import Dice
@@ -104,7 +104,7 @@ def load_assignment(name: str | Path) -> Assignment:
         if "family" in table:
             raise InputError(f'this is a problem, not an assignment. List it in one: [[problems]] use = "{path.name}".')
         file = validated(AssignmentFile, table)
-        if read_policy(table).due and file.timezone and not getattr(table["due"], "tzinfo", None):
+        if read_policy(table).due and not read_moment(table["due"], zone=None):
             file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
     shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
     sources = []
