@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.workers import Workers
-from autograder.grading.answer_file import write_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.simulate import careful_answers, mistaken_answers, slipped_answers
 from autograder.problem.model import Problem
 from autograder.solver.dice import Dice

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from autograder.grading.answer_file import write_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.kinds import KINDS
 from autograder.problem.model import Sheet, Step
 from autograder.render.plain import plain_text

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from autograder.errors import InputError
 from autograder.files.paths import write_atomically
-from autograder.grading.answer_file import parse_answers, write_answers
+from autograder.grading.answer_file import parse_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.key import sheet_key
 from autograder.grading.marking import mark_problem
 from autograder.grading.result import Result

@@ -13,7 +13,7 @@ from typing import Any, Literal
 from autograder.course.roster import Roster, Student
 from autograder.errors import InputError
 from autograder.files.paths import write_atomically
-from autograder.grading.answer_file import write_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.key import sheet_key
 from autograder.problem.frozen import sheet_from_json, sheet_to_json
 from autograder.problem.model import Sheet
@@ -87,22 +87,8 @@ class Folders:
         """Where a student's pages go when their variant is reissued."""
         return self.private / "replaced" / seat.folder / seat.variant
 
-    def submissions(self, seat: Seat) -> Path:
-        return self.private / "submissions" / seat.folder
-
     def feedback(self, seat: Seat) -> Path:
         return self.root / "feedback" / f"{seat.folder}.html"
-
-    def check_output(self, path: Path, holding: str) -> None:
-        """Refuse a place that students see, or a file that the release needs."""
-        place = path.resolve()
-        is_needed = place.is_relative_to(self.private.resolve()) and place.suffix.lower() not in (".csv", ".zip")
-        if (is_needed and place.exists()) or place == self.grades.resolve():
-            raise InputError(f"{path} is one of the release's own files. Give -o another name.")
-        if any(place.is_relative_to((self.root / name).resolve()) for name in ("handouts", "feedback")):
-            raise InputError(
-                f"{path} is in a folder that students are given, and it would hold {holding}. Choose another place."
-            )
 
     def freeze(self, sheet: Sheet) -> None:
         frozen = json.dumps(sheet_to_json(sheet), separators=(",", ":"))

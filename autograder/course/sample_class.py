@@ -11,7 +11,7 @@ from autograder.course.release import Release, Seat
 from autograder.course.staging import is_unused
 from autograder.course.starter import sample_roster
 from autograder.errors import InputError
-from autograder.grading.answer_file import write_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.key import key_answers
 from autograder.grading.marking import mark_problem
 from autograder.grading.simulate import careful_answers, mistaken_answers, slipped_answers

@@ -13,14 +13,18 @@ TEX_ESCAPES = {
 
 def literal(words: str) -> str:
     """Markdown that shows `words` as they are."""
-    return _MARKUP.sub(r"\\\1", " ".join(words.split()))
+    return _MARKUP.sub(r"\\\1", one_line(words))
 
 
 def tex_text(words: str) -> str:
     """Maths that shows `words` as they are."""
-    return r"\text{" + "".join(TEX_ESCAPES.get(letter, letter) for letter in " ".join(words.split())) + "}"
+    return r"\text{" + "".join(TEX_ESCAPES.get(letter, letter) for letter in one_line(words)) + "}"
 
 
 def listing(words: list[str], last: str = "and") -> str:
     """`a, b and c`."""
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,17 +1,16 @@
-"""Answer files: reading one, matching it to a sheet, and writing one."""
+"""Read an answer file, and match it to a sheet."""
 
 from __future__ import annotations
 
 import re
-import textwrap
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import chain, islice
-from types import MappingProxyType
 
 from autograder.errors import InputError
+from autograder.formula.text import one_line
 from autograder.grading.answer_json import is_json, read_json_entries
 from autograder.grading.answer_lines import Entry, LineReader, is_comment
 from autograder.grading.answer_names import SEPARATOR, Names, fold, is_numbered, undecorated
@@ -31,11 +30,6 @@ _WORDS = re.compile(r"[^\W\d]{2,} \w")
 _MARKUP = (
     (re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE), "a web page"),
     (re.compile(r"(?:%.*\n|\n)*\\documentclass"), "a LaTeX document"),
-)
-_INSTRUCTIONS = (
-    "# Type each answer after its label, save this file as plain text, and hand it in.",
-    "# Decimals, fractions and expressions all work: 0.375, 3/8, sqrt(2)/2. Write a vector as (1, -2).",
-    "# Lines that start with # are ignored.",
 )
 
 
@@ -140,29 +134,6 @@ def parse_answers(data: bytes, name: str) -> AnswerFile:
     if len(answers.lines) + len(answers.pairs) > MAX_LINES:
         raise InputError(f"{name} has over {MAX_LINES:,} lines, too many for an answer file. Keep only the answers.")
     return answers
-
-
-def write_answers(
-    sheet: Sheet,
-    student: str | None,
-    answers: Mapping[str, str] = MappingProxyType({}),
-    comments: Mapping[str, str] = MappingProxyType({}),
-) -> str:
-    """An answer file by label: blank where `answers` is empty. Both mappings are by the part's id in the assignment."""
-    names = Names(sheet)
-    lines = [] if student is None else [f"student: {_one_line(student)}", f"variant: {sheet.variant}", ""]
-    lines += [f"# {_one_line(sheet.title)}"] if sheet.title else []
-    lines += [] if answers else _INSTRUCTIONS
-    for problem in sheet.problems:
-        lines += ["", f"# Problem {problem.number}. {_one_line(problem.title)}".rstrip()]
-        for step in problem.parts:
-            part = f"{problem.number}.{step.id}"
-            name = step.label if names.find(step.label) == part else part  # another part's id may be this label
-            answer = answers.get(part, "")
-            if "\n" in answer:
-                answer = "\n" + textwrap.indent(answer, "    ")
-            lines += ["", f"# {_one_line(comments.get(part) or step.id)}", f"{name}: {answer}"]
-    return "\n".join(lines).lstrip("\n") + "\n"
 
 
 def _field_name(name: str) -> str:
@@ -271,10 +242,6 @@ def _place(entry: Entry) -> str:
     return f"Line {entry.line}: " if entry.line else ""
 
 
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def _shortened(text: str) -> str:
-    text = _one_line(text)
+    text = one_line(text)
     return text if len(text) <= 40 else f"{text[:39]}…"

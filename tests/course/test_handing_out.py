@@ -15,7 +15,7 @@ from autograder.course.reissuing import reissue_variant
 from autograder.course.release import Release
 from autograder.course.roster import read_roster
 from autograder.course.starter import sample_roster
-from autograder.grading.answer_file import write_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.key import sheet_key
 from autograder.grading.spares import spare_for
 from tests.course.homework import ASSIGNMENT, FIRST, SECOND, THIRD, Homework, snapshot

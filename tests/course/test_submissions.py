@@ -9,7 +9,8 @@ import pytest
 from autograder.course.roster import Roster, Student
 from autograder.course.submissions import collect, collecting, walking
 from autograder.course.submissions.times import read_times
-from autograder.grading.answer_file import parse_answers, write_answers
+from autograder.grading.answer_file import parse_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.problem.model import Problem, Sheet, Step
 
 ONE = Student("one@example.edu", "Sämple One", "one@example.edu", "0071", "s001", "41")

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import InputError
-from autograder.grading.answer_file import MAX_FILE_BYTES, MAX_LINES, MAX_NOTES, Matched, parse_answers, write_answers
+from autograder.grading.answer_file import MAX_FILE_BYTES, MAX_LINES, MAX_NOTES, Matched, parse_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.kinds import KINDS
 from autograder.problem.model import Problem, Sheet, Step
 

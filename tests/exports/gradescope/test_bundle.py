@@ -10,7 +10,7 @@ import autograder
 from autograder.course.release import Release
 from autograder.errors import InputError
 from autograder.exports.gradescope.bundle import write_bundle
-from autograder.grading.answer_file import write_answers
+from autograder.grading.answer_writing import write_answers
 from autograder.grading.simulate import careful_answers, mistaken_answers, slipped_answers
 from tests.course.homework import FIRST, Homework
 from tests.exports.gradescope.site import parts, parts_of_mark, seen
