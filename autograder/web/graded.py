@@ -32,6 +32,7 @@ from autograder.grading.answer_names import Names
 from autograder.grading.policy import days_late
 from autograder.practice.reading import how_read
 from autograder.problem.model import Problem, Sheet
+from autograder.web.live_report import LiveReport
 
 NOT_STORED = (
     "There is no receipt: the server could not confirm that your work is stored. "
@@ -63,7 +64,7 @@ class Work:
 
 
 class Course:
-    """Threads share one. Every method but `hand_in` blocks."""
+    """Threads share one. Every method but `hand_in` and `report` blocks."""
 
     def __init__(self, records: Records) -> None:
         self._records = records
@@ -72,6 +73,7 @@ class Course:
         self._corrected = lru_cache(_SHEETS_KEPT)(lambda variant, changes: self.records.sheet(variant))
         # Submissions wait for the database here, so that pages still load during the rush before a deadline.
         self._writers = CapacityLimiter(2)
+        self._report = LiveReport()
         self._current()
 
     @property
@@ -96,6 +98,13 @@ class Course:
             if links.holder_of(self.records, token) != links.STAFF:
                 raise HTTPException(404, _NO_LINK)
             yield self.records
+
+    async def report(self, token: str) -> bytes:
+        def made() -> bytes:
+            with self.for_staff(token) as records:
+                return self._report.page(records)
+
+        return await to_thread.run_sync(made, limiter=self._report.one_at_a_time)
 
     def sheet(self, variant: str, history: History | None = None) -> Sheet:
         with _guarded():
@@ -186,7 +195,7 @@ class Course:
                 code: issued[2].get(code) or frozenset().union(*map(ingredients, folders.sheet(code).problems))
                 for code in release.variants
             }
-            records = Records(release, self._records.store)
+            records = Records(release, self._records.store.database)
             self._issued = issued = (stamp, records, by_variant, frozenset().union(*by_variant.values()))
         return issued[1:]
 

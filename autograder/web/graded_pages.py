@@ -90,12 +90,8 @@ def handout(course: Served, token: str, name: str) -> Response:
 
 
 @router.get("/staff/{token}")
-def report(course: Served, token: str) -> Response:
-    with course.for_staff(token) as records:
-        from autograder.course.report import report_page  # it loads numpy
-
-        written = report_page(records).encode("utf-8", "replace")
-    return HTMLResponse(written, headers={"Content-Security-Policy": _REPORT_POLICY})
+async def report(course: Served, token: str) -> Response:
+    return HTMLResponse(await course.report(token), headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
 def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:

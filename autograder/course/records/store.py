@@ -57,6 +57,9 @@ class Store:
             found[row.student].append(Attempt(received_at=received_at, **kept, **details))
         return found
 
+    def count_attempts(self) -> int:
+        return len(self.database.rows(self.database.select(attempts, "number")))
+
     def raw(self, student: str, number: int) -> bytes | None:
         query = self.database.select(attempts, "raw").where(attempts.c.student == student, attempts.c.number == number)
         return next((bytes(row.raw) for row in self.database.rows(query)), None)

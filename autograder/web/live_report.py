@@ -1,0 +1,32 @@
+"""The class report behind the instructor's link. It is costly, so reloading does not simply make it again."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from anyio import CapacityLimiter
+
+from autograder.course.records import Records
+
+_STUDENTS_A_SECOND = 20  # a class of 600 has a new report at most every 30 seconds
+
+
+class LiveReport:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self.one_at_a_time = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
+        self._clock = clock
+        self._made_from: object = None
+        self._page, self._stands_until = b"", 0.0
+
+    def page(self, records: Records) -> bytes:
+        """Call it under `one_at_a_time`."""
+        from autograder.course.report import report_page  # it loads numpy
+
+        if self._page and self._clock() < self._stands_until:
+            return self._page
+        state = records.release, len(records.history().changes), records.store.count_attempts()
+        if state != self._made_from:
+            self._page, self._made_from = report_page(records).encode("utf-8", "replace"), state
+            self._stands_until = self._clock() + len(records.release.seats) // _STUDENTS_A_SECOND
+        return self._page
