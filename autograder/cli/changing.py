@@ -32,7 +32,7 @@ def run_change(
     on_plan: Callable[[], None] = lambda: None,
 ) -> None:
     from autograder.course.edits import make_change
-    from autograder.course.marks import current_user
+    from autograder.course.history import current_user
     from autograder.course.workers import Workers
 
     if not preview and not why.strip():

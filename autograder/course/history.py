@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import getpass
+import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 from autograder.course.regrade import Regrade
 from autograder.grading.policy import read_policy
 
-Action = Literal["regrade", "override", "settings", "extend", "excuse", "count", "undo"]
+Action = Literal["regrade", "override", "settings", "extend", "excuse", "count", "reissue", "undo"]
 TOTAL = "total"
 
 
@@ -104,3 +106,11 @@ class History:
                         self.totals[student] = Fraction(amount), comment
                     else:
                         self._awards[student][part].append(Award(Fraction(amount), comment, *answer))
+
+
+def current_user() -> str:
+    """Who the log names, unless it is told."""
+    try:
+        return os.environ.get("AUTOGRADER_USER") or getpass.getuser()
+    except (KeyError, OSError, ImportError):
+        return "unknown"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import getpass
-import os
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -14,7 +12,7 @@ from typing import Any
 
 from autograder.course.attempts import Attempt, Pile, last_of, mark_pile
 from autograder.course.gradebook import write_grades
-from autograder.course.history import Change, Edit, History
+from autograder.course.history import Change, Edit, History, current_user
 from autograder.course.records import Records, open_records
 from autograder.course.records.book import batches
 from autograder.course.records.store import now
@@ -64,14 +62,6 @@ class Graded:
     release: Release
     unusable: tuple[tuple[str, str], ...]  # each file, and why
     missing: tuple[Seat, ...]  # who has no submission, now or on record
-
-
-def current_user() -> str:
-    """Who the log names, unless it is told."""
-    try:
-        return os.environ.get("AUTOGRADER_USER") or getpass.getuser()
-    except (KeyError, OSError, ImportError):
-        return "unknown"
 
 
 def grade_release(

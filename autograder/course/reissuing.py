@@ -11,6 +11,9 @@ from autograder.course.building import NO_TEX
 from autograder.course.documents import Style, typeset_missing, write_documents
 from autograder.course.drawing import draw_variants
 from autograder.course.gradebook import refresh_grades
+from autograder.course.history import Change, Edit, current_user
+from autograder.course.records import open_records
+from autograder.course.records.store import now
 from autograder.course.release import Folders, Release, Seat
 from autograder.course.seating import new_codes
 from autograder.course.staging import publish, staged
@@ -46,12 +49,20 @@ def reissue_variant(root: Path, student: str, assignment_file: str | None = None
         release = replace(before, seats=tuple(new if seat == old else seat for seat in before.seats))
 
         # Wherever this stops, the student's pages are either right for the manifest or absent, which `build` mends.
-        stage.variant(new.variant).replace(folders.variant(new.variant))
-        _set_aside(folders, old)
-        release.save()
+        with open_records(before) as records, records.writing():
+            records.store.add_change(_logged(len(records.history().changes) + 1, old, new))
+            stage.variant(new.variant).replace(folders.variant(new.variant))
+            _set_aside(folders, old)
+            release.save()
         publish(stage, folders)
         refresh_grades(release)
     return Reissued(release, new, tuple(dict.fromkeys(warnings)))
+
+
+def _logged(number: int, old: Seat, new: Seat) -> Change:
+    what = f"Give {new.student.id} variant {new.variant}, in place of {old.variant}"
+    edit = Edit("reissue", what, {new.student.id: [old.variant, new.variant]})
+    return Change(number, now(), current_user(), "reissue", edit)
 
 
 def _as_issued(release: Release, file: str | None) -> Assignment:

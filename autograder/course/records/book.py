@@ -16,6 +16,7 @@ from autograder.course.attempts import Attempt, attempt_of
 from autograder.course.history import Change, Edit, History
 from autograder.course.policy import Policy, issued_settings, time_text
 from autograder.course.records import location
+from autograder.course.records.database import Database
 from autograder.course.records.store import Store, now
 from autograder.course.regrade import Regrade, Solved, corrected
 from autograder.course.release import Release, Seat
@@ -67,14 +68,14 @@ class Outcome:
 def open_records(release: Release, url: str | None = None) -> Iterator[Records]:
     """By default, the database that the release remembers: at first, a SQLite file inside it."""
     with closing(location.connect(release.folders, url)) as database:
-        yield Records(release, Store(database, release.other_variants.replaced))
+        yield Records(release, database)
 
 
 class Records:
     """Threads may share one, and it sees what other processes record."""
 
-    def __init__(self, release: Release, store: Store) -> None:
-        self.release, self.store = release, store
+    def __init__(self, release: Release, database: Database) -> None:
+        self.release, self.store = release, Store(database, release.other_variants.replaced)
         self._history = History(issued_settings(release.folders))
 
     def history(self) -> History:
@@ -259,6 +260,8 @@ def _check_undo(history: History, number: int) -> None:
         raise InputError(f"Change {number} was already undone, by change {history.undone[number]}.")
     if history.changes[number - 1].edit.action == "undo":
         raise InputError(f"Change {number} is itself an undo. Make the first change again instead.")
+    if history.changes[number - 1].edit.action == "reissue":
+        raise InputError(f"Change {number} is a reissue, which cannot be undone: the new sheet may have been seen.")
 
 
 def _receipt(seat: Seat, attempts: Sequence[Attempt], history: History, last: Attempt) -> Receipt:

@@ -146,3 +146,16 @@ def test_the_key_earns_full_marks_after_every_kind_of_regrade(tmp_path):
         course.change("regrade", *regrade.split())
         (mark,) = course.grade(key, dry_run=True)["marks"]
         assert (regrade, mark["score"], mark["max_score"]) == (regrade, 15, 15)
+
+
+def test_a_reissue_is_in_the_log_and_cannot_be_undone(tmp_path, monkeypatch):
+    monkeypatch.setenv("AUTOGRADER_USER", "Sample Instructor")
+    course = Course(tmp_path, size=1)
+    course.build()
+    (old,) = autograder.students(course.release)
+    course.run("reissue", FIRST, "--no-pdf")
+    (new,) = autograder.students(course.release)
+    (entry,) = course.json("log")
+    assert (entry["action"], entry["who"]) == ("reissue", "Sample Instructor")
+    assert entry["what"] == f"Give {FIRST} variant {new['variant']}, in place of {old['variant']}"
+    assert "cannot be undone" in course.run("undo", 1, "--why", "A slip", succeeds=False).output

@@ -150,6 +150,19 @@ def test_a_reissue_needs_no_restart_and_work_for_the_old_sheet_is_refused(tmp_pa
         assert site.submit(FIRST, {"1a": "12.5"}).json()["attempt"] == 1
 
 
+def test_a_reissue_gives_the_attempts_back_with_no_restart(tmp_path):
+    course = Course(tmp_path, size=1)
+    course.build()
+    course.change("settings", "--attempts", 1)
+    app = app_for(course.release)
+    with running(app) as client:
+        site = Site(course, client, app)
+        assert site.submit(FIRST, {"1a": "12.5"}).json()["attempts_left"] == 0
+        course.run("reissue", FIRST, "--no-pdf")
+        assert site.get(FIRST, "sheet").json()["attempts_left"] == 1
+        assert site.submit(FIRST, {"1a": "13.5"}).json()["attempt"] == 2
+
+
 def test_the_report_is_live(site):
     address = f"/staff/{site.tokens[STAFF]}"
     assert "That is a half." not in site.client.get(address).text
