@@ -34,12 +34,16 @@ def write_starter(folder: Path, *, templates: bool = False) -> dict[Path, bool]:
         raise InputError(f"{folder} is a file. Give a folder, which need not exist yet.")
     files = {folder / "assignment.toml": ASSIGNMENT.encode("utf-8"), folder / "roster.csv": sample_roster(3).encode()}
     if templates:
-        originals = shipped("templates")
-        for path in sorted(path for path in originals.rglob("*") if path.is_file()):
-            files[folder / "templates" / path.relative_to(originals)] = path.read_bytes()
+        files |= {folder / "templates" / path.name: path.read_bytes() for path in _replaceable_templates()}
     written = {path: not path.exists() for path in files}
     for path, content in files.items():
         if written[path]:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     return written
+
+
+def _replaceable_templates() -> list[Path]:
+    """The report, the service's pages and the hints always come from the package."""
+    pages = (path for path in shipped("templates").iterdir() if path.suffix in (".tex", ".html", ".css"))
+    return sorted(path for path in pages if path.stem != "report")

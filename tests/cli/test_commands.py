@@ -1,9 +1,11 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
 
+from autograder.bank.assignment import ready_assignments
 from autograder.cli import main
 from tests.course.homework import FIRST, SECOND, Homework
 from tests.programs import require
@@ -28,7 +30,9 @@ def test_version(run):
 def test_list(run):
     entries = {entry["name"]: entry for entry in json_lines(run("list", "--json"))}
     assert [entries[name]["family"] for name in FAMILIES] == FAMILIES
-    assert len(run("list").stdout.splitlines()) == len(entries) + 1
+    table, footer = run("list").stdout.split("\n\n")
+    assert len(table.splitlines()) == len(entries) + 1
+    assert footer == f"Ready assignments, for build and exam: {', '.join(ready_assignments())}\n"
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -81,6 +85,13 @@ def test_the_starter_builds_and_init_overwrites_nothing(run):
     assert (student["name"], student["email"]) == ("My Student", "mine@example.edu")
     assert student["variant"] in run("students", "hw/release").stdout
     assert any(Path("hw/templates").iterdir())
+
+
+def test_init_copies_just_the_templates_that_can_be_replaced(run):
+    run("init", "hw", "--templates")
+    guide = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
+    listed = re.findall(r"`(\w+\.(?:tex|html|css))`", "".join(re.findall(r"(?m)^\| (`.*?) \|", guide)))
+    assert {path.name for path in Path("hw/templates").iterdir()} == set(listed)
 
 
 def test_grade_prints_only_json_and_lists_unusable_files_apart(run, tmp_path):
