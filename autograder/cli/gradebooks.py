@@ -31,12 +31,13 @@ def canvas_grades(
     GRADEBOOK is the CSV from Grades, Export. Give the new file to Grades, Import. It holds this assignment's column
     alone, so no other grade can change.
     """
+    from autograder.course.destinations import check_destination
     from autograder.course.records import open_records
     from autograder.course.release import Release
     from autograder.exports.gradebooks import fill_canvas
 
     with open_records(Release.open(release)) as records:
-        records.release.folders.check_output(out, "the class's marks")
+        check_destination(records.release.folders, out, "the class's marks")
         exported = fill_canvas(records, gradebook, out, column=column, scale=scale, missing_as_zero=missing_as_zero)
     if exported.is_new_column:
         output.warn(
@@ -63,6 +64,7 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
 
     Give the file to Grades, Import. One unknown student makes Moodle refuse it all, which --participants prevents.
     """
+    from autograder.course.destinations import check_destination
     from autograder.course.records import open_records
     from autograder.course.release import Release
     from autograder.course.roster import read_roster
@@ -72,7 +74,7 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
         raise click.ClickException(f"{out} is the list of participants. Give -o another name.")
     roster = read_roster([participants]) if participants else None
     with open_records(Release.open(release)) as records:
-        records.release.folders.check_output(out, "the class's marks")
+        check_destination(records.release.folders, out, "the class's marks")
         exported = write_moodle(records, out, key=key, participants=roster, missing_as_zero=missing_as_zero)
     _report(exported, out, "Moodle")
 

@@ -132,6 +132,7 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
     These are the parts that are marked by hand, and answers that could not be read.
     """
     from autograder.course import hand_marks
+    from autograder.course.destinations import check_destination
     from autograder.course.records import open_records
     from autograder.course.release import Release
     from autograder.course.standing import points_text
@@ -142,7 +143,7 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
     rows = []
     with open_records(Release.open(release)) as records:
         if out:
-            records.release.folders.check_output(out, "the class's answers")
+            check_destination(records.release.folders, out, "the class's answers")
         for standing, part in hand_marks.pending(records):
             student, attempt = standing.seat.student, standing.attempt and standing.attempt.number
             rows.append(

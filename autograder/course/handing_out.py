@@ -12,6 +12,7 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.errors import PyPdfError
 from pypdf.generic import DictionaryObject, IndirectObject, NameObject, StreamObject
 
+from autograder.course.destinations import check_class_file
 from autograder.course.format_check import FORMAT_FILE
 from autograder.course.release import Release, Seat
 from autograder.course.workers import Progress, no_progress
@@ -41,7 +42,7 @@ def write_print_file(
     release: Release, seats: Sequence[Seat], path: Path, *, duplex: bool = True, progress: Progress = no_progress
 ) -> int:
     """Join the worksheets as issued. For `duplex`, each starts on the front of a sheet. Returns the page count."""
-    _check_place(release, path, ".pdf")
+    check_class_file(release.folders, path, ".pdf")
     writer = PdfWriter()
     fonts: dict[str, object] = {}
     for done, seat in enumerate(seats, 1):
@@ -96,7 +97,7 @@ def write_mail_merge(
     release: Release, seats: Sequence[Seat], path: Path, links: Mapping[str, str] | None = None
 ) -> list[Seat]:
     """A row for each student, with full paths to attach. Returns those left out for having no email."""
-    _check_place(release, path, ".csv")
+    check_class_file(release.folders, path, ".csv")
     rows = [
         [*_merge_row(release, seat), *([links[seat.student.id]] if links else [])]
         for seat in seats
@@ -110,7 +111,7 @@ def write_links(release: Release, seats: Sequence[Seat], links: Mapping[str, str
     """Returns where they are: by default, among the release's private files."""
     own = release.folders.private / "links.csv"
     if path and path.resolve() != own.resolve():
-        _check_place(release, path, ".csv")
+        check_class_file(release.folders, path, ".csv")
     students = (seat.student for seat in seats)
     rows = [(each.email, each.name, each.id, each.section, links[each.id]) for each in students]
     write_csv(path or own, [("email", "name", "student", "section", "link"), *rows])
@@ -126,14 +127,3 @@ def _merge_row(release: Release, seat: Seat) -> list[object]:
             raise InputError(f"{file} is missing. Run the build again to restore it.")
     due = release.folders.sheet(seat.variant).due
     return [student.email, student.name, student.id, student.section, release.title, due, seat.variant, *files]
-
-
-def _check_place(release: Release, path: Path, suffix: str) -> None:
-    folders, place = release.folders, path.resolve()
-    if path.suffix.lower() != suffix:
-        raise InputError(f"{path}: give -o a file name that ends in {suffix}.")
-    if place.is_relative_to((folders.root / "handouts").resolve()):
-        raise InputError(f"{path} would put the whole class's details among the handouts. Give -o another place.")
-    if place.is_relative_to(folders.private.resolve()) or place == folders.grades.resolve():
-        raise InputError(f"{path} is one of the release's own places. Give -o another.")
-    folders.check_output(path, "the whole class's details")

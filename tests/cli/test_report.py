@@ -31,3 +31,12 @@ def test_the_report_from_an_empty_class_to_a_marked_one(run):
         assert tab.evaluate("document.documentElement.scrollWidth") == 360
         assert "<script>x</script>" in tab.inner_text("#unexplained")
         assert "14 / 15" in tab.inner_text("#scores")
+
+
+def test_the_report_never_overwrites_a_solution(run):
+    run("init", ".")
+    run("build", "assignment.toml", "--roster", "roster.csv", "--out", "release", "--no-pdf")
+    solution = Path("release/private/solutions/student01@example.edu/solution.html")
+    before = solution.read_bytes()
+    assert "own files" in run("report", "release", "-o", solution, succeeds=False).stderr
+    assert solution.read_bytes() == before

@@ -9,6 +9,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from autograder.course.destinations import check_destination
 from autograder.course.records import Records, Standing, open_records
 from autograder.course.release import Release
 from autograder.course.report import findings, plots
@@ -23,6 +24,7 @@ from autograder.files.paths import write_atomically
 from autograder.render import html
 from autograder.resources import shipped
 
+_SUFFIXES = (".html", ".htm")
 _FINE_BINS_FROM = 100  # students
 
 
@@ -64,13 +66,9 @@ def write_report(root: Path, target: Path | None = None, progress: Progress = no
     """Returns where the page is: by default, among the release's private files."""
     release = Release.open(root)
     target = target or release.folders.private / "report.html"
-    if target.is_dir() or target.suffix.lower() not in (".html", ".htm"):
+    if target.is_dir() or target.suffix.lower() not in _SUFFIXES:
         raise InputError(f"{target}: the report is one HTML page. Give a file name that ends in .html.")
-    for folder in (root / "handouts", root / "feedback"):
-        if target.resolve().is_relative_to(folder.resolve()):
-            raise InputError(
-                f"{target}: {folder} goes to students, and the report shows names and keys. Write it somewhere else."
-            )
+    check_destination(release.folders, target, "names and keys", _SUFFIXES)
     with open_records(release) as records:
         write_atomically(target, report_page(records, progress).encode("utf-8", "replace"))
     return target

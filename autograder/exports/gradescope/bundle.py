@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.course.answer_forms import blank_answers
+from autograder.course.destinations import check_destination
 from autograder.course.records import Records, open_records
 from autograder.course.release import Release, Seat
 from autograder.course.workers import Progress, no_progress
@@ -62,7 +63,7 @@ class Exported:
 
 def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progress: Progress = no_progress) -> Exported:
     release = Release.open(root)
-    _check_destination(release, out)
+    check_destination(release.folders, out, "every key")
     held = (code for seat in release.seats for code in (seat.variant, *seat.replaced))
     codes = list(dict.fromkeys([*held, *release.spares]))
     if not codes:
@@ -89,15 +90,6 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
     write_atomically(out, buffer.getvalue())
     manual = sum((part.points for _, part in sheet.parts() if part.kind == "manual"), Fraction(0))
     return Exported(release, visibility, attempts, counts, sheet.points, manual, tuple(_warnings(release)))
-
-
-def _check_destination(release: Release, out: Path) -> None:
-    for name in ("handouts", "feedback"):
-        if out.resolve().is_relative_to((release.folders.root / name).resolve()):
-            raise InputError(f"{out} would put every key among the {name}, which students see. Choose another place.")
-    if out.is_dir():
-        raise InputError(f"{out} is a folder. Name the zip to write, such as {out / 'autograder.zip'}.")
-    release.folders.check_output(out, "every key")
 
 
 def _class_list(release: Release, settings: Settings) -> dict[str, Any]:

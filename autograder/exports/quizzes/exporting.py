@@ -7,6 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
+from autograder.course.destinations import check_destination
 from autograder.course.records import open_records
 from autograder.course.release import Release
 from autograder.errors import InputError
@@ -15,6 +16,7 @@ from autograder.exports.quizzes.pools import Pool, pools_of
 from autograder.files.paths import write_atomically
 
 Site = Literal["moodle", "canvas"]
+_SUFFIXES = (".xml", ".zip")
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,9 @@ class Exported:
 def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
     """At most `most` variants of each problem, with every regrade in force."""
     release = Release.open(root)
-    _check_destination(release, out)
+    check_destination(release.folders, out, "keys", _SUFFIXES)
+    if out.exists() and out.resolve().is_relative_to(root.resolve()) and out.suffix.lower() not in _SUFFIXES:
+        raise InputError(f"{out} is one of the release's own files. Give -o the name of a new file.")
     codes = list(dict.fromkeys([*release.spares, *(seat.variant for seat in release.seats)]))
     if not codes:
         raise InputError(f"{root} has no variants. Build it with a roster first.")
@@ -49,12 +53,3 @@ def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
     else:
         write_atomically(out, canvas.canvas_zip(sheet, carried, most, attempts or 1))
     return Exported(tuple(pools), moodle.LIMITS if site == "moodle" else canvas.LIMITS)
-
-
-def _check_destination(release: Release, out: Path) -> None:
-    root, place = release.folders.root.resolve(), out.resolve()
-    if any(place.is_relative_to(root / folder) for folder in ("handouts", "feedback")):
-        raise InputError(f"{out} is in a folder that students are given, and it would hold keys. Choose another place.")
-    is_ours = place.is_relative_to(root) and place.exists() and place.suffix.lower() not in (".xml", ".zip")
-    if is_ours or place.is_dir():
-        raise InputError(f"{out} is a folder, or one of the release's own files. Give -o the name of a new file.")
