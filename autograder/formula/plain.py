@@ -41,6 +41,8 @@ def _operand(tree: Tree, tightness: int, *, first: bool = False) -> str:
 def _printed(tree: Tree) -> tuple[str, int]:
     if isinstance(tree, str):
         return tree, ATOM
+    if type(tree) is int and 0 <= tree < 10**15:
+        return str(tree), ATOM
     if not isinstance(tree, list) or tree[0] == "num":
         text = plain_number(tree if isinstance(tree, float) else Fraction(tree[1] if isinstance(tree, list) else tree))
         return text, PRODUCT if "/" in text or text.startswith("-") else ATOM

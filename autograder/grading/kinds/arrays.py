@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from autograder.formula.reader import Unreadable
@@ -63,6 +64,14 @@ def _is_positive_multiple(entries: Value, keys: Value, step: Step) -> bool:
     pairs = [(Fraction(entry), Fraction(key)) for entry, key in zip(entries, keys, strict=True)]
     entry, key = max(pairs, key=lambda pair: abs(pair[1]))
     return entry * key > 0 and all(match_number(a, b * entry / key, step).right for a, b in pairs)
+
+
+@lru_cache(maxsize=4096)
+def _bare_vector(text: str) -> Reading | None:
+    if text[0] + text[-1] not in ("[]", "()"):
+        return None
+    entries = text[1:-1].replace(" ", "").split(",")
+    return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
 
 
 class _ArrayKind(Kind):
@@ -144,10 +153,9 @@ class VectorKind(_ArrayKind):
         return f"a vector of {length} numbers [a, b, ...]" if length else "a vector [a, b, ...]"
 
     def read(self, text: str, step: Step) -> Reading:
-        if _BARE_VECTOR.fullmatch(text) and text[0] + text[-1] in ("[]", "()"):
-            entries = text[1:-1].replace(" ", "").split(",")
-            if (len(entries),) == _asked_shape(step):  # so no comma can be a decimal mark
-                return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
+        bare = _bare_vector(text) if _BARE_VECTOR.fullmatch(text) else None
+        if bare and (len(bare.value),) == _asked_shape(step):  # so no comma can be a decimal mark
+            return bare
         return super().read(text, step)
 
     def answer_in(self, text: str) -> str:

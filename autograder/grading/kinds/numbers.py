@@ -40,7 +40,6 @@ _THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
 _TWO_ENDS = re.compile(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
 _ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
 _LONGEST_INTERVAL = 120  # characters; the search slows on more
-_LONGEST_REMEMBERED = 100  # characters
 _NOT_ONE = "It is a list or an interval, and one number is needed. Give just one, such as 0.25."
 _NOT_AN_INTERVAL = "One number is wanted here, not an interval. Give any one value from inside your interval."
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -56,8 +55,8 @@ class NumberKind(Kind):
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
     def read(self, text: str, step: Step) -> Reading:
-        if len(text) <= _LONGEST_REMEMBERED and (bare := _bare_number(text)):
-            return bare
+        if _BARE_NUMBER.fullmatch(text):
+            return _bare_number(text)
         try:
             *working, last = members(normalised(text))
             tree, value = self._number(last, step)
@@ -126,9 +125,9 @@ class NumberKind(Kind):
 
 
 @lru_cache(maxsize=4096)
-def _bare_number(text: str) -> Reading | None:
+def _bare_number(text: str) -> Reading:
     """A class types the same few thousand numbers again and again."""
-    return Reading(plain_value(text), text, "." not in text) if _BARE_NUMBER.fullmatch(text) else None
+    return Reading(plain_value(text), text, "." not in text)
 
 
 def _is_bracketed_list(text: str) -> bool:

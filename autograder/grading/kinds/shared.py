@@ -59,7 +59,9 @@ def plain_value(text: str) -> Fraction:
     if part:
         return Fraction(int(whole + part), 10 ** len(part))
     top, _, bottom = text.partition("/")
-    return Fraction(int(top), int(bottom)) if bottom else Fraction(int(top))
+    # `evaluate` gives the very object that a key's entry is, and identity is the quickest equality.
+    value: Fraction = Fraction(int(top), int(bottom)) if bottom else evaluate(int(top))
+    return value
 
 
 def is_number(value: Value) -> bool:
