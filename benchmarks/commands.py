@@ -16,7 +16,7 @@ from simulated import write_submissions
 
 from autograder.cli.options import all_cores
 
-QUICK_FAMILY = "logistic"
+QUICK_FAMILY = "mistake-bound"
 _SYMPY = '`python -c "import sympy"`'
 
 

@@ -45,14 +45,14 @@ Checker = Callable[[Answer], Callable[[], bool]]
 
 
 def respelled(text: str, step: Step, dice: Dice) -> tuple[str, str]:
-    """Of the numbers, 15% become fractions, 10% expressions and 5% Unicode, each with the same value."""
+    """Of the numbers, 15% become fractions, 10% arithmetic and 5% Unicode, each with the same value."""
     if step.kind not in ("number", "count"):
         return text, step.kind
     (top, bottom), roll = Fraction(text).as_integer_ratio(), dice.integer(1, 100)
     if roll <= 15:
         return (f"{top}/{bottom}" if bottom > 1 else f"{2 * top}/2"), "fraction"
     if roll <= 25:
-        return f"({top + 9} - 3^2)/sqrt({bottom**2})", "expression"
+        return f"({top + 9} - 3^2)/sqrt({bottom**2})", "arithmetic"
     if roll <= 30:
         return f"({top + 9} − 3²)/√{bottom**2}", "Unicode"
     return text, "plain number"
