@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.course.building import Built
@@ -84,11 +85,11 @@ def summary(built: Built) -> str:
     sentences = [
         (
             built.added,
-            f'Issued "{output.printable(built.release.title)}" to {output.counted(len(built.added), "student")}.',
+            f'Issued "{output.printable(built.release.title)}" to {counted(len(built.added), "student")}.',
         ),
-        (kept, f"Kept the worksheets already issued to {output.counted(kept, 'student')}."),
-        (spares, f"The release has {output.counted(spares, 'spare variant')}."),
-        (built.restored, f"Restored missing files for {output.counted(built.restored, 'student')}."),
-        (built.pdfs, f"Typeset {output.counted(built.pdfs, 'PDF')}."),
+        (kept, f"Kept the worksheets already issued to {counted(kept, 'student')}."),
+        (spares, f"The release has {counted(spares, 'spare variant')}."),
+        (built.restored, f"Restored missing files for {counted(built.restored, 'student')}."),
+        (built.pdfs, f"Typeset {counted(built.pdfs, 'PDF')}."),
     ]
     return " ".join(sentence for applies, sentence in sentences if applies)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.course.history import Edit
@@ -68,7 +69,7 @@ def _gain(move: Move) -> Fraction | None:
 
 
 def _show_moves(outcome: Outcome) -> None:
-    from autograder.course.standing import points_text
+    from autograder.render.points import points_text
 
     moves = sorted(outcome.moves, key=lambda move: _gain(move) or 0)
     gains = [move for move in moves if (_gain(move) or 0) > 0][::-1]
@@ -87,6 +88,6 @@ def _show_moves(outcome: Outcome) -> None:
             click.echo(f"  ... and {len(gains) - _MOST_GAINS_LISTED:,} more who gain. --json lists them all.")
         click.echo()
     if gains or losses:
-        click.echo(f"Marks rise for {output.counted(len(gains), 'student')}, and fall for {len(losses) or 'none'}.")
+        click.echo(f"Marks rise for {counted(len(gains), 'student')}, and fall for {len(losses) or 'none'}.")
     elif not others:
         click.echo("Nobody's score changes.")

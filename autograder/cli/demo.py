@@ -26,9 +26,9 @@ def demo(folder: Path | None, no_pdf: bool) -> None:
     says what to open. DIR must be new or empty; by default it is the first free name of demo, demo-2 and so on.
     """
     from autograder.course import sample_class
-    from autograder.course.gradebook import points_text
     from autograder.course.marks import grade_release
     from autograder.course.report import write_report
+    from autograder.render.points import points_text
 
     folder = folder or sample_class.unused_demo_folder()
     assignment, roster = sample_class.write_class(folder)

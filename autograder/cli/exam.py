@@ -8,6 +8,7 @@ from typing import Literal
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 
 @click.command()
@@ -50,6 +51,6 @@ def exam(
         made = make_exam(loaded, out, versions, layout, pdf=not no_pdf, progress=progress)
     output.warn(made.warnings)
     what = "one common sheet" if made.versions == 1 else f"{made.versions} versions"
-    length = f", of {output.counted(made.pages, 'page')}{' each' * (made.versions > 1)}" if made.pages else ""
+    length = f", of {counted(made.pages, 'page')}{' each' * (made.versions > 1)}" if made.pages else ""
     click.echo(f'{"Drew" if made.is_new else "Kept"} {what} of "{output.printable(loaded.title)}"{length}.')
     output.print_places(made.places)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.course.marks import Graded, Mark
@@ -105,7 +106,7 @@ class Tally:
 
 def list_unusable(graded: Graded) -> None:
     if graded.unusable:
-        click.secho(f"Could not use {output.counted(len(graded.unusable), 'file')}:", fg="yellow", err=True)
+        click.secho(f"Could not use {counted(len(graded.unusable), 'file')}:", fg="yellow", err=True)
     for source, reason in graded.unusable:
         name = Path(source).name
         said = source + reason.removeprefix(name) if reason.startswith(name) else f"{source}: {reason}"
@@ -115,10 +116,10 @@ def list_unusable(graded: Graded) -> None:
 def _summarise(tally: Tally, graded: Graded, dry_run: bool) -> None:
     from statistics import mean, median
 
-    from autograder.course.gradebook import points_text
+    from autograder.render.points import points_text
 
     release, scores = graded.release, [score for _, score, _ in tally.rows]
-    sentence = f"Marked {len(scores):,} of {output.counted(len(release.seats), 'student')}"
+    sentence = f"Marked {len(scores):,} of {counted(len(release.seats), 'student')}"
     if len(scores) > 1:
         sentence += f": mean {points_text(mean(scores))}, median {points_text(median(scores))}"
     click.echo(f"{sentence}, out of {points_text(tally.out_of)} points." if scores else f"{sentence}.")
@@ -131,7 +132,7 @@ def _summarise(tally: Tally, graded: Graded, dry_run: bool) -> None:
         click.echo(f"  ... and {len(listed) - _MOST_LISTED:,} more to review.")
     if graded.missing:
         named = ", ".join(seat.student.id for seat in graded.missing[:5]) + (", ..." if graded.missing[5:] else "")
-        click.echo(output.printable(f"Nothing yet from {output.counted(len(graded.missing), 'student')}: {named}"))
+        click.echo(output.printable(f"Nothing yet from {counted(len(graded.missing), 'student')}: {named}"))
     click.echo()
     if dry_run:
         click.echo("This was a dry run: nothing was recorded.")

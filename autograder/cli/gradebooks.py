@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.exports.gradebooks import Exported, MoodleKey
@@ -80,7 +81,7 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
 
 
 def _report(exported: Exported, out: Path, system: str) -> None:
-    click.echo(output.printable(f'Wrote {output.counted(exported.written, "grade")} for "{exported.column}" to {out}.'))
+    click.echo(output.printable(f'Wrote {counted(exported.written, "grade")} for "{exported.column}" to {out}.'))
     lists = {
         f"Not matched in {system}, so left out": exported.unmatched,
         f"In {system}, but not in the release": exported.strangers,

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 # Each choice, Gradescope's word for it, and when a student sees their marks.
 _VISIBILITIES = {
@@ -48,16 +49,16 @@ def export_gradescope(
       autograder export gradescope release -o autograder.zip
       autograder export gradescope release -o autograder.zip --show-marks now --attempts 3 --counts best
     """
-    from autograder.course.gradebook import points_text
     from autograder.exports.gradescope.bundle import Settings, write_bundle
+    from autograder.render.points import points_text
 
     settings = Settings(_VISIBILITIES[show_marks][0] if show_marks else None, attempts, counts, staff)
     with output.progress_bars() as progress:
         done = write_bundle(release, out, settings, progress)
     output.warn(done.warnings)
-    spares = f" and {output.counted(len(done.release.spares), 'spare')}" if done.release.spares else ""
-    limit = output.counted(done.attempts, "attempt") if done.attempts else "any number of attempts"
-    click.echo(f"Wrote {out} for {output.counted(len(done.release.seats), 'student')}{spares}. It holds every key.")
+    spares = f" and {counted(len(done.release.spares), 'spare')}" if done.release.spares else ""
+    limit = counted(done.attempts, "attempt") if done.attempts else "any number of attempts"
+    click.echo(f"Wrote {out} for {counted(len(done.release.seats), 'student')}{spares}. It holds every key.")
     click.echo(f"Students have {limit}, and the {done.counts} counts. They see their marks: {_WHEN[done.visibility]}.")
     output.heading("In Gradescope")
     click.echo(

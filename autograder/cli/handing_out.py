@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 _students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
 _sections = click.option("--section", "sections", multiple=True, metavar="NAME", help="Only this section; repeatable.")
@@ -37,8 +38,8 @@ def print_worksheets(
     seats = chosen_seats(opened, students, sections)
     with output.progress_bars() as progress:
         pages = write_print_file(opened, seats, path, duplex=not single_sided, progress=progress)
-    paper = "" if single_sided else f" Print it on both sides: {output.counted(pages // 2, 'sheet')} of paper."
-    click.echo(f"Wrote {path}: {output.counted(len(seats), 'worksheet')} on {output.counted(pages, 'page')}.{paper}")
+    paper = "" if single_sided else f" Print it on both sides: {counted(pages // 2, 'sheet')} of paper."
+    click.echo(f"Wrote {path}: {counted(len(seats), 'worksheet')} on {counted(pages, 'page')}.{paper}")
 
 
 @click.command()
@@ -73,7 +74,7 @@ def mail_merge(
             links = student_links(records, seats, url)
     left_out = write_mail_merge(opened, seats, path, links)
     output.warn([f"{seat.student.id} has no email, and is left out. Add one to the roster." for seat in left_out])
-    click.echo(f"Wrote {path}: {output.counted(len(seats) - len(left_out), 'student')}.")
+    click.echo(f"Wrote {path}: {counted(len(seats) - len(left_out), 'student')}.")
 
 
 @click.command()

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 _students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
 _url = click.option(
@@ -53,7 +54,7 @@ def links(
             output.print_json({"student": student, "link": link})
         return
     path = write_links(opened, seats, found, out)
-    listed = f"{output.counted(len(seats), 'link')}: send each student only their own"
+    listed = f"{counted(len(seats), 'link')}: send each student only their own"
     output.print_places([(path, listed), (staff, "the live report, for staff only")])
 
 
@@ -87,5 +88,5 @@ def revoke(
         fresh = student_links(records, seats, url, revoke=True)
         places = [(link, output.printable(student)) for student, link in fresh.items()]
         places += [(staff_link(records, url, revoke=True), "the live report")] if staff else []
-    click.echo(f"Revoked {output.counted(len(places), 'link')}. Any list made earlier is out of date. From now on:")
+    click.echo(f"Revoked {counted(len(places), 'link')}. Any list made earlier is out of date. From now on:")
     output.print_places(places)

@@ -73,10 +73,6 @@ def warn(warnings: Sequence[str]) -> None:
         click.echo(f"... and {len(warnings) - _WARNINGS_SHOWN} more warnings.", err=True)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def command_line(*words: object) -> str:
     """An autograder command that can be pasted into this system's shell."""
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join

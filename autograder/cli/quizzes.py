@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.exports.quizzes.exporting import Site
@@ -65,18 +66,22 @@ def export_canvas(release: Path, out: Path, variants: int) -> None:
 
 def _export(site: Site, release: Path, out: Path, most: int) -> None:
     from autograder.exports.quizzes.exporting import write_quiz
-    from autograder.render.handout import marks
+    from autograder.render.points import points_text
 
     done = write_quiz(site, release, out, most)
     whole = sum((pool.problem.points for pool in done.pools), Fraction(0))
-    worth = f"{marks(done.points)} of the assignment's {marks(whole)}" if done.points != whole else marks(done.points)
+    worth = (
+        f"{points_text(done.points)} of the assignment's {points_text(whole)}"
+        if done.points != whole
+        else points_text(done.points)
+    )
     click.echo(f"Wrote {out}, worth {worth} points. It holds keys.\n")
     rows = [
         (
             f"{pool.problem.number}. {pool.problem.title}",
             str(len(pool.variants)) if pool.points else "left out",
-            marks(pool.points),
-            marks(pool.problem.points),
+            points_text(pool.points),
+            points_text(pool.problem.points),
         )
         for pool in done.pools
     ]
@@ -98,7 +103,7 @@ def _changes(pool: Pool, *, left_out: bool) -> list[str]:
 
 def _passed_over(pool: Pool) -> str:
     reasons = "; ".join(pool.reasons_to_pass_over()) or "it does not fit"
-    count = output.counted(len(pool.passed_over), "variant")
+    count = counted(len(pool.passed_over), "variant")
     return f"Problem {pool.problem.number}: {count} would lose another part, since {reasons}."
 
 

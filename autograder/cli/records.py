@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 
 @click.command()
@@ -46,7 +47,7 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
     from autograder.course.policy import time_text
     from autograder.course.records import open_records
     from autograder.course.release import Release
-    from autograder.course.standing import points_text
+    from autograder.render.points import points_text
 
     with open_records(Release.open(release)) as records:
         standing = records.standing(student)
@@ -136,7 +137,7 @@ def feedback(release: Path, students: tuple[str, ...], jobs: int) -> None:
     ):
         write_grades(records, workers, pages_for={seat.student.id for seat in seats}, afresh=True)
     pages = sum(opened.folders.feedback(seat).exists() for seat in seats)
-    places = [(opened.folders.grades, "every student's mark"), (release / "feedback", output.counted(pages, "page"))]
+    places = [(opened.folders.grades, "every student's mark"), (release / "feedback", counted(pages, "page"))]
     output.print_places(places)
 
 

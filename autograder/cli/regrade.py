@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import changing, options, output
+from autograder.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.course.history import Edit
@@ -135,8 +136,8 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
     from autograder.course.destinations import check_destination
     from autograder.course.records import open_records
     from autograder.course.release import Release
-    from autograder.course.standing import points_text
     from autograder.files.tables import write_csv
+    from autograder.render.points import points_text
 
     if out and out.exists():
         raise click.ClickException(f"{out} already exists, and may hold marks. Give another name, or remove it.")
@@ -156,7 +157,7 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
         for row in rows:
             output.print_json(row)
     elif out:
-        click.echo(f"Wrote {output.counted(len(rows), 'answer')} to {out}. Fill in the points, and then run:")
+        click.echo(f"Wrote {counted(len(rows), 'answer')} to {out}. Fill in the points, and then run:")
         click.echo(f"  {output.command_line('override', release, '--from', out, '--why', 'REASON')}")
     elif rows:
         shown = (

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
+from autograder.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.bank.verification import Finding, Verification
@@ -75,4 +76,4 @@ def _where(finding: Finding) -> str:
     if not finding.seeds:
         return ""
     seeds = ", ".join(map(str, finding.seeds[:_SEEDS_SHOWN])) + ", ..." * (len(finding.seeds) > _SEEDS_SHOWN)
-    return f" ({output.counted(len(finding.seeds), 'variant')}: seed {seeds})"
+    return f" ({counted(len(finding.seeds), 'variant')}: seed {seeds})"

@@ -16,6 +16,7 @@ from autograder.course.release import Release
 from autograder.course.staging import locked
 from autograder.course.workers import Workers
 from autograder.errors import InputError
+from autograder.formula.text import counted
 from autograder.grading.policy import read_moment, read_policy, zone_named
 
 
@@ -74,7 +75,7 @@ def plan_extension(
         raise InputError("Attempts are not limited, so no more are needed. `autograder settings` sets a limit.")
     ids = _ids(records, students)
     given = [f"until {time_text(moment)}"] if moment else []
-    given += [f"{attempts} more attempt{'s' * (attempts != 1)}"] if attempts else []
+    given += [counted(attempts, "more attempt")] if attempts else []
     extension = {"until": moment and moment.isoformat(), "attempts": attempts}
     return Edit("extend", f"Give {', '.join(ids)} {' and '.join(given)}", dict.fromkeys(ids, extension))
 

@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.course.release import Folders, Release, Seat
-from autograder.course.standing import Standing, points_text
+from autograder.course.standing import Standing
 from autograder.course.workers import Workers
 from autograder.files.paths import write_atomically
 from autograder.files.tables import write_csv
 from autograder.formula.values import exact_sum
+from autograder.render.points import points_text
 
 if TYPE_CHECKING:
     from autograder.course.documents import Style
     from autograder.course.records import Records
 
-__all__ = ["joined_notes", "points_text", "refresh_grades", "write_grades"]
 
 _PAGES_AT_ONCE = 400
 

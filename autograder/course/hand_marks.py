@@ -12,12 +12,12 @@ from pathlib import Path
 from autograder.course.attempts import fitting_awards, mark_matched
 from autograder.course.history import TOTAL, Edit, History
 from autograder.course.records import Records, Standing
-from autograder.course.standing import points_text
 from autograder.errors import InputError
 from autograder.files.grid import parse_grid
 from autograder.files.text import read_bytes
 from autograder.grading.answer_file import Matched
 from autograder.grading.result import PartResult
+from autograder.render.points import points_text
 
 PENDING_COLUMNS = ("student", "name", "attempt", "part", "id", "status", "answer", "out_of", "points", "comment")
 _POINTS = re.compile(r"[0-9]{1,6}([.,][0-9]{0,12})?|[.,][0-9]{1,12}")

@@ -12,6 +12,7 @@ from autograder.course.records import Records
 from autograder.course.regrade import Action, Regrade, names
 from autograder.errors import InputError
 from autograder.formula.reader import Unreadable, read_formula
+from autograder.formula.text import abridged
 from autograder.formula.tree import names_in
 from autograder.problem.model import Problem
 from autograder.solver.settings import Tolerance
@@ -103,9 +104,7 @@ def plan_regrade(
 
 
 def _some(items: Iterable[str]) -> str:
-    listed = sorted(items)
-    more = f" and {len(listed) - _MOST_LISTED} more" if len(listed) > _MOST_LISTED else ""
-    return ", ".join(listed[:_MOST_LISTED]) + more
+    return abridged(sorted(items), _MOST_LISTED)
 
 
 def _value(action: Action, given: str) -> Any:

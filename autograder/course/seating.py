@@ -10,7 +10,7 @@ from itertools import count
 
 from autograder.course.release import Seat
 from autograder.course.roster import Student
-from autograder.course.roster.students import name_words, without_zeros
+from autograder.course.roster.students import name_key, without_zeros
 from autograder.errors import InputError
 from autograder.files.paths import safe_name
 from autograder.grading.spares import spare_for
@@ -73,10 +73,6 @@ def _identifiers(student: Student) -> Iterator[tuple[str, str]]:
     return ((name, without_zeros(value)) for name in _IDENTIFIERS if (value := getattr(student, name)))
 
 
-def _name_words(student: Student) -> tuple[str, ...]:
-    return tuple(sorted(name_words(student.name)))
-
-
 def _described(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.name and student.name != student.id else student.id
 
@@ -85,7 +81,7 @@ def _is_someone_else(new: Student, old: Student) -> bool:
     """A name may change, and so may an email; both at once means that a number has been reused."""
     before = dict(_identifiers(old))
     changed = any(before.get(name, value) != value for name, value in _identifiers(new) if name != "id")
-    return changed and bool(new.name and old.name) and _name_words(new) != _name_words(old)
+    return changed and bool(new.name and old.name) and name_key(new.name) != name_key(old.name)
 
 
 def _updated(seat: Seat, student: Student) -> Seat:
@@ -95,8 +91,8 @@ def _updated(seat: Seat, student: Student) -> Seat:
 
 
 def _namesakes(newcomers: Sequence[Student], absent: Sequence[Student]) -> list[tuple[Student, Student]]:
-    by_name = {_name_words(student): student for student in absent if student.name}
-    return [(student, by_name[_name_words(student)]) for student in newcomers if _name_words(student) in by_name]
+    by_name = {name_key(student.name): student for student in absent if student.name}
+    return [(student, by_name[name_key(student.name)]) for student in newcomers if name_key(student.name) in by_name]
 
 
 def _notes(newcomers: Sequence[Student], absent: Sequence[Student]) -> Iterator[str]:

@@ -11,11 +11,12 @@ from typing import Literal
 from autograder.course.attempts import Attempt, fitting_awards, last_of, mark_matched
 from autograder.course.history import History
 from autograder.course.release import Release, Seat
-from autograder.formula.values import decimal_text
+from autograder.formula.text import counted
 from autograder.grading.answer_file import Matched
 from autograder.grading.policy import days_late
 from autograder.grading.result import Result
 from autograder.problem.model import Sheet
+from autograder.render.points import points_text
 
 
 @dataclass(frozen=True)
@@ -32,15 +33,6 @@ class Standing:
     attempts_left: int | None = None
     review: tuple[str, ...] = ()  # for staff alone: why a person should look
     remarks: tuple[str, ...] = ()  # for the student too: why the score is not the sum of the parts
-
-
-def points_text(points: Fraction) -> str:
-    """Points to two decimals at most."""
-    return decimal_text(points, 2).rstrip("0").rstrip(".")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _occasion(attempt: Attempt) -> tuple[datetime, int] | None:
@@ -98,7 +90,7 @@ def review_notes(attempt: Attempt) -> list[str]:
 def _unmarked(result: Result) -> Iterator[str]:
     for status, what in (("unreadable", "unreadable"), ("manual", "to mark by hand")):
         if count := sum(part.status == status for part in result.parts):
-            yield f"{_counted(count, 'answer')} {what}"
+            yield f"{counted(count, 'answer')} {what}"
 
 
 def standing_of(
@@ -124,9 +116,9 @@ def standing_of(
 
     if late and policy.late_penalty:
         lost = points_text(100 * (1 - policy.share_kept(late)))
-        remarks.append(f"{_counted(late, 'day')} late: {lost}% off.")
+        remarks.append(f"{counted(late, 'day')} late: {lost}% off.")
     elif late and policy.late_penalty is None and policy.late_days is None:
-        review.append(f"{_counted(late, 'day')} late, and no late penalty is set")
+        review.append(f"{counted(late, 'day')} late, and no late penalty is set")
     remarks += _uncounted(student, attempts, attempt, history)
     if student in history.totals:
         score, comment = history.totals[student]
@@ -160,12 +152,12 @@ def _doubts(seat: Seat, attempt: Attempt, history: History) -> Iterator[str]:
             yield f"the mark by hand for {part.label} was for another answer"
 
 
-def _uncounted(student: str, attempts: Sequence[Attempt], counted: Attempt | None, history: History) -> Iterator[str]:
-    others = [each for each in attempts if each is not counted and not each.is_blank]
+def _uncounted(student: str, attempts: Sequence[Attempt], chosen: Attempt | None, history: History) -> Iterator[str]:
+    others = [each for each in attempts if each is not chosen and not each.is_blank]
     limit, due = history.limit(student), history.due(student)
     if limit and any(_is_over_limit(each, attempts, limit) for each in others):
-        yield f"Work beyond the limit of {_counted(limit, 'attempt')} does not count."
-    if counted and not counted.unreadable and any(each.unreadable and each.number > counted.number for each in others):
+        yield f"Work beyond the limit of {counted(limit, 'attempt')} does not count."
+    if chosen and not chosen.unreadable and any(each.unreadable and each.number > chosen.number for each in others):
         yield "A later file had no readable answer, and does not count."
     if any(history.policy.is_too_late(days_late(due, each.submitted_at)) for each in others):
         yield "Work handed in after the assignment closed does not count."

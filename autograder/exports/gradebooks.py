@@ -12,13 +12,13 @@ from typing import Literal, NamedTuple
 
 from autograder.course.records import Records
 from autograder.course.roster import Roster, Student
-from autograder.course.roster.students import name_words, without_zeros
-from autograder.course.standing import points_text
+from autograder.course.roster.students import name_key, without_zeros
 from autograder.errors import InputError
 from autograder.files.grid import parse_grid
 from autograder.files.tables import write_csv
 from autograder.files.text import read_bytes
 from autograder.grading.answer_names import fold
+from autograder.render.points import points_text
 
 MoodleKey = Literal["email", "sid", "login"]
 _MOODLE_COLUMNS = {"email": "Email address", "sid": "ID number", "login": "Username"}
@@ -203,10 +203,6 @@ def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale
     return theirs
 
 
-def _name_key(name: str) -> str:
-    return " ".join(sorted(name_words(name)))
-
-
 def _match(file: _CanvasFile, scores: Sequence[_Score], exported: Exported) -> dict[int, _Score]:
     """By row. The surest way comes first, and a key that two students or two rows share matches nobody."""
     ways: list[tuple[str, Callable[[Student], Iterable[str]], Callable[[str], str]]] = [
@@ -214,7 +210,7 @@ def _match(file: _CanvasFile, scores: Sequence[_Score], exported: Exported) -> d
         ("SIS User ID", lambda student: [student.sid], without_zeros),
         ("SIS Login ID", lambda student: [student.login, student.email, student.id], fold),
         ("SIS Login ID", lambda student: [student.email.partition("@")[0]], fold),
-        ("name", lambda student: [student.name], _name_key),
+        ("name", lambda student: [student.name], name_key),
     ]
     matched: dict[int, _Score] = {}
     left = {score.student.id: score for score in scores}

@@ -28,3 +28,13 @@ def listing(words: list[str], last: str = "and") -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 day`, `1,200 students`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def abridged(words: list[str], most: int) -> str:
+    """`a, b and 3 more`."""
+    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

@@ -12,7 +12,7 @@ from autograder.grading.marking import mark_problem
 from autograder.grading.simulate import mistaken_answers
 from autograder.problem.model import Problem, Sheet, Step
 from autograder.problem.working import worked_steps
-from autograder.render.handout import marks
+from autograder.render.points import points_text
 
 _NO_WORKING = frozenset({"choice", "selection", "matching", "order", "manual"})
 _LINES_A_STEP, _MOST_LINES = 2, 20
@@ -73,7 +73,7 @@ def _key_problem(problems: Sequence[Problem]) -> KeyProblem:
             Cell(version[label].answer, _about(version[label].step, is_common)) if label in version else Cell()
             for version in asked
         )
-        points = " / ".join(dict.fromkeys(marks(step.points) for step in steps))
+        points = " / ".join(dict.fromkeys(points_text(step.points) for step in steps))
         rows.append(KeyRow(label, points, steps[0].prompt if is_common else "", cells, _wrong_rows(label, wrong)))
     shown = {each.mistake for row in rows for each in row.wrong}
     advice = {_name(mistake): text for problem in problems for mistake, text in problem.feedback.items()}
@@ -81,8 +81,8 @@ def _key_problem(problems: Sequence[Problem]) -> KeyProblem:
     return KeyProblem(
         first.number,
         first.title,
-        marks(first.points),
-        marks(100 * first.follow_through),
+        points_text(first.points),
+        points_text(100 * first.follow_through),
         tuple(rows),
         tuple((name, text) for name, text in advice.items() if name in shown),
     )
@@ -114,7 +114,7 @@ def _wrong_cells(problem: Problem) -> Iterator[tuple[_Place, Cell]]:
         answers = mistaken_answers(problem, mistake)
         for step, result in zip(problem.parts, mark_problem(problem, answers).parts, strict=True):
             if result.status in ("incorrect", "follow_through") and not _is_lettered(step):
-                earns = marks(result.score) if result.score else ""
+                earns = points_text(result.score) if result.score else ""
                 place = step.label, _name(mistake), result.status == "follow_through"
                 yield place, Cell(_as_tex(answers[step.id], step), earns=earns)
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from autograder.formula.text import literal
-from autograder.formula.values import decimal_text
 from autograder.grading.kinds import KINDS
 from autograder.grading.tolerance import describe
 from autograder.problem.blocks import Block
@@ -16,6 +15,7 @@ from autograder.problem.figure import Figure, Plot
 from autograder.problem.model import Problem, Sheet, Step
 from autograder.problem.working import Line, worked_steps
 from autograder.render.boxes import answer_box
+from autograder.render.points import points_text
 
 _EXACT_KINDS = frozenset({"choice", "set", "count", "manual", "selection", "matching", "order", "tree"})
 
@@ -72,11 +72,6 @@ class ShownSheet:
         return max((len(part.label) for problem in self.problems for part in problem.parts), default=0)
 
 
-def marks(points: Fraction) -> str:
-    """`2`, `0.5`, `0.33`."""
-    return decimal_text(Fraction(points), 2).rstrip("0").rstrip(".")
-
-
 def has_tidy_points(problem: Problem) -> bool:
     """Whether every part is worth a whole number of quarter points."""
     return all((4 * part.points).denominator == 1 for part in problem.parts)
@@ -92,7 +87,7 @@ def _weighting(problems: Sequence[Problem]) -> str:
 def _worth(step: Step, problem: Problem, weighting: str) -> str:
     if not step.label or not weighting:
         return ""
-    return marks(step.points) if weighting == "points" else f"{float(step.points / (problem.points or 1)):.0%}"
+    return points_text(step.points) if weighting == "points" else f"{float(step.points / (problem.points or 1)):.0%}"
 
 
 def _usual_tolerance(parts: Iterable[Step]) -> str:
@@ -107,7 +102,9 @@ def _tolerance(part: Step) -> str:
 def _part(step: Step) -> ShownPart:
     options = tuple(literal(str(option)) for option in step.spec.get("options", ()))
     choices = tuple(zip(options, step.spec.get("choices", ()), strict=False))
-    shown = ShownPart(step.id, step.label, step.prompt, step.symbol, marks(step.points), step.kind, *answer_box(step))
+    shown = ShownPart(
+        step.id, step.label, step.prompt, step.symbol, points_text(step.points), step.kind, *answer_box(step)
+    )
     return replace(shown, options=options, choices=choices)
 
 
@@ -165,7 +162,7 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", weighting
     shown = ShownProblem(
         problem.number,
         problem.title,
-        marks(problem.points),
+        points_text(problem.points),
         problem.statement,
         problem.stated,
         tolerance="" if own == usual or solution else own,
@@ -182,7 +179,7 @@ def show_sheet(sheet: Sheet, *, solution: bool) -> ShownSheet:
     usual = _usual_tolerance(part for _, part in sheet.parts())
     weighting = _weighting(sheet.problems)
     problems = tuple(show_problem(each, solution=solution, usual=usual, weighting=weighting) for each in sheet.problems)
-    heading = sheet.title, sheet.course, sheet.due, sheet.variant, marks(sheet.points), sheet.instructions
+    heading = sheet.title, sheet.course, sheet.due, sheet.variant, points_text(sheet.points), sheet.instructions
     return ShownSheet(*heading, usual, problems, shares=weighting == "shares")
 
 

@@ -20,7 +20,8 @@ from autograder.problem.model import Sheet
 from autograder.render import html, latex
 from autograder.render.blocks import html_blocks, latex_blocks
 from autograder.render.glyphs import escape, missing_glyphs
-from autograder.render.handout import ShownSheet, marks, show_sheet, verdict
+from autograder.render.handout import ShownSheet, show_sheet, verdict
+from autograder.render.points import points_text, with_unit
 from autograder.resources import shipped
 
 
@@ -67,10 +68,6 @@ def _css(text: str) -> str:
     return "".join(letter if letter.isalnum() else f"\\{ord(letter):06x} " for letter in text)
 
 
-def _points(points: str) -> str:
-    return f"{points} point" + "s" * (points != "1")
-
-
 class Renderer:
     def __init__(self, templates: Path | None = None, layout: Layout = Layout(), *, exam: bool = False) -> None:
         """Each file in `templates` replaces the shipped template of the same name. An `exam` has versions."""
@@ -104,9 +101,9 @@ class Renderer:
             each.globals["exam"] = exam
         room = 29 if layout.large_print else 43  # the line's width in ems
         self._latex.filters.update(inline=latex.inline, markdown=latex.paragraphs, maths=latex.maths, safe=latex.TeX)
-        self._latex.filters.update(blocks=partial(latex_blocks, room=room), points=_points)
+        self._latex.filters.update(blocks=partial(latex_blocks, room=room), points=with_unit)
         self._html.filters.update(inline=html.inline, markdown=html.paragraphs, maths=html.maths, css=_css)
-        self._html.filters.update(blocks=partial(html_blocks, room=room), points=_points)
+        self._html.filters.update(blocks=partial(html_blocks, room=room), points=with_unit)
 
     def latex(self, sheet: Sheet, addressee: Addressee, *, solution: bool = False) -> str:
         """A LaTeX file that compiles alone, in one pass."""
@@ -127,17 +124,22 @@ class Renderer:
         results = {}
         for part in result.parts:
             sign, words = verdict(part.status, part.score)
-            shown = {"score": marks(part.score), "max_score": marks(part.max_score), "sign": sign, "verdict": words}
+            shown = {
+                "score": points_text(part.score),
+                "max_score": points_text(part.max_score),
+                "sign": sign,
+                "verdict": words,
+            }
             results[part.id] = {**vars(part), **shown}
         scores = {
-            problem.number: marks(
+            problem.number: points_text(
                 Result(tuple(part for part in result.parts if part.id.startswith(f"{problem.number}."))).score
             )
             for problem in sheet.problems
         }
         summary = {
-            "score": marks(result.score if total is None else total),
-            "max_score": marks(result.max_score),
+            "score": points_text(result.score if total is None else total),
+            "max_score": points_text(result.max_score),
             "notes": result.notes,
             "parts": results,
             "problems": scores,

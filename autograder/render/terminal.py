@@ -1,39 +1,33 @@
-"""Problems and marks in a terminal. rich is imported when it is needed, so that `plain_text` loads quickly."""
+"""Problems and marks in a terminal."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from rich import box, table
+from rich.console import Console
+from rich.text import Text
+from rich.tree import Tree
+
+from autograder.grading.result import Result
 from autograder.problem.blocks import Block, Table
 from autograder.problem.figure import Figure, Node
+from autograder.problem.model import Problem
+from autograder.render import handout
+from autograder.render.handout import ShownPart, verdict
 from autograder.render.plain import plain_maths, plain_paragraphs, plain_text
-
-if TYPE_CHECKING:
-    from rich.console import Console
-    from rich.text import Text
-    from rich.tree import Tree
-
-    from autograder.grading.result import Result
-    from autograder.problem.model import Problem
-    from autograder.render.handout import ShownPart
-
-__all__ = ["part_text", "plain_text", "show_blocks", "show_problem", "show_result"]
+from autograder.render.points import points_text, with_unit
 
 _COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow", "blank": "dim"}
 
 
 def _text(words: str, style: str = "") -> Text:
     """Words that are neither rich's markup nor the terminal's control codes."""
-    from rich.text import Text
-
     return Text(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", words), style=style)
 
 
 def _tree(node: Node) -> Tree:
-    from rich.tree import Tree
-
     edge = f"{plain_text(node.edge)}: " if node.edge else ""
     tree = Tree(_text(edge + ("[      ]" if node.blank else plain_text(node.text))))
     tree.children = [_tree(child) for child in node.children]
@@ -41,8 +35,6 @@ def _tree(node: Node) -> Tree:
 
 
 def show_blocks(blocks: Iterable[Block], console: Console) -> None:
-    from rich import box, table
-
     for block in blocks:
         if isinstance(block, Table):
             caption = _text(plain_text(block.caption)) if block.caption else None
@@ -89,12 +81,8 @@ def part_text(part: ShownPart, *, solution: bool) -> Text:
 
 
 def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
-    from rich import table
-
-    from autograder.render import handout
-
     shown = handout.show_problem(problem, solution=solution)
-    points = f"  ({shown.points} point{'s' * (shown.points != '1')})"
+    points = f"  ({with_unit(shown.points)})"
     console.print(_text(f"Problem {shown.number}. {shown.title}", "bold") + _text(points, "not bold dim"), end="\n\n")
     show_blocks(shown.statement, console)
     if conventions := [*map(plain_text, shown.conventions), *filter(None, [shown.tolerance])]:
@@ -111,10 +99,6 @@ def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
 
 
 def show_result(result: Result, console: Console) -> None:
-    from rich import box, table
-
-    from autograder.render.handout import marks, verdict
-
     grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     grid.add_column("Part", style="bold", no_wrap=True)
     grid.add_column("Answer", overflow="fold", max_width=32)
@@ -126,9 +110,9 @@ def show_result(result: Result, console: Console) -> None:
             answer.append(_text(f"read as {part.read_as}", "dim"))
         said = [_text(" ".join(verdict(part.status, part.score)), _COLOURS.get(part.status, ""))]
         said += [_text(part.feedback)] * bool(part.feedback)
-        score = f"{marks(part.score)}/{marks(part.max_score)}"
+        score = f"{points_text(part.score)}/{points_text(part.max_score)}"
         grid.add_row(_text(part.label), _text("\n").join(answer), score, _text("\n").join(said))
     console.print(grid)
     for note in result.notes:
         console.print(_text(f"Note: {note}", "yellow"))
-    console.print(_text(f"Total: {marks(result.score)} / {marks(result.max_score)}", "bold"))
+    console.print(_text(f"Total: {points_text(result.score)} / {points_text(result.max_score)}", "bold"))

@@ -13,9 +13,9 @@ from starlette.datastructures import FormData, UploadFile
 
 from autograder.course.disclosure import local_text
 from autograder.course.release import Seat
-from autograder.course.standing import points_text
 from autograder.problem.model import Sheet
 from autograder.render.handout import show_sheet, verdict
+from autograder.render.points import points_text
 from autograder.web.form import answers_in, build_form
 from autograder.web.graded import NOT_STORED, Course, Served, Work, answer_file, by_label
 from autograder.web.graded_models import Typing

@@ -7,10 +7,10 @@ import pytest
 
 from autograder import InputError
 from autograder.course.attempts import Attempt, supersedes
-from autograder.course.gradebook import points_text
 from autograder.course.records import open_records
 from autograder.course.release import Release
 from autograder.grading.answer_file import Matched
+from autograder.render.points import points_text
 from tests.course.homework import FIRST, SECOND, THIRD, Homework, snapshot
 
 

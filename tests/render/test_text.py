@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from autograder.formula.text import literal, tex_text
 from autograder.render import html, latex
 from autograder.render.glyphs import escape, missing_glyphs
+from autograder.render.plain import plain_text
 from autograder.render.symbols import ORDINARY, SPACED
-from autograder.render.terminal import plain_text
 from tests.render.samples import HOSTILE
 
 

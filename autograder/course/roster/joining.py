@@ -8,10 +8,12 @@ from pathlib import Path
 
 from autograder.course.roster.columns import IDENTIFIERS
 from autograder.course.roster.reading import Person, read_people
-from autograder.course.roster.students import Roster, Student, name_words, without_zeros
+from autograder.course.roster.students import Roster, Student, name_key, without_zeros
 from autograder.errors import InputError
+from autograder.formula.text import abridged
 from autograder.grading.answer_names import fold
 
+_MOST_NAMED = 10
 _CALLED = {"email": "email", "sid": "student id", "login": "login", "lms_id": "LMS id", "name": "name"}
 
 
@@ -24,7 +26,7 @@ def read_roster(paths: Sequence[Path]) -> Roster:
         everyone = _joined(everyone, people, path, notes) if everyone else people
     left_out = [f"{person.shown} ({person.left_out})" for person in everyone if person.left_out]
     if left_out:
-        notes.append(f"Left out, as not students: {_some(left_out)}.")
+        notes.append(f"Left out, as not students: {abridged(left_out, _MOST_NAMED)}.")
     students: dict[str, tuple[Student, str]] = {}
     people = [person for person in everyone if not person.left_out]
     for person in people:
@@ -40,7 +42,7 @@ def read_roster(paths: Sequence[Path]) -> Roster:
         raise InputError(f"{files} lists no students. {' '.join(notes[-1:])} Add a line for each student.")
     no_email = [person.shown for person in people if "email" not in person.fields]
     if 0 < len(no_email) < len(people):
-        notes.append(f"No email is given for {_some(no_email)}.")
+        notes.append(f"No email is given for {abridged(no_email, _MOST_NAMED)}.")
     return Roster((student for student, _ in students.values()), notes)
 
 
@@ -98,9 +100,11 @@ def _joined(known: list[Person], people: list[Person], path: Path, notes: list[s
         _merge(matches[0], person)
         taken.add(id(matches[0]))
     if by_name:
-        notes.append(f"{path} shares no id with the other roster for {_some(by_name)}, who were joined by name.")
+        notes.append(
+            f"{path} shares no id with the other roster for {abridged(by_name, _MOST_NAMED)}, who were joined by name."
+        )
     if new := [person.shown for person in added if not person.left_out]:
-        notes.append(f"Only in {path}: {_some(new)}.")
+        notes.append(f"Only in {path}: {abridged(new, _MOST_NAMED)}.")
     return known + added
 
 
@@ -133,12 +137,8 @@ def _conflict(one: Person, other: Person) -> str | None:
 
 
 def _name_key(person: Person) -> str:
-    return " ".join(sorted(name_words(person.fields.get("name", ""))))
+    return name_key(person.fields.get("name", ""))
 
 
 def _same_name(one: Person, other: Person) -> bool:
     return _name_key(one) == _name_key(other)
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if len(names) > 10 else "")

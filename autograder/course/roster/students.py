@@ -39,6 +39,11 @@ def name_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub("['’]", "", plain))
 
 
+def name_key(name: str) -> str:
+    """The same for a name whichever of its words comes first."""
+    return " ".join(sorted(name_words(name)))
+
+
 def without_zeros(number: str) -> str:
     """An id as it is once a spreadsheet has taken it for a number."""
     return number.lstrip("0") if number.isdigit() else fold(number)

@@ -15,6 +15,7 @@ from autograder.problem.model import Sheet
 from autograder.render.handout import ShownPart, ShownProblem, show_sheet
 from autograder.render.markdown import PARSER, inline_tokens
 from autograder.render.plain import plain_maths
+from autograder.render.points import with_unit
 
 
 class _Writer(RendererHTML):
@@ -36,12 +37,12 @@ _WRITER = _Writer()
 
 def worksheet_html(sheet: Sheet) -> str:
     shown = show_sheet(sheet, solution=False)
-    opening = paragraphs([f"{shown.title}: variant {shown.variant}, {_points(shown.points)}. {shown.tolerance}"])
+    opening = paragraphs([f"{shown.title}: variant {shown.variant}, {with_unit(shown.points)}. {shown.tolerance}"])
     return opening + _markdown(shown.instructions) + "".join(map(_problem, shown.problems))
 
 
 def _problem(problem: ShownProblem) -> str:
-    pieces = [f"<h3>Problem {problem.number}. {escape(problem.title)} ({_points(problem.points)})</h3>"]
+    pieces = [f"<h3>Problem {problem.number}. {escape(problem.title)} ({with_unit(problem.points)})</h3>"]
     has_table = any(isinstance(block, Table) for block in problem.statement)
     pieces += (_block(block, has_table) for block in problem.statement)
     if conventions := [*map(_inline, problem.conventions), *filter(None, [escape(problem.tolerance)])]:
@@ -51,7 +52,7 @@ def _problem(problem: ShownProblem) -> str:
 
 def _part(part: ShownPart) -> str:
     asides = escape(f"{part.hint} {part.tolerance}".strip())
-    html = f"<p><b>{escape(part.label)}</b> {_inline(part.prompt)} [{_points(part.points)}]"
+    html = f"<p><b>{escape(part.label)}</b> {_inline(part.prompt)} [{with_unit(part.points)}]"
     html += f" <i>{asides}</i></p>" if asides else "</p>"
     return html + _list([f"<b>{_inline(option)}</b> {_inline(choice)}" for option, choice in part.choices])
 
@@ -92,10 +93,6 @@ def _tree(node: Node) -> str:
 
 def _list(items: Sequence[str]) -> str:
     return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>" if items else ""
-
-
-def _points(points: str) -> str:
-    return f"{points} point{'s' * (points != '1')}"
 
 
 @lru_cache(maxsize=8192)

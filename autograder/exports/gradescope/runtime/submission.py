@@ -13,6 +13,7 @@ from autograder.exports.gradescope.runtime.metadata import read_time, users
 from autograder.exports.gradescope.runtime.results import Test, notice, paragraphs
 from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, code, find_submitters
 from autograder.exports.gradescope.runtime.uploads import Candidate, Upload, choose, read_uploads
+from autograder.formula.text import counted
 from autograder.grading.answer_file import AnswerFile, Matched
 from autograder.grading.marking import mark_sheet
 from autograder.grading.result import Result
@@ -48,13 +49,13 @@ class Submission:
         else:
             said = [*self._who.notes, f"Gradescope has kept your file, so it can be marked later. {_NO_ATTEMPT}"]
             shown = [notice("Not marked: you are not on the roster", paragraphs(said), passed=False)]
-        ledger, counted = ledger.settled(self._counts, self._score)
-        counted = counted or current
+        ledger, standing = ledger.settled(self._counts, self._score)
+        standing = standing or current
         return {
-            "score": self._score(counted) if counted else 0.0,
-            "visibility": self._visibility if counted else "visible",
+            "score": self._score(standing) if standing else 0.0,
+            "visibility": self._visibility if standing else "visible",
             "stdout_visibility": "hidden",
-            "tests": shown + (self._marks(counted, is_current=counted is current) if counted else []),
+            "tests": shown + (self._marks(standing, is_current=standing is current) if standing else []),
             "extra_data": ledger.to_json(),
         }
 
@@ -94,7 +95,7 @@ class Submission:
             html += results.readings(parts, self._visibility)
         name = "Received, not yet marked" if is_hidden else "Received"
         if unreadable:
-            name += f": {unreadable} answer{'s' * (unreadable != 1)} could not be read"
+            name += f": {counted(unreadable, 'answer')} could not be read"
         return ledger, attempt, [notice(name, html, passed=not unreadable and not _is_foreign(seat, upload.answers))]
 
     def _refusal(self, ledger: Ledger, seat: Seat, answers: AnswerFile) -> tuple[str, str] | None:
@@ -103,7 +104,7 @@ class Submission:
             return "no attempts are left", "This submission is over the limit."
         days, _, is_too_late = self._lateness.of(self._time)
         if is_too_late:
-            return "too late", f"This submission is {_days(days)} late, which is more than the course allows."
+            return "too late", f"This submission is {counted(days, 'day')} late, which is more than the course allows."
         if _is_foreign(seat, answers) and code(answers.variant or "") in self._replaced:
             return "this worksheet was replaced", (
                 f"The file is for your earlier worksheet. Yours is now variant {seat.variant}: "
@@ -113,7 +114,9 @@ class Submission:
 
     def _penalty(self, attempt: Attempt) -> list[str]:
         days, kept, _ = self._lateness.of(attempt.time)
-        return [f"It is {_days(days)} late, which costs {float(100 * (1 - kept)):g}% of its mark."] * (kept < 1)
+        return [f"It is {counted(days, 'day')} late, which costs {float(100 * (1 - kept)):g}% of its mark."] * (
+            kept < 1
+        )
 
     def _seat(self, answers: AnswerFile) -> Seat:
         return claimed_seat(self._who.seats, answers) or self._who.seats[0]
@@ -192,10 +195,6 @@ class Submission:
 
 def _is_foreign(seat: Seat, answers: AnswerFile) -> bool:
     return answers.variant is not None and code(answers.variant) != code(seat.variant)
-
-
-def _days(days: int) -> str:
-    return f"{days} day{'s' * (days != 1)}"
 
 
 def _answered(matched: Matched) -> int:

@@ -1,0 +1,17 @@
+"""Points, as every page, table and file writes them."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from autograder.formula.values import decimal_text
+
+
+def points_text(points: Fraction) -> str:
+    """To two decimals at most: `2`, `0.5`, `0.33`."""
+    return decimal_text(points, 2).rstrip("0").rstrip(".")
+
+
+def with_unit(points: str) -> str:
+    """`1 point`, `0.5 points`."""
+    return f"{points} point{'s' * (points != '1')}"
