@@ -7,29 +7,24 @@ from autograder.families.trees.impurity import (
     CLEAR_LEAD,
     CRITERIA,
     PURITY,
-    REMAINDER,
-    UNWEIGHTED,
     WORST,
-    LogBase,
     entropy,
     entropy_mistakes,
     gini,
     log_table,
     logarithms,
     purity,
-    weighted,
 )
 from autograder.families.trees.split_data import Conventions, Options, draw
+from autograder.families.trees.split_scores import gain_ratio_steps, gain_steps, gini_steps, rows_in_words
 from autograder.families.trees.table import Sample, TableData, values_in_words
-from autograder.formula.build import argmax, argmin, mean, named
-from autograder.formula.text import listing, literal, tex_text
+from autograder.formula.build import argmax, argmin, named
+from autograder.formula.text import listing, literal
 from autograder.formula.tree import Expr
 from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 
-BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy after the split from the entropy before.")
-INVERTED = Mistake("inverted-ratio", "The ratio is upside down: the split information goes underneath.")
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
 FEWEST_ROWS_OF_AN_ID = 5
@@ -68,109 +63,29 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         entropy(counts, base),
         symbol="H(S)",
         prompt="The entropy of the class, $H(S)$",
-        why=f"{_census(sample)} Entropy measures how mixed these are.",
+        why=f"{rows_in_words(sample)} Entropy measures how mixed these are.",
         mistakes={**entropy_mistakes(counts, base), **all_rows},
     )
-    gains = {name: _gain(sample, name, before, base, work) for name in sample.attributes}
+    gains = {name: gain_steps(sample, name, before, base, work) for name in sample.attributes}
     ratios = {
         name: ratio
         for name in sample.attributes
-        if (ratio := _gain_ratio(sample, name, gains[name], base, work)) is not None
+        if (ratio := gain_ratio_steps(sample, name, gains[name], base, work)) is not None
     }
     work.step(
         "gini",
         gini(counts),
         symbol=r"\mathrm{Gini}(S)",
         prompt=r"The Gini impurity of the class, $\mathrm{Gini}(S)$",
-        why=f"{_census(sample)} This is the chance that two rows drawn with replacement differ in class.",
+        why=f"{rows_in_words(sample)} This is the chance that two rows drawn with replacement differ in class.",
         mistakes={PURITY: purity(counts)},
     )
-    impurities = {name: _gini_after(sample, name, work) for name in sample.attributes}
+    impurities = {name: gini_steps(sample, name, work) for name in sample.attributes}
     scores = {"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion]
     _best(scores, gains, sample, conventions, work)
     if data.log_table:
         log_table(len(sample), base, work)
     _state_conventions(conventions, work)
-
-
-def _census(sample: Sample) -> str:
-    tally = listing([f"{count} {literal(name)}" for name, count in sample.classes.items()])
-    return f"There {'is one row' if len(sample) == 1 else f'are {len(sample)} rows'}: {tally}."
-
-
-def _gain(sample: Sample, name: str, before: Expr, base: LogBase, work: Work) -> Expr:
-    branches = sample.split(name)
-    each = [
-        work.step(
-            f"entropy.{name}.{value}",
-            entropy(branch.classes.values(), base),
-            symbol=rf"H(S \mid {tex_text(name)} = {tex_text(value)})",
-            prompt=f"The entropy of the rows where {literal(name)} is {literal(value)}",
-            why=_census(branch) + (" A pure branch has no uncertainty." if len(branch.classes) == 1 else ""),
-            mistakes=entropy_mistakes(list(branch.classes.values()), base),
-        )
-        for value, branch in branches.items()
-    ]
-    after = work.step(
-        f"info.{name}",
-        named(r"\sum_v \frac{|S_v|}{|S|} H(S_v)", weighted(list(map(len, branches.values())), each)),
-        symbol=rf"H(S \mid {tex_text(name)})",
-        prompt=f"The expected information (weighted entropy) after splitting on {literal(name)}",
-        why="Each branch counts in proportion to its rows.",
-        mistakes={UNWEIGHTED: mean(each)},
-    )
-    return work.step(
-        f"gain.{name}",
-        before - after,
-        symbol=rf"\mathrm{{Gain}}({tex_text(name)})",
-        prompt=f"The information gain of {literal(name)}",
-        why="The gain is the uncertainty that the split removes.",
-        mistakes={REMAINDER: after, BACKWARDS: after - before},
-    )
-
-
-def _gain_ratio(sample: Sample, name: str, gain: Expr, base: LogBase, work: Work) -> Expr | None:
-    sizes = list(map(len, sample.split(name).values()))
-    spread = work.step(
-        f"split_info.{name}",
-        entropy(sizes, base, share=r"\frac{|S_v|}{|S|}", over="v"),
-        symbol=rf"\mathrm{{SplitInfo}}({tex_text(name)})",
-        prompt=f"The split information of {literal(name)}",
-        why="This is the entropy of the branch sizes; the classes play no part.",
-        mistakes=entropy_mistakes(sizes, base),
-    )
-    if len(sizes) == 1:
-        return None
-    return work.step(
-        f"gain_ratio.{name}",
-        gain / spread,
-        symbol=rf"\mathrm{{GainRatio}}({tex_text(name)})",
-        prompt=f"The gain ratio of {literal(name)}",
-        why="Dividing offsets the gain's liking for attributes with many values.",
-        mistakes={INVERTED: spread / gain},
-    )
-
-
-def _gini_after(sample: Sample, name: str, work: Work) -> Expr:
-    branches = sample.split(name)
-    each = [
-        work.aside(
-            f"branch_gini.{name}.{value}",
-            gini(branch.classes.values()),
-            symbol=rf"\mathrm{{Gini}}(S \mid {tex_text(name)} = {tex_text(value)})",
-            why=_census(branch),
-            mistakes={PURITY: purity(branch.classes.values())},
-        )
-        for value, branch in branches.items()
-    ]
-    return work.step(
-        f"gini.{name}",
-        named(r"\sum_v \frac{|S_v|}{|S|} \mathrm{Gini}(S_v)", weighted(list(map(len, branches.values())), each)),
-        symbol=rf"\mathrm{{Gini}}(S \mid {tex_text(name)})",
-        prompt=f"The weighted Gini impurity after splitting on {literal(name)}",
-        why="Each branch counts in proportion to its rows.",
-        mistakes={UNWEIGHTED: mean(each)},
-    )
 
 
 def _best(
