@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from autograder.course.variant_code import code_key
 from autograder.errors import InputError
 from autograder.formula.reader import Unreadable
 from autograder.formula.tree import Tree
@@ -84,7 +85,7 @@ def _header_notes(sheet: Sheet, typed: AnswerFile) -> list[str]:
     notes = []
     if not typed.student:
         notes.append("The file does not say whose it is. Put back the `student:` line from your answers.txt.")
-    if typed.variant and typed.variant.casefold() != sheet.variant.casefold():
+    if typed.variant and code_key(typed.variant) != code_key(sheet.variant):
         notes.append(
             f"The file is for variant {typed.variant}, but this worksheet is variant {sheet.variant}. "
             "Use the answers.txt that came with your worksheet."

@@ -22,6 +22,7 @@ from autograder.course.regrade import Regrade, Solved, corrected
 from autograder.course.release import Release, Seat
 from autograder.course.standing import Standing, attempts_left, standing_of
 from autograder.course.submissions import Submission
+from autograder.course.variant_code import code_key
 from autograder.errors import InputError
 from autograder.grading.answer_file import parse_answers
 from autograder.grading.policy import days_late
@@ -199,7 +200,7 @@ class Records:
             answers = parse_answers(raw, source)
         except InputError as error:
             raise InputError(f"{error} {free}") from None
-        if answers.variant and _code(answers.variant) != _code(seat.variant):
+        if answers.variant and code_key(answers.variant) != code_key(seat.variant):
             raise InputError(
                 f'This file is for variant "{answers.variant[:40]}", and yours is {seat.variant}. '
                 f"Hand in the answers to your own sheet. {free}"
@@ -238,10 +239,6 @@ class Records:
                     yield Move(seat, was, score)
             if not preview:
                 self.store.add_marks(changed, change.number)
-
-
-def _code(variant: str) -> str:
-    return "".join(filter(str.isalnum, variant.casefold()))
 
 
 def _check_open(seat: Seat, attempts: Sequence[Attempt], history: History, at: datetime) -> None:

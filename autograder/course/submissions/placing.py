@@ -13,6 +13,7 @@ from autograder.course.roster import Roster, Student
 from autograder.course.roster.students import name_words
 from autograder.course.submissions.downloads import Origin
 from autograder.course.submissions.walking import Found
+from autograder.course.variant_code import code_key
 from autograder.errors import InputError
 from autograder.grading.answer_file import AnswerFile, parse_answers
 
@@ -43,24 +44,24 @@ def heading_of(answers: AnswerFile) -> AnswerFile:
 class Placer:
     def __init__(self, roster: Roster, variants: Mapping[str, str], others: OtherVariants | None = None) -> None:
         others = others or OtherVariants()
-        self._spares = set(map(_code, others.spares))
+        self._spares = set(map(code_key, others.spares))
         self._reissued = {student for student, codes in others.replaced.items() if codes}
         self._former: dict[str, list[str]] = defaultdict(list)
         for student_id, codes in others.replaced.items():
             for code in codes:
-                self._former[_code(code)].append(student_id)
+                self._former[code_key(code)].append(student_id)
         self._roster = roster
         self._variants = variants
         self._holders: dict[str, list[Student]] = defaultdict(list)
         for student in roster.students:
             if student.id in variants:
-                self._holders[_code(variants[student.id])].append(student)
+                self._holders[code_key(variants[student.id])].append(student)
 
     def place(self, found: Found, answers: AnswerFile, origin: Origin) -> list[Submission]:
         """A submission for each student whose file this is. Raises InputError where it cannot be marked."""
         claim, variant = answers.student, answers.variant
         claimed = self._roster.find(claim) if claim else None
-        holders = self._holders.get(_code(variant), []) if variant else []
+        holders = self._holders.get(code_key(variant), []) if variant else []
         if variant:
             self._refuse_if_unheld(variant, holders, list(origin.submitters or filter(None, [claimed])))
         if variant and not holders:
@@ -110,15 +111,15 @@ class Placer:
         """A replaced spare may still be another student's, so who sent the file matters."""
         if any(sender in holders for sender in senders):
             return
-        former = self._former.get(_code(variant), [])
+        former = self._former.get(code_key(variant), [])
         own = [sender.id for sender in senders if sender.id in former]
-        if own or (former and not holders and _code(variant) not in self._spares):
+        if own or (former and not holders and code_key(variant) not in self._spares):
             student_id = (own or former)[0]
             raise InputError(
                 f'This file is for variant "{variant[:40]}", which was replaced when {student_id} was reissued variant '
                 f"{self._variants[student_id]}. Ask for answers to the new worksheet."
             )
-        if not holders and _code(variant) in self._spares:
+        if not holders and code_key(variant) in self._spares:
             raise InputError(
                 f'This file is for the spare variant "{variant[:40]}", which nobody in the release holds. Add the '
                 "student to the roster, with the email that they submit under, and run the build again."
@@ -126,7 +127,9 @@ class Placer:
 
     def _holds(self, student: Student, variant: str | None) -> bool:
         return (
-            variant is not None and student.id in self._variants and _code(self._variants[student.id]) == _code(variant)
+            variant is not None
+            and student.id in self._variants
+            and code_key(self._variants[student.id]) == code_key(variant)
         )
 
     def _owner(
@@ -173,10 +176,6 @@ class Placer:
             if students:
                 return students.pop() if len(students) == 1 else None
         return None
-
-
-def _code(variant: str) -> str:
-    return "".join(name_words(variant))
 
 
 def _listed(students: list[Student]) -> str:

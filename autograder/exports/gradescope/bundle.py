@@ -22,6 +22,7 @@ from autograder.exports.gradescope import scripts
 from autograder.exports.gradescope.runtime.contents import INDEX, variant_file
 from autograder.exports.gradescope.runtime.seats import sid_key
 from autograder.exports.gradescope.worksheet import worksheet_html
+from autograder.exports.zips import add_file
 from autograder.files.paths import write_atomically
 from autograder.grading.answer_names import fold
 from autograder.problem.frozen import sheet_to_json
@@ -30,7 +31,15 @@ from autograder.render.plain import plain_text
 
 # Gradescope's word for each value of the policy's `show_marks`.
 _VISIBILITY = {"now": "visible", "after-due": "after_due_date", "never": "hidden"}
-_GRADER = ("errors.py", "formula", "problem", "grading", "course/format_check.py", "exports/gradescope/runtime")
+_GRADER = (
+    "errors.py",
+    "formula",
+    "problem",
+    "grading",
+    "course/format_check.py",
+    "course/variant_code.py",
+    "exports/gradescope/runtime",
+)
 # Loaded only for an upload that is more than one text file, so that it is unpacked as `grade` unpacks it.
 _FILE_READERS = (
     "files",
@@ -77,14 +86,14 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
         index = {"visibility": visibility, "attempts": attempts, "counts": counts, **_class_list(release, settings)}
         index["limits"] = _own_limits(release, records, attempts)
         index["late"] = _late_rules(release, records)
-        _add(archive, "setup.sh", scripts.SETUP.encode("ascii"), mode=0o755)
-        _add(archive, "run_autograder", scripts.RUN_AUTOGRADER.encode("ascii"), mode=0o755)
-        _add(archive, "run.py", scripts.RUN.encode("ascii"))
-        _add(archive, INDEX, _compact(index))
+        add_file(archive, "setup.sh", scripts.SETUP.encode("ascii"), mode=0o755)
+        add_file(archive, "run_autograder", scripts.RUN_AUTOGRADER.encode("ascii"), mode=0o755)
+        add_file(archive, "run.py", scripts.RUN.encode("ascii"))
+        add_file(archive, INDEX, _compact(index))
         for name, source in _code():
-            _add(archive, f"autograder/{name}", source)
+            add_file(archive, f"autograder/{name}", source)
         for done, code in enumerate(codes, 1):
-            _add(archive, variant_file(code), _compact(_variant(records.sheet(code))))
+            add_file(archive, variant_file(code), _compact(_variant(records.sheet(code))))
             progress("Packing", done, len(codes))
         sheet = records.sheet(codes[0])
     write_atomically(out, buffer.getvalue())
@@ -166,10 +175,3 @@ def _code() -> Iterator[tuple[str, bytes]]:
 
 def _compact(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode("ascii")
-
-
-def _add(archive: zipfile.ZipFile, name: str, data: bytes, mode: int = 0o644) -> None:
-    """With no time and with Unix modes, so that a release gives the same zip on any day and system."""
-    member = zipfile.ZipInfo(name)
-    member.create_system, member.external_attr = 3, (0o100000 | mode) << 16
-    archive.writestr(member, data, zipfile.ZIP_DEFLATED)

@@ -19,6 +19,7 @@ from autograder.exports.quizzes.fields import Choice, Field, NotCarried, Number,
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
 from autograder.exports.quizzes.pools import Pool, Variant
 from autograder.exports.quizzes.qti import PLACES, add_item, manifest
+from autograder.exports.zips import add_file
 from autograder.formula.values import number_text, round_half_up
 from autograder.problem.model import Sheet, upstream
 from autograder.render.plain import plain_maths
@@ -147,7 +148,5 @@ def _zipped(files: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, data in files.items():
-            entry = zipfile.ZipInfo(path)  # undated, so that the same release gives the same file
-            entry.external_attr = 0o644 << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+            add_file(archive, path, data)
     return buffer.getvalue()

@@ -159,3 +159,15 @@ def test_a_reissue_is_in_the_log_and_cannot_be_undone(tmp_path, monkeypatch):
     assert (entry["action"], entry["who"]) == ("reissue", "Sample Instructor")
     assert entry["what"] == f"Give {FIRST} variant {new['variant']}, in place of {old['variant']}"
     assert "cannot be undone" in course.run("undo", 1, "--why", "A slip", succeeds=False).output
+
+
+def test_a_code_typed_in_full_width_is_the_students_own_wherever_it_is_read(tmp_path):
+    course = Course(tmp_path, size=1)
+    course.build()
+    (student,) = autograder.students(course.release)
+    wide = "-".join(chr(ord(letter) + 0xFEE0) for letter in student["variant"])
+    answers = course.write("in.txt", course.key(FIRST).replace(student["variant"], wide))
+    assert len(autograder.check_format(answers, course.release / student["handout"])["notes"]) == 1
+    assert course.grade(answers)["unusable"] == []
+    with course.records() as records:
+        assert records.submit(FIRST, answers.read_bytes(), "in.txt", early(1)).result.score == 10

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from autograder.course.variant_code import code_key
 from autograder.grading.answer_file import AnswerFile
 from autograder.grading.answer_names import fold
 
@@ -59,10 +60,6 @@ def find_submitters(index: dict[str, Any], users: Sequence[tuple[str, str]]) -> 
 def claimed_seat(seats: Sequence[Seat], answers: AnswerFile) -> Seat | None:
     """The one that the file's variant line names, or else its student line."""
     variant, student = fold(answers.variant or ""), fold(answers.student or "")
-    holders = [seat for seat in seats if code(seat.variant) == code(variant)]
+    holders = [seat for seat in seats if code_key(seat.variant) == code_key(variant)]
     named = [seat for seat in holders or seats if student and fold(seat.student) == student]
     return next(iter(named or holders), None)
-
-
-def code(variant: str) -> str:
-    return "".join(filter(str.isalnum, fold(variant)))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from autograder.course.format_check import nothing_was_read, read_answers, without_keys
+from autograder.course.variant_code import code_key
 from autograder.exports.gradescope.runtime import results
 from autograder.exports.gradescope.runtime.attempts import Attempt, Ledger
 from autograder.exports.gradescope.runtime.contents import Contents
 from autograder.exports.gradescope.runtime.lateness import Lateness
 from autograder.exports.gradescope.runtime.metadata import read_time, users
 from autograder.exports.gradescope.runtime.results import Test, notice, paragraphs
-from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, code, find_submitters
+from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, find_submitters
 from autograder.exports.gradescope.runtime.uploads import Candidate, Upload, choose, read_uploads
 from autograder.formula.text import counted
 from autograder.grading.answer_file import AnswerFile, Matched
@@ -34,14 +35,14 @@ class Submission:
         limits = (contents.index["limits"].get(student, contents.index["attempts"]) for student in students)
         self.limit: int | None = max(filter(None, limits), default=None)
         self._lateness = Lateness(contents.index["late"], students, metadata)
-        self._replaced = {code(old) for student in students for old in contents.index["replaced"].get(student, ())}
+        self._replaced = {code_key(old) for student in students for old in contents.index["replaced"].get(student, ())}
         self._marked: dict[tuple[int, str], Result] = {}
 
     def results(self, ledger: Ledger) -> dict[str, Any]:
         """`ledger` has the earlier attempts. A submission that is not an attempt keeps the mark that they earned."""
         if self._who.is_staff:
             ledger = Ledger()
-        if ledger.kept and code(ledger.kept[-1].variant) in self._replaced:
+        if ledger.kept and code_key(ledger.kept[-1].variant) in self._replaced:
             ledger = ledger._replace(used=0)  # a new worksheet comes with all its attempts
         current = None
         if self._who.seats:
@@ -85,7 +86,7 @@ class Submission:
         unreadable = sum(part.status == "unreadable" for part in parts)
         said = [f"Read {upload.name}, for variant {seat.variant}.", *self._penalty(attempt)]
         if not nothing_was_read(variant.sheet, self._mark(attempt)):
-            current = tuple(each for each in ledger.kept if code(each.variant) not in self._replaced)
+            current = tuple(each for each in ledger.kept if code_key(each.variant) not in self._replaced)
             ledger = ledger._replace(kept=current).adding(attempt)
         else:
             said += [f"None of its answers could be read. {_NO_ATTEMPT}", *stands]
@@ -105,7 +106,7 @@ class Submission:
         days, _, is_too_late = self._lateness.of(self._time)
         if is_too_late:
             return "too late", f"This submission is {counted(days, 'day')} late, which is more than the course allows."
-        if _is_foreign(seat, answers) and code(answers.variant or "") in self._replaced:
+        if _is_foreign(seat, answers) and code_key(answers.variant or "") in self._replaced:
             return "this worksheet was replaced", (
                 f"The file is for your earlier worksheet. Yours is now variant {seat.variant}: "
                 f"submit an empty file to see it. {_NO_ATTEMPT}"
@@ -129,7 +130,7 @@ class Submission:
         for upload in uploads:
             seat = self._seat(upload.answers)
             matched = upload.answers.match(self._contents.variant(seat.variant).sheet)
-            is_own = code(upload.answers.variant or "") == code(seat.variant)
+            is_own = code_key(upload.answers.variant or "") == code_key(seat.variant)
             candidates.append(Candidate(upload, _answered(matched), is_own))
         chosen = choose(candidates)
         passed_over = (each.upload.name for each in candidates if each.answered and each is not chosen)
@@ -194,7 +195,7 @@ class Submission:
 
 
 def _is_foreign(seat: Seat, answers: AnswerFile) -> bool:
-    return answers.variant is not None and code(answers.variant) != code(seat.variant)
+    return answers.variant is not None and code_key(answers.variant) != code_key(seat.variant)
 
 
 def _answered(matched: Matched) -> int:
