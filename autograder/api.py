@@ -46,8 +46,7 @@ def check(problem: AnyPath, answers: Mapping[str, object] | AnyPath, seed: int =
     source = load_problem(_name_or_path(problem))
     issued = source.issue(seed)
     if isinstance(answers, Mapping):
-        typed = {name: "" if answer is None else str(answer) for name, answer in answers.items()}
-        return check_answers(issued, typed).to_json()
+        return check_answers(issued, answers).to_json()
     return check_file(issued, seed if source.random else None, Path(answers).read_bytes(), str(answers)).to_json()
 
 

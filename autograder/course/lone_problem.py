@@ -13,7 +13,7 @@ from autograder.grading.answer_writing import write_answers
 from autograder.grading.key import sheet_key
 from autograder.grading.marking import mark_problem
 from autograder.grading.result import Result
-from autograder.problem.model import Problem, Sheet
+from autograder.problem.model import Problem, Sheet, Step
 
 
 def as_sheet(problem: Problem, seed: int | None) -> Sheet:
@@ -30,13 +30,22 @@ def check_file(problem: Problem, seed: int | None, data: bytes, name: str) -> Re
     return mark_problem(problem, _bare(matched.answers), _bare(matched.refused), notes)
 
 
-def check_answers(problem: Problem, answers: Mapping[str, str]) -> Result:
+def check_answers(problem: Problem, answers: Mapping[str, object]) -> Result:
     """`answers` is keyed by each part's id or label."""
-    ids = {part.label: part.id for part in problem.parts} | {part.id: part.id for part in problem.parts}
-    if unknown := [name for name in answers if name not in ids]:
-        parts = ", ".join(part.id for part in problem.parts)
-        raise InputError(f"This problem has no part {unknown[0]!r}. Its parts are {parts}.")
-    return mark_problem(problem, {ids[name]: text for name, text in answers.items()})
+    return mark_problem(problem, {part_named(problem, name).id: text for name, text in as_typed(answers).items()})
+
+
+def as_typed(answers: Mapping[str, object]) -> dict[str, str]:
+    """A program may give a number, or None for a blank."""
+    return {name: "" if answer is None else str(answer) for name, answer in answers.items()}
+
+
+def part_named(problem: Problem, name: str) -> Step:
+    parts = {part.label: part for part in problem.parts} | {part.id: part for part in problem.parts}
+    if name not in parts:
+        ids = ", ".join(part.id for part in problem.parts)
+        raise InputError(f"This problem has no part {name!r}. Its parts are {ids}.")
+    return parts[name]
 
 
 def write_page(sheet: Sheet, path: Path, *, solution: bool) -> list[str]:

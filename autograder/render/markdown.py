@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -60,6 +61,24 @@ PARSER = _parser()
 
 def inline_tokens(markdown: str) -> list[Token]:
     return PARSER.parseInline(markdown)[0].children or []
+
+
+class HtmlWriter(RendererHTML):
+    """A subclass says how maths is written, in `math_inline` and `math_block`."""
+
+    heading = "h3"  # for every level: the page around it has the higher ones
+
+    def render_line(self, markdown: str) -> str:
+        return self.renderInline(inline_tokens(markdown), PARSER.options, {})
+
+    def render_paragraphs(self, markdown: str) -> str:
+        return self.render(PARSER.parse(markdown), PARSER.options, {})
+
+    def heading_open(self, *_: object) -> str:
+        return f"<{self.heading}>"
+
+    def heading_close(self, *_: object) -> str:
+        return f"</{self.heading}>"
 
 
 def rewrite_maths(tex: str, maths: Callable[[str], str], words: Callable[[str, str], str]) -> str:

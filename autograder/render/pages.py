@@ -17,7 +17,7 @@ from autograder.errors import InputError
 from autograder.grading.result import Result
 from autograder.problem.blocks import block_to_json
 from autograder.problem.model import Sheet
-from autograder.render import html, latex
+from autograder.render import latex, templating
 from autograder.render.blocks import html_blocks, latex_blocks
 from autograder.render.glyphs import escape, missing_glyphs
 from autograder.render.handout import ShownSheet, show_sheet, verdict
@@ -77,17 +77,10 @@ class Renderer:
         self._layout = layout
         self._last_shown: dict[bool, tuple[Sheet, ShownSheet]] = {}  # LaTeX and HTML share the costly working
         self._loader = _Loader([folder for folder in (templates, shipped("templates")) if folder])
-        environment = partial(
-            jinja2.Environment,
-            loader=self._loader,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-            auto_reload=False,
-        )
         # Jinja's usual delimiters are all ordinary LaTeX.
-        self._latex = environment(
+        self._latex = templating.environment(
+            self._loader,
+            keep_trailing_newline=True,
             block_start_string="((*",
             block_end_string="*))",
             variable_start_string="(((",
@@ -96,14 +89,13 @@ class Renderer:
             comment_end_string="=))",
             finalize=_as_latex,
         )
-        self._html = environment(autoescape=True)
+        self._html = templating.html_environment(self._loader, keep_trailing_newline=True)
         for each in (self._latex, self._html):
             each.globals["exam"] = exam
         room = 29 if layout.large_print else 43  # the line's width in ems
         self._latex.filters.update(inline=latex.inline, markdown=latex.paragraphs, maths=latex.maths, safe=latex.TeX)
         self._latex.filters.update(blocks=partial(latex_blocks, room=room), points=with_unit)
-        self._html.filters.update(inline=html.inline, markdown=html.paragraphs, maths=html.maths, css=_css)
-        self._html.filters.update(blocks=partial(html_blocks, room=room), points=with_unit)
+        self._html.filters.update(blocks=partial(html_blocks, room=room), css=_css, points=with_unit)
 
     def latex(self, sheet: Sheet, addressee: Addressee, *, solution: bool = False) -> str:
         """A LaTeX file that compiles alone, in one pass."""

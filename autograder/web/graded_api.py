@@ -7,16 +7,15 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from autograder.course.lone_problem import as_typed
 from autograder.course.release import Seat
 from autograder.grading.key import sheet_key
 from autograder.problem.model import Problem, Sheet
-from autograder.render.blocks import html_blocks
-from autograder.render.handout import show_problem
 from autograder.web import graded_models as models
+from autograder.web.asking import asked_problem
 from autograder.web.graded import Served, answer_file, by_label
 from autograder.web.models import Reading, Refusal
 from autograder.web.pages import Json
-from autograder.web.practice_api import asked_part
 
 _REFUSALS = {
     400: "The body cannot be read.",
@@ -29,7 +28,6 @@ _REFUSALS = {
     429: "Too many requests; see Retry-After.",
     503: "The records cannot be reached. Send the same request again.",
 }
-_ROOM = 43
 _bearer = HTTPBearer(auto_error=False, scheme_name="link", description="What follows the last / of a private link.")
 router = APIRouter(
     prefix="/api/graded",
@@ -78,7 +76,7 @@ def read(course: Served, token: Token, body: models.Typing) -> Json:
 @router.post("/submit", response_model=models.Receipt, operation_id="graded_submit")
 async def submit(course: Served, token: Token, body: models.Submission) -> Json:
     """Hand in. The receipt comes only once the work is stored, and a retry gets the same one."""
-    typed = {name: "" if answer is None else str(answer) for name, answer in body.answers.items()}
+    typed = as_typed(body.answers)
 
     def file(seat: Seat, sheet: Sheet) -> bytes:
         # A part that is given by both its id and its label must reach the marker twice, to be refused.
@@ -138,11 +136,4 @@ def whole_class(course: Served, token: Token) -> Json:
 
 
 def _problem(problem: Problem) -> dict[str, Any]:
-    return {
-        "number": problem.number,
-        "title": problem.title,
-        "statement_html": html_blocks(problem.statement, _ROOM),
-        "conventions": problem.stated,
-        "tolerance": show_problem(problem, solution=False).tolerance,
-        "parts": [asked_part(part) | {"id": f"{problem.number}.{part.id}"} for part in problem.parts],
-    }
+    return {"number": problem.number, **asked_problem(problem, f"{problem.number}.")}

@@ -8,19 +8,16 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
-from autograder.course.lone_problem import check_answers
-from autograder.errors import InputError
+from autograder.course.lone_problem import check_answers, part_named
 from autograder.grading.key import solution_json
-from autograder.grading.kinds import KINDS
-from autograder.grading.kinds.choices import options_of
 from autograder.practice.hints import hint
 from autograder.practice.library import Variant
 from autograder.practice.reading import how_read
-from autograder.problem.model import Problem, Step
-from autograder.render import html
+from autograder.problem.model import Problem
 from autograder.render.blocks import html_blocks
 from autograder.render.handout import show_problem
 from autograder.web import models
+from autograder.web.asking import ROOM, asked_problem
 from autograder.web.issuing import Issuing
 from autograder.web.pages import Json
 
@@ -32,7 +29,6 @@ _REFUSALS = {
     422: "A field is missing or wrong.",
     429: "Too many requests; see Retry-After.",
 }
-_ROOM = 43
 router = APIRouter(
     prefix="/api",
     tags=["practice"],
@@ -60,22 +56,21 @@ async def issue(request: Request, issuer: Issuing, body: models.IssueRequest) ->
 async def read(request: Request, issuer: Issuing, body: models.ReadRequest) -> Json:
     """How an answer will be read. It is not marked."""
     problem = (await issuer.variant(request, body.problem, body.seed)).problem
-    return Json(await run_in_threadpool(how_read, _part(problem, body.part), body.text))
+    return Json(await run_in_threadpool(how_read, part_named(problem, body.part), body.text))
 
 
 @router.post("/check", response_model=models.Marked, operation_id="check")
 async def check(request: Request, issuer: Issuing, body: models.CheckRequest) -> Json:
     """Mark some or all of the answers, as `autograder check --json` does."""
     problem = (await issuer.variant(request, body.problem, body.seed)).problem
-    typed = {name: "" if answer is None else str(answer) for name, answer in body.answers.items()}
-    return Json((await run_in_threadpool(check_answers, problem, typed)).to_json())
+    return Json((await run_in_threadpool(check_answers, problem, body.answers)).to_json())
 
 
 @router.post("/hint", response_model=models.Hint, operation_id="hint")
 async def give_hint(request: Request, issuer: Issuing, body: models.HintRequest) -> Json:
     """A part's formula in symbols, and why, with no result."""
     problem = (await issuer.variant(request, body.problem, body.seed)).problem
-    return Json(asdict(await run_in_threadpool(hint, problem, _part(problem, body.part))))
+    return Json(asdict(await run_in_threadpool(hint, problem, part_named(problem, body.part))))
 
 
 @router.post("/solve", response_model=models.Solved, operation_id="solve")
@@ -85,14 +80,6 @@ async def solve(request: Request, issuer: Issuing, body: models.VariantRequest) 
     return Json(await run_in_threadpool(_solved, problem, body.seed))
 
 
-def _part(problem: Problem, name: str) -> Step:
-    parts = {part.label: part for part in problem.parts} | {part.id: part for part in problem.parts}
-    if name not in parts:
-        ids = ", ".join(part.id for part in problem.parts)
-        raise InputError(f"This problem has no part {name!r}. Its parts are {ids}.")
-    return parts[name]
-
-
 def _issued(variant: Variant) -> dict[str, Any]:
     problem = variant.problem
     return {
@@ -100,25 +87,7 @@ def _issued(variant: Variant) -> dict[str, Any]:
         "seed": variant.seed,
         "link": f"/practice/{variant.id}",
         "family": problem.family,
-        "title": problem.title,
-        "statement_html": html_blocks(problem.statement, _ROOM),
-        "conventions": problem.stated,
-        "tolerance": show_problem(problem, solution=False).tolerance,
-        "parts": [asked_part(part) for part in problem.parts],
-    }
-
-
-def asked_part(part: Step) -> dict[str, Any]:
-    texts = dict(zip(options_of(part), part.spec.get("choices", ()), strict=False))
-    return {
-        "id": part.id,
-        "label": part.label,
-        "kind": part.kind,
-        "prompt": part.prompt,
-        "prompt_html": html.inline(part.prompt),
-        "form": KINDS[part.kind].hint(part) if part.kind in KINDS else "",
-        "options": [{"value": option, "text": texts.get(option, "")} for option in options_of(part)],
-        "max_score": float(part.points),
+        **asked_problem(problem),
     }
 
 
@@ -126,5 +95,5 @@ def _solved(problem: Problem, seed: int) -> dict[str, Any]:
     steps = (step for part in show_problem(problem, solution=True).parts for step in (*part.earlier, part))
     return solution_json(problem, seed) | {
         "working": [{name: getattr(step, name) for name in models.WorkedStep.model_fields} for step in steps],
-        "explanation_html": html_blocks(problem.explanation, _ROOM),
+        "explanation_html": html_blocks(problem.explanation, ROOM),
     }

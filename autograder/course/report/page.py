@@ -21,7 +21,7 @@ from autograder.course.report.wording import one_in, percent
 from autograder.course.workers import Progress, no_progress
 from autograder.errors import InputError
 from autograder.files.paths import write_atomically
-from autograder.render import html
+from autograder.render.templating import html_environment
 from autograder.resources import shipped
 
 _SUFFIXES = (".html", ".htm")
@@ -76,14 +76,8 @@ def write_report(root: Path, target: Path | None = None, progress: Progress = no
 
 @cache
 def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(shipped("templates")),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(inline=html.inline, percent=percent, one_in=one_in, number=_number)
+    environment = html_environment(jinja2.FileSystemLoader(shipped("templates")))
+    environment.filters.update(percent=percent, one_in=one_in, number=_number)
     return environment.get_template("report.html")
 
 

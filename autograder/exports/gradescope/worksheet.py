@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
 from autograder.exports.gradescope.runtime.results import escape, paragraphs, table
@@ -13,23 +12,19 @@ from autograder.problem.blocks import Block, Table
 from autograder.problem.figure import Figure, Node, Plot, Points
 from autograder.problem.model import Sheet
 from autograder.render.handout import ShownPart, ShownProblem, show_sheet
-from autograder.render.markdown import PARSER, inline_tokens
+from autograder.render.markdown import HtmlWriter
 from autograder.render.plain import plain_maths
 from autograder.render.points import with_unit
 
 
-class _Writer(RendererHTML):
+class _Writer(HtmlWriter):
+    heading = "h4"
+
     def math_inline(self, tokens: Sequence[Token], index: int, *_: object) -> str:
         return escape(plain_maths(tokens[index].content))
 
     def math_block(self, tokens: Sequence[Token], index: int, *_: object) -> str:
         return f"<blockquote>{self.math_inline(tokens, index)}</blockquote>"
-
-    def heading_open(self, *_: object) -> str:
-        return "<h4>"
-
-    def heading_close(self, *_: object) -> str:
-        return "</h4>"
 
 
 _WRITER = _Writer()
@@ -97,9 +92,9 @@ def _list(items: Sequence[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def _inline(markdown: str) -> str:
-    return _WRITER.renderInline(inline_tokens(markdown), PARSER.options, {})
+    return _WRITER.render_line(markdown)
 
 
 @lru_cache(maxsize=2048)
 def _markdown(markdown: str) -> str:
-    return _WRITER.render(PARSER.parse(markdown), PARSER.options, {})
+    return _WRITER.render_paragraphs(markdown)
