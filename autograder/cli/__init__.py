@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import io
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
+from autograder.cli.lazy import LazyGroup
 from autograder.errors import InputError
 
 # Under each heading of the help: a command's name, and its module and function.
@@ -51,18 +51,12 @@ SECTIONS = {
 _COMMANDS = {name: place for section in SECTIONS.values() for name, place in section.items()}
 
 
-class Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return _load(cmd_name) if cmd_name in _COMMANDS else None
-
+class Commands(LazyGroup):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, _COMMANDS))
         for heading, names in SECTIONS.items():
             with formatter.section(heading):
-                formatter.write_dl([(name.ljust(width), _load(name).get_short_help_str(70)) for name in names])
+                formatter.write_dl([(name.ljust(width), self.load(name).get_short_help_str(70)) for name in names])
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         _tolerate_any_locale()
@@ -81,12 +75,6 @@ class Commands(click.Group):
         return outcome
 
 
-def _load(name: str) -> click.Command:
-    module, function = _COMMANDS[name].split(":")
-    command: click.Command = getattr(import_module(f"{__name__}.{module}"), function)
-    return command
-
-
 def _tolerate_any_locale() -> None:
     """Redirected output becomes a file that we read back, so it is UTF-8. A terminal keeps its own encoding."""
     for stream in (sys.stdout, sys.stderr):
@@ -102,7 +90,9 @@ def _explain(error: OSError) -> str:
     return f"{cause} Check the path." if isinstance(error, (FileNotFoundError, NotADirectoryError)) else cause
 
 
-@click.group(cls=Commands, name="autograder", context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands, places=_COMMANDS, name="autograder", context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="autograder", message="autograder %(version)s")
 def main() -> None:
     """Give every student their own machine learning worksheet, and mark the class with one command.

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 import click
+
+from autograder.cli.lazy import LazyGroup
 
 # A format's name, and its module and function.
 FORMATS: dict[str, str] = {
@@ -16,18 +16,6 @@ FORMATS: dict[str, str] = {
 }
 
 
-class Formats(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(FORMATS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in FORMATS:
-            return None
-        module, function = FORMATS[cmd_name].split(":")
-        command: click.Command = getattr(import_module(f"autograder.cli.{module}"), function)
-        return command
-
-
-@click.group(cls=Formats)
+@click.group(cls=LazyGroup, places=FORMATS)
 def export() -> None:
     """Write a release for Gradescope, Moodle or Canvas."""

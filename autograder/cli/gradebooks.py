@@ -13,7 +13,7 @@ from autograder.formula.text import counted
 if TYPE_CHECKING:
     from autograder.exports.gradebooks import Exported, MoodleKey
 
-out = click.option("-o", "--out", type=options.PATH, required=True, metavar="FILE", help="The CSV to write.")
+out = options.out("The CSV to write.", required=True)
 missing_as_zero = click.option("--missing-as-zero", is_flag=True, help="Give 0 for missing work, not nothing.")
 
 
@@ -91,7 +91,4 @@ def _report(exported: Exported, out: Path, system: str) -> None:
         "Written, but still to review (see grades.csv)": exported.to_review,
     }
     for heading, students in lists.items():
-        if students:
-            output.heading(f"{heading}: {len(students):,}")
-            for student in students:
-                click.echo(f"  {output.printable(student)}")
+        output.section(f"{heading}: {len(students):,}", students)

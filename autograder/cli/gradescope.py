@@ -23,7 +23,7 @@ _WHEN = dict(_VISIBILITIES.values())
 
 @click.command("gradescope")
 @options.release
-@click.option("-o", "--out", type=options.PATH, required=True, metavar="FILE", help="The zip to write.")
+@options.out("The zip to write.", required=True)
 @click.option(
     "--show-marks",
     type=click.Choice(list(_VISIBILITIES)),

@@ -9,16 +9,15 @@ import click
 from autograder.cli import options, output
 from autograder.formula.text import counted
 
-_students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
 _sections = click.option("--section", "sections", multiple=True, metavar="NAME", help="Only this section; repeatable.")
 
 
 @click.command()
 @options.release
-@_students
+@options.students
 @_sections
 @click.option("--single-sided", is_flag=True, help="Add no blank pages.")
-@click.option("-o", "--out", type=options.PATH, metavar="FILE", help="The PDF.  [default: RELEASE/print.pdf]")
+@options.out("The PDF.  [default: RELEASE/print.pdf]")
 def print_worksheets(
     release: Path, students: tuple[str, ...], sections: tuple[str, ...], single_sided: bool, out: Path | None
 ) -> None:
@@ -44,9 +43,9 @@ def print_worksheets(
 
 @click.command()
 @options.release
-@_students
+@options.students
 @_sections
-@click.option("-o", "--out", type=options.PATH, metavar="FILE", help="The CSV.  [default: RELEASE/mail-merge.csv]")
+@options.out("The CSV.  [default: RELEASE/mail-merge.csv]")
 @click.option("--url", metavar="URL", help="Add each student's private link to the service at this address.")
 def mail_merge(
     release: Path, students: tuple[str, ...], sections: tuple[str, ...], out: Path | None, url: str | None

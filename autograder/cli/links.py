@@ -9,7 +9,6 @@ import click
 from autograder.cli import options, output
 from autograder.formula.text import counted
 
-_students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
 _url = click.option(
     "--url",
     envvar="AUTOGRADER_URL",
@@ -23,9 +22,9 @@ _url = click.option(
 
 @click.command()
 @options.release
-@_students
+@options.students
 @_url
-@click.option("-o", "--out", type=options.PATH, metavar="FILE", help="The CSV.  [default: RELEASE/private/links.csv]")
+@options.out("The CSV.  [default: RELEASE/private/links.csv]")
 @options.database
 @options.as_json
 def links(
@@ -60,7 +59,7 @@ def links(
 
 @click.command()
 @options.release
-@_students
+@options.students
 @click.option("--all", "everyone", is_flag=True, help="Every student's link.")
 @click.option("--staff", is_flag=True, help="The instructor's link.")
 @_url

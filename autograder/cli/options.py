@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -31,6 +32,7 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 problem = click.argument("problem", shell_complete=bank_names)
 release = click.argument("release", type=PATH)
+students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 no_pdf = click.option("--no-pdf", is_flag=True, help="Skip typesetting. HTML and LaTeX are always written.")
 database = click.option(
@@ -50,3 +52,7 @@ jobs = click.option(
     metavar="N",
     help="Processes to use for a large class.  [default: one a core]",
 )
+
+
+def out(help: str, *, required: bool = False) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return click.option("-o", "--out", type=PATH, required=required, metavar="FILE", help=help)

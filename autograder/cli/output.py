@@ -66,6 +66,14 @@ def heading(text: str) -> None:
     click.secho(f"\n{text}", bold=True)
 
 
+def section(title: str, lines: Sequence[str]) -> None:
+    """Nothing, where there are no lines."""
+    if lines:
+        heading(title)
+        for line in lines:
+            click.echo(f"  {printable(line)}")
+
+
 def warn(warnings: Sequence[str]) -> None:
     for warning in warnings[:_WARNINGS_SHOWN]:
         click.echo(f"{click.style('Warning:', fg='yellow')} {printable(warning)}", err=True)

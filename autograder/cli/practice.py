@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import sys
 from contextlib import suppress
 
@@ -30,6 +31,8 @@ def practice(problem: str | None, seed: int | None) -> None:
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  # gives `input` arrow keys and history, where there is one
+    elif isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")  # piped answers are a file, whatever the locale
     try:
         Session(Library(), Screen(console()), usual_file(), _ask).run(problem, seed)
     except (EOFError, KeyboardInterrupt):

@@ -27,7 +27,7 @@ _variants = click.option(
 
 @click.command("moodle")
 @options.release
-@click.option("-o", "--out", type=options.PATH, required=True, metavar="FILE", help="The XML file to write.")
+@options.out("The XML file to write.", required=True)
 @_variants
 def export_moodle(release: Path, out: Path, variants: int) -> None:
     """Write cloze questions for a Moodle question bank.
@@ -47,7 +47,7 @@ def export_moodle(release: Path, out: Path, variants: int) -> None:
 
 @click.command("canvas")
 @options.release
-@click.option("-o", "--out", type=options.PATH, required=True, metavar="FILE", help="The zip to write.")
+@options.out("The zip to write.", required=True)
 @_variants
 def export_canvas(release: Path, out: Path, variants: int) -> None:
     """Write a Canvas Classic Quiz, as a QTI zip.
@@ -86,10 +86,12 @@ def _export(site: Site, release: Path, out: Path, most: int) -> None:
         for pool in done.pools
     ]
     output.print_table(("Problem", "Variants", "Points", "On the sheet"), rows, ("Variants", "Points", "On the sheet"))
-    _section("Left out, and worth no points", [line for pool in done.pools for line in _changes(pool, left_out=True)])
-    _section("Changed", [line for pool in done.pools for line in _changes(pool, left_out=False)])
-    _section("Variants passed over", [_passed_over(pool) for pool in done.pools if pool.passed_over])
-    _section(f"{site.title()} cannot carry", list(done.limits))
+    output.section(
+        "Left out, and worth no points", [line for pool in done.pools for line in _changes(pool, left_out=True)]
+    )
+    output.section("Changed", [line for pool in done.pools for line in _changes(pool, left_out=False)])
+    output.section("Variants passed over", [_passed_over(pool) for pool in done.pools if pool.passed_over])
+    output.section(f"{site.title()} cannot carry", list(done.limits))
     output.heading(f"In {site.title()}")
 
 
@@ -105,10 +107,3 @@ def _passed_over(pool: Pool) -> str:
     reasons = "; ".join(pool.reasons_to_pass_over()) or "it does not fit"
     count = counted(len(pool.passed_over), "variant")
     return f"Problem {pool.problem.number}: {count} would lose another part, since {reasons}."
-
-
-def _section(heading: str, lines: list[str]) -> None:
-    if lines:
-        output.heading(heading)
-        for line in lines:
-            click.echo(f"  {output.printable(line)}")

@@ -113,7 +113,7 @@ def unusable(release: Path, show: int | None, as_json: bool) -> None:
 
 @click.command()
 @options.release
-@click.argument("students", nargs=-1, metavar="[STUDENT]...")
+@options.students
 @options.jobs
 def feedback(release: Path, students: tuple[str, ...], jobs: int) -> None:
     """Write grades.csv and the feedback pages.

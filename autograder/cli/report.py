@@ -11,9 +11,7 @@ from autograder.cli import options, output
 
 @click.command()
 @options.release
-@click.option(
-    "-o", "--out", type=options.PATH, metavar="FILE", help="Where to write it.  [default: RELEASE/private/report.html]"
-)
+@options.out("Where to write it.  [default: RELEASE/private/report.html]")
 def report(release: Path, out: Path | None) -> None:
     """Write a page on how the class did, and what to teach next.
 

@@ -88,3 +88,10 @@ def read_or_end(screen):
         return os.read(screen, 4096)
     except OSError:  # how Linux says that the other end has closed
         return b""
+
+
+def test_piped_practice_answers_are_utf8_whatever_the_locale(tmp_path):
+    settings = {**os.environ, "PYTHONIOENCODING": "cp1252", "XDG_DATA_HOME": str(tmp_path)}
+    command = [*AUTOGRADER, "practice", "split-table", "--seed", "1"]
+    done = subprocess.run(command, input="−0.5\n".encode(), env=settings, capture_output=True, check=True)
+    assert "> −0.5" in done.stdout.decode("utf-8")
