@@ -29,6 +29,7 @@ from autograder.solver.dice import Dice
 
 STUDENTS = 30
 WARM_UP = 60  # answers that are checked first, and not counted
+TURN = 100  # the checkers take turns, since a shared machine's speed drifts
 NEAR = 0.002
 POINTS = (0.37, 1.91, -0.83, 2.29, -1.57)  # where a checker without algebra compares formulas
 
@@ -139,10 +140,16 @@ def one_answer(setting: Setting) -> Iterator[Line]:
     mix, runs, absent = list(answer_mix(setting)), {}, []
     for name, checker in checkers.items():
         try:
-            runs[name] = [_timed(checker(answer)) for answer in mix][WARM_UP:]
+            for answer in mix[:WARM_UP]:
+                _timed(checker(answer))
+            runs[name] = []
         except ImportError as error:
             absent.append(Line("", "", f"{name}: not measured ({error}); install the `bench` extra", ""))
-    mix, own = mix[WARM_UP:], runs.pop("autograder")
+    mix = mix[WARM_UP:]
+    for start in range(0, len(mix), TURN):
+        for name, run in runs.items():
+            run += [_timed(checkers[name](answer)) for answer in mix[start : start + TURN]]
+    own = runs.pop("autograder")
     expect(mix and all(verdict is not None for _, verdict in own), "autograder did not read every answer.")
 
     middle = median(seconds for seconds, _ in own)

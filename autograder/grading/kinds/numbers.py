@@ -160,6 +160,8 @@ class CountKind(NumberKind):
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         if isinstance(target, Gap):
             return super().compare(reading, target, step)
+        if reading.value is target:
+            return RIGHT
         inexact = isinstance(reading.value, float) or isinstance(target, float)
         if reading.value == target or (inexact and within(reading.value, target, {"exact": True})):
             return RIGHT

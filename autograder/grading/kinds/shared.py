@@ -124,7 +124,7 @@ def _roughly(value: Value) -> str:
 
 
 def match_number(typed: Number, target: Number, step: Step) -> Match:
-    if within(typed, target, step.tolerance, cancels=step.spec.get("cancels", False)):
+    if typed is target or within(typed, target, step.tolerance, cancels=step.spec.get("cancels", False)):
         return RIGHT
     if is_coarse_rounding(typed, target):
         return NOT_EXACT if step.tolerance.get("exact") else TOO_COARSE
