@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from math import gcd, lcm
 from pathlib import Path
 from string import ascii_uppercase
 
-from pypdf import PdfReader
-
 from autograder.bank import Assignment
 from autograder.course import building
+from autograder.course.exam_pages import FORMATS, ExamPages
 from autograder.course.release import Folders
 from autograder.course.staging import is_unused, staged
 from autograder.course.versions import draw_versions, shortcomings
@@ -22,13 +20,11 @@ from autograder.course.workers import Progress, no_progress
 from autograder.errors import InputError
 from autograder.files.paths import write_atomically
 from autograder.problem.model import Sheet
-from autograder.render.exam import side_by_side, working_lines
 from autograder.render.handout import has_tidy_points
-from autograder.render.pages import Addressee, Layout, Renderer
-from autograder.render.pdf import find_engine, typeset
+from autograder.render.pages import Layout
+from autograder.render.pdf import find_engine
 
 USUAL_VERSIONS = 4
-_FORMATS = (".tex", ".html")
 _NO_TEX = (
     "No TeX engine was found, so no PDFs were made and the versions' page counts were not compared. "
     "Print the HTML pages, or install TeX Live or MiKTeX and run the same command again."
@@ -73,7 +69,7 @@ def make_exam(
         else:
             manifest = _reopen(assignment, folders, versions)
             sheets = [folders.sheet(letter) for letter in ascii_uppercase[: manifest.versions]]
-        pages = _Pages(assignment, sheets, layout, stage)
+        pages = ExamPages(assignment, sheets, layout, stage)
         pages.write()
         lengths = pages.typeset() if has_tex else set()
         if is_new:  # the versions are in place before anything that could be handed out
@@ -87,83 +83,6 @@ def make_exam(
     suffix = ".pdf" if has_tex else ".html"
     places = [(root / f"{name}{suffix}", purpose) for name, purpose in pages.purposes().items()]
     return Made(len(sheets), is_new, min(lengths) if len(lengths) == 1 else 0, places, list(dict.fromkeys(warnings)))
-
-
-class _Pages:
-    """One layout's pages, in a scratch folder. Their heading and templates are the assignment's present ones."""
-
-    def __init__(self, assignment: Assignment, sheets: Sequence[Sheet], layout: Layout, stage: Folders) -> None:
-        self.folder = stage.root / "pages"
-        self._renderer = Renderer(assignment.templates, layout, exam=True)
-        self._sheets = [
-            replace(
-                sheet,
-                variant=sheet.variant if len(sheets) > 1 else "",
-                course=assignment.course,
-                due=assignment.due,
-                instructions=assignment.instructions,
-            )
-            for sheet in sheets
-        ]
-        ending = layout.paper + "-large" * layout.large_print
-        endings = [f"{sheet.variant}-{ending}" if sheet.variant else ending for sheet in self._sheets]
-        self._papers = [f"handouts/{'version' if len(sheets) > 1 else 'sheet'}-{each}" for each in endings]
-        self._solutions = [f"private/solution-{each}" for each in endings]
-        self._key, self._rubric = f"private/key-{ending}", f"private/rubric-{ending}"
-
-    def purposes(self) -> dict[str, str]:
-        return {
-            **dict.fromkeys(self._papers, "for the students"),
-            self._key: "the answers, side by side" if len(self._sheets) > 1 else "the answers",
-            self._rubric: "the wrong value that each common mistake gives",
-        }
-
-    def warnings(self) -> Iterator[str]:
-        return (text for sheet in self._sheets for text in self._renderer.warnings(sheet, Addressee()))
-
-    def write(self) -> None:
-        self._write_papers({})
-        for name, sheet in zip(self._solutions, self._sheets, strict=True):
-            self._save(name + ".tex", self._renderer.latex(sheet, Addressee(), solution=True))
-            self._save(name + ".html", self._renderer.html(sheet, Addressee(), solution=True))
-        heading, key = replace(self._sheets[0], variant=""), side_by_side(self._sheets)
-        letters = [sheet.variant for sheet in self._sheets]
-        for name in (self._key, self._rubric):
-            for suffix in _FORMATS:
-                text = self._renderer.named(
-                    "key" + suffix, heading, key=key, versions=letters, rubric=name == self._rubric
-                )
-                self._save(name + suffix, text)
-
-    def typeset(self) -> set[int]:
-        """Where a problem runs longer in one version, the others get more room for working. Returns the lengths."""
-        self._typeset([*self._papers, *self._solutions, self._key, self._rubric])
-        spans = self._spans()
-        if any(span != spans[0] for span in spans):
-            self._write_papers({number: max(span[number] for span in spans) for number in spans[0]})
-            self._typeset(self._papers)
-        return {span.total() for span in self._spans()}
-
-    def _write_papers(self, pages: dict[int, int]) -> None:
-        lines = {
-            versions[0].number: max(map(working_lines, versions))
-            for versions in zip(*(sheet.problems for sheet in self._sheets), strict=True)
-        }
-        for name, sheet in zip(self._papers, self._sheets, strict=True):
-            for suffix in _FORMATS:
-                self._save(name + suffix, self._renderer.named("exam" + suffix, sheet, lines=lines, pages=pages))
-
-    def _spans(self) -> list[Counter[int]]:
-        """How many pages each problem takes in each version. The template tags every page with its problem."""
-        readers = (PdfReader(self.folder / f"{name}.pdf") for name in self._papers)
-        return [Counter(int(page.get("/ExamProblem", 0)) for page in reader.pages) for reader in readers]
-
-    def _typeset(self, names: Sequence[str]) -> None:
-        typeset([(f"The exam's {Path(name).name}", self.folder / f"{name}.tex") for name in names])
-
-    def _save(self, name: str, text: str) -> None:
-        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / name).write_bytes(text.encode("utf-8"))
 
 
 def _manifest_file(folders: Folders) -> Path:
@@ -203,7 +122,7 @@ def _reopen(assignment: Assignment, folders: Folders, versions: int | None) -> _
 def _publish(pages: Path, folders: Folders, manifest: _Manifest) -> list[str]:
     """Replace each page that nobody has edited. A PDF goes with its LaTeX file. Returns warnings."""
     warnings = []
-    for made in sorted(path for path in pages.glob("*/*") if path.suffix in _FORMATS):
+    for made in sorted(path for path in pages.glob("*/*") if path.suffix in FORMATS):
         name = made.relative_to(pages).as_posix()
         target, new = folders.root / name, _hash(made)
         old = _hash(target) if target.exists() else None
