@@ -30,7 +30,8 @@ def print_worksheets(
     Example:
       autograder print release
     """
-    from autograder.course.handing_out import PRINT_FILE, chosen_seats, write_print_file
+    from autograder.course.handing_out import chosen_seats
+    from autograder.course.printing import PRINT_FILE, write_print_file
     from autograder.course.release import Release
 
     opened, path = Release.open(release), out or release / PRINT_FILE

@@ -2,24 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from autograder.course.release import Folders, Release, Seat
+from autograder.course.feedback_pages import is_current, write_pages
+from autograder.course.release import Release, Seat
 from autograder.course.standing import Standing
 from autograder.course.workers import Workers
-from autograder.files.paths import write_atomically
 from autograder.files.tables import write_csv
 from autograder.formula.values import exact_sum
 from autograder.render.points import points_text
 
 if TYPE_CHECKING:
-    from autograder.course.documents import Style
     from autograder.course.records import Records
 
 
@@ -47,15 +42,15 @@ def write_grades(
                 missing.append(seat)
             if standing.result is None:
                 page.unlink(missing_ok=True)
-            elif (seat.student.id in pages_for or page.exists()) and (afresh or not _is_current(page, standing)):
+            elif (seat.student.id in pages_for or page.exists()) and (afresh or not is_current(page, standing)):
                 stale.append(standing)
             if len(stale) == _PAGES_AT_ONCE:
-                _write_pages(release, stale, workers)
+                write_pages(release, stale, workers)
                 stale.clear()
             yield _row(release, standing)
 
     write_csv(release.folders.grades, rows())
-    _write_pages(release, stale, workers)
+    write_pages(release, stale, workers)
     return missing
 
 
@@ -86,43 +81,3 @@ def refresh_grades(release: Release) -> None:
 
         with open_records(release) as records:
             write_grades(records)
-
-
-def _seal(standing: Standing) -> bytes:
-    shown = (standing.seat.student.name, standing.variant, standing.result, standing.score, standing.remarks)
-    return f"<!-- marks {hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]} -->\n".encode()
-
-
-def _is_current(page: Path, standing: Standing) -> bool:
-    return page.exists() and page.read_bytes().endswith(_seal(standing))
-
-
-def _write_pages(release: Release, standings: list[Standing], workers: Workers | None) -> None:
-    if standings:
-        from autograder.course.documents import Style  # slow to import, and `grade --json` has no need of it
-
-        job = partial(_write_page, release.folders, Style.of(release))
-        list((workers or Workers()).map("Writing feedback", job, standings))
-
-
-def _write_page(folders: Folders, style: Style, standing: Standing) -> None:
-    write_atomically(
-        folders.feedback(standing.seat), feedback_page(folders, style, standing).encode() + _seal(standing)
-    )
-
-
-def feedback_page(folders: Folders, style: Style, standing: Standing) -> str:
-    """For a student who has a result."""
-    from autograder.course.documents import addressee_of, renderer_for
-
-    assert standing.result is not None
-    result = replace(standing.result, notes=(*standing.remarks, *standing.result.notes))
-    sheet = folders.sheet(standing.variant)
-    # Dropping a part moves points, and the page's headings take theirs from the sheet.
-    points = {part.id: part.max_score for part in result.parts}
-    problems = (
-        replace(each, steps=tuple(replace(s, points=points.get(f"{each.number}.{s.id}", s.points)) for s in each.steps))
-        for each in sheet.problems
-    )
-    sheet = replace(sheet, problems=tuple(problems))
-    return renderer_for(style).feedback(sheet, addressee_of(standing.seat), result, standing.score)

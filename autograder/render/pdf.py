@@ -20,6 +20,7 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import NameObject, NullObject, PdfObject
 
 from autograder.errors import InputError
+from autograder.render.tex_log import cause_of
 
 _BATCH = 50  # starting TeX costs about as much as ten sheets
 _SECONDS_TO_START = 60
@@ -37,14 +38,6 @@ _NEXT_SHEET = r"""
 \setcounter{page}{1}
 """
 _PAGES_SO_FAR = re.compile(r"^PAGES SO FAR (\d+)", re.MULTILINE)
-_TEX_LIVE_NAMES = {"tikz": "pgf", "longtable": "tools", "array": "tools", "graphicx": "graphics", "lmodern": "lm"}
-_DEBIAN_PACKAGES = {
-    "texlive-latex-recommended": ("booktabs", "xcolor", "microtype", "fontspec", "caption"),
-    "texlive-pictures": ("tikz", "pgf", "pgfplots", "qrcode"),
-    "texlive-latex-base": ("amsmath", "geometry", "fancyhdr", "longtable", "array", "graphicx", "article"),
-    "texlive-latex-extra": ("enumitem", "exam", "standalone", "tcolorbox", "lastpage", "titlesec"),
-    "lmodern": ("lmodern",),
-}
 
 
 @dataclass(frozen=True)
@@ -216,26 +209,7 @@ def _run(engine: str, source: str, folder: Path, sheets: int) -> str:
         ) from None
     log = (finished.stdout + finished.stderr).decode("utf-8", "replace").replace("\r\n", "\n")
     if finished.returncode:
-        raise _Failure(_cause(log), log)
+        raise _Failure(cause_of(log), log)
     if not (folder / "sheets.pdf").is_file() or "No pages of output" in log:
         raise _Failure("it has no pages. Check the template.")
     return log
-
-
-def _cause(log: str) -> str:
-    if absent := re.search(r"File `([^']+)\.(sty|cls)' not found", log):
-        debian = next((package for package, names in _DEBIAN_PACKAGES.items() if absent[1] in names), None)
-        return (
-            f"the LaTeX package {absent[1]} is not installed. "
-            + (f"On Debian or Ubuntu: apt install {debian}. " if debian else "")
-            + f"With TeX Live or MacTeX: tlmgr install {_TEX_LIVE_NAMES.get(absent[1], absent[1])}."
-        )
-    error = re.search(r"^! ?(.*)", log, re.MULTILINE)
-    if not error:
-        return " ".join(log.strip().splitlines()[-3:]) or "pdflatex stopped without a message."
-    after = log[error.end() :]
-    context = re.match(r"\n(?:<[a-z ]+>|l\.\d+)? ?(.*)", after)
-    line = re.search(r"^l\.(\d+)", after, re.MULTILINE)
-    near = f' near "{context[1].strip()}"' if context and context[1].strip() else ""
-    place = f" (line {line[1]})" if line else ""
-    return f"{error[1].rstrip('. ')}{near}{place}. Check the maths in the problem's text, and any template of your own."

@@ -10,7 +10,8 @@ from autograder import InputError
 from autograder.bank import fingerprint, load_assignment
 from autograder.course import reissuing
 from autograder.course.building import build_release
-from autograder.course.handing_out import chosen_seats, write_mail_merge, write_print_file
+from autograder.course.handing_out import chosen_seats, write_mail_merge
+from autograder.course.printing import write_print_file
 from autograder.course.reissuing import reissue_variant
 from autograder.course.release import Release
 from autograder.course.roster import read_roster

@@ -19,12 +19,12 @@ from tests.course.records.course import ONE_PART, RIGHT, SLIP, Course
 PAUSING = """
 import sys, time
 from autograder.cli import main
-from autograder.course import gradebook
+from autograder.course import feedback_pages
 from autograder.course.records import book, store
 
 book.BATCH = 1
 owner, name, calls = sys.argv[1:4]
-owner, calls = {"store": store.Store, "gradebook": gradebook}[owner], int(calls)
+owner, calls = {"store": store.Store, "pages": feedback_pages}[owner], int(calls)
 real = getattr(owner, name)
 
 def pausing(*arguments):
@@ -87,7 +87,7 @@ def test_a_killed_regrade_is_all_or_nothing(course):
     regrade = ("regrade", course.release, "1", "--full-marks", "--apply", "--why", "A test")
     kill_after("store add_marks 3", *regrade)
     assert recorded(course) == [6, 4, 2] and course.json("log") == []
-    kill_after("gradebook _write_page 1", *regrade)
+    kill_after("pages _write_page 1", *regrade)
     assert recorded(course) == [6, 6, 6] and "<b>2 / 10</b>" in course.page(THIRD)
     course.run("grade", course.folder / "in" / f"{FIRST}.txt", "--json")
     assert "<b>6 / 10</b>" in course.page(THIRD)
