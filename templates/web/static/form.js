@@ -1,5 +1,6 @@
 // The answer form: shows how each field is read, and keeps typed work over a reload. See form.html.
 // The form gets a "restored" event once kept work is back in it. Send it "keep" to save it, or "forget" to drop it.
+// Work kept from before the newest attempt is not put back: the form gets "outdated", whose detail is a function that does.
 import { load, save } from "./storage.js";
 
 const PAUSE = 250; // milliseconds without typing before a field is read
@@ -46,12 +47,17 @@ function keepWork(form) {
   const kept = load(key, []);
   if (!Array.isArray(kept) || !kept.length) return;
   const values = new URLSearchParams(kept);
-  for (const control of form.querySelectorAll("[data-part] :is(input, textarea)")) {
-    if (isTicked(control)) control.checked = values.getAll(control.name).includes(control.value);
-    else control.value = values.get(control.name) ?? "";
+  const tell = (name, detail) => form.dispatchEvent(new CustomEvent(name, { detail }));
+  function restore() {
+    for (const control of form.querySelectorAll("[data-part] :is(input, textarea)")) {
+      if (isTicked(control)) control.checked = values.getAll(control.name).includes(control.value);
+      else control.value = values.get(control.name) ?? "";
+    }
+    tell("restored", values);
   }
+  const isOutdated = Number(values.get("after")) < Number(new FormData(form).get("after"));
   // Later, so that the page's other scripts are listening.
-  addEventListener("DOMContentLoaded", () => form.dispatchEvent(new CustomEvent("restored", { detail: values })));
+  addEventListener("DOMContentLoaded", () => (isOutdated ? tell("outdated", restore) : restore()));
 }
 
 function tidyOnInput({ target, currentTarget: form }) {

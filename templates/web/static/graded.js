@@ -44,7 +44,20 @@ async function handIn(event) {
 
 for (const form of document.forms) form.addEventListener("submit", handIn);
 answers.addEventListener("input", count);
-answers.addEventListener("restored", () => (document.getElementById("restored").hidden = false));
+answers.addEventListener("restored", () => {
+  document.getElementById("restored").hidden = false;
+  count();
+});
+answers.addEventListener("outdated", ({ detail: restore }) => {
+  const offer = document.getElementById("outdated");
+  offer.hidden = false;
+  offer.querySelector("button").addEventListener("click", () => {
+    offer.hidden = true;
+    restore();
+    answers.dispatchEvent(new Event("keep"));
+    fields[0].querySelector("input, textarea").focus();
+  });
+});
 // A page that the Back button brings out of memory has an old count of attempts.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 count();

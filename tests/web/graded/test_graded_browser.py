@@ -118,3 +118,19 @@ def test_the_form_and_the_upload_work_with_and_without_script(site, visit, scrip
     page.get_by_role("button", name="Hand in this file").click()
     expect(page.locator("h1")).to_have_text("Attempt 2 is handed in")
     assert [each["score"] for each in site.attempts(FIRST)] == [2, 4]
+
+
+def test_an_old_draft_does_not_cover_work_handed_in_since(site, visit):
+    page = visit(viewport=PHONE)
+    box(page, "1a").fill("1")
+    site.submit(FIRST, {"1a": "7/3", "1c": "49"})  # from another device
+    page.reload()
+    expect(page.locator("#outdated")).to_be_visible()
+    assert [box(page, label).input_value() for label in ("1a", "1c")] == ["7/3", "49"]
+    assert_accessible(page)
+
+    page.get_by_role("button", name="Use the older draft").click()
+    expect(page.locator("#answered")).to_have_text("1 of 4 parts answered.")
+    page.reload()
+    expect(page.locator("#restored")).to_be_visible()
+    assert [box(page, label).input_value() for label in ("1a", "1c")] == ["1", ""]
