@@ -10,6 +10,7 @@ from autograder.practice.attempt import all_right, mark_practice
 from autograder.practice.hints import hint
 from autograder.practice.library import Library, NoSuchProblem, Variant, fresh_seed
 from autograder.practice.progress import read_solved, record_solved
+from autograder.practice.reading import how_read
 from autograder.practice.screen import Screen
 from autograder.practice.topics import TO_MASTER
 from autograder.render.handout import show_problem
@@ -105,6 +106,9 @@ class _Attempt:
     def _marked(self, at: int) -> PartResult:
         return self._result().parts[at]
 
+    def _is_unreadable(self, at: int, typed: str) -> bool:
+        return bool(how_read(self._variant.problem.parts[at], typed)["error"])
+
     def _step(self, at: int) -> int:
         """Ask one part until it is right or left. Returns how many parts to move on by."""
         part = self._parts[at]
@@ -122,6 +126,9 @@ class _Attempt:
                 self._obey(command)
                 self._screen.question(part)
             else:
+                if (meant := f":{typed.lower()}") in (*_COMMANDS, ":help") and self._is_unreadable(at, typed):
+                    self._screen.say(f"A command starts with a colon: type {meant}", "dim")
+                    continue
                 self._answers[part.id] = typed
                 self._screen.verdict(marked := self._marked(at))
                 if marked.status in ("correct", "follow_through", "manual"):

@@ -75,3 +75,11 @@ def test_bad_input_is_explained(record):
     record.write_text("{", encoding="utf-8")
     assert f"{record}: this record of your progress is damaged" in CliRunner().invoke(main, ["practice"]).stderr
     assert record.read_text(encoding="utf-8") == "{"
+
+
+def test_a_command_without_its_colon_is_pointed_out_and_replaces_no_answer():
+    said = practise("ucla-weather-sunny", "0.971", ":back", "Quit", "help", ":check", ":q")
+    assert "type :quit" in said
+    assert "type :help" in said
+    assert "Could not be read" not in said
+    assert "1a ✓ Correct" in said
