@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -61,8 +63,20 @@ def _description(limits: Limits) -> str:
 
 async def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
-        faults = (f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}." for fault in error.errors()[:3])
-        error = HTTPException(422, " ".join(faults))
+        error = HTTPException(422, " ".join(dict.fromkeys(map(_in_words, error.errors()[:3]))))
     elif not isinstance(error, HTTPException):
         error = HTTPException(404 if isinstance(error, NoSuchProblem) else 422, str(error))
     return refusal(request, error)
+
+
+def _in_words(fault: Mapping[str, Any]) -> str:
+    match fault["loc"]:
+        case ("path", *_):
+            return "This address should end in a whole number. Check that you copied all of the link, and no more."
+        case ("body", place) if fault["type"] == "json_invalid":
+            return f"The body is not valid JSON, at character {place + 1}."
+        case ("body",):
+            return "Send a JSON object, with the header `Content-Type: application/json`."
+        case ("body", "answers", part, "str" | "int" | "float"):
+            return f'The answer to {str(part)[:60]!r} must be a string or a number. Send a vector as "[1, 2]".'
+    return f"{'.'.join(map(str, fault['loc']))[:80]}: {fault['msg']}."

@@ -9,6 +9,7 @@ from typing import Annotated
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, HTTPException, Request
 
+from autograder.bank.source import Entry
 from autograder.practice.library import Library, Variant, fresh_seed
 from autograder.practice.topics import Topic
 from autograder.problem.model import Problem
@@ -16,6 +17,8 @@ from autograder.web.limits import Limits, Rate
 
 Withheld = Callable[[Problem], bool]
 _FRESH_TRIES = 8
+# These draw from a short list of wordings, so a release can close every variant of an entry.
+_FEW_WORDINGS = ("concept", "proof-steps")
 _WITHHELD = "This problem is part of graded work, so it is closed for practice. Choose another."
 
 
@@ -33,19 +36,28 @@ class Issuer:
         raise HTTPException(403, _WITHHELD)
 
     async def fresh(self, request: Request, name: str) -> Variant:
-        for _ in range(_FRESH_TRIES):
-            if found := await self._if_open(request, name, fresh_seed()):
+        # The last seeds are those that `topics` tried, so that whatever it offers does open.
+        for seed in (*(fresh_seed() for _ in range(_FRESH_TRIES)), *range(_FRESH_TRIES)):
+            if found := await self._if_open(request, name, seed):
                 return found
         raise HTTPException(403, _WITHHELD)
 
     async def topics(self, request: Request) -> list[Topic]:
-        """Without the fixed problems that are withheld."""
+        """Without the entries that are withheld."""
         topics = []
         for topic in self.library.topics:
-            entries = [each for each in topic.entries if each.random or await self._if_open(request, each.name, 0)]
+            entries = [each for each in topic.entries if await self._is_offered(request, each)]
             if entries:
                 topics.append(replace(topic, entries=tuple(entries)))
         return topics
+
+    async def _is_offered(self, request: Request, entry: Entry) -> bool:
+        if entry.random and entry.family not in _FEW_WORDINGS:
+            return True
+        for seed in range(_FRESH_TRIES if entry.random else 1):
+            if await self._if_open(request, entry.name, seed):
+                return True
+        return False
 
     async def _if_open(self, request: Request, name: str, seed: int) -> Variant | None:
         found = self.library.cached(name, seed)

@@ -201,3 +201,21 @@ def test_the_command_serves_with_two_workers_and_explains_a_port_in_use(tmp_path
             assert "Choose another --port" in second.stderr
         finally:
             server.terminate()
+
+
+def test_common_slips_are_refused_in_plain_words(client):
+    def said(**sent):
+        return client.post("/api/check", **sent).json()["detail"]
+
+    vector = said(json={"problem": "logistic", "answers": {"1a": [1, 2]}})
+    assert vector == """The answer to '1a' must be a string or a number. Send a vector as "[1, 2]"."""
+    assert "Content-Type: application/json" in said(data={"problem": "logistic"})
+    assert said(content="{]", headers={"Content-Type": "application/json"}).endswith("valid JSON, at character 2.")
+    assert "should end in a whole number" in client.get("/practice/logistic/7)", headers={"Accept": "text/html"}).text
+
+
+def test_a_quiz_that_is_mostly_withheld_still_opens_if_it_is_offered():
+    app = create_app(withheld=lambda problem: problem.data != only_open.data)
+    only_open = app.state.issuer.library.variant("concept", 5).problem
+    with running(app) as client:
+        assert client.post("/api/issue", json={"problem": "concept"}).json()["seed"] == 5
