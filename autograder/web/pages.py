@@ -16,8 +16,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from autograder.problem.blocks import Block
-from autograder.render import html
 from autograder.render.blocks import html_blocks
+from autograder.render.templating import html_environment
 from autograder.resources import shipped
 
 _MEDIA = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -60,15 +60,8 @@ def _blocks(blocks: Sequence[Block]) -> Markup:
 
 @cache
 def templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(shipped("templates") / "web"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters.update(inline=html.inline, markdown=html.paragraphs, maths=html.maths, blocks=_blocks)
+    environment = html_environment(jinja2.FileSystemLoader(shipped("templates") / "web"))
+    environment.filters.update(blocks=_blocks)
     environment.globals["static"] = _static_address
     return environment
 
@@ -84,6 +77,10 @@ def refusal(request: Request, error: HTTPException) -> Response:
         return Json({"detail": error.detail}, error.status_code, error.headers)
     message = "There is no page at this address. Check the link." if error.detail == "Not Found" else error.detail
     heading = _HEADINGS.get(error.status_code, "That did not work")
-    response = page("refusal.html", error.status_code, heading=heading, message=message)
+    area, token = f"{request.scope['path']}//".split("/")[1:3]
+    # Only a link that works is refused with 403.
+    sheet = f"/work/{token}" if (area, error.status_code) == ("work", 403) else ""
+    private = area in ("work", "staff")
+    response = page("refusal.html", error.status_code, heading=heading, message=message, sheet=sheet, private=private)
     response.headers.update(error.headers or {})
     return response
