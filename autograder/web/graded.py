@@ -33,6 +33,7 @@ from autograder.grading.policy import days_late
 from autograder.practice.reading import how_read
 from autograder.problem.model import Problem, Sheet
 from autograder.web.live_report import LiveReport
+from autograder.web.refused_work import capped_records
 
 NOT_STORED = (
     "There is no receipt: the server could not confirm that your work is stored. "
@@ -124,7 +125,7 @@ class Course:
                 standing,
                 closed_because(history, student, left, at),
                 days_late(history.due(student), at),
-                marks_disclosure(history, student, left, at),
+                self._marks(seat, history, left, at),
                 solution_disclosure(history, student, handed_in, left, self._sharing(seat), at),
             )
 
@@ -179,6 +180,16 @@ class Course:
             raise HTTPException(409 if self.work(seat).closed else 422, str(error)) from None
         return self.receipt(self.work(seat), stored.number)
 
+    def _marks(self, seat: Seat, history: History, left: int | None, at: datetime) -> Disclosure:
+        """Marks on a shared problem tell which answers are right, so they wait for classmates as solutions do."""
+        own = marks_disclosure(history, seat.student.id, left, at)
+        if not own.shown or history.policy.show_marks != "after-due":
+            return own
+        others = (each for each in self._sharing(seat) if each != seat.student.id and each not in history.excused)
+        if all(marks_disclosure(history, other, None, at).shown for other in others):
+            return own
+        return Disclosure(False, "Marks appear once the assignment has closed for everyone.")
+
     def _sharing(self, seat: Seat) -> Iterator[str]:
         records, by_variant, _ = self._current()
         own = by_variant[seat.variant]
@@ -195,7 +206,7 @@ class Course:
                 code: issued[2].get(code) or frozenset().union(*map(ingredients, folders.sheet(code).problems))
                 for code in release.variants
             }
-            records = Records(release, self._records.store.database)
+            records = capped_records(release, self._records.store.database)
             self._issued = issued = (stamp, records, by_variant, frozenset().union(*by_variant.values()))
         return issued[1:]
 

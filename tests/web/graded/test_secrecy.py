@@ -60,16 +60,21 @@ def test_a_damaged_release_is_not_described_to_a_student(site):
         assert "variants" not in response.text
 
 
-def test_a_shared_solution_waits_for_a_classmates_extension(site):
+def test_shared_marks_and_solutions_wait_for_a_classmates_extension(site):
     site.submit(FIRST, HALVED)
     site.course.change("extend", SECOND, "--until", "2099-06-01")
     site.settings("--due", "2020-03-06 17:00", "--show-solutions", "after-due")
-    assert [site.get(student, "marks").json()["shown"] for student in (FIRST, SECOND)] == [True, False]
+    assert [site.get(student, "marks").json()["shown"] for student in (FIRST, SECOND)] == [False, False]
+    assert site.get(FIRST, "marks").json()["note"] == "Marks appear once the assignment has closed for everyone."
+    assert not any(re.search("That is a half|2099-06", each.text) for each in everything(site, FIRST))
+    site.settings("--show-marks", "now")
     assert "That is a half" in site.page(FIRST, "/receipts/1").text
+    site.settings("--show-marks", "after-due")
     waiting = site.page(FIRST, "/solution")
     assert waiting.status_code == 403
     assert "2099" not in waiting.text
     site.course.change("excuse", SECOND)
+    assert "That is a half" in site.page(FIRST, "/receipts/1").text
     assert site.get(FIRST, "solution").json()["parts"][2] == {"id": "1.square", "label": "1c", "answer": "49"}
     assert "49" in site.page(FIRST, "/solution").text
 
@@ -151,6 +156,9 @@ def test_what_is_graded_is_withheld_from_practice(mixed, library):
 
     closed = ("ucla-weather", "ucla-weather-tree", "ucla-weather-sunny", "ucla-svm-linear", "proof-steps")
     assert [status(name) for name in closed] == [403] * 5
+    offered = re.findall('href="/practice/([^"]+)', mixed.client.get("/", headers=PAGE).text)
+    assert set(offered).isdisjoint(closed)
+    assert {"concept-svm", "split-table"} <= set(offered)
     assert mixed.client.get("/practice/ucla-weather/7", headers=PAGE).status_code == 403
     assert [status(name) for name in ("cmu-perceptron", "split-table", "concept-svm")] == [200] * 3
     graded = {part["id"][2:] for part in mixed.get(FIRST, "sheet").json()["problems"][2]["parts"]}
