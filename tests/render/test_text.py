@@ -42,9 +42,7 @@ def test_plain_text(markdown, expected):
 
 
 def test_plain_text_loads_no_heavy_library():
-    code = (
-        "import sys, autograder.render.terminal; print({'rich', 'jinja2', 'sympy', 'latex2mathml'} & set(sys.modules))"
-    )
+    code = "import sys, autograder.render.plain; print({'rich', 'jinja2', 'sympy', 'latex2mathml'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
