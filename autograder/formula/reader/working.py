@@ -6,8 +6,8 @@ Only words from the fixed lists below are dropped, so "5 thousand" is refused an
 from __future__ import annotations
 
 import re
-from functools import partial
 from collections.abc import Collection
+from functools import partial
 
 from autograder.formula.reader.limits import Unreadable
 

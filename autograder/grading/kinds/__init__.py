@@ -4,8 +4,8 @@ from autograder.grading.kinds.arrays import MatrixKind, VectorKind
 from autograder.grading.kinds.base import Kind
 from autograder.grading.kinds.choices import ChoiceKind
 from autograder.grading.kinds.expressions import ExpressionKind
-from autograder.grading.kinds.lettered import MatchingKind, OrderKind, SelectionKind
 from autograder.grading.kinds.feature_maps import FeatureMapKind
+from autograder.grading.kinds.lettered import MatchingKind, OrderKind, SelectionKind
 from autograder.grading.kinds.lines import LineKind
 from autograder.grading.kinds.multipliers import MultipliersKind, SupportKind
 from autograder.grading.kinds.numbers import CountKind, NumberKind
