@@ -64,10 +64,16 @@ def _with_table_read(table: dict[str, Any], folder: Path, folders: Sequence[Path
 def _points_in(columns: list[str], rows: list[list[str]], fields: Collection[str]) -> dict[str, Any]:
     """A column named after a field is that field; `y` is otherwise the last column, and `x` is the rest."""
     names = [{"α": "alpha"}.get(name.lower(), name.lower()) for name in columns]
-    numbering = [0] if names[0] in _ROW_NUMBERS else []
     own = {name: index for index, name in enumerate(names) if name in fields and name != "x"}
     if "y" in fields and "y" not in own:
         own["y"] = max(set(range(len(columns))) - set(own.values()), default=0)
-    features = [index for index in range(len(columns)) if index not in (*own.values(), *numbering)]
+    features = [index for index in range(len(columns)) if index not in own.values()]
+    if len(features) > 1 and names[0] in _ROW_NUMBERS and _numbers_the_rows([row[0] for row in rows]):
+        features.remove(0)
     named = {name: [row[index] for row in rows] for name, index in own.items()}
     return named | {"x": [[row[index] for index in features] for row in rows]}
+
+
+def _numbers_the_rows(cells: list[str]) -> bool:
+    """A column headed `index` that repeats or has decimals is a measurement."""
+    return len(set(cells)) == len(cells) and all(cell.isalnum() for cell in cells)

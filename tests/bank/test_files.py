@@ -119,3 +119,12 @@ def test_a_ready_assignment_is_all_fresh_and_its_key_earns_full_marks(name):
     assert all(source.random for source in assignment.sources)
     sheet = assignment.issue("secret", "student", "V", set())
     assert mark_sheet(sheet, sheet_key(sheet)).score == sheet.points
+
+
+@pytest.mark.parametrize(
+    ("table", "x"), [("index,y\n1,2\n2,5\n", [[1], [2]]), ("index,age,y\n1.5,3,2\n2,4,5\n", [[1.5, 3], [2, 4]])]
+)
+def test_a_feature_that_happens_to_be_called_index_is_kept(write, table, x):
+    write(table, "points.csv")
+    data = f'csv = "points.csv"\ntheta = {[0] * (len(x[0]) + 1)}\nrate = 0.01'
+    assert load_problem(write(f'family = "gradient-step"\n[data]\n{data}')).issue().data["x"] == x
