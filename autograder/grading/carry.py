@@ -30,6 +30,7 @@ class Memory:
         self._values: dict[object, Value] = {}
         self._inputs: dict[int, tuple[Tree, list[str]]] = {}
         self._results: dict[tuple[int, ...], tuple[Sequence[Value], list[Value]]] = {}
+        self._keys: dict[int, tuple[list[Tree], list[Value]]] = {}
         self._rounded: dict[tuple[int, str], tuple[Value, Value]] = {}
 
     def kept(self, value: Value) -> Value:
@@ -53,6 +54,11 @@ class Memory:
                 found = []
             self._results[question] = inputs, list(map(self.kept, found))
         return self._results[question][1]
+
+    def keys(self, step: Step) -> list[Value]:
+        if id(step.key) not in self._keys:
+            self._keys[id(step.key)] = step.key, [self.kept(evaluate(key)) for key in step.key]
+        return self._keys[id(step.key)][1]
 
     def rounded(self, value: Value, step: Step) -> Value:
         question = id(value), repr(step.tolerance)
@@ -90,9 +96,16 @@ class Carry:
 
     def _evaluate(self, step: Step) -> list[Value]:
         tree, typed = step.mistakes.get(self._mistake, step.formula), self._typed
-        choices = [[typed[name]] if name in typed else self._computed[name] for name in self._memory.inputs(tree)]
+        names = self._memory.inputs(tree)
+        choices = [[typed[name]] if name in typed else self._computed[name] for name in names]
+        if tree is step.formula and all(map(self._is_the_key, names, choices)):
+            return self._memory.keys(step)
         ways = islice(product(*choices), MOST_ALTERNATIVES)
         found: list[Value] = []
         for inputs in ways:
             found += self._memory.results(tree, inputs)
         return list(dict.fromkeys(found)) if len(found) > 1 else found
+
+    def _is_the_key(self, name: str, values: list[Value]) -> bool:
+        """A step whose inputs all have the key's values has its own key, with no need to compute it."""
+        return len(values) == 1 and values[0] is self._memory.keys(self._steps[name])[0]

@@ -37,6 +37,8 @@ _NEXT_SHEET = r"""
 {\expandafter\def\csname @elt\endcsname#1{\setcounter{#1}{0}}\csname cl@@ckpt\endcsname}
 \setcounter{page}{1}
 """
+# The shared PDF is only read back, and object streams are slow both to write and to read.
+_QUICK_TO_SPLIT = r"\pdfobjcompresslevel=0 \pdfcompresslevel=3 "
 _PAGES_SO_FAR = re.compile(r"^PAGES SO FAR (\d+)", re.MULTILINE)
 
 
@@ -136,7 +138,7 @@ def _alone(engine: str, batch: list[_Document], folder: Path) -> None:
 
 def _together(engine: str, batch: list[_Document], folder: Path) -> None:
     bodies = "".join(f"\\begingroup {document.body}{_NEXT_SHEET}" for document in batch)
-    log = _run(engine, batch[0].preamble + _BEGIN + bodies + _END, folder, len(batch))
+    log = _run(engine, _QUICK_TO_SPLIT + batch[0].preamble + _BEGIN + bodies + _END, folder, len(batch))
     ends = [0, *map(int, _PAGES_SO_FAR.findall(log))]
     reader = PdfReader(folder / "sheets.pdf")
     if len(set(ends)) != len(batch) + 1 or ends[-1] != len(reader.pages):
