@@ -5,7 +5,7 @@ The names in `__all__` are the public API. They load on first use, so importing 
 
 from typing import TYPE_CHECKING
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 
 if TYPE_CHECKING:
     from autograder.api import build, check, check_format, generate, grade, key, list_problems, solve, students

@@ -25,7 +25,7 @@ def list_problems() -> list[Json]:
 def solve(problem: AnyPath, seed: int = 0) -> Json:
     """One variant of a bank entry or problem file, with the answer to each part."""
     from autograder.bank import load_problem
-    from autograder.grading.key import solution_json
+    from autograder.core.marking.key import solution_json
 
     return solution_json(load_problem(_name_or_path(problem)).issue(seed), seed)
 
@@ -41,7 +41,7 @@ def generate(problem: AnyPath, seed: int = 0) -> str:
 def check(problem: AnyPath, answers: Mapping[str, object] | AnyPath, seed: int = 0) -> Json:
     """Mark an answer file, or answers keyed by part id or label. A value is read as its `str`; None is blank."""
     from autograder.bank import load_problem
-    from autograder.course.lone_problem import check_answers, check_file
+    from autograder.practice.lone_problem import check_answers, check_file
 
     source = load_problem(_name_or_path(problem))
     issued = source.issue(seed)
@@ -52,7 +52,7 @@ def check(problem: AnyPath, answers: Mapping[str, object] | AnyPath, seed: int =
 
 def check_format(answers: AnyPath, handout: AnyPath | None = None) -> Json:
     """How each answer in a graded sheet's file will be read. It needs no key, and marks nothing."""
-    from autograder.course import format_check
+    from autograder.core.answers import format_check
 
     return format_check.check_format(Path(answers), None if handout is None else Path(handout)).to_json()
 
@@ -68,8 +68,8 @@ def build(
 ) -> Json:
     """Issue a variant to each student who has none in `out`. Returns who was `added`, and any `warnings`."""
     from autograder.bank import load_assignment
-    from autograder.course.building import build_release
-    from autograder.course.roster import read_roster
+    from autograder.release.build.building import build_release
+    from autograder.release.roster import read_roster
 
     loaded = load_assignment(_name_or_path(assignment))
     built = build_release(loaded, read_roster(_paths(roster)), Path(out), spares=spares, pdf=pdf, jobs=jobs)
@@ -78,14 +78,14 @@ def build(
 
 def students(release: AnyPath) -> list[Json]:
     """Each student in a release, with their `variant` and `handout` folder."""
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
 
     return [seat.to_json() for seat in Release.open(Path(release)).seats]
 
 
 def key(release: AnyPath, student: str) -> str:
     """The answer file that earns a student full marks. `student` is their email, id or login."""
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
 
     return Release.open(Path(release)).key(student)
 
@@ -99,7 +99,7 @@ def grade(
     jobs: int = 1,
 ) -> Json:
     """Mark files, folders or zips. Returns the `marks`, the `unusable` files and the `missing` students."""
-    from autograder.course.marks import grade_release
+    from autograder.release.intake.grading import grade_release
 
     marks: list[Json] = []
     graded = grade_release(

@@ -1,7 +1,7 @@
 """Everything that a new family is written with. docs/new-family.md is the tutorial and the reference."""
 
-from autograder.errors import InputError
-from autograder.formula.build import (
+from autograder.core.errors import InputError
+from autograder.core.formula.build import (
     any_of,
     argmax,
     argmin,
@@ -20,10 +20,10 @@ from autograder.formula.build import (
     vector,
     when,
 )
-from autograder.formula.text import literal
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Figure, Line, Plot, Points
-from autograder.problem.model import Mistake
+from autograder.core.formula.text import literal
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Figure, Line, Plot, Points
+from autograder.core.problem.model import Mistake
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Family, Fields, Lesson, Redraw, Word
 from autograder.solver.work import Work

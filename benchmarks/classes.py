@@ -12,8 +12,8 @@ from measuring import AUTOGRADER, measure
 from simulated import write_roster, write_submissions
 
 from autograder.cli.options import all_cores
-from autograder.course.release import Release
-from autograder.course.sample_class import ASSIGNMENT
+from autograder.release.manifest import Release
+from autograder.release.samples.sample_class import ASSIGNMENT
 
 
 @dataclass(frozen=True)

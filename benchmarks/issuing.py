@@ -10,7 +10,7 @@ from statistics import mean
 from measuring import duration
 
 from autograder.bank import list_bank, load_problem
-from autograder.course.workers import collect_garbage_rarely
+from autograder.release.workers import collect_garbage_rarely
 
 
 def _seconds_each(name: str, variants: int) -> float:

@@ -27,12 +27,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import autograder
-from autograder.course.links import tokens
-from autograder.course.records import open_records
-from autograder.course.release import Release, Seat
-from autograder.course.roster import Student
-from autograder.course.starter import sample_roster
-from autograder.grading.key import sheet_key
+from autograder.core.marking.key import sheet_key
+from autograder.release.manifest import Release, Seat
+from autograder.release.records import open_records
+from autograder.release.records.links import tokens
+from autograder.release.roster import Student
+from autograder.release.samples.starter import sample_roster
 
 FAMILIES = ("split-table", "perceptron-trace", "gradient-step", "svm-alphas")
 ASSIGNMENT = 'title = "Load"\nattempts = 1\n' + "".join(f'[[problems]]\nuse = "{name}"\n' for name in FAMILIES)

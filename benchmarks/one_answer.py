@@ -20,11 +20,11 @@ from classes import Setting
 from measuring import Line, expect, faster
 from simulated import attempt
 
-from autograder.formula.evaluate import evaluate
-from autograder.grading.key import key_answers
-from autograder.grading.kinds import KINDS
-from autograder.grading.verdict import best_match
-from autograder.problem.model import Step
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.kinds import KINDS
+from autograder.core.marking.judge import best_match
+from autograder.core.marking.key import key_answers
+from autograder.core.problem.model import Step
 from autograder.solver.dice import Dice
 
 STUDENTS = 30

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from autograder.course.release import Folders, Release, Seat
-from autograder.course.workers import Workers
-from autograder.grading.answer_writing import write_answers
-from autograder.grading.simulate import careful_answers, mistaken_answers, slipped_answers
-from autograder.problem.model import Problem
+from autograder.core.answers.writing import write_answers
+from autograder.core.marking.simulate import careful_answers, mistaken_answers, slipped_answers
+from autograder.core.problem.model import Problem
+from autograder.release.manifest import Folders, Release, Seat
+from autograder.release.workers import Workers
 from autograder.solver.dice import Dice
 
 

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from autograder.bank import load_assignment, load_problem
-from autograder.course import sample_class
-from autograder.grading.marking import mark_sheet
-from autograder.grading.simulate import mistaken_answers
-from autograder.problem.model import Sheet
+from autograder.core.marking.marker import mark_sheet
+from autograder.core.marking.simulate import mistaken_answers
+from autograder.core.problem.model import Sheet
+from autograder.release.samples import sample_class
 from autograder.render.pages import Addressee, Renderer
 from autograder.render.pdf import typeset
 

@@ -11,15 +11,15 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from autograder.bank.catalogue import family_names
 from autograder.bank.data_files import with_files_read
 from autograder.bank.finding import family_of, file_of
 from autograder.bank.source import Source, fingerprint, source_of
 from autograder.bank.validation import located, suggestion, validated
-from autograder.errors import InputError
-from autograder.families import family_names
+from autograder.core.errors import AuthorError
+from autograder.core.problem.model import Problem, Sheet
+from autograder.core.rules.policy import read_moment, read_policy
 from autograder.files.text import read_text, read_toml
-from autograder.grading.policy import read_moment, read_policy
-from autograder.problem.model import Problem, Sheet
 from autograder.resources import shipped
 from autograder.solver.dice import Dice
 from autograder.solver.family import Word
@@ -102,7 +102,9 @@ def load_assignment(name: str | Path) -> Assignment:
     table = read_toml(path)
     with located(str(name)):
         if "family" in table:
-            raise InputError(f'this is a problem, not an assignment. List it in one: [[problems]] use = "{path.name}".')
+            raise AuthorError(
+                f'this is a problem, not an assignment. List it in one: [[problems]] use = "{path.name}".'
+            )
         file = validated(AssignmentFile, table)
         if read_policy(table).due and not read_moment(table["due"], zone=None):
             file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
@@ -130,7 +132,7 @@ def _check_conventions(conventions: dict[str, Any], sources: list[Source]) -> No
     if conventions.keys() - known:
         known |= {name for family in family_names() for name in family_of({"family": family}).conventions.model_fields}
         for name in sorted(conventions.keys() - known):
-            raise InputError(f"conventions.{name}: no family has this setting. {suggestion(name, sorted(known))}")
+            raise AuthorError(f"conventions.{name}: no family has this setting. {suggestion(name, sorted(known))}")
 
 
 def _merged(
@@ -148,7 +150,7 @@ def _merged(
         folders.insert(0, path.parent)
         used = with_files_read(read_toml(path), path.parent, folders)
     elif "family" not in entry:
-        raise InputError('use is missing. Name a bank entry or a problem file, as in use = "split-table".')
+        raise AuthorError('use is missing. Name a bank entry or a problem file, as in use = "split-table".')
     if "data" in own:
         used.pop("draw", None)
     table = with_files_read({**shared, **used, **own}, folder, folders)

@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.bank.finding import family_of, file_of
 from autograder.bank.validation import located
-from autograder.errors import InputError
+from autograder.core.errors import AuthorError
 from autograder.files.tables import read_table
 from autograder.files.text import read_toml
 
@@ -30,10 +30,10 @@ def _with_included(table: dict[str, Any], folder: Path, within: tuple[Path, ...]
         with located("data.include"):
             path = file_of(str(name), folder).resolve()
             if path in within:
-                raise InputError(f"{name} includes itself. Remove it from the list.")
+                raise AuthorError(f"{name} includes itself. Remove it from the list.")
             other = _with_included(read_toml(path), path.parent, (*within, path))
             if other.get("family") != table.get("family") or not isinstance(other.get("data"), dict):
-                raise InputError(f"{name} has no [data] of this family. Remove it from the list.")
+                raise AuthorError(f"{name} has no [data] of this family. Remove it from the list.")
             layers.append(_with_table_read(other, path.parent, [path.parent, folder])["data"])
     joined: dict[str, Any] = {}
     for layer in (*layers, data):
@@ -50,14 +50,14 @@ def _with_table_read(table: dict[str, Any], folder: Path, folders: Sequence[Path
     if not isinstance(data, dict) or "csv" not in data:
         return table
     if not isinstance(data["csv"], str):
-        raise InputError('data.csv: give the name of a file beside this one, such as "weather.csv".')
+        raise AuthorError('data.csv: give the name of a file beside this one, such as "weather.csv".')
     columns, rows = read_table(folder / data["csv"].replace("\\", "/"))
     fields = family_of(table, folders).data.model_fields
     read: dict[str, Any] = {"columns": columns, "rows": rows}
     if "rows" not in fields:
         read = _points_in(columns, rows, fields.keys())
     if both := sorted(read.keys() & data.keys()):
-        raise InputError(f"data: both csv and {both[0]} are given. Keep one.")
+        raise AuthorError(f"data: both csv and {both[0]} are given. Keep one.")
     return {**table, "data": {**read, **{name: value for name, value in data.items() if name != "csv"}}}
 
 

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from autograder.formula.evaluate import evaluate
-from autograder.formula.values import map_numbers
-from autograder.grading.key import key_answers
-from autograder.grading.kinds import KINDS
-from autograder.grading.marking import mark_problem
-from autograder.grading.simulate import slipped_answers
-from autograder.problem.model import Problem
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.values import map_numbers
+from autograder.core.kinds import KINDS
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
+from autograder.core.marking.simulate import slipped_answers
+from autograder.core.problem.model import Problem
 from autograder.solver.dice import Dice
 
 GUESSERS = 3

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from autograder.bank.catalogue import find_family, known_names
 from autograder.bank.validation import suggestion
-from autograder.errors import InputError
-from autograder.families import find_family, known_names
+from autograder.core.errors import AuthorError
 from autograder.resources import shipped
 from autograder.solver.family import Family
 
@@ -27,16 +27,16 @@ def file_of(name: str | Path, folder: Path | None) -> Path:
     if str(name) in bank:
         return bank[str(name)]
     if Path(name).suffix or len(Path(name).parts) > 1:
-        raise InputError(f"{name}: there is no such problem file. Check the path, or run `autograder list`.")
-    raise InputError(f"There is no problem file or bank entry named {str(name)!r}. {suggestion(str(name), bank)}")
+        raise AuthorError(f"{name}: there is no such problem file. Check the path, or run `autograder list`.")
+    raise AuthorError(f"There is no problem file or bank entry named {str(name)!r}. {suggestion(str(name), bank)}")
 
 
 def family_of(table: dict[str, Any], folders: Sequence[Path] = ()) -> Family[Any, Any, Any]:
     """`folders` are those that may hold a `families` folder of the course's own."""
     name = table.get("family")
     if not isinstance(name, str):
-        raise InputError('family is missing. Add a line such as family = "split-table" above any [table].')
+        raise AuthorError('family is missing. Add a line such as family = "split-table" above any [table].')
     family = find_family(name, folders)
     if family is None:
-        raise InputError(f"family: there is no family named {name!r}. {suggestion(name, known_names(folders))}")
+        raise AuthorError(f"family: there is no family named {name!r}. {suggestion(name, known_names(folders))}")
     return family

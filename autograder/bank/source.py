@@ -14,12 +14,12 @@ from pydantic import Field
 
 from autograder.bank.data_files import with_files_read
 from autograder.bank.finding import bank_files, family_of, file_of
+from autograder.bank.plugins import faults_of
 from autograder.bank.toml_text import toml_line
 from autograder.bank.validation import located, validated
-from autograder.errors import InputError
-from autograder.families.plugins import faults_of
+from autograder.core.errors import AuthorError
+from autograder.core.problem.model import Problem
 from autograder.files.text import read_toml
-from autograder.problem.model import Problem
 from autograder.solver.dice import Dice
 from autograder.solver.issue import Recipe
 from autograder.solver.settings import Settings
@@ -95,7 +95,7 @@ def load_problem(name: str | Path) -> Source:
     table = read_toml(path)
     with located(str(name)):
         if "problems" in table:
-            raise InputError("this is an assignment, not a problem. Use it with `autograder build`.")
+            raise AuthorError("this is an assignment, not a problem. Use it with `autograder build`.")
         return source_of(with_files_read(table, path.parent), str(name), [path.parent])
 
 
@@ -103,7 +103,7 @@ def source_of(table: dict[str, Any], place: str, folders: Sequence[Path] = ()) -
     family = family_of(table, folders)
     file = validated(ProblemFile, table)
     if file.data is None and family.draw is None:
-        raise InputError(f"[data] is missing, and the family {file.family!r} draws none of its own. Add it.")
+        raise AuthorError(f"[data] is missing, and the family {file.family!r} draws none of its own. Add it.")
     with faults_of(family):
         recipe = Recipe(
             name=file.family,
@@ -114,5 +114,5 @@ def source_of(table: dict[str, Any], place: str, folders: Sequence[Path] = ()) -
             settings=Settings.model_construct(None, **{name: getattr(file, name) for name in Settings.model_fields}),
         )
     if file.draw and not recipe.random:
-        raise InputError("[data] fixes the problem, so [draw] has nothing to steer. Remove one of them.")
+        raise AuthorError("[data] fixes the problem, so [draw] has nothing to steer. Remove one of them.")
     return Source(place, recipe)

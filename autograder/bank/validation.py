@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from autograder.errors import InputError
+from autograder.core.errors import AuthorError, InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 _MOST_FAULTS = 5
@@ -29,7 +29,7 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(str(error) if str(error).startswith(place) else f"{place}: {error}") from None
+        raise AuthorError(str(error) if str(error).startswith(place) else f"{place}: {error}") from None
 
 
 def validated(model: type[Model], table: Any, name: str = "") -> Model:
@@ -38,7 +38,7 @@ def validated(model: type[Model], table: Any, name: str = "") -> Model:
     except ValidationError as error:
         faults = list(dict.fromkeys(_describe(model, name, fault) for fault in error.errors()))
         more = [f"... and {len(faults) - _MOST_FAULTS} more."] if len(faults) > _MOST_FAULTS else []
-        raise InputError("\n  ".join(faults[:_MOST_FAULTS] + more)) from None
+        raise AuthorError("\n  ".join(faults[:_MOST_FAULTS] + more)) from None
 
 
 def _describe(model: type[BaseModel], name: str, fault: Any) -> str:

@@ -12,14 +12,14 @@ from typing import Any
 from autograder.bank.assignment import is_assignment, load_assignment
 from autograder.bank.fairness import Fairness, fairness
 from autograder.bank.source import Source, fingerprint, load_problem
-from autograder.errors import InputError
-from autograder.formula.evaluate import evaluate
-from autograder.formula.tree import walk
-from autograder.formula.values import numbers_in
-from autograder.grading.key import key_answers
-from autograder.grading.marking import mark_problem
-from autograder.grading.simulate import careful_answers
-from autograder.problem.model import Problem
+from autograder.core.errors import InputError
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.tree import walk
+from autograder.core.formula.values import numbers_in
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
+from autograder.core.marking.simulate import careful_answers
+from autograder.core.problem.model import Problem
 from autograder.solver.dice import Dice
 from autograder.solver.screening import blemishes
 

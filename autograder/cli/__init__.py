@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from autograder.cli.lazy import LazyGroup
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 
 # Under each heading of the help: a command's name, and its module and function.
 SECTIONS = {

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.course.building import Built
+    from autograder.release.build.building import Built
 
 
 @click.command()
@@ -67,9 +67,9 @@ def run_build(
     assignment: str | Path, rosters: Sequence[Path], out: Path, *, pdf: bool, jobs: int, spares: int | None = None
 ) -> Built:
     from autograder.bank import load_assignment
-    from autograder.course.building import build_release
-    from autograder.course.roster import read_roster
-    from autograder.course.workers import collect_garbage_rarely
+    from autograder.release.build.building import build_release
+    from autograder.release.roster import read_roster
+    from autograder.release.workers import collect_garbage_rarely
 
     collect_garbage_rarely()
     loaded, roster = load_assignment(assignment), read_roster(rosters)

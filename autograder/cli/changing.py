@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.course.history import Edit
-    from autograder.course.records import Move, Outcome, Records
+    from autograder.release.records import Move, Outcome, Records
+    from autograder.release.records.history import Edit
 
 _MOST_GAINS_LISTED = 30
 
@@ -32,9 +32,9 @@ def run_change(
     preview: bool = False,
     on_plan: Callable[[], None] = lambda: None,
 ) -> None:
-    from autograder.course.edits import make_change
-    from autograder.course.history import current_user
-    from autograder.course.workers import Workers
+    from autograder.release.changes.edits import make_change
+    from autograder.release.records.history import current_user
+    from autograder.release.workers import Workers
 
     if not preview and not why.strip():
         raise click.UsageError('Say why, for the log: --why "..."')

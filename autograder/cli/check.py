@@ -27,7 +27,7 @@ def check(problem: str, answers: BinaryIO, seed: int, as_json: bool) -> None:
       autograder check split-table answers.txt --seed 7
     """
     from autograder.bank import load_problem
-    from autograder.course.lone_problem import check_file
+    from autograder.practice.lone_problem import check_file
 
     source = load_problem(problem)
     name = getattr(answers, "name", "standard input")
@@ -55,7 +55,7 @@ def check_format(answers: Path, handout: Path | None, as_json: bool) -> None:
     Example:
       autograder check-format answers.txt
     """
-    from autograder.course import format_check
+    from autograder.core.answers import format_check
 
     report = format_check.check_format(answers, handout)
     if as_json:

@@ -39,7 +39,7 @@ def settings(release: Path, why: str, by: str | None, as_json: bool, **asked: st
     if not given:
         _show_settings(release, as_json)
         return
-    from autograder.course.edits import plan_settings
+    from autograder.release.changes.edits import plan_settings
 
     changing.run_change(release, lambda records: plan_settings(records, given), by, why, as_json)
 
@@ -51,9 +51,9 @@ def _value(name: str, text: str) -> Any:
 
 
 def _show_settings(release: Path, as_json: bool) -> None:
-    from autograder.course.policy import time_text
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
+    from autograder.release.policy import time_text
+    from autograder.release.records import open_records
 
     with open_records(Release.open(release)) as records:
         history = records.history()
@@ -99,7 +99,7 @@ def extend(
     """
     from functools import partial
 
-    from autograder.course.edits import plan_extension
+    from autograder.release.changes.edits import plan_extension
 
     if (until and days) or not (until or days or attempts):
         raise click.UsageError("Give --until or --days for more time, or --attempts for more attempts.")
@@ -118,6 +118,6 @@ def excuse(release: Path, students: tuple[str, ...], why: str, by: str | None, a
 
     They have no score, which is neither missing nor zero. Whatever they handed in is kept.
     """
-    from autograder.course.edits import plan_excuse
+    from autograder.release.changes.edits import plan_excuse
 
     changing.run_change(release, lambda records: plan_excuse(records, students), by, why, as_json)

@@ -8,7 +8,7 @@ from typing import Literal
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 
 @click.command()
@@ -42,7 +42,7 @@ def exam(
       autograder exam assignment.toml --out recitation --versions 1
     """
     from autograder.bank import load_assignment
-    from autograder.course.exams import make_exam
+    from autograder.release.paper.exams import make_exam
     from autograder.render.pages import Layout
 
     loaded = load_assignment(assignment)

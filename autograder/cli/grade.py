@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.course.marks import Graded, Mark
+    from autograder.release.intake.grading import Graded, Mark
 
 _MOST_LISTED = 30
 
@@ -53,8 +53,8 @@ def grade(
       autograder grade release submissions.zip
       autograder grade release late/answers.txt
     """
-    from autograder.course.marks import grade_release
-    from autograder.course.workers import collect_garbage_rarely
+    from autograder.release.intake.grading import grade_release
+    from autograder.release.workers import collect_garbage_rarely
 
     collect_garbage_rarely()
     tally, pages = Tally(), not as_json if feedback is None else feedback
@@ -87,7 +87,7 @@ class Tally:
     out_of: Fraction = Fraction(0)  # less than was issued, once a whole problem is dropped
 
     def add(self, mark: Mark) -> None:
-        from autograder.course.gradebook import joined_notes
+        from autograder.release.results.gradebook import joined_notes
 
         student, self.out_of = mark.seat.student.id, mark.result.max_score
         notes = [*mark.review, *([] if mark.counts else ["does not count"])]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.exports.gradebooks import Exported, MoodleKey
@@ -32,10 +32,10 @@ def canvas_grades(
     GRADEBOOK is the CSV from Grades, Export. Give the new file to Grades, Import. It holds this assignment's column
     alone, so no other grade can change.
     """
-    from autograder.course.destinations import check_destination
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
     from autograder.exports.gradebooks import fill_canvas
+    from autograder.release.destinations import check_destination
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
 
     with open_records(Release.open(release)) as records:
         check_destination(records.release.folders, out, "the class's marks")
@@ -65,11 +65,11 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
 
     Give the file to Grades, Import. One unknown student makes Moodle refuse it all, which --participants prevents.
     """
-    from autograder.course.destinations import check_destination
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
-    from autograder.course.roster import read_roster
     from autograder.exports.gradebooks import write_moodle
+    from autograder.release.destinations import check_destination
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
+    from autograder.release.roster import read_roster
 
     if participants and out.resolve() == participants.resolve():
         raise click.ClickException(f"{out} is the list of participants. Give -o another name.")

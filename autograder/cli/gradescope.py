@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 # Each choice, Gradescope's word for it, and when a student sees their marks.
 _VISIBILITIES = {

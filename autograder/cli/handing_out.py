@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 _sections = click.option("--section", "sections", multiple=True, metavar="NAME", help="Only this section; repeatable.")
 
@@ -30,9 +30,9 @@ def print_worksheets(
     Example:
       autograder print release
     """
-    from autograder.course.handing_out import chosen_seats
-    from autograder.course.printing import PRINT_FILE, write_print_file
-    from autograder.course.release import Release
+    from autograder.release.build.handing_out import chosen_seats
+    from autograder.release.manifest import Release
+    from autograder.release.paper.printing import PRINT_FILE, write_print_file
 
     opened, path = Release.open(release), out or release / PRINT_FILE
     seats = chosen_seats(opened, students, sections)
@@ -60,15 +60,15 @@ def mail_merge(
     Example:
       autograder mail-merge release
     """
-    from autograder.course.handing_out import MERGE_FILE, chosen_seats, write_mail_merge
-    from autograder.course.release import Release
+    from autograder.release.build.handing_out import MERGE_FILE, chosen_seats, write_mail_merge
+    from autograder.release.manifest import Release
 
     opened, path = Release.open(release), out or release / MERGE_FILE
     seats = chosen_seats(opened, students, sections)
     links = None
     if url:
-        from autograder.course.links import student_links
-        from autograder.course.records import open_records
+        from autograder.release.records import open_records
+        from autograder.release.records.links import student_links
 
         with open_records(opened) as records:
             links = student_links(records, seats, url)
@@ -92,7 +92,7 @@ def reissue(release: Path, student: str, assignment: str | None, no_pdf: bool) -
     Example:
       autograder reissue release student01@example.edu
     """
-    from autograder.course.reissuing import reissue_variant
+    from autograder.release.changes.reissuing import reissue_variant
 
     done = reissue_variant(release, student, assignment, pdf=not no_pdf)
     seat, folders = done.seat, done.release.folders

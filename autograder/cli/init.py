@@ -22,7 +22,7 @@ def init(folder: Path, templates: bool) -> None:
       autograder init homework1
       autograder init homework1 --templates
     """
-    from autograder.course.starter import write_starter
+    from autograder.release.samples.starter import write_starter
 
     for path, written in write_starter(folder, templates=templates).items():
         click.echo(f"Wrote {path}" if written else f"Kept  {path}, which was already there")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 _url = click.option(
     "--url",
@@ -39,10 +39,10 @@ def links(
     Example:
       autograder links release --url https://ml.example.edu
     """
-    from autograder.course.handing_out import chosen_seats, write_links
-    from autograder.course.links import staff_link, student_links
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
+    from autograder.release.build.handing_out import chosen_seats, write_links
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
+    from autograder.release.records.links import staff_link, student_links
 
     opened = Release.open(release)
     seats = chosen_seats(opened, students)
@@ -75,9 +75,9 @@ def revoke(
     Example:
       autograder revoke release student01@example.edu --url https://ml.example.edu
     """
-    from autograder.course.links import staff_link, student_links
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
+    from autograder.release.records.links import staff_link, student_links
 
     if not (students or everyone or staff):
         raise click.UsageError("Name the students whose links to revoke, or give --all or --staff.")

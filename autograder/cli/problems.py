@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 
 if TYPE_CHECKING:
     from autograder.bank import Source
-    from autograder.problem.model import Problem
+    from autograder.core.problem.model import Problem
 
 _PAGES = (".html", ".pdf", ".tex", ".txt")
 
@@ -67,7 +67,7 @@ def solve(problem: str, seed: int, count: int, as_json: bool, files: tuple[Path,
       autograder solve gradient-step --count 100 --json
     """
     from autograder.bank import load_problem
-    from autograder.grading.key import solution_json
+    from autograder.core.marking.key import solution_json
 
     if files and count > 1:
         raise click.UsageError("-o writes one variant. Choose it with --seed, and leave out --count.")
@@ -144,7 +144,7 @@ def _check_outputs(files: Sequence[Path], suffixes: Sequence[str]) -> None:
 
 
 def _write(files: Sequence[Path], source: Source, problem: Problem, seed: int, *, solution: bool) -> None:
-    from autograder.course.lone_problem import as_sheet, write_page
+    from autograder.practice.lone_problem import as_sheet, write_page
 
     for path in files:
         if path.suffix.lower() == ".toml":

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 
 @click.command()
@@ -15,9 +15,9 @@ from autograder.formula.text import counted
 @options.as_json
 def log(release: Path, as_json: bool) -> None:
     """List every change, with who, when and why."""
-    from autograder.course.policy import time_text
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
+    from autograder.release.policy import time_text
+    from autograder.release.records import open_records
 
     with open_records(Release.open(release)) as records:
         history = records.history()
@@ -44,9 +44,9 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
 
     Each score is before any late penalty.
     """
-    from autograder.course.policy import time_text
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
+    from autograder.release.policy import time_text
+    from autograder.release.records import open_records
     from autograder.render.points import points_text
 
     with open_records(Release.open(release)) as records:
@@ -90,8 +90,8 @@ def unusable(release: Path, show: int | None, as_json: bool) -> None:
     Example:
       autograder unusable release --show 1 > scan.pdf
     """
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
 
     with open_records(Release.open(release)) as records:
         files = records.store.refused_files()
@@ -121,11 +121,11 @@ def feedback(release: Path, students: tuple[str, ...], jobs: int) -> None:
     They are made from the records, for everyone or for the students named. Pages that exist follow every change by
     themselves, so this is needed only after `grade --json`, or for work that was handed in through the service.
     """
-    from autograder.course.gradebook import write_grades
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
-    from autograder.course.staging import locked
-    from autograder.course.workers import Workers
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
+    from autograder.release.results.gradebook import write_grades
+    from autograder.release.staging import locked
+    from autograder.release.workers import Workers
 
     opened = Release.open(release)
     seats = [opened.find(student) for student in students] or opened.seats
@@ -154,9 +154,9 @@ def database(release: Path, url: str | None) -> None:
     Example:
       autograder database release postgresql://grader@db.example.edu/course
     """
-    from autograder.course.records import location
-    from autograder.course.release import Release
-    from autograder.course.staging import locked
+    from autograder.release.manifest import Release
+    from autograder.release.records import location
+    from autograder.release.staging import locked
 
     folders = Release.open(release).folders
     if url:

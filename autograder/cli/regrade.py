@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import changing, options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.course.history import Edit
-    from autograder.course.records import Records
-    from autograder.course.regrade import Action
+    from autograder.release.changes.regrade import Action
+    from autograder.release.records import Records
+    from autograder.release.records.history import Edit
 
 _ANSWER_SHOWN = 50
 
@@ -62,7 +62,7 @@ def regrade(
       autograder regrade release '1.gain.*' --tolerance abs=0.01
       autograder regrade release 1c --drop --never-lower --apply --why "Typo"
     """
-    from autograder.course.regrade_planning import plan_regrade
+    from autograder.release.changes.regrade_planning import plan_regrade
 
     asked: dict[Action, str | None] = {
         "tolerance": tolerance,
@@ -113,7 +113,7 @@ def override(
       autograder override release student07@example.edu 2c 1.5 --why "Appeal"
       autograder override release --from proofs.csv --why "Proofs marked"
     """
-    from autograder.course.hand_marks import HandMark, plan_hand_marks, read_hand_marks
+    from autograder.release.changes.hand_marks import HandMark, plan_hand_marks, read_hand_marks
 
     if len(mark) != (0 if table else 3) or (table and comment):
         raise click.UsageError("Give either STUDENT PART POINTS, or --from with a file that holds any comments.")
@@ -132,11 +132,11 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
 
     These are the parts that are marked by hand, and answers that could not be read.
     """
-    from autograder.course import hand_marks
-    from autograder.course.destinations import check_destination
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
     from autograder.files.tables import write_csv
+    from autograder.release.changes import hand_marks
+    from autograder.release.destinations import check_destination
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
     from autograder.render.points import points_text
 
     if out and out.exists():
@@ -184,6 +184,6 @@ def undo(release: Path, number: int, why: str, by: str | None, as_json: bool) ->
 
     NUMBER is from `autograder log`. Later changes stay in force, and the log keeps both the change and its undoing.
     """
-    from autograder.course.edits import plan_undo
+    from autograder.release.changes.edits import plan_undo
 
     changing.run_change(release, lambda records: plan_undo(records, number), by, why, as_json)

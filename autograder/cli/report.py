@@ -23,7 +23,7 @@ def report(release: Path, out: Path | None) -> None:
     Example:
       autograder report release
     """
-    from autograder.course.report import write_report
+    from autograder.release.report import write_report
 
     with output.progress_bars() as progress:
         page = write_report(release, out, progress)

@@ -9,7 +9,7 @@ import click
 
 from autograder.cli import options
 from autograder.cli.output import command_line, print_places
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 
 
 @click.command()

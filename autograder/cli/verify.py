@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
-from autograder.formula.text import counted
+from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.bank.verification import Finding, Verification

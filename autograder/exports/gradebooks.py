@@ -10,14 +10,14 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from autograder.course.records import Records
-from autograder.course.roster import Roster, Student
-from autograder.course.roster.students import name_key, without_zeros
-from autograder.errors import InputError
+from autograder.core.answers.part_names import fold
+from autograder.core.errors import InputError
 from autograder.files.grid import parse_grid
 from autograder.files.tables import write_csv
 from autograder.files.text import read_bytes
-from autograder.grading.answer_names import fold
+from autograder.release.records import Records
+from autograder.release.roster import Roster, Student
+from autograder.release.roster.students import name_key, without_zeros
 from autograder.render.points import points_text
 
 MoodleKey = Literal["email", "sid", "login"]

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.formula.linear_system import Row, inner
-from autograder.formula.polynomial import polynomial_tree
-from autograder.formula.tex import formula_tex, value_tex
-from autograder.formula.text import listing
-from autograder.formula.tree import Expr
+from autograder.core.formula.linear_system import Row, inner
+from autograder.core.formula.polynomial import polynomial_tree
+from autograder.core.formula.tex import formula_tex, value_tex
+from autograder.core.formula.text import listing
+from autograder.core.formula.tree import Expr
 
 MOST_EQUATIONS_SHOWN = 5
 

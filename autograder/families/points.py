@@ -9,11 +9,11 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from autograder.formula.tex import value_tex
-from autograder.formula.text import listing
-from autograder.formula.values import Number
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Mark, Plot, Point, Points
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.text import listing
+from autograder.core.formula.values import Number
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Mark, Plot, Point, Points
 from autograder.solver.family import Exact, Fields
 
 MOST_POINTS = 200

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from operator import mul
 
-from autograder.errors import InputError
-from autograder.formula.convex import nearest_to_origin
-from autograder.formula.linear_system import Row, inner
-from autograder.formula.values import Undefined
+from autograder.core.errors import InputError
+from autograder.core.formula.convex import nearest_to_origin
+from autograder.core.formula.linear_system import Row, inner
+from autograder.core.formula.values import Undefined
 
 
 @dataclass(frozen=True)

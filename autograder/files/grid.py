@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from autograder.errors import InputError
-from autograder.grading.decoding import decode
+from autograder.core.answers.decoding import decode
+from autograder.core.errors import InputError
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 2_000

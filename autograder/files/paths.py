@@ -11,7 +11,7 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 
 MAX_NAME_LENGTH = 64
 _PLAIN = re.compile(r"[a-z0-9]([a-z0-9@._+-]*[a-z0-9])?")

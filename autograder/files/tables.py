@@ -9,11 +9,11 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.errors import InputError
+from autograder.core.answers.part_names import fold
+from autograder.core.errors import InputError
 from autograder.files.grid import Row, parse_grid
 from autograder.files.paths import write_atomically
 from autograder.files.text import read_bytes
-from autograder.grading.answer_names import fold
 
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n]")

@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import InputError
-from autograder.grading.decoding import decode
+from autograder.core.answers.decoding import decode
+from autograder.core.errors import InputError
 
 MAX_FILE_BYTES = 50_000_000
 

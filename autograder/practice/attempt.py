@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from autograder.grading.marking import mark_problem
-from autograder.grading.result import PartResult, Result
-from autograder.problem.model import Problem
+from autograder.core.marking.marker import mark_problem
+from autograder.core.marking.result import PartResult, Result
+from autograder.core.problem.model import Problem
 from autograder.render.handout import verdict
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.tex import Printer
+from autograder.core.formula.values import Gap
+from autograder.core.problem.model import Problem, Step
 from autograder.files.text import read_toml
-from autograder.formula.evaluate import evaluate
-from autograder.formula.tex import Printer
-from autograder.formula.values import Gap
-from autograder.problem.model import Problem, Step
 from autograder.resources import shipped
 
 _LAST_RESORT = "Rule out what cannot be right, then try what is left on a small example."

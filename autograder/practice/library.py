@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from autograder.bank.finding import file_of
 from autograder.bank.source import Entry, list_bank, load_problem
 from autograder.bank.validation import suggestion
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.problem.model import Problem
 from autograder.practice.topics import Topic, topics_of
-from autograder.problem.model import Problem
 
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
 

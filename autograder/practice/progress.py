@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.files.paths import write_atomically
 from autograder.practice.library import Variant
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from autograder.formula.reader import Unreadable
-from autograder.grading.kinds import KINDS
-from autograder.problem.model import Step
+from autograder.core.formula.reader import Unreadable
+from autograder.core.kinds import KINDS
+from autograder.core.problem.model import Step
 
 
 def how_read(part: Step, typed: str) -> dict[str, str | None]:

@@ -8,14 +8,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autograder.grading.result import PartResult
+from autograder.core.marking.result import PartResult
+from autograder.core.problem.blocks import Block
+from autograder.core.problem.figure import Figure, Plot
 from autograder.practice.attempt import sign_and_words
 from autograder.practice.hints import Hint
 from autograder.practice.library import Variant
 from autograder.practice.sketch import sketch
 from autograder.practice.topics import TO_MASTER, Topic
-from autograder.problem.blocks import Block
-from autograder.problem.figure import Figure, Plot
 from autograder.render import handout, terminal
 from autograder.render.plain import plain_maths, plain_text
 

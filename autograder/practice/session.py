@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from autograder.grading.result import PartResult, Result
+from autograder.core.marking.result import PartResult, Result
 from autograder.practice.attempt import all_right, mark_practice
 from autograder.practice.hints import hint
 from autograder.practice.library import Library, NoSuchProblem, Variant, fresh_seed

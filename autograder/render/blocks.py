@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from markupsafe import Markup
 
-from autograder.problem.blocks import Block, Table
-from autograder.problem.figure import Figure, Plot
+from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.figure import Figure, Plot
 from autograder.render import html, latex
 from autograder.render.figures import draw
 from autograder.render.figures.svg import svg

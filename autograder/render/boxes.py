@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import ceil
 from typing import NamedTuple
 
-from autograder.problem.model import Step
+from autograder.core.problem.model import Step
 
 _SMALL_KINDS = frozenset({"number", "count", "choice", "selection", "matching"})
 _ENTRIES_BESIDE, _ENTRIES_A_ROW = 3, 8  # how many numbers fit a wide box, and a row across the page

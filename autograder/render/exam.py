@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.formula.tex import BREAK, Printer, value_tex
-from autograder.formula.text import tex_text
-from autograder.grading.kinds import KINDS
-from autograder.grading.marking import mark_problem
-from autograder.grading.simulate import mistaken_answers
-from autograder.problem.model import Problem, Sheet, Step
-from autograder.problem.working import worked_steps
+from autograder.core.formula.tex import BREAK, Printer, value_tex
+from autograder.core.formula.text import tex_text
+from autograder.core.kinds import KINDS
+from autograder.core.marking.marker import mark_problem
+from autograder.core.marking.simulate import mistaken_answers
+from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.render.points import points_text
+from autograder.solver.working import worked_steps
 
 _NO_WORKING = frozenset({"choice", "selection", "matching", "order", "manual"})
 _LINES_A_STEP, _MOST_LINES = 2, 20

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
-from autograder.formula.text import TEX_ESCAPES
+from autograder.core.formula.text import TEX_ESCAPES
 from autograder.render.symbols import BLACKBOARD, ORDINARY, SPACED, SUBSCRIPTS, SUPERSCRIPTS, pairs
 
 MISSING = r"\missingglyph{}"

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from autograder.formula.text import literal
-from autograder.grading.kinds import KINDS
-from autograder.grading.tolerance import describe
-from autograder.problem.blocks import Block
-from autograder.problem.figure import Figure, Plot
-from autograder.problem.model import Problem, Sheet, Step
-from autograder.problem.working import Line, worked_steps
+from autograder.core.formula.text import literal
+from autograder.core.kinds import KINDS
+from autograder.core.problem.blocks import Block
+from autograder.core.problem.figure import Figure, Plot
+from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.core.problem.tolerance import describe
 from autograder.render.boxes import answer_box
 from autograder.render.points import points_text
+from autograder.solver.working import Line, worked_steps
 
 _EXACT_KINDS = frozenset({"choice", "set", "count", "manual", "selection", "matching", "order", "tree"})
 

@@ -13,10 +13,10 @@ from typing import Any, Literal
 
 import jinja2
 
-from autograder.errors import InputError
-from autograder.grading.result import Result
-from autograder.problem.blocks import block_to_json
-from autograder.problem.model import Sheet
+from autograder.core.errors import InputError, StaffError
+from autograder.core.marking.result import Result
+from autograder.core.problem.blocks import block_to_json
+from autograder.core.problem.model import Sheet
 from autograder.render import latex, templating
 from autograder.render.blocks import html_blocks, latex_blocks
 from autograder.render.glyphs import escape, missing_glyphs
@@ -55,7 +55,7 @@ class _Loader(jinja2.BaseLoader):
                     return path.read_text(encoding="utf-8-sig"), str(path), lambda: True
                 except UnicodeDecodeError as error:
                     line = error.object.count(b"\n", 0, error.start) + 1
-                    raise InputError(f"{path}, line {line}: this is not UTF-8. Save the template as UTF-8.") from None
+                    raise StaffError(f"{path}, line {line}: this is not UTF-8. Save the template as UTF-8.") from None
         raise jinja2.TemplateNotFound(template, f"there is no template called {template}")
 
 
@@ -72,7 +72,7 @@ class Renderer:
     def __init__(self, templates: Path | None = None, layout: Layout = Layout(), *, exam: bool = False) -> None:
         """Each file in `templates` replaces the shipped template of the same name. An `exam` has versions."""
         if templates is not None and not templates.is_dir():
-            raise InputError(f"{templates}: there is no such folder of templates. Create it, or correct its name.")
+            raise StaffError(f"{templates}: there is no such folder of templates. Create it, or correct its name.")
         self._overrides = templates
         self._layout = layout
         self._last_shown: dict[bool, tuple[Sheet, ShownSheet]] = {}  # LaTeX and HTML share the costly working
@@ -182,7 +182,7 @@ class Renderer:
             if last is None or self._overrides is None:
                 raise
             cause = error.message if isinstance(error, jinja2.TemplateError) else error
-            raise InputError(
+            raise StaffError(
                 f"{last.filename}, line {last.lineno}: {str(cause).rstrip('.')}. "
                 "Correct the template, or remove it to use the shipped one."
             ) from error

@@ -19,7 +19,7 @@ from typing import IO, Any
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import NameObject, NullObject, PdfObject
 
-from autograder.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.render.tex_log import cause_of
 
 _BATCH = 50  # starting TeX costs about as much as ten sheets
@@ -76,7 +76,7 @@ def typeset(documents: Sequence[tuple[str, Path]], progress: Callable[[int], Non
         return
     engine = find_engine()
     if engine is None:
-        raise InputError(
+        raise StaffError(
             "pdflatex is not installed, so no PDF can be made. Install TeX Live, MacTeX or MiKTeX (on Debian or "
             "Ubuntu: apt install texlive-latex-recommended texlive-pictures lmodern), or print the HTML pages."
         )
@@ -96,7 +96,7 @@ def _read(name: str, path: Path) -> _Document:
     try:
         return _Document(name, path, path.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"{name}: cannot read {path} as UTF-8 text ({error}).") from None
+        raise StaffError(f"{name}: cannot read {path} as UTF-8 text ({error}).") from None
 
 
 def _batches(documents: list[_Document], workers: int) -> list[list[_Document]]:
@@ -121,7 +121,7 @@ def _typeset_batch(engine: str, batch: list[_Document]) -> int:
             (_together if len(batch) > 1 else _alone)(engine, batch, Path(folder))
     except _Failure as failure:
         if len(batch) == 1:
-            raise InputError(f"{batch[0].name}: TeX could not typeset {batch[0].path.name}: {failure}") from None
+            raise StaffError(f"{batch[0].name}: TeX could not typeset {batch[0].path.name}: {failure}") from None
         reached = min(len(_PAGES_SO_FAR.findall(failure.log)), len(batch) - 1)
         for rest in filter(None, ([batch[reached]], batch[:reached], batch[reached + 1 :])):
             _typeset_batch(engine, rest)
@@ -206,7 +206,7 @@ def _run(engine: str, source: str, folder: Path, sheets: int) -> str:
         cause = f"it was stopped after {seconds} seconds. Look for a macro that calls itself."
         raise _Failure(cause, (expired.stdout or b"").decode("utf-8", "replace")) from None
     except OSError as error:
-        raise InputError(
+        raise StaffError(
             f"Cannot run {engine}: {error}. Repair the TeX installation, or print the HTML pages."
         ) from None
     log = (finished.stdout + finished.stderr).decode("utf-8", "replace").replace("\r\n", "\n")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from autograder.formula.values import decimal_text
+from autograder.core.formula.values import decimal_text
 
 
 def points_text(points: Fraction) -> str:

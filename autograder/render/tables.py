@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from markupsafe import Markup
 
-from autograder.formula.text import literal
-from autograder.problem.blocks import Table
+from autograder.core.formula.text import literal
+from autograder.core.problem.blocks import Table
 from autograder.render import html, latex
 from autograder.render.plain import plain_text, text_width
 

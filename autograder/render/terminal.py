@@ -10,10 +10,10 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from autograder.grading.result import Result
-from autograder.problem.blocks import Block, Table
-from autograder.problem.figure import Figure, Node
-from autograder.problem.model import Problem
+from autograder.core.marking.result import Result
+from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.figure import Figure, Node
+from autograder.core.problem.model import Problem
 from autograder.render import handout
 from autograder.render.handout import ShownPart, verdict
 from autograder.render.plain import plain_maths, plain_paragraphs, plain_text

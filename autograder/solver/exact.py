@@ -9,9 +9,9 @@ from typing import Any
 
 import sympy
 
-from autograder.formula.arithmetic import Arithmetic
-from autograder.formula.tree import Tree, tree_of
-from autograder.formula.values import Gap, Undefined, Value
+from autograder.core.formula.arithmetic import Arithmetic
+from autograder.core.formula.tree import Tree, tree_of
+from autograder.core.formula.values import Gap, Undefined, Value
 
 # A class's variants share most of their entropies and roots.
 REMEMBERED = 4096

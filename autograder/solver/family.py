@@ -9,9 +9,9 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, PlainValidator
 
-from autograder.formula.evaluate import evaluate
-from autograder.formula.reader import Unreadable, read_formula
-from autograder.formula.values import Undefined
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.reader import Unreadable, read_formula
+from autograder.core.formula.values import Undefined
 from autograder.solver.dice import Dice
 from autograder.solver.work import Work
 

@@ -7,12 +7,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from autograder.errors import InputError
-from autograder.formula.evaluate import evaluate
-from autograder.formula.text import literal
-from autograder.formula.values import Value, alternatives, numbers_in, single
-from autograder.grading.kinds.shared import LARGEST
-from autograder.problem.model import Problem, Step
+from autograder.core.errors import AuthorError
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.text import literal
+from autograder.core.formula.values import Value, alternatives, numbers_in, single
+from autograder.core.kinds.shared import LARGEST
+from autograder.core.problem.model import Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
@@ -80,13 +80,13 @@ class Recipe:
         if not screened:
             sought = (flaws or unmet or Counter(["these settings"])).most_common(1)[0][0].rstrip(".")
             table = "draw" if self.data is None else "data"
-            raise InputError(f"{table}: no variant was found with {sought}. Loosen the [{table}] settings.")
+            raise AuthorError(f"{table}: no variant was found with {sought}. Loosen the [{table}] settings.")
         return min(screened, key=lambda scored: scored[0])[1]
 
     def _draw(self, dice: Dice) -> Fields:
         draw = self.data.drawn if isinstance(self.data, Template) else self.family.draw
         if draw is None:
-            raise InputError(f"[data] is missing, and the family {self.name!r} draws none of its own. Add it.")
+            raise AuthorError(f"[data] is missing, and the family {self.name!r} draws none of its own. Add it.")
         return draw(dice, self.options, self.conventions)
 
     def _flaws(self, candidate: Candidate) -> list[str]:
@@ -144,7 +144,7 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
         if any(not -LARGEST <= number <= LARGEST for number in numbers_in(value)) or (
             step.label and not can_be_typed(keyed[-1], value)
         ):
-            raise InputError(
+            raise AuthorError(
                 f"The answer to the part {step.id!r} is too large, too small or too long to type. "
                 "Use milder data, fewer steps or a looser tolerance."
             )
@@ -157,4 +157,4 @@ def _check_agreement(step: Step, exact: Value, fast: Value) -> None:
     pairs = zip(numbers_in(exact), numbers_in(fast), strict=False)
     differs = isinstance(exact, (str, frozenset)) and exact != fast
     if differs or not all(math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-9) for a, b in pairs):
-        raise InputError(f"The part {step.id!r} is too sensitive to rounding to be marked. Use simpler data.")
+        raise AuthorError(f"The part {step.id!r} is too sensitive to rounding to be marked. Use simpler data.")

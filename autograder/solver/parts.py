@@ -6,9 +6,9 @@ from dataclasses import replace
 from fractions import Fraction
 from string import ascii_lowercase
 
-from autograder.errors import InputError
-from autograder.formula.values import decimal_places, numbers_in
-from autograder.problem.model import Step, upstream
+from autograder.core.errors import AuthorError
+from autograder.core.formula.values import decimal_places, numbers_in
+from autograder.core.problem.model import Step, upstream
 from autograder.solver.settings import Settings
 from autograder.solver.work import Work, matches
 
@@ -26,12 +26,12 @@ def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | No
         for pattern in patterns:
             if not any(matches(pattern, name) for name in work.askable):
                 ids = ", ".join(work.askable[:_IDS_LISTED]) + (", ..." if len(work.askable) > _IDS_LISTED else "")
-                raise InputError(f"{where}: no part matches {pattern!r}. The parts are: {ids}.")
+                raise AuthorError(f"{where}: no part matches {pattern!r}. The parts are: {ids}.")
 
     asked = [_as_set(work, work.steps[name], settings, log_base) for name in work.askable if work.asks(name)]
     weights = sum(step.points for step in asked)
     if not weights:
-        raise InputError("No asked part has any weight. Ask a part, or give one a weight above 0.")
+        raise AuthorError("No asked part has any weight. Ask a part, or give one a weight above 0.")
     scale = Fraction(1) if settings.points is None else settings.points / weights
     parts = {
         step.id: replace(step, label=f"{number}{letters(index)}", points=step.points * scale)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
-from autograder.formula.reader import Unreadable
-from autograder.formula.tree import Expr
-from autograder.formula.values import Number, Undefined, Value, is_zero, numbers_in, single
-from autograder.grading.carry import rounded
-from autograder.grading.kinds import KINDS
-from autograder.grading.verdict import best_match
-from autograder.problem.model import Step
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.tree import Expr
+from autograder.core.formula.values import Number, Undefined, Value, is_zero, numbers_in, single
+from autograder.core.kinds import KINDS
+from autograder.core.marking.carry import rounded
+from autograder.core.marking.judge import best_match
+from autograder.core.problem.model import Step
 from autograder.solver.work import Work
 
 SMALLEST_KEY = Fraction(5, 1000)

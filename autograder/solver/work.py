@@ -8,12 +8,12 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from autograder.errors import InputError
-from autograder.formula.evaluate import evaluate
-from autograder.formula.tree import Expr, Like, tree_of
-from autograder.formula.values import Undefined, Value, alternatives, single
-from autograder.problem.blocks import Block
-from autograder.problem.model import Mistake, Step
+from autograder.core.errors import AuthorError
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.tree import Expr, Like, Symbolic, tree_of
+from autograder.core.formula.values import Undefined, Value, alternatives, single
+from autograder.core.problem.blocks import Block
+from autograder.core.problem.model import Mistake, Step
 
 NO_MISTAKES: Mapping[Mistake, Like] = {}
 
@@ -31,7 +31,7 @@ def matches(pattern: str, part: str) -> bool:
 def _kind_of(value: Value) -> str:
     if isinstance(value, tuple):
         return "matrix" if value and isinstance(value[0], tuple) else "vector"
-    if isinstance(value, Expr):
+    if isinstance(value, Symbolic):
         return "line" if value.tree[0] == "equation" else "expression"
     return "set" if isinstance(value, frozenset) else "choice" if isinstance(value, str) else "number"
 
@@ -85,11 +85,13 @@ class Work:
     ) -> Expr:
         """Define a step that is never asked. The solution shows it if it has a symbol."""
         if name in self.steps:
-            raise InputError(f"Two parts have the id {name!r}. Rename one of the columns, values or parts behind them.")
+            raise AuthorError(
+                f"Two parts have the id {name!r}. Rename one of the columns, values or parts behind them."
+            )
         try:
             self.valid[name] = self.values(formula)
         except Undefined as reason:
-            raise InputError(f"The part {name!r} has no value for this data: {reason}.") from None
+            raise AuthorError(f"The part {name!r} has no value for this data: {reason}.") from None
         first = self.valid[name][0]
         self._first[name] = single(first)
         self.mistakes.update({mistake.id: mistake for mistake in mistakes})

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.practice.library import MAX_SEED, NoSuchProblem
 from autograder.web import practice_api, practice_pages
 from autograder.web.issuing import Issuer, Withheld

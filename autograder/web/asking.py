@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from autograder.grading.kinds import KINDS
-from autograder.grading.kinds.choices import options_of
-from autograder.problem.model import Problem, Step
+from autograder.core.kinds import KINDS
+from autograder.core.kinds.choices import options_of
+from autograder.core.problem.model import Problem, Step
 from autograder.render import html
 from autograder.render.blocks import html_blocks
 from autograder.render.handout import show_problem

@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 
 from starlette.datastructures import ImmutableMultiDict
 
-from autograder.formula.reader import Unreadable
-from autograder.formula.text import literal
-from autograder.grading.kinds import KINDS
-from autograder.grading.kinds.choices import options_of
-from autograder.grading.result import PartResult
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.text import literal
+from autograder.core.kinds import KINDS
+from autograder.core.kinds.choices import options_of
+from autograder.core.marking.result import PartResult
+from autograder.core.problem.model import Problem, Step
 from autograder.practice.attempt import sign_and_words
 from autograder.practice.reading import how_read
-from autograder.problem.model import Problem, Step
 from autograder.render.handout import ShownPart, ShownProblem, show_problem
 from autograder.web.tables import Place, places
 

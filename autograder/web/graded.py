@@ -18,20 +18,19 @@ from typing import Annotated, Any
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, HTTPException, Request
 
-from autograder.course import links
-from autograder.course.disclosure import Disclosure, closed_because, marks_disclosure, solution_disclosure
-from autograder.course.history import History
-from autograder.course.overlap import ingredients
-from autograder.course.records import Attempt, Records, Standing
-from autograder.course.records.database import StorageError
-from autograder.course.records.store import now
-from autograder.course.release import Release, Seat
-from autograder.course.standing import standing_of
-from autograder.errors import InputError
-from autograder.grading.answer_names import Names
-from autograder.grading.policy import days_late
+from autograder.core.answers.part_names import Names
+from autograder.core.errors import InputError
+from autograder.core.problem.model import Problem, Sheet
+from autograder.core.rules.policy import days_late
+from autograder.practice.overlap import ingredients
 from autograder.practice.reading import how_read
-from autograder.problem.model import Problem, Sheet
+from autograder.release.disclosure import Disclosure, closed_because, marks_disclosure, solution_disclosure
+from autograder.release.manifest import Release, Seat
+from autograder.release.records import Attempt, Records, Standing, links
+from autograder.release.records.database import StorageError
+from autograder.release.records.history import History
+from autograder.release.records.standing import standing_of
+from autograder.release.records.store import now
 from autograder.web.live_report import LiveReport
 from autograder.web.refused_work import capped_records
 

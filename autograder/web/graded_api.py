@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from autograder.course.lone_problem import as_typed
-from autograder.course.release import Seat
-from autograder.grading.key import sheet_key
-from autograder.problem.model import Problem, Sheet
+from autograder.core.marking.key import sheet_key
+from autograder.core.problem.model import Problem, Sheet
+from autograder.practice.lone_problem import as_typed
+from autograder.release.manifest import Seat
 from autograder.web import graded_models as models
 from autograder.web.asking import asked_problem
 from autograder.web.graded import Served, answer_file, by_label

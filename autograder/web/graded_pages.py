@@ -11,9 +11,9 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from autograder.course.disclosure import local_text
-from autograder.course.release import Seat
-from autograder.problem.model import Sheet
+from autograder.core.problem.model import Sheet
+from autograder.release.disclosure import local_text
+from autograder.release.manifest import Seat
 from autograder.render.handout import show_sheet, verdict
 from autograder.render.points import points_text
 from autograder.web.form import answers_in, build_form

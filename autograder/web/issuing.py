@@ -10,9 +10,9 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, HTTPException, Request
 
 from autograder.bank.source import Entry
+from autograder.core.problem.model import Problem
 from autograder.practice.library import Library, Variant, fresh_seed
 from autograder.practice.topics import Topic
-from autograder.problem.model import Problem
 from autograder.web.limits import Limits, Rate
 
 Withheld = Callable[[Problem], bool]

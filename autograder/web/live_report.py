@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from anyio import CapacityLimiter
 
-from autograder.course.records import Records
+from autograder.release.records import Records
 
 _STUDENTS_A_SECOND = 20  # a class of 600 has a new report at most every 30 seconds
 
@@ -21,7 +21,7 @@ class LiveReport:
 
     def page(self, records: Records) -> bytes:
         """Call it under `one_at_a_time`."""
-        from autograder.course.report import report_page  # it loads numpy
+        from autograder.release.report import report_page  # it loads numpy
 
         if self._page and self._clock() < self._stands_until:
             return self._page

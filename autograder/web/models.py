@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
 
-from autograder.grading.result import Status
+from autograder.core.marking.result import Status
 from autograder.practice.library import MAX_SEED
 
 Seed = Annotated[int, Field(ge=-MAX_SEED, le=MAX_SEED, description="The same variant as `--seed` gives.")]

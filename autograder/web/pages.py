@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from autograder.problem.blocks import Block
+from autograder.core.problem.blocks import Block
 from autograder.render.blocks import html_blocks
 from autograder.render.templating import html_environment
 from autograder.resources import shipped

@@ -10,7 +10,7 @@ from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
-from autograder.grading.result import PartResult
+from autograder.core.marking.result import PartResult
 from autograder.practice.attempt import all_right, mark_practice, sign_and_words
 from autograder.practice.hints import hint
 from autograder.practice.library import MAX_SEED, Variant

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from autograder.course.records import Records
-from autograder.course.records.database import Database
-from autograder.course.records.store import Store
-from autograder.course.release import Release
-from autograder.grading.answer_file import MAX_FILE_BYTES
+from autograder.core.answers.answer_file import MAX_FILE_BYTES
+from autograder.release.manifest import Release
+from autograder.release.records import Records
+from autograder.release.records.database import Database
+from autograder.release.records.store import Store
 
 MOST_KEPT = 20  # for each student
 

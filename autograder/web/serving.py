@@ -20,8 +20,8 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
     """Practice, and with a release its graded work too."""
     if release is None:
         return create_app()
-    from autograder.course.records import open_records
-    from autograder.course.release import Release
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
     from autograder.web import graded_api, graded_pages
     from autograder.web.graded import Course
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autograder.formula.text import literal
-from autograder.problem.model import Problem
+from autograder.core.formula.text import literal
+from autograder.core.problem.model import Problem
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@ import pickle
 import pytest
 
 from autograder.bank import fingerprint, list_bank, load_assignment, load_problem
-from autograder.errors import InputError
-from autograder.families import family_names
-from autograder.grading.key import key_answers, sheet_key
-from autograder.grading.marking import mark_sheet
+from autograder.bank.catalogue import family_names
+from autograder.core.errors import InputError
+from autograder.core.marking.key import key_answers, sheet_key
+from autograder.core.marking.marker import mark_sheet
 
 ASSIGNMENT = """
 title = "Homework"

@@ -7,8 +7,8 @@ from pypdf import PdfReader
 
 from autograder.bank.assignment import ready_assignments
 from autograder.cli import main
-from tests.course.homework import FIRST, SECOND, Homework
 from tests.programs import require
+from tests.release.homework import FIRST, SECOND, Homework
 
 FAMILIES = ["split-table", "perceptron-trace", "gradient-step", "svm-alphas"]
 

@@ -3,7 +3,7 @@ import re
 from pathlib import Path
 
 import autograder
-from autograder.course import building
+from autograder.release.build import building
 from tests.programs import require
 
 

@@ -7,8 +7,8 @@ import pytest
 import tomllib
 
 from autograder.bank import list_bank
+from autograder.bank.catalogue import family_names
 from autograder.bank.source import source_of
-from autograder.families import family_names
 from tests.programs import require
 
 ROOT = Path(__file__).parents[2]

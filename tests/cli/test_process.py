@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.course.homework import FIRST, Homework
+from tests.release.homework import FIRST, Homework
 
 AUTOGRADER = [sys.executable, "-m", "autograder"]
 HEAVY = {"sympy", "numpy", "pydantic", "jinja2", "rich", "openpyxl", "markdown_it", "pypdf"}
@@ -38,7 +38,7 @@ def test_quick_commands_import_nothing_heavy(homework):
 
 
 def test_the_grader_imports_without_the_rest():
-    assert not imported_by("-c", "import autograder.grading.marking") & {*HEAVY, "click"}
+    assert not imported_by("-c", "import autograder.core.marking.marker") & {*HEAVY, "click"}
 
 
 def test_output_is_utf8_under_an_ascii_locale(homework):

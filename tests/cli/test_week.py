@@ -10,8 +10,8 @@ import math
 from fractions import Fraction
 from pathlib import Path
 
-from autograder.course.release import Release
-from autograder.course.starter import sample_roster
+from autograder.release.manifest import Release
+from autograder.release.samples.starter import sample_roster
 
 ASSIGNMENT = """\
 title = "Homework 3"
@@ -96,7 +96,7 @@ def scores():
 
 
 def test_the_week(run, monkeypatch):
-    monkeypatch.setattr("autograder.course.building.new_secret", lambda: "5" * 64)
+    monkeypatch.setattr("autograder.release.build.building.new_secret", lambda: "5" * 64)
     build = ("build", write("homework.toml", ASSIGNMENT), "--roster", "roster.csv", "--out", "release", "--no-pdf")
     write("roster.csv", sample_roster(7))
     run(*build, "--spares", 2)

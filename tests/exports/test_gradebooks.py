@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tests.course.records.course import ASSIGNMENT, RIGHT, SLIP, Course
+from tests.release.records.course import ASSIGNMENT, RIGHT, SLIP, Course
 
 ROSTER = "name,email,sid\n" + "".join(f"Sample Student {n:02},s{n}@example.edu,00{n}\n" for n in range(1, 7))
 CANVAS = """\

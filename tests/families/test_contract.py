@@ -7,15 +7,15 @@ import numpy as np
 import pytest
 import tomllib
 
+from autograder.bank.catalogue import family_names
 from autograder.bank.source import source_of
-from autograder.families import family_names
-from autograder.formula.values import numbers_in
-from autograder.grading.key import key_answers, solution_json
-from autograder.grading.kinds import KINDS
-from autograder.grading.marking import mark_problem
-from autograder.grading.simulate import careful_answers, mistaken_answers
-from autograder.problem.frozen import problem_from_json, problem_to_json
-from autograder.problem.working import worked_steps
+from autograder.core.formula.values import numbers_in
+from autograder.core.kinds import KINDS
+from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.marker import mark_problem
+from autograder.core.marking.simulate import careful_answers, mistaken_answers
+from autograder.core.problem.frozen import problem_from_json, problem_to_json
+from autograder.solver.working import worked_steps
 from tests.families.variants import NAMES, oracle_of, source, variants
 
 SEEDS = int(os.environ.get("CONTRACT_SEEDS", 10))

@@ -3,8 +3,8 @@
 import pytest
 
 from autograder.bank import load_problem
-from autograder.grading.key import key_answers
-from autograder.grading.marking import mark_problem
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
 
 PRINTED = {
     "ucla-weather": {

@@ -2,9 +2,9 @@
 
 import pytest
 
-from autograder.errors import InputError
-from autograder.grading.key import key_answers
-from autograder.grading.marking import mark_problem
+from autograder.core.errors import InputError
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
 from tests.families.variants import problem
 
 XOR = {"x": [[0, 0], [1, 1], [0, 1], [1, 0]], "y": [1, 1, -1, -1]}

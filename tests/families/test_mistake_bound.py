@@ -3,10 +3,10 @@
 import pytest
 
 from autograder.bank import load_problem
-from autograder.errors import InputError
-from autograder.formula.plain import plain
-from autograder.grading.key import key_answers
-from autograder.grading.marking import mark_problem
+from autograder.core.errors import InputError
+from autograder.core.formula.plain import plain
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
 from tests.families.variants import problem, variants
 
 CMU = {"x": [[1, -1], [0, 2], [4, 0]], "y": [1, -1, 1]}

@@ -16,9 +16,9 @@ import autograder
 from autograder import authoring
 from autograder.bank import list_bank, load_problem
 from autograder.bank.fairness import fairness
-from autograder.course.starter import sample_roster
-from autograder.course.workers import ITEMS_PER_PROCESS
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.release.samples.starter import sample_roster
+from autograder.release.workers import ITEMS_PER_PROCESS
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "new-family.md").read_text(encoding="utf-8")
 (CODE,), (COMMANDS,), (RANDOM, FIXED, ENTRY_POINT) = (

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from autograder.bank import load_problem
-from autograder.errors import InputError
-from autograder.formula.evaluate import evaluate
-from autograder.formula.values import numbers_in
-from autograder.grading.marking import mark_problem
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Figure
+from autograder.core.errors import InputError
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.values import numbers_in
+from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Figure
 from tests.families.oracles import floats
 from tests.families.variants import problem
 

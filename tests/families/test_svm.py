@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.linear_system import inner
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
 from autograder.families.separator import Overlap, widest
-from autograder.formula.linear_system import inner
-from autograder.grading.key import key_answers
-from autograder.grading.marking import mark_problem
-from autograder.problem.working import worked_steps
+from autograder.solver.working import worked_steps
 from tests.families.variants import problem
 
 QUADRATIC = {"type": "polynomial", "degree": 2, "c": 1}

@@ -9,10 +9,10 @@ import pytest
 import tomllib
 
 from autograder.bank import load_problem
-from autograder.errors import InputError
-from autograder.grading.key import key_answers
-from autograder.grading.marking import mark_problem
-from autograder.problem.figure import Circle, Figure
+from autograder.core.errors import InputError
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.figure import Circle, Figure
 from tests.families.trees.marks import marked
 from tests.families.variants import problem
 from tests.grading.typed import match, part, verdict

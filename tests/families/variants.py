@@ -4,8 +4,8 @@ from functools import cache
 from importlib import import_module
 
 from autograder.bank import list_bank, load_problem
+from autograder.bank.catalogue import family_names
 from autograder.bank.source import source_of
-from autograder.families import family_names
 
 
 def oracle_of(family):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.files.paths import MAX_NAME_LENGTH, safe_name, write_atomically
 
 

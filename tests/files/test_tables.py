@@ -3,7 +3,7 @@ import csv
 import openpyxl
 import pytest
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.files import grid
 from autograder.files.tables import read_table, write_csv
 

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.files.text import read_bytes, read_text, read_toml
 
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from autograder.formula.evaluate import evaluate
-from autograder.formula.plain import plain
-from autograder.formula.reader import read_condition, read_formula
-from autograder.formula.tree import tree_of
-from autograder.formula.values import Undefined
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.plain import plain
+from autograder.core.formula.reader import read_condition, read_formula
+from autograder.core.formula.tree import tree_of
+from autograder.core.formula.values import Undefined
 
 POINT = {"x1": Fraction(3, 7), "theta0": Fraction(-5, 2)}
 LEAVES = (

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from autograder.formula.evaluate import evaluate
-from autograder.formula.polynomial import NotPolynomial, expand
-from autograder.formula.reader import Unreadable, read_condition, read_formula
-from autograder.formula.reader.limits import MAX_CHAIN, MAX_DIGITS, MAX_LENGTH, MAX_NESTING
-from autograder.formula.values import Undefined, decimal_places
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.polynomial import NotPolynomial, expand
+from autograder.core.formula.reader import Unreadable, read_condition, read_formula
+from autograder.core.formula.reader.limits import MAX_CHAIN, MAX_DIGITS, MAX_LENGTH, MAX_NESTING
+from autograder.core.formula.values import Undefined, decimal_places
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.errors import InputError
-from autograder.grading.answer_file import MAX_FILE_BYTES, MAX_LINES, MAX_NOTES, Matched, parse_answers
-from autograder.grading.answer_writing import write_answers
-from autograder.grading.kinds import KINDS
-from autograder.problem.model import Problem, Sheet, Step
+from autograder.core.answers.answer_file import MAX_FILE_BYTES, MAX_LINES, MAX_NOTES, Matched, parse_answers
+from autograder.core.answers.writing import write_answers
+from autograder.core.errors import InputError
+from autograder.core.kinds import KINDS
+from autograder.core.problem.model import Problem, Sheet, Step
 
 
 def problem(number, kinds, options=("Outlook", "C#", "#1")):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.errors import InputError
-from autograder.grading.decoding import decode
+from autograder.core.answers.decoding import decode
+from autograder.core.errors import InputError
 
 TEXT = "student: Zoë Müller\n1a: 2 × 3 – 1\n"
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.formula.reader import Unreadable
-from autograder.formula.values import Gap
-from autograder.grading.kinds import KINDS
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.values import Gap
+from autograder.core.kinds import KINDS
 from tests.grading.typed import match, part, verdict
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.grading.kinds import KINDS
+from autograder.core.kinds import KINDS
 from tests.grading.typed import part, verdict
 
 LINE = part("line", "-0.8*x1 - 1.2*x2 + 1 = 0")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from autograder.formula.reader import limits
-from autograder.grading.answer_file import MAX_FILE_BYTES, parse_answers
-from autograder.grading.tolerance import describe
+from autograder.core.answers.answer_file import MAX_FILE_BYTES, parse_answers
+from autograder.core.formula.reader import limits
+from autograder.core.problem.tolerance import describe
 from tests.grading.typed import part, verdict
 
 GUIDE = (Path(__file__).parents[2] / "docs" / "students.md").read_text(encoding="utf-8")

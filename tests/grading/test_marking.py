@@ -5,10 +5,10 @@ import pytest
 
 from autograder.bank import load_problem
 from autograder.bank.source import source_of
-from autograder.grading.key import key_answers
-from autograder.grading.kinds import KINDS
-from autograder.grading.marking import mark_problem, mark_sheet
-from autograder.problem.model import Sheet
+from autograder.core.kinds import KINDS
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem, mark_sheet
+from autograder.core.problem.model import Sheet
 
 
 def issued(name, **settings):

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from autograder.grading.policy import days_late, read_policy
+from autograder.core.rules.policy import days_late, read_policy
 
 NEW_YORK = {"timezone": "America/New_York"}
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.grading.tolerance import careful, describe, is_coarse_rounding, within
+from autograder.core.problem.tolerance import careful, describe, is_coarse_rounding, within
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 KEYS = st.builds(lambda digits, shift: Decimal(digits).scaleb(-shift), st.integers(-(10**6), 10**6), st.integers(0, 9))

@@ -1,10 +1,10 @@
 """Mark one typed answer against a key, with no problem around it."""
 
-from autograder.formula.evaluate import evaluate
-from autograder.formula.reader import Unreadable, read_formula
-from autograder.formula.tree import tree_of
-from autograder.grading.kinds import KINDS
-from autograder.problem.model import Step
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.reader import Unreadable, read_formula
+from autograder.core.formula.tree import tree_of
+from autograder.core.kinds import KINDS
+from autograder.core.problem.model import Step
 
 
 def part(kind, key, tolerance=None, **spec):

@@ -4,14 +4,14 @@ from collections import defaultdict
 import pytest
 
 from autograder.bank.source import Entry, list_bank
-from autograder.grading.marking import mark_problem
+from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.figure import Line, Plot, Points, Region
 from autograder.practice.attempt import mark_practice
 from autograder.practice.hints import _LAST_RESORT, hint
 from autograder.practice.library import Library
 from autograder.practice.sketch import sketch
 from autograder.practice.topics import topics_of
-from autograder.problem.figure import Line, Plot, Points, Region
-from autograder.problem.working import worked_steps
+from autograder.solver.working import worked_steps
 
 LIBRARY = Library()
 ENTRIES = [entry for topic in LIBRARY.topics for entry in topic.entries]

@@ -1,6 +1,6 @@
 from autograder.bank import load_problem
-from autograder.formula.tex import BREAK
-from autograder.problem.working import worked_steps
+from autograder.core.formula.tex import BREAK
+from autograder.solver.working import worked_steps
 
 
 def working(name, step):

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from autograder.formula.build import constant
-from autograder.formula.text import literal, tex_text
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Circle, Figure, Label, Line, Node, Path, Plot, Points, Region
-from autograder.problem.model import Problem, Sheet, Step
+from autograder.core.formula.build import constant
+from autograder.core.formula.text import literal, tex_text
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Circle, Figure, Label, Line, Node, Path, Plot, Points, Region
+from autograder.core.problem.model import Problem, Sheet, Step
 
 HOSTILE = [
     r"\input{secret} & 100% #1 $5_a ^~ {x",

@@ -8,7 +8,7 @@ import pytest
 from rich.console import Console
 
 from autograder.bank import load_problem
-from autograder.problem.model import Sheet
+from autograder.core.problem.model import Sheet
 from autograder.render.pages import Addressee, Renderer
 from autograder.render.terminal import show_problem
 from autograder.resources import shipped

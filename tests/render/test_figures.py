@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.problem.figure import Circle, Label, Line, Node, Path, Plot, Points, Region
+from autograder.core.problem.figure import Circle, Label, Line, Node, Path, Plot, Points, Region
 from autograder.render import figures
 from autograder.render.figures.clipping import clip_line, clip_path, clip_polygon
 from autograder.render.figures.shapes import Box, Discs, Strokes, Text, extent

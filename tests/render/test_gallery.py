@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.families import family_names
+from autograder.bank.catalogue import family_names
 
 DOCS = Path(__file__).parents[2] / "docs"
 SECTIONS = (DOCS / "gallery.md").read_text(encoding="utf-8").split("\n## ")[1:]

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from autograder.bank import load_problem
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Figure
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Figure
 from autograder.render.boxes import answer_box
 from autograder.render.figures import draw, plot
 from autograder.render.handout import show_problem

@@ -6,9 +6,9 @@ from fractions import Fraction
 import pytest
 from rich.console import Console
 
-from autograder.errors import InputError
-from autograder.grading.result import PartResult, Result
-from autograder.problem.figure import Figure, Line, Node
+from autograder.core.errors import InputError
+from autograder.core.marking.result import PartResult, Result
+from autograder.core.problem.figure import Figure, Line, Node
 from autograder.render.pages import Addressee, Renderer
 from autograder.render.terminal import show_problem, show_result
 from tests.render.samples import HOSTILE, PLOT, gallery, sheet_of, step

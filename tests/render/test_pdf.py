@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
-from autograder.errors import InputError
-from autograder.formula.text import literal
+from autograder.core.errors import InputError
+from autograder.core.formula.text import literal
 from autograder.render import pdf
 from autograder.render.glyphs import missing_glyphs
 from autograder.render.pages import Addressee, Layout, Renderer

@@ -5,8 +5,8 @@ from fractions import Fraction
 import pytest
 
 from autograder.bank import load_assignment, load_problem
-from autograder.course import sample_class, starter
-from autograder.problem.model import Sheet
+from autograder.core.problem.model import Sheet
+from autograder.release.samples import sample_class, starter
 from autograder.render import handout
 from autograder.render.pages import Addressee, Renderer
 from tests.render.samples import sheet_of, step

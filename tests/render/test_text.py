@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.formula.text import literal, tex_text
+from autograder.core.formula.text import literal, tex_text
 from autograder.render import html, latex
 from autograder.render.glyphs import escape, missing_glyphs
 from autograder.render.plain import plain_text

@@ -2,9 +2,9 @@ import math
 
 import pytest
 
-from autograder.formula.evaluate import evaluate
-from autograder.formula.plain import plain
-from autograder.formula.reader import read_formula
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.plain import plain
+from autograder.core.formula.reader import read_formula
 from autograder.solver.dice import Dice
 from autograder.solver.exact import EXACT, closed_form, key_tree, tidy
 

@@ -12,41 +12,33 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from autograder.course.answer_forms import blank_answers
-from autograder.course.destinations import check_destination
-from autograder.course.records import Records, open_records
-from autograder.course.release import Release, Seat
-from autograder.course.workers import Progress, no_progress
-from autograder.errors import InputError
+from autograder.core.answers.part_names import fold
+from autograder.core.errors import InputError
+from autograder.core.problem.frozen import sheet_to_json
+from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope import scripts
 from autograder.exports.gradescope.runtime.contents import INDEX, variant_file
 from autograder.exports.gradescope.runtime.seats import sid_key
 from autograder.exports.gradescope.worksheet import worksheet_html
 from autograder.exports.zips import add_file
 from autograder.files.paths import write_atomically
-from autograder.grading.answer_names import fold
-from autograder.problem.frozen import sheet_to_json
-from autograder.problem.model import Sheet
+from autograder.release.build.answer_forms import blank_answers
+from autograder.release.destinations import check_destination
+from autograder.release.manifest import Release, Seat
+from autograder.release.records import Records, open_records
+from autograder.release.workers import Progress, no_progress
 from autograder.render.plain import plain_text
 
 # Gradescope's word for each value of the policy's `show_marks`.
 _VISIBILITY = {"now": "visible", "after-due": "after_due_date", "never": "hidden"}
-_GRADER = (
-    "errors.py",
-    "formula",
-    "problem",
-    "grading",
-    "course/format_check.py",
-    "course/variant_code.py",
-    "exports/gradescope/runtime",
-)
+_GRADER = ("core", "exports/gradescope/runtime")
 # Loaded only for an upload that is more than one text file, so that it is unpacked as `grade` unpacks it.
 _FILE_READERS = (
     "files",
-    "course/roster",
-    *(f"course/submissions/{name}.py" for name in ("walking", "forms", "downloads", "times")),
+    "release/roster",
+    *(f"release/intake/{name}.py" for name in ("walking", "forms", "downloads", "times")),
 )
-_BARE_PACKAGES = ("", "course/", "course/submissions/", "exports/", "exports/gradescope/")
+_BARE_PACKAGES = ("", "release/", "release/intake/", "exports/", "exports/gradescope/")
 
 
 @dataclass(frozen=True)

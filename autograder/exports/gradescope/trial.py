@@ -15,7 +15,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.exports.gradescope.runtime.contents import INDEX
 from autograder.exports.gradescope.scripts import PYTHON_FLAGS
 from autograder.files.paths import write_atomically

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from markdown_it.token import Token
 
+from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.figure import Figure, Node, Plot, Points
+from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope.runtime.results import escape, paragraphs, table
-from autograder.problem.blocks import Block, Table
-from autograder.problem.figure import Figure, Node, Plot, Points
-from autograder.problem.model import Sheet
 from autograder.render.handout import ShownPart, ShownProblem, show_sheet
 from autograder.render.markdown import HtmlWriter
 from autograder.render.plain import plain_maths

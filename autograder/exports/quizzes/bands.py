@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from autograder.formula.values import Gap, Number, decimal_places, round_half_up
-from autograder.grading.tolerance import NEAR_CANCELLED_ZERO, NEAR_ZERO, Tolerance, allowances, within
+from autograder.core.formula.values import Gap, Number, decimal_places, round_half_up
+from autograder.core.problem.tolerance import NEAR_CANCELLED_ZERO, NEAR_ZERO, Tolerance, allowances, within
 
 _NEARLY_ONE = 1 - Fraction(1, 7**7)
 

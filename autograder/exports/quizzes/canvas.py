@@ -15,13 +15,13 @@ from fractions import Fraction
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
+from autograder.core.formula.values import number_text, round_half_up
+from autograder.core.problem.model import Sheet, upstream
 from autograder.exports.quizzes.fields import Choice, Field, NotCarried, Number, Part
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
 from autograder.exports.quizzes.pools import Pool, Variant
 from autograder.exports.quizzes.qti import PLACES, add_item, manifest
 from autograder.exports.zips import add_file
-from autograder.formula.values import number_text, round_half_up
-from autograder.problem.model import Sheet, upstream
 from autograder.render.plain import plain_maths
 
 LIMITS = (

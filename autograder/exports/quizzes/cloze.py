@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from autograder.core.formula.values import number_text
 from autograder.exports.quizzes.bands import Band
 from autograder.exports.quizzes.fields import Choice, Field, Number, Ticks
 from autograder.exports.quizzes.markup import Page, text
-from autograder.formula.values import number_text
 
 _HEAVIEST = 9999  # of a question; Moodle stores a mark in five whole digits
 _LOOKS_LIKE_A_GAP = re.compile(r"\{(?=[0-9.]*:[A-Za-z_]+:|#)")

@@ -7,13 +7,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-from autograder.course.destinations import check_destination
-from autograder.course.records import open_records
-from autograder.course.release import Release
-from autograder.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.exports.quizzes import canvas, moodle
 from autograder.exports.quizzes.pools import Pool, pools_of
 from autograder.files.paths import write_atomically
+from autograder.release.destinations import check_destination
+from autograder.release.manifest import Release
+from autograder.release.records import open_records
 
 Site = Literal["moodle", "canvas"]
 _SUFFIXES = (".xml", ".zip")
@@ -34,17 +34,17 @@ def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
     release = Release.open(root)
     check_destination(release.folders, out, "keys", _SUFFIXES)
     if out.exists() and out.resolve().is_relative_to(root.resolve()) and out.suffix.lower() not in _SUFFIXES:
-        raise InputError(f"{out} is one of the release's own files. Give -o the name of a new file.")
+        raise StaffError(f"{out} is one of the release's own files. Give -o the name of a new file.")
     codes = list(dict.fromkeys([*release.spares, *(seat.variant for seat in release.seats)]))
     if not codes:
-        raise InputError(f"{root} has no variants. Build it with a roster first.")
+        raise StaffError(f"{root} has no variants. Build it with a roster first.")
     with open_records(release) as records:
         pools = pools_of(map(records.sheet, codes), most, moodle.fit if site == "moodle" else canvas.fit)
         sheet, attempts = records.sheet(codes[0]), records.policy().attempts
     carried = [pool for pool in pools if pool.points]
     if not carried:
         reasons = "; ".join(f"{label}: {why}" for pool in pools for label, _, why in pool.changes())
-        raise InputError(
+        raise StaffError(
             f"No part of {root} fits a {site.title()} quiz ({reasons}). "
             "Ask for numbers or choices, or use `autograder export gradescope`."
         )

@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.text import literal
+from autograder.core.formula.values import Gap, Undefined, Value, decimal_places, numbers_in
+from autograder.core.kinds import KINDS
+from autograder.core.kinds.choices import option_text, options_of
+from autograder.core.marking.accepting import with_key
+from autograder.core.marking.carry import Carry
+from autograder.core.problem.model import Problem, Step, upstream
+from autograder.core.problem.tolerance import Tolerance, describe
 from autograder.exports.quizzes.bands import Band, bands_of, without_repeats
-from autograder.formula.evaluate import evaluate
-from autograder.formula.text import literal
-from autograder.formula.values import Gap, Undefined, Value, decimal_places, numbers_in
-from autograder.grading.accepting import with_key
-from autograder.grading.carry import Carry
-from autograder.grading.kinds import KINDS
-from autograder.grading.kinds.choices import option_text, options_of
-from autograder.grading.tolerance import Tolerance, describe
-from autograder.problem.model import Problem, Step, upstream
 
 NONE_OF_THESE = "None of these"
 _ASKS_FOR_ROWS = re.compile(r"by (?:their numbers|its number)")

@@ -11,9 +11,9 @@ from xml.etree import ElementTree
 
 from markdown_it.renderer import RendererHTML
 
-from autograder.problem.blocks import Block, Table
-from autograder.problem.figure import Figure, Node, Plot
-from autograder.problem.model import Problem
+from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.figure import Figure, Node, Plot
+from autograder.core.problem.model import Problem
 from autograder.render.figures import draw
 from autograder.render.figures.shapes import TYPE_SIZE, short
 from autograder.render.figures.svg import svg

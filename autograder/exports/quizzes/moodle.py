@@ -7,11 +7,11 @@ import html
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
+from autograder.core.problem.model import Problem
 from autograder.exports.quizzes.cloze import gap, outside_gaps, weights
 from autograder.exports.quizzes.fields import Number, Part
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
 from autograder.exports.quizzes.pools import Pool, Variant
-from autograder.problem.model import Problem
 from autograder.render.handout import ShownPart, show_problem
 
 LIMITS = (

@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from autograder.core.problem.model import Problem, Sheet
 from autograder.exports.quizzes.fields import NotCarried, Part, part_of
-from autograder.problem.model import Problem, Sheet
 
 # What a format makes of a part. It may raise `NotCarried`.
 Fit = Callable[[Part], Part]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from autograder.core.formula.text import tex_text
+from autograder.core.problem.model import Mistake
 from autograder.families.general.fields import LETTERS, NEW_LINE
 from autograder.families.general.questions import Data, Options, Question
-from autograder.formula.text import tex_text
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family, Fields
 from autograder.solver.work import Work
 

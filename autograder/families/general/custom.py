@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of
+from autograder.core.formula.tex import variable_tex
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Mistake
 from autograder.families.general.custom_data import Conventions, Data, Part
 from autograder.families.general.part_answers import MathsAnswers, WordAnswers
 from autograder.families.general.placeholders import PLACEHOLDER, filled, filled_plainly
 from autograder.families.general.scope import Scope, formula_text, is_name, name_of
-from autograder.formula.build import any_of
-from autograder.formula.tex import variable_tex
-from autograder.problem.blocks import Table
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family, Lesson
 from autograder.solver.work import Work
 

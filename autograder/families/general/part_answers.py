@@ -6,17 +6,17 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import constant, when
+from autograder.core.formula.polynomial import degree, expand
+from autograder.core.formula.tex import Printer
+from autograder.core.formula.text import literal
+from autograder.core.formula.tree import Expr, Symbolic, Tree
+from autograder.core.formula.values import Undefined, Value
 from autograder.families.general.custom_data import Part
 from autograder.families.general.placeholders import filled_plainly
 from autograder.families.general.scope import Scope, Unfit, formula_text, rank
 from autograder.families.points import feature_names
-from autograder.formula.build import constant, when
-from autograder.formula.polynomial import degree, expand
-from autograder.formula.tex import Printer
-from autograder.formula.text import literal
-from autograder.formula.tree import Expr, Tree
-from autograder.formula.values import Undefined, Value
 from autograder.solver.work import Work
 
 _ARRAYS: dict[int | None, str] = {0: "number", 1: "vector", 2: "matrix"}
@@ -130,7 +130,7 @@ class MathsAnswers:
         return formula
 
     def _kind_of(self, value: Value) -> str:
-        if isinstance(value, Expr):
+        if isinstance(value, Symbolic):
             return "line" if isinstance(value.tree, list) and value.tree[0] == "equation" else "expression"
         if isinstance(value, frozenset):
             return "set"

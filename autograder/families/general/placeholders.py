@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.plain import plain
+from autograder.core.formula.tex import Printer, is_rounded
+from autograder.core.formula.text import literal, tex_text
+from autograder.core.formula.tree import Tree
 from autograder.families.general.scope import Scope
-from autograder.formula.plain import plain
-from autograder.formula.tex import Printer, is_rounded
-from autograder.formula.text import literal, tex_text
-from autograder.formula.tree import Tree
 
 PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
 # As the Markdown reader finds maths: no space just inside single dollars, so that "$5 and $6" is money.

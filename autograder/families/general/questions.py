@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.families.general.fields import LETTERS, Id, Text, check_distinct
 from autograder.solver.dice import Dice
 from autograder.solver.family import Fields, Lesson, Template

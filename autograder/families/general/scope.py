@@ -11,16 +11,16 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from autograder.errors import InputError
-from autograder.formula.build import constant, dot, given, item, named, result_of, substitute, vector
-from autograder.formula.evaluate import evaluate
-from autograder.formula.reader import Unreadable, read_condition, read_formula
-from autograder.formula.reader.functions import ADVERTISED
-from autograder.formula.reader.readings import normalised
-from autograder.formula.reader.tokens import tokens_of
-from autograder.formula.tex import variable_tex
-from autograder.formula.tree import LEAVES, Expr, Tree, names_in
-from autograder.formula.values import Undefined, Value, map_numbers, numbers_in, round_half_up
+from autograder.core.errors import InputError
+from autograder.core.formula.build import constant, dot, given, item, named, result_of, substitute, vector
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.reader import Unreadable, read_condition, read_formula
+from autograder.core.formula.reader.functions import ADVERTISED
+from autograder.core.formula.reader.readings import normalised
+from autograder.core.formula.reader.tokens import tokens_of
+from autograder.core.formula.tex import variable_tex
+from autograder.core.formula.tree import LEAVES, Expr, Tree, names_in
+from autograder.core.formula.values import Undefined, Value, map_numbers, numbers_in, round_half_up
 from autograder.solver.family import Redraw
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import Field, TypeAdapter, ValidationError, model_serializer, model_validator
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.families.general.fields import Text
 from autograder.families.general.scope import Formula, Scope, Unfit
 from autograder.solver.dice import Dice

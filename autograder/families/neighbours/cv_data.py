@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, model_validator
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from autograder.families.neighbours import search
 from autograder.families.neighbours.folds import doubtful, missed, trials
 from autograder.families.neighbours.voting import SHAPES, Labels, Voting

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from autograder.core.formula.values import Number
+from autograder.core.problem.figure import Circle, Figure, Line, Mark, Path, Plot, Point, Points, Region, Stroke
 from autograder.families.neighbours.search import Metric, Queried, remoteness
 from autograder.families.neighbours.voronoi import Voronoi
 from autograder.families.neighbours.voting import label_marks, series_order
 from autograder.families.points import plane, plot_around
-from autograder.formula.values import Number
-from autograder.problem.figure import Circle, Figure, Line, Mark, Path, Plot, Point, Points, Region, Stroke
 
 Rows = Sequence[Sequence[Fraction]]
 

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.algorithms.neighbours import nearest, vote
+from autograder.core.formula.arithmetic import FAST
+from autograder.core.formula.values import Undefined
 from autograder.families.neighbours.search import Coordinates, remoteness
 from autograder.families.neighbours.voting import Voting
-from autograder.formula.arithmetic import FAST
-from autograder.formula.neighbours import nearest, vote
-from autograder.formula.values import Undefined
 
 
 @dataclass(frozen=True)

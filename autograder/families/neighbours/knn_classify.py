@@ -8,14 +8,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of, given, named
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.tree import Expr, call
 from autograder.families.neighbours import search
 from autograder.families.neighbours.drawings import class_scatter, neighbourhoods
 from autograder.families.neighbours.voting import SHAPES, Labels, Voting, classes_of, state_vote, tie_advice
 from autograder.families.points import point_tex, points_table
-from autograder.formula.build import any_of, given, named
-from autograder.formula.text import listing, literal
-from autograder.formula.tree import Expr, call
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Lesson, Redraw
 from autograder.solver.work import Work

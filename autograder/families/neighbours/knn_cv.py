@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import combinations
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of, argmax, argmin, mean, named, set_of, total
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Mistake
 from autograder.families.neighbours import search
 from autograder.families.neighbours.cv_data import Data, Options, draw
 from autograder.families.neighbours.drawings import class_scatter, decision_regions
 from autograder.families.neighbours.folds import Trial, doubtful, missed, trials
 from autograder.families.neighbours.voting import Voting, state_vote, tie_advice
 from autograder.families.points import point_numbers, points_table
-from autograder.formula.build import any_of, argmax, argmin, mean, named, set_of, total
-from autograder.formula.text import listing, literal
-from autograder.formula.tree import Expr, Like, call
-from autograder.problem.blocks import Table
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 

@@ -7,13 +7,13 @@ from typing import Literal
 
 from pydantic import Field
 
+from autograder.core.formula.arithmetic import FAST
+from autograder.core.formula.build import any_of, given, named, total, when
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.problem.model import Mistake
 from autograder.families.neighbours import search
 from autograder.families.neighbours.drawings import regression_curves, target_scatters
 from autograder.families.points import maths, point_tex, points_table
-from autograder.formula.arithmetic import FAST
-from autograder.formula.build import any_of, given, named, total, when
-from autograder.formula.tree import Expr, Like, call
-from autograder.problem.model import Mistake
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Family, Lesson, Redraw
 from autograder.solver.work import Work

@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import given, named, sqrt, total, worked
+from autograder.core.formula.text import listing
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.formula.values import Undefined
+from autograder.core.problem.model import Mistake
 from autograder.families.points import Dataset, Vector, as_list, point_tex
-from autograder.formula.build import given, named, sqrt, total, worked
-from autograder.formula.text import listing
-from autograder.formula.tree import Expr, Like, call
-from autograder.formula.values import Undefined
-from autograder.problem.model import Mistake
 from autograder.solver.family import Fields
 from autograder.solver.work import Work
 

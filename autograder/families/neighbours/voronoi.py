@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, product
 
+from autograder.core.problem.figure import Point
 from autograder.families.neighbours.search import Metric
-from autograder.problem.figure import Point
 
 Polygon = tuple[Point, ...]
 Range = tuple[float, float]

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.values import Number
+from autograder.core.problem.figure import Mark
 from autograder.families.neighbours.search import Search
 from autograder.families.points import class_marks
 from autograder.families.spelling import by_value, one_spelling
-from autograder.formula.text import listing, literal
-from autograder.formula.values import Number
-from autograder.problem.figure import Mark
 from autograder.solver.family import Word
 from autograder.solver.work import Work
 

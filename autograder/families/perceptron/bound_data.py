@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from autograder.core.formula.linear_system import inner
 from autograder.families.points import Dataset, Sign, Vector
 from autograder.families.separator import Separator, widest
-from autograder.formula.linear_system import inner
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Fields, Lesson, Redraw
 

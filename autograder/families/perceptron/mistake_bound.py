@@ -4,7 +4,25 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import (
+    any_of,
+    dot,
+    given,
+    largest,
+    named,
+    norm,
+    result_of,
+    smallest,
+    sqrt,
+    vector,
+    worked,
+)
+from autograder.core.formula.linear_system import inner
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.tree import Expr, Like
+from autograder.core.problem.figure import Circle, Figure, Line, Mark
+from autograder.core.problem.model import Mistake
 from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, weight_names
 from autograder.families.perceptron.bound_data import Data, Options, draw
 from autograder.families.perceptron.separability import separability_steps
@@ -18,12 +36,6 @@ from autograder.families.points import (
     signed_marks,
 )
 from autograder.families.separator import Overlap, widest
-from autograder.formula.build import any_of, dot, given, largest, named, norm, result_of, smallest, sqrt, vector, worked
-from autograder.formula.linear_system import inner
-from autograder.formula.tex import value_tex
-from autograder.formula.tree import Expr, Like
-from autograder.problem.figure import Circle, Figure, Line, Mark
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family, Fields
 from autograder.solver.work import Work
 

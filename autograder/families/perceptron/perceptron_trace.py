@@ -8,15 +8,15 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.algorithms.perceptron import Visit, visits
+from autograder.core.formula.build import any_of, differs, dot, given, item, result_of, total, vector, when
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.formula.values import Undefined
+from autograder.core.problem.model import Mistake
 from autograder.families.perceptron.trace_data import Conventions, Data, Options, draw
 from autograder.families.perceptron.trace_text import explain, introduce
 from autograder.families.points import point_symbol, signed
-from autograder.formula.build import any_of, differs, dot, given, item, result_of, total, vector, when
-from autograder.formula.perceptron import Visit, visits
-from autograder.formula.tree import Expr, Like, call
-from autograder.formula.values import Undefined
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 

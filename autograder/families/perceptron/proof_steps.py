@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from functools import cache
 
+from autograder.core.formula.build import any_of
+from autograder.core.formula.text import listing, tex_text
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Mistake
 from autograder.families.general.fields import LETTERS
 from autograder.families.perceptron.proof_data import Options, Proof, ProofLine
 from autograder.files.text import read_toml
-from autograder.formula.build import any_of
-from autograder.formula.text import listing, tex_text
-from autograder.problem.blocks import Table
-from autograder.problem.model import Mistake
 from autograder.resources import shipped
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 
+from autograder.core.formula.build import named, set_of
+from autograder.core.formula.linear_system import combination, inner, whole_multiple
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.text import listing
+from autograder.core.problem.figure import Figure, Line, Mark, Path
+from autograder.core.problem.model import Mistake
 from autograder.families.perceptron.bound_data import Data
 from autograder.families.points import plane, plot_around, point_tex, signed_marks
 from autograder.families.separator import Overlap, Separator, widest
-from autograder.formula.build import named, set_of
-from autograder.formula.linear_system import combination, inner, whole_multiple
-from autograder.formula.tex import value_tex
-from autograder.formula.text import listing
-from autograder.problem.figure import Figure, Line, Mark, Path
-from autograder.problem.model import Mistake
 from autograder.solver.work import Work
 
 NEGATIVE_SIDE = Mistake("negative-side", "Those have a negative score. Compare each score's sign with the label.", True)

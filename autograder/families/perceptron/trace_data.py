@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
+from autograder.core.formula.algorithms.perceptron import MAX_PASSES, visits
 from autograder.families.points import Dataset, Sign, Vector
-from autograder.formula.perceptron import MAX_PASSES, visits
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Fields, Lesson, Redraw
 from autograder.solver.settings import Positive

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
+from autograder.core.formula.algorithms.perceptron import Visit
+from autograder.core.formula.tex import value_tex
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Figure, Line
 from autograder.families.points import maths, plot_around, points_table, signed, signed_column, signed_marks
-from autograder.formula.perceptron import Visit
-from autograder.formula.tex import value_tex
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Figure, Line
 from autograder.solver.work import Work
 
 Points = Sequence[Sequence[Fraction]]

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 
-from autograder.formula.build import any_of
-from autograder.formula.tree import Like
-from autograder.problem.figure import Figure, Line, Mark, Plot, Point, Region
-from autograder.problem.model import Mistake
+from autograder.core.formula.build import any_of
+from autograder.core.formula.tree import Like
+from autograder.core.problem.figure import Figure, Line, Mark, Plot, Point, Region
+from autograder.core.problem.model import Mistake
 from autograder.solver.dice import Dice
 from autograder.solver.work import Work
 

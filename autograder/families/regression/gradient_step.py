@@ -6,14 +6,14 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
 
+from autograder.core.formula.build import any_of, at, dot, given, item, variable, vector
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.tree import Expr, Like
+from autograder.core.formula.values import Number, decimal_text
+from autograder.core.problem.model import Mistake
 from autograder.families.points import maths, points_table
 from autograder.families.regression.descent_data import Conventions, Data, Options, draw
 from autograder.families.regression.loss import LOSSES, THETA, Loss, linear_tex, row_errors
-from autograder.formula.build import any_of, at, dot, given, item, variable, vector
-from autograder.formula.tex import value_tex
-from autograder.formula.tree import Expr, Like
-from autograder.formula.values import Number, decimal_text
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 

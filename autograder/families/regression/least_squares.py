@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
+from autograder.core.formula.build import dot, given, item, mean, named, result_of, sqrt, vector
+from autograder.core.formula.linear_system import inner
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.problem.figure import Figure, Line, Mark, Path, Points
+from autograder.core.problem.model import Mistake
 from autograder.families.points import maths, plane, plot_around, points_table
 from autograder.families.regression.least_squares_data import Data, Options, check_independent, draw
 from autograder.families.regression.loss import LOSSES, THETA, linear_tex, row_errors
-from autograder.formula.build import dot, given, item, mean, named, result_of, sqrt, vector
-from autograder.formula.linear_system import inner
-from autograder.formula.tex import value_tex
-from autograder.formula.tree import Expr, Like, call
-from autograder.problem.figure import Figure, Line, Mark, Path, Points
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family, Fields
 from autograder.solver.work import Work
 

@@ -7,12 +7,12 @@ from fractions import Fraction
 
 from pydantic import Field
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.arithmetic import FAST
+from autograder.core.formula.linear_system import inner, inverse_times
+from autograder.core.formula.plain import plain
+from autograder.core.formula.tree import Tree, tree_of
 from autograder.families.points import Dataset
-from autograder.formula.arithmetic import FAST
-from autograder.formula.linear_system import inner, inverse_times
-from autograder.formula.plain import plain
-from autograder.formula.tree import Tree, tree_of
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Fields, Lesson, Redraw
 

@@ -8,17 +8,17 @@ from typing import Literal
 
 from pydantic import Field, model_validator
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of, dot, equation, exp, given, named, total, variable, when, worked
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.tree import Expr, Like
+from autograder.core.formula.values import decimal_text
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Mistake
 from autograder.families.points import Vector, feature_names, maths, point_tex
 from autograder.families.regression import boundary_figures
 from autograder.families.regression.boundary_figures import AXES_SWAPPED, HALF_SCORE, INTERCEPT_SIGN
 from autograder.families.regression.loss import THETA, linear_tex
-from autograder.formula.build import any_of, dot, equation, exp, given, named, total, variable, when, worked
-from autograder.formula.tex import value_tex
-from autograder.formula.tree import Expr, Like
-from autograder.formula.values import decimal_text
-from autograder.problem.blocks import Table
-from autograder.problem.model import Mistake
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw
 from autograder.solver.work import Work

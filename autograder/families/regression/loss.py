@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from autograder.formula.build import dot, given, item, named, sign, total, vector, worked
-from autograder.formula.linear_system import Row
-from autograder.formula.tree import Expr, Like, call, names_in
+from autograder.core.formula.build import dot, given, item, named, sign, total, vector, worked
+from autograder.core.formula.linear_system import Row
+from autograder.core.formula.tree import Expr, Like, call, names_in
 from autograder.solver.work import Work
 
 LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]

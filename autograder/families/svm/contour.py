@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise, product
 
+from autograder.core.problem.figure import Figure, Path, Plot, Point
 from autograder.families.svm.kernels import Kernel, Polynomial, Rbf, Sigmoid
-from autograder.problem.figure import Figure, Path, Plot, Point
 
 CELLS = 36
 Knot = tuple[int, int]

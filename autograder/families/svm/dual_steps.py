@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from autograder.families.svm.alphas_data import Data
-from autograder.families.svm.margin import BIAS_SIGN, W
-from autograder.families.svm.optimum import Optimum, bias_range, biases
-from autograder.formula.build import (
+from autograder.core.formula.build import (
     any_of,
     given,
     item,
@@ -21,8 +18,11 @@ from autograder.formula.build import (
     when,
     worked,
 )
-from autograder.formula.tree import Expr, Like, call
-from autograder.problem.model import Mistake
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.problem.model import Mistake
+from autograder.families.svm.alphas_data import Data
+from autograder.families.svm.margin import BIAS_SIGN, W
+from autograder.families.svm.optimum import Optimum, bias_range, biases
 from autograder.solver.work import Work
 
 NOT_SUPPORT = Mistake("zero-alphas", "Those points have no say in w. Which alphas put a point into the sum?")

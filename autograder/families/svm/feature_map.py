@@ -10,13 +10,13 @@ from itertools import combinations_with_replacement
 
 from pydantic import Field, model_validator
 
+from autograder.core.formula.build import constant, given, named, sqrt, variable, vector
+from autograder.core.formula.linear_system import inner
+from autograder.core.formula.tex import BREAK, value_tex
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.problem.model import Mistake
 from autograder.families.points import Rows, feature_names, point_tex
 from autograder.families.svm.kernels import K, Kernel, Linear, Polynomial
-from autograder.formula.build import constant, given, named, sqrt, variable, vector
-from autograder.formula.linear_system import inner
-from autograder.formula.tex import BREAK, value_tex
-from autograder.formula.tree import Expr, Like, call
-from autograder.problem.model import Mistake
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw
 from autograder.solver.work import Work

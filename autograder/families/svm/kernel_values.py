@@ -8,15 +8,15 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from autograder.core.formula.arithmetic import FAST
+from autograder.core.formula.build import any_of, given, named, vector
+from autograder.core.formula.linear_system import inner
+from autograder.core.formula.text import listing
+from autograder.core.formula.tree import Expr
+from autograder.core.formula.values import decimal_text
+from autograder.core.problem.blocks import Table
 from autograder.families.points import Dataset, maths, point_symbol, points_table
 from autograder.families.svm.kernels import Kernel, Rbf, Sigmoid
-from autograder.formula.arithmetic import FAST
-from autograder.formula.build import any_of, given, named, vector
-from autograder.formula.linear_system import inner
-from autograder.formula.text import listing
-from autograder.formula.tree import Expr
-from autograder.formula.values import decimal_text
-from autograder.problem.blocks import Table
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw
 from autograder.solver.work import Work

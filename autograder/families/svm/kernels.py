@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from autograder.formula.build import dot, exp, given, named, sqrt, tanh, worked
-from autograder.formula.tex import value_tex
-from autograder.formula.tree import Expr, Like, call
-from autograder.problem.model import Mistake
+from autograder.core.formula.build import dot, exp, given, named, sqrt, tanh, worked
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.problem.model import Mistake
 from autograder.solver.family import Exact, Fields
 from autograder.solver.settings import Positive
 

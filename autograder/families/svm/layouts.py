@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
 
-from autograder.formula.linear_system import combination, solve_linear
+from autograder.core.formula.linear_system import combination, solve_linear
 from autograder.solver.dice import Dice
 from autograder.solver.family import Lesson, Redraw
 

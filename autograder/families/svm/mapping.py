@@ -7,11 +7,11 @@ from fractions import Fraction
 
 from pydantic import Field
 
+from autograder.core.formula.build import given, named, substitute, vector, when
+from autograder.core.formula.reader import Unreadable, read_condition, read_formula
+from autograder.core.formula.tex import formula_tex
+from autograder.core.formula.tree import Expr, Tree
 from autograder.families.points import feature_names
-from autograder.formula.build import given, named, substitute, vector, when
-from autograder.formula.reader import Unreadable, read_condition, read_formula
-from autograder.formula.tex import formula_tex
-from autograder.formula.tree import Expr, Tree
 from autograder.solver.family import Fields, Word
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal
 
+from autograder.core.formula.build import dot, equation, named, norm, sqrt, variable, vector
+from autograder.core.formula.tree import Expr
+from autograder.core.formula.values import Number
+from autograder.core.problem.figure import Figure, Line, Mark, Points
+from autograder.core.problem.model import Mistake
 from autograder.families.points import feature_names, plane, plot_around, signed_marks
-from autograder.formula.build import dot, equation, named, norm, sqrt, variable, vector
-from autograder.formula.tree import Expr
-from autograder.formula.values import Number
-from autograder.problem.figure import Figure, Line, Mark, Points
-from autograder.problem.model import Mistake
 from autograder.solver.family import Fields
 from autograder.solver.work import Work
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autograder.core.formula.build import any_of, gap, given, largest, mean, smallest, when
+from autograder.core.formula.linear_system import inner
+from autograder.core.formula.tree import Expr
+from autograder.core.formula.values import Gap, Number, number_text
 from autograder.families.points import point_numbers
 from autograder.families.svm.alphas_data import Data
-from autograder.formula.build import any_of, gap, given, largest, mean, smallest, when
-from autograder.formula.linear_system import inner
-from autograder.formula.tree import Expr
-from autograder.formula.values import Gap, Number, number_text
 from autograder.solver.work import Work
 
 FLOAT_PLAY = 1e-9

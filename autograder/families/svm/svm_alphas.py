@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of, dot, given, named, total
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.tree import Expr, Like
+from autograder.core.formula.values import Undefined
+from autograder.core.problem.model import Mistake
 from autograder.families.points import maths, point_tex, points_table, signed_column
 from autograder.families.svm.alphas_data import Data, Options, draw
 from autograder.families.svm.dual_steps import (
@@ -20,11 +25,6 @@ from autograder.families.svm.mapping import FeatureMap
 from autograder.families.svm.margin import Conventions, W, boundary_step, margin_marks, margin_step, scatter
 from autograder.families.svm.optimum import check_optimum
 from autograder.families.svm.through_kernel import NO_ALPHAS, SUM, solve_through_kernel
-from autograder.formula.build import any_of, dot, given, named, total
-from autograder.formula.tex import value_tex
-from autograder.formula.tree import Expr, Like
-from autograder.formula.values import Undefined
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 

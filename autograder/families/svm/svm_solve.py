@@ -8,7 +8,13 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of, dot, given, mean, norm, result_of, set_of, vector
+from autograder.core.formula.linear_system import Row, inner, solve_linear
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.text import listing
+from autograder.core.formula.tree import Expr, tree_of
+from autograder.core.problem.model import Mistake
 from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, sum_tex, weight_names
 from autograder.families.points import Dataset, Sign, maths, point_symbol, points_table, signed_column
 from autograder.families.separator import Overlap, Separator, widest
@@ -22,12 +28,6 @@ from autograder.families.svm.margin import (
     margin_step,
     scatter,
 )
-from autograder.formula.build import any_of, dot, given, mean, norm, result_of, set_of, vector
-from autograder.formula.linear_system import Row, inner, solve_linear
-from autograder.formula.tex import value_tex
-from autograder.formula.text import listing
-from autograder.formula.tree import Expr, tree_of
-from autograder.problem.model import Mistake
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Lesson, Redraw
 from autograder.solver.work import Work

@@ -5,7 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import given, named, result_of, total
+from autograder.core.formula.tree import Expr
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Points
+from autograder.core.problem.model import Mistake
 from autograder.families.points import maths, plane, point_symbol
 from autograder.families.svm.alphas_data import Data
 from autograder.families.svm.contour import with_contours
@@ -13,11 +18,6 @@ from autograder.families.svm.dual_steps import bias_step, dual_step, prediction_
 from autograder.families.svm.kernels import Kernel, Polynomial
 from autograder.families.svm.margin import Conventions, W, margin_step, scatter
 from autograder.families.svm.optimum import check_optimum
-from autograder.formula.build import given, named, result_of, total
-from autograder.formula.tree import Expr
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Points
-from autograder.problem.model import Mistake
 from autograder.solver.work import Work
 
 NO_LABELS = Mistake("no-labels", "Each term is multiplied by its label, so negative points are subtracted.", True)

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from autograder.core.formula.algorithms.id3 import Decision, Rows
 from autograder.families.spelling import folded
 from autograder.families.trees.impurity import CLEAR_LEAD, is_simple
 from autograder.families.trees.stories import STORIES
 from autograder.families.trees.table import TableData, spelling_of
-from autograder.formula.id3 import Decision, Rows
 from autograder.solver.dice import Dice
 from autograder.solver.family import Fields, Lesson, Redraw, Word
 

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.algorithms.id3 import Decision, Rows
+from autograder.core.formula.build import any_of, argmax, argmin, given, named, result_of, worked
+from autograder.core.formula.tex import BREAK
+from autograder.core.formula.text import literal, tex_text
+from autograder.core.formula.tree import Expr, call
+from autograder.core.kinds.tree_reader import LONGEST
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Figure, Node
+from autograder.core.problem.model import Mistake
 from autograder.families.trees.id3_data import Conventions, Data, Options, Path, collapsed, draw, nodes
 from autograder.families.trees.impurity import CRITERIA, WORST, entropy, gini, log_table, logarithms, weighted
 from autograder.families.trees.labels import census
 from autograder.families.trees.table import values_in_words
-from autograder.formula.build import any_of, argmax, argmin, given, named, result_of, worked
-from autograder.formula.id3 import Decision, Rows
-from autograder.formula.tex import BREAK
-from autograder.formula.text import literal, tex_text
-from autograder.formula.tree import Expr, call
-from autograder.grading.kinds.tree_reader import LONGEST
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Figure, Node
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 

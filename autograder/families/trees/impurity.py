@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from autograder.formula.build import E, given, log, named, total, worked
-from autograder.formula.tree import Expr, Like
-from autograder.problem.blocks import Table
-from autograder.problem.model import Mistake
+from autograder.core.formula.build import E, given, log, named, total, worked
+from autograder.core.formula.tree import Expr, Like
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Mistake
 from autograder.solver.work import Work
 
 LogBase = Annotated[Literal[2, "e", 10], BeforeValidator(lambda base: {"2": 2, "10": 10}.get(str(base), base))]

@@ -10,15 +10,15 @@ from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of, gap
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.tree import Expr
+from autograder.core.formula.values import Gap, number_text
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Mistake
 from autograder.families.points import Dataset
 from autograder.families.spelling import one_spelling
-from autograder.formula.build import any_of, gap
-from autograder.formula.text import listing, literal
-from autograder.formula.tree import Expr
-from autograder.formula.values import Gap, number_text
-from autograder.problem.blocks import Table
-from autograder.problem.model import Mistake
 from autograder.solver.family import number_as_written
 
 SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. Squared error is least at their mean.")

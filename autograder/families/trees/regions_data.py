@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
+from autograder.core.formula.algorithms.thresholds import least, running_errors, split_errors
+from autograder.core.formula.values import Gap
 from autograder.families.points import Vector
 from autograder.families.trees.labels import Labelled
-from autograder.formula.thresholds import least, running_errors, split_errors
-from autograder.formula.values import Gap
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Fields, Lesson, Redraw
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.values import Number, Value
+from autograder.core.problem.figure import Figure, Mark, Node, Path, Plot, Point, Points, Region
 from autograder.families.points import class_marks, maths, plane, plot_around
 from autograder.families.trees.regions_data import Data
-from autograder.formula.tex import value_tex
-from autograder.formula.text import listing, literal
-from autograder.formula.values import Number, Value
-from autograder.problem.figure import Figure, Mark, Node, Path, Plot, Point, Points, Region
 
 
 def _scatter(data: Data) -> Plot:

@@ -7,10 +7,10 @@ from typing import Literal
 
 from pydantic import Field
 
+from autograder.core.formula.algorithms.id3 import TIE, Rows, impurity
 from autograder.families.trees.impurity import CLEAR_LEAD, LogBase, is_simple
 from autograder.families.trees.stories import draw_table
 from autograder.families.trees.table import TableData
-from autograder.formula.id3 import TIE, Rows, impurity
 from autograder.solver.dice import Dice
 from autograder.solver.family import Fields, Lesson, Redraw
 

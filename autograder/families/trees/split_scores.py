@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from autograder.core.formula.build import mean, named
+from autograder.core.formula.text import listing, literal, tex_text
+from autograder.core.formula.tree import Expr
+from autograder.core.problem.model import Mistake
 from autograder.families.trees.impurity import (
     PURITY,
     REMAINDER,
@@ -14,10 +18,6 @@ from autograder.families.trees.impurity import (
     weighted,
 )
 from autograder.families.trees.table import Sample
-from autograder.formula.build import mean, named
-from autograder.formula.text import listing, literal, tex_text
-from autograder.formula.tree import Expr
-from autograder.problem.model import Mistake
 from autograder.solver.work import Work
 
 BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy after the split from the entropy before.")

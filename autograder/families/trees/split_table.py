@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import argmax, argmin, named
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.tree import Expr
+from autograder.core.problem.model import Mistake
 from autograder.families.trees.impurity import (
     CLEAR_LEAD,
     CRITERIA,
@@ -18,10 +22,6 @@ from autograder.families.trees.impurity import (
 from autograder.families.trees.split_data import Conventions, Options, draw
 from autograder.families.trees.split_scores import gain_ratio_steps, gain_steps, gini_steps, rows_in_words
 from autograder.families.trees.table import Sample, TableData, values_in_words
-from autograder.formula.build import argmax, argmin, named
-from autograder.formula.text import listing, literal
-from autograder.formula.tree import Expr
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 

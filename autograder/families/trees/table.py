@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import Field, field_validator, model_validator
 
+from autograder.core.formula.text import listing, literal
+from autograder.core.problem.blocks import Table
 from autograder.families.spelling import folded
-from autograder.formula.text import listing, literal
-from autograder.problem.blocks import Table
 from autograder.solver.family import Fields, Word
 
 MOST_ROWS = 2000

@@ -9,11 +9,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from autograder.core.formula.algorithms.id3 import TIE, merit
+from autograder.core.formula.algorithms.thresholds import split_errors
+from autograder.core.formula.values import Gap, Number
 from autograder.families.trees.impurity import CLEAR_LEAD, LogBase
 from autograder.families.trees.labels import Labelled
-from autograder.formula.id3 import TIE, merit
-from autograder.formula.thresholds import split_errors
-from autograder.formula.values import Gap, Number
 from autograder.solver.dice import Dice
 from autograder.solver.family import Fields, Lesson, Redraw
 

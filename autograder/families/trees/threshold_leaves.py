@@ -7,6 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from autograder.core.formula.build import argmax, given, item, mean, named, result_of, total, vector, when, worked
+from autograder.core.formula.text import listing
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.problem.model import Mistake
 from autograder.families.points import maths
 from autograder.families.trees.impurity import (
     LOG_TEX,
@@ -23,10 +27,6 @@ from autograder.families.trees.impurity import (
 from autograder.families.trees.labels import SUM_NOT_MEAN, SWAPPED, census
 from autograder.families.trees.threshold_data import Conventions
 from autograder.families.trees.threshold_text import CRITERIA
-from autograder.formula.build import argmax, given, item, mean, named, result_of, total, vector, when, worked
-from autograder.formula.text import listing
-from autograder.formula.tree import Expr, Like, call
-from autograder.problem.model import Mistake
 from autograder.solver.work import Work
 
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.build import any_of, given, when
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.formula.values import Gap, Number
+from autograder.core.problem.model import Mistake
 from autograder.families.trees import impurity
 from autograder.families.trees.labels import ON_THE_POINT, any_gap
 from autograder.families.trees.threshold_data import Conventions, Data, Options, candidates, draw, ties
 from autograder.families.trees.threshold_leaves import NO_VALUE, Split, means_and_error, score_and_classes
 from autograder.families.trees.threshold_text import CRITERIA, candidates_table, fit_figure, set_the_scene
-from autograder.formula.build import any_of, given, when
-from autograder.formula.tree import Expr, Like, call
-from autograder.formula.values import Gap, Number
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family
 from autograder.solver.work import Work
 

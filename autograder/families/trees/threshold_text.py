@@ -5,6 +5,10 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
+from autograder.core.formula.text import literal
+from autograder.core.formula.values import Gap, Number
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Figure, Line, Path, Points
 from autograder.families.points import maths, plot_around
 from autograder.families.trees.impurity import (
     log_table,
@@ -12,10 +16,6 @@ from autograder.families.trees.impurity import (
 )
 from autograder.families.trees.labels import points_across
 from autograder.families.trees.threshold_data import Conventions, Data, ties
-from autograder.formula.text import literal
-from autograder.formula.values import Gap, Number
-from autograder.problem.blocks import Table
-from autograder.problem.figure import Figure, Line, Path, Points
 from autograder.solver.work import Work
 
 MOST_LISTED = 24

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.errors import InputError
+from autograder.core.errors import InputError
+from autograder.core.formula.algorithms.thresholds import least
+from autograder.core.formula.build import any_of, argmax, given, named, result_of, sqrt, total, when, worked
+from autograder.core.formula.tex import value_tex
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.tree import Expr, Like, call
+from autograder.core.formula.values import single
+from autograder.core.problem.model import Mistake
 from autograder.families.points import maths, point_tex
 from autograder.families.trees.labels import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, any_gap, census, points_across
 from autograder.families.trees.regions_data import LEAVES, Data, Options, draw
 from autograder.families.trees.regions_figures import blank_figure, solved_figure
-from autograder.formula.build import any_of, argmax, given, named, result_of, sqrt, total, when, worked
-from autograder.formula.tex import value_tex
-from autograder.formula.text import listing, literal
-from autograder.formula.thresholds import least
-from autograder.formula.tree import Expr, Like, call
-from autograder.formula.values import single
-from autograder.problem.model import Mistake
 from autograder.solver.family import Family, Fields
 from autograder.solver.work import Work
 

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from autograder.problem.figure import Node, Plot
+from autograder.core.problem.figure import Node, Plot
 from autograder.render.figures.plot import draw_plot
 from autograder.render.figures.shapes import Drawing
 from autograder.render.figures.tree import draw_tree

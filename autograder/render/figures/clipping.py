@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from autograder.problem.figure import Point
+from autograder.core.problem.figure import Point
 from autograder.render.figures.shapes import Box
 
 

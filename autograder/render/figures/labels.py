@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from autograder.problem.figure import Point
+from autograder.core.problem.figure import Point
 from autograder.render.figures.clipping import clip_segment
 from autograder.render.figures.shapes import TYPE_SIZE, Box, Text, width_of
 

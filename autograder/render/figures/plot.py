@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from autograder.problem.figure import Circle, Label, Line, Mark, Path, Plot, Point, Points, Region
+from autograder.core.problem.figure import Circle, Label, Line, Mark, Path, Plot, Point, Points, Region
 from autograder.render.figures.clipping import clip_line, clip_path, clip_polygon
 from autograder.render.figures.labels import place_labels
 from autograder.render.figures.shapes import Box, Discs, Drawing, Pen, Shape, Strokes, Text, extent, framed, width_of

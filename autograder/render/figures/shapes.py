@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from autograder.problem.figure import Point, Stroke
+from autograder.core.problem.figure import Point, Stroke
 from autograder.render.plain import text_width
 
 TYPE_SIZE = 9.0

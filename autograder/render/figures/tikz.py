@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from autograder.problem.figure import Point
+from autograder.core.problem.figure import Point
 from autograder.render import latex
 from autograder.render.figures.shapes import Discs, Drawing, Pen, Shape, Text, short
 

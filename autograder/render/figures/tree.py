@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from autograder.problem.figure import Node, Point
+from autograder.core.problem.figure import Node, Point
 from autograder.render.figures.shapes import Box, Drawing, Pen, Shape, Strokes, Text, framed, width_of
 
 _HEIGHT = 18

@@ -3,8 +3,8 @@ from functools import cache
 import pytest
 
 from autograder.exports.gradescope.bundle import Settings, write_bundle
-from tests.course.homework import ASSIGNMENT, Homework
 from tests.exports.gradescope.site import Site
+from tests.release.homework import ASSIGNMENT, Homework
 
 ESSAY = """\
 family = "custom"

@@ -7,13 +7,13 @@ import zipfile
 import pytest
 
 import autograder
-from autograder.course.release import Release
-from autograder.errors import InputError
+from autograder.core.answers.writing import write_answers
+from autograder.core.errors import InputError
+from autograder.core.marking.simulate import careful_answers, mistaken_answers, slipped_answers
 from autograder.exports.gradescope.bundle import write_bundle
-from autograder.grading.answer_writing import write_answers
-from autograder.grading.simulate import careful_answers, mistaken_answers, slipped_answers
-from tests.course.homework import FIRST, Homework
+from autograder.release.manifest import Release
 from tests.exports.gradescope.site import parts, parts_of_mark, seen
+from tests.release.homework import FIRST, Homework
 
 # Tags that any sanitiser for prose allows.
 PLAIN_TAGS = {"p", "b", "i", "em", "strong", "code", "pre", "h3", "h4", "ul", "ol", "li", "blockquote", "br"}

@@ -7,15 +7,15 @@ from fractions import Fraction
 import pytest
 
 import autograder
-from autograder.course.history import Edit
-from autograder.course.records import open_records
-from autograder.course.regrade import Regrade
-from autograder.course.reissuing import reissue_variant
-from autograder.course.release import Release
+from autograder.core.marking.result import PartResult
 from autograder.exports.gradescope.runtime.results import part_tests
-from autograder.grading.result import PartResult
-from tests.course.homework import FIRST, SECOND, THIRD
+from autograder.release.changes.regrade import Regrade
+from autograder.release.changes.reissuing import reissue_variant
+from autograder.release.manifest import Release
+from autograder.release.records import open_records
+from autograder.release.records.history import Edit
 from tests.exports.gradescope.site import at, parts, parts_of_mark, seen
+from tests.release.homework import FIRST, SECOND, THIRD
 
 
 @pytest.fixture

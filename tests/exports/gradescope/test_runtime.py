@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.course.release import Release
-from autograder.grading.spares import spare_for
-from tests.course.homework import FIRST, SECOND, THIRD
+from autograder.core.answers.spares import spare_for
+from autograder.release.manifest import Release
 from tests.exports.gradescope.site import at, parts, parts_of_mark, seen, visible, zipped
+from tests.release.homework import FIRST, SECOND, THIRD
 
 PDF = b"%PDF-1.4\n\x00\x01"
 STRANGER = "stranger@example.edu"

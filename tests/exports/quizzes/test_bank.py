@@ -8,12 +8,12 @@ from xml.etree import ElementTree
 import pytest
 
 from autograder.bank import list_bank, load_problem
+from autograder.core.formula.values import decimal_text, round_half_up
+from autograder.core.marking.key import solution_json
+from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.model import Sheet
 from autograder.exports.quizzes import canvas, moodle
 from autograder.exports.quizzes.pools import pools_of
-from autograder.formula.values import decimal_text, round_half_up
-from autograder.grading.key import solution_json
-from autograder.grading.marking import mark_problem
-from autograder.problem.model import Sheet
 from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
 
 NAMES = [entry.name for entry in list_bank()]

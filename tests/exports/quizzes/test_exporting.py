@@ -8,16 +8,16 @@ from click.testing import CliRunner
 
 from autograder.bank import load_problem
 from autograder.cli import main
+from autograder.core.formula.text import literal
+from autograder.core.formula.values import Gap, round_half_up
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.core.problem.tolerance import within
 from autograder.exports.quizzes import canvas, moodle
 from autograder.exports.quizzes.bands import bands_of
 from autograder.exports.quizzes.cloze import weights
 from autograder.exports.quizzes.markup import portable
 from autograder.exports.quizzes.pools import pools_of
-from autograder.formula.text import literal
-from autograder.formula.values import Gap, round_half_up
-from autograder.grading.tolerance import within
-from autograder.problem.blocks import Table
-from autograder.problem.model import Problem, Sheet, Step
 from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
 
 AWKWARD = [

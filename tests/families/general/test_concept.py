@@ -7,11 +7,11 @@ import tomllib
 
 from autograder.bank import fingerprint, load_problem
 from autograder.bank.source import source_of
-from autograder.errors import InputError
-from autograder.grading.key import key_answers
-from autograder.grading.marking import mark_problem
-from autograder.problem.working import worked_steps
+from autograder.core.errors import InputError
+from autograder.core.marking.key import key_answers
+from autograder.core.marking.marker import mark_problem
 from autograder.render.handout import show_problem
+from autograder.solver.working import worked_steps
 from tests.families.oracles.concept import WRITTEN
 
 GUIDE = (Path(__file__).parents[3] / "docs" / "families" / "concepts.md").read_text(encoding="utf-8")

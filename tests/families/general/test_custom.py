@@ -8,10 +8,10 @@ import pytest
 import tomllib
 
 from autograder.bank.source import source_of
-from autograder.errors import InputError
-from autograder.grading.key import key_answers, solution_json
-from autograder.grading.marking import mark_problem
-from autograder.problem.working import worked_steps
+from autograder.core.errors import InputError
+from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.marker import mark_problem
+from autograder.solver.working import worked_steps
 
 GUIDE = (Path(__file__).parents[3] / "docs" / "custom.md").read_text(encoding="utf-8")
 EXAMPLE = tomllib.loads(re.search("(?s)```toml\n(.*?)```", GUIDE)[1])

@@ -4,10 +4,10 @@ import pytest
 
 from autograder.bank import load_problem
 from autograder.bank.source import source_of
-from autograder.course.format_check import describe_parts
-from autograder.errors import InputError
-from autograder.grading.marking import mark_problem
-from autograder.problem.model import Sheet
+from autograder.core.answers.format_check import describe_parts
+from autograder.core.errors import InputError
+from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.model import Sheet
 from tests.families.oracles.proof_steps import always_holds
 
 

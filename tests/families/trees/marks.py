@@ -1,5 +1,5 @@
-from autograder.grading.key import solution_json
-from autograder.grading.marking import mark_problem
+from autograder.core.marking.key import solution_json
+from autograder.core.marking.marker import mark_problem
 
 
 def values(problem):

@@ -6,10 +6,10 @@ from itertools import product
 import pytest
 
 from autograder.bank import load_problem
-from autograder.errors import InputError
-from autograder.formula.id3 import decision_of
-from autograder.grading.key import key_answers
-from autograder.grading.kinds import KINDS
+from autograder.core.errors import InputError
+from autograder.core.formula.algorithms.id3 import decision_of
+from autograder.core.kinds import KINDS
+from autograder.core.marking.key import key_answers
 from tests.families.trees.marks import marked, statuses, values
 from tests.families.variants import problem
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from autograder.bank import load_problem
 from autograder.bank.source import source_of
-from autograder.errors import InputError
-from autograder.formula.id3 import Rows, decision_of
+from autograder.core.errors import InputError
+from autograder.core.formula.algorithms.id3 import Rows, decision_of
 from tests.families.oracles.id3_tree import every_tree, prediction, text
 from tests.families.trees.marks import marked, statuses, values
 

@@ -4,7 +4,7 @@ import pytest
 
 from autograder.bank import load_problem
 from autograder.bank.source import source_of
-from autograder.errors import InputError
+from autograder.core.errors import InputError
 from tests.families.oracles.split_table import expected
 from tests.families.trees.marks import marked
 

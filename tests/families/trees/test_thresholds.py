@@ -1,8 +1,8 @@
 import pytest
 
 from autograder.bank.source import source_of
-from autograder.errors import InputError
-from autograder.problem.figure import Region
+from autograder.core.errors import InputError
+from autograder.core.problem.figure import Region
 from tests.families.trees.marks import marked, statuses, values
 
 PLANE = [[1, 2], [2, 7], [3, 4], [6, 1], [8, 2], [7, 6], [9, 8]]

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.web.serving import app_for
-from tests.course.records.conftest import built, course, database_url, local  # noqa: F401
+from tests.release.records.conftest import built, course, database_url, local  # noqa: F401
 from tests.web.graded.site import Site
 from tests.web.servers import running
 

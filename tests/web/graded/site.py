@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from autograder.course.links import STAFF, tokens
+from autograder.release.records.links import STAFF, tokens
 
 RIGHT = {"1a": "7/3", "1b": "14/3", "1c": "49"}  # 6 points
 HALVED = {"1a": "7/2"}  # a named mistake

@@ -4,9 +4,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from autograder.course.links import STAFF
-from tests.course.homework import FIRST
+from autograder.release.records.links import STAFF
 from tests.programs import require
+from tests.release.homework import FIRST
 
 PHONE = {"width": 360, "height": 740}
 expect.set_options(timeout=30_000)

@@ -8,10 +8,10 @@ from contextlib import closing
 
 import pytest
 
-from autograder.course.links import STAFF
+from autograder.release.records.links import STAFF
 from autograder.web.serving import app_for
-from tests.course.homework import FIRST, SECOND, THIRD
-from tests.course.records.course import Course
+from tests.release.homework import FIRST, SECOND, THIRD
+from tests.release.records.course import Course
 from tests.web.graded.site import HALVED, PAGE, RIGHT, Site
 from tests.web.servers import running
 

@@ -1,6 +1,6 @@
-from autograder.course import report
+from autograder.release import report
 from autograder.web import live_report
-from tests.course.homework import FIRST, SECOND
+from tests.release.homework import FIRST, SECOND
 
 
 def test_the_report_is_made_again_only_after_a_change_and_a_pause(local, monkeypatch):

@@ -2,9 +2,9 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from autograder.course.links import tokens
+from autograder.release.records.links import tokens
 from benchmarks.load import cloned, serving, trial
-from tests.course.homework import FIRST, SECOND, Homework
+from tests.release.homework import FIRST, SECOND, Homework
 
 
 def test_two_servers_keep_one_attempt_limit_and_both_see_a_revocation(course, database_url, tmp_path):

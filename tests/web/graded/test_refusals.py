@@ -1,6 +1,6 @@
 from collections import Counter
 
-from tests.course.homework import FIRST, SECOND
+from tests.release.homework import FIRST, SECOND
 from tests.web.graded.site import RIGHT
 
 

@@ -7,8 +7,8 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from autograder.course.links import STAFF
-from tests.course.homework import FIRST
+from autograder.release.records.links import STAFF
+from tests.release.homework import FIRST
 from tests.web.graded.site import RIGHT
 
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]

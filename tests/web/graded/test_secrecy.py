@@ -4,15 +4,15 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from autograder.course.disclosure import marks_disclosure, solution_disclosure
-from autograder.course.history import Change, Edit, History
-from autograder.course.links import STAFF
-from autograder.course.overlap import ingredients
-from autograder.grading.key import sheet_key
+from autograder.core.marking.key import sheet_key
 from autograder.practice.library import Library
+from autograder.practice.overlap import ingredients
+from autograder.release.disclosure import marks_disclosure, solution_disclosure
+from autograder.release.records.history import Change, Edit, History
+from autograder.release.records.links import STAFF
 from autograder.web.serving import app_for
-from tests.course.homework import FIRST, SECOND
-from tests.course.records.course import Course
+from tests.release.homework import FIRST, SECOND
+from tests.release.records.course import Course
 from tests.web.graded.site import HALVED, PAGE, RIGHT, Site
 from tests.web.servers import running
 

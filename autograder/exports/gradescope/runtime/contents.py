@@ -6,8 +6,8 @@ import json
 import os
 from typing import Any, NamedTuple
 
-from autograder.problem.frozen import sheet_from_json
-from autograder.problem.model import Sheet
+from autograder.core.problem.frozen import sheet_from_json
+from autograder.core.problem.model import Sheet
 
 INDEX = "class.json"
 

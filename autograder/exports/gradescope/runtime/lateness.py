@@ -23,7 +23,7 @@ class Lateness:
         """How many days late, the share of the mark that is kept, and whether the work is too late to count."""
         if not self._rules:
             return 0, Fraction(1), False
-        from autograder.grading.policy import Policy, days_late
+        from autograder.core.rules.policy import Policy, days_late
 
         policy = Policy(late_penalty=Fraction(self._rules["penalty"]), late_days=self._rules["days"])
         days = days_late(self._due, read_time(time))

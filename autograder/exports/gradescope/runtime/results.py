@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from autograder.course.format_check import NOT_MARKED, PartFormat
+from autograder.core.answers.format_check import NOT_MARKED, PartFormat
+from autograder.core.marking.result import PartResult
 from autograder.exports.gradescope.runtime.attempts import FAILED
-from autograder.grading.result import PartResult
 
 Test: TypeAlias = dict[str, Any]
 

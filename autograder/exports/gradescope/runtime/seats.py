@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from autograder.course.variant_code import code_key
-from autograder.grading.answer_file import AnswerFile
-from autograder.grading.answer_names import fold
+from autograder.core.answers.answer_file import AnswerFile
+from autograder.core.answers.part_names import fold
+from autograder.core.answers.variant_code import code_key
 
 
 class Seat(NamedTuple):
@@ -41,7 +41,7 @@ def find_submitters(index: dict[str, Any], users: Sequence[tuple[str, str]]) -> 
     notes = []
     for email in strangers:
         if email and index["spares"]:
-            from autograder.grading.spares import spare_for  # hashlib is slow to load
+            from autograder.core.answers.spares import spare_for  # hashlib is slow to load
 
             seats.append(Seat(email, spare_for(email, index["spares"])))
             notes.append(

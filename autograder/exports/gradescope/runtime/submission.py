@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from autograder.course.format_check import nothing_was_read, read_answers, without_keys
-from autograder.course.variant_code import code_key
+from autograder.core.answers.answer_file import AnswerFile, Matched
+from autograder.core.answers.format_check import nothing_was_read, read_answers, without_keys
+from autograder.core.answers.variant_code import code_key
+from autograder.core.formula.text import counted
+from autograder.core.marking.marker import mark_sheet
+from autograder.core.marking.result import Result
 from autograder.exports.gradescope.runtime import results
 from autograder.exports.gradescope.runtime.attempts import Attempt, Ledger
 from autograder.exports.gradescope.runtime.contents import Contents
@@ -14,10 +18,6 @@ from autograder.exports.gradescope.runtime.metadata import read_time, users
 from autograder.exports.gradescope.runtime.results import Test, notice, paragraphs
 from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, find_submitters
 from autograder.exports.gradescope.runtime.uploads import Candidate, Upload, choose, read_uploads
-from autograder.formula.text import counted
-from autograder.grading.answer_file import AnswerFile, Matched
-from autograder.grading.marking import mark_sheet
-from autograder.grading.result import Result
 
 _MOST_LISTED = 10
 _NO_ATTEMPT = "This submission cost no attempt."

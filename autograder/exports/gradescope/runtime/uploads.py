@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from autograder.errors import InputError
-from autograder.grading.answer_file import MAX_FILE_BYTES, AnswerFile, parse_answers
+from autograder.core.answers.answer_file import MAX_FILE_BYTES, AnswerFile, parse_answers
+from autograder.core.errors import InputError
 
 _SIMPLE_NAME = re.compile(r"\w[\w ().@-]*\.(txt|json)", re.IGNORECASE)
 
@@ -70,10 +70,10 @@ def _files(folder: str) -> Iterator[tuple[str, bytes, float, str]]:
 def _unpacked(folder: str) -> Iterator[tuple[str, bytes, float, str]]:
     from pathlib import Path
 
-    from autograder.course.roster import Roster
-    from autograder.course.submissions.forms import split_table
-    from autograder.course.submissions.walking import walk
     from autograder.files.grid import is_workbook
+    from autograder.release.intake.forms import split_table
+    from autograder.release.intake.walking import walk
+    from autograder.release.roster import Roster
 
     depth = len(Path(folder).absolute().parts)
     for found in walk(Path(folder)):

@@ -1,0 +1,1 @@
+"""Answer files: reading and writing them, and finding the part that a name stands for."""

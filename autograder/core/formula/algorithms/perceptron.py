@@ -1,0 +1,77 @@
+"""Running a perceptron "until converged", as one bounded operation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from autograder.core.formula.arithmetic import Arithmetic
+from autograder.core.formula.values import Undefined, Value
+
+MAX_PASSES = 1000
+
+
+@dataclass(frozen=True)
+class Visit:
+    row: int
+    score: Value
+    wrong: bool
+    weights: tuple[Value, ...]
+
+
+def is_mistake(score: Value, label: Value, zero_score: str) -> bool:
+    if score == 0:
+        return zero_score == "mistake" or bool((zero_score == "positive") != bool(label > 0))
+    return bool(score * label < 0)
+
+
+def visits(
+    weights: Sequence[Value],
+    rows: Sequence[Sequence[Value]],
+    labels: Sequence[Value],
+    rate: Value,
+    zero_score: str,
+    done: int = 0,
+    total: int = 0,
+) -> Iterator[Visit]:
+    """The visits after the first `done`: up to `total`, or where that is 0, until every row in turn is right.
+
+    A bias is the last weight, on a feature of 1.
+    """
+    current, clean = tuple(weights), 0
+    for number in range(done, total or done + MAX_PASSES * len(rows)):
+        row = number % len(rows)
+        score = sum(weight * feature for weight, feature in zip(current, rows[row], strict=True))
+        wrong = is_mistake(score, labels[row], zero_score)
+        if wrong:
+            current = tuple(w + rate * labels[row] * x for w, x in zip(current, rows[row], strict=True))
+        yield Visit(row, score, wrong, current)
+        clean = 0 if wrong else clean + 1
+        if clean == len(rows) and not total:
+            return
+    if not total:
+        raise Undefined(f"the perceptron does not converge within {MAX_PASSES} passes")
+
+
+def perceptron(
+    maths: Arithmetic,
+    weights: Value,
+    rows: Value,
+    labels: Value,
+    rate: Value,
+    zero_score: str,
+    done: Value,
+    total: Value,
+) -> Value:
+    """The final weights, followed by the number of further mistakes."""
+    # Python's integers are far quicker than fractions, and the data is nearly always whole.
+    weights, labels, (rate,), rows = _whole(weights), _whole(labels), _whole([rate]), [_whole(row) for row in rows]
+    mistakes = 0
+    for visit in visits(tuple(weights), rows, labels, rate, zero_score, int(done), int(total)):
+        weights, mistakes = visit.weights, mistakes + visit.wrong
+    return tuple(maths.number(Fraction(each)) if type(each) is int else each for each in (*weights, mistakes))
+
+
+def _whole(numbers: Sequence[Value]) -> list[Value]:
+    return [int(each) if getattr(each, "denominator", 0) == 1 else each for each in numbers]

@@ -1,0 +1,141 @@
+"""Bounded arithmetic on fractions and floats. The solver's exact arithmetic overrides these methods."""
+
+from __future__ import annotations
+
+import math
+from fractions import Fraction
+
+from autograder.core.formula.tree import Symbolic, symbolic
+from autograder.core.formula.values import Undefined, Value
+
+MAX_BITS = 4096
+TOO_LARGE = "it has a number that is too large to work with"
+TOO_SMALL = "it has a number that is too small to work with"
+# Floats that agree this closely are one irrational number reached in two ways.
+FLOAT_NOISE = 1e-12
+
+
+class LogOfZero(Undefined):
+    """Kept apart, since 0 log 0 is 0."""
+
+
+class Arithmetic:
+    """Results stay fractions wherever they are rational. A `Symbolic` argument gives a `Symbolic`."""
+
+    def number(self, value: Fraction | float) -> Value:
+        return value
+
+    def variable(self, name: str) -> Value:
+        return Symbolic(["var", name])
+
+    def constant(self, name: str) -> Value:
+        return {"e": math.e, "pi": math.pi}[name]
+
+    def checked(self, value: Value) -> Value:
+        """Refuse a result before it can grow large enough to be slow."""
+        if type(value) is Fraction:
+            top, bottom = value.as_integer_ratio()
+            if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
+                raise Undefined(TOO_LARGE)
+        elif isinstance(value, float) and not math.isfinite(value):
+            raise Undefined(TOO_LARGE)
+        return value
+
+    def compare(self, left: Value, right: Value) -> int:
+        """-1, 0 or 1."""
+        if isinstance(left, Symbolic) or isinstance(right, Symbolic):
+            raise Undefined("it compares a free variable")
+        if isinstance(left, (tuple, frozenset, str)) or isinstance(right, (tuple, frozenset, str)):
+            raise Undefined("it has a vector, set or word where a number belongs")
+        inexact = isinstance(left, float) or isinstance(right, float)
+        if inexact and math.isclose(left, right, rel_tol=FLOAT_NOISE, abs_tol=FLOAT_NOISE):
+            return 0
+        return 0 if left == right else 1 if left > right else -1
+
+    def add(self, left: Value, right: Value) -> Value:
+        total = left + right
+        if isinstance(total, float) and abs(total) < 1e-14 * abs(left):
+            return Fraction(0)
+        return self.checked(total)
+
+    def divide(self, top: Value, bottom: Value) -> Value:
+        if bottom == 0:
+            raise Undefined("it divides by zero")
+        return self.checked(top / bottom)
+
+    def power(self, base: Value, exponent: Value) -> Value:
+        if isinstance(base, Symbolic) or isinstance(exponent, Symbolic):
+            return symbolic("pow", base, exponent)
+        if base == 0 and exponent < 0:
+            raise Undefined("it divides by zero")
+        if isinstance(base, Fraction) and isinstance(exponent, Fraction):
+            if exponent.denominator == 1:
+                size = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
+                if size * abs(exponent) > MAX_BITS:
+                    raise Undefined(TOO_LARGE)
+                return self.checked(base**exponent.numerator)
+            if exponent.denominator == 2 and isinstance(root := self.sqrt(base), Fraction):
+                return self.power(root, Fraction(exponent.numerator))
+        if base < 0 and exponent != int(exponent):
+            if isinstance(exponent, Fraction) and exponent.denominator % 2:
+                return self.power(-base, exponent) * (-1) ** (exponent.numerator % 2)
+            raise Undefined("it takes a root of a negative number")
+        if base != 0 and float(base) == 0:
+            raise Undefined(TOO_SMALL)
+        return self.checked(math.pow(base, exponent))
+
+    def sqrt(self, value: Value) -> Value:
+        if isinstance(value, Symbolic):
+            return symbolic("sqrt", value)
+        if value < 0:
+            raise Undefined("it takes the square root of a negative number")
+        if isinstance(value, Fraction):
+            root = Fraction(math.isqrt(value.numerator), math.isqrt(value.denominator))
+            if root * root == value:
+                return root
+        return math.sqrt(value)
+
+    def log(self, value: Value, base: Value) -> Value:
+        if isinstance(value, Symbolic) or isinstance(base, Symbolic):
+            return symbolic("log", value, base)
+        self.check_log(value, base)
+        if float(value) == 0 or float(base) == 0:
+            raise Undefined(TOO_SMALL)
+        result = math.log(value) / math.log(base)
+        whole = round(result)
+        if abs(result - whole) < 1e-13 and abs(whole) < 1000 and self.compare(base**whole / value, Fraction(1)) == 0:
+            return Fraction(whole)
+        return result
+
+    def check_log(self, value: Value, base: Value) -> None:
+        if base <= 0 or base == 1:
+            raise Undefined("a logarithm's base must be positive, and not 1")
+        if value == 0:
+            raise LogOfZero("it takes the logarithm of zero")
+        if value < 0:
+            raise Undefined("it takes the logarithm of a negative number")
+
+    def exp(self, value: Value) -> Value:
+        if isinstance(value, Symbolic):
+            return symbolic("exp", value)
+        return Fraction(1) if value == 0 else math.exp(value)
+
+    def tanh(self, value: Value) -> Value:
+        if isinstance(value, Symbolic):
+            return symbolic("tanh", value)
+        return Fraction(0) if value == 0 else math.tanh(value)
+
+    def sign(self, value: Value) -> Value:
+        if isinstance(value, Symbolic):
+            return symbolic("sign", value)
+        return Fraction(self.compare(value, Fraction(0)))
+
+    def substitute(self, value: Value, point: dict[str, Value]) -> Value:
+        """A value that is not a `Symbolic` has no variables here."""
+        return value
+
+    def equation(self, left: Value, right: Value) -> Value:
+        return symbolic("equation", left, right)
+
+
+FAST = Arithmetic()

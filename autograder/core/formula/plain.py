@@ -1,0 +1,81 @@
+"""A tree as text that can be typed, and that the reader reads back to the same value."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from autograder.core.formula.tree import Tree
+from autograder.core.formula.values import decimal_places, decimal_text
+
+# How tightly a piece of text holds together, loosest first.
+EITHER, BOTH, RELATION, SUM, PRODUCT, POWER, ATOM = range(7)
+_RELATIONS = {"equation": "=", "eq": "=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+
+
+def plain(tree: Tree) -> str:
+    return _printed(tree)[0]
+
+
+def plain_number(number: Fraction | float) -> str:
+    """A number in full: 0.25, 22/3 or 3e-15."""
+    if isinstance(number, float):
+        return repr(number)
+    places = decimal_places(number)
+    if places is None:
+        return str(number)
+    text = decimal_text(number, places)
+    if places <= 6 and len(text) <= 20:
+        return text
+    digits = str(abs(number.numerator) * 10**places // number.denominator)
+    leading = (digits[0] + "." + digits[1:]).rstrip("0").rstrip(".")
+    scientific = f"{'-' * (number < 0)}{leading}e{len(digits) - 1 - places}"
+    return min(text, scientific, str(number), key=len)
+
+
+def _operand(tree: Tree, tightness: int, *, first: bool = False) -> str:
+    """Text for one side of an operator. A minus sign needs brackets anywhere but at the very start."""
+    text, holds = _printed(tree)
+    return f"({text})" if holds < tightness or (text.startswith("-") and not first) else text
+
+
+def _printed(tree: Tree) -> tuple[str, int]:
+    if isinstance(tree, str):
+        return tree, ATOM
+    if type(tree) is int and 0 <= tree < 10**15:
+        return str(tree), ATOM
+    if not isinstance(tree, list) or tree[0] == "num":
+        text = plain_number(tree if isinstance(tree, float) else Fraction(tree[1] if isinstance(tree, list) else tree))
+        return text, PRODUCT if "/" in text or text.startswith("-") else ATOM
+    name, *parts = tree
+    if name in ("var", "ref", "const"):
+        return parts[0], ATOM
+    if name in ("as", "given", "worked"):
+        return _printed(parts[-1])
+    if name == "any_of" or (name in ("add", "mul") and len(parts) == 1):
+        return _printed(parts[0])
+    if name == "gap":
+        return _printed(["div", ["add", *parts], 2])
+    if name == "add":
+        first, *rest = (_operand(part, SUM, first=True) for part in parts)
+        return first + "".join(f" - {term[1:]}" if term.startswith("-") else f" + {term}" for term in rest), SUM
+    if name == "sub":
+        return f"{_operand(parts[0], SUM, first=True)} - {_operand(parts[1], PRODUCT)}", SUM
+    if name == "neg":
+        return "-" + _operand(parts[0], PRODUCT), PRODUCT
+    if name == "mul":
+        return "*".join(_operand(part, PRODUCT, first=not index) for index, part in enumerate(parts)), PRODUCT
+    if name == "div":
+        return f"{_operand(parts[0], PRODUCT, first=True)}/{_operand(parts[1], POWER)}", PRODUCT
+    if name == "pow":
+        return f"{_operand(parts[0], ATOM)}^{_operand(parts[1], ATOM)}", POWER
+    if name in _RELATIONS:
+        return f" {_RELATIONS[name]} ".join(_operand(part, SUM, first=True) for part in parts), RELATION
+    if name in ("and", "or"):
+        holds = BOTH if name == "and" else EITHER
+        return f" {name} ".join(_operand(part, holds, first=True) for part in parts), holds
+    if name == "log":
+        base = _operand(parts[1], ATOM)
+        function = {"e": "ln", "2": "log2", "10": "log10"}.get(base)
+        return f"{function}({plain(parts[0])})" if function else f"log({plain(parts[0])}, {plain(parts[1])})", ATOM
+    listed = ", ".join(map(plain, parts))
+    return {"vec": f"[{listed}]", "set": f"{{{listed}}}"}.get(name, f"{name}({listed})"), ATOM

@@ -1,0 +1,88 @@
+"""Turn the characters of word processors, phones and other keyboards into the ASCII that means the same."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from autograder.core.formula.reader.limits import Unreadable
+
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau"
+GREEK = dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", [*_GREEK.split(), "upsilon", "phi", "chi", "psi", "omega"], strict=True))
+
+_SAME = {
+    "-": "−‐‑‒–—―⁃﹘﹣˗➖ー",
+    "+": "➕",
+    "*": "×·⋅∙•∗✕✖⨯⨉・⋆",
+    "/": "÷⁄∕⧸➗",
+    "^": "ˆ",
+    "=": "≈≃≅≒≐≡≔∼",
+    "<=": "≤⩽≦",
+    ">=": "≥⩾≧",
+    "!=": "≠",
+    "=>": "→⇒⟹⟶⇔⟺∴",
+    "<": "⟨〈〈‹",
+    ">": "⟩〉〉›",
+    "[": "【〔",
+    "]": "】〕",
+    "'": "‘’′´`ʼ",
+    '"': "“”„«»",
+    "|": "∣│",
+    "||": "‖∥",
+    "{}": "∅Ø⌀",
+    ".": "。٫",
+    ",": "、،",
+    "%": "٪",
+    "^T": "⊤",
+    " and ": "∧",
+    " or ": "∨",
+}
+_SIGNS = {ord(letter): plain for plain, letters in _SAME.items() for letter in letters}
+_SIGNS |= {ord(letter): name for letter, name in GREEK.items()} | {ord("Θ"): "theta"}
+
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ]+(?:ᐟ[⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
+_LOWERED = re.compile("[₀-₉ₑᵢⱼ]+")
+_BUILT_FRACTION = re.compile("([⁰¹²³⁴⁵⁶⁷⁸⁹]+)[⁄/]([₀-₉]+)")
+_VULGAR = "[¼-¾⅐-⅞↉]"
+_FRACTION = re.compile(rf"(?:(?<![\w.,^])(\d+)( ?))?({_VULGAR}|\x00\d+⁄\d+\x00)")
+_RAISED_POINT = re.compile(r"[^0-9]*(?<![.^/])[01][·⋅∙][0-9]{2,}[^0-9]*")
+_SOFT_HYPHEN = re.compile("\xad(?![a-z]{2})")
+
+
+def fold(text: str) -> str:
+    """Full-width and styled forms as plain ones, without invisible characters."""
+    kept = "".join(letter for letter in text if unicodedata.category(letter) != "Cf" and letter != "\ufe0f")
+    return unicodedata.normalize("NFKC", kept)
+
+
+def plain_characters(text: str) -> str:
+    """ASCII wherever a character has a mathematical meaning, apart from the root signs."""
+    if text.isascii():
+        return text
+    if _RAISED_POINT.fullmatch(text):
+        raise Unreadable("A raised dot could be a decimal point or a times sign. Write 0.25, or use * to multiply.")
+    if _SOFT_HYPHEN.search(text):  # some PDF readers copy a minus sign as one
+        raise Unreadable("It has an invisible hyphen, which may be a minus sign. Type the answer again.")
+    # Raised, lowered and fractional digits go first: folding would turn 4² into 42 and 1½ into 11/2.
+    text = _BUILT_FRACTION.sub(lambda found: f"\0{fold(found[1])}⁄{fold(found[2])}\0", text)
+    text = _FRACTION.sub(_fraction, text)
+    text = _RAISED.sub(lambda found: f"^({fold(found[0]).replace('ᐟ', '/')})", text)
+    text = _LOWERED.sub(_subscript, text)
+    text = text.replace("ᵀ", "^T").replace("\u2062", "*").replace("´", "'")
+    for letter in text:
+        if not letter.isascii() and not letter.isdecimal() and any(map(str.isdecimal, fold(letter))):
+            raise Unreadable(f"The character '{letter}' is not an ordinary digit. Type numbers with 0 to 9.")
+    text = fold(text).translate(_SIGNS)
+    return "".join(str(int(letter)) if letter.isdecimal() else letter for letter in text)
+
+
+def _fraction(found: re.Match[str]) -> str:
+    whole, space, part = found[1], found[2], fold(found[3].strip("\0")).replace("⁄", "/")
+    if whole is None:
+        return f"({part})"
+    return f"{whole} {part}" if space else f"({whole}+{part})"
+
+
+def _subscript(found: re.Match[str]) -> str:
+    touches_next = found.string[found.end() : found.end() + 1].isalnum()
+    return "_" + fold(found[0]) + (" " if touches_next else "")

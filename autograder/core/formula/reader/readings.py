@@ -1,0 +1,66 @@
+"""Parse text whose commas and spaces may be separators or parts of numbers.
+
+"[1,5]" has two entries, and "1,5" is one and a half. The shape that was asked for settles which, never the value.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from autograder.core.formula.reader.characters import plain_characters
+from autograder.core.formula.reader.latex import without_latex
+from autograder.core.formula.reader.limits import Unreadable, check_chain, check_length
+from autograder.core.formula.reader.parser import Parser
+from autograder.core.formula.reader.tokens import tokens_of
+from autograder.core.formula.tree import Tree
+
+COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
+_TRANSPOSE = re.compile(r"(?<=[\])>}])(?: ?\^ ?(?:[Tt]\b|\([Tt]\))|T\b)")
+_DTYPE = re.compile(r",\s*dtype\s*=\s*[\w.']+")
+_QUOTED_NUMBER = re.compile(r"""(?<=\()(['"])([-+0-9./eE]+)\1(?=\))""")
+
+
+@dataclass(frozen=True)
+class Notation:
+    """What a problem has settled about how its answers are written."""
+
+    variables: tuple[str, ...] = ()
+    log_base: str | None = None
+    decimal: str | None = None
+    linear: bool = False
+
+
+def normalised(text: str) -> str:
+    """The same text in calculator notation, on one line."""
+    check_length(text)
+    text = plain_characters(text)
+    check_length(text)  # one character can fold to many
+    text = " ".join(without_latex(text).split())
+    if "(" in text or "^" in text or "T" in text:
+        text = _QUOTED_NUMBER.sub(r"\2", _DTYPE.sub("", _TRANSPOSE.sub("'", text)))
+    return text
+
+
+def comma_roles(text: str, notation: Notation) -> tuple[bool, ...]:
+    """Whether commas between digits belong to numbers: the possibilities, likeliest first."""
+    if not COMMA_BETWEEN_DIGITS.search(text):
+        return (False,)
+    return (True, False) if notation.decimal == "comma" else (False, True)
+
+
+def readings(
+    text: str, notation: Notation, lists: tuple[bool, ...] = (False,), commas: tuple[bool, ...] = ()
+) -> Iterator[Tree | Unreadable]:
+    """Each way to parse normalised text, likeliest first, or why it fails. `lists` is as for `Parser`."""
+    for commas_in_numbers in commas or comma_roles(text, notation):
+        for as_lists in lists:
+            try:
+                tokens = tokens_of(text, notation.variables, notation.decimal, commas_in_numbers)
+                tree = Parser(tokens, notation.log_base, as_lists, notation.linear).whole_formula()
+                check_chain(tree)
+            except Unreadable as refusal:
+                yield refusal
+            else:
+                yield tree

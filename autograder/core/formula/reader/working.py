@@ -1,0 +1,122 @@
+"""Set aside what a student writes around an answer: a label, the working, a unit, a full stop.
+
+Only words from the fixed lists below are dropped, so "5 thousand" is refused and not read as 5.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import partial
+
+from autograder.core.formula.reader.limits import Unreadable
+
+HEDGED = "It gives more than one answer, or a range. Give just one."
+
+# Text with nothing to set aside, which is most answers.
+_ONLY_MATHS = re.compile(r"(?:[-0-9.,/^()\[\] ]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
+_HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
+_DENIAL = re.compile(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)
+# This and _TRAILING are slow to compile and seldom needed, so they are compiled on first use.
+_LEADING = partial(
+    re.compile,
+    r"(?:(?:so|thus|hence|therefore|then|i get|i got|i think|we get|it's|its|it|is|are|the|my|final|answer|ans|result"
+    r"|about|around|roughly|approximately|approx|exactly|equals|equal to"
+    r"|(?:information )?gain|entropy|gini|margin|loss|bias|threshold|score|probability"
+    r"|(?:decision )?boundary|line)"
+    r"(?![-+*/^(_]| [-+*/] )\b[.,:]? ?|[~:] ?)+",
+    re.IGNORECASE,
+)
+_UNITS = (
+    "bits?|nats?|shannons?|hartleys?|dits?|bans?|units?|mistakes?|errors?|updates?|steps?|pass(?:es)?|epochs?"
+    "|iterations?|visits?|times|points?|rows?|examples?|samples?|instances?|support vectors?|neighbou?rs?|folds?"
+    "|leaf|leaves|nodes?|splits?|dimensions?|features?|terms?"
+)
+_PRECISION = (
+    r"(?:(?:rounded|correct) )?(?:to )?(?:[0-9]{1,2}|two|three|four) ?"
+    r"(?:d\.? ?p|s\.? ?f|decimals?(?: places?)?|places|sig(?:nificant|\.)? ?(?:fig(?:ure)?s?|digits))"
+)
+_REMARKS = (
+    "approx(?:imately)?|roughly|rounded|exact(?:ly)?|in total|total|of information"
+    "|per (?:symbol|example|sample)|bits?/(?:symbol|example|sample)"
+    "|(?:is|are)(?: the)?(?: answer| best| root)?|no (?:change|update|mistake)|unchanged|updated|converged"
+    "|(?:it has |with )?(?:the )?(?:highest|largest|max(?:imum)?|lowest|smallest|min(?:imum)?) "
+    "(?:info(?:rmation)? )?(?:gain(?: ratio)?|gini|error)|(?:using|from) (?:point |row |x_?)[0-9]{1,3}"
+)
+_TRAILING = partial(
+    re.compile,
+    rf"(?:(?:(?<![a-z_])(?:in )?(?:{_UNITS}|{_REMARKS})|(?<= ){_PRECISION})"
+    rf"|[(\[](?:(?:in )?(?:{_UNITS}|{_REMARKS})|{_PRECISION})\.?[)\]])$",
+    re.IGNORECASE,
+)
+_MINUS = re.compile(r"^(?:minus|negative) (?=[0-9.])", re.IGNORECASE)
+_PERCENT = re.compile(r" ?\bper ?cent\b|(?<=[0-9])per ?cent\b", re.IGNORECASE)
+_BRACKET_OR = r"[(\[{]|[)\]}]|"
+_EQUALS = re.compile(_BRACKET_OR + r"(?<![<>!])(?:[~:]?=+~?(?!>))|(?<=.)~|\b(?:is|are|equals)\b")
+_THEN = re.compile(_BRACKET_OR + r"<?=+>|-+>|,? ?\b(?:so|thus|hence|therefore|giving|gives|i\.e\.),? ")
+_SEPARATOR = re.compile(_BRACKET_OR + r"(?<![0-9]),|,(?![0-9])|;|\band\b")
+_BRACKETED_LABEL = re.compile(r"[A-Za-z]\w* ?\([^()]*\) ?=")  # H(not windy) =
+_LABEL = re.compile(r"[^\W\d][^:=]{0,60}:(?!=) ?")
+
+
+def split_outside_brackets(text: str, pattern: re.Pattern[str]) -> list[str]:
+    """`pattern` matches single brackets too, so that they can be counted."""
+    pieces, start, depth = [], 0, 0
+    for found in pattern.finditer(text):
+        if found[0] in ("(", "[", "{"):
+            depth += 1
+        elif found[0] in (")", "]", "}"):
+            depth -= 1
+        elif depth == 0:
+            pieces.append(text[start : found.start()].strip())
+            start = found.end()
+    return [*pieces, text[start:].strip()]
+
+
+def listed(text: str) -> list[str]:
+    """The pieces between commas, semicolons and "and"."""
+    return [piece for piece in split_outside_brackets(text, _SEPARATOR) if piece]
+
+
+def members(text: str, variables: Collection[str] = ()) -> list[str]:
+    """The sides of the last statement in normalised text, such as "H = 1 - 0.5 = 0.5 bits", without filler."""
+    if _ONLY_MATHS.fullmatch(text):
+        return [text]
+    start = label.end() if (label := _BRACKETED_LABEL.match(text)) else 0
+    if _HEDGE.search(text, start):
+        raise Unreadable(HEDGED)
+    if _DENIAL.search(text, start):
+        raise Unreadable("It says what the answer is not. Give the answer itself.")
+    text = bare(text, variables)
+    if label := _LABEL.match(text):
+        text = text[label.end() :]
+    sides = split_outside_brackets(split_outside_brackets(text, _THEN)[-1], _EQUALS)
+    if any(len(listed(side)) > 1 for side in sides[1:-1]) or (len(sides) > 1 and _lists_numbers(sides[0])):
+        raise Unreadable(HEDGED)
+    return [bare(side, variables) for side in sides] if len(sides) > 1 or sides[0] != text else sides
+
+
+def _lists_numbers(text: str) -> bool:
+    """As the start of "0.2, H = 0.247" does."""
+    return any(re.match(r"[-+]?[0-9.]", piece) for piece in listed(text)[:-1])
+
+
+def bare(text: str, variables: Collection[str] = ()) -> str:
+    """Text without the quotes, filler words, units and stops around it."""
+    text = _PERCENT.sub("%", text)
+    for _ in range(8):
+        before = text = text.strip()
+        for mark in ('"', "'", "`", "**"):
+            if len(text) > 2 * len(mark) and text.startswith(mark) and text.endswith(mark):
+                text = text[len(mark) : -len(mark)]
+        if (found := _LEADING().match(text)) and found[0].strip() not in variables:
+            text = text[found.end() :]
+        text = text.rstrip(".,;? ")
+        if text.endswith("!") and re.search(r"(?:\.[0-9]+|[a-z\]])!$", text[-30:]):  # 3! would be a factorial
+            text = text[:-1]
+        found = _TRAILING().search(text, max(0, len(text) - 50))
+        if found and found.start() and found[0] not in variables:
+            text = text[: found.start()]
+        if text == before:
+            break
+    return _MINUS.sub("-", text)

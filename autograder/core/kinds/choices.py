@@ -1,0 +1,151 @@
+"""One of a list of options."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+from autograder.core.formula.plain import plain_number
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader.characters import fold
+from autograder.core.formula.reader.limits import check_length, quoted
+from autograder.core.formula.reader.readings import normalised
+from autograder.core.formula.reader.working import bare, members
+from autograder.core.formula.text import listing
+from autograder.core.formula.values import Value
+from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
+from autograder.core.problem.model import Step
+
+_QUOTES = ('""', "''", "``", "“”", "‘’", "„“", "«»", "()", "[]", "{}", "$$", "**")
+_DASHES = str.maketrans(dict.fromkeys("−‐‑‒–—", "-") | dict.fromkeys("‘’", "'"))
+_NUMERAL = re.compile(r"[-+]? ?(?:[0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})")
+_BEFORE = re.compile(r"(?:the )?(?:class|label|option|choice|attribute|feature|split on|predict(?:ion)?):? ", re.I)
+_AFTER = re.compile(r" (?:class|label|attribute|feature)$", re.I)
+_GLOSSED = re.compile(r"([^()]+)\(([^()]+)\)")
+_YES, _NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f")
+_POSITIVE, _NEGATIVE = ("+", "positive", "pos", "plus", "+ve"), ("-", "negative", "neg", "minus", "-ve")
+
+
+def options_of(step: Step) -> list[str]:
+    return [str(option) for option in step.spec.get("options", ())]
+
+
+def _tidy(text: str) -> str:
+    return " ".join(fold(text).translate(_DASHES).split())
+
+
+def _loose(text: str) -> str:
+    """Equal for spellings that differ in case, in the joins between words, or in how a number is written."""
+    text = _tidy(text).casefold()
+    if _NUMERAL.fullmatch(text):
+        return str(Fraction(text.replace(" ", "")))
+    return re.sub(r"(?<=[^\W\d_])[-_](?=[^\W\d_])|(?<=[^\W\d_])_(?=\d)|(?<!\d) | (?!\d)", "", text)
+
+
+_SPELLINGS: tuple[Callable[[str], str], ...] = (str.strip, _tidy, lambda text: _tidy(text).casefold(), _loose)
+
+
+class Options:
+    """A part's options by their spellings. The closest spelling wins, so `a` and `A` can both be options."""
+
+    def __init__(self, options: tuple[str, ...], aliases: tuple[tuple[str, str], ...]) -> None:
+        self.tables: list[dict[str, str | None]] = [{} for _ in _SPELLINGS]
+        for spelling, table in zip(_SPELLINGS, self.tables, strict=True):
+            for option in dict.fromkeys(options):
+                table[spelling(option)] = None if spelling(option) in table else option
+        given = {_loose(alias): option for alias, option in aliases}
+        self.aliases = _natural_aliases({_loose(option): option for option in options}) | given
+
+    def spelled(self, text: str) -> str | None:
+        """The one option that the text names, inside any quotes and stops."""
+        for candidate in _peeled(text):
+            for spelling, table in zip(_SPELLINGS, self.tables, strict=True):
+                if (typed := spelling(candidate)) in table:
+                    return table[typed]
+            if typed in self.aliases:
+                return self.aliases[typed]
+        return None
+
+    def named(self, text: str) -> str | None:
+        """The same, also after a label or filler words."""
+        if (option := self.spelled(text)) is not None:
+            return option
+        try:
+            *earlier, last = members(normalised(text))
+        except Unreadable:
+            return None
+        if gloss := _GLOSSED.fullmatch(last):  # +1 (positive)
+            option = self.spelled(gloss[1])
+            if option is not None and option == self.spelled(gloss[2]):
+                return option
+        short = bare(_AFTER.sub("", last[found.end() :] if (found := _BEFORE.match(last)) else last))
+        option = self.spelled(last) or self.spelled(short)
+        # "Windy = Outlook" names two, though y in "y = x" is a label.
+        rivals = {self.tables[-1].get(_loose(side)) for side in earlier if len(side) > 1}
+        return option if rivals <= {None, option} else None
+
+
+_options = lru_cache(maxsize=256)(Options)
+
+
+def spellings_of(step: Step) -> Options:
+    aliases = tuple((str(alias), str(option)) for alias, option in step.spec.get("aliases", {}).items())
+    return _options(tuple(options_of(step)), aliases)
+
+
+def _natural_aliases(options: dict[str, str]) -> dict[str, str]:
+    """Other words for two classes. `options` is by loose spelling."""
+    if set(options) == {"1", "0"}:
+        return dict.fromkeys(_POSITIVE, options["1"]) | dict.fromkeys(_NEGATIVE, options["0"])
+    for yes, no in ((_YES, _NO), ((*_POSITIVE, "1"), (*_NEGATIVE, "-1"))):
+        ayes, noes = ([options[word] for word in words if word in options] for words in (yes, no))
+        if len(options) == 2 and ayes and noes:
+            return dict.fromkeys(yes, ayes[0]) | dict.fromkeys(no, noes[0])
+    return {}
+
+
+def _peeled(text: str) -> Iterator[str]:
+    """The text, and then with each layer of quotes and stops taken off. An option may look like a layer."""
+    text = text.strip()
+    for _ in range(5):
+        yield text
+        if len(text) > 2 and text[0] + text[-1] in _QUOTES and text.strip(text[0]):  # $$$ is not $ in maths
+            text = text[1:-1].strip()
+        elif len(text) > 1 and (text[-1] in ".,;!。" or (text[-1] == ")" and "(" not in text)):
+            text = text[:-1].strip()
+        else:
+            return
+
+
+def option_text(value: Value, step: Step) -> str:
+    """A formula may give a class as a number."""
+    if isinstance(value, str):
+        return value
+    text = plain_number(value)
+    return spellings_of(step).spelled(text) or text
+
+
+class ChoiceKind(Kind):
+    guessable = True
+
+    def hint(self, step: Step) -> str:
+        return listing(options_of(step), "or")
+
+    def read(self, text: str, step: Step) -> Reading:
+        check_length(text)
+        option = text if text in step.spec.get("options", ()) else spellings_of(step).named(text)
+        if option is None:
+            raise Unreadable(f"{quoted(text.strip())} is not one of the options. Give just one of {self.hint(step)}.")
+        return Reading(option, option)
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        return RIGHT if reading.value == option_text(target, step) else WRONG
+
+    def write(self, value: Value, step: Step) -> str:
+        return option_text(value, step)
+
+    def to_json(self, value: Value, step: Step) -> Any:
+        return option_text(value, step)

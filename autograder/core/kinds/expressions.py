@@ -1,0 +1,90 @@
+"""An expression in the part's variables, right in any equivalent form."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import Any
+
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.plain import plain
+from autograder.core.formula.polynomial import Polynomial, expand, polynomial_tree
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader.readings import normalised, readings
+from autograder.core.formula.reader.working import members
+from autograder.core.formula.text import listing
+from autograder.core.formula.tree import Symbolic, Tree, names_in, tree_of
+from autograder.core.formula.values import Undefined, Value
+from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
+from autograder.core.kinds.sampling import agree, sample_points
+from autograder.core.kinds.shared import (
+    has_decimals,
+    has_floats,
+    is_number,
+    match_all,
+    match_number,
+    no_value,
+    notation_of,
+)
+from autograder.core.problem.model import Step
+
+
+def variables_of(step: Step) -> tuple[str, ...]:
+    return tuple(step.spec.get("variables") or ("x1", "x2"))
+
+
+def match_coefficients(typed: Polynomial, key: Polynomial, step: Step) -> Match:
+    zero = Fraction(0)
+    return match_all([match_number(typed.get(powers, zero), key.get(powers, zero), step) for powers in typed | key])
+
+
+class ExpressionKind(Kind):
+    def hint(self, step: Step) -> str:
+        return f"an expression in {listing(list(variables_of(step)))}"
+
+    def read(self, text: str, step: Step) -> Reading:
+        variables = variables_of(step)
+        refusal = Unreadable(f"This part needs {self.hint(step)}.")
+        for tree in readings(members(normalised(text), variables)[-1], notation_of(step, variables)):
+            if isinstance(tree, Unreadable):
+                refusal = tree
+                continue
+            try:
+                if (value := _expression(tree, variables)) is not None:
+                    return Reading(value, plain(tree), not has_decimals(tree))
+            except Undefined as reason:
+                refusal = no_value(reason)
+        raise refusal
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        typed, key = tree_of(reading.value), tree_of(target)
+        try:
+            return match_coefficients(expand(typed, variables_of(step)), expand(key, variables_of(step)), step)
+        except Undefined:
+            return RIGHT if agree(typed, key, variables_of(step), step.tolerance) else WRONG
+
+    def write(self, value: Value, step: Step) -> str:
+        try:
+            tree = polynomial_tree(expand(tree_of(value), variables_of(step)), variables_of(step))
+        except Undefined:
+            tree = tree_of(value)
+        if has_floats([tree]) and step.exact is not None and step.key and evaluate(step.key[0]) == value:
+            return plain(step.exact)
+        return plain(tree)
+
+    def to_json(self, value: Value, step: Step) -> Any:
+        return self.write(value, step)
+
+
+def _expression(tree: Tree, variables: tuple[str, ...]) -> Value | None:
+    """The tree as a value of this kind, or None where it is a list. Raises `Undefined` where it has no value at all."""
+    reason = None
+    for point in sample_points(variables):
+        try:
+            value = evaluate(tree, variables=point)
+        except Undefined as error:
+            reason = reason or error
+            continue
+        if not is_number(value):
+            return None
+        return Symbolic(tree) if names_in(tree, "var") else value
+    raise reason or Undefined("it has no value")

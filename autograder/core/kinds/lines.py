@@ -1,0 +1,122 @@
+"""A line, or a plane in more variables. It is right at any scale and in any arrangement."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from autograder.core.formula.plain import plain
+from autograder.core.formula.polynomial import NotPolynomial, Polynomial, degree, expand, polynomial_tree
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader.readings import normalised, readings
+from autograder.core.formula.reader.working import members
+from autograder.core.formula.tree import Symbolic, Tree, tree_of
+from autograder.core.formula.values import Number, Undefined, Value
+from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
+from autograder.core.kinds.expressions import match_coefficients, variables_of
+from autograder.core.kinds.shared import has_decimals, has_floats, no_value, notation_of, write_number
+from autograder.core.problem.model import Step
+
+_FUNCTION_OF_X = re.compile(r"[fgh] ?\([\w, ]+\)")
+_SCHOOL_AXES = re.compile(r"(?<![a-z])[xy](?![a-z0-9_(\[])", re.IGNORECASE)
+_MAPPED_AXES = re.compile(r"(?<![a-z])(?:z|phi)(?=_?[0-9])", re.IGNORECASE)
+_DOTTED = re.compile(r"[(\[]([^()\[\]]+,[^()\[\]]+)[)\]](?:\^T|')? ?\*? ?x(?![\w(\[])")
+
+
+def _written_out(dotted: re.Match[str], variables: tuple[str, ...]) -> str:
+    """`[2, 3]·x`, as the sheets write it."""
+    weights = dotted[1].split(",")
+    if len(weights) != len(variables):
+        raise Unreadable(f"The vector in it needs {len(variables)} entries, one for each variable.")
+    return "(" + " + ".join(f"({weight})*{name}" for weight, name in zip(weights, variables, strict=True)) + ")"
+
+
+class LineKind(Kind):
+    def hint(self, step: Step) -> str:
+        terms = (f"{chr(ord('a') + index % 26)}*{name}" for index, name in enumerate(variables_of(step)))
+        return f"an equation {' + '.join(terms)} + {chr(ord('a') + len(variables_of(step)) % 26)} = 0"
+
+    def read(self, text: str, step: Step) -> Reading:
+        variables = variables_of(step)
+        text = normalised(text)
+        if variables[0] == "x1":
+            text = _DOTTED.sub(lambda found: _written_out(found, variables), _MAPPED_AXES.sub("x", text))
+        if variables in (("x1",), ("x1", "x2")) and not re.search(r"[xX][_(\[]*[0-9]", text):
+            text = _SCHOOL_AXES.sub(lambda found: "x1" if found[0] in "xX" else "x2", text)
+        *earlier, last = members(text, variables)
+        if not earlier or not earlier[-1] or _FUNCTION_OF_X.fullmatch(earlier[-1]):
+            raise Unreadable(f"A line is an equation between its variables. Write {self.hint(step)}.")
+        # In "f(x) = x1 + x2 - 3 = 0" the line starts at the first side that is a formula.
+        for side in earlier[:-1][:3]:
+            try:
+                return self._line(f"{side} = {last}", step)
+            except Unreadable:
+                continue
+        return self._line(f"{earlier[-1]} = {last}", step)
+
+    def _line(self, text: str, step: Step) -> Reading:
+        variables = variables_of(step)
+        refusal = Unreadable(f"It is not a straight line. Write {self.hint(step)}.")
+        for tree in readings(text, notation_of(step, variables, linear=True)):
+            if isinstance(tree, Unreadable):
+                refusal = tree
+                continue
+            try:
+                if degree(expand(tree, variables)) == 1:
+                    return Reading(Symbolic(tree), plain(tree), not has_decimals(tree))
+            except NotPolynomial:
+                continue
+            except Undefined as reason:
+                refusal = no_value(reason)
+        raise refusal
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        try:
+            typed, key = (expand(tree_of(each), variables_of(step)) for each in (reading.value, target))
+            return _match_lines(typed, key, step)
+        except (Undefined, OverflowError):
+            return WRONG
+
+    def write(self, value: Value, step: Step) -> str:
+        variables = variables_of(step)
+        key = expand(tree_of(value), variables)
+        exact = _equation(key, variables)
+        if not has_floats(exact):
+            return plain(exact)
+        rounded: Polynomial = {powers: Fraction(write_number(number, step)) for powers, number in key.items()}
+        for tree in (_equation(rounded, variables), step.exact):
+            if isinstance(tree, list) and self.compare(Reading(Symbolic(tree), ""), value, step).right:
+                return plain(tree)
+        return plain(exact)
+
+    def to_json(self, value: Value, step: Step) -> Any:
+        return self.write(value, step)
+
+
+def _equation(polynomial: Polynomial, variables: tuple[str, ...]) -> Tree:
+    return ["equation", polynomial_tree(polynomial, variables), 0]
+
+
+def _match_lines(typed: Polynomial, key: Polynomial, step: Step) -> Match:
+    if degree(typed) != 1 or degree(key) != 1:
+        return WRONG
+    size: Number = max(max(typed.values()), -min(typed.values()))
+    largest = next(powers for powers, number in typed.items() if number in (size, -size))
+    if step.tolerance and size < Fraction(1, 10):
+        # Any line written small enough would pass an absolute tolerance.
+        typed = {powers: number / size for powers, number in typed.items()}
+    # The largest coefficient may itself be rounded, so one that is exactly 1, as in x2 = ..., can also set the scale.
+    anchors = [largest, *(powers for powers, number in typed.items() if number in (1, -1))]
+    scales = [typed[powers] / key[powers] for powers in anchors if powers in key]
+    if size >= Fraction(1, 10):
+        scales.append(Fraction(1))
+    matches = [
+        match_coefficients(typed, {powers: number * scale for powers, number in key.items()}, step)
+        for scale in dict.fromkeys(scales)
+    ]
+    if any(match.right for match in matches):
+        return RIGHT
+    # Whole numbers that are near the key at some scale are another line, not a rounding of this one.
+    rounded = any(number != int(number) for number in typed.values())
+    return next((match for match in matches if match.too_coarse and rounded), WRONG)

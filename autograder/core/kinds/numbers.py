@@ -1,0 +1,168 @@
+"""A number, and a count."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any
+
+from autograder.core.formula.arithmetic import FAST, FLOAT_NOISE
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader.readings import normalised, readings
+from autograder.core.formula.reader.working import members
+from autograder.core.formula.tree import Tree
+from autograder.core.formula.values import Gap, Number, Value, decimal_text, round_half_up, single
+from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
+from autograder.core.kinds.shared import (
+    PLAIN_NUMBER,
+    check_finished,
+    closed_form_of,
+    has_decimals,
+    is_number,
+    json_number,
+    match_number,
+    notation_of,
+    plain_value,
+    shown_with_value,
+    valued,
+    write_number,
+)
+from autograder.core.problem.model import Step
+from autograder.core.problem.tolerance import is_coarse_rounding, within
+
+_BARE_NUMBER = re.compile(PLAIN_NUMBER)
+_GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
+_THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
+_TWO_ENDS = re.compile(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
+_ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
+_LONGEST_INTERVAL = 120  # characters; the search slows on more
+_NOT_ONE = "It is a list or an interval, and one number is needed. Give just one, such as 0.25."
+_NOT_AN_INTERVAL = "One number is wanted here, not an interval. Give any one value from inside your interval."
+_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {word: str(number) for number, word in enumerate(_WORDS.split())}
+
+
+class NumberKind(Kind):
+    words = _NUMBER_WORDS
+
+    def hint(self, step: Step) -> str:
+        if _asks_for_threshold(step):
+            return f"one {'decimal or fraction' if step.spec.get('finished') else 'number'}, not an interval"
+        return "a decimal or a fraction" if step.spec.get("finished") else "a number"
+
+    def read(self, text: str, step: Step) -> Reading:
+        if _BARE_NUMBER.fullmatch(text):
+            return _bare_number(text)
+        try:
+            *working, last = members(normalised(text))
+            tree, value = self._number(last, step)
+        except Unreadable:
+            if _asks_for_threshold(step) and _is_interval(text):
+                raise Unreadable(_NOT_AN_INTERVAL) from None
+            raise
+        if working and step.tolerance.get("exact") and has_decimals(tree):
+            tree, value = self._before_rounding(working[-1], value, step) or (tree, value)
+        check_finished(tree, step)
+        return Reading(value, shown_with_value(tree, value), isinstance(value, float) or not has_decimals(tree))
+
+    def _number(self, text: str, step: Step) -> tuple[Tree, Number]:
+        text = self.words.get(text.lower(), text)
+        if _GROUPED_BY_SPACES.fullmatch(text):
+            text = text.replace(" ", "")
+        if _asks_for_threshold(step) and (test := _THRESHOLD_TEST.match(text)):
+            text = text[test.end() :]
+        if _is_bracketed_list(text):
+            raise Unreadable(_NOT_ONE)
+        refusal = None
+        for found in valued(readings(text, notation_of(step))):
+            if isinstance(found, Unreadable):
+                refusal = found
+            elif is_number(found[1]):
+                return found
+            elif text[:1].isalpha() and found[0][0] == "vec" and len(found[1]) == 1 and is_number(found[1][0]):
+                return found[0][1], found[1][0]  # array([0.25])
+        if "log" in text.lower() and not step.spec.get("log_base") and (either := self._in_any_base(text, step)):
+            return either
+        raise refusal or Unreadable(_NOT_ONE)
+
+    def _in_any_base(self, text: str, step: Step) -> tuple[Tree, Number] | None:
+        """log(8)/log(2) needs no base."""
+        try:
+            found = [self._number(text, replace(step, spec={**step.spec, "log_base": base})) for base in ("e", "10")]
+        except Unreadable:
+            return None
+        return found[0] if math.isclose(found[0][1], found[1][1], rel_tol=FLOAT_NOISE) else None
+
+    def _before_rounding(self, text: str, rounded: Number, step: Step) -> tuple[Tree, Number] | None:
+        """The exact side of "sqrt(2) = 1.414"."""
+        try:
+            tree, value = self._number(text, step)
+        except Unreadable:
+            return None
+        return (tree, value) if value != rounded and is_coarse_rounding(rounded, value) else None
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        if isinstance(target, Gap):
+            inside = FAST.compare(target.low, reading.value) <= 0 and FAST.compare(reading.value, target.high) < 0
+            return RIGHT if inside else WRONG
+        return match_number(reading.value, target, step)
+
+    def write(self, value: Value, step: Step) -> str:
+        if not isinstance(value, Gap):
+            return closed_form_of(value, step) or write_number(value, step)
+        text = write_number(value.midpoint, step)
+        if value.low <= Fraction(text) < value.high:
+            return text
+        inside = (places for places in range(3, 60) if value.low <= round_half_up(value.midpoint, places) < value.high)
+        return decimal_text(value.midpoint, next(inside, 60))
+
+    def to_json(self, value: Value, step: Step) -> Any:
+        return json_number(single(value))
+
+
+@lru_cache(maxsize=4096)
+def _bare_number(text: str) -> Reading:
+    """A class types the same few thousand numbers again and again."""
+    return Reading(plain_value(text), text, "." not in text)
+
+
+def _is_bracketed_list(text: str) -> bool:
+    """Whether brackets go round the whole text and hold a comma of their own. (3,9) is a pair, and never 3.9."""
+    text = text.lstrip("+- ")
+    outer = len(text) - len(text.lstrip("([{< "))
+    if "," not in text or not outer:
+        return False
+    depths = list(accumulate((letter in "([{<") - (letter in ")]}>") for letter in text))
+    enclosing = min(depths[outer - 1 : len(text.rstrip(")]}>' "))], default=0)
+    return enclosing > 0 and any(letter == "," and at == enclosing for letter, at in zip(text, depths, strict=True))
+
+
+def _is_interval(text: str) -> bool:
+    return len(text) <= _LONGEST_INTERVAL and not _ONE_NUMERAL.fullmatch(text) and bool(_TWO_ENDS.search(text))
+
+
+def _asks_for_threshold(step: Step) -> bool:
+    return any(isinstance(key, list) and key[0] == "gap" for key in step.key)
+
+
+class CountKind(NumberKind):
+    """A whole number, which no tolerance loosens."""
+
+    words = _NUMBER_WORDS | {"none": "0", "no": "0", "once": "1", "twice": "2"}
+
+    def hint(self, step: Step) -> str:
+        return "a whole number"
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        if isinstance(target, Gap):
+            return super().compare(reading, target, step)
+        if reading.value is target:
+            return RIGHT
+        inexact = isinstance(reading.value, float) or isinstance(target, float)
+        if reading.value == target or (inexact and within(reading.value, target, {"exact": True})):
+            return RIGHT
+        return WRONG if reading.value == int(reading.value) else Match(Fraction(0), "A count is a whole number.")

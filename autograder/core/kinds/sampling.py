@@ -1,0 +1,81 @@
+"""Compare formulas that are not polynomials by their values at fixed points."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import lru_cache
+from itertools import islice
+from typing import TypeAlias
+
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.polynomial import degree, expand
+from autograder.core.formula.tree import Tree, walk
+from autograder.core.formula.values import Undefined
+from autograder.core.problem.tolerance import Tolerance, within
+
+Point: TypeAlias = dict[str, Fraction]
+
+SAMPLE_COUNT = 48
+MAX_KINKS = 12  # looked at in each formula
+_SPREADS = (1, 3, 10, 40)
+_BESIDE = Fraction(23, 1009)  # far enough from a kink that rounded coefficients do not move it past the point
+
+
+@lru_cache(maxsize=64)
+def sample_points(variables: tuple[str, ...]) -> list[Point]:
+    """Points at several scales. A third are positive in every variable, for logarithms and roots."""
+    points, state = [], 1
+    for index in range(SAMPLE_COUNT):
+        point = {}
+        for name in variables:
+            state = state * 48271 % 2147483647
+            # The prime denominator keeps the points off the places where sign() jumps.
+            size = Fraction(state // 2 % 1008 + 1, 1009) * _SPREADS[index % len(_SPREADS)]
+            point[name] = -size if index % 3 and state % 2 else size
+        points.append(point)
+    return points
+
+
+def _beside_kinks(tree: Tree, variables: tuple[str, ...]) -> Iterator[Point]:
+    """A point on each side of where sign() or abs() turns. Scattered points could miss a kink that is slightly off."""
+    start = sample_points(variables)[4]
+    for node in islice((node for node in walk(tree) if node[0] in ("sign", "abs")), MAX_KINKS):
+        try:
+            inside = expand(node[1], variables, max_degree=1)
+        except Undefined:
+            continue
+        if degree(inside) != 1 or (height := _value_at(node[1], start)) is None:
+            continue
+        slopes = {variables[powers.index(1)]: Fraction(number) for powers, number in inside.items() if any(powers)}
+        steepest = max(slopes, key=lambda name: abs(slopes[name]))
+        for side in (_BESIDE, -_BESIDE):
+            yield start | {steepest: start[steepest] - height / slopes[steepest] + side}
+
+
+def _value_at(tree: Tree, point: Point) -> Fraction | None:
+    try:
+        value = evaluate(tree, variables=point)
+    except Undefined:
+        return None
+    return Fraction(value) if isinstance(value, (Fraction, float)) else None
+
+
+def agree(typed: Tree, key: Tree, variables: tuple[str, ...], tolerance: Tolerance) -> bool:
+    points = [*sample_points(variables), *_beside_kinks(key, variables), *_beside_kinks(typed, variables)]
+    keys = [(point, wanted) for point in points if (wanted := _value_at(key, point)) is not None]
+    # By default a value may be 0.2% out, which is what coefficients rounded to three decimals cause. Near zero
+    # that share is of 1, or of the key's largest value where that is less.
+    share = Fraction(1, 10**9 if tolerance else 499)
+    floor = min(Fraction(1), max((abs(wanted) for _, wanted in keys), default=Fraction(0))) or Fraction(1, 10**6)
+    missing = 0
+    for point, wanted in keys:
+        value = _value_at(typed, point)
+        if value is None:
+            # Forms such as 2 ln x and ln x^2 have different domains, so some points may be missing, but not most.
+            missing += 1
+            if 4 * missing > 3 * len(keys):
+                return False
+        elif abs(value - wanted) > share * max(abs(wanted), floor) and not within(value, wanted, tolerance):
+            return False
+    return bool(keys)

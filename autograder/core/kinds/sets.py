@@ -1,0 +1,152 @@
+"""A set of row numbers or other numbers, or of a multiple-choice question's options."""
+
+from __future__ import annotations
+
+import re
+from fractions import Fraction
+from typing import Any
+
+from autograder.core.formula.plain import plain_number
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader.limits import check_length, quoted
+from autograder.core.formula.reader.readings import normalised, readings
+from autograder.core.formula.reader.working import members
+from autograder.core.formula.text import listing
+from autograder.core.formula.values import Value
+from autograder.core.kinds.base import RIGHT, Kind, Match, Reading
+from autograder.core.kinds.choices import option_text, options_of, spellings_of
+from autograder.core.kinds.shared import is_number, json_number, notation_of, valued, write_number
+from autograder.core.problem.model import Step
+from autograder.core.problem.tolerance import within
+
+MAX_MEMBERS = 200
+_EMPTY = re.compile(
+    r"none(?: of (?:them|these|the above))?|nothing|(?:the )?empty(?: set)?|(?:set)?[{\[(] ?[}\])]", re.IGNORECASE
+)
+_ROW_WORD = re.compile(
+    r"(?<![a-z])(?:(?:data )?points?|rows?|examples?|samples?|instances?|ind(?:ex|ices)|support vectors?|neighbou?rs?"
+    r"|numbers?|nos?\.?|svs?|alpha|[xpa])"
+    r"[ _]?(?:\^?\({1,2}([0-9]+)\){1,2}|\^?(?=[0-9#{\[]))|#|(?<=[0-9])(?:st|nd|rd|th)\b",
+    re.IGNORECASE,
+)
+_BARE_SET = re.compile(r"(\{)?([0-9]{1,6}(?:, ?[0-9]{1,6}){0,99})(?(1)\})")
+_RANGE = re.compile(r"[0-9](?:-| - | to |\.\.+|:)[0-9]")
+_BETWEEN_OPTIONS = re.compile(r"([,;&，、]|\s+)")
+
+
+class SetKind(Kind):
+    def hint(self, step: Step) -> str:
+        if options := options_of(step):
+            return f"all that apply of {listing(options)}, with commas between; or none"
+        return "a set {a, b, ...}"
+
+    def read(self, text: str, step: Step) -> Reading:
+        check_length(text)
+        value = _options(text, step) if options_of(step) else _numbers(text, step)
+        return Reading(value, _braced(value, step))
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        if options_of(step):
+            target = frozenset(option_text(member, step) for member in target)
+        if reading.value == target:
+            return RIGHT
+        missed, extras = target - reading.value, set(reading.value - target)
+        for key in sorted(member for member in missed if is_number(member) and member != int(member)):
+            near = [typed for typed in sorted(extras) if within(typed, key, step.tolerance)]
+            if near:
+                missed, extras = missed - {key}, extras - {near[0]}
+        if not missed and not extras:
+            return RIGHT
+        share = Fraction(max(0, len(target) - len(missed) - len(extras)), len(target) or 1)
+        faults = ["something is missing"] * bool(missed) + ["something does not belong"] * bool(extras)
+        return Match(share, f"Partly right: {' and '.join(faults)}." if share else "")
+
+    def write(self, value: Value, step: Step) -> str:
+        if options_of(step):
+            return _braced(value, step)
+        return "{" + ", ".join(write_number(member, step) for member in sorted(value)) + "}"
+
+    def to_json(self, value: Value, step: Step) -> Any:
+        return sorted(member if isinstance(member, str) else json_number(member) for member in value)
+
+
+def _braced(value: Value, step: Step) -> str:
+    if not (options := options_of(step)):
+        return "{" + ", ".join(map(plain_number, sorted(value))) + "}"
+    chosen = {option_text(member, step) for member in value}
+    return "{" + ", ".join(option for option in options if option in chosen) + "}"
+
+
+def _numbers(text: str, step: Step) -> frozenset[Value]:
+    if bare := _BARE_SET.fullmatch(text):
+        return frozenset(Fraction(int(member)) for member in bare[2].split(","))
+    text = members(re.sub(r"(?<![\w])i ?= ?", "", normalised(text)))[-1]
+    if _EMPTY.fullmatch(text):
+        return frozenset()
+    text = _ROW_WORD.sub(lambda found: f" {found[1] or ''}", text)
+    text = re.sub(r",? ?(?:\band\b|&)", ",", text, flags=re.IGNORECASE).removesuffix(" only").removeprefix("only ")
+    if _RANGE.search(text):
+        raise Unreadable("It has a range or a subtraction. List every member, as in {1, 2, 3}.")
+    # Members are usually row numbers, so a comma is a decimal mark only where semicolons do the separating.
+    if ";" in text and re.search("[0-9],[0-9]", text):
+        if step.spec.get("decimal") != "comma" and not re.search("(?<![0-9])0,[0-9]", text):
+            raise Unreadable("It is not clear what the commas mean. Write {1, 2, 5}, or {1.5, 2.5} for decimals.")
+        text = re.sub(r"(?<=[0-9]),(?=[0-9])", ".", text)
+    text = re.sub(r"(?<=[0-9]) +(?=[0-9])", ", ", text.replace(",", ", "))
+    found = next(valued(readings(text, notation_of(step), (True,))))
+    if isinstance(found, Unreadable):
+        raise found
+    value = (found[1],) if is_number(found[1]) else found[1]
+    if not isinstance(value, (tuple, frozenset)) or not all(map(is_number, value)):
+        raise Unreadable("Give the members as numbers, such as the rows' numbers: {1, 2, 3}.")
+    if len(value) > MAX_MEMBERS:
+        raise Unreadable(f"It has more than {MAX_MEMBERS} members. Check the list.")
+    return frozenset(value)
+
+
+def _options(text: str, step: Step) -> frozenset[str]:
+    text = text.strip()
+    if text in options_of(step):
+        return frozenset([text])
+    tidied = text.replace("\\{", "{").replace("\\}", "}").rstrip(".")
+    inner = [each[1:-1] for each in (text, tidied, tidied.strip("$")) if each[:1] + each[-1:] in ("{}", "[]", "()")]
+    for candidate in dict.fromkeys([*inner, text, tidied]):
+        if (chosen := _listed_options(candidate, step)) is not None:
+            return chosen
+    try:
+        last = members(normalised(text))[-1]
+    except Unreadable:
+        last = text
+    if _EMPTY.fullmatch(last):
+        return frozenset()
+    if len(set(last.lower())) == len(last) and last.isalpha() and all(len(each) == 1 for each in options_of(step)):
+        last = ", ".join(last)  # AC
+    if last != text and (chosen := _listed_options(last.strip("{}[]"), step)):
+        return chosen
+    options = listing(options_of(step))
+    raise Unreadable(f"{quoted(text)} is not a list of the options. Choose from {options}, with commas between.")
+
+
+def _listed_options(text: str, step: Step) -> frozenset[str] | None:
+    """Take the longest option at each place, since an option may itself hold a comma, a space or "and"."""
+    pieces = _BETWEEN_OPTIONS.split(text)
+    if len(pieces) > 2 * MAX_MEMBERS:
+        return None
+    spellings = [*options_of(step), *map(str, step.spec.get("aliases", ()))]
+    known = spellings_of(step)
+    longest = max(len(_BETWEEN_OPTIONS.split(spelling)) for spelling in spellings)
+    chosen, at = set(), 0
+    while at < len(pieces):
+        if not pieces[at]:
+            at += 2
+            continue
+        for end in range(min(len(pieces), at + longest), at, -2):
+            if option := known.spelled("".join(pieces[at:end])):
+                chosen.add(option)
+                at = end + 1
+                break
+        else:
+            if pieces[at].lower() != "and":
+                return None
+            at += 2
+    return frozenset(chosen) if chosen or not text.strip() else None

@@ -1,0 +1,165 @@
+"""What the kinds that hold numbers have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from decimal import Context
+from fractions import Fraction
+from functools import lru_cache
+
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.plain import plain, plain_number
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader.limits import MAX_DIGITS
+from autograder.core.formula.reader.readings import Notation
+from autograder.core.formula.tree import Tree, walk
+from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, numbers_in
+from autograder.core.kinds.base import RIGHT, WRONG, Match
+from autograder.core.problem.model import Step
+from autograder.core.problem.tolerance import is_coarse_rounding, places_needed, within
+
+LARGEST = 10**300
+_LONGEST_WRITTEN = 30  # characters, beyond which a number goes into scientific notation
+# Most answers are a bare decimal or fraction, and need no parser.
+PLAIN_NUMBER = r"-?(?:(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20}|/[1-9][0-9]{0,8})?|\.[0-9]{1,20})"
+TOO_COARSE = Match(Fraction(0), "This is rounded too far: more digits were needed.", too_coarse=True)
+NOT_EXACT = Match(Fraction(0), "This is rounded, and an exact value was needed.", too_coarse=True)
+
+
+def notation_of(step: Step, variables: tuple[str, ...] = (), *, linear: bool = False) -> Notation:
+    base = step.spec.get("log_base")
+    return Notation(variables, None if base is None else str(base), step.spec.get("decimal"), linear)
+
+
+def no_value(reason: Undefined) -> Unreadable:
+    return Unreadable(f"It has no value: {reason}. Check the expression, or give a decimal.")
+
+
+def valued(trees: Iterable[Tree | Unreadable]) -> Iterator[tuple[Tree, Value] | Unreadable]:
+    """Each reading with its value, or why it has none."""
+    for tree in trees:
+        if isinstance(tree, Unreadable):
+            yield tree
+            continue
+        try:
+            value = evaluate(tree)
+        except Undefined as reason:
+            yield no_value(reason)
+            continue
+        if any(not -LARGEST <= number <= LARGEST for number in numbers_in(value)):
+            yield Unreadable("It has a number that is too large to work with. Check the expression.")
+        else:
+            yield tree, value
+
+
+@lru_cache(maxsize=4096)
+def plain_value(text: str) -> Fraction:
+    """The value of a `PLAIN_NUMBER`, several times faster than `Fraction(text)`."""
+    whole, _, part = text.partition(".")
+    if part:
+        return Fraction(int(whole + part), 10 ** len(part))
+    top, _, bottom = text.partition("/")
+    # `evaluate` gives the very object that a key's entry is, and identity is the quickest equality.
+    value: Fraction = Fraction(int(top), int(bottom)) if bottom else evaluate(int(top))
+    return value
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, (Fraction, float, int))
+
+
+def has_decimals(tree: Tree) -> bool:
+    return any(node[0] == "num" for node in walk(tree))
+
+
+def is_finished(tree: Tree) -> bool:
+    """Whether a tree is a decimal, a fraction, a percentage or scientific notation, or a vector of those."""
+    match tree:
+        case int() | ["num", _] | ["pow", 10, int() | ["neg", int()]] | ["add", int(), ["div", int(), int()]]:
+            return True
+        case ["neg", inner] | ["div", inner, 100]:
+            return is_finished(inner)
+        case ["div", int() | ["neg", int()], int() | ["neg", int()]]:
+            return True
+        case ["mul", int() | ["num", _] | ["neg", int() | ["num", _]], ["pow", 10, _] as power]:
+            return is_finished(power)
+        case ["vec", *entries]:
+            return all(map(is_finished, entries))
+    return False
+
+
+def check_finished(tree: Tree, step: Step) -> None:
+    if step.spec.get("finished") and not is_finished(tree) and not _needs_closed_form(step):
+        raise Unreadable("This part asks for a finished number. Work it out, and give a decimal or a fraction.")
+
+
+def _needs_closed_form(step: Step) -> bool:
+    """An exact irrational key has no finished form, and its part must still be possible."""
+    return bool(step.tolerance.get("exact")) and has_floats(step.key)
+
+
+def has_floats(tree: Tree) -> bool:
+    return any(map(has_floats, tree)) if isinstance(tree, list) else isinstance(tree, float)
+
+
+def shown_with_value(tree: Tree, value: Value) -> str:
+    """What was typed and, where that is an expression, what it comes to."""
+    text = plain(tree)
+    if not isinstance(tree, list) or is_finished(tree):
+        return text
+    result = _roughly(value)
+    exact = all(_is_short(number) for number in numbers_in(value))
+    return text if result == text else f"{text} {'=' if exact else '≈'} {result}"
+
+
+def _is_short(number: Number) -> bool:
+    places = decimal_places(number)
+    return places is not None and places <= 6
+
+
+def _roughly(value: Value) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_roughly, value))}]"
+    return plain_number(value) if _is_short(value) else f"{float(value):.6g}"
+
+
+def match_number(typed: Number, target: Number, step: Step) -> Match:
+    if typed is target or within(typed, target, step.tolerance, cancels=step.spec.get("cancels", False)):
+        return RIGHT
+    if is_coarse_rounding(typed, target):
+        return NOT_EXACT if step.tolerance.get("exact") else TOO_COARSE
+    return WRONG
+
+
+def match_all(matches: list[Match]) -> Match:
+    """Of the results of `match_number`: right where all are, and too coarse where that is the only fault."""
+    faults = [match for match in matches if match is not RIGHT]
+    if not faults:
+        return RIGHT
+    return faults[0] if all(fault.too_coarse for fault in faults) else WRONG
+
+
+def write_number(number: Number, step: Step) -> str:
+    if step.tolerance.get("exact"):
+        return plain_number(number)
+    text = plain_number(number) if _is_short(number) else decimal_text(number, places_needed(number, step.tolerance))
+    if len(text) < _LONGEST_WRITTEN and (_is_short(number) or within(Fraction(text), number, step.tolerance)):
+        return text
+    if len(full := plain_number(number)) < _LONGEST_WRITTEN:
+        return full
+    top, bottom = number.as_integer_ratio()
+    roundings = (f"{Context(prec=digits).divide(top, bottom):e}" for digits in range(6, MAX_DIGITS + 1))
+    return next((each.replace("+", "") for each in roundings if within(Fraction(each), number, step.tolerance)), full)
+
+
+def closed_form_of(value: Value, step: Step) -> str | None:
+    """The key's closed form, where only that is right and `value` is the key's."""
+    if not step.tolerance.get("exact") or not step.key or not has_floats(step.key[:1]):
+        return None
+    ours, keys = list(numbers_in(value)), list(numbers_in(evaluate(step.key[0])))
+    same = len(ours) == len(keys) and all(within(a, b, step.tolerance) for a, b in zip(ours, keys, strict=True))
+    return plain(step.exact) if same and ours else None
+
+
+def json_number(number: Number) -> int | float:
+    return int(number) if not isinstance(number, float) and number.denominator == 1 else float(number)

@@ -1,0 +1,1 @@
+"""Marking: judging each answer, follow-through and the result."""

@@ -1,0 +1,42 @@
+"""Decide whether a problem's follow-through is paid.
+
+A neighbour's sheet is as self-consistent as an honest one, and so is a sheet of zeros. What sets an honest
+sheet apart is that most of it can be traced to this variant's own data.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+
+from autograder.core.formula.values import is_zero, numbers_in
+from autograder.core.kinds import KINDS
+from autograder.core.marking.judge import Verdict
+
+
+def only_zeros(verdicts: Sequence[Verdict]) -> bool:
+    numeric = [each.reading.value for each in verdicts if list(numbers_in(each.reading.value))]
+    return len(numeric) > 1 and all(map(is_zero, numeric))
+
+
+def _work_shown(verdict: Verdict) -> Fraction:
+    """How far an answer shows work on this variant. A zero or a guess shows none."""
+    if is_zero(verdict.reading.value) or KINDS[verdict.step.kind].guessable:
+        return Fraction(0)
+    if verdict.outcome == "follows":
+        return Fraction(verdict.uses_data)
+    if verdict.outcome == "wrong" and not verdict.match.too_coarse:
+        return verdict.match.share
+    return Fraction(1)
+
+
+def is_paid(verdicts: Sequence[Verdict]) -> bool:
+    """One unexplained error is always forgiven; more are while the work shown outweighs them."""
+    if only_zeros(verdicts):
+        return False
+    errors = [each for each in verdicts if each.outcome == "wrong" and not each.match.too_coarse]
+    errors = [each for each in errors if not KINDS[each.step.kind].guessable]
+    if len(errors) <= 1:
+        return True
+    shown = sum(_work_shown(each) * each.step.points for each in verdicts)
+    return shown >= sum((1 - each.match.share) * each.step.points for each in errors)

@@ -1,0 +1,145 @@
+"""Mark a problem or a sheet: the one grader that every front end calls."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.text import listing
+from autograder.core.kinds import KINDS
+from autograder.core.marking.accepting import AcceptingJudge
+from autograder.core.marking.follow_through import is_paid, only_zeros
+from autograder.core.marking.judge import Judge, Verdict
+from autograder.core.marking.result import PartResult, Result, Status
+from autograder.core.problem.model import Problem, Sheet, Step
+
+NONE: Mapping[str, str] = {}
+# By part id: the share of its points that a person gave, and their comment.
+Awards = Mapping[str, tuple[Fraction, str]]
+NO_AWARDS: Awards = {}
+
+
+def mark_sheet(
+    sheet: Sheet,
+    answers: Mapping[str, str],
+    refused: Mapping[str, str] = NONE,
+    notes: Sequence[str] = (),
+    awards: Awards = NO_AWARDS,
+) -> Result:
+    """Answers go by ids such as `2.gain.Outlook`. `refused` gives the reason where one could not be taken."""
+    parts = (part for problem in sheet.problems for part in _mark_best(problem, answers, refused, awards))
+    return Result(tuple(parts), tuple(notes))
+
+
+def mark_problem(
+    problem: Problem,
+    answers: Mapping[str, str],
+    refused: Mapping[str, str] = NONE,
+    notes: Sequence[str] = (),
+    *,
+    trusting: bool = False,
+) -> Result:
+    """Answers go by the problem's own ids, such as `gain.Outlook`.
+
+    A `trusting` marker pays all follow-through, even where the answers could be from another sheet.
+    """
+    return Result(tuple(_mark(problem, "", answers, refused, trusting)), tuple(notes))
+
+
+def _mark_best(
+    problem: Problem, answers: Mapping[str, str], refused: Mapping[str, str], awards: Awards
+) -> list[PartResult]:
+    """The best of the ways to mark a problem, or the first of equals."""
+    ways = []
+    for way in (problem, *problem.alternatives):
+        parts = _mark(way, f"{problem.number}.", answers, refused)
+        ways.append([_corrected(part, step, awards) for part, step in zip(parts, way.parts, strict=True)])
+    if len(ways) == 1:
+        return ways[0]
+    order = [part.id for part in ways[0]]
+    best = max(ways, key=lambda parts: sum(part.score for part in parts))
+    return sorted(best, key=lambda part: order.index(part.id))
+
+
+def _corrected(part: PartResult, step: Step, awards: Awards) -> PartResult:
+    if step.waived == "dropped":
+        status = "blank" if part.status in ("manual", "unreadable") else part.status
+        advice = part.feedback if part.mistake else ""
+        return replace(part, status=status, feedback=f"This part was dropped, and does not count. {advice}".strip())
+    if part.id in awards:
+        share, comment = awards[part.id]
+        status = "correct" if share == 1 else "incorrect"
+        feedback = f"Marked by hand. {comment}".strip()
+        return replace(part, status=status, score=share * part.max_score, mistake=None, feedback=feedback)
+    if step.waived:
+        feedback = "Everyone gets full marks for this part."
+        return replace(part, status="correct", score=part.max_score, mistake=None, feedback=feedback)
+    return part
+
+
+def _mark(
+    problem: Problem, prefix: str, answers: Mapping[str, str], refused: Mapping[str, str], trusting: bool = False
+) -> list[PartResult]:
+    judge = AcceptingJudge(problem)
+    results: dict[str, PartResult] = {}
+    verdicts: list[Verdict] = []
+    for step in problem.parts:
+        name = prefix + step.id
+        typed = answers.get(name, "").strip()
+        outcome = ("unreadable", refused[name]) if name in refused else _judge(judge, step, typed)
+        status, feedback = ("correct", "") if isinstance(outcome, Verdict) else outcome
+        read_as = None
+        if isinstance(outcome, Verdict):
+            verdicts.append(outcome)
+            read_as = outcome.reading.shown
+        score = step.points if status == "correct" else Fraction(0)
+        results[step.id] = PartResult(name, step.label, status, score, step.points, typed, read_as, None, feedback)  # type: ignore[arg-type]
+
+    faulty = [verdict for verdict in verdicts if verdict.outcome != "right"]
+    if faulty:
+        # An error in a part that was waived is not held against the rest.
+        held = [verdict for verdict in verdicts if not (verdict.step.waived and verdict.outcome == "wrong")]
+        paid, zeros = trusting or is_paid(held), only_zeros(verdicts)
+        for verdict in faulty:
+            results[verdict.step.id] = _not_right(results[verdict.step.id], verdict, problem, paid, zeros)
+    return list(results.values())
+
+
+def _judge(judge: Judge, step: Step, typed: str) -> Verdict | tuple[Status, str]:
+    if step.kind == "manual":
+        return "manual", "A person marks this part."
+    if not typed:
+        return "blank", ""
+    try:
+        return judge.judge(step, KINDS[step.kind].read(typed, step))
+    except Unreadable as reason:
+        return "unreadable", str(reason)
+    except Exception as fault:  # a fault of ours must cost neither this mark nor the rest of the batch
+        return "manual", f"The grader failed on this answer ({type(fault).__name__}), so a person will mark it."
+
+
+def _not_right(part: PartResult, verdict: Verdict, problem: Problem, paid: bool, zeros: bool) -> PartResult:
+    earlier = listing(list(verdict.follows_from))
+    if verdict.outcome == "follows" and paid:
+        feedback = f"Right method: this follows from what you gave for {earlier}."
+        return replace(
+            part, status="follow_through", score=part.max_score * _share(verdict, problem), feedback=feedback
+        )
+    part = replace(part, status="incorrect", score=part.max_score * verdict.match.share)
+    if verdict.mistake and not zeros:
+        feedback = f"{problem.feedback[verdict.mistake]} {verdict.match.note}".strip()
+        return replace(part, mistake=verdict.mistake, feedback=feedback)
+    if verdict.outcome == "follows":
+        return replace(
+            part,
+            feedback=f"This follows from what you gave for {earlier}, but too few of your answers fit "
+            "your sheet's data for that to earn credit. Check that you worked on your own sheet.",
+        )
+    return replace(part, feedback=verdict.match.note or ("Partly right." if verdict.match.share else ""))
+
+
+def _share(verdict: Verdict, problem: Problem) -> Fraction:
+    """Carrying an error forward never earns less than the answer does on its own."""
+    return max(problem.follow_through, verdict.match.share)

@@ -1,0 +1,49 @@
+"""Marks, and their JSON."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
+
+from autograder.core.formula.values import exact_sum
+
+Status: TypeAlias = Literal["correct", "follow_through", "incorrect", "unreadable", "blank", "manual"]
+
+
+@dataclass(frozen=True)
+class PartResult:
+    id: str
+    label: str
+    status: Status
+    score: Fraction
+    max_score: Fraction
+    typed: str = ""
+    read_as: str | None = None
+    mistake: str | None = None
+    feedback: str = ""  # plain text that never gives the answer
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "score": float(self.score), "max_score": float(self.max_score)}
+
+
+@dataclass(frozen=True)
+class Result:
+    parts: tuple[PartResult, ...]
+    notes: tuple[str, ...] = ()  # about the answer file as a whole, such as a label that is not on the sheet
+
+    @property
+    def score(self) -> Fraction:
+        return exact_sum(part.score for part in self.parts)
+
+    @property
+    def max_score(self) -> Fraction:
+        return exact_sum(part.max_score for part in self.parts)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "score": float(self.score),
+            "max_score": float(self.max_score),
+            "parts": [part.to_json() for part in self.parts],
+            "notes": list(self.notes),
+        }

@@ -1,0 +1,113 @@
+"""Issued work. It holds everything that marking needs, so an upgrade cannot change it."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from autograder.core.formula.tree import Tree, names_in
+from autograder.core.problem.blocks import Block
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A named mistake. `feedback` is plain text that teaches without giving the answer."""
+
+    id: str
+    feedback: str
+    occasional: bool = False  # it changes only some of the steps that it is listed on, so data is not redrawn for it
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of the working. It is a part of the sheet where it has a `label`."""
+
+    id: str
+    kind: str
+    formula: Tree
+    key: list[Tree]  # every valid value, as a literal tree; the first is the one printed
+    exact: Tree  # the first of them in closed form
+    symbol: str = ""  # TeX
+    prompt: str = ""  # inline Markdown
+    why: str = ""  # inline Markdown
+    label: str = ""  # such as "2c"
+    points: Fraction = Fraction(0)
+    mistakes: dict[str, Tree] = field(default_factory=dict)  # by the id of one of the problem's mistakes
+    # Empty for the default rule; else `abs`, `rel` (each a fraction as text), `decimals`, `digits` or `exact`.
+    tolerance: dict[str, Any] = field(default_factory=dict)
+    # What the answer kind needs: `options` (choice, set), `variables` (line, expression), `log_base` ("2", "e" or
+    # "10"), `decimal` ("point" or "comma"), `finished` (no expressions), `cancels` (a zero key is a difference of
+    # rounded values).
+    spec: dict[str, Any] = field(default_factory=dict)
+    # What regrades accept besides the key. Each has one of `tolerance`, `answer` (as typed), `mistake` (an id) and
+    # `formula` (a tree in the variable `key`).
+    accepted: list[dict[str, Any]] = field(default_factory=list)
+    waived: str = ""  # by a regrade: "full-marks" or "dropped"
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The earlier steps that its formula or its mistakes use."""
+        return names_in(["vec", self.formula, *self.mistakes.values()], "ref")
+
+
+def upstream(steps: Mapping[str, Step], of: Iterable[Step], known: Container[str] = ()) -> list[Step]:
+    """The steps that those in `of` rest on, in order, looking no further back than the `known` ones."""
+    needed = {name for step in of for name in step.inputs}
+    found = []
+    for step in reversed(list(steps.values())) if needed else ():
+        if step.id in needed:
+            found.append(step)
+            if step.id not in known:
+                needed.update(step.inputs)
+    return found[::-1]
+
+
+@dataclass(frozen=True)
+class Problem:
+    family: str
+    title: str  # plain text
+    statement: tuple[Block, ...]
+    steps: tuple[Step, ...]
+    number: int = 1
+    data: dict[str, Any] = field(default_factory=dict)  # as in a problem file
+    conventions: dict[str, Any] = field(default_factory=dict)
+    stated: tuple[str, ...] = ()  # the conventions in words, as inline Markdown
+    explanation: tuple[Block, ...] = ()  # what the solution adds after the working
+    feedback: dict[str, str] = field(default_factory=dict)  # by mistake id
+    warnings: tuple[str, ...] = ()  # plain text, for the author alone
+    follow_through: Fraction = Fraction(1)  # the share of a part's points that follow-through earns
+    # Other ways to mark the same parts, from regrades. A student gets whichever gives the whole problem most.
+    alternatives: tuple[Problem, ...] = ()
+
+    @property
+    def parts(self) -> list[Step]:
+        return [step for step in self.steps if step.label]
+
+    @property
+    def points(self) -> Fraction:
+        return sum((step.points for step in self.steps), Fraction(0))
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One variant of an assignment. Whose it is belongs to the release, since a variant can be shared."""
+
+    title: str  # plain text, as are `variant`, `course` and `due`
+    variant: str
+    problems: tuple[Problem, ...]
+    course: str = ""
+    due: str = ""
+    instructions: str = ""  # Markdown
+
+    @property
+    def points(self) -> Fraction:
+        return sum((problem.points for problem in self.problems), Fraction(0))
+
+    def parts(self) -> Iterator[tuple[str, Step]]:
+        """Each part with its id in the assignment, such as `2.gain.Outlook`."""
+        for problem in self.problems:
+            for part in problem.parts:
+                yield f"{problem.number}.{part.id}", part

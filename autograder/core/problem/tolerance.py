@@ -1,0 +1,171 @@
+"""How near to the key a number must be. Every comparison is between exact fractions, and edges count as inside.
+
+A tolerance is a step's: empty for the default rule, or any of `abs`, `rel`, `decimals`, `digits` and `exact`.
+Where it has several, meeting one is enough.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from autograder.core.formula.arithmetic import FLOAT_NOISE
+from autograder.core.formula.plain import plain_number
+from autograder.core.formula.values import Number, decimal_places, round_half_up
+
+Tolerance: TypeAlias = Mapping[str, Any]
+
+NEAR_ZERO = Fraction(1, 10**9)
+NEAR_CANCELLED_ZERO = Fraction(2, 1000)
+_NOISE = Fraction(FLOAT_NOISE)
+_CARRIED_NOISE = 2e-14  # so tight that an irrational number is hardly ever this near to nine digits
+_BOUNDS = ("abs", "rel", "decimals", "digits")
+
+
+def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = False) -> bool:
+    """Whether `typed` is right. `cancels` says that a zero key is a difference of rounded values."""
+    if not tolerance and key:
+        return _within_default(typed, key)
+    value, target = Fraction(typed), Fraction(key)
+    error = abs(value - target)
+    if error == 0:
+        return True
+    if tolerance.get("exact"):
+        # A float stands for an irrational number, which a long decimal only approximates.
+        closed = isinstance(typed, float) or (isinstance(key, float) and value.denominator <= 10**4)
+        return closed and error <= _NOISE * (abs(target) or 1)
+    if isinstance(typed, float):
+        error -= _NOISE * abs(value)
+    if not key and tolerance.get("abs") is None and tolerance.get("decimals") is None:
+        return error <= (NEAR_CANCELLED_ZERO if cancels else NEAR_ZERO)
+    if _is_default(tolerance):
+        return _within_default(typed, key)
+    return any(error <= allowed for allowed in allowances(target, tolerance))
+
+
+def _is_default(tolerance: Tolerance) -> bool:
+    return not tolerance.get("exact") and all(tolerance.get(name) is None for name in _BOUNDS)
+
+
+def _within_default(typed: Number, key: Number) -> bool:
+    # In integers over one denominator, since nearly every answer comes this way and Fraction is slow.
+    typed_top, typed_bottom = typed.as_integer_ratio()
+    key_top, key_bottom = key.as_integer_ratio()
+    error = abs(typed_top * key_bottom - key_top * typed_bottom)
+    one, size = typed_bottom * key_bottom, abs(key_top) * typed_bottom
+    if 500 * error <= one and 10 * error <= size:
+        return True
+    if error > size or not typed_top:
+        return False
+    if 1000 * error <= size and not _terminates(key):
+        return True
+    if 1000 % typed_bottom == 0 and 2000 * error <= one:
+        return True
+    if 100 % typed_bottom == 0 and 200 * error <= one and 10 * abs(typed_top) >= typed_bottom:
+        return True
+    if 2000 * error > size or isinstance(typed, float) or (places := _last_place(typed)) is None:
+        return False
+    return _rounds_to(Fraction(key), typed, max(places, 3 - _magnitude(Fraction(key))))
+
+
+def _terminates(key: Number) -> bool:
+    """A value carried through a root is a float even where it is a short decimal, as the square of √45 is."""
+    if isinstance(key, float):
+        return math.isclose(key, float(f"{key:.9g}"), rel_tol=_CARRIED_NOISE)
+    return decimal_places(key) is not None
+
+
+def allowances(key: Fraction, tolerance: Tolerance) -> list[Fraction]:
+    allowed = []
+    if tolerance.get("abs") is not None:
+        allowed.append(Fraction(str(tolerance["abs"])))
+    if tolerance.get("rel") is not None:
+        allowed.append(Fraction(str(tolerance["rel"])) * abs(key))
+    if tolerance.get("decimals") is not None:
+        allowed.append(_half_unit(tolerance["decimals"]))
+    if tolerance.get("digits") is not None and key:
+        allowed.append(_half_unit(tolerance["digits"] - 1 - _magnitude(key)))
+    return allowed
+
+
+def _half_unit(places: int) -> Fraction:
+    return Fraction(10) ** -places / 2
+
+
+def _magnitude(number: Fraction) -> int:
+    """The power of ten of the first significant digit."""
+    power = len(str(abs(number.numerator))) - len(str(number.denominator))
+    return power if abs(number) >= Fraction(10) ** power else power - 1
+
+
+def _last_place(number: Fraction) -> int | None:
+    """The decimal place of the last digit that is not zero: 2 for 0.25, -1 for 1250, None for 1/3."""
+    if number.denominator > 1:
+        return decimal_places(number)
+    digits = str(number.numerator)
+    return len(digits.rstrip("0")) - len(digits)
+
+
+def _rounds_to(key: Fraction, typed: Fraction, places: int) -> bool:
+    """A half may be rounded either way, since calculators and Python disagree about it."""
+    return abs(typed - key) <= _half_unit(places)
+
+
+def is_coarse_rounding(typed: Number, key: Number) -> bool:
+    """Whether a number that is not right is still the key, rounded. Rounding to nothing does not count."""
+    if isinstance(typed, float):
+        return False
+    typed_top, typed_bottom = typed.as_integer_ratio()
+    key_top, key_bottom = key.as_integer_ratio()
+    error = abs(typed_top * key_bottom - key_top * typed_bottom)
+    if error > abs(key_top) * typed_bottom or not typed_top or (places := _last_place(typed)) is None:
+        return False
+    # Nobody rounds a half to a whole number, nor 0.7 to 1: those come from other working.
+    if typed_bottom == 1 and (key_bottom == 2 or 4 * error > abs(key_top)):
+        return False
+    if places >= 0 or abs(typed_top) < 10 ** (1 - places):  # 10 is not 7 rounded, though 1200 is 1234 rounded
+        return bool(2 * error * 10 ** max(places, 0) <= typed_bottom * key_bottom)
+    return _rounds_to(Fraction(key), typed, places)
+
+
+def places_needed(number: Number, tolerance: Tolerance) -> int:
+    """Three decimals, or the fewest beyond that which are right. The tolerance must not be `exact`."""
+    tiny = number and _is_default(tolerance) and -Fraction(1, 200) < number < Fraction(1, 200)
+    places = 1 - _magnitude(Fraction(number)) if tiny else 3
+    while places < 400 and not within(round_half_up(number, places), number, tolerance):
+        places += 1
+        if places > 17 and number and places > 17 - _magnitude(Fraction(number)):
+            break  # a tolerance of zero, which no rounding meets
+    return places
+
+
+def careful(number: Number, tolerance: Tolerance) -> Number:
+    """The value that a careful student writes down and carries forward."""
+    if tolerance.get("exact") or not number:
+        return number
+    if tolerance.get("decimals") is not None:
+        return round_half_up(number, tolerance["decimals"])
+    if tolerance.get("digits") is not None:
+        return round_half_up(number, tolerance["digits"] - 1 - _magnitude(Fraction(number)))
+    rounded = round_half_up(number, places_needed(number, tolerance))
+    return rounded if within(rounded, number, tolerance) else number
+
+
+def describe(tolerance: Tolerance) -> str:
+    """One sentence for the sheet."""
+    if tolerance.get("exact"):
+        return "Give an exact value, such as 2/3 or sqrt(2), not a rounded one."
+    if _is_default(tolerance):
+        return "Give an exact expression, or round to three decimal places (two significant digits below 0.005)."
+    ways = []
+    if tolerance.get("abs") is not None:
+        ways.append(f"to within {plain_number(Fraction(str(tolerance['abs'])))}")
+    if tolerance.get("rel") is not None:
+        ways.append(f"to within {plain_number(100 * Fraction(str(tolerance['rel'])))}%")
+    if (places := tolerance.get("decimals")) is not None:
+        ways.append(f"to {places} decimal place{'s' * (places != 1)}" if places else "to the nearest whole number")
+    if (digits := tolerance.get("digits")) is not None:
+        ways.append(f"to {digits} significant digit{'s' * (digits != 1)}")
+    return f"Give an answer that is correct {' or '.join(ways)}."

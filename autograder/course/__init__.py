@@ -1,1 +1,0 @@
-"""A class and its work: rosters, releases, submissions and marks."""

@@ -1,7 +1,0 @@
-"""Every submission, mark and change of a release, in a database. Nothing in it is ever altered or deleted."""
-
-from autograder.course.attempts import Attempt
-from autograder.course.records.book import Move, Outcome, Receipt, Records, open_records
-from autograder.course.standing import Standing
-
-__all__ = ["Attempt", "Move", "Outcome", "Receipt", "Records", "Standing", "open_records"]

@@ -1,1 +1,0 @@
-"""Marking typed answers against frozen problems. Standard library only."""

@@ -1,0 +1,1 @@
+"""One assignment as it was issued to a class: its sheets, submissions and marks."""

@@ -1,0 +1,1 @@
+"""Issuing an assignment to a class."""

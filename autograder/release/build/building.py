@@ -1,0 +1,144 @@
+"""Issue an assignment to a class."""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from autograder.bank import Assignment
+from autograder.core.errors import StaffError
+from autograder.core.rules.policy import read_policy
+from autograder.files.text import parse_toml
+from autograder.release.build.documents import Style, has_documents, typeset_missing, write_documents
+from autograder.release.build.drawing import draw_variants
+from autograder.release.build.seating import new_codes, seat_students
+from autograder.release.manifest import Folders, Release, Seat
+from autograder.release.policy import issued_settings
+from autograder.release.results.gradebook import refresh_grades
+from autograder.release.roster import Roster
+from autograder.release.staging import is_unused, publish, staged
+from autograder.release.workers import Progress, Workers, no_progress
+from autograder.render.pdf import find_engine
+
+NO_TEX = (
+    "No TeX engine was found, so no PDFs were made. Each worksheet.html prints well, and each worksheet.tex "
+    "compiles on Overleaf. To add PDFs, install TeX Live or MiKTeX and run the same build again."
+)
+
+
+@dataclass(frozen=True)
+class Built:
+    release: Release
+    added: tuple[Seat, ...]
+    restored: int  # how many students had lost a file, which was written again
+    pdfs: int  # how many were made
+    warnings: tuple[str, ...]
+
+
+def build_release(
+    assignment: Assignment,
+    roster: Roster,
+    root: Path,
+    *,
+    spares: int | None = None,
+    pdf: bool = True,
+    jobs: int = 1,
+    progress: Progress = no_progress,
+) -> Built:
+    """Make a release, or add to one whatever it lacks. No issued file is ever changed."""
+    folders = Folders(root)
+    if spares is not None and spares < 0:
+        raise StaffError(f"The number of spares should be 0 or more, not {spares}.")
+    if not folders.manifest.exists() and not is_unused(root):
+        raise StaffError(f"{root} already exists and is not a release. Give --out a new or empty folder.")
+    has_tex = pdf and find_engine() is not None
+    with staged(root) as stage, Workers(jobs, progress) as workers:
+        before = _reopen(assignment, folders) if folders.manifest.exists() else _begin(assignment, stage)
+        seating = seat_students(roster.students, before.seats, before.spares)
+        new_spares = _new_spares(before, seating.added, spares)
+        fresh = [seat for seat in seating.added if seat.variant not in before.spares]
+        on_spares = [seat for seat in seating.added if seat.variant in before.spares]
+        wanted = {seat.variant: seat.student.id for seat in fresh}
+        wanted |= {code: f"spare\n{number}" for number, code in enumerate(new_spares)}
+        warnings = [*roster.notes, *seating.notes, *_unapplied_changes(assignment, before)]
+        warnings += draw_variants(assignment, before, wanted, stage, workers)
+
+        # A first build reads the instructor's own templates, so that an error names a file that they can edit.
+        style = Style.of(before, None if before.seats else assignment.templates)
+        lacking = [seat for seat in seating.kept if not has_documents(folders, seat)]
+        for source, seats in ((stage, fresh), (folders, on_spares + lacking)):
+            for said in workers.map("Writing pages", partial(write_documents, source, stage, style), seats):
+                warnings += said
+        pdfs = typeset_missing(folders, stage, seating.kept + seating.added, progress) if has_tex else 0
+
+        points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
+        seated = seating.kept + seating.added
+        release = replace(before, folders=folders, points=points, seats=seated, spares=before.spares + new_spares)
+        if release != before:
+            release.at(stage).save()
+        publish(stage, folders)
+        if release != before:
+            refresh_grades(release)
+    if pdf and not has_tex:
+        warnings.append(NO_TEX)
+    return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))
+
+
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
+def _new_spares(release: Release, added: tuple[Seat, ...], count: int | None) -> tuple[str, ...]:
+    if count is None or count == len(release.spares):
+        return ()
+    if release.spares:
+        raise StaffError(
+            f"The number of spares in {release.folders.root} is {len(release.spares)}, and cannot change: it decides "
+            "which spare a late student is shown. Leave out --spares."
+        )
+    return tuple(islice(new_codes([*release.variants, *(seat.variant for seat in added)]), count))
+
+
+def _begin(assignment: Assignment, stage: Folders) -> Release:
+    stage.secret.write_text(new_secret() + "\n", encoding="ascii")
+    (stage.private / "assignment.toml").write_bytes(assignment.text.encode("utf-8"))
+    if assignment.templates:
+        shutil.copytree(assignment.templates, stage.templates)
+    return Release(stage, assignment.title, assignment.digest, assignment.paper, assignment.large_print, (), ())
+
+
+def _reopen(assignment: Assignment, folders: Folders) -> Release:
+    release = Release.open(folders.root)
+    if release.digest != assignment.digest:
+        raise StaffError(
+            f"The assignment, or a file that it uses, has changed since {folders.root} was issued, and issued work "
+            "is never overwritten. To issue the new version, give --out a new folder. To add students to this one, "
+            f"undo the change: {folders.private / 'assignment.toml'} is the assignment as issued."
+        )
+    return release
+
+
+def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str]:
+    """Changes that do not affect marking, and so are not refused."""
+    if not release.seats:
+        return
+    issued = release.folders.sheet(release.seats[0].variant)
+    for name in ("course", "due", "instructions"):
+        if getattr(assignment, name) != getattr(issued, name):
+            yield f"`{name}` has changed. Only variants that are drawn now get the new text."
+    if read_policy(parse_toml(assignment.text, "the assignment")) != read_policy(issued_settings(release.folders)):
+        yield "The due date, attempts or late rules have changed. To change the release's, use `autograder settings`."
+    same_layout = (assignment.paper, assignment.large_print) == (release.paper, release.large_print)
+    if not same_layout or _files_in(assignment.templates) != _files_in(release.folders.templates):
+        yield "The layout or templates have changed, but a release keeps its own. Build into a new --out to see them."
+
+
+def _files_in(folder: Path | None) -> dict[Path, bytes]:
+    if folder is None:
+        return {}
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("[!.]*") if path.is_file()}

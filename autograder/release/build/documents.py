@@ -1,0 +1,93 @@
+"""Write a student's handout, key and solution from their frozen variant."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from autograder.core.answers.format_check import FORMAT_FILE, describe_parts
+from autograder.release.build.answer_forms import blank_answers
+from autograder.release.manifest import Folders, Release, Seat
+from autograder.release.workers import Progress
+from autograder.render.pages import Addressee, Layout, Renderer
+from autograder.render.pdf import typeset
+
+_HANDOUT = ("worksheet.tex", "worksheet.html", "answers.txt", FORMAT_FILE)
+_SOLUTION = ("solution.tex", "solution.html", "key.txt")
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a release's pages look. Unlike a renderer, it can be sent to a worker process."""
+
+    templates: Path | None
+    layout: Layout
+    edited: int  # when a template last changed, so that a long-lived process does not keep a stale renderer
+
+    @staticmethod
+    def of(release: Release, templates: Path | None = None) -> Style:
+        """`templates` stands in for the release's own copy of them."""
+        folder = templates or release.folders.templates
+        edited = max((path.stat().st_mtime_ns for path in folder.rglob("*")), default=0)
+        return Style(folder.resolve() if edited else None, Layout(release.paper, release.large_print), edited)
+
+
+@lru_cache(maxsize=4)
+def renderer_for(style: Style) -> Renderer:
+    return Renderer(style.templates, style.layout)
+
+
+def addressee_of(seat: Seat) -> Addressee:
+    return Addressee(seat.student.name, seat.student.id)
+
+
+def has_documents(folders: Folders, seat: Seat) -> bool:
+    return all(path.exists() for path in _paths(folders, seat))
+
+
+def write_documents(source: Folders, target: Folders, style: Style, seat: Seat) -> list[str]:
+    """Returns what the instructor should know about this student's pages."""
+    sheet, addressee, renderer = source.sheet(seat.variant), addressee_of(seat), renderer_for(style)
+    texts = {
+        "worksheet.tex": renderer.latex(sheet, addressee),
+        "worksheet.html": renderer.html(sheet, addressee),
+        "answers.txt": blank_answers(sheet, seat.student.id),
+        FORMAT_FILE: describe_parts(sheet),
+        "solution.tex": renderer.latex(sheet, addressee, solution=True),
+        "solution.html": renderer.html(sheet, addressee, solution=True),
+        "key.txt": seat.key(sheet),
+    }
+    for path in _paths(target, seat):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(texts[path.name].encode("utf-8"))
+    return list(renderer.warnings(sheet, addressee))
+
+
+def typeset_missing(folders: Folders, stage: Folders, seats: Sequence[Seat], progress: Progress) -> int:
+    """Make in `stage` each PDF that the release lacks, from the LaTeX as issued. Returns how many."""
+    documents = []
+    for seat in seats:
+        for issued, staged in zip(_paths(folders, seat), _paths(stage, seat), strict=True):
+            if issued.suffix == ".tex" and not issued.with_suffix(".pdf").exists():
+                if issued.exists():
+                    staged.parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(issued, staged)
+                documents.append((f"The {issued.stem} of {seat.student.id}", staged))
+    done = 0
+
+    def advance(count: int) -> None:
+        nonlocal done
+        done += count
+        progress("Typesetting", done, len(documents))
+
+    if documents:
+        advance(0)
+        typeset(documents, advance)
+    return len(documents)
+
+
+def _paths(folders: Folders, seat: Seat) -> list[Path]:
+    return [folders.handout(seat) / name for name in _HANDOUT] + [folders.solution(seat) / name for name in _SOLUTION]

@@ -1,0 +1,72 @@
+"""Draw and freeze a class's variants, so that no two students share data."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from autograder.bank import Assignment, fingerprint
+from autograder.release.manifest import Folders, Release, damaged
+from autograder.release.workers import Workers
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    fingerprints: dict[int, str]  # of each random problem, by its number
+    warnings: list[str]
+
+
+def draw_variants(
+    assignment: Assignment, release: Release, wanted: Mapping[str, str], stage: Folders, workers: Workers
+) -> list[str]:
+    """Freeze new variants in `stage`. `wanted` has each one's code and whom it is for. Returns warnings for the author.
+
+    Workers draw with no regard to each other. The few draws that repeat an earlier one are made again here.
+    """
+    if not wanted:
+        return []
+    draw = partial(_draw, assignment, _secret(release.folders), stage)
+    issued = workers.map("Reading variants", partial(_fingerprints, release.folders), release.variants)
+    taken = {each for fingerprints in issued for each in fingerprints}
+    warnings: dict[str, None] = {}
+    repeats: Counter[int] = Counter()
+    orders = list(wanted.items())
+    for order, drawn in zip(orders, workers.map("Drawing variants", draw, orders), strict=True):
+        if not taken.isdisjoint(drawn.fingerprints.values()):
+            drawn = draw(order, set(taken))
+            repeats.update(number for number, each in drawn.fingerprints.items() if each in taken)
+        taken.update(drawn.fingerprints.values())
+        warnings.update(dict.fromkeys(drawn.warnings))
+    return [*warnings] + [
+        f"Problem {number} has too few variants: {count} of the new sheets repeat another's data. Widen its `draw`."
+        for number, count in sorted(repeats.items())
+    ]
+
+
+def _draw(
+    assignment: Assignment, secret: str, stage: Folders, order: tuple[str, str], taken: set[str] | None = None
+) -> _Drawn:
+    code, holder = order
+    sheet = assignment.issue(secret, holder, code, taken or set())
+    stage.freeze(sheet)
+    random = (problem for problem, source in zip(sheet.problems, assignment.sources, strict=True) if source.random)
+    return _Drawn(
+        {problem.number: fingerprint(problem) for problem in random},
+        [f"Problem {problem.number}: {text}" for problem in sheet.problems for text in problem.warnings],
+    )
+
+
+def _fingerprints(folders: Folders, code: str) -> list[str]:
+    return [fingerprint(problem) for problem in folders.sheet(code).problems]
+
+
+def _secret(folders: Folders) -> str:
+    try:
+        secret = folders.secret.read_text(encoding="ascii").strip()
+    except (FileNotFoundError, UnicodeError) as error:
+        raise damaged(folders.secret) from error
+    if not secret:
+        raise damaged(folders.secret)
+    return secret

@@ -1,0 +1,64 @@
+"""Choosing whom to hand out to, and the tables for a mail merge."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from autograder.core.answers.format_check import FORMAT_FILE
+from autograder.core.errors import StaffError
+from autograder.files.tables import write_csv
+from autograder.release.destinations import check_class_file
+from autograder.release.manifest import Release, Seat
+
+MERGE_FILE = "mail-merge.csv"
+_MERGE_COLUMNS = ("email", "name", "student", "section", "title", "due", "variant", "worksheet", "answers", "format")
+
+
+def chosen_seats(release: Release, students: Sequence[str] = (), sections: Sequence[str] = ()) -> list[Seat]:
+    """Those named and those in the sections, or else everyone: a section at a time, in the roster's order."""
+    known = list(dict.fromkeys(seat.student.section for seat in release.seats))
+    for section in sections:
+        if section.casefold() not in map(str.casefold, known):
+            listed = ", ".join(filter(None, known))
+            fix = f"Its sections are: {listed}." if listed else "Its roster had no section column."
+            raise StaffError(f"{release.folders.root} has no section {section!r}. {fix}")
+    named, wanted = set(map(release.find, students)), set(map(str.casefold, sections))
+    seats = [seat for seat in release.seats if seat in named or seat.student.section.casefold() in wanted]
+    return sorted(seats or release.seats, key=lambda seat: known.index(seat.student.section))
+
+
+def write_mail_merge(
+    release: Release, seats: Sequence[Seat], path: Path, links: Mapping[str, str] | None = None
+) -> list[Seat]:
+    """A row for each student, with full paths to attach. Returns those left out for having no email."""
+    check_class_file(release.folders, path, ".csv")
+    rows = [
+        [*_merge_row(release, seat), *([links[seat.student.id]] if links else [])]
+        for seat in seats
+        if seat.student.email
+    ]
+    write_csv(path, [(*_MERGE_COLUMNS, "link") if links else _MERGE_COLUMNS, *rows])
+    return [seat for seat in seats if not seat.student.email]
+
+
+def write_links(release: Release, seats: Sequence[Seat], links: Mapping[str, str], path: Path | None) -> Path:
+    """Returns where they are: by default, among the release's private files."""
+    own = release.folders.private / "links.csv"
+    if path and path.resolve() != own.resolve():
+        check_class_file(release.folders, path, ".csv")
+    students = (seat.student for seat in seats)
+    rows = [(each.email, each.name, each.id, each.section, links[each.id]) for each in students]
+    write_csv(path or own, [("email", "name", "student", "section", "link"), *rows])
+    return path or own
+
+
+def _merge_row(release: Release, seat: Seat) -> list[object]:
+    student, folder = seat.student, release.folders.handout(seat).resolve()
+    worksheet = "worksheet.pdf" if (folder / "worksheet.pdf").exists() else "worksheet.html"
+    files = [folder / name for name in (worksheet, "answers.txt", FORMAT_FILE)]
+    for file in files:
+        if not file.is_file():
+            raise StaffError(f"{file} is missing. Run the build again to restore it.")
+    due = release.folders.sheet(seat.variant).due
+    return [student.email, student.name, student.id, student.section, release.title, due, seat.variant, *files]

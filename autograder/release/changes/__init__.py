@@ -1,0 +1,1 @@
+"""Changes to a release after it was issued: settings, extensions, regrades, hand marks and new sheets."""

@@ -1,0 +1,123 @@
+"""Marks that a person gives: for `manual` parts, in place of the grader's, or for a whole sheet."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+from autograder.core.answers.answer_file import Matched
+from autograder.core.errors import InputError
+from autograder.core.marking.result import PartResult
+from autograder.files.grid import parse_grid
+from autograder.files.text import read_bytes
+from autograder.release.records import Records, Standing
+from autograder.release.records.attempts import fitting_awards, mark_matched
+from autograder.release.records.history import TOTAL, Edit, History
+from autograder.render.points import points_text
+
+PENDING_COLUMNS = ("student", "name", "attempt", "part", "id", "status", "answer", "out_of", "points", "comment")
+_POINTS = re.compile(r"[0-9]{1,6}([.,][0-9]{0,12})?|[.,][0-9]{1,12}")
+_MOST_FAULTS = 10
+
+
+@dataclass(frozen=True)
+class HandMark:
+    """As it was typed."""
+
+    student: str
+    part: str  # a label, an id or "total"
+    points: str
+    comment: str = ""  # the student sees it
+    attempt: str = ""  # the one that the marker looked at
+    place: str = ""
+
+
+def pending(records: Records) -> Iterator[tuple[Standing, PartResult]]:
+    """Parts that only a person can mark, and answers that could not be read."""
+    for standing in records.standings():
+        if standing.status == "review" and standing.result:
+            yield from ((standing, part) for part in standing.result.parts if part.status in ("manual", "unreadable"))
+
+
+def read_hand_marks(path: Path) -> list[HandMark]:
+    """Rows with no points are left for later."""
+    rows = parse_grid(read_bytes(path), str(path))
+    header = [cell.lower() for cell in rows[0].cells] if rows else []
+    if lacking := [name for name in ("student", "part", "points") if name not in header]:
+        raise InputError(
+            f"{path} has no column named {lacking[0]}. It needs student, part and points, and may have comment. "
+            "`autograder pending -o` writes one to fill in."
+        )
+    marks = []
+    for row in rows[1:]:
+        cells = dict(zip(header, row.cells, strict=True))
+        if cells["points"]:
+            words = {name: cells.get(name, "") for name in ("student", "part", "points", "comment", "attempt")}
+            marks.append(HandMark(**words, place=f"{path}, line {row.line}: "))
+    return marks
+
+
+def plan_hand_marks(records: Records, marks: Sequence[HandMark]) -> Edit | None:
+    """One fault refuses them all. None where every mark is on record already."""
+    history, faults, words = records.history(), [], []
+    details: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    seen: dict[tuple[str, str], list[str]] = {}
+    for mark in marks:
+        try:
+            standing = records.standing(mark.student)
+            student = standing.seat.student.id
+            part, entry = _entry(records, standing, mark)
+            if seen.setdefault((student, part), entry) != entry:
+                raise InputError(f"{mark.part} of {student} has another mark further up. Keep one.")
+        except InputError as error:
+            faults.append(f"{mark.place}{error}")
+            continue
+        if part not in details.get(student, ()) and not _is_on_record(history, standing, part, entry):
+            details[student][part] = entry
+            words.append(f"{mark.points} for {mark.part} of {student}")
+    if faults:
+        more = [f"... and {len(faults) - _MOST_FAULTS} more."] if len(faults) > _MOST_FAULTS else []
+        raise InputError("\n  ".join([*faults[:_MOST_FAULTS], *more, "No mark was recorded."]))
+    what = f"Give {words[0]}" if len(words) == 1 else f"Give {len(words)} marks by hand"
+    return Edit("override", what, dict(details)) if words else None
+
+
+def _entry(records: Records, standing: Standing, mark: HandMark) -> tuple[str, list[str]]:
+    student = standing.seat.student.id
+    if mark.attempt and mark.attempt != str(standing.attempt.number if standing.attempt else ""):
+        raise InputError(f"attempt {mark.attempt} of {student} is not the one that counts now. Mark the one that does.")
+    if mark.part.lower() == TOTAL:
+        return TOTAL, [str(_points(mark.points, standing.max_score)), mark.comment]
+    result = standing.result or mark_matched(records.sheet(standing.variant), Matched(), {})
+    named = [part for part in result.parts if mark.part == part.id or mark.part.lower() == part.label]
+    named = named or [part for part in result.parts if mark.part == part.id.partition(".")[2]]
+    if len(named) != 1:
+        labels = ", ".join(part.label for part in result.parts)
+        raise InputError(f"{mark.part!r} is not one part of {student}'s sheet. Give {TOTAL}, or one of {labels}.")
+    (part,) = named
+    if not part.max_score:
+        raise InputError(f"{part.label} is worth no points, or was dropped. Leave it out.")
+    share = _points(mark.points, part.max_score) / part.max_score
+    return part.id, [str(share), mark.comment, standing.variant, part.typed]
+
+
+def _points(text: str, most: Fraction) -> Fraction:
+    if _POINTS.fullmatch(text):
+        points = Fraction(text.replace(",", "."))
+        if points == Fraction(points_text(most)):  # 1.67 is all of 5/3
+            return most
+        if points <= most:
+            return points
+    raise InputError(f"the points should be a number from 0 to {points_text(most)}, not {text!r}.")
+
+
+def _is_on_record(history: History, standing: Standing, part: str, entry: list[str]) -> bool:
+    student, given = standing.seat.student.id, (Fraction(entry[0]), entry[1])
+    if part == TOTAL:
+        return history.totals.get(student) == given
+    matched = standing.attempt.matched if standing.attempt else Matched()
+    return fitting_awards(history.awards(student), standing.variant, matched).get(part) == given

@@ -1,0 +1,29 @@
+"""Solve an issued problem's own data again, under another convention."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from autograder.bank.plugins import faults_of
+from autograder.bank.source import source_of
+from autograder.bank.validation import located
+from autograder.core.problem.model import Problem
+from autograder.release.manifest import Folders
+from autograder.solver.work import Work
+
+
+def solve_again(problem: Problem, conventions: Mapping[str, Any], folders: Folders, variant: str) -> Problem:
+    place = f"problem {problem.number} of variant {variant}"
+    asked = [step.id for step in problem.parts]
+    table = {"family": problem.family, "data": problem.data, "conventions": {**problem.conventions, **conventions}}
+    with located(place):
+        source = source_of(table, place, [folders.private, folders.root.resolve().parent])
+        recipe, work = source.recipe, Work(asked)
+        with faults_of(recipe.family):
+            recipe.family.solve(recipe.data, recipe.conventions, work)
+    # Another convention may have other steps: a perceptron may converge sooner.
+    settings = recipe.settings.model_copy(update={"ask": [name for name in asked if name in work.askable]})
+    solved = replace(source, recipe=replace(recipe, settings=settings)).issue()
+    return replace(solved, number=problem.number, statement=(), explanation=(), data={})

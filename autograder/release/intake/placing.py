@@ -1,0 +1,182 @@
+"""Whose submission an answer file is."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from autograder.core.answers.answer_file import AnswerFile, parse_answers
+from autograder.core.answers.variant_code import code_key
+from autograder.core.errors import InputError
+from autograder.release.intake.downloads import Origin
+from autograder.release.intake.walking import Found
+from autograder.release.manifest import OtherVariants
+from autograder.release.roster import Roster, Student
+from autograder.release.roster.students import name_words
+
+_SIGNATURES = ("email", "e-mail", "sid", "id", "login", "name", "student name")
+_HEADING = frozenset(("student", "variant", "assignment", *_SIGNATURES))
+
+
+@dataclass(frozen=True)
+class Submission:
+    student: Student
+    source: str
+    raw: bytes  # an answer file that `parse_answers` reads alone
+    submitted_at: datetime | None = None  # with a time zone
+    flags: list[str] = field(default_factory=list)  # what staff should know
+    variant: str = ""  # the one to mark against: the student's own, or in a group the member's that was answered
+
+    @property
+    def answers(self) -> AnswerFile:
+        """Read when needed, since a file's lines take twenty times the memory of its bytes."""
+        return parse_answers(self.raw, self.source)
+
+
+def heading_of(answers: AnswerFile) -> AnswerFile:
+    """Only the lines that say whose file it is, which are all that a `Placer` needs."""
+    return AnswerFile(pairs=tuple(each for each in answers.fields if each[0] in _HEADING))
+
+
+class Placer:
+    def __init__(self, roster: Roster, variants: Mapping[str, str], others: OtherVariants | None = None) -> None:
+        others = others or OtherVariants()
+        self._spares = set(map(code_key, others.spares))
+        self._reissued = {student for student, codes in others.replaced.items() if codes}
+        self._former: dict[str, list[str]] = defaultdict(list)
+        for student_id, codes in others.replaced.items():
+            for code in codes:
+                self._former[code_key(code)].append(student_id)
+        self._roster = roster
+        self._variants = variants
+        self._holders: dict[str, list[Student]] = defaultdict(list)
+        for student in roster.students:
+            if student.id in variants:
+                self._holders[code_key(variants[student.id])].append(student)
+
+    def place(self, found: Found, answers: AnswerFile, origin: Origin) -> list[Submission]:
+        """A submission for each student whose file this is. Raises InputError where it cannot be marked."""
+        claim, variant = answers.student, answers.variant
+        claimed = self._roster.find(claim) if claim else None
+        holders = self._holders.get(code_key(variant), []) if variant else []
+        if variant:
+            self._refuse_if_unheld(variant, holders, list(origin.submitters or filter(None, [claimed])))
+        if variant and not holders:
+            about = f' and is for "{answers.assignment[:60]}"' if answers.assignment else ""
+            raise InputError(
+                f'This file has variant "{variant[:40]}"{about}, which was not issued in this assignment. It may be '
+                "from another one, such as last week's. If the variant: line was mistyped, correct it."
+            )
+        flags = list(origin.flags)
+        if origin.submitters:
+            students = list(origin.submitters)
+            if claim and claimed not in students:
+                whose = f"{claimed.id}'s" if claimed else f'from "{claim[:60]}", who is not on the roster'
+                flags.append(f"The file says it is {whose}, but {_listed(students)} handed it in.")
+            flags += [f"{stranger} is in the group, but not on the roster." for stranger in origin.strangers]
+        elif origin.strangers and origin.certain:
+            raise InputError(f"{', '.join(origin.strangers)} handed this in, but is not on the roster. Add them to it.")
+        else:
+            students = [self._owner(found, answers, claimed, holders, flags)]
+            flags += [
+                f'The download says that "{stranger}" handed this in, which matches no one student on the roster.'
+                for stranger in origin.strangers
+            ]
+        answered = next((student for student in students if self._holds(student, variant)), None)
+        if variant and not answered:
+            cause = (
+                f'The file has variant "{variant}", which was issued to {_listed(holders)}, not {_listed(students)}.'
+            )
+            if not origin.submitters:
+                raise InputError(f"{cause} Check whose work it is, and correct its student: or variant: line.")
+            flags.append(f"{cause} It was marked against the submitter's own variant.")
+        if len(students) > 1:
+            answered = answered or (claimed if claimed in students else None)
+            on_sheet = f" Its answers are for the variant of {answered.id}." if answered else ""
+            flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}).{on_sheet}")
+        if not variant and any(student.id in self._reissued for student in students):
+            flags.append("The file names no variant, and this student's was reissued. It was marked as the new one.")
+        issued = [student for student in students if (answered or student).id in self._variants]
+        if not issued:
+            raise InputError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
+        return [
+            Submission(each, found.source, found.data, origin.time, [*flags], self._variants[(answered or each).id])
+            for each in issued
+        ]
+
+    def _refuse_if_unheld(self, variant: str, holders: list[Student], senders: list[Student]) -> None:
+        """A replaced spare may still be another student's, so who sent the file matters."""
+        if any(sender in holders for sender in senders):
+            return
+        former = self._former.get(code_key(variant), [])
+        own = [sender.id for sender in senders if sender.id in former]
+        if own or (former and not holders and code_key(variant) not in self._spares):
+            student_id = (own or former)[0]
+            raise InputError(
+                f'This file is for variant "{variant[:40]}", which was replaced when {student_id} was reissued variant '
+                f"{self._variants[student_id]}. Ask for answers to the new worksheet."
+            )
+        if not holders and code_key(variant) in self._spares:
+            raise InputError(
+                f'This file is for the spare variant "{variant[:40]}", which nobody in the release holds. Add the '
+                "student to the roster, with the email that they submit under, and run the build again."
+            )
+
+    def _holds(self, student: Student, variant: str | None) -> bool:
+        return (
+            variant is not None
+            and student.id in self._variants
+            and code_key(self._variants[student.id]) == code_key(variant)
+        )
+
+    def _owner(
+        self, found: Found, answers: AnswerFile, claimed: Student | None, holders: list[Student], flags: list[str]
+    ) -> Student:
+        """Whose file this is by its own lines and its name, where no download says."""
+        named = self.named_by_path(found.parts)
+        if claimed:
+            if named and named != claimed:
+                flags.append(f"The file says it is {claimed.id}'s, but its name or folder points to {named.id}.")
+            return claimed
+        only_holder = holders[0] if len(holders) == 1 else None
+        if claim := answers.student:
+            # A mistyped or shortened name is accepted only where two other signs agree.
+            words = set(name_words(claim))
+            fitting = [each for each in holders if each == named or (words and words <= set(name_words(each.name)))]
+            if len(fitting) == 1:
+                flags.append(f'"{claim[:60]}" is not on the roster, so the file was placed by its variant and name.')
+                return fitting[0]
+            hint = f" Its variant was issued to {only_holder.id}." if only_holder else ""
+            raise InputError(
+                f'"{claim[:60]}" is not on the roster, or could be more than one student.{hint} '
+                "Put the student's email or id on the student: line."
+            )
+        signed = (self._roster.find(value) for name, value in answers.fields if name in _SIGNATURES)
+        owner = next(filter(None, signed), None) or named or only_holder
+        if not owner:
+            raise InputError(
+                'Nothing says whose file this is. Add a line "student: " with their email or id, '
+                "or name the file after them."
+            )
+        return owner
+
+    def named_by_path(self, parts: tuple[str, ...]) -> Student | None:
+        """The one student whom the file's name, or else a folder close above it, names."""
+        for part in reversed(parts[-3:]):
+            stem = re.sub(r"( ?\(\d+\))?(\.[A-Za-z]{1,4})?$", "", part[:255], count=1)
+            pieces = re.split(r"([-_\s]+)", stem)[:15]
+            runs = ("".join(pieces[i : j + 1]) for i in range(0, len(pieces), 2) for j in range(i, len(pieces), 2))
+            # A short number in a longer name is more likely the homework's than a student's.
+            texts = [run for run in runs if len(run) >= 4 or (len(run) >= 2 and not run.isascii())]
+            whole = self._roster.find(part) or self._roster.find(stem)
+            students = {whole} if whole else set(filter(None, map(self._roster.find, texts)))
+            if students:
+                return students.pop() if len(students) == 1 else None
+        return None
+
+
+def _listed(students: list[Student]) -> str:
+    return " and ".join(student.id for student in students[:3]) + (" and others" if len(students) > 3 else "")

@@ -1,0 +1,194 @@
+"""A release on disk: who holds which variant, and where each file is. No stored path is absolute, so it can move."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from autograder.core.answers.writing import write_answers
+from autograder.core.errors import InputError
+from autograder.core.marking.key import sheet_key
+from autograder.core.problem.frozen import sheet_from_json, sheet_to_json
+from autograder.core.problem.model import Sheet
+from autograder.files.paths import write_atomically
+from autograder.release.roster import Roster, Student
+
+FORMAT = 1
+_DAMAGE = (ValueError, KeyError, TypeError, AttributeError)
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A student's place in a release."""
+
+    student: Student
+    variant: str
+    folder: str  # names the student's files; unique whatever the file system does with case
+    replaced: tuple[str, ...] = ()  # the variants that they held before a reissue, oldest first; each stays frozen
+
+    def to_json(self) -> dict[str, Any]:
+        details = {name: value or None for name, value in asdict(self.student).items() if name != "id"}
+        return {"student": self.student.id, **details, "variant": self.variant, "handout": f"handouts/{self.folder}"}
+
+    def key(self, sheet: Sheet) -> str:
+        """The answer file that earns full marks."""
+        return write_answers(sheet, self.student.id, sheet_key(sheet))
+
+
+@dataclass(frozen=True)
+class OtherVariants:
+    """The release's variants that need an explanation when a file names one."""
+
+    replaced: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by student id
+    spares: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Folders:
+    """The layout of a release. It is small enough to send to a worker process."""
+
+    root: Path
+
+    @property
+    def private(self) -> Path:
+        return self.root / "private"
+
+    @property
+    def manifest(self) -> Path:
+        return self.private / "release.json"
+
+    @property
+    def secret(self) -> Path:
+        return self.private / "secret.txt"
+
+    @property
+    def templates(self) -> Path:
+        return self.private / "templates"
+
+    @property
+    def grades(self) -> Path:
+        return self.root / "grades.csv"
+
+    def variant(self, code: str) -> Path:
+        return self.private / "variants" / f"{code}.json"
+
+    def handout(self, seat: Seat) -> Path:
+        return self.root / "handouts" / seat.folder
+
+    def solution(self, seat: Seat) -> Path:
+        return self.private / "solutions" / seat.folder
+
+    def replaced(self, seat: Seat) -> Path:
+        """Where a student's pages go when their variant is reissued."""
+        return self.private / "replaced" / seat.folder / seat.variant
+
+    def feedback(self, seat: Seat) -> Path:
+        return self.root / "feedback" / f"{seat.folder}.html"
+
+    def freeze(self, sheet: Sheet) -> None:
+        frozen = json.dumps(sheet_to_json(sheet), separators=(",", ":"))
+        write_atomically(self.variant(sheet.variant), frozen.encode("ascii"))
+
+    def sheet(self, code: str, *, pages: bool = True) -> Sheet:
+        path = self.variant(code)
+        try:
+            return sheet_from_json(json.loads(path.read_bytes()), pages=pages)
+        except (FileNotFoundError, *_DAMAGE) as error:
+            raise damaged(path) from error
+
+
+@dataclass(frozen=True)
+class Release:
+    """The manifest. A student is issued once it names them."""
+
+    folders: Folders
+    title: str
+    digest: str  # of the assignment as issued
+    paper: Literal["letter", "a4"]
+    large_print: bool
+    points: tuple[Fraction, ...]  # of each problem
+    seats: tuple[Seat, ...]
+    spares: tuple[str, ...] = ()  # variants for late students, chosen by `spare_for`; one stays here once it is held
+
+    @staticmethod
+    def open(root: Path) -> Release:
+        folders = Folders(root)
+        if not folders.manifest.is_file():
+            raise InputError(
+                f"{root} is not a release: it has no private/release.json. "
+                "Give the folder that `autograder build --out` made."
+            )
+        try:
+            return _from_json(folders, json.loads(folders.manifest.read_bytes()))
+        except _DAMAGE as error:
+            raise damaged(folders.manifest) from error
+
+    def save(self) -> None:
+        stored = {
+            "format": FORMAT,
+            "title": self.title,
+            "digest": self.digest,
+            "paper": self.paper,
+            "large_print": self.large_print,
+            "points": [str(points) for points in self.points],
+            "seats": [asdict(seat) for seat in self.seats],
+            "spares": self.spares,
+        }
+        write_atomically(self.folders.manifest, json.dumps(stored, indent=1).encode("ascii"))
+
+    def at(self, folders: Folders) -> Release:
+        return replace(self, folders=folders)
+
+    @cached_property
+    def roster(self) -> Roster:
+        return Roster([seat.student for seat in self.seats])
+
+    @cached_property
+    def seat_by_id(self) -> dict[str, Seat]:
+        return {seat.student.id: seat for seat in self.seats}
+
+    @cached_property
+    def variants(self) -> tuple[str, ...]:
+        """Every frozen variant: held, replaced or spare."""
+        held = (code for seat in self.seats for code in (*seat.replaced, seat.variant))
+        return tuple(dict.fromkeys((*held, *self.spares)))
+
+    @property
+    def other_variants(self) -> OtherVariants:
+        return OtherVariants({seat.student.id: seat.replaced for seat in self.seats}, self.spares)
+
+    def find(self, identifier: str) -> Seat:
+        student = self.roster.find(identifier)
+        if student is None:
+            raise InputError(
+                f"{self.folders.root} has no student {identifier!r}, or more than one. "
+                f"Give an email, id or login from `autograder students {self.folders.root}`."
+            )
+        return self.seat_by_id[student.id]
+
+    def key(self, identifier: str) -> str:
+        seat = self.find(identifier)
+        return seat.key(self.folders.sheet(seat.variant))
+
+
+def damaged(path: Path) -> InputError:
+    return InputError(f"{path} is missing or damaged. Restore it from a copy of the release.")
+
+
+def _from_json(folders: Folders, stored: dict[str, Any]) -> Release:
+    if stored["format"] > FORMAT:
+        raise InputError(f"{folders.root} was built by a newer version of autograder. Upgrade to open it.")
+    seats = tuple(
+        Seat(Student(**seat["student"]), seat["variant"], seat["folder"], tuple(seat.get("replaced", ())))
+        for seat in stored["seats"]
+    )
+    spares = tuple(stored.get("spares", ()))
+    points = tuple(map(Fraction, stored["points"]))
+    return Release(
+        folders, stored["title"], stored["digest"], stored["paper"], stored["large_print"], points, seats, spares
+    )

@@ -1,0 +1,68 @@
+"""Private links. They are kept in the records, so that every worker sees a revocation at once."""
+
+from __future__ import annotations
+
+import re
+import secrets
+from collections.abc import Collection, Sequence
+from urllib.parse import urlsplit
+
+from autograder.core.errors import InputError
+from autograder.release.manifest import Seat
+from autograder.release.records import Records
+from autograder.release.records.schema import links
+from autograder.release.records.store import now
+
+STAFF = ""  # holds the instructor's link; no student's id is empty
+_TOKEN_BYTES = 20
+# In hexadecimal, since mail programs drop a hyphen or an underscore from the end of a link.
+_TOKEN = re.compile(f"[0-9a-f]{{{2 * _TOKEN_BYTES}}}")
+
+
+def tokens(records: Records, holders: Sequence[str], revoke: Collection[str] = ()) -> dict[str, str]:
+    """Each holder's token. Those who have none, and those in `revoke`, get a new one."""
+    database = records.store.database
+    with records.writing():
+        latest = {row.holder: (row.number, row.token) for row in database.rows(database.select(links))}
+        fresh = {
+            holder: (latest.get(holder, (0,))[0] + 1, secrets.token_hex(_TOKEN_BYTES))
+            for holder in (*holders, *revoke)
+            if holder not in latest or holder in revoke
+        }
+        rows = [{"holder": holder, "number": number, "token": token} for holder, (number, token) in fresh.items()]
+        database.insert(links, [{**row, "made_at": now().isoformat()} for row in rows])
+    latest.update(fresh)
+    return {holder: latest[holder][1] for holder in holders}
+
+
+def holder_of(records: Records, token: str) -> str | None:
+    """None unless this is its holder's newest token."""
+    if not _TOKEN.fullmatch(token):
+        return None
+    database = records.store.database
+    holder = database.select(links, "holder").where(links.c.token == token).correlate(None).scalar_subquery()
+    rows = database.rows(database.select(links, "holder", "token").where(links.c.holder == holder))
+    return rows[-1].holder if rows and secrets.compare_digest(rows[-1].token, token) else None
+
+
+def student_links(records: Records, seats: Sequence[Seat], url: str, *, revoke: bool = False) -> dict[str, str]:
+    """By student id. `url` is where students reach the service."""
+    site, students = site_of(url), [seat.student.id for seat in seats]
+    found = tokens(records, students, set(students) if revoke else ())
+    return {student: f"{site}/work/{token}" for student, token in found.items()}
+
+
+def staff_link(records: Records, url: str, *, revoke: bool = False) -> str:
+    return f"{site_of(url)}/staff/{tokens(records, [STAFF], [STAFF] if revoke else ())[STAFF]}"
+
+
+def site_of(url: str) -> str:
+    site = url.strip().rstrip("/")
+    try:
+        parts = urlsplit(site)
+        is_site = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_site = False
+    if not is_site or re.search(r"[\s/?#@]", site.partition("://")[2]):
+        raise InputError(f"--url {url}: give the service's address with no path, such as https://ml.example.edu.")
+    return site

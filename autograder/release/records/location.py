@@ -1,0 +1,126 @@
+"""Which database a release uses. The release remembers, but never with a password."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import URL, make_url, tuple_
+from sqlalchemy.exc import ArgumentError
+
+from autograder.core.errors import InputError
+from autograder.files.paths import write_atomically
+from autograder.release.manifest import Folders, damaged
+from autograder.release.records import schema
+from autograder.release.records.database import PASSWORD_VARIABLE, Database
+
+BUILT_IN = "built-in"
+_ROWS_AT_ONCE = 200
+
+
+def own_file(folders: Folders) -> Path:
+    return folders.private / "records.sqlite"
+
+
+def _note(folders: Folders) -> Path:
+    return folders.private / "database.json"
+
+
+def remembered(folders: Folders) -> str | None:
+    """None until something has been recorded."""
+    try:
+        return str(json.loads(_note(folders).read_bytes())["url"])
+    except FileNotFoundError:
+        return BUILT_IN if own_file(folders).exists() else None
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged(_note(folders)) from error
+
+
+def remember(folders: Folders, url: str) -> None:
+    if not _note(folders).exists() or remembered(folders) != _public(url):
+        write_atomically(_note(folders), json.dumps({"url": _public(url)}).encode("ascii"))
+
+
+def connect(folders: Folders, url: str | None) -> Database:
+    known = remembered(folders)
+    if url and known and _public(url) != known:
+        raise InputError(
+            f"{folders.root} keeps its records in the {known} database, not {_public(url)}. "
+            f"To move them, run `autograder database {folders.root} URL`."
+        )
+    file = own_file(folders)
+    if known == BUILT_IN and _note(folders).exists() and not (file.exists() and file.stat().st_size):
+        raise damaged(file)
+    database = _database(folders, url or known or BUILT_IN)
+    if url and not known:
+        database.prepare()
+        remember(folders, url)
+    return database
+
+
+def move(folders: Folders, url: str) -> None:
+    """Copy the records, and use the copy from now on. The old database is left as it is."""
+    with closing(connect(folders, None)) as source, closing(_database(folders, url)) as target:
+        if _public(url) != (remembered(folders) or BUILT_IN):
+            with source.writing():
+                with target.writing():
+                    _copy(source, target)
+                remember(folders, url)
+
+
+def _copy(source: Database, target: Database) -> None:
+    for table in schema.metadata.sorted_tables:
+        key = [column.name for column in table.primary_key]
+        # Two copies of a release can each have an attempt 2 or a change 5, so more than the key is compared.
+        marks = [name for name in ("sha256", "made_at") if name in table.c]
+        ours, theirs = ({tuple(row) for row in db.rows(db.select(table, *key, *marks))} for db in (source, target))
+        if theirs - ours:
+            raise InputError(f"{target.name} has other records of this release. Give an empty database.")
+        lacking = sorted(row[: len(key)] for row in ours - theirs)
+        for start in range(0, len(lacking), _ROWS_AT_ONCE):
+            wanted = tuple_(*table.primary_key).in_(lacking[start : start + _ROWS_AT_ONCE])
+            target.insert(table, [row._asdict() for row in source.rows(source.select(table).where(wanted))])
+
+
+def _database(folders: Folders, url: str) -> Database:
+    try:
+        key = hashlib.sha256(b"records " + folders.secret.read_bytes().strip()).hexdigest()[:32]
+    except FileNotFoundError as error:
+        raise damaged(folders.secret) from error
+    if url == BUILT_IN:
+        return Database(URL.create("sqlite", database=str(own_file(folders).absolute())), key, str(own_file(folders)))
+    parsed = _parsed(url)
+    if parsed.password is None and parsed.get_backend_name() != "sqlite":
+        parsed = parsed.set(password=os.environ.get(PASSWORD_VARIABLE))
+    return Database(parsed, key, _public(url))
+
+
+def _parsed(url: str) -> URL:
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        raise InputError("That is not a database URL. Give one such as postgresql://user@host/name.") from None
+    if parsed.drivername in ("postgres", "postgresql"):
+        return parsed.set(drivername="postgresql+psycopg")
+    if parsed.get_backend_name() == "sqlite":
+        if parsed.database in (None, "", ":memory:"):
+            raise InputError("A database in memory would lose the records. Give a file, as in sqlite:///marks.sqlite.")
+        return parsed.set(database=str(Path(parsed.database or "").absolute()))
+    return parsed
+
+
+def _public(url: str) -> str:
+    if url == BUILT_IN:
+        return url
+    full = _parsed(url)
+    query = {name: value for name, value in full.query.items() if not _is_secret(name)}
+    return URL.create(
+        full.drivername, full.username, None, full.host, full.port, full.database, query
+    ).render_as_string()
+
+
+def _is_secret(name: str) -> bool:
+    return name.lower().endswith(("password", "passwd", "pwd", "token", "secret", "odbc_connect"))

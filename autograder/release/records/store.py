@@ -1,0 +1,145 @@
+"""Attempts, marks and changes as rows."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timezone
+from typing import NamedTuple
+
+from autograder.core.answers.answer_file import MAX_FILE_BYTES, Matched
+from autograder.core.problem.frozen import problem_from_json, problem_to_json
+from autograder.release.changes.regrade import Solved
+from autograder.release.records.attempts import Attempt
+from autograder.release.records.database import Database
+from autograder.release.records.history import Change, Edit
+from autograder.release.records.schema import attempts, changes, marks, refusals, solutions
+
+
+def now() -> datetime:
+    return datetime.now(timezone.utc).replace(microsecond=0)
+
+
+class RefusedFile(NamedTuple):
+    student: str  # empty where nothing says who on the roster sent it
+    digest: str
+    source: str
+    reason: str
+
+
+class Store:
+    """Whatever adds rows is called inside `database.writing()`."""
+
+    def __init__(self, database: Database, replaced: Mapping[str, Sequence[str]]) -> None:
+        """`replaced` has the variants that each student held before a reissue."""
+        self.database, self._replaced = database, replaced
+
+    def attempts(self, students: Sequence[str]) -> dict[str, list[Attempt]]:
+        """Each with its latest marks. One query, so that a writer cannot come between an attempt and its marks."""
+        belongs = (
+            (marks.c.release_key == attempts.c.release_key)
+            & (marks.c.student == attempts.c.student)
+            & (marks.c.attempt == attempts.c.number)
+        )
+        query = self.database.select(attempts, "student", "number", "sha256", "received_at", "details")
+        query = query.add_columns(marks.c.version, marks.c.result).join(marks, belongs).order_by(marks.c.version)
+        rows = self.database.rows(query.where(attempts.c.student.in_(students)))
+        found: dict[str, list[Attempt]] = {student: [] for student in students}
+        for row in {(row.student, row.number): row for row in rows}.values():
+            details = json.loads(row.details)
+            details["submitted_at"] = details["submitted_at"] and datetime.fromisoformat(details["submitted_at"])
+            details["matched"] = Matched(**details["matched"])
+            details["reissued"] = details["variant"] in self._replaced.get(row.student, ())
+            received_at = datetime.fromisoformat(row.received_at)
+            kept = {"sha256": row.sha256, "marks": row.result, "number": row.number, "version": row.version}
+            found[row.student].append(Attempt(received_at=received_at, **kept, **details))
+        return found
+
+    def count_attempts(self) -> int:
+        return len(self.database.rows(self.database.select(attempts, "number")))
+
+    def raw(self, student: str, number: int) -> bytes | None:
+        query = self.database.select(attempts, "raw").where(attempts.c.student == student, attempts.c.number == number)
+        return next((bytes(row.raw) for row in self.database.rows(query)), None)
+
+    def add_attempts(self, added: Sequence[tuple[str, Attempt, bytes]], after_change: int) -> None:
+        rows = [
+            {
+                "student": student,
+                "number": attempt.number,
+                "sha256": attempt.sha256,
+                "received_at": attempt.received_at.isoformat(),
+                "details": _details(attempt),
+                "raw": raw,
+            }
+            for student, attempt, raw in added
+        ]
+        self.database.insert(attempts, rows)
+        self.add_marks([(student, attempt) for student, attempt, _ in added], after_change)
+
+    def add_marks(self, marked: Iterable[tuple[str, Attempt]], after_change: int) -> None:
+        rows = [
+            {"student": student, "attempt": each.number, "version": each.version, "result": each.marks}
+            for student, each in marked
+        ]
+        self.database.insert(marks, [{**row, "after_change": after_change} for row in rows])
+
+    def refusals(self, students: Sequence[str]) -> dict[str, list[str]]:
+        query = self.database.select(refusals, "student", "details").where(refusals.c.student.in_(students))
+        found: dict[str, list[str]] = defaultdict(list)
+        for row in self.database.rows(query.order_by(None).order_by(refusals.c.received_at, refusals.c.digest)):
+            details = json.loads(row.details)
+            found[row.student].append(f"{details['source']} could not be used: {details['reason']}")
+        return found
+
+    def refused_files(self) -> list[RefusedFile]:
+        """Oldest first."""
+        query = self.database.select(refusals, "student", "digest", "details").order_by(None)
+        rows = self.database.rows(query.order_by(refusals.c.received_at, refusals.c.student, refusals.c.digest))
+        return [RefusedFile(row.student, row.digest, **json.loads(row.details)) for row in rows]
+
+    def refused_raw(self, file: RefusedFile) -> bytes:
+        query = self.database.select(refusals, "raw")
+        (row,) = self.database.rows(query.where(refusals.c.student == file.student, refusals.c.digest == file.digest))
+        return bytes(row.raw)
+
+    def add_refusal(self, student: str, source: str, reason: str, raw: bytes, most: int = MAX_FILE_BYTES) -> None:
+        details, kept = json.dumps({"source": source, "reason": reason}), raw[:most]
+        digest = hashlib.sha256(details.encode("ascii") + kept).hexdigest()
+        query = self.database.select(refusals, "digest")
+        if not self.database.rows(query.where(refusals.c.student == student, refusals.c.digest == digest)):
+            row = {"student": student, "digest": digest, "details": details, "raw": kept}
+            self.database.insert(refusals, [{**row, "received_at": now().isoformat()}])
+
+    def changes_after(self, number: int) -> list[Change]:
+        found = []
+        for row in self.database.rows(self.database.select(changes).where(changes.c.number > number)):
+            details = json.loads(row.details)
+            who, why = details.pop("who"), details.pop("why")
+            found.append(Change(row.number, datetime.fromisoformat(row.made_at), who, why, Edit(**details)))
+        return found
+
+    def add_change(self, change: Change) -> None:
+        details = json.dumps({"who": change.who, "why": change.why, **vars(change.edit)})
+        self.database.insert(changes, [{"number": change.number, "made_at": change.at.isoformat(), "details": details}])
+
+    def solved(self, variant: str) -> Solved:
+        rows = self.database.rows(self.database.select(solutions).where(solutions.c.variant == variant))
+        return {(row.regrade, row.problem): problem_from_json(json.loads(row.frozen)) for row in rows}
+
+    def add_solved(self, by_variant: Mapping[str, Solved]) -> None:
+        rows = [
+            {"variant": variant, "regrade": regrade, "problem": number, "frozen": json.dumps(problem_to_json(problem))}
+            for variant, solved in by_variant.items()
+            for (regrade, number), problem in solved.items()
+        ]
+        self.database.insert(solutions, rows)
+
+
+def _details(attempt: Attempt) -> str:
+    names = ("source", "variant", "flags", "direct", "passed_over", "unreadable")
+    details = {name: getattr(attempt, name) for name in names}
+    submitted_at = attempt.submitted_at and attempt.submitted_at.isoformat()
+    return json.dumps({**details, "submitted_at": submitted_at, "matched": vars(attempt.matched)})

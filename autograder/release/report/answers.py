@@ -1,0 +1,75 @@
+"""Answers and keys in a form that can be compared across variants."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.values import Value, numbers_in, single
+from autograder.core.kinds import KINDS
+from autograder.core.marking.result import PartResult
+from autograder.core.problem.model import Step
+
+# The entries of a number, vector or matrix; any other answer is its text.
+Token: TypeAlias = tuple[float, ...] | str
+_LARGEST = 1e100
+
+
+def entries(value: Value) -> tuple[float, ...]:
+    """Nothing for an answer that is not made of numbers."""
+    return tuple(float(max(-_LARGEST, min(_LARGEST, number))) for number in numbers_in(value))
+
+
+def _squeezed(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One part of one sheet. `marked` is None where nothing was handed in."""
+
+    step: Step
+    marked: PartResult | None
+
+    @property
+    def typed(self) -> str:
+        return self.marked.typed if self.marked and self.step.kind != "manual" else ""
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.marked and self.marked.status == "correct")
+
+    @property
+    def is_unexplained(self) -> bool:
+        part = self.marked
+        if part and part.feedback.startswith("Marked by hand"):  # a person has explained it, and it may be right
+            return False
+        return bool(part and self.typed and part.status in ("incorrect", "unreadable") and not part.mistake)
+
+    @cached_property
+    def keys(self) -> list[Value]:
+        return [] if self.step.kind == "manual" else [single(evaluate(key)) for key in self.step.key]
+
+    @cached_property
+    def value(self) -> Value | None:
+        try:
+            return KINDS[self.step.kind].read(self.typed, self.step).value if self.typed else None
+        except Exception:  # unreadable, or a fault that marking has already sent to a person
+            return None
+
+    @cached_property
+    def key_tokens(self) -> list[Token]:
+        return [self._token(key) for key in self.keys]
+
+    @cached_property
+    def token(self) -> Token:
+        """Of what was typed. An option that only another sheet offers cannot be read, so it stays as text."""
+        try:
+            return _squeezed(self.typed) if self.value is None else self._token(self.value)
+        except Exception:  # a kind need only be able to write values that could be keys
+            return _squeezed(self.typed)
+
+    def _token(self, value: Value) -> Token:
+        return entries(value) or _squeezed(KINDS[self.step.kind].write(value, self.step))

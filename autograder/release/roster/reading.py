@@ -1,0 +1,169 @@
+"""The people listed in one roster file."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.core.errors import StaffError
+from autograder.files.grid import Row, parse_grid
+from autograder.files.text import read_bytes
+from autograder.release.roster.columns import IDENTIFIERS, find_columns, heading_key, is_canvas
+from autograder.release.roster.students import EMAIL, name_words
+
+_NAMING = (*IDENTIFIERS, "name", "first", "last")
+_STAFF = re.compile(
+    r"\b(ta|gsi|cas?)\b|instructor|teach|assistant|grader|reader|marker|tutor|staff|admin|manager|designer|observer"
+    r"|professor|lecturer|faculty|^taenrollment|trainer|dozent|enseignant|profesor|studentview|test student"
+)
+_STUDENT = re.compile(r"student|learner|participant|audit|teilnehmer|etudiant|estudiante|alumn")
+_GONE = frozenset({"dropped", "withdrawn", "withdrew", "deleted", "unenrolled", "inactive", "suspended"})
+_NO_VALUE = frozenset({"-", "–", "—", "n/a", "#n/a", "null"})
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_FOOTER = re.compile(
+    r"(grand )?(total|count|average|mean)s?( students)?(\W*$|\W+\d)|\d+ (students|rows|records)|(exported|generated) ",
+    re.IGNORECASE,
+)
+_EXAMPLE = 'Start the file with a line of headings such as "name,email", and then give a line for each student.'
+
+
+@dataclass
+class Person:
+    place: str  # the file and the line
+    fields: dict[str, str]  # those of Student that the row gives
+    left_out: str = ""  # why this is not a student
+
+    @property
+    def shown(self) -> str:
+        return next(self.fields[field] for field in ("name", *IDENTIFIERS) if field in self.fields)
+
+
+def read_people(path: Path, notes: list[str]) -> list[Person]:
+    rows = parse_grid(read_bytes(path), str(path))
+    header, columns = _header(rows, path)
+    body = [row for row in rows if row.line > header.line] if header else rows
+    canvas = header is not None and is_canvas(header.cells)
+    headings = [heading_key(cell) for cell in header.cells] if header else []
+    people = []
+    for row in body:
+        if headings and all(heading_key(cell) == key for cell, key in zip(row.cells, headings, strict=True)):
+            continue
+        cells = {field: " ".join(row.cells[index].split()) for field, index in columns.items()}
+        cells = {field: cell for field, cell in cells.items() if cell and cell.casefold() not in _NO_VALUE}
+        place = f"{path}, line {row.line}"
+        # A name written as Family, Given without quotes spills into the next column.
+        spills = header is not None and row.filled > header.filled and "name" in cells
+        if spills and columns.keys() == {"name"} and header and header.filled == 1:
+            cells["name"] = ", ".join(filter(None, row.cells))
+        elif spills and "email" not in cells and cells.get("sid", "").replace(" ", "").isalpha():
+            raise StaffError(f"{place} has more cells than the headings. Put a name that holds a comma in quotes.")
+        if canvas and "lms_id" not in cells and not cells.keys() & {"sid", "login"}:
+            continue  # the rows of posting policies and of points possible
+        if not cells.keys() & set(_NAMING) or _is_remark(row, cells, columns):
+            notes.append(f'{place} names no student, and was skipped: "{next(filter(None, row.cells))[:60]}".')
+            continue
+        left_out = _why_left_out(cells, canvas, place, notes)
+        people.append(Person(place, _fields(cells, canvas, place, strict=not left_out), left_out))
+    if not people:
+        raise StaffError(f"{path} lists no students. {_EXAMPLE}")
+    return people
+
+
+def _header(rows: list[Row], path: Path) -> tuple[Row | None, dict[str, int]]:
+    """The row of headings, below any title rows, and its columns. A list with emails needs no headings."""
+    if not rows:
+        raise StaffError(f"{path} is empty, so it lists no students. {_EXAMPLE}")
+    top = []
+    for row in rows[:30]:
+        top.append((row, find_columns(row.cells)))
+        if len(top) > 1 and any(EMAIL.fullmatch(cell) for cell in row.cells) and any(len(c) > 1 for _, c in top[:-1]):
+            top.pop()
+            break
+    header, columns = max(top, key=lambda found: len(found[1].keys() & set(_NAMING)))
+    named = bool(columns.keys() & set(_NAMING)) and not any(EMAIL.search(cell) for cell in header.cells)
+    body = [row for row in rows if row.line > header.line] if named else rows
+    columns = columns if named else {}
+    emails = [sum(bool(EMAIL.search(row.cells[index])) for row in body) for index in range(len(header.cells))]
+    best = emails.index(max(emails))
+    if "email" not in columns and emails[best] and 2 * emails[best] >= len(body):
+        columns["email"] = best
+    if named:
+        return header, columns
+    if not columns:
+        raise StaffError(
+            f"{path}, line {rows[0].line}: no column is headed name, email, student id or login. {_EXAMPLE}"
+        )
+    # Without known headings, the other columns are taken for what they hold.
+    first = next(index for index, row in enumerate(rows) if EMAIL.search(row.cells[best]))
+    others = {index: [row.cells[index] for row in rows[first:]] for index in range(len(emails)) if index != best}
+    words = [index for index, cells in others.items() if not any(re.search(r"[\d@]", cell) for cell in cells)]
+    numbers = [
+        index
+        for index, cells in others.items()
+        if all(re.fullmatch(r"\w{0,2}\d{4,}", cell) for cell in cells) and len(set(cells)) == len(cells)
+    ]
+    if len(words) > 1 and not any(" " in cell for cell in others[words[0]][:1]):
+        columns.update(first=words[0], last=words[1])
+    elif words:
+        columns["name"] = words[0]
+    if numbers:
+        columns["sid"] = numbers[0]
+    return rows[first - 1] if first else None, columns
+
+
+def _is_remark(row: Row, cells: dict[str, str], columns: dict[str, int]) -> bool:
+    """A comment, a total or a date under the list."""
+    first = next(filter(None, row.cells))
+    if "@" in cells.get("email", "") and not first.startswith("# "):
+        return False
+    alone = row.filled == 1 and len(columns) > 1
+    return first.startswith("# ") or bool(_FOOTER.match(first)) or (alone and ":" in first)
+
+
+def _fields(cells: dict[str, str], canvas: bool, place: str, *, strict: bool) -> dict[str, str]:
+    fields = {field: cells.get(field, "") for field in (*IDENTIFIERS, "section")}
+    fields["name"] = _name(cells, canvas)
+    if fields["email"]:
+        emails = EMAIL.findall(fields["email"])
+        rest = EMAIL.sub("", fields["email"]).replace("mailto:", "").strip(' <>()",;')
+        if len(emails) == 1 and (not rest or re.search("[<(]", fields["email"])):
+            fields["email"] = emails[0].lower()
+            if fields["name"] in ("", cells["email"]):
+                fields["name"] = rest
+        elif strict:
+            raise StaffError(
+                f'{place}: "{fields["email"][:80]}" is not one email address. Correct it, and check that the line has '
+                "as many cells as the headings: a name that holds a comma needs quotes."
+            )
+    for field in ("sid", "lms_id"):
+        if strict and _ROUNDED_ID.fullmatch(fields[field]):
+            raise StaffError(
+                f"{place}: a spreadsheet has rounded the id to {fields[field]}. Download the roster again, "
+                "and use it without saving it from a spreadsheet."
+            )
+        fields[field] = re.sub(r"^(\d+)\.0+$", r"\1", fields[field])
+    return {field: value for field, value in fields.items() if value}
+
+
+def _name(cells: dict[str, str], canvas: bool) -> str:
+    halves = [cells[field] for field in ("first", "last") if field in cells]
+    if len(halves) == 2 or "name" not in cells:
+        return " ".join(halves)
+    family, comma, given = cells["name"].partition(",")
+    return f"{given.strip()} {family.strip()}".strip() if canvas and comma and "," not in given else cells["name"]
+
+
+def _why_left_out(cells: dict[str, str], canvas: bool, place: str, notes: list[str]) -> str:
+    role = " ".join(name_words(cells.get("role", "")))
+    roles = [" ".join(name_words(each)) for each in re.split("[,;/]", cells.get("role", ""))]
+    if _STAFF.search(role) and not any(_STUDENT.search(each) and not _STAFF.search(each) for each in roles):
+        return cells["role"]
+    if role and not _STUDENT.search(role):
+        notes.append(f'{place}: the role "{cells["role"]}" is not one that is known as staff, so this is a student.')
+    if cells.get("status", "").casefold() in _GONE:
+        return cells["status"]
+    is_test = sorted(name_words(_name(cells, canvas))) == ["student", "test"]
+    if (is_test and not cells.keys() & {"sid", "email"}) or cells.get("login", "").endswith("_previewuser"):
+        return "test student"
+    return ""

@@ -1,0 +1,1 @@
+"""The sample class and the files that an instructor starts from."""

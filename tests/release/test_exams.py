@@ -1,0 +1,127 @@
+import math
+import re
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+from pypdf import PdfReader
+
+from autograder import InputError
+from autograder.bank import load_assignment, load_problem
+from autograder.core.marking.key import sheet_key
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Sheet
+from autograder.release.build import building
+from autograder.release.paper import exams
+from autograder.release.paper.exams import make_exam
+from autograder.release.paper.versions import draw_versions, shortcomings
+from autograder.render.exam import side_by_side
+from autograder.render.pages import Layout
+from tests.programs import require
+from tests.release.homework import snapshot
+
+
+@pytest.fixture(autouse=True)
+def fixed_secret(monkeypatch):
+    monkeypatch.setattr(building, "new_secret", lambda: "fixed")
+
+
+def assignment(folder, *names, top="", each=""):
+    problems = "".join(f'[[problems]]\nuse = "{name}"\n{each}\n' for name in names)
+    (folder / "exam.toml").write_text(f'title = "R&D Midterm"\n{top}\n{problems}', encoding="utf-8")
+    return load_assignment(folder / "exam.toml")
+
+
+@pytest.fixture(scope="module")
+def splits(tmp_path_factory):
+    """This family's tables vary in size from draw to draw."""
+    return draw_versions(assignment(tmp_path_factory.mktemp("exam"), "split-table"), "fixed", 4)
+
+
+def test_versions_have_one_shape_and_different_answers(splits):
+    assert [sheet.variant for sheet in splits] == list("ABCD")
+    tables = [block for sheet in splits for block in sheet.problems[0].statement if isinstance(block, Table)]
+    assert len(tables) == 4 and len({len(table.rows) for table in tables}) == 1
+    numbers = ([answer for part, answer in sheet_key(sheet).items() if part != "1.best"] for sheet in splits)
+    assert all(len(set(answers)) == 4 for answers in zip(*numbers, strict=True))
+    assert not list(shortcomings(splits))
+
+
+def test_the_key_and_rubric_agree_with_entropies_worked_from_each_table(splits):
+    row = side_by_side(splits)[0].rows[0]
+    natural = next(wrong for wrong in row.wrong if wrong.mistake == "natural log")
+    for sheet, right, wrong in zip(splits, row.cells, natural.cells, strict=True):
+        classes = [cells[-1] for cells in sheet.problems[0].data["rows"]]
+        nats = -sum(count / len(classes) * math.log(count / len(classes)) for count in Counter(classes).values())
+        assert float(right.value) == pytest.approx(nats / math.log(2), abs=5e-4)
+        assert (float(wrong.value), wrong.earns) == (pytest.approx(nats, abs=5e-4), "")
+    carried = [wrong for row in side_by_side(splits)[0].rows for wrong in row.wrong if wrong.carried]
+    assert {cell.earns for wrong in carried for cell in wrong.cells if cell.value} == {"1"}
+
+
+def test_unlike_or_repeated_versions_are_reported(splits):
+    other = Sheet("", "B", (load_problem("logistic").issue(),))
+    assert "differs between versions" in str(list(shortcomings([splits[0], other])))
+    assert "same in every version" in str(list(shortcomings([other, other])))
+    twin = replace(other, problems=(replace(other.problems[0], data={}),))
+    assert "the same answer to 1a" in str(list(shortcomings([other, twin])))
+
+
+@pytest.mark.parametrize(("layout", "width"), [(Layout(), 612), (Layout("a4", large_print=True), 595)])
+def test_problems_start_on_the_same_page_though_one_version_is_longer(tmp_path, monkeypatch, layout, width):
+    require("pdflatex")
+
+    def uneven(*arguments):
+        first, second = draw_versions(*arguments)
+        long = replace(second.problems[0], statement=(*["More to read."] * 80, *second.problems[0].statement))
+        return [first, replace(second, problems=(long, second.problems[1]))]
+
+    monkeypatch.setattr(exams, "draw_versions", uneven)
+    made = make_exam(assignment(tmp_path, "logistic", "svm-alphas"), tmp_path / "out", 2, layout)
+    starts = set()
+    for letter, (path, _) in zip("AB", made.places, strict=False):
+        pages = PdfReader(path).pages
+        texts = [re.sub(r"\s", "", page.extract_text()) for page in pages]
+        assert len(pages) == made.pages and round(pages[0].mediabox.width) == width
+        assert all(f"Version{letter}" in text for text in texts)
+        assert "initsbox" in texts[0] and "answers.txt" not in texts[0] and "Workingforproblem2" in texts[-1]
+        starts.add(next(number for number, text in enumerate(texts) if "Problem2." in text))
+    assert len(starts) == 1 and starts.pop() > 2
+
+
+def test_another_run_keeps_the_versions_and_any_edits(tmp_path):
+    out = tmp_path / "out"
+    make_exam(assignment(tmp_path, "logistic"), out, 2, Layout(), pdf=False)
+    frozen = snapshot(out / "private" / "variants")
+    (out / "handouts" / "version-A-letter.tex").write_text("mine", encoding="utf-8")
+    (out / "handouts" / "version-B-letter.pdf").write_text("stale", encoding="utf-8")
+
+    made = make_exam(assignment(tmp_path, "logistic", top='instructions = "No notes."'), out, None, Layout(), pdf=False)
+    pages = snapshot(out / "handouts")
+    assert snapshot(out / "private" / "variants") == frozen and "has been edited" in str(made.warnings)
+    assert pages["version-A-letter.tex"] == b"mine" and b"No notes." in pages["version-B-letter.tex"]
+    assert "version-B-letter.pdf" not in pages
+
+    for changed, count in ((assignment(tmp_path, "svm-alphas"), 2), (assignment(tmp_path, "logistic"), 3)):
+        with pytest.raises(InputError, match="new folder"):
+            make_exam(changed, out, count, Layout(), pdf=False)
+    with pytest.raises(InputError, match="is not an exam"):
+        make_exam(changed, tmp_path, 2, Layout(), pdf=False)
+
+
+def test_a_common_sheet_has_no_version_and_gives_untidy_points_as_shares(tmp_path):
+    for points, is_tidy in ((3, True), (10, False)):
+        loaded = assignment(tmp_path, "gradient-step", each=f"points = {points}")
+        made = make_exam(loaded, tmp_path / str(points), 1, Layout(), pdf=False)
+        page = made.places[0][0].read_text(encoding="utf-8")
+        assert not re.search("Version|Variant", page)
+        assert ("%]</span>" in page) != is_tidy
+        assert ("points = 3." in str(made.warnings)) != is_tidy
+
+
+def test_no_exam_template_can_reach_the_key(tmp_path):
+    (tmp_path / "templates").mkdir()
+    (tmp_path / "templates" / "exam.html").write_text("{{ sheet }} {{ key is defined }}", encoding="utf-8")
+    made = make_exam(assignment(tmp_path, "logistic"), tmp_path / "out", 1, Layout(), pdf=False)
+    page = made.places[0][0].read_text(encoding="utf-8")
+    assert page.endswith("False") and set(re.findall(r"answer=(.*?),", page)) == {"&#39;&#39;"}
