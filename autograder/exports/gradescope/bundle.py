@@ -17,6 +17,7 @@ from autograder.core.errors import InputError
 from autograder.core.problem.frozen import sheet_to_json
 from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope import scripts
+from autograder.exports.gradescope.libraries import library_files
 from autograder.exports.gradescope.runtime.contents import INDEX, variant_file
 from autograder.exports.gradescope.runtime.seats import sid_key
 from autograder.exports.gradescope.worksheet import worksheet_html
@@ -84,6 +85,8 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
         add_file(archive, INDEX, _compact(index))
         for name, source in _code():
             add_file(archive, f"autograder/{name}", source)
+        for name, content in library_files():
+            add_file(archive, name, content)
         for done, code in enumerate(codes, 1):
             add_file(archive, variant_file(code), _compact(_variant(records.sheet(code))))
             progress("Packing", done, len(codes))
