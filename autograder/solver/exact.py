@@ -121,6 +121,11 @@ class Exact(Arithmetic):
 EXACT = Exact()
 
 
+def bounded(value: Value) -> Value:
+    """The value to carry into later steps."""
+    return value
+
+
 def tidy(value: Value) -> Value:
     """Expand what has variables, and find the fraction behind a rational value that does not look it."""
     if isinstance(value, tuple):

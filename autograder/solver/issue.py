@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.core.errors import AuthorError
+from autograder.core.formula.checks import check_choices
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
-from autograder.core.formula.values import Value, alternatives, numbers_in, single
+from autograder.core.formula.values import Undefined, Value, alternatives, numbers_in, single
 from autograder.core.kinds.shared import LARGEST
 from autograder.core.problem.model import Problem, Step
 from autograder.solver.dice import Dice
@@ -112,6 +113,7 @@ class Recipe:
             statement[:1] = [settings.statement]
         if settings.credit:
             statement.append(f"*{literal(settings.credit)}*")
+        _check_choices(candidate.steps)
         steps = _with_exact_keys(candidate.steps, work)
         return Problem(
             family=self.name,
@@ -129,14 +131,24 @@ class Recipe:
         )
 
 
+def _check_choices(steps: list[Step]) -> None:
+    options = {step.id: step.spec["options"] for step in steps if "options" in step.spec}
+    for step in steps:
+        try:
+            for formula in (step.formula, *step.mistakes.values()):
+                check_choices(formula, options)
+        except Undefined as reason:
+            raise AuthorError(f"The part {step.id!r} cannot be worked out: {reason}.") from None
+
+
 def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
     # Imported here, since listing and validating problems should not wait for sympy.
-    from autograder.solver.exact import EXACT, closed_form, key_tree, tidy
+    from autograder.solver.exact import EXACT, bounded, closed_form, key_tree, tidy
 
     solved: dict[str, Value] = {}
     keyed = []
     for step in steps:
-        values = [tidy(value) for value in alternatives(evaluate(step.formula, solved, maths=EXACT))]
+        values = [tidy(bounded(value)) for value in alternatives(evaluate(step.formula, solved, maths=EXACT))]
         solved[step.id] = single(values[0])
         key = [key_tree(value) for value in dict.fromkeys(values)]
         keyed.append(replace(step, key=key, exact=closed_form(values[0])))

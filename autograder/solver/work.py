@@ -10,7 +10,8 @@ from typing import Any
 
 from autograder.core.errors import AuthorError
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.tree import Expr, Like, Symbolic, tree_of
+from autograder.core.formula.sharing import hoisted
+from autograder.core.formula.tree import Expr, Like, Symbolic, Tree, tree_of
 from autograder.core.formula.values import Undefined, Value, alternatives, single
 from autograder.core.problem.blocks import Block
 from autograder.core.problem.model import Mistake, Step
@@ -88,16 +89,29 @@ class Work:
             raise AuthorError(
                 f"Two parts have the id {name!r}. Rename one of the columns, values or parts behind them."
             )
+        tree = hoisted(tree_of(formula), self._hidden)
+        wrong = {mistake.id: hoisted(tree_of(each), self._hidden) for mistake, each in mistakes.items()}
         try:
-            self.valid[name] = self.values(formula)
+            self._define(name, tree, symbol=symbol, prompt=prompt, why=why, mistakes=wrong)
         except Undefined as reason:
             raise AuthorError(f"The part {name!r} has no value for this data: {reason}.") from None
+        self.mistakes.update({mistake.id: mistake for mistake in mistakes})
+        return Expr(["ref", name])
+
+    def _define(self, name: str, tree: Tree, **fields: Any) -> None:
+        self.valid[name] = alternatives(evaluate(tree, self._first))
         first = self.valid[name][0]
         self._first[name] = single(first)
-        self.mistakes.update({mistake.id: mistake for mistake in mistakes})
-        wrong = {mistake.id: tree_of(tree) for mistake, tree in mistakes.items()}
-        self.steps[name] = Step(name, _kind_of(first), tree_of(formula), [], 0, symbol, prompt, why, mistakes=wrong)
-        return Expr(["ref", name])
+        self.steps[name] = Step(name, _kind_of(first), tree, [], 0, **fields)
+
+    def _hidden(self, tree: Tree) -> Tree:
+        """Make a subtree a step that is never asked or shown, and return a reference to it."""
+        name = f"~{len(self.steps)}"
+        try:
+            self._define(name, tree)
+        except Undefined:
+            return tree  # a mistake, or a branch not taken, may have no value
+        return ["ref", name]
 
     def manual(self, name: str, prompt: str, *, why: str = "", weight: Fraction | int = 1) -> None:
         """Define a part that a person marks. `why` is the model answer."""
