@@ -5,20 +5,24 @@ from __future__ import annotations
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
+from itertools import islice
 from typing import Any
 
 import sympy
 
 from autograder.core.formula.arithmetic import Arithmetic
 from autograder.core.formula.tree import Tree, tree_of
-from autograder.core.formula.values import Gap, Undefined, Value
+from autograder.core.formula.values import LONGEST_BITS, Gap, Undefined, Value
 
 # A class's variants share most of their entropies and roots.
 REMEMBERED = 4096
+# What a closed form may hold: numbers and operations, and functions of more than a number.
+LARGEST_CLOSED_FORM, MOST_NESTED = 120, 4
+DIGITS = 60
 
 
 class Log(sympy.Function):  # type: ignore[misc]
-    """A prime's logarithm to a base, kept whole so that equal entropies are equal term by term."""
+    """The logarithm of a prime to a base, kept whole so that equal entropies are equal term by term."""
 
     is_real = True
 
@@ -55,7 +59,7 @@ def _log_of_integer(number: int, base: Any) -> Any:
 
 
 class Exact(Arithmetic):
-    """Runs after the fast arithmetic has accepted the same trees, so sizes and domains are already checked."""
+    """Exact arithmetic. It runs after the fast one has accepted the same trees, so it checks no sizes or domains."""
 
     def number(self, value: Fraction | float) -> Value:
         return sympy.Rational(*value.as_integer_ratio())
@@ -94,7 +98,7 @@ class Exact(Arithmetic):
         return self.checked(base**exponent)
 
     def sqrt(self, value: Value) -> Value:
-        return sympy.sqrt(value)
+        return sympy.sqrt(bounded(value))
 
     def log(self, value: Value, base: Value) -> Value:
         if value.is_Rational:
@@ -102,11 +106,8 @@ class Exact(Arithmetic):
             return _log_of_integer(value.p, base) - _log_of_integer(value.q, base)
         return sympy.log(value) if base == sympy.E else Log(value, base)
 
-    def exp(self, value: Value) -> Value:
-        return sympy.exp(value)
-
-    def tanh(self, value: Value) -> Value:
-        return sympy.tanh(value)
+    def function(self, name: str, value: Value) -> Value:
+        return getattr(sympy, name)(bounded(value))
 
     def sign(self, value: Value) -> Value:
         return sympy.sign(value) if value.free_symbols else sympy.Integer(self.compare(value, 0))
@@ -122,8 +123,22 @@ EXACT = Exact()
 
 
 def bounded(value: Value) -> Value:
-    """The value to carry into later steps."""
-    return value
+    """Keep a number's closed form while that is small, and past that, its value to many digits.
+
+    Exact forms nest, so each step of a chain would otherwise take several times as long as the one before.
+    """
+    if isinstance(value, tuple):
+        return tuple(map(bounded, value))
+    if not isinstance(value, sympy.Expr):
+        return value
+    if value.is_Rational:
+        return value.evalf(DIGITS) if min(abs(value.p), value.q).bit_length() > LONGEST_BITS else value
+    pieces = list(islice(sympy.preorder_traversal(value), LARGEST_CLOSED_FORM + 1))
+    nested = sum(piece.is_Function and not piece.args[0].is_Atom for piece in pieces)
+    is_small = (
+        len(pieces) <= LARGEST_CLOSED_FORM and nested <= MOST_NESTED and not any(each.is_Float for each in pieces)
+    )
+    return value if is_small or value.free_symbols else value.evalf(DIGITS)
 
 
 def tidy(value: Value) -> Value:
@@ -144,7 +159,7 @@ def tidy(value: Value) -> Value:
 
 
 def key_tree(value: Value) -> Tree:
-    """The value to mark against: an irrational number becomes the nearest float."""
+    """Return the value to mark against, in which an irrational number becomes the nearest float."""
     if isinstance(value, tuple):
         return ["vec", *map(key_tree, value)]
     if isinstance(value, Gap):
@@ -167,6 +182,8 @@ def closed_form(value: Value) -> Tree:
         return ["equation", closed_form(value.zero), 0]
     if value.is_Rational:
         return tree_of(Fraction(value.p, value.q))
+    if value.is_Float:
+        return float(value)
     if value.is_Symbol:
         return ["var", value.name]
     if value in (sympy.E, sympy.pi):
@@ -204,7 +221,7 @@ def _factors(coefficient: Any, rest: Any) -> Tree:
     below = [1 / each for each in factors if each.is_Pow and each.exp.could_extract_minus_sign()]
     above = [each for each in factors if not (each.is_Pow and each.exp.could_extract_minus_sign())]
     # A coefficient stays in front of a variable or a logarithm, and goes into the fraction of a root.
-    if below or not (rest.free_symbols or rest.has(Log, sympy.log)):
+    if coefficient.is_Rational and (below or not (rest.free_symbols or rest.has(Log, sympy.log))):
         above, below = [sympy.Integer(coefficient.p), *above], [sympy.Integer(coefficient.q), *below]
     else:
         above = [coefficient, *above]

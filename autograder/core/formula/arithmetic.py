@@ -6,7 +6,7 @@ import math
 from fractions import Fraction
 
 from autograder.core.formula.tree import Symbolic, symbolic
-from autograder.core.formula.values import Undefined, Value
+from autograder.core.formula.values import Mismatch, Undefined, Value
 
 MAX_BITS = 4096
 TOO_LARGE = "it has a number that is too large to work with"
@@ -16,11 +16,11 @@ FLOAT_NOISE = 1e-12
 
 
 class LogOfZero(Undefined):
-    """Kept apart, since 0 log 0 is 0."""
+    """The logarithm of zero, which a product must tell from other faults: 0 log 0 is 0."""
 
 
 class Arithmetic:
-    """Results stay fractions wherever they are rational. A `Symbolic` argument gives a `Symbolic`."""
+    """The fast arithmetic. Rational results stay fractions, and a `Symbolic` argument gives a `Symbolic`."""
 
     def number(self, value: Fraction | float) -> Value:
         return value
@@ -42,11 +42,11 @@ class Arithmetic:
         return value
 
     def compare(self, left: Value, right: Value) -> int:
-        """-1, 0 or 1."""
+        """Return -1, 0 or 1 as the left number is less than, equal to or more than the right."""
         if isinstance(left, Symbolic) or isinstance(right, Symbolic):
-            raise Undefined("it compares a free variable")
+            raise Mismatch("it compares a free variable")
         if isinstance(left, (tuple, frozenset, str)) or isinstance(right, (tuple, frozenset, str)):
-            raise Undefined("it has a vector, set or word where a number belongs")
+            raise Mismatch("it has a vector, set or word where a number belongs")
         inexact = isinstance(left, float) or isinstance(right, float)
         if inexact and math.isclose(left, right, rel_tol=FLOAT_NOISE, abs_tol=FLOAT_NOISE):
             return 0
@@ -115,15 +115,18 @@ class Arithmetic:
         if value < 0:
             raise Undefined("it takes the logarithm of a negative number")
 
-    def exp(self, value: Value) -> Value:
+    def function(self, name: str, value: Value) -> Value:
+        """Apply a function that `math` and sympy both know by this name, and whose value at 0 is whole."""
         if isinstance(value, Symbolic):
-            return symbolic("exp", value)
-        return Fraction(1) if value == 0 else math.exp(value)
+            return symbolic(name, value)
+        result = getattr(math, name)(value)
+        return Fraction(result) if value == 0 else result
+
+    def exp(self, value: Value) -> Value:
+        return self.function("exp", value)
 
     def tanh(self, value: Value) -> Value:
-        if isinstance(value, Symbolic):
-            return symbolic("tanh", value)
-        return Fraction(0) if value == 0 else math.tanh(value)
+        return self.function("tanh", value)
 
     def sign(self, value: Value) -> Value:
         if isinstance(value, Symbolic):
@@ -131,7 +134,7 @@ class Arithmetic:
         return Fraction(self.compare(value, Fraction(0)))
 
     def substitute(self, value: Value, point: dict[str, Value]) -> Value:
-        """A value that is not a `Symbolic` has no variables here."""
+        """Put numbers in for a value's variables. Here, only a `Symbolic` has any."""
         return value
 
     def equation(self, left: Value, right: Value) -> Value:

@@ -1,11 +1,24 @@
-"""Checks that a formula means what its author intended, made once at issue."""
+"""Check at issue that a formula's cases are those that an earlier choice offers."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from autograder.core.formula.tree import Tree
+from autograder.core.formula.text import listing
+from autograder.core.formula.tree import Tree, walk
+from autograder.core.formula.values import Mismatch
 
 
 def check_choices(formula: Tree, options: Mapping[str, Sequence[str]]) -> None:
-    """Raise `Undefined` where a formula branches on a word that a choice does not offer. `options` is by step id."""
+    """Raise `Mismatch` at a misspelt or missing option, whose case would never be taken. `options` is by step id."""
+    for name, *parts in walk(formula) if options else ():
+        if name not in (".eq", ".ne", "pick"):
+            continue
+        for choice, other in (parts[:2], parts[1::-1]):
+            if isinstance(choice, list) and choice[0] == "ref" and (offered := options.get(choice[1])):
+                words = other[1:] if name == "pick" else [other] if isinstance(other, str) else []
+                if not set(words) <= set(offered) or (name == "pick" and set(words) != set(offered)):
+                    raise Mismatch(
+                        f"it has {'cases' if name == 'pick' else 'a case'} for {listing(list(map(repr, words)))}, "
+                        f"and the options of {choice[1]!r} are {listing(list(map(repr, offered)))}"
+                    )

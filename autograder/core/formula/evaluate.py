@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import lru_cache
 
-from autograder.core.formula.arithmetic import FAST, TOO_LARGE, Arithmetic, LogOfZero
+from autograder.core.formula.arithmetic import FAST, TOO_LARGE, Arithmetic
 from autograder.core.formula.operations import OPERATIONS
 from autograder.core.formula.tree import Symbolic, Tree
-from autograder.core.formula.values import Undefined, Value
+from autograder.core.formula.values import Undefined, Value, shortened
 
 NOTHING: Mapping[str, Value] = {}
 _fraction = lru_cache(maxsize=4096)(Fraction)
@@ -21,7 +21,7 @@ def evaluate(
     variables: Mapping[str, Value] = NOTHING,
     maths: Arithmetic = FAST,
 ) -> Value:
-    """The tree's value, given the values of earlier steps. A variable with no value stays free.
+    """Compute a tree's value, given the values of earlier steps. A variable with no value stays free.
 
     Raises `Undefined` where there is no value.
     """
@@ -41,33 +41,16 @@ def evaluate(
         if name == "num":
             return maths.number(_fraction(node[1]))
         if name == "ref":
-            return steps[node[1]]
+            return shortened(steps[node[1]])
         if name == "var":
             return variables[node[1]] if node[1] in variables else maths.variable(node[1])
-        if name in ("as", "given"):
-            return value(node[2])
-        if name == "when":
-            return value(node[2] if value(node[1]) != 0 else node[3])
         if name == "at":
             inner, point = value(node[1]), dict(zip(value(node[2]), value(node[3]), strict=True))
             return evaluate(inner.tree, steps, point) if isinstance(inner, Symbolic) else maths.substitute(inner, point)
-        if name == "mul":
-            return product(node[1:])
-        return OPERATIONS[name](maths, *map(value, node[1:]))
-
-    def product(nodes: list[Tree]) -> Value:
-        """0 log 0 is 0. Each factor is evaluated once, or nested products would take exponential time."""
-        factors, log_of_zero = [], None
-        for node in nodes:
-            try:
-                factors.append(value(node))
-            except LogOfZero as reason:
-                log_of_zero = reason
-        if log_of_zero is None:
-            return OPERATIONS["mul"](maths, *factors)
-        if any(factor == 0 for factor in factors):
-            return maths.number(Fraction(0))
-        raise log_of_zero
+        operation = OPERATIONS[name]
+        if operation.lazy:
+            return operation.compute(maths, value, *node[1:])
+        return operation.compute(maths, *map(value, node[1:]))
 
     try:
         return value(tree)

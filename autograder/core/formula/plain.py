@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from autograder.core.formula.tree import Tree
+from autograder.core.formula.tree import ENTRYWISE, Tree
 from autograder.core.formula.values import decimal_places, decimal_text
 
 # How tightly a piece of text holds together, loosest first.
@@ -46,7 +46,7 @@ def _printed(tree: Tree) -> tuple[str, int]:
     if not isinstance(tree, list) or tree[0] == "num":
         text = plain_number(tree if isinstance(tree, float) else Fraction(tree[1] if isinstance(tree, list) else tree))
         return text, PRODUCT if "/" in text or text.startswith("-") else ATOM
-    name, *parts = tree
+    name, parts = tree[0].removeprefix(ENTRYWISE), tree[1:]
     if name in ("var", "ref", "const"):
         return parts[0], ATOM
     if name in ("as", "given", "worked"):

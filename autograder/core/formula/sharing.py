@@ -1,12 +1,46 @@
-"""Keep formulas small by naming the subtrees that they repeat."""
+"""Keep a long chain of formulas small. Written out, one that uses each result twice doubles at every link."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
 
-from autograder.core.formula.tree import Tree
+from autograder.core.errors import InputError
+from autograder.core.formula.operations import CALCULATIONS
+from autograder.core.formula.tree import Tree, walk
+
+# In calculations: of a whole formula, and of a piece that is worth a step of its own.
+LONG_FORMULA, LONG_PIECE = 300, 30
+
+
+def is_longer(tree: Tree, calculations: int) -> bool:
+    return any(islice((node for node in walk(tree) if node[0] in CALCULATIONS), calculations, None))
 
 
 def hoisted(tree: Tree, define: Callable[[Tree], Tree]) -> Tree:
-    """The tree with its repeated subtrees replaced by what `define` returns for them: references to hidden steps."""
-    return tree
+    """Replace the long pieces that a long formula repeats with what `define` returns: references to hidden steps."""
+    if not is_longer(tree, LONG_FORMULA):
+        return tree
+    # A repeated piece is one list in several places, so comparing by identity visits each piece once.
+    uses: Counter[int] = Counter()
+    replaced: dict[int, Tree] = {}
+
+    def count(node: Tree) -> None:
+        uses[id(node)] += 1
+        if uses[id(node)] == 1 and isinstance(node, list):
+            for branch in node[1:]:
+                count(branch)
+
+    def shortened(node: Tree) -> Tree:
+        if isinstance(node, list) and id(node) not in replaced:
+            short = [node[0], *map(shortened, node[1:])]
+            if uses[id(node)] > 1 and node[0] in CALCULATIONS and is_longer(short, LONG_PIECE):
+                with suppress(InputError):  # a case that does not apply may have no value
+                    short = define(short)
+            replaced[id(node)] = short
+        return replaced.get(id(node), node)
+
+    count(tree)
+    return shortened(tree)

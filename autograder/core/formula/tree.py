@@ -15,15 +15,97 @@ A tree is plain JSON, so it is stored and evaluated without conversion:
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 Tree: TypeAlias = Any
 Like: TypeAlias = "Expr | Symbolic | int | Fraction | float | str | Sequence[Like] | frozenset[Any]"
 
 LEAVES = ("num", "ref", "var")
+ENTRYWISE = "."  # begins the name of an operation that an author's operator builds, as in ".add"
+
+
+def _operator(operation: str) -> tuple[Callable[[Expr, Like], Expr], Callable[[Expr, Like], Expr]]:
+    """Make the two methods of one of Python's operators: for a formula on its left, and on its right."""
+    return (lambda self, other: call(operation, self, other)), (lambda self, other: call(operation, other, self))
+
+
+def _refusal(message: str) -> Callable[..., NoReturn]:
+    def refuse(*arguments: object) -> NoReturn:
+        raise TypeError(message)
+
+    return refuse
+
+
+class Expr:
+    """A formula. Each of Python's operators gives another formula, or raises `TypeError`."""
+
+    __slots__ = ("tree",)
+    __array_ufunc__ = None  # numpy then leaves `array * formula` to us
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+
+    __add__, __radd__ = _operator(".add")
+    __sub__, __rsub__ = _operator(".sub")
+    __mul__, __rmul__ = _operator(".mul")
+    __truediv__, __rtruediv__ = _operator(".div")
+    __pow__, __rpow__ = _operator(".pow")
+    __and__, __rand__ = _operator(".and")
+    __or__, __ror__ = _operator(".or")
+    __matmul__, __rmatmul__ = _operator("matmul")
+    __lt__, __le__, __gt__, __ge__ = (_operator(name)[0] for name in (".lt", ".le", ".gt", ".ge"))
+
+    def __eq__(self, other: Like) -> Expr:  # type: ignore[override]
+        return call(".eq", self, other)
+
+    def __ne__(self, other: Like) -> Expr:  # type: ignore[override]
+        return call(".ne", self, other)
+
+    def __neg__(self) -> Expr:
+        return call("neg", self)
+
+    def __invert__(self) -> Expr:
+        return call("not", self)
+
+    def __abs__(self) -> Expr:
+        return call(".abs", self)
+
+    def __floor__(self) -> Expr:
+        return call(".floor", self)
+
+    def __round__(self, places: int | None = None) -> Expr:
+        return call(".round", self, *([] if places is None else [places]))
+
+    def __getitem__(self, index: Like | slice | tuple[Like | slice, ...]) -> Expr:
+        indices = index if isinstance(index, tuple) else (index,)
+        if any(isinstance(each, list) for each in indices):
+            raise TypeError("an index is a number, a formula or a slice, not a list")
+        return call("entry", self, 0, *map(_index, indices))
+
+    # Python turns what these return into a plain value, which would be the same for every student.
+    __bool__ = _refusal("a formula has no truth value: use when(...) with &, | and ~, or work.value(...) for the key's")
+    __hash__ = _refusal("a formula cannot be looked up in a set or a dict: use pick(...), or == inside when(...)")
+    __iter__ = _refusal("a formula cannot be looped over or searched: index it, or use total(...) or has(...)")
+    __format__ = _refusal("a formula is not text: put work.value(...) or the data itself in the sentence")
+
+    def __repr__(self) -> str:
+        return f"Expr({self.tree!r})"
+
+
+def _index(index: Any) -> Any:
+    if not isinstance(index, slice):
+        return index
+    return ["" if bound is None else bound for bound in (index.start, index.stop, index.step)]
+
+
+def _symbolic_operator(operation: str) -> tuple[Callable[[Symbolic, Any], Any], Callable[[Symbolic, Any], Any]]:
+    def forwards(self: Symbolic, other: Any) -> Any:
+        return NotImplemented if isinstance(other, Expr) else symbolic(operation, self, other)
+
+    return forwards, lambda self, other: symbolic(operation, other, self)
 
 
 @dataclass(frozen=True)
@@ -32,32 +114,11 @@ class Symbolic:
 
     tree: Tree
 
-    def __hash__(self) -> int:
-        return hash(repr(self.tree))
-
-    def __add__(self, other: Any) -> Symbolic:
-        return symbolic("add", self, other)
-
-    def __radd__(self, other: Any) -> Symbolic:
-        return symbolic("add", other, self)
-
-    def __sub__(self, other: Any) -> Symbolic:
-        return symbolic("sub", self, other)
-
-    def __rsub__(self, other: Any) -> Symbolic:
-        return symbolic("sub", other, self)
-
-    def __mul__(self, other: Any) -> Symbolic:
-        return symbolic("mul", self, other)
-
-    def __rmul__(self, other: Any) -> Symbolic:
-        return symbolic("mul", other, self)
-
-    def __truediv__(self, other: Any) -> Symbolic:
-        return symbolic("div", self, other)
-
-    def __rtruediv__(self, other: Any) -> Symbolic:
-        return symbolic("div", other, self)
+    __add__, __radd__ = _symbolic_operator("add")
+    __sub__, __rsub__ = _symbolic_operator("sub")
+    __mul__, __rmul__ = _symbolic_operator("mul")
+    __truediv__, __rtruediv__ = _symbolic_operator("div")
+    __pow__, __rpow__ = _symbolic_operator("pow")
 
     def __neg__(self) -> Symbolic:
         return symbolic("neg", self)
@@ -65,79 +126,16 @@ class Symbolic:
     def __abs__(self) -> Symbolic:
         return symbolic("abs", self)
 
+    def __hash__(self) -> int:
+        return hash(repr(self.tree))
+
 
 def symbolic(operation: str, *arguments: Like) -> Symbolic:
     return Symbolic([operation, *map(tree_of, arguments)])
 
 
-class Expr:
-    """A tree with operators."""
-
-    __slots__ = ("tree",)
-
-    def __init__(self, tree: Tree) -> None:
-        self.tree = tree
-
-    def __add__(self, other: Like) -> Expr:
-        return call("add", self, other)
-
-    def __radd__(self, other: Like) -> Expr:
-        return call("add", other, self)
-
-    def __sub__(self, other: Like) -> Expr:
-        return call("sub", self, other)
-
-    def __rsub__(self, other: Like) -> Expr:
-        return call("sub", other, self)
-
-    def __mul__(self, other: Like) -> Expr:
-        return call("mul", self, other)
-
-    def __rmul__(self, other: Like) -> Expr:
-        return call("mul", other, self)
-
-    def __truediv__(self, other: Like) -> Expr:
-        return call("div", self, other)
-
-    def __rtruediv__(self, other: Like) -> Expr:
-        return call("div", other, self)
-
-    def __pow__(self, other: Like) -> Expr:
-        return call("pow", self, other)
-
-    def __neg__(self) -> Expr:
-        return call("neg", self)
-
-    def __abs__(self) -> Expr:
-        return call("abs", self)
-
-    def __lt__(self, other: Like) -> Expr:
-        return call("lt", self, other)
-
-    def __le__(self, other: Like) -> Expr:
-        return call("le", self, other)
-
-    def __gt__(self, other: Like) -> Expr:
-        return call("gt", self, other)
-
-    def __ge__(self, other: Like) -> Expr:
-        return call("ge", self, other)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expr) and self.tree == other.tree
-
-    def __hash__(self) -> int:
-        return hash(repr(self.tree))
-
-    def __bool__(self) -> bool:
-        raise TypeError("a formula has no truth value: use when(...), or work.value(...) for the key's")
-
-    def __repr__(self) -> str:
-        return f"Expr({self.tree!r})"
-
-
 def tree_of(thing: Like) -> Tree:
-    """The tree of a formula or of a plain value. A sequence is a vector."""
+    """Return the tree of a formula or of a plain value. A sequence is a vector."""
     if isinstance(thing, (Expr, Symbolic)):
         return thing.tree
     if isinstance(thing, Fraction):
@@ -151,21 +149,37 @@ def tree_of(thing: Like) -> Tree:
     return ["vec", *map(tree_of, thing)]
 
 
+def constant(thing: Like) -> Expr:
+    """Turn a plain value into a formula. A float such as 0.1 or 1/3 stands for that fraction."""
+    if isinstance(thing, Expr):
+        return thing
+    if hasattr(thing, "tolist"):  # numpy's arrays and numbers
+        thing = thing.tolist()
+    if isinstance(thing, float):
+        near = Fraction(thing).limit_denominator(10**6)
+        return Expr(tree_of(near if float(near) == thing else thing))
+    if isinstance(thing, (int, str, Fraction, frozenset, Symbolic)):
+        return Expr(tree_of(thing))
+    if isinstance(thing, Mapping) or not isinstance(thing, Iterable):
+        raise TypeError(f"a formula is made of numbers, words, lists and formulas, not {type(thing).__name__}")
+    return call("vec", *thing)
+
+
 def call(operation: str, *arguments: Like) -> Expr:
-    return Expr([operation, *map(tree_of, arguments)])
+    return Expr([operation, *(constant(argument).tree for argument in arguments)])
 
 
 def walk(tree: Tree) -> Iterator[list[Any]]:
-    """Every node that is not a bare number or choice, parents first."""
-    if isinstance(tree, list):
-        yield tree
-        if tree[0] not in LEAVES:
-            for branch in tree[1:]:
-                yield from walk(branch)
+    """Yield every node that is not a bare number or choice, parents first."""
+    waiting = [tree]
+    while waiting:
+        if isinstance(node := waiting.pop(), list):
+            yield node
+            waiting += node[:0:-1]
 
 
 def names_in(tree: Tree, leaf: str) -> list[str]:
-    """The steps (`leaf` is "ref") or variables ("var") that a tree uses, in order of first use."""
+    """List the steps (`leaf` is "ref") or variables ("var") that a tree uses, in order of first use."""
     names: dict[str, None] = {}
     _gather([tree], leaf, names)
     return list(names)

@@ -15,9 +15,15 @@ from typing import Any, TypeAlias
 Number: TypeAlias = Fraction | float
 Value: TypeAlias = Any
 
+LONGEST_BITS = 512  # of a fraction that one step hands to the next
+
 
 class Undefined(ArithmeticError):
     """A formula has no value. The message is a clause such as "it divides by zero"."""
+
+
+class Mismatch(Undefined):
+    """A type error: the formula has no value whatever the numbers are."""
 
 
 @dataclass(frozen=True)
@@ -40,15 +46,41 @@ class Gap:
 
 
 def alternatives(value: Value) -> list[Value]:
-    """The distinct valid values."""
+    """List the distinct valid values."""
     if not isinstance(value, AnyOf):
         return [value]
     return list(dict.fromkeys(each for member in value.values for each in alternatives(member)))
 
 
 def single(value: Value) -> Value:
-    """What a student carries on with, where any number in a gap would do."""
+    """Return the value to carry on with: a gap's midpoint, or else the value itself."""
     return value.midpoint if isinstance(value, Gap) else value
+
+
+def shape_of(value: Value) -> tuple[int, ...] | None:
+    """Return () for a number, a vector's length, or a matrix's rows and columns; None for anything else."""
+    if not isinstance(value, tuple):
+        return None if isinstance(value, (str, frozenset, AnyOf, Gap)) else ()
+    inner, *others = {shape_of(entry) for entry in value} or [None]
+    return None if inner is None or others else (len(value), *inner)
+
+
+def described(value: Value) -> str:
+    """Name a value's type, for a message: "a 2×3 matrix"."""
+    shape = shape_of(value)
+    if shape is None:
+        names: dict[type, str] = {str: "a word", frozenset: "a set", tuple: "a list that is no vector or matrix"}
+        return names.get(type(value), "several valid values")
+    if len(shape) > 1:
+        return f"a {'×'.join(map(str, shape))} matrix"
+    return f"a vector of length {shape[0]}" if shape else "a number"
+
+
+def shortened(value: Value) -> Value:
+    """Replace a very long fraction with the nearest float, so that a chain of steps does not grow without end."""
+    if type(value) is Fraction and value.denominator.bit_length() > LONGEST_BITS:
+        return float(value) if value.numerator.bit_length() > LONGEST_BITS else value
+    return tuple(map(shortened, value)) if isinstance(value, tuple) else value
 
 
 def numbers_in(value: Value) -> Iterator[Number]:
@@ -67,7 +99,7 @@ def map_numbers(change: Callable[[Number], Number], value: Value) -> Value:
 
 
 def exact_sum(numbers: Iterable[Fraction]) -> Fraction:
-    """Several times faster than `sum`, which reduces at every term."""
+    """Add fractions. It is several times faster than `sum`, which reduces at every term."""
     top, bottom = 0, 1
     for number in numbers:
         above, below = number.as_integer_ratio()

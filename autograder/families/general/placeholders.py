@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-from fractions import Fraction
 
 from autograder.core.errors import InputError
 from autograder.core.formula.plain import plain
-from autograder.core.formula.tex import Printer, is_rounded
+from autograder.core.formula.tex import Printer
 from autograder.core.formula.text import literal, tex_text
-from autograder.core.formula.tree import Tree
 from autograder.families.general.scope import Scope
 
 PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
@@ -18,17 +16,6 @@ _MATHS = re.compile(r"\\.|\$\$(?:\\.|[^\\$])+\$\$|\$(?!\s)(?:\\.|[^\\$])+?(?<!\s
 _AFTER_OPERATOR = re.compile(r"(?:[-+*/]|\\cdot|\\times)\s*$")
 _AFTER_FACTOR = re.compile(r"(?:(?<![\\A-Za-z])[A-Za-z0-9]+|[)\]]|(?<!frac)(?<!binom)\{\{ *\w+ *\}\}|\}\{\w+\})\s*$")
 _IN_WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{(?:[^{}]|\{\{[^{}]*\}\})*$")
-
-
-class _InFull(Printer):
-    """A statement never rounds: the key is computed from the value itself."""
-
-    def _print(self, tree: Tree) -> tuple[str, int]:
-        if isinstance(tree, list) and tree[0] == "num":
-            top, bottom = map(int, tree[1].split("/"))
-            if is_rounded(Fraction(top, bottom)):
-                return super()._print(["neg", ["div", -top, bottom]] if top < 0 else ["div", top, bottom])
-        return super()._print(tree)
 
 
 def _name(found: re.Match[str], scope: Scope, place: str) -> str:
@@ -56,7 +43,7 @@ def filled(markdown: str, scope: Scope, place: str) -> str:
         tree = scope.variables[name].tree
         if start is not None and not in_maths:
             return plain(tree)
-        tex = _InFull().tex(tree)
+        tex = Printer(in_full=True).tex(tree)
         if in_maths:
             return _in_place(tex, before, markdown[found.end() :])
         return tex if re.fullmatch(r"[0-9.]+", tex) else f"${tex}$"

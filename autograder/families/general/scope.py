@@ -15,7 +15,6 @@ from autograder.core.errors import InputError
 from autograder.core.formula.build import constant, dot, given, item, named, result_of, substitute, vector
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.reader import Unreadable, read_condition, read_formula
-from autograder.core.formula.reader.functions import ADVERTISED
 from autograder.core.formula.reader.readings import normalised
 from autograder.core.formula.reader.tokens import tokens_of
 from autograder.core.formula.tex import variable_tex
@@ -153,7 +152,10 @@ class Scope:
     def _advice(self, free: Sequence[str]) -> str:
         names = [*free, *(name for spelt, name in self._declared.items() if spelt in self._meanings)]
         known = f"The names here are: {', '.join(names[:30])}." if names else "No variable or part comes before it."
-        return f"{known} The functions are: {', '.join(ADVERTISED)}."
+        return (
+            f"{known} The functions are: "
+            "sqrt, exp, ln, log2, log10, abs, sign, tanh, sigmoid, floor, round, sum, mean, min, max, dot, norm."
+        )
 
     def _meaning(self, name: str, place: str) -> Expr:
         found = self._meanings.get(spelling(name), [])

@@ -207,7 +207,7 @@ def test_a_part_may_be_named_after_its_function_and_follows_through():
 @pytest.mark.parametrize(
     ("answer", "variable", "said"),
     [("median(v)", [1, 2], "The names here are: v. The functions are: sqrt, .*mean"),
-     ("mean(v)", 3, "need a vector"), ("floor(v)", [1, 2], "where a number belongs"),
+     ("mean(v)", 3, "need a vector"), ("floor({v, 2})", 1, "where a number belongs"),
      ("round(v, 0.5)", 3, "whole number of decimal places"), ("v", {"min": 5, "max": 1}, "min is above max")],
 )  # fmt: skip
 def test_errors_about_functions_and_ranges(answer, variable, said):

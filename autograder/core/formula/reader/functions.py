@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from autograder.core.formula.operations import OPERATIONS
 from autograder.core.formula.reader.limits import Unreadable
 from autograder.core.formula.tree import Tree, names_in
 
@@ -14,28 +15,17 @@ WRAPPERS = ("float", "float16", "float32", "float64", "int32", "int64", "decimal
 LISTS = ("array", "asarray", "tensor", "matrix", "vector", "list", "tuple", "c")
 
 _OF_ONE: dict[str, Callable[[Tree], Tree]] = {
-    "sqrt": lambda value: ["sqrt", value],
     "cbrt": lambda value: ["pow", value, ["div", 1, 3]],
     "ln": lambda value: ["log", value, E],
-    "exp": lambda value: ["exp", value],
-    "tanh": lambda value: ["tanh", value],
     "sigmoid": lambda value: ["div", 1, ["add", 1, ["exp", ["neg", value]]]],
-    "abs": lambda value: ["abs", value],
-    "sign": lambda value: ["sign", value],
-    "floor": lambda value: ["floor", value],
-    "round": lambda value: ["round", value],
-    "norm": lambda value: ["norm", value],
     **dict.fromkeys(WRAPPERS, lambda value: value),
 }
+_OPERATIONS = {name: each.arguments for name, each in OPERATIONS.items() if each.typed_by == "anyone"}
 _OF_TWO = {"dot": "dot", "pow": "pow", "fraction": "div", "log": "log", "round": "round"}
 _OF_MANY = ("min", "max", "sum", "mean", "set", *LISTS)
 _SYNONYMS = {"sgn": "sign", "fabs": "abs", "power": "pow", "rational": "fraction", "frozenset": "set"}
 
-FUNCTIONS = {name: name for name in (*_OF_ONE, *_OF_TWO, *_OF_MANY)} | _SYNONYMS
-ADVERTISED = (
-    *("sqrt", "exp", "ln", "log2", "log10", "abs", "sign", "tanh", "sigmoid", "floor", "round"),
-    *("sum", "mean", "min", "max", "dot", "norm"),
-)
+FUNCTIONS = {name: name for name in (*_OPERATIONS, *_OF_ONE, *_OF_TWO, *_OF_MANY)} | _SYNONYMS
 # These are natural names for a part too. With a bracket straight after, they are the function.
 ALSO_NAMES = ("sum", "mean", "min", "max", "floor", "round", "norm")
 PYTHON_LOG = "math.log"  # natural, whatever the problem's base
@@ -65,6 +55,8 @@ def apply(name: str, arguments: list[Tree]) -> Tree:
         if name in ("sum", "mean"):
             return [name, ["vec", *arguments]]
         return ["vec" if name in LISTS else name, *arguments]
+    if len(arguments) == _OPERATIONS.get(name):
+        return [name, *arguments]
     if name in _OF_TWO and len(arguments) == 2:
         return [_OF_TWO[name], *arguments]
     if name in _OF_ONE and len(arguments) == 1:

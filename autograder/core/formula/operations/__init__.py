@@ -1,0 +1,19 @@
+"""The operations of a formula. Each is one record: what it computes, how it is printed and who may type it.
+
+Issued sheets name operations, so one is never renamed or given a new meaning.
+"""
+
+from __future__ import annotations
+
+from autograder.core.formula.operations import arrays, closed, conditions, numbers, structure  # noqa: F401
+from autograder.core.formula.operations.record import OPERATIONS
+from autograder.core.formula.tree import Tree, walk
+
+__all__ = ["CALCULATIONS", "OPERATIONS", "effort"]
+
+CALCULATIONS = frozenset(name for name, operation in OPERATIONS.items() if operation.is_work)
+
+
+def effort(tree: Tree) -> int:
+    """Count the calculations that a formula takes by hand."""
+    return sum(node[0] in CALCULATIONS for node in walk(tree))
