@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.values import map_numbers
-from autograder.core.kinds import KINDS
+from autograder.core.formula.plain import plain
+from autograder.core.formula.values import is_zero
+from autograder.core.kinds import kind_of
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import slipped_answers
@@ -46,13 +47,8 @@ def _share(problem: Problem, answers: Mapping[str, str]) -> float:
 
 def _zeros(problem: Problem) -> dict[str, str]:
     """A zero of the right shape in every box."""
-    answers = dict.fromkeys((part.id for part in problem.parts), "0")
-    for part in problem.parts:
-        if part.kind in ("vector", "matrix"):
-            answers[part.id] = KINDS[part.kind].write(
-                map_numbers(lambda number: 0 * number, evaluate(part.key[0])), part
-            )
-    return answers
+    outlines = {part.id: kind_of(part).outline(part) for part in problem.parts}
+    return {name: plain(outline) if is_zero(evaluate(outline)) else "0" for name, outline in outlines.items()}
 
 
 def _guesses(problem: Problem, guesser: int) -> dict[str, str]:

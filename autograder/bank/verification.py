@@ -16,6 +16,7 @@ from autograder.core.errors import InputError
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tree import walk
 from autograder.core.formula.values import numbers_in
+from autograder.core.kinds import kind_of
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import careful_answers
@@ -104,14 +105,10 @@ def verify(
 def _faults(problem: Problem) -> Iterator[str]:
     yield from problem.warnings
     for who, answers in (("The key", key_answers), ("A student who rounds every step", careful_answers)):
-        marked = mark_problem(problem, answers(problem)).parts
-        lost = [part.id for part, step in zip(marked, problem.parts, strict=True) if _is_lost(part.status, step.kind)]
+        marked = zip(mark_problem(problem, answers(problem)).parts, problem.parts, strict=True)
+        lost = [part.id for part, step in marked if part.status != "correct" and not kind_of(step).by_hand]
         if lost:
             yield f"{who} loses marks in {', '.join(lost)}. Widen the tolerance."
-
-
-def _is_lost(status: str, kind: str) -> bool:
-    return status != "correct" and kind != "manual"
 
 
 def _in_general(blemish: str) -> str:

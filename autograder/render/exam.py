@@ -5,16 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from autograder.core.formula.tex import BREAK, Printer, value_tex
-from autograder.core.formula.text import tex_text
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import mistaken_answers
 from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.render.points import points_text
 from autograder.solver.working import worked_steps
 
-_NO_WORKING = frozenset({"choice", "selection", "matching", "order", "manual"})
 _LINES_A_STEP, _MOST_LINES = 2, 20
 
 
@@ -55,7 +52,8 @@ class KeyProblem:
 
 def working_lines(problem: Problem) -> int:
     """The least room for working, in lines of type."""
-    return min(_MOST_LINES, _LINES_A_STEP * sum(step.kind not in _NO_WORKING for step in problem.steps))
+    worked = [kind for kind in map(kind_of, problem.steps) if not kind.guessable and not kind.by_hand]
+    return min(_MOST_LINES, _LINES_A_STEP * len(worked))
 
 
 def side_by_side(sheets: Sequence[Sheet]) -> tuple[KeyProblem, ...]:
@@ -89,7 +87,7 @@ def _key_problem(problems: Sequence[Problem]) -> KeyProblem:
 
 
 def _about(step: Step, is_common: bool) -> str:
-    if step.kind == "manual":
+    if kind_of(step).by_hand:
         return " ".join(filter(None, ["" if is_common else step.prompt, step.why or "Mark by judgement."]))
     if is_common or _is_lettered(step):
         return ""
@@ -97,8 +95,9 @@ def _about(step: Step, is_common: bool) -> str:
 
 
 def _is_lettered(step: Step) -> bool:
-    """Multiple choice and its like, where a marker needs only the right letters."""
-    return "choices" in step.spec or step.kind in ("selection", "matching", "order")
+    """Whether it is multiple choice or its like, where a marker needs only the right letters."""
+    kind = kind_of(step)
+    return "choices" in step.spec or (kind.guessable and kind.control(step).widget != "radio")
 
 
 def _name(mistake: str) -> str:
@@ -116,15 +115,7 @@ def _wrong_cells(problem: Problem) -> Iterator[tuple[_Place, Cell]]:
             if result.status in ("incorrect", "follow_through") and not _is_lettered(step):
                 earns = points_text(result.score) if result.score else ""
                 place = step.label, _name(mistake), result.status == "follow_through"
-                yield place, Cell(_as_tex(answers[step.id], step), earns=earns)
-
-
-def _as_tex(answer: str, step: Step) -> str:
-    if step.kind in ("number", "count", "vector", "matrix"):
-        return value_tex(KINDS[step.kind].read(answer, step).value, places=6)
-    if step.kind in ("line", "expression"):
-        return Printer().tex(KINDS[step.kind].read(answer, step).value.tree)
-    return rf"\ {BREAK}".join(map(tex_text, answer.split()))
+                yield place, Cell(kind_of(step).tex(answers[step.id], step), earns=earns)
 
 
 def _wrong_rows(label: str, wrong: Sequence[dict[_Place, Cell]]) -> tuple[WrongRow, ...]:

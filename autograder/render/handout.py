@@ -1,4 +1,4 @@
-"""What a page shows of a sheet. A worksheet's form holds nothing of the key, so no template can leak it."""
+"""What pages, web forms, the APIs and quizzes show of a sheet. Only a solution's view holds anything of the key."""
 
 from __future__ import annotations
 
@@ -6,22 +6,31 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain, repeat
+from typing import NamedTuple
 
 from autograder.core.formula.text import literal
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
+from autograder.core.kinds.base import Control
+from autograder.core.kinds.picked.options import options_of
 from autograder.core.problem.blocks import Block
 from autograder.core.problem.figure import Figure, Plot
 from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.core.problem.tolerance import describe
-from autograder.render.boxes import answer_box
 from autograder.render.points import points_text
 from autograder.solver.working import Line, worked_steps
 
-_EXACT_KINDS = frozenset({"choice", "set", "count", "manual", "selection", "matching", "order", "tree"})
+
+class Option(NamedTuple):
+    value: str  # as it is typed
+    name: str  # the same as inline Markdown
+    text: str  # inline Markdown: what a letter stands for, if it is one
 
 
 @dataclass(frozen=True)
 class ShownPart:
+    """The one view of a part. docs/templates.md promises most of these names to instructors' templates."""
+
     id: str
     label: str  # empty for a step of the working that is not asked
     prompt: str
@@ -29,17 +38,27 @@ class ShownPart:
     points: str
     kind: str
     box: str  # "small", "wide" or "large"
-    rows: int = 1  # of handwriting, in the box
-    below: bool = False  # whether the box runs across the page, under the prompt
+    rows: int  # of handwriting, in the box
+    below: bool  # whether the box runs across the page, under the prompt
+    by_pen: str  # what an exam says in place of the hint
+    control: Control
+    offered: tuple[Option, ...]
+    form: str  # how to write the answer: "a vector [a, b]"
     worth: str = ""  # what to print beside it: its points, its share of the problem as a percentage, or nothing
-    hint: str = ""
+    hint: str = ""  # the form as a sentence, where the sheet has not said it already
     tolerance: str = ""
-    options: tuple[str, ...] = ()
-    choices: tuple[tuple[str, str], ...] = ()
     lines: tuple[str, ...] = ()
     answer: str = ""
     why: str = ""
     earlier: tuple[ShownPart, ...] = ()  # the steps that were not asked, and lead to this one
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return tuple(option.name for option in self.offered)
+
+    @property
+    def choices(self) -> tuple[tuple[str, str], ...]:
+        return tuple((option.name, option.text) for option in self.offered if option.text)
 
 
 @dataclass(frozen=True)
@@ -91,30 +110,28 @@ def _worth(step: Step, problem: Problem, weighting: str) -> str:
 
 
 def _usual_tolerance(parts: Iterable[Step]) -> str:
-    counts = Counter(_tolerance(part) for part in parts if part.kind not in _EXACT_KINDS)
+    counts = Counter(_tolerance(part) for part in parts if kind_of(part).rounded)
     return counts.most_common(1)[0][0] if counts else ""
 
 
 def _tolerance(part: Step) -> str:
-    return "" if part.kind in _EXACT_KINDS else describe(part.tolerance)
+    return describe(part.tolerance) if kind_of(part).rounded else ""
 
 
-def _part(step: Step) -> ShownPart:
-    options = tuple(literal(str(option)) for option in step.spec.get("options", ()))
-    choices = tuple(zip(options, step.spec.get("choices", ()), strict=False))
-    shown = ShownPart(
-        step.id, step.label, step.prompt, step.symbol, points_text(step.points), step.kind, *answer_box(step)
-    )
-    return replace(shown, options=options, choices=choices)
+def show_part(step: Step) -> ShownPart:
+    """A part as it is asked, apart from what depends on the parts around it."""
+    kind, texts = kind_of(step), chain(step.spec.get("choices", ()), repeat(""))
+    offered = tuple(Option(each, literal(each), text) for each, text in zip(options_of(step), texts, strict=False))
+    heading = step.id, step.label, step.prompt, step.symbol, points_text(step.points), step.kind
+    return ShownPart(*heading, *kind.box(step), kind.control(step), offered, kind.hint(step))
 
 
 def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
     said = {"a number"}  # a form is explained once in a problem, but options are listed each time
     for step in problem.parts:
-        part, tolerance = _part(step), _tolerance(step)
-        form = KINDS[step.kind].hint(step) if step.kind in KINDS else ""
-        hint = f"Write {form}." if form and (part.options or form not in said) else ""
-        said.add(form)
+        part, tolerance = show_part(step), _tolerance(step)
+        hint = f"Write {part.form}." if part.form and (part.offered or part.form not in said) else ""
+        said.add(part.form)
         yield replace(part, hint=hint, tolerance="" if tolerance == usual else tolerance)
 
 
@@ -122,7 +139,7 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
     unasked: list[ShownPart] = []
     for worked in worked_steps(problem):
         step = worked.step
-        part = replace(_part(step), lines=_lines(step.symbol, worked.lines), answer=worked.answer, why=step.why)
+        part = replace(show_part(step), lines=_lines(step.symbol, worked.lines), answer=worked.answer, why=step.why)
         if step.label:
             is_bare_answer = not step.symbol and len(part.lines) == 1
             yield replace(part, earlier=tuple(unasked), lines=() if is_bare_answer else part.lines)
@@ -154,7 +171,7 @@ def _redrawn(block: Block, explanation: tuple[Block, ...]) -> bool:
 
 
 def show_problem(problem: Problem, *, solution: bool, usual: str = "", weighting: str | None = None) -> ShownProblem:
-    """`usual` is the tolerance that the sheet has stated already, and `weighting` what its parts show."""
+    """One problem's view. `usual` is the tolerance that the sheet has stated, and `weighting` what its parts show."""
     own = _usual_tolerance(problem.parts)
     weighting = _weighting([problem]) if weighting is None else weighting
     worth = {step.id: _worth(step, problem, weighting) for step in problem.steps}

@@ -12,7 +12,7 @@ from autograder.core.formula.checks import check_choices
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
 from autograder.core.formula.values import Undefined, Value, alternatives, numbers_in, single
-from autograder.core.kinds.shared import LARGEST
+from autograder.core.kinds.numeric.shared import LARGEST
 from autograder.core.problem.model import Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template

@@ -8,7 +8,7 @@ from fractions import Fraction
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.tree import Expr
 from autograder.core.formula.values import Number, Undefined, Value, is_zero, numbers_in, single
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.marking.carry import rounded
 from autograder.core.marking.judge import best_match
 from autograder.core.problem.model import Step
@@ -24,7 +24,7 @@ def blemishes(work: Work, steps: Sequence[Step]) -> Iterator[str]:
         key = work.valid[step.id]
         if step.label and any(0 < abs(Fraction(number)) < SMALLEST_KEY for number in numbers_in(key[0])):
             yield f"the key of {step.id} is too small for three decimals"
-        if step.kind == "manual" or is_zero(key[0]) or KINDS[step.kind].guessable:
+        if kind_of(step).by_hand or is_zero(key[0]) or kind_of(step).guessable:
             continue
         others = list(key)
         for name, tree in step.mistakes.items():
@@ -54,7 +54,7 @@ def can_be_typed(step: Step, key: Value) -> bool:
     """Whether the key, as it is written, reads back as right. Only one with a very long number can fail to."""
     if all(max(map(abs, number.as_integer_ratio())) < LONG_NUMBER for number in numbers_in(key)):
         return True
-    kind = KINDS[step.kind]
+    kind = kind_of(step)
     try:
         return kind.compare(kind.read(kind.write(key, step), step), key, step).right
     except Unreadable:
@@ -62,7 +62,7 @@ def can_be_typed(step: Step, key: Value) -> bool:
 
 
 def _passes_for(value: Value, targets: list[Value], step: Step) -> bool:
-    kind = KINDS[step.kind]
+    kind = kind_of(step)
     try:
         reading = kind.read(kind.write(rounded(single(value), step), step), step)
     except Unreadable:

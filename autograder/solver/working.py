@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tex import BREAK, Printer, is_rounded, value_tex
 from autograder.core.formula.values import Value, numbers_in, single
+from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Problem, Step
 
 _LONGEST_CLOSED_FORM = 70
@@ -31,7 +32,7 @@ def worked_steps(problem: Problem) -> list[Worked]:
     values: dict[str, Value] = {}
     shown = []
     for step in problem.steps:
-        if step.kind == "manual":
+        if kind_of(step).by_hand:
             shown.append(Worked(step, [], ""))
             continue
         key = evaluate(step.key[0])
@@ -42,15 +43,12 @@ def worked_steps(problem: Problem) -> list[Worked]:
 
 
 def _result(step: Step, index: int = 0) -> str:
-    """A kind whose values do not print well as they are brings its own TeX."""
-    if "tex" in step.spec:
-        return str(step.spec["tex"])
-    key = evaluate(step.key[index])
-    return Printer().tex(step.key[index]) if step.kind in ("line", "expression") else value_tex(key)
+    """One valid value as TeX. A step whose values do not print well as they are brings its own."""
+    return str(step.spec["tex"]) if "tex" in step.spec else value_tex(evaluate(step.key[index]))
 
 
 def _answer(step: Step) -> str:
-    if step.tolerance.get("exact") and step.kind != "choice" and "tex" not in step.spec and len(step.key) == 1:
+    if step.tolerance.get("exact") and not kind_of(step).guessable and "tex" not in step.spec and len(step.key) == 1:
         return Printer().tex(step.exact)
     return rf"\text{{ or }}{BREAK}".join(dict.fromkeys(_result(step, index) for index in range(min(len(step.key), 4))))
 
@@ -70,8 +68,5 @@ def _lines(step: Step, symbols: dict[str, str], values: dict[str, Value]) -> lis
     lines: list[Line] = []
     for tex, approximate in stages:
         if tex != step.symbol and all(tex != line.tex for line in lines):
-            relation = r"\approx" if approximate and step.kind not in ("choice", "set") else "="
-            if step.kind == "line":
-                relation = r"\Rightarrow" if lines else ":"
-            lines.append(Line(relation, tex))
+            lines.append(Line(kind_of(step).relation(first=not lines, approximate=approximate), tex))
     return lines

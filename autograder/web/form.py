@@ -7,14 +7,13 @@ templates/web/form.html draws a form.
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from starlette.datastructures import ImmutableMultiDict
 
 from autograder.core.formula.reader import Unreadable
-from autograder.core.formula.text import literal
-from autograder.core.kinds import KINDS
-from autograder.core.kinds.choices import options_of
+from autograder.core.kinds import kind_of
+from autograder.core.kinds.base import Control
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Problem, Step
 from autograder.practice.attempt import sign_and_words
@@ -23,13 +22,6 @@ from autograder.render.handout import ShownPart, ShownProblem, show_problem
 from autograder.web.tables import Place, places
 
 NONE_TICKED = "{}"
-
-
-@dataclass(frozen=True)
-class Option:
-    value: str
-    name: str  # inline Markdown, as is `text`
-    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -45,11 +37,9 @@ class Field:
     id: str  # with the form's prefix
     anchor: str  # its element's id
     part: ShownPart
-    control: str  # "text", "lines", "radio", "ticks" or "matching"
     typed: str
     reading: Mapping[str, str | None]
-    options: tuple[Option, ...]
-    chosen: tuple[str, ...]  # in matching, a letter or "" for each item
+    chosen: tuple[str, ...]  # in a grid, an option or "" for each item
     mark: Mark | None
 
 
@@ -72,21 +62,16 @@ class Form:
 def build_form(
     problem: Problem, answers: Mapping[str, str], results: Iterable[PartResult] = (), prefix: str = ""
 ) -> Form:
-    """The fields hold `answers`. Only the parts in `results` show a verdict."""
+    """A form whose fields hold `answers`. Only the parts in `results` show a verdict."""
     shown = show_problem(problem, solution=False)
     marks = {result.id: _mark(result) for result in results}
     cells = places(problem)
     grouped: dict[str | int, list[Field]] = {}
     for index, (step, part) in enumerate(zip(problem.parts, shown.parts, strict=True)):
-        name, control = prefix + step.id, _control(step)
+        name, anchor = prefix + step.id, f"part-{problem.number}-{index + 1}"
         typed = answers.get(name, "")
-        if control in ("radio", "ticks", "matching"):
-            part = replace(part, hint="")  # it says how to type the letters
-        texts = dict(part.choices)
-        options = tuple(Option(each, literal(each), texts.get(literal(each), "")) for each in options_of(step))
-        anchor = f"part-{problem.number}-{index + 1}"
-        chosen = _chosen(step, control, typed)
-        field = Field(name, anchor, part, control, typed, how_read(step, typed), options, chosen, marks.get(name))
+        chosen = _chosen(step, part.control, typed)
+        field = Field(name, anchor, part, typed, how_read(step, typed), chosen, marks.get(name))
         grouped.setdefault(cells[step.id].table if step.id in cells else index, []).append(field)
     groups = (Group(tuple(each)) if isinstance(key, int) else _table(each, cells) for key, each in grouped.items())
     return Form(shown, tuple(groups))
@@ -95,36 +80,28 @@ def build_form(
 def answers_in(sent: ImmutableMultiDict[str, object], problem: Problem, prefix: str = "") -> dict[str, str]:
     """What a posted form holds for each part, as it would be typed in an answer file."""
 
-    def texts(name: str) -> list[str]:
-        return [value for value in sent.getlist(name) if isinstance(value, str) and value]
+    def text(name: str) -> str:
+        return ", ".join(value for value in sent.getlist(name) if isinstance(value, str) and value)
 
     answers = {}
     for step in problem.parts:
-        name = prefix + step.id
-        given = texts(f"answer:{name}")
-        if _control(step) == "matching":
-            numbers = range(1, len(step.spec["variables"]) + 1)
-            given = given or [f"{number}-{letter}" for number in numbers for letter in texts(f"match-{number}:{name}")]
-        answers[name] = ", ".join(given)
+        name, kind = prefix + step.id, kind_of(step)
+        rows = range(1, len(kind.control(step).items) + 1)
+        cells = {row: cell for row in rows if (cell := text(f"match-{row}:{name}"))}
+        answers[name] = text(f"answer:{name}") or kind.from_cells(cells)
     return answers
 
 
-def _control(step: Step) -> str:
-    if step.kind in ("tree", "manual"):
-        return "lines"
-    controls = {"choice": "radio", "selection": "ticks", "set": "ticks", "matching": "matching"}
-    return controls.get(step.kind, "text") if options_of(step) else "text"
-
-
-def _chosen(step: Step, control: str, typed: str) -> tuple[str, ...]:
-    nothing = ("",) * len(step.spec["variables"]) if control == "matching" else ()
-    if control in ("text", "lines") or not typed.strip():
+def _chosen(step: Step, control: Control, typed: str) -> tuple[str, ...]:
+    """The options to show as picked."""
+    nothing = ("",) * len(control.items)
+    if control.is_typed or not typed.strip():
         return nothing
     try:
-        value = KINDS[step.kind].read(typed.strip(), step).value
+        value = kind_of(step).read(typed.strip(), step).value
     except Unreadable:
         return nothing or tuple(typed.split(", "))
-    return (value,) if control == "radio" else tuple(value) or (NONE_TICKED,)
+    return (value,) if control.widget == "radio" else tuple(value) or (NONE_TICKED,)
 
 
 def _mark(result: PartResult) -> Mark:

@@ -9,9 +9,8 @@ import pytest
 from autograder.bank import load_problem
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.figure import Figure
-from autograder.render.boxes import answer_box
 from autograder.render.figures import draw, plot
-from autograder.render.handout import show_problem
+from autograder.render.handout import show_part, show_problem
 from autograder.render.pages import Addressee, Renderer
 from tests.programs import require
 from tests.render.samples import sheet_of, step
@@ -34,7 +33,7 @@ def test_fractions_in_consecutive_rows_stand_apart(block, tmp_path):
 
 
 def test_a_feature_maps_box_does_not_tell_how_many_features_it_has():
-    few, many = (answer_box(step("map", "feature-map", (1,) * count)) for count in (2, 10))
+    few, many = (show_part(step("map", "feature-map", (1,) * count)) for count in (2, 10))
     assert few == many
     assert few.below and few.rows > 1
 

@@ -11,6 +11,8 @@ from itertools import islice
 from typing import Any
 
 from autograder.core.answers.part_names import LABEL, SEPARATOR, Names, is_numbered, undecorated
+from autograder.core.kinds import kind_of
+from autograder.core.kinds.base import Syntax
 from autograder.core.problem.model import Sheet
 
 HEADING = re.compile(r"[#*=\-\s]{0,40}(?:problem|question|exercise|q) ?(\d{1,3})\b(?![.(]\w)", re.IGNORECASE)
@@ -24,8 +26,6 @@ _STARTS_AS_VALUE = re.compile(r"[-−+(\[{\s]*[.√]?\d")
 _STARTS_MID_SUM = re.compile(r"(?:[=≈×·÷^+*/]\s*|[-−]\s+)(?:[-−\d(\[√.\\]|log|ln|sqrt)")
 _ENDS_MID_SUM = re.compile(r"[-−=≈+*/×·÷^]$")
 _PROSE = re.compile(r"[a-z]{3} [a-z]{3}")
-_ONE_VALUE_KINDS = frozenset({"number", "count", "vector", "matrix", "set", "choice", "line", "expression"})
-_ONE_VALUE_KINDS |= {"multipliers", "support", "feature-map", "selection"}
 
 
 @dataclass(frozen=True)
@@ -106,12 +106,12 @@ class LineReader:
 
     def _with_continuation(self, entry: Entry, lines: Sequence[str], index: int) -> tuple[str, int]:
         """The whole answer, and the index of the first line after it."""
-        kind = self._names.steps[entry.part or ""].kind
-        if kind in _ONE_VALUE_KINDS and _gap_then_comment(lines, index):
-            return self._uncommented(entry.answer, kind).strip(), index
-        free_form = kind not in _ONE_VALUE_KINDS
+        syntax = kind_of(self._names.steps[entry.part or ""]).syntax
+        free_form = syntax in (Syntax.BLOCK, Syntax.PROSE)
+        if not free_form and _gap_then_comment(lines, index):
+            return self._uncommented(entry.answer, syntax).strip(), index
         margin = _indent(lines[index - 1])
-        last = self._uncommented(entry.answer, kind)
+        last = self._uncommented(entry.answer, syntax)
         pieces = [last]
         unclosed = _unclosed(last)
         gap = False
@@ -122,18 +122,18 @@ class LineReader:
                 continue
             indent = _indent(lines[position])
             inside = indent > margin and (free_form or unclosed > 0)
-            if is_comment(line) and not (inside and kind == "manual"):
+            if is_comment(line) and not (inside and syntax is Syntax.PROSE):
                 if unclosed > 0 and not gap:
                     continue
                 break
-            awaited = not last and not gap and self._answers_the_label_above(entry, line, kind)
+            awaited = not last and not gap and self._answers_the_label_above(entry, line, syntax)
             if not awaited and self._starts_an_entry(line, inside=inside, free_form=free_form):
                 break
-            text = self._uncommented(line, kind)
-            if free_form and (inside or not gap or kind == "manual"):
+            text = self._uncommented(line, syntax)
+            if free_form and (inside or not gap or syntax is Syntax.PROSE):
                 joint: str | None = "\n" * (1 + gap) + " " * indent
             elif last:
-                joint = _joint(last, text, kind, unclosed > 0, gap)
+                joint = _joint(last, text, syntax, unclosed > 0, gap)
             else:
                 joint = "" if not gap or _STARTS_AS_VALUE.match(text) or self._is_option(entry, text) else None
             if joint is None:
@@ -147,19 +147,19 @@ class LineReader:
     def _working_below(self, entry: Entry, lines: Sequence[str], index: int) -> str:
         """More arithmetic right under a number leaves it open which line is the answer."""
         step, line = self._names.steps[entry.part or ""], "".join(lines[index : index + 1]).strip()
-        if step.kind not in ("number", "count") or not _STARTS_AS_VALUE.match(line) or not re.search("[=≈]", line):
+        if kind_of(step).syntax is not Syntax.NUMBER or not _STARTS_AS_VALUE.match(line) or not re.search("[=≈]", line):
             return ""
         if self._starts_an_entry(line, inside=False, free_form=False) or _LOOSE_LABEL.match(line):
             return ""
         return f"Line {index + 1} carries on from {step.label}. Keep the final answer, and put # before working."
 
-    def _answers_the_label_above(self, entry: Entry, line: str, kind: str) -> bool:
+    def _answers_the_label_above(self, entry: Entry, line: str, syntax: Syntax) -> bool:
         """Right under an empty `1c:`, the lines `b = 3`, `(b)` and `2y = 4` are its answer, and not labels."""
         if not is_numbered(entry.name):
             return False
         known = self.named(line, 0)
         if not known:
-            return kind in ("line", "expression") and "=" in line and ":" not in line
+            return syntax is Syntax.EQUATION and "=" in line and ":" not in line
         if is_numbered(known.name) or known.part == entry.part:
             return False
         return (known.separator == "=" and entry.separator != "=") or not (known.separator or known.answer)
@@ -184,15 +184,15 @@ class LineReader:
         options = self._names.steps[entry.part or ""].spec.get("options", ())
         return any(str(option).casefold() == text.casefold() for option in options)
 
-    def _uncommented(self, answer: str, kind: str) -> str:
+    def _uncommented(self, answer: str, syntax: Syntax) -> str:
         """An answer without its trailing comment. A `#` in an essay, or in a value such as `C#`, stays."""
-        if kind == "manual" or "#" not in answer:
+        if syntax is Syntax.PROSE or "#" not in answer:
             return answer
         hidden = answer
         for value in sorted(self._values_with_hash, key=len, reverse=True):
             hidden = re.sub(re.escape(value), lambda found: "_" * len(found[0]), hidden, flags=re.IGNORECASE)
         # `#3` is a member of a set, and an answer that is all comment is better refused than lost.
-        if kind in ("set", "support") or not hidden.partition("#")[0].strip():
+        if syntax is Syntax.MEMBERS or not hidden.partition("#")[0].strip():
             hidden = re.sub(r"#(?=\d)", "_", hidden)
         return answer[: len(hidden.partition("#")[0])].strip()
 
@@ -202,7 +202,7 @@ def _gap_then_comment(lines: Sequence[str], index: int) -> bool:
     return index + 1 < len(lines) and not lines[index] and is_comment(lines[index + 1])
 
 
-def _joint(last: str, text: str, kind: str, unclosed: bool, gap: bool) -> str | None:
+def _joint(last: str, text: str, syntax: Syntax, unclosed: bool, gap: bool) -> str | None:
     """What goes between an answer's last line and the next one; None if the next is not part of the answer."""
     row_end = " " if last.endswith((",", ";")) or _ENDS_MID_SUM.match(last[-1]) else "\n"
     is_row = _NUMBERS.fullmatch(text) is not None
@@ -210,11 +210,11 @@ def _joint(last: str, text: str, kind: str, unclosed: bool, gap: bool) -> str | 
         return row_end
     if gap:
         return None
-    if kind in ("matrix", "vector", "set", "multipliers", "support") and is_row and _STARTS_AS_VALUE.match(text):
+    if syntax in (Syntax.ROWS, Syntax.MEMBERS) and is_row and _STARTS_AS_VALUE.match(text):
         finished = last.endswith((")", "]", "}")) and not text.startswith(("(", "["))
         return None if finished else row_end
     carries_on = _ENDS_MID_SUM.match(last[-1]) or (_STARTS_MID_SUM.match(text) and not _PROSE.search(text))
-    return " " if carries_on and kind != "choice" else None
+    return " " if carries_on and syntax is not Syntax.WORD else None
 
 
 def _indent(line: str) -> int:

@@ -10,8 +10,7 @@ from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.variant_code import code_key
 from autograder.core.errors import InputError
 from autograder.core.formula.reader import Unreadable
-from autograder.core.formula.tree import Tree
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.marking.result import Result
 from autograder.core.problem.model import Problem, Sheet, Step
 
@@ -24,8 +23,6 @@ NOT_MARKED = "Your answers are not yet marked. This shows only how each will be 
 
 # The file's one outer name. No part could be called this, so handed in by mistake it is not taken for answers.
 _HEADING = "how the answers are read"
-# The only settings that a student may see. Others tell of the key: `cancels` says that it is zero.
-_PUBLIC_SPEC = ("options", "aliases", "variables", "log_base", "decimal", "finished", "table", "criterion")
 
 
 @dataclass(frozen=True)
@@ -96,9 +93,9 @@ def _header_notes(sheet: Sheet, typed: AnswerFile) -> list[str]:
 def _read_part(name: str, step: Step, text: str, refusal: str | None) -> PartFormat:
     if refusal:
         return PartFormat(name, step.label, "unreadable", text, advice=refusal)
-    if step.kind not in KINDS:
+    kind = kind_of(step)
+    if kind.by_hand:
         return PartFormat(name, step.label, "manual", text, advice="A person marks this part.")
-    kind = KINDS[step.kind]
     if not text.strip():
         return PartFormat(name, step.label, "blank", advice=f"Write {kind.hint(step)}.")
     try:
@@ -110,22 +107,12 @@ def _read_part(name: str, step: Step, text: str, refusal: str | None) -> PartFor
 
 
 def _public(part: Step) -> dict[str, Any]:
-    spec = {name: part.spec[name] for name in _PUBLIC_SPEC if name in part.spec}
+    spec = {name: part.spec[name] for name in kind_of(part).public_spec if name in part.spec}
     exact = bool(part.tolerance.get("exact"))
     if exact:
         spec.pop("finished", None)  # the grader waives it for an irrational key, which must not show
-    shape = _shape_of(part.key[0]) if part.key else 0
+    shape = kind_of(part).outline(part)
     return {"id": part.id, "label": part.label, "kind": part.kind, "spec": spec, "exact": exact, "shape": shape}
-
-
-def _shape_of(key: Tree) -> Tree:
-    """A stand-in for the key that keeps what the sheet says anyway: how many entries, or that it is a threshold."""
-    match key:
-        case ["vec", *entries]:
-            return ["vec", *map(_shape_of, entries)]
-        case ["gap", *_]:
-            return ["gap", 0, 1]
-    return 0
 
 
 def _keyless_step(part: dict[str, Any]) -> Step:

@@ -1,31 +1,44 @@
-"""The answer kinds, by the name that a step gives."""
+"""The kinds of answer. Each is one file, and one line in `KINDS`; code outside asks the kind, and never names it."""
 
-from autograder.core.kinds.arrays import MatrixKind, VectorKind
+from autograder.core.formula.tree import Symbolic
+from autograder.core.formula.values import Value
+from autograder.core.kinds import manual, tree
+from autograder.core.kinds.algebraic import expression, feature_map, line
 from autograder.core.kinds.base import Kind
-from autograder.core.kinds.choices import ChoiceKind
-from autograder.core.kinds.expressions import ExpressionKind
-from autograder.core.kinds.feature_maps import FeatureMapKind
-from autograder.core.kinds.lettered import MatchingKind, OrderKind, SelectionKind
-from autograder.core.kinds.lines import LineKind
-from autograder.core.kinds.multipliers import MultipliersKind, SupportKind
-from autograder.core.kinds.numbers import CountKind, NumberKind
-from autograder.core.kinds.sets import SetKind
-from autograder.core.kinds.trees import TreeKind
+from autograder.core.kinds.numeric import count, matrix, multipliers, number, vector
+from autograder.core.kinds.picked import choice, matching, order, selection, sets, support
+from autograder.core.problem.model import Step
 
+BY_HAND = "manual"
 KINDS: dict[str, Kind] = {
-    "number": NumberKind(),
-    "count": CountKind(),
-    "vector": VectorKind(),
-    "matrix": MatrixKind(),
-    "set": SetKind(),
-    "choice": ChoiceKind(),
-    "tree": TreeKind(),
-    "line": LineKind(),
-    "expression": ExpressionKind(),
-    "feature-map": FeatureMapKind(),
-    "multipliers": MultipliersKind(),
-    "support": SupportKind(),
-    "selection": SelectionKind(),
-    "matching": MatchingKind(),
-    "order": OrderKind(),
+    "number": number.NumberKind(),
+    "count": count.CountKind(),
+    "vector": vector.VectorKind(),
+    "matrix": matrix.MatrixKind(),
+    "multipliers": multipliers.MultipliersKind(),
+    "line": line.LineKind(),
+    "expression": expression.ExpressionKind(),
+    "feature-map": feature_map.FeatureMapKind(),
+    "choice": choice.ChoiceKind(),
+    "set": sets.SetKind(),
+    "support": support.SupportKind(),
+    "selection": selection.SelectionKind(),
+    "matching": matching.MatchingKind(),
+    "order": order.OrderKind(),
+    "tree": tree.TreeKind(),
+    BY_HAND: manual.ManualKind(),
 }
+
+
+def kind_of(step: Step) -> Kind:
+    """A step's kind. One that only a newer version knows is left to a person."""
+    return KINDS.get(step.kind) or KINDS[BY_HAND]
+
+
+def default_kind(value: Value) -> str:
+    """The name of the kind that a step with this value has, unless its family gives another."""
+    if isinstance(value, tuple):
+        return "matrix" if value and isinstance(value[0], tuple) else "vector"
+    if isinstance(value, Symbolic):
+        return "line" if value.tree[0] == "equation" else "expression"
+    return "set" if isinstance(value, frozenset) else "choice" if isinstance(value, str) else "number"

@@ -1,12 +1,19 @@
-"""What an answer kind does: read, compare and write one sort of answer."""
+"""What every kind of answer provides, and the plain data in which it describes itself to pages, forms and quizzes."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.plain import plain
+from autograder.core.formula.tex import BREAK, value_tex
+from autograder.core.formula.text import tex_text
+from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Value
 from autograder.core.problem.model import Step
 
@@ -33,9 +40,61 @@ RIGHT = Match(Fraction(1))
 WRONG = Match(Fraction(0))
 
 
+class Syntax(Enum):
+    """How an answer may run over several lines of an answer file."""
+
+    WORD = auto()  # only inside brackets
+    VALUE = auto()  # also where a line breaks at an operator, as do the next four
+    NUMBER = auto()  # more arithmetic right under it leaves the answer in doubt
+    EQUATION = auto()  # `2y = 4` under an empty label is the answer, and not another label
+    ROWS = auto()  # a row of numbers under it belongs to it
+    MEMBERS = auto()  # as ROWS, and `#3` is a member, not a comment
+    BLOCK = auto()  # any lines, up to a blank one or the next label
+    PROSE = auto()  # everything up to the next label, with any `#`
+
+
+class Box(NamedTuple):
+    """The space for an answer on paper. Its size must tell nothing that the hint does not."""
+
+    size: Literal["small", "wide", "large"]
+    rows: int = 1  # of handwriting
+    below: bool = False  # under the prompt and across the page, rather than beside it
+    by_pen: str = ""  # what an exam says in place of the hint
+
+
+class Control(NamedTuple):
+    """How a web form takes an answer. A grid has a row of the options for each of its `items`."""
+
+    widget: Literal["text", "lines", "radio", "ticks", "grid"]
+    items: tuple[str, ...] = ()
+
+    @property
+    def is_typed(self) -> bool:
+        return self.widget in ("text", "lines")
+
+
+class NoField(NamedTuple):
+    """Why a Moodle or Canvas quiz cannot ask for this kind, as a clause."""
+
+    reason: str
+
+
+QuizField = Literal["numbers", "radio", "ticks", "grid"]
+SEVERAL_ANSWERS = NoField("it has several right answers, and a quiz marks each box alone")
+
+
 class Kind(ABC):
+    """One kind of answer. Only `hint` and `read` have no default."""
+
+    by_hand = False  # a person marks it, so its key means nothing
+    by_value = False  # it is right when near the key, a number or formula that a regrade may replace with another
+    rounded = True  # it may hold rounded numbers, so the sheet states its tolerance
     guessable = False  # so few answers are possible that a right one shows no work
     shows_evidence = False  # a wrong answer's note, such as a counterexample, is kept beside a named mistake
+    syntax = Syntax.VALUE
+    quiz: QuizField | NoField = NoField("a quiz has no field for it")
+    # The settings that a student may see. Others tell of the key: `cancels` says that it is zero.
+    public_spec: tuple[str, ...] = ("options", "aliases", "variables", "log_base", "decimal", "finished")
 
     @abstractmethod
     def hint(self, step: Step) -> str:
@@ -43,16 +102,56 @@ class Kind(ABC):
 
     @abstractmethod
     def read(self, text: str, step: Step) -> Reading:
-        """Read the whole text without regard to the key's value, or raise `Unreadable`."""
+        """Read the whole text, using only `public_spec` and `outline`, or raise `Unreadable`."""
 
-    @abstractmethod
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         """Compare with one valid value: the key's, a followed-through one or a mistake's."""
+        return RIGHT if reading.value == target else WRONG
 
-    @abstractmethod
     def write(self, value: Value, step: Step) -> str:
         """What a careful student would type for the value. It reads back as right."""
+        return str(value)
 
-    @abstractmethod
+    def exact(self, step: Step) -> str:
+        """The key as it would be typed with no rounding."""
+        return plain(step.exact) if self.by_value else self.write(evaluate(step.key[0]), step)
+
     def to_json(self, value: Value, step: Step) -> Any:
-        """A number, a list or a string."""
+        """The value as a number, a list or a string."""
+        return self.write(value, step)
+
+    def slip(self, value: Value, step: Step) -> Value:
+        """What a simulated student gets by one careless error. By default the first number is a little off."""
+        if isinstance(value, tuple):
+            return (self.slip(value[0], step), *value[1:])
+        if isinstance(value, (Fraction, float)):
+            return value + (Fraction(1, 10) if value != int(value) and -2 < value < 2 else 1)
+        return value
+
+    def fault(self, step: Step, keys: Sequence[Value]) -> str:
+        """What makes an author's step impossible to answer, if anything. It completes "The part ..."."""
+        return ""
+
+    def outline(self, step: Step) -> Tree:
+        """A stand-in for the key that a student may see. It keeps only what the hint says anyway."""
+        return 0
+
+    def box(self, step: Step) -> Box:
+        return Box("wide")
+
+    def control(self, step: Step) -> Control:
+        return Control("text")
+
+    def from_cells(self, cells: Mapping[int, str]) -> str:
+        """The answer that a grid's filled rows make, as it would be typed. Rows count from 1."""
+        return ", ".join(cells.values())
+
+    def tex(self, typed: str, step: Step) -> str:
+        """A readable answer as TeX."""
+        if self.by_value:
+            return value_tex(self.read(typed, step).value, places=6)
+        return rf"\ {BREAK}".join(map(tex_text, typed.split()))
+
+    def relation(self, *, first: bool, approximate: bool) -> str:
+        """The TeX sign before a line of the worked solution."""
+        return r"\approx" if approximate else "="

@@ -9,13 +9,10 @@ from typing import Any
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tree import LEAVES, Tree
 from autograder.core.formula.values import Undefined
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Match, Reading
 from autograder.core.marking.judge import Judge, Verdict, best_match
 from autograder.core.problem.model import Step, upstream
-
-# A typed answer of these kinds can stand in for a key. An order's key, say, is a set of rules instead.
-_COMPARABLE = ("number", "count", "vector", "matrix", "line", "expression")
 
 
 def with_key(formula: Tree, key: Tree) -> Tree:
@@ -51,8 +48,8 @@ class AcceptingJudge(Judge):
 
     def _under(self, accepted: dict[str, Any], step: Step, reading: Reading, closest: Match) -> Iterator[Verdict]:
         if "answer" in accepted:
-            value = KINDS[step.kind].read(accepted["answer"], step).value
-            if reading.value == value or (step.kind in _COMPARABLE and best_match(reading, [value], step).right):
+            value = kind_of(step).read(accepted["answer"], step).value
+            if reading.value == value or (kind_of(step).by_value and best_match(reading, [value], step).right):
                 yield Verdict("right", step, reading)
         elif "formula" in accepted:
             keys = [with_key(accepted["formula"], key) for key in step.key]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from autograder.core.formula.values import is_zero, numbers_in
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.marking.judge import Verdict
 
 
@@ -21,7 +21,7 @@ def only_zeros(verdicts: Sequence[Verdict]) -> bool:
 
 def _work_shown(verdict: Verdict) -> Fraction:
     """How far an answer shows work on this variant. A zero or a guess shows none."""
-    if is_zero(verdict.reading.value) or KINDS[verdict.step.kind].guessable:
+    if is_zero(verdict.reading.value) or kind_of(verdict.step).guessable:
         return Fraction(0)
     if verdict.outcome == "follows":
         return Fraction(verdict.uses_data)
@@ -35,7 +35,7 @@ def is_paid(verdicts: Sequence[Verdict]) -> bool:
     if only_zeros(verdicts):
         return False
     errors = [each for each in verdicts if each.outcome == "wrong" and not each.match.too_coarse]
-    errors = [each for each in errors if not KINDS[each.step.kind].guessable]
+    errors = [each for each in errors if not kind_of(each.step).guessable]
     if len(errors) <= 1:
         return True
     shown = sum(_work_shown(each) * each.step.points for each in verdicts)

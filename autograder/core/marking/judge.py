@@ -11,7 +11,7 @@ from typing import Literal
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tree import walk
 from autograder.core.formula.values import Value
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import WRONG, Match, Reading
 from autograder.core.marking.carry import Carry, Memory
 from autograder.core.problem.model import Problem, Step, upstream
@@ -33,7 +33,7 @@ class Verdict:
 def best_match(reading: Reading, targets: Iterable[Value], step: Step) -> Match:
     best = WRONG
     for target in targets:
-        match = KINDS[step.kind].compare(reading, target, step)
+        match = kind_of(step).compare(reading, target, step)
         if match.right:
             return match
         if match is not WRONG:
@@ -111,6 +111,6 @@ class Judge:
         for mistake in dict.fromkeys(name for each in (step, *unanswered) for name in each.mistakes):
             starts: list[Mapping[str, Value]] = [typed, self._right] if slips else [typed]
             if self._match(step, reading, starts, mistake).right:
-                note = closest.note if KINDS[step.kind].shows_evidence else ""
+                note = closest.note if kind_of(step).shows_evidence else ""
                 return Verdict("mistake", step, reading, Match(Fraction(closest.share), note), mistake)
         return Verdict("wrong", step, reading, closest)

@@ -5,16 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.plain import plain
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Problem, Sheet, Step
 
 
 def key_answers(problem: Problem) -> dict[str, str]:
     """What a careful student would type, by part id. A part that a person marks has none."""
-    return {
-        part.id: KINDS[part.kind].write(evaluate(part.key[0]), part) for part in problem.parts if part.kind != "manual"
-    }
+    marked = (part for part in problem.parts if not kind_of(part).by_hand)
+    return {part.id: kind_of(part).write(evaluate(part.key[0]), part) for part in marked}
 
 
 def sheet_key(sheet: Sheet) -> dict[str, str]:
@@ -38,9 +36,6 @@ def solution_json(problem: Problem, seed: int | None) -> dict[str, Any]:
 
 
 def _part_json(part: Step, answer: str) -> dict[str, Any]:
-    value = exact = None
-    if part.kind != "manual":
-        value = KINDS[part.kind].to_json(evaluate(part.key[0]), part)
-        is_maths = part.kind in ("number", "count", "vector", "multipliers", "matrix", "line", "expression")
-        exact = plain(part.exact) if is_maths else answer
+    kind = kind_of(part)
+    value, exact = (None, None) if kind.by_hand else (kind.to_json(evaluate(part.key[0]), part), kind.exact(part))
     return {"id": part.id, "label": part.label, "kind": part.kind, "value": value, "exact": exact, "answer": answer}

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.text import listing
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.marking.accepting import AcceptingJudge
 from autograder.core.marking.follow_through import is_paid, only_zeros
 from autograder.core.marking.judge import Judge, Verdict
@@ -108,12 +108,12 @@ def _mark(
 
 
 def _judge(judge: Judge, step: Step, typed: str) -> Verdict | tuple[Status, str]:
-    if step.kind == "manual":
+    if kind_of(step).by_hand:
         return "manual", "A person marks this part."
     if not typed:
         return "blank", ""
     try:
-        return judge.judge(step, KINDS[step.kind].read(typed, step))
+        return judge.judge(step, kind_of(step).read(typed, step))
     except Unreadable as reason:
         return "unreadable", str(reason)
     except Exception as fault:  # a fault of ours must cost neither this mark nor the rest of the batch

@@ -48,7 +48,7 @@ def fit(part: Part) -> Part:
             raise NotCarried("two options are right, and Canvas takes one")
     if len(part.fields) == 1:
         return part
-    asked = "one item" if part.step.kind == "matching" else "one entry"
+    asked = "one entry" if part.legend is None else "one item"
     change = f"a student is asked for {asked}, for all of the part's points"
     return replace(part, change="; ".join(filter(None, (part.change, change))))
 
@@ -125,10 +125,10 @@ def _question(item: _Item, page: Page) -> str:
         listed = "".join(f"<li>{page.inline(each.prompt)}</li>" for each in earlier)
         written.append(f"<p>Steps on the way, which are not marked here:</p><ul>{listed}</ul>")
     written.append(f"<p><b>Question.</b> {page.inline(step.prompt)}</p>")
-    if step.kind == "matching":
-        written.append(page.lettered(zip(step.spec["options"], step.spec.get("choices", ()), strict=False)))
+    if item.part.legend is not None:
+        written.append(page.lettered(item.part.legend))
     if item.field.name:
-        counting = "" if step.kind == "matching" else ", counting from 1"
+        counting = ", counting from 1" if item.part.legend is None else ""
         written.append(f"<p><b>Answer for {text(item.field.name)} only</b>{counting}.</p>")
     if item.part.hint:
         written.append(f"<p><small>{text(item.part.hint)}</small></p>")

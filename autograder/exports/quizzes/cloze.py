@@ -37,13 +37,12 @@ def weights(points: Sequence[Fraction]) -> list[int]:
     return [max(1, round(each / unit)) for each in points]
 
 
-def gap(field: Field, weight: int, page: Page, *, kind: str) -> str:
-    """`kind` is that of the field's part."""
+def gap(field: Field, weight: int, page: Page) -> str:
     if isinstance(field, Number):
         right = [f"={value}" for band in field.right for value in _values(band)]
         wrong = [f"%0%{value}#{inside_gap(text(said))}" for band, said in field.mistakes for value in _values(band)]
         return _gap(weight, "NUMERICAL", dict.fromkeys(right + wrong))
-    penalties = _penalties(field) if isinstance(field, Ticks) and kind == "selection" else [""] * len(field.options)
+    penalties = _penalties(field) if isinstance(field, Ticks) and field.penalised else [""] * len(field.options)
     alternatives = [
         ("=" if option.right else penalty)
         + inside_gap(page.inline(option.text))
@@ -53,7 +52,7 @@ def gap(field: Field, weight: int, page: Page, *, kind: str) -> str:
     across = sum(len(option.text) + 2 for option in field.options) <= _FITS_ON_A_LINE
     if isinstance(field, Choice):
         # A drop-down list shows no maths, so it is kept for bare letters.
-        layout = "" if kind == "matching" else "_H" if across else "_V"
+        layout = "" if field.name else "_H" if across else "_V"
         return _gap(weight, f"MULTICHOICE{layout}", alternatives)
     return _gap(weight, "MULTIRESPONSE_H" if across else "MULTIRESPONSE", alternatives)
 
@@ -68,5 +67,5 @@ def _values(band: Band) -> list[str]:
     return [f"{number_text(each.centre)}:{number_text(each.margin)}" for each in band.rounded(band.places())]
 
 
-def _gap(weight: int, kind: str, alternatives: Iterable[str]) -> str:
-    return f"{{{weight}:{kind}:{'~'.join(alternatives)}}}"
+def _gap(weight: int, form: str, alternatives: Iterable[str]) -> str:
+    return f"{{{weight}:{form}:{'~'.join(alternatives)}}}"

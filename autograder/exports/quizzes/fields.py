@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,29 +9,18 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.text import literal
 from autograder.core.formula.values import Gap, Undefined, Value, decimal_places, numbers_in
-from autograder.core.kinds import KINDS
-from autograder.core.kinds.choices import option_text, options_of
+from autograder.core.kinds import kind_of
+from autograder.core.kinds.base import SEVERAL_ANSWERS, NoField
+from autograder.core.kinds.picked.options import option_text, options_of
 from autograder.core.marking.accepting import with_key
 from autograder.core.marking.carry import Carry
 from autograder.core.problem.model import Problem, Step, upstream
 from autograder.core.problem.tolerance import Tolerance, describe
 from autograder.exports.quizzes.bands import Band, bands_of, without_repeats
+from autograder.render.handout import show_part
 
 NONE_OF_THESE = "None of these"
-_ASKS_FOR_ROWS = re.compile(r"by (?:their numbers|its number)")
-_SEVERAL = "it has several right answers, and a quiz marks each box alone"
-_NO_FIELD = {
-    "line": "a line is right at any scale",
-    "expression": "a quiz cannot compare expressions",
-    "feature-map": "a quiz cannot check a feature map",
-    "tree": "a quiz cannot check a tree",
-    "order": "a quiz cannot check an order",
-    "manual": "a person marks it",
-    "multipliers": _SEVERAL,
-    "support": _SEVERAL,
-}
 
 
 class NotCarried(Exception):
@@ -56,14 +44,15 @@ class Option:
 @dataclass(frozen=True)
 class Choice:
     options: tuple[Option, ...]
-    name: str = ""
+    name: str = ""  # which item of a grid it is
 
 
 @dataclass(frozen=True)
 class Ticks:
-    """The last option is always `NONE_OF_THESE`: a quiz needs a right box, and offering it only then would tell."""
+    """Tick boxes. The last is always `NONE_OF_THESE`: a quiz needs a right box, and one added only then would tell."""
 
     options: tuple[Option, ...]
+    penalised: bool  # whether wrong ticks cost marks, so that a guess earns nothing
     name: str = ""
 
 
@@ -77,6 +66,7 @@ class Part:
     columns: int = 0  # of a matrix
     hint: str = ""
     change: str = ""  # for the instructor: how it differs from the sheet, or why it has no fields
+    legend: tuple[tuple[str, str], ...] | None = None  # in a grid, what each letter stands for
 
 
 @dataclass(frozen=True)
@@ -87,12 +77,13 @@ class _Values:
 
 
 def part_of(problem: Problem, step: Step) -> Part:
-    """Raises `NotCarried`."""
+    """A part as a quiz's fields. Raises `NotCarried`."""
     if step.waived or not step.points:
         raise NotCarried("a regrade waived it" if step.waived else "it is worth no points")
-    if step.kind not in _MAKERS:
-        raise NotCarried(_NO_FIELD.get(step.kind, f"a quiz has no field for a {step.kind}"))
-    return _MAKERS[step.kind](problem, step, _values(problem, step))
+    field = kind_of(step).quiz
+    if isinstance(field, NoField):
+        raise NotCarried(field.reason)
+    return _MAKERS[field](problem, step, _values(problem, step))
 
 
 def _values(problem: Problem, step: Step) -> _Values:
@@ -116,7 +107,7 @@ def _accepted(steps: dict[str, Step], step: Step) -> Iterator[Value]:
     yield from map(evaluate, step.key)
     for accepted in step.accepted:
         if "answer" in accepted:
-            yield KINDS[step.kind].read(accepted["answer"], step).value
+            yield kind_of(step).read(accepted["answer"], step).value
         elif "mistake" in accepted:
             yield from Carry(steps, {}, mistake=accepted["mistake"]).values(step)
         elif "formula" in accepted:
@@ -132,8 +123,9 @@ def _entries(value: Value) -> list[Value]:
 def _numbers(problem: Problem, step: Step, values: _Values) -> Part:
     key = values.keys[0]
     if isinstance(key, tuple) and len(values.keys) > 1:
-        raise NotCarried(_SEVERAL)
-    tolerance: Tolerance = {"exact": True} if step.kind == "count" else step.tolerance
+        raise NotCarried(SEVERAL_ANSWERS.reason)
+    kind = kind_of(step)
+    tolerance: Tolerance = step.tolerance if kind.rounded else {"exact": True}
     change = ""
     if tolerance.get("exact") and any(decimal_places(each) is None for one in values.keys for each in numbers_in(one)):
         tolerance, change = {}, "three decimals are accepted, since an exact value cannot be typed"
@@ -143,11 +135,11 @@ def _numbers(problem: Problem, step: Step, values: _Values) -> Part:
         entries, cancels = _entries(value), step.spec.get("cancels", False)
         if len(entries) != len(_entries(key)):
             return []
-        rules = tolerances[:1] if step.kind == "count" else tolerances
+        rules = tolerances if kind.rounded else tolerances[:1]
         found = [band for rule in rules for band in bands_of(entries[index], rule, cancels=cancels)]
         return [band for band in found if band.margin or decimal_places(band.centre) is not None]
 
-    columns = len(key[0]) if step.kind == "matrix" else 0
+    columns = len(key[0]) if isinstance(key, tuple) and isinstance(key[0], tuple) else 0
     fields = []
     for index in range(len(_entries(key))):
         right = without_repeats(band for value in (*values.keys, *values.carried) for band in bands(value, index))
@@ -161,7 +153,7 @@ def _numbers(problem: Problem, step: Step, values: _Values) -> Part:
                 mistakes += [(band, feedback) for band in wrong if not any(each.holds(band) for each in taken)]
         name = f"row {index // columns + 1}, column {index % columns + 1}" if columns else f"entry {index + 1}"
         fields.append(Number(tuple(right), tuple(mistakes), name if isinstance(key, tuple) else ""))
-    hint = "Type a whole number." if step.kind == "count" else _how_to_round(tolerance)
+    hint = _how_to_round(tolerance) if kind.rounded else f"Type {kind.hint(step)}."
     return Part(step, tuple(fields), columns, hint, change)
 
 
@@ -175,9 +167,7 @@ def _how_to_round(tolerance: Tolerance) -> str:
 
 def _texts(step: Step) -> dict[str, str]:
     """Each option as it is shown. A lettered one keeps its letter, which the solution refers to."""
-    options = options_of(step)
-    worded = dict(zip(options, step.spec.get("choices", ()), strict=False))
-    return {each: f"**{literal(each)}.** {worded[each]}" if each in worded else literal(each) for each in options}
+    return {value: f"**{name}.** {text}" if text else name for value, name, text in show_part(step).offered}
 
 
 def _choice(problem: Problem, step: Step, values: _Values) -> Part:
@@ -192,35 +182,32 @@ def _choice(problem: Problem, step: Step, values: _Values) -> Part:
     return Part(step, (Choice(tuple(options)),))
 
 
-def _matching(problem: Problem, step: Step, values: _Values) -> Part:
+def _grid(problem: Problem, step: Step, values: _Values) -> Part:
     if len(values.keys) > 1:
-        raise NotCarried(_SEVERAL)
+        raise NotCarried(SEVERAL_ANSWERS.reason)
+    shown = show_part(step)
     fields = (
-        Choice(tuple(Option(literal(option), option == key) for option in options_of(step)), f"item {number}")
-        for number, key in zip(step.spec["variables"], values.keys[0], strict=True)
+        Choice(tuple(Option(option.name, option.value == key) for option in shown.offered), f"item {item}")
+        for item, key in zip(shown.control.items, values.keys[0], strict=True)
     )
-    return Part(step, tuple(fields))
+    return Part(step, tuple(fields), legend=tuple((each.value, each.text) for each in shown.offered if each.text))
 
 
 def _ticks(problem: Problem, step: Step, values: _Values) -> Part:
     if len(values.keys) > 1:
-        raise NotCarried(_SEVERAL)
+        raise NotCarried(SEVERAL_ANSWERS.reason)
     key = values.keys[0]
     if options_of(step):
         right = {option_text(member, step) for member in key}
         options = [Option(text, option in right) for option, text in _texts(step).items()]
     else:
+        # A box for every data point hides a set of their numbers. No other set has a list to hide in.
         rows = [Fraction(row + 1) for row in range(len(problem.data.get("x", ())))]
-        if not rows or not _ASKS_FOR_ROWS.search(step.prompt) or not key <= set(rows):
+        if not rows or not key <= set(rows):
             raise NotCarried("tick boxes for its members would give them away")
         options = [Option(str(row), row in key) for row in rows]
-    return Part(step, (Ticks((*options, Option(NONE_OF_THESE, not key))),), hint="Tick all that apply.")
+    ticks = Ticks((*options, Option(NONE_OF_THESE, not key)), penalised=kind_of(step).guessable)
+    return Part(step, (ticks,), hint="Tick all that apply.")
 
 
-_MAKERS = {
-    **dict.fromkeys(("number", "count", "vector", "matrix"), _numbers),
-    "choice": _choice,
-    "matching": _matching,
-    "set": _ticks,
-    "selection": _ticks,
-}
+_MAKERS = {"numbers": _numbers, "radio": _choice, "grid": _grid, "ticks": _ticks}

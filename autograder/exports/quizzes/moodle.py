@@ -71,13 +71,12 @@ def _question(variant: Variant, page: Page) -> str:
     for part in parts:
         step = part.step
         heading = f"<b>{text(step.label)}</b>&ensp;{page.inline(step.prompt)}"
-        if step.kind == "matching":
-            heading += page.lettered(zip(step.spec["options"], step.spec.get("choices", ()), strict=False))
+        heading += page.lettered(part.legend or ())
         is_typed = isinstance(part.fields[0], Number)
         if part.hint and not (is_typed and part.hint == said):
             heading += f"<div><small>{text(part.hint)}</small></div>"
         said = part.hint if is_typed else said
-        gaps = [gap(field, next(shares), page, kind=step.kind) for field in part.fields]
+        gaps = [gap(field, next(shares), page) for field in part.fields]
         written.append(
             f'<div style="margin-top:1em">{outside_gaps(heading)}</div>\n'
             f'<div style="margin:.3em 0 0 2em">{_laid_out(part, gaps)}</div>'
@@ -90,9 +89,9 @@ def _laid_out(part: Part, gaps: list[str]) -> str:
         rows = (gaps[start : start + part.columns] for start in range(0, len(gaps), part.columns))
         cells = ("".join(f'<td style="padding:2px">{each}</td>' for each in row) for row in rows)
         return f"<table><tbody>{''.join(f'<tr>{row}</tr>' for row in cells)}</tbody></table>"
-    if part.step.kind == "matching":
+    if part.legend is not None:
         return "&emsp;".join(f"{number}.&nbsp;{each}" for number, each in enumerate(gaps, 1))
-    return f"[ {' , '.join(gaps)} ]" if part.step.kind == "vector" else gaps[0]
+    return f"[ {' , '.join(gaps)} ]" if part.fields[0].name else gaps[0]
 
 
 def _solution(problem: Problem, page: Page) -> str:

@@ -8,7 +8,7 @@ from autograder.core.formula.build import any_of, argmax, argmin, given, named, 
 from autograder.core.formula.tex import BREAK
 from autograder.core.formula.text import literal, tex_text
 from autograder.core.formula.tree import Expr, call
-from autograder.core.kinds.tree_reader import LONGEST
+from autograder.core.kinds.tree import LONGEST
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.figure import Figure, Node
 from autograder.core.problem.model import Mistake

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.values import Value, numbers_in, single
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Step
 
@@ -35,7 +35,7 @@ class Answer:
 
     @property
     def typed(self) -> str:
-        return self.marked.typed if self.marked and self.step.kind != "manual" else ""
+        return self.marked.typed if self.marked and not kind_of(self.step).by_hand else ""
 
     @property
     def is_right(self) -> bool:
@@ -50,12 +50,12 @@ class Answer:
 
     @cached_property
     def keys(self) -> list[Value]:
-        return [] if self.step.kind == "manual" else [single(evaluate(key)) for key in self.step.key]
+        return [] if kind_of(self.step).by_hand else [single(evaluate(key)) for key in self.step.key]
 
     @cached_property
     def value(self) -> Value | None:
         try:
-            return KINDS[self.step.kind].read(self.typed, self.step).value if self.typed else None
+            return kind_of(self.step).read(self.typed, self.step).value if self.typed else None
         except Exception:  # unreadable, or a fault that marking has already sent to a person
             return None
 
@@ -72,4 +72,4 @@ class Answer:
             return _squeezed(self.typed)
 
     def _token(self, value: Value) -> Token:
-        return entries(value) or _squeezed(KINDS[self.step.kind].write(value, self.step))
+        return entries(value) or _squeezed(kind_of(self.step).write(value, self.step))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.release.manifest import Seat
 from autograder.release.report.relations import NO_PATTERN
 from autograder.release.report.statistics import Column, Outlier, discrimination, outliers
@@ -124,7 +124,7 @@ def wrong_answers(tally: Tally) -> list[WrongAnswers]:
             if pattern.example:
                 student, answer = pattern.example
                 how = str(name[1] if isinstance(name, tuple) else name)
-                key = KINDS[answer.step.kind].write(answer.keys[0], answer.step)
+                key = kind_of(answer.step).write(answer.keys[0], answer.step)
                 how = "" if by_value and how == NO_PATTERN else how
                 found.append(WrongAnswers(label, how, by_value, pattern.count, student, answer.typed, key))
     return sorted(found, key=lambda each: -each.students)

@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 
 from autograder.core.formula.values import is_zero
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Reading
 from autograder.core.marking.judge import Judge
 from autograder.core.marking.key import key_answers
@@ -85,7 +85,7 @@ def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
         if answer.marked and answer.marked.status == "manual":
             continue
         outcome = judge.judge(answer.step, Reading(answer.value, "")).outcome
-        if not is_zero(answer.value) and not KINDS[answer.step.kind].guessable:
+        if not is_zero(answer.value) and not kind_of(answer.step).guessable:
             by_luck = isinstance(answer.value, Fraction) and answer.value.denominator == 1
             follows += outcome == "follows" and not by_luck
             fresh |= {answer.token} if outcome == "wrong" else set()

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from autograder.core.formula.values import Value, numbers_in
+from autograder.core.kinds import kind_of
 from autograder.core.problem.tolerance import is_coarse_rounding
 from autograder.release.report.answers import Answer, entries
 
@@ -39,7 +40,8 @@ def relation(answer: Answer, problem: Sequence[Answer]) -> str:
         return _of_sets(value, key)
     typed, wanted = entries(value), entries(key)
     if not typed or not wanted:
-        return _of_lists(value, key) or ("Another option" if answer.step.kind == "choice" else NO_PATTERN)
+        is_one_pick = kind_of(answer.step).control(answer.step).widget == "radio"
+        return "Another option" if is_one_pick else _of_lists(value, key) or NO_PATTERN
     if len(typed) != len(wanted):
         return "The wrong number of entries"
     if not any(typed):

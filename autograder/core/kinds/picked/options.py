@@ -1,4 +1,4 @@
-"""One of a list of options."""
+"""Find which of a part's options a student named, however they spelt it."""
 
 from __future__ import annotations
 
@@ -6,17 +6,14 @@ import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 from autograder.core.formula.plain import plain_number
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.characters import fold
-from autograder.core.formula.reader.limits import check_length, quoted
 from autograder.core.formula.reader.readings import normalised
 from autograder.core.formula.reader.working import bare, members
-from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
+from autograder.core.kinds.base import Box
 from autograder.core.problem.model import Step
 
 _QUOTES = ('""', "''", "``", "“”", "‘’", "„“", "«»", "()", "[]", "{}", "$$", "**")
@@ -31,6 +28,11 @@ _POSITIVE, _NEGATIVE = ("+", "positive", "pos", "plus", "+ve"), ("-", "negative"
 
 def options_of(step: Step) -> list[str]:
     return [str(option) for option in step.spec.get("options", ())]
+
+
+def box_for(step: Step) -> Box:
+    """A box with room for any one of the options."""
+    return Box("small" if all(len(option) <= 16 for option in options_of(step)) else "wide")
 
 
 def _tidy(text: str) -> str:
@@ -70,7 +72,7 @@ class Options:
         return None
 
     def named(self, text: str) -> str | None:
-        """The same, also after a label or filler words."""
+        """The one option that the text names, also after a label or filler words."""
         if (option := self.spelled(text)) is not None:
             return option
         try:
@@ -121,31 +123,8 @@ def _peeled(text: str) -> Iterator[str]:
 
 
 def option_text(value: Value, step: Step) -> str:
-    """A formula may give a class as a number."""
+    """The option that a value stands for. A formula may give a class as a number."""
     if isinstance(value, str):
         return value
     text = plain_number(value)
     return spellings_of(step).spelled(text) or text
-
-
-class ChoiceKind(Kind):
-    guessable = True
-
-    def hint(self, step: Step) -> str:
-        return listing(options_of(step), "or")
-
-    def read(self, text: str, step: Step) -> Reading:
-        check_length(text)
-        option = text if text in step.spec.get("options", ()) else spellings_of(step).named(text)
-        if option is None:
-            raise Unreadable(f"{quoted(text.strip())} is not one of the options. Give just one of {self.hint(step)}.")
-        return Reading(option, option)
-
-    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
-        return RIGHT if reading.value == option_text(target, step) else WRONG
-
-    def write(self, value: Value, step: Step) -> str:
-        return option_text(value, step)
-
-    def to_json(self, value: Value, step: Step) -> Any:
-        return option_text(value, step)

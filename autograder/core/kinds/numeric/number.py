@@ -1,4 +1,4 @@
-"""A number, and a count."""
+"""One number, or any threshold inside a gap between data points."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Gap, Number, Value, decimal_text, round_half_up, single
-from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
-from autograder.core.kinds.shared import (
+from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, Reading, Syntax
+from autograder.core.kinds.numeric.shared import (
     PLAIN_NUMBER,
     check_finished,
     closed_form_of,
@@ -32,7 +32,7 @@ from autograder.core.kinds.shared import (
     write_number,
 )
 from autograder.core.problem.model import Step
-from autograder.core.problem.tolerance import is_coarse_rounding, within
+from autograder.core.problem.tolerance import is_coarse_rounding
 
 _BARE_NUMBER = re.compile(PLAIN_NUMBER)
 _GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
@@ -43,11 +43,14 @@ _LONGEST_INTERVAL = 120  # characters; the search slows on more
 _NOT_ONE = "It is a list or an interval, and one number is needed. Give just one, such as 0.25."
 _NOT_AN_INTERVAL = "One number is wanted here, not an interval. Give any one value from inside your interval."
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-_NUMBER_WORDS = {word: str(number) for number, word in enumerate(_WORDS.split())}
+NUMBER_WORDS = {word: str(number) for number, word in enumerate(_WORDS.split())}
 
 
 class NumberKind(Kind):
-    words = _NUMBER_WORDS
+    by_value = True
+    syntax = Syntax.NUMBER
+    quiz = "numbers"
+    words = NUMBER_WORDS
 
     def hint(self, step: Step) -> str:
         if _asks_for_threshold(step):
@@ -90,7 +93,7 @@ class NumberKind(Kind):
         raise refusal or Unreadable(_NOT_ONE)
 
     def _in_any_base(self, text: str, step: Step) -> tuple[Tree, Number] | None:
-        """log(8)/log(2) needs no base."""
+        """Read logarithms whose base makes no difference, as in log(8)/log(2)."""
         try:
             found = [self._number(text, replace(step, spec={**step.spec, "log_base": base})) for base in ("e", "10")]
         except Unreadable:
@@ -123,10 +126,16 @@ class NumberKind(Kind):
     def to_json(self, value: Value, step: Step) -> Any:
         return json_number(single(value))
 
+    def outline(self, step: Step) -> Tree:
+        return ["gap", 0, 1] if _asks_for_threshold(step) else 0
+
+    def box(self, step: Step) -> Box:
+        return Box("small")
+
 
 @lru_cache(maxsize=4096)
 def _bare_number(text: str) -> Reading:
-    """A class types the same few thousand numbers again and again."""
+    """Read a plain number. It is cached, since a class types the same few thousand again and again."""
     return Reading(plain_value(text), text, "." not in text)
 
 
@@ -147,22 +156,3 @@ def _is_interval(text: str) -> bool:
 
 def _asks_for_threshold(step: Step) -> bool:
     return any(isinstance(key, list) and key[0] == "gap" for key in step.key)
-
-
-class CountKind(NumberKind):
-    """A whole number, which no tolerance loosens."""
-
-    words = _NUMBER_WORDS | {"none": "0", "no": "0", "once": "1", "twice": "2"}
-
-    def hint(self, step: Step) -> str:
-        return "a whole number"
-
-    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
-        if isinstance(target, Gap):
-            return super().compare(reading, target, step)
-        if reading.value is target:
-            return RIGHT
-        inexact = isinstance(reading.value, float) or isinstance(target, float)
-        if reading.value == target or (inexact and within(reading.value, target, {"exact": True})):
-            return RIGHT
-        return WRONG if reading.value == int(reading.value) else Match(Fraction(0), "A count is a whole number.")

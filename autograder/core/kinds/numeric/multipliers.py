@@ -1,4 +1,4 @@
-"""An SVM's multipliers and support vectors, where more than one set of multipliers is optimal.
+"""An SVM's multipliers, where more than one set of multipliers is optimal.
 
 The step's `optimum` is a tree of `[rows, columns, wanted]`: multipliers are optimal where none is negative, only
 the `rows` on the margin have any, and they weight those rows' `columns` to give `wanted`.
@@ -12,10 +12,10 @@ from fractions import Fraction
 from autograder.core.formula.convex import nearest_to_origin
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.linear_system import Row, combination, inner
+from autograder.core.formula.plain import plain
 from autograder.core.formula.values import Value
-from autograder.core.kinds.arrays import VectorKind
-from autograder.core.kinds.base import RIGHT, Match, Reading
-from autograder.core.kinds.sets import SetKind
+from autograder.core.kinds.base import RIGHT, SEVERAL_ANSWERS, Box, Match, Reading
+from autograder.core.kinds.numeric.vector import VectorKind
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import within
 
@@ -23,7 +23,7 @@ Range = tuple[Fraction, Fraction]
 _HALVINGS = 30
 
 
-def _is_reachable(ranges: Sequence[Range], columns: Sequence[Row], wanted: Row) -> bool:
+def is_reachable(ranges: Sequence[Range], columns: Sequence[Row], wanted: Row) -> bool:
     """Whether some multipliers in these ranges are optimal."""
 
     def lowest(direction: Row) -> tuple[None, Row]:
@@ -46,6 +46,9 @@ def _stands_for(typed: Fraction | float, step: Step) -> Range:
 
 
 class MultipliersKind(VectorKind):
+    by_value = False
+    quiz = SEVERAL_ANSWERS
+
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         match = super().compare(reading, target, step)
         if match.right or len(reading.value) != len(target):
@@ -54,15 +57,10 @@ class MultipliersKind(VectorKind):
         if any(alpha < 0 or (alpha and row not in rows) for row, alpha in enumerate(reading.value, 1)):
             return match
         ranges = [_stands_for(reading.value[int(row) - 1], step) for row in rows]
-        return RIGHT if _is_reachable(ranges, columns, wanted) else match
+        return RIGHT if is_reachable(ranges, columns, wanted) else match
 
+    def exact(self, step: Step) -> str:
+        return plain(step.exact)
 
-class SupportKind(SetKind):
-    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
-        match = super().compare(reading, target, step)
-        rows, columns, wanted = evaluate(step.spec["optimum"])
-        if match.right or not reading.value <= set(rows):
-            return match
-        most = inner(wanted, wanted)  # the sum of the multipliers is the squared length of w
-        ranges = [(most / 10**18, most) if row in reading.value else (Fraction(0), Fraction(0)) for row in rows]
-        return RIGHT if _is_reachable(ranges, columns, wanted) else match
+    def box(self, step: Step) -> Box:
+        return Box("wide")

@@ -2,42 +2,26 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-from typing import Any
-
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
-from autograder.core.formula.polynomial import Polynomial, expand, polynomial_tree
+from autograder.core.formula.polynomial import expand, polynomial_tree
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
-from autograder.core.formula.tree import Symbolic, Tree, names_in, tree_of
+from autograder.core.formula.tree import Symbolic, Tree, names_in, symbolic, tree_of
 from autograder.core.formula.values import Undefined, Value
-from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
-from autograder.core.kinds.sampling import agree, sample_points
-from autograder.core.kinds.shared import (
-    has_decimals,
-    has_floats,
-    is_number,
-    match_all,
-    match_number,
-    no_value,
-    notation_of,
-)
+from autograder.core.kinds.algebraic.shared import agree, match_coefficients, sample_points, variables_of
+from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.numeric.shared import has_decimals, has_floats, is_number, no_value, notation_of
 from autograder.core.problem.model import Step
 
 
-def variables_of(step: Step) -> tuple[str, ...]:
-    return tuple(step.spec.get("variables") or ("x1", "x2"))
-
-
-def match_coefficients(typed: Polynomial, key: Polynomial, step: Step) -> Match:
-    zero = Fraction(0)
-    return match_all([match_number(typed.get(powers, zero), key.get(powers, zero), step) for powers in typed | key])
-
-
 class ExpressionKind(Kind):
+    by_value = True
+    syntax = Syntax.EQUATION
+    quiz = NoField("a quiz cannot compare expressions")
+
     def hint(self, step: Step) -> str:
         return f"an expression in {listing(list(variables_of(step)))}"
 
@@ -71,8 +55,11 @@ class ExpressionKind(Kind):
             return plain(step.exact)
         return plain(tree)
 
-    def to_json(self, value: Value, step: Step) -> Any:
-        return self.write(value, step)
+    def slip(self, value: Value, step: Step) -> Value:
+        return symbolic("add", value, 1)
+
+    def box(self, step: Step) -> Box:
+        return Box("wide", below=True)
 
 
 def _expression(tree: Tree, variables: tuple[str, ...]) -> Value | None:

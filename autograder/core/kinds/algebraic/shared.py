@@ -1,4 +1,4 @@
-"""Compare formulas that are not polynomials by their values at fixed points."""
+"""Compare formulas in a part's variables: by their coefficients, or else by their values at fixed points."""
 
 from __future__ import annotations
 
@@ -9,9 +9,12 @@ from itertools import islice
 from typing import TypeAlias
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.polynomial import degree, expand
+from autograder.core.formula.polynomial import Polynomial, degree, expand
 from autograder.core.formula.tree import Tree, walk
 from autograder.core.formula.values import Undefined
+from autograder.core.kinds.base import Match
+from autograder.core.kinds.numeric.shared import match_all, match_number
+from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import Tolerance, within
 
 Point: TypeAlias = dict[str, Fraction]
@@ -20,6 +23,15 @@ SAMPLE_COUNT = 48
 MAX_KINKS = 12  # looked at in each formula
 _SPREADS = (1, 3, 10, 40)
 _BESIDE = Fraction(23, 1009)  # far enough from a kink that rounded coefficients do not move it past the point
+
+
+def variables_of(step: Step) -> tuple[str, ...]:
+    return tuple(step.spec.get("variables") or ("x1", "x2"))
+
+
+def match_coefficients(typed: Polynomial, key: Polynomial, step: Step) -> Match:
+    zero = Fraction(0)
+    return match_all([match_number(typed.get(powers, zero), key.get(powers, zero), step) for powers in typed | key])
 
 
 @lru_cache(maxsize=64)

@@ -1,4 +1,4 @@
-"""A set of row numbers or other numbers, or of a multiple-choice question's options."""
+"""A set of row numbers or other numbers, or of a part's options."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, Kind, Match, Reading
-from autograder.core.kinds.choices import option_text, options_of, spellings_of
-from autograder.core.kinds.shared import is_number, json_number, notation_of, valued, write_number
+from autograder.core.kinds.base import RIGHT, Control, Kind, Match, NoField, QuizField, Reading, Syntax
+from autograder.core.kinds.numeric.shared import is_number, json_number, notation_of, valued, write_number
+from autograder.core.kinds.picked.options import option_text, options_of, spellings_of
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import within
 
@@ -35,6 +35,10 @@ _BETWEEN_OPTIONS = re.compile(r"([,;&，、]|\s+)")
 
 
 class SetKind(Kind):
+    rounded = False
+    syntax = Syntax.MEMBERS
+    quiz: QuizField | NoField = "ticks"
+
     def hint(self, step: Step) -> str:
         if options := options_of(step):
             return f"all that apply of {listing(options)}, with commas between; or none"
@@ -68,6 +72,16 @@ class SetKind(Kind):
 
     def to_json(self, value: Value, step: Step) -> Any:
         return sorted(member if isinstance(member, str) else json_number(member) for member in value)
+
+    def slip(self, value: Value, step: Step) -> Value:
+        others = step.spec.get("options", [Fraction(1), Fraction(2)])
+        return value - {min(value)} if len(value) > 1 else value | set(others)
+
+    def control(self, step: Step) -> Control:
+        return Control("ticks" if options_of(step) else "text")
+
+    def relation(self, *, first: bool, approximate: bool) -> str:
+        return "="
 
 
 def _braced(value: Value, step: Step) -> str:

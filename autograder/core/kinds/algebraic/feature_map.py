@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, combinations_with_replacement, islice, product
-from typing import Any
 
 from autograder.core.formula.arithmetic import FAST
 from autograder.core.formula.build import substitute, variable
@@ -19,10 +18,9 @@ from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
 from autograder.core.formula.tree import Symbolic, Tree, names_in, tree_of, walk
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, number_text
-from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
-from autograder.core.kinds.expressions import variables_of
-from autograder.core.kinds.sampling import sample_points
-from autograder.core.kinds.shared import has_decimals, match_all, match_number, no_value, notation_of
+from autograder.core.kinds.algebraic.shared import sample_points, variables_of
+from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading
+from autograder.core.kinds.numeric.shared import has_decimals, match_all, match_number, no_value, notation_of
 from autograder.core.problem.model import Step
 
 Monomial = tuple[int, ...]
@@ -36,6 +34,7 @@ _NOISE = 1e-9
 
 class FeatureMapKind(Kind):
     shows_evidence = True
+    quiz = NoField("a quiz cannot check a feature map")
 
     def hint(self, step: Step) -> str:
         return f"a list [a, b, ...] of expressions in {listing(list(variables_of(step)))}"
@@ -79,12 +78,12 @@ class FeatureMapKind(Kind):
         ]
         return plain(step.exact if is_key and len(value) == len(step.exact) - 1 else tree_of(value))
 
-    def to_json(self, value: Value, step: Step) -> Any:
-        return self.write(value, step)
+    def box(self, step: Step) -> Box:
+        return Box("wide", 2, below=True)  # one size for all, since how many features it takes is part of the answer
 
 
 def _entries(tree: Tree) -> list[Tree]:
-    """A row, a column or a lone feature."""
+    """The features in a row or a column, or a lone feature."""
     if not isinstance(tree, list) or tree[0] != "vec":
         return [tree]
     return [entry for branch in tree[1:] for entry in _entries(branch)]

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
-from typing import Any
 
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import NotPolynomial, Polynomial, degree, expand, polynomial_tree
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
-from autograder.core.formula.tree import Symbolic, Tree, tree_of
+from autograder.core.formula.tree import Symbolic, Tree, symbolic, tree_of
 from autograder.core.formula.values import Number, Undefined, Value
-from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, Reading
-from autograder.core.kinds.expressions import match_coefficients, variables_of
-from autograder.core.kinds.shared import has_decimals, has_floats, no_value, notation_of, write_number
+from autograder.core.kinds.algebraic.shared import match_coefficients, variables_of
+from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.numeric.shared import has_decimals, has_floats, no_value, notation_of, write_number
 from autograder.core.problem.model import Step
 
 _FUNCTION_OF_X = re.compile(r"[fgh] ?\([\w, ]+\)")
@@ -25,7 +24,7 @@ _DOTTED = re.compile(r"[(\[]([^()\[\]]+,[^()\[\]]+)[)\]](?:\^T|')? ?\*? ?x(?![\w
 
 
 def _written_out(dotted: re.Match[str], variables: tuple[str, ...]) -> str:
-    """`[2, 3]·x`, as the sheets write it."""
+    """Expand `[2, 3]·x`, which is how the sheets write a weighted sum."""
     weights = dotted[1].split(",")
     if len(weights) != len(variables):
         raise Unreadable(f"The vector in it needs {len(variables)} entries, one for each variable.")
@@ -33,6 +32,10 @@ def _written_out(dotted: re.Match[str], variables: tuple[str, ...]) -> str:
 
 
 class LineKind(Kind):
+    by_value = True
+    syntax = Syntax.EQUATION
+    quiz = NoField("a line is right at any scale")
+
     def hint(self, step: Step) -> str:
         terms = (f"{chr(ord('a') + index % 26)}*{name}" for index, name in enumerate(variables_of(step)))
         return f"an equation {' + '.join(terms)} + {chr(ord('a') + len(variables_of(step)) % 26)} = 0"
@@ -90,8 +93,11 @@ class LineKind(Kind):
                 return plain(tree)
         return plain(exact)
 
-    def to_json(self, value: Value, step: Step) -> Any:
-        return self.write(value, step)
+    def slip(self, value: Value, step: Step) -> Value:
+        return symbolic("equation", symbolic("add", Symbolic(value.tree[1]), 1), Symbolic(value.tree[2]))
+
+    def relation(self, *, first: bool, approximate: bool) -> str:
+        return ":" if first else r"\Rightarrow"
 
 
 def _equation(polynomial: Polynomial, variables: tuple[str, ...]) -> Tree:

@@ -1,4 +1,4 @@
-"""What the kinds that hold numbers have in common."""
+"""Read, compare and write the numbers in any kind of answer."""
 
 from __future__ import annotations
 

@@ -1,0 +1,1 @@
+"""Answers that are numbers, alone or in arrays."""

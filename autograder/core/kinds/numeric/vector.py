@@ -1,0 +1,63 @@
+"""A vector of numbers."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from math import ceil
+
+from autograder.core.formula.reader.readings import normalised
+from autograder.core.formula.reader.working import listed, members
+from autograder.core.formula.values import Value, numbers_in
+from autograder.core.kinds.base import Box, Reading
+from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape, is_row, shape_of
+from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, is_number, plain_value
+from autograder.core.problem.model import Step
+
+_ENTRIES_A_ROW = 8  # how many numbers fit across the page
+_BARE_VECTOR = re.compile(rf"[\[(]{PLAIN_NUMBER}(?:, ?{PLAIN_NUMBER}){{1,40}}[\])]")
+_NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
+
+
+@lru_cache(maxsize=4096)
+def _bare_vector(text: str) -> Reading | None:
+    if text[0] + text[-1] not in ("[]", "()"):
+        return None
+    entries = text[1:-1].replace(" ", "").split(",")
+    return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
+
+
+class VectorKind(ArrayKind):
+    def hint(self, step: Step) -> str:
+        length = (*asked_shape(step), 0)[0]
+        if 0 < length <= 5:
+            return f"a vector [{', '.join('abcde'[:length])}]"
+        return f"a vector of {length} numbers [a, b, ...]" if length else "a vector [a, b, ...]"
+
+    def read(self, text: str, step: Step) -> Reading:
+        bare = _bare_vector(text) if _BARE_VECTOR.fullmatch(text) else None
+        if bare and (len(bare.value),) == asked_shape(step):  # so no comma can be a decimal mark
+            return bare
+        return super().read(text, step)
+
+    def answer_in(self, text: str) -> str:
+        """Find the vector, which may also be written entry by entry: "w1 = 0.5, w2 = -2"."""
+        text = normalised(text)
+        pieces = listed(text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text) if text.count("=") > 1 else []
+        named = [found for piece in pieces if (found := _NAMED_ENTRY.fullmatch(piece))]
+        if len(named) == len(pieces) > 1 and len({found[1].lower() for found in named}) == 1:
+            named.sort(key=lambda found: int(found[2]))
+            if [int(found[2]) - int(named[0][2]) for found in named] == list(range(len(named))):
+                return f"[{', '.join(f'({members(found[3])[-1]})' for found in named)}]"
+        return re.sub(r"(?<=[\[(,;]) ?[=~]", " ", re.sub(r",? and ", ", ", members(text)[-1]))  # [≈0.3, ≈0.7]
+
+    def shaped(self, value: Value, asked: tuple[int, ...]) -> Value | None:
+        if is_number(value):
+            return (value,) if asked == (1,) else None
+        if isinstance(value, tuple) and value and all(map(is_row, value)) and 1 in shape_of(value):
+            return tuple(numbers_in(value))  # a matrix of one row or one column
+        return value if is_row(value) else None
+
+    def box(self, step: Step) -> Box:
+        length = (*asked_shape(step), 1)[0]
+        return Box("wide", ceil(length / _ENTRIES_A_ROW), below=length > ENTRIES_BESIDE)

@@ -1,0 +1,1 @@
+"""Answers picked from a list: its options, its letters or its rows."""

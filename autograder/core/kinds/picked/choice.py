@@ -1,0 +1,55 @@
+"""One of a list of options."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader.limits import check_length, quoted
+from autograder.core.formula.text import listing
+from autograder.core.formula.values import Value
+from autograder.core.kinds.base import RIGHT, WRONG, Box, Control, Kind, Match, Reading, Syntax
+from autograder.core.kinds.picked.options import box_for, option_text, options_of, spellings_of
+from autograder.core.problem.model import Step
+
+
+class ChoiceKind(Kind):
+    guessable = True
+    rounded = False
+    syntax = Syntax.WORD
+    quiz = "radio"
+
+    def hint(self, step: Step) -> str:
+        return listing(options_of(step), "or")
+
+    def read(self, text: str, step: Step) -> Reading:
+        check_length(text)
+        option = text if text in step.spec.get("options", ()) else spellings_of(step).named(text)
+        if option is None:
+            raise Unreadable(f"{quoted(text.strip())} is not one of the options. Give just one of {self.hint(step)}.")
+        return Reading(option, option)
+
+    def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        return RIGHT if reading.value == option_text(target, step) else WRONG
+
+    def write(self, value: Value, step: Step) -> str:
+        return option_text(value, step)
+
+    def slip(self, value: Value, step: Step) -> Value:
+        right = [evaluate(key) for key in step.key]
+        return next((option for option in step.spec["options"] if option not in right), value)
+
+    def fault(self, step: Step, keys: Sequence[Value]) -> str:
+        options = step.spec.get("options", ())
+        is_offered = options and all(key in options for key in keys if isinstance(key, str))
+        return "" if is_offered else "is a choice. Give it options=[...] that hold its answer."
+
+    def box(self, step: Step) -> Box:
+        return box_for(step)
+
+    def control(self, step: Step) -> Control:
+        return Control("radio" if options_of(step) else "text")
+
+    def relation(self, *, first: bool, approximate: bool) -> str:
+        return "="
