@@ -8,14 +8,13 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
-from autograder.core.answers.decoding import decode
+from autograder.core.answers.decoding import decode, is_zip
 from autograder.core.errors import InputError
+from autograder.files.text import log_once
 
 MAX_ROWS = 100_000
 MAX_COLUMNS = 2_000
@@ -39,12 +38,12 @@ class Row:
 
 
 def is_workbook(data: bytes) -> bool:
-    return data.startswith(b"PK\x03\x04") and b"xl/workbook.xml" in data
+    return is_zip(data) and b"xl/workbook.xml" in data
 
 
-def parse_grid(data: bytes, name: str) -> list[Row]:
-    """Rows of equal length with trimmed cells. Empty rows and columns are left out."""
-    source = _workbook_rows(data, name) if is_workbook(data) else _text_rows(decode(data, name), name)
+def parse_grid(data: bytes, name: str, warn: Callable[[str], object] = log_once) -> list[Row]:
+    """Read a table as rows of equal length, without empty rows and columns. `warn` is told of a guessed encoding."""
+    source = _workbook_rows(data, name) if is_workbook(data) else _text_rows(decode(data, name, warn), name)
     rows: list[Row] = []
     used: set[int] = set()
     width = 0
@@ -78,7 +77,7 @@ def _text_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
     if declared and declared[1] != '"':
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:200_000], candidate))
+        separator = _separator(text)
     lines = io.StringIO(text).readlines()
     reader = _reader(lines, separator)
     start = 0
@@ -99,17 +98,19 @@ def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> An
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
 
 
-def _fit(text: str, separator: str) -> tuple[int, bool]:
-    """How many rows this separator cuts into the same number of cells, and whether it leaves no stray quotes."""
+def _separator(text: str) -> str:
+    """The character between the cells, as `csv.Sniffer` finds it.
+
+    It gives up on rows of unequal length, so its sample has each line's unquoted separators once each.
+    """
+    lines = re.sub(r'"[^"]*"', "", text[:200_000]).split("\n")[:200]
+    sample = "\n".join("".join(each for each in _SEPARATORS if each in line) for line in lines)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
     try:
-        rows = list(islice(filter(None, _reader(io.StringIO(text), separator)), 200))
-    except csv.Error:
-        return 0, False
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    agreeing = max(widths.values(), default=0)
-    if separator != "," and 3 * sum(widths.values()) < len(rows) and agreeing < 2:
-        return -1, False  # one stray semicolon in a single column
-    return agreeing if widths or separator == "," else -1, not any('"' in cell for row in rows for cell in row)
+        return sniffer.sniff(sample, _SEPARATORS).delimiter
+    except csv.Error:  # as it does for a single column
+        return ","
 
 
 def _workbook_rows(data: bytes, name: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,11 +1,13 @@
-"""Text and TOML files."""
+"""Read text and TOML files, with messages that name the cause of any fault."""
 
 from __future__ import annotations
 
 import difflib
+import logging
 import re
 import unicodedata
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -56,8 +58,14 @@ def missing(path: Path) -> str:
     return f"{path} does not exist. " + (f"Did you mean {path.parent / close[0]}?" if close else "Check the path.")
 
 
+@cache
+def log_once(warning: str) -> None:
+    """Warn on standard error, unless the program has set up logging. One command may read a file several times."""
+    logging.getLogger("autograder").warning(warning)
+
+
 def read_text(path: Path) -> str:
-    return decode(read_bytes(path), str(path))
+    return decode(read_bytes(path), str(path), log_once)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import math
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -21,7 +23,6 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",  # a private link is in the address
     "Cache-Control": "no-store",
 }
-_ADDRESSES_KEPT = 10_000
 
 
 @dataclass(frozen=True)
@@ -39,22 +40,18 @@ LIMITS = Limits()
 
 
 class Rate:
-    """A token bucket for each address, which holds a minute's worth. Only the event loop may use it."""
+    """Limits how often each address may do something, counted over a minute from its first request."""
 
-    def __init__(self, a_minute: int, what: str, clock: Callable[[], float] = time.monotonic) -> None:
-        self._a_minute, self._what, self._clock = a_minute, what, clock
-        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+    def __init__(self, a_minute: int, what: str) -> None:
+        self._limit, self._what = RateLimitItemPerMinute(a_minute), what
+        self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def spend(self, scope: Scope) -> None:
-        address, now = (scope.get("client") or ("",))[0], self._clock()
-        tokens, then = self._buckets.pop(address, (self._a_minute, now))
-        tokens = min(self._a_minute, tokens + (now - then) * self._a_minute / 60)
-        self._buckets[address] = (tokens - 1 if tokens >= 1 else tokens, now)
-        if len(self._buckets) > _ADDRESSES_KEPT:
-            self._buckets.popitem(last=False)
-        if tokens < 1:
-            wait = math.ceil((1 - tokens) * 60 / self._a_minute)
-            said = f"This address has asked for more than {self._a_minute:,} {self._what} a minute. Wait a moment."
+        """Count one more for the request's address. Raises a 429 if that is over the limit."""
+        address = (scope.get("client") or ("",))[0]
+        if not self._limiter.hit(self._limit, address):
+            wait = max(1, math.ceil(self._limiter.get_window_stats(self._limit, address).reset_time - time.time()))
+            said = f"This address has asked for more than {self._limit.amount:,} {self._what} a minute. Wait a moment."
             raise HTTPException(429, said, {"Retry-After": str(wait)})
 
 

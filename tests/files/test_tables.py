@@ -52,7 +52,10 @@ def test_resaved_tables_are_the_same_table(saved, text, encoding):
     [
         ("x;y\n1,5;2,5\n3,5;4\n", [["x", "y"], ["1,5", "2,5"], ["3,5", "4"]]),
         ('a,b\n"x;y;z",1\n"two\nlines",2\n', [["a", "b"], ["x;y;z", "1"], ["two\nlines", "2"]]),
-        ("name\nOne\nTwo; Three\nFour\n", [["name"], ["One"], ["Two; Three"], ["Four"]]),
+        ("name\nOne\nTwo Three\nFour\n", [["name"], ["One"], ["Two Three"], ["Four"]]),
+        ("a,b\n1,[1; 2]\n2,[3; 4]\n", [["a", "b"], ["1", "[1; 2]"], ["2", "[3; 4]"]]),
+        ("1a\t0,5\n1b\t1\t2\n", [["1a", "0,5", ""], ["1b", "1", "2"]]),
+        ("Title\na;b\nO'Neil, A;'x'\n", [["Title", ""], ["a", "b"], ["O'Neil, A", "'x'"]]),
         ("a,,b\n\n1\n", [["a", "b"], ["1", ""]]),
         ("", []),
     ],
@@ -86,6 +89,12 @@ def test_rows(saved, text, rows):
 def test_faults_are_named_with_their_line(saved, text, message):
     with pytest.raises(InputError, match=f"table.csv.*{message}"):
         read_table(saved(text))
+
+
+def test_a_guessed_code_page_is_named_once(saved, caplog):
+    path = saved("Größe,Spielen\ngroß,ja\nmäßig,nein\n", "cp1252")
+    assert read_table(path) == read_table(path) == (["Größe", "Spielen"], [["groß", "ja"], ["mäßig", "nein"]])
+    assert ["table.csv" in message and "(cp1252)" in message for message in caplog.messages] == [True]
 
 
 def test_a_workbook_gives_its_cells_as_they_are_shown(tmp_path):

@@ -265,6 +265,25 @@ def test_another_row_shows_whether_the_day_comes_first(other, month):
     assert read_times(["02/03/2026 9:15:00", other])[0].month == month
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2026-02-03T18:15:00Z",
+        "2026/02/03 7:15:00 PM GMT+1",
+        "2026/02/03 1:15:00 p.m. EST",
+        "2026-02-03 10:15:00.000000000 -08:00",
+        "3.2.2026 20.15.00 EET",
+    ],
+)
+def test_times_as_forms_write_them(text):
+    assert read_times([text, "14.2.2026 9:00"])[0] == datetime(2026, 2, 3, 18, 15, tzinfo=timezone.utc)
+
+
+@pytest.mark.parametrize("text", ["3/4/2026 9:15", "9:15 3/4/2026", "2026-02-03", "9:15", "2026-02-03 9:15 CST", "7"])
+def test_a_time_that_is_ambiguous_or_partial_is_not_guessed(text):
+    assert read_times([text]) == [None]
+
+
 @pytest.mark.parametrize("upload", ["sampleone_41_1234{}_{}.txt", "Sämple One_7_assignsubmission_file/{}{}.txt"])
 def test_working_handed_in_beside_the_answers_does_not_replace_them(gather, upload):
     collected = gather(

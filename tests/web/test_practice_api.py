@@ -129,16 +129,17 @@ def test_draws_and_requests_are_limited_but_cached_problems_are_not_draws():
         assert 429 in [client.get("/healthz").status_code for _ in range(8)]
 
 
-def test_a_rate_refills_and_is_for_one_address():
-    now = [0.0]
-    rate = Rate(2, "requests", clock=lambda: now[0])
+def test_a_rate_refills_and_is_for_one_address(monkeypatch):
+    now = [1000.0]
+    monkeypatch.setattr("time.time", lambda: now[0])
+    rate = Rate(2, "requests")
     one, other = {"client": ("one", 1)}, {"client": ("other", 1)}
     rate.spend(one), rate.spend(one), rate.spend(other)
     with pytest.raises(HTTPException) as refused:
         rate.spend(one)
     now[0] += int(refused.value.headers["Retry-After"])
     rate.spend(one)
-    assert now == [30]
+    assert now == [1060]
 
 
 def test_the_server_marks_while_a_draw_is_under_way(client, monkeypatch):

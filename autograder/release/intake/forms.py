@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+from autograder.core.answers.decoding import decode
 from autograder.core.answers.part_names import LABEL, SEPARATOR, as_label, is_numbered
 from autograder.core.errors import InputError
 from autograder.files.grid import Row, is_workbook, parse_grid
@@ -32,7 +33,7 @@ _NOT_ANSWERS = frozenset(
     {*_TIME_HEADINGS, "starttime", "lastmodifiedtime", "totalscore", "totalpoints", "quizfeedback"}
 )
 # Excel's "Unicode Text" is a table in a .txt file.
-_OPENS_AS_TABLE = re.compile(rb'(\xff\xfe|\xef\xbb\xbf)?"?\w[\w -]*"?[\t,;]')
+_OPENS_AS_TABLE = re.compile(r'"?\w[\w -]*"?[\t,;]', re.ASCII)
 _QUIZ_COLUMN = re.compile(r"\[(Score|Feedback)\]$|^(Points|Feedback) - ")
 _QUESTION = re.compile(rf"({LABEL})[\s:,–—-]", re.IGNORECASE)
 # What a spreadsheet leaves of 3/8 once it has taken it for a date.
@@ -44,7 +45,7 @@ def split_table(found: Found, roster: Roster) -> list[tuple[Found, Origin | None
     name = found.parts[-1]
     workbook = is_workbook(found.data)
     named_as_table = workbook or name.lower().endswith((".csv", ".tsv"))
-    if not (named_as_table or _OPENS_AS_TABLE.match(found.data[:1000].replace(b"\0", b""))):
+    if not (named_as_table or _OPENS_AS_TABLE.match(decode(found.data, name))):
         return None
     rows = parse_grid(found.data, name)
     for index, row in enumerate(rows[:10]):

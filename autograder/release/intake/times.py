@@ -1,18 +1,15 @@
-"""The times in downloads and in the exports of forms."""
+"""Read the times in downloads and in the exports of forms. `dateutil` parses them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta, timezone
+from datetime import datetime
 
-_TIME = re.compile(
-    r"(?P<a>\d{1,4})(?P<mark>[-/.])(?P<b>\d\d?)[-/.](?P<c>\d{1,4})[T, ]+"
-    r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)(?:[:.](?P<second>\d\d)(?:\.(?P<fraction>\d+))?)?"
-    r" ?(?:(?P<half>[ap])\.? ?m\.?)? ?(?P<zone>Z|GMT|UTC|[ECMP][SD]T|CES?T|EES?T)?"
-    r" ?(?:(?P<sign>[-+−])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?",
-    re.IGNORECASE,
-)
+# dateutil fills in whatever is missing, so it is given only what has both a date and a time of day.
+_DATE_AND_TIME = re.compile(r"(?P<first>\d{1,4})(?P<mark>[-/.])(?P<second>\d\d?)[-/.]\d{1,4}[T, ]+\d\d?:\d\d")
+# Spellings that it would misread: GMT+1 as an hour behind, and 9.15 as no time at all.
+_RESPELT = (("−", "-"), (r"(?i)(GMT|UTC) ?(?=[-+])", ""), (r"( \d\d?)\.(?=\d\d)", r"\1:"), (r"( \d\d?:\d\d)\.", r"\1:"))
 # CST is left out: it is used in both America and China.
 _ZONES = {"Z": 0, "GMT": 0, "UTC": 0, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONES |= {"CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
@@ -23,32 +20,34 @@ def read_time(text: str) -> datetime | None:
 
 
 def read_times(column: Sequence[str]) -> list[datetime | None]:
-    """A column of times. 02/03/2026 is read only where another row shows whether the day or the month comes first."""
-    found = [_TIME.fullmatch(" ".join(text.split())) for text in column]
-    short = [each for each in found if each and len(each["a"]) <= 2]
-    day_first = any(int(each["a"]) > 12 or each["mark"] == "." for each in short)
-    month_first = any(int(each["b"]) > 12 for each in short)
+    """Read a column of times. 02/03/2026 is read only where another row shows whether the day comes first."""
+    found = [_DATE_AND_TIME.match(_respelt(text)) for text in column]
+    year_last = [each for each in found if each and len(each["first"]) <= 2]
+    day_first = any(int(each["first"]) > 12 or each["mark"] == "." for each in year_last)
+    month_first = any(int(each["second"]) > 12 for each in year_last)
     return [_time(each, day_first if day_first != month_first else None) if each else None for each in found]
 
 
+def _respelt(text: str) -> str:
+    text = " ".join(text.split())
+    for pattern, replacement in _RESPELT:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
 def _time(found: re.Match[str], day_first: bool | None) -> datetime | None:
-    year, month, day = int(found["a"]), int(found["b"]), int(found["c"])
-    if len(found["a"]) <= 2:
-        if day_first is None and year != month:
-            return None
-        day, month, year = (year, month, day) if day_first else (month, year, day)
-        year += 2000 if year < 100 else 0
-    hour = int(found["hour"])
-    if found["half"]:
-        hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
-    microsecond = int((found["fraction"] or "")[:6].ljust(6, "0"))
+    from dateutil.parser import parse  # slow to load, and most files have no times
+
+    year_last = len(found["first"]) <= 2
+    if year_last and day_first is None and int(found["first"]) != int(found["second"]):
+        return None
     try:
-        time = datetime(year, month, day, hour, int(found["minute"]), int(found["second"] or 0), microsecond)
-        if found["sign"]:
-            offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
-            return time.replace(tzinfo=timezone(offset if found["sign"] == "+" else -offset))
-        if found["zone"]:
-            return time.replace(tzinfo=timezone(timedelta(hours=_ZONES[found["zone"].upper()])))
-        return time.astimezone()  # with no zone, it is taken for this computer's
+        time = parse(found.string, dayfirst=year_last and bool(day_first), tzinfos=_offset)
+        return time if time.utcoffset() is not None else time.astimezone()  # with no zone, it is this computer's
     except (ValueError, KeyError, OverflowError, OSError):
         return None
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """The seconds that a time is ahead of UTC. Raises KeyError for a zone whose name is unknown or ambiguous."""
+    return _ZONES[zone.upper()] * 3600 if zone and seconds is None else seconds

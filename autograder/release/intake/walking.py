@@ -12,6 +12,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO
 
+from autograder.core.answers.decoding import is_zip
 from autograder.files.text import MAX_FILE_BYTES, missing
 
 MAX_ZIP_FILES = 100_000
@@ -81,8 +82,7 @@ def _walk(path: Path, found: Found, depth: int) -> Iterator[Found]:
 
 def _contents(file: IO[bytes], found: Found, allowances: tuple[_Allowance, ...]) -> Iterator[Found]:
     """The file itself, or what is in it if it is a zip. There is an allowance for each zip around it."""
-    is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
-    if is_zip:
+    if is_zip(file.read(4)):
         try:
             archive = zipfile.ZipFile(file)
         except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError):

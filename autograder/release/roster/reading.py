@@ -40,7 +40,7 @@ class Person:
 
 
 def read_people(path: Path, notes: list[str]) -> list[Person]:
-    rows = parse_grid(read_bytes(path), str(path))
+    rows = parse_grid(read_bytes(path), str(path), notes.append)
     header, columns = _header(rows, path)
     body = [row for row in rows if row.line > header.line] if header else rows
     canvas = header is not None and is_canvas(header.cells)

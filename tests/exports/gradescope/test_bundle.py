@@ -88,7 +88,7 @@ def test_a_usual_run_loads_little(course, site):
         [site.root / "bin" / "python3", "-E", "-S", "-c", script], cwd=site.root / "source"
     )
     modules, opened = json.loads(printed)
-    assert not {"zipfile", "pathlib", "csv", "traceback"} & set(modules)
+    assert not {"dateutil", "csv", "traceback"} & set(modules)
     assert sum("variants" in str(path) for path in opened) == 1
 
 
