@@ -17,15 +17,15 @@ _SPACED_LIST = re.compile(r"\[[^\[\]]*[0-9] [-+]?[0-9.][^\[\]]*\]")
 
 
 def read_formula(
-    text: str, *, variables: Collection[str] = (), log_base: str | None = None, decimal: str | None = None
+    text: str, *, variables: Collection[str] = (), log_base: str | None = None, decimal: str | None = None, parser: type[Parser] = Parser
 ) -> Tree:
-    """A number, vector, matrix, set, expression or equation. Raises `Unreadable`; does not evaluate.
+    """Read a number, vector, matrix, set, expression or equation. Raises `Unreadable`; does not evaluate.
 
     A bare `log` has the base `log_base` ("2", "e" or "10"), and `decimal` ("point" or "comma") settles 1,414.
     """
     text = normalised(text)
     is_list = (text[:1] in "[{<" and text.rstrip("'")[-1:] in "]}>") or bool(_SPACED_LIST.search(text))
-    notation = Notation(tuple(variables), log_base, decimal)
+    notation = Notation(tuple(variables), log_base, decimal, parser=parser)
     found = list(readings(text, notation, (True, False) if is_list else (False,)))
     if _ONE_NUMBER_WITH_COMMAS.fullmatch(text):
         found = [found[0 if decimal == "comma" else -1]]
@@ -35,9 +35,9 @@ def read_formula(
     raise found[0]
 
 
-def read_condition(text: str, *, variables: Collection[str] = ()) -> Tree:
-    """Comparisons, joined by "and" and "or". The tree's value is 1 where they hold and 0 elsewhere."""
-    tree = Parser(tokens_of(normalised(text), tuple(variables), None, False), None).whole_condition()
+def read_condition(text: str, *, variables: Collection[str] = (), log_base: str | None = None, parser: type[Parser] = Parser) -> Tree:
+    """Read comparisons, joined by "and" and "or". The tree's value is 1 where they hold and 0 elsewhere."""
+    tree = parser(tokens_of(normalised(text), tuple(variables), None, False), log_base).whole_condition()
     check_chain(tree)
     if not _is_condition(tree):
         raise Unreadable("It does not compare anything. Write a condition such as x1 + x2 > 4.")

@@ -8,7 +8,7 @@ from autograder.core.formula.reader.limits import MAX_NESTING, TOO_DEEP, Unreada
 from autograder.core.formula.reader.tokens import Token
 from autograder.core.formula.tree import Tree
 
-_COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "!=": "ne"}
+_COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "==": "eq", "!=": "ne"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _STARTS_OPERAND = ("number", "name", "function", "(", "[", "{")
 
@@ -82,11 +82,14 @@ class Parser(Cursor):
             written = self.accept("*") or self.accept("@")
             if not written and not self.touches_factor(slash):
                 return tree
-            factor, slash = self.signed(), None
-            if written and is_vector(tree) and is_vector(factor):
-                tree, multiplying = ["dot", tree, factor], False
-            else:
-                tree, multiplying = [*tree, factor] if multiplying else ["mul", tree, factor], True
+            tree, slash = self.multiplied(self.ahead(-1).text if written else "", tree, self.signed(), multiplying), None
+            multiplying = tree[0] == "mul"
+
+    def multiplied(self, sign: str, left: Tree, right: Tree, again: bool) -> Tree:
+        """Join two factors. With `again`, the left one is a product that is still being read."""
+        if sign and is_vector(left) and is_vector(right):
+            return ["dot", left, right]
+        return [*left, right] if again else ["mul", left, right]
 
     def touches_factor(self, slash: Token | None) -> bool:
         """Whether a factor follows with no sign before it. `slash` is the division just read, if any."""
@@ -131,13 +134,19 @@ class Parser(Cursor):
     def power(self) -> Tree:
         tree = self.atom()
         while self.next.kind in ("%", "'"):
-            tree = ["div", tree, 100] if self.take().kind == "%" else _transposed(tree)
-        if not self.accept("^"):
+            tree = ["div", tree, 100] if self.take().kind == "%" else self.transposed(tree)
+        if self.next.kind != "^":
             return tree
-        exponent = self.signed()
+        sign, exponent = self.take(), self.signed()
         if tree == E and self.ahead(-1).kind != ")" and self.next.kind in ("name", "(") and not self.next.spaced:
             raise Unreadable("It is not clear where the exponent ends. Use brackets: e^(2*a) or (e^2)*a.")
-        return ["pow", tree, exponent]
+        return self.raised(sign, tree, exponent)
+
+    def raised(self, sign: Token, base: Tree, exponent: Tree) -> Tree:
+        return ["pow", base, exponent]
+
+    def transposed(self, tree: Tree) -> Tree:
+        return transposed(tree)
 
     def atom(self) -> Tree:
         token = self.next
@@ -260,7 +269,7 @@ def _table(rows: list[list[Tree]]) -> Tree:
     return ["vec", *entries]
 
 
-def _transposed(tree: Tree) -> Tree:
+def transposed(tree: Tree) -> Tree:
     if not is_vector(tree):
         raise Unreadable("Only a vector or matrix in brackets can be transposed, as in [1, 2]^T.")
     if not all(map(is_vector, tree[1:])):

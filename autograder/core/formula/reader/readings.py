@@ -30,6 +30,7 @@ class Notation:
     log_base: str | None = None
     decimal: str | None = None
     linear: bool = False
+    parser: type[Parser] = Parser
 
 
 def normalised(text: str) -> str:
@@ -58,7 +59,7 @@ def readings(
         for as_lists in lists:
             try:
                 tokens = tokens_of(text, notation.variables, notation.decimal, commas_in_numbers)
-                tree = Parser(tokens, notation.log_base, as_lists, notation.linear).whole_formula()
+                tree = notation.parser(tokens, notation.log_base, as_lists, notation.linear).whole_formula()
                 check_chain(tree)
             except Unreadable as refusal:
                 yield refusal
