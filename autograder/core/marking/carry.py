@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping
+from functools import cache
 from itertools import islice, product
 
 from autograder.core.formula.evaluate import evaluate
@@ -21,50 +21,26 @@ def rounded(value: Value, step: Step) -> Value:
 
 
 class Memory:
-    """What has been computed for one problem. The ways through it differ in few steps, so most work is shared.
+    """What one problem's steps come to. The ways through it differ in few steps, so this halves the time to mark."""
 
-    Equal values are kept as one object, so that a lookup goes by identity and hashes no fractions.
-    """
+    def __init__(self, steps: Mapping[str, Step]) -> None:
+        self._steps = steps
+        self.keys = cache(lambda name: [evaluate(key) for key in steps[name].key])
+        self.inputs = cache(lambda name, mistake: names_in(self._tree(name, mistake), "ref"))
+        self.results = cache(self._results)
 
-    def __init__(self) -> None:
-        self._values: dict[object, Value] = {}
-        self._inputs: dict[int, tuple[Tree, list[str]]] = {}
-        self._results: dict[tuple[int, ...], tuple[Sequence[Value], list[Value]]] = {}
-        self._keys: dict[int, tuple[list[Tree], list[Value]]] = {}
-        self._rounded: dict[tuple[int, str], tuple[Value, Value]] = {}
+    def _tree(self, name: str, mistake: str) -> Tree:
+        return self._steps[name].mistakes.get(mistake, self._steps[name].formula)
 
-    def kept(self, value: Value) -> Value:
-        if type(value) is Fraction:
-            return self._values.setdefault(value.as_integer_ratio(), value)
-        return self._values.setdefault((type(value), value), value) if isinstance(value, tuple) else value
-
-    def inputs(self, tree: Tree) -> list[str]:
-        if id(tree) not in self._inputs:
-            self._inputs[id(tree)] = tree, names_in(tree, "ref")
-        return self._inputs[id(tree)][1]
-
-    def results(self, tree: Tree, inputs: Sequence[Value]) -> list[Value]:
-        """Every valid value of the tree; none where it is undefined."""
-        question = (id(tree), *map(id, inputs))
-        if question not in self._results:
-            names = self.inputs(tree)
-            try:
-                found = alternatives(evaluate(tree, dict(zip(names, inputs, strict=True))))
-            except Undefined:
-                found = []
-            self._results[question] = inputs, list(map(self.kept, found))
-        return self._results[question][1]
-
-    def keys(self, step: Step) -> list[Value]:
-        if id(step.key) not in self._keys:
-            self._keys[id(step.key)] = step.key, [self.kept(evaluate(key)) for key in step.key]
-        return self._keys[id(step.key)][1]
-
-    def rounded(self, value: Value, step: Step) -> Value:
-        question = id(value), repr(step.tolerance)
-        if question not in self._rounded:
-            self._rounded[question] = value, self.kept(rounded(value, step))
-        return self._rounded[question][1]
+    def _results(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
+        """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""
+        known = dict(zip(self.inputs(name, mistake), inputs, strict=True))
+        if not mistake and all(value == self.keys(each)[0] for each, value in known.items()):
+            return self.keys(name)
+        try:
+            return alternatives(evaluate(self._tree(name, mistake), known))
+        except Undefined:
+            return []
 
 
 class Carry:
@@ -82,30 +58,24 @@ class Carry:
         memory: Memory | None = None,
     ) -> None:
         self._steps, self._typed, self._rounding, self._mistake = steps, typed, rounding, mistake
-        self._memory = memory or Memory()
+        self._memory = memory or Memory(steps)
         self._computed: dict[str, list[Value]] = {}
 
     def values(self, step: Step) -> list[Value]:
-        """What the step can come to; nothing where the typed values leave it undefined."""
+        """List what the step can come to; nothing where the typed values leave it undefined."""
+        if step is not self._steps[step.id]:  # a regrade's version of the step, which the memory does not know
+            return Carry({**self._steps, step.id: step}, self._typed, self._rounding, self._mistake).values(step)
         for earlier in upstream(self._steps, [step], self._typed):
             if earlier.id not in self._typed and earlier.id not in self._computed:
                 found = list(map(single, self._evaluate(earlier)))
                 # The part being marked sets the precision: its own tolerance is the one that the student sees.
-                self._computed[earlier.id] = [self._memory.rounded(v, step) for v in found] if self._rounding else found
+                self._computed[earlier.id] = [rounded(v, step) for v in found] if self._rounding else found
         return self._evaluate(step)
 
     def _evaluate(self, step: Step) -> list[Value]:
-        tree, typed = step.mistakes.get(self._mistake, step.formula), self._typed
-        names = self._memory.inputs(tree)
-        choices = [[typed[name]] if name in typed else self._computed[name] for name in names]
-        if tree is step.formula and all(map(self._is_the_key, names, choices)):
-            return self._memory.keys(step)
+        mistake = self._mistake if self._mistake in step.mistakes else ""
+        names = self._memory.inputs(step.id, mistake)
+        choices = [[self._typed[name]] if name in self._typed else self._computed[name] for name in names]
         ways = islice(product(*choices), MOST_ALTERNATIVES)
-        found: list[Value] = []
-        for inputs in ways:
-            found += self._memory.results(tree, inputs)
+        found = [value for inputs in ways for value in self._memory.results(step.id, mistake, inputs)]
         return list(dict.fromkeys(found)) if len(found) > 1 else found
-
-    def _is_the_key(self, name: str, values: list[Value]) -> bool:
-        """A step whose inputs all have the key's values has its own key, with no need to compute it."""
-        return len(values) == 1 and values[0] is self._memory.keys(self._steps[name])[0]

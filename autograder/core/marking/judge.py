@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import islice
 from typing import Literal
 
 from autograder.core.formula.evaluate import evaluate
@@ -50,8 +49,7 @@ class Judge:
         self._steps = {step.id: step for step in problem.steps}
         self._right: dict[str, Value] = {}
         self._wrong: dict[str, Value] = {}
-        self._memory = Memory()
-        self._kept = 0  # how many of the right values it holds
+        self._memory = Memory(self._steps)
         self._unaided: dict[tuple[str, str], Carry] = {}
 
     def judge(self, step: Step, reading: Reading) -> Verdict:
@@ -68,13 +66,13 @@ class Judge:
         return best_match(reading, self._reachable(step, starts, mistake), step)
 
     def _reachable(self, step: Step, starts: list[Mapping[str, Value]], mistake: str) -> Iterator[Value]:
-        seen: dict[int, Value] = {}
+        seen: list[Value] = []
         for typed in starts:
             # With every input typed there is no step between to round.
             for rounding in (False,) if all(name in typed for name in step.inputs) else (False, True):
                 for value in self._carry(step, typed, rounding, mistake).values(step):
-                    if id(value) not in seen:
-                        seen[id(value)] = value
+                    if value not in seen:
+                        seen.append(value)
                         yield value
 
     def _carry(self, step: Step, typed: Mapping[str, Value], rounding: bool, mistake: str) -> Carry:
@@ -87,9 +85,6 @@ class Judge:
         return self._unaided[way]
 
     def _explain(self, step: Step, reading: Reading, closest: Match) -> Verdict:
-        for name in islice(self._right, self._kept, None):
-            self._right[name] = self._memory.kept(self._right[name])
-        self._kept = len(self._right)
         if step.inputs and self._match(step, reading, [self._right, {}]).right:
             return Verdict("right", step, reading)
 

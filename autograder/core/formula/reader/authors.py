@@ -40,7 +40,9 @@ class _AuthorsParser(Parser):
 
     def enclosed(self, closer: str, spaces_separate: bool) -> list[list[Tree]]:
         before_angle = (first for first, second in pairwise(self.tokens) if second.kind == "<")
-        has_angle_brackets = closer == ">" or any(each.kind not in ("number", "name", ")", "]", "|") for each in before_angle)
+        has_angle_brackets = closer == ">" or any(
+            each.kind not in ("number", "name", ")", "]", "|") for each in before_angle
+        )
         outside, self.conditions = self.conditions, self.conditions or not has_angle_brackets
         rows = super().enclosed(closer, spaces_separate)
         self.conditions = outside

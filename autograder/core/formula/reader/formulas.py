@@ -17,7 +17,12 @@ _SPACED_LIST = re.compile(r"\[[^\[\]]*[0-9] [-+]?[0-9.][^\[\]]*\]")
 
 
 def read_formula(
-    text: str, *, variables: Collection[str] = (), log_base: str | None = None, decimal: str | None = None, parser: type[Parser] = Parser
+    text: str,
+    *,
+    variables: Collection[str] = (),
+    log_base: str | None = None,
+    decimal: str | None = None,
+    parser: type[Parser] = Parser,
 ) -> Tree:
     """Read a number, vector, matrix, set, expression or equation. Raises `Unreadable`; does not evaluate.
 
@@ -35,7 +40,9 @@ def read_formula(
     raise found[0]
 
 
-def read_condition(text: str, *, variables: Collection[str] = (), log_base: str | None = None, parser: type[Parser] = Parser) -> Tree:
+def read_condition(
+    text: str, *, variables: Collection[str] = (), log_base: str | None = None, parser: type[Parser] = Parser
+) -> Tree:
     """Read comparisons, joined by "and" and "or". The tree's value is 1 where they hold and 0 elsewhere."""
     tree = parser(tokens_of(normalised(text), tuple(variables), None, False), log_base).whole_condition()
     check_chain(tree)

@@ -82,7 +82,10 @@ class Parser(Cursor):
             written = self.accept("*") or self.accept("@")
             if not written and not self.touches_factor(slash):
                 return tree
-            tree, slash = self.multiplied(self.ahead(-1).text if written else "", tree, self.signed(), multiplying), None
+            tree, slash = (
+                self.multiplied(self.ahead(-1).text if written else "", tree, self.signed(), multiplying),
+                None,
+            )
             multiplying = tree[0] == "mul"
 
     def multiplied(self, sign: str, left: Tree, right: Tree, again: bool) -> Tree:
