@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from autograder.core.marking.result import PartResult
-from autograder.core.problem.blocks import Block
 from autograder.core.problem.figure import Figure, Plot
 from autograder.practice.attempt import sign_and_words
 from autograder.practice.hints import Hint
@@ -19,12 +17,9 @@ from autograder.practice.topics import TO_MASTER, Topic
 from autograder.render import handout, terminal
 from autograder.render.plain import plain_maths, plain_text
 
-_COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow"}
 
-
-class Screen:
-    def __init__(self, console: Console) -> None:
-        self.console = console
+class Screen(terminal.Printer):
+    """Prints a practice session. Unlike the plain printer, it also sketches plots."""
 
     def say(self, words: str = "", style: str = "", label: str = "") -> None:
         """A paragraph that hangs from its label."""
@@ -49,9 +44,7 @@ class Screen:
         self.console.print()
         self.console.rule(Text(shown.title, "bold"), align="left", style="dim")
         self.console.print(Text(f"{again}\n", "dim"))
-        self._blocks(shown.statement)
-        if conventions := [*map(plain_text, shown.conventions), *filter(None, [shown.tolerance])]:
-            self.console.print(Text.assemble(("Conventions. ", "bold"), " ".join(conventions), "\n"))
+        self.statement_and_conventions(shown)
 
     def question(self, part: handout.ShownPart) -> None:
         self.console.print()
@@ -59,7 +52,7 @@ class Screen:
 
     def verdict(self, part: PartResult, *, labelled: bool = False) -> None:
         sign, words = sign_and_words(part)
-        said = Text.assemble((f"{sign} {words}.", f"bold {_COLOURS.get(part.status, '')}"))
+        said = Text.assemble((f"{sign} {words}.", f"bold {terminal.COLOURS.get(part.status, '')}"))
         if part.read_as:
             said.append(f" Read as {part.read_as}", "dim")
         self._hanging(part.label * labelled, said.append(f"\n{part.feedback}" * bool(part.feedback)))
@@ -75,7 +68,7 @@ class Screen:
             if only in (None, part.id):
                 self._hanging(part.label, terminal.part_text(part, solution=True))
         if only is None:
-            self._blocks(shown.explanation)
+            self.write(shown.explanation)
 
     def _hanging(self, label: str, text: Text) -> None:
         grid = Table.grid()
@@ -84,13 +77,12 @@ class Screen:
         grid.add_row(Text(label), text)
         self.console.print(grid)
 
-    def _blocks(self, blocks: Iterable[Block]) -> None:
-        for block in blocks:
-            terminal.show_blocks([block], self.console)
-            for panel in block.panels if isinstance(block, Figure) else ():
-                if isinstance(panel, Plot) and panel.marks:
-                    picture, keys = sketch(panel)
-                    self.console.print(Text("\n".join(picture), no_wrap=True, overflow="crop"))
-                    for key in keys:
-                        self.say(key)
-                    self.console.print()
+    def figure(self, figure: Figure) -> None:
+        super().figure(figure)
+        for panel in figure.panels:
+            if isinstance(panel, Plot) and panel.marks:
+                picture, keys = sketch(panel)
+                self.console.print(Text("\n".join(picture), no_wrap=True, overflow="crop"))
+                for key in keys:
+                    self.say(key)
+                self.console.print()

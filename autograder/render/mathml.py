@@ -21,9 +21,6 @@ _ATTRIBUTE = re.compile(
 )
 _ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "double-struck": "DOUBLE-STRUCK", "script": "SCRIPT"}
 _STAND_IN = re.compile(r"WORDS(\d+)W")
-_LOOSE_NUMBER = re.compile(r"(?<![\w.^\\])[0-9]+(?:\.[0-9]+)?(?![\w.])")
-_NUMBER_ELEMENT = re.compile(r"<mn>([0-9]+)</mn>")
-_FIRST_STAND_IN = 7040100
 _RESPELT = [
     (re.compile(r"\\(begin|end)\{(aligned|split|align)\}"), r"\\\1{align*}"),
     (re.compile(r"\\(begin|end)\{(gathered|gather\*?)\}"), r"\\\1{matrix}"),
@@ -142,26 +139,9 @@ def _write(element: Element, words: list[str]) -> str:
     return f"<{tag}{written}>{html.escape(text)}{inside}</{tag}>"
 
 
-@lru_cache(maxsize=4096)
-def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
-    """One <math> element. With `continues`, a leading sign joins it to the element before.
-
-    A class's formulas differ mostly in their numbers, so each shape is converted once, with stand-ins for them.
-    """
-    numbers: dict[str, str] = {}
-
-    def stand_in(number: re.Match[str]) -> str:
-        numbers[name := str(_FIRST_STAND_IN + len(numbers))] = number[0]
-        return name
-
-    shape = _converted(_LOOSE_NUMBER.sub(stand_in, tex), attributes, continues)
-    if all(shape.count(name) == shape.count(f"<mn>{name}</mn>") == 1 for name in numbers):
-        return _NUMBER_ELEMENT.sub(lambda found: f"<mn>{numbers.get(found[1], found[1])}</mn>", shape)
-    return _converted(tex, attributes, continues)  # one was a length, a word or in bold type
-
-
 @lru_cache(maxsize=8192)
-def _converted(tex: str, attributes: str, continues: bool) -> str:
+def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
+    """Convert TeX to one <math> element. With `continues`, a leading sign joins it to the element before."""
     words: list[str] = []
 
     def respell(part: str) -> str:

@@ -1,4 +1,4 @@
-"""Tables as booktabs LaTeX and as HTML."""
+"""Fit a table to the page, as booktabs LaTeX or as HTML."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from autograder.core.formula.text import literal
 from autograder.core.problem.blocks import Table
+from autograder.core.problem.html_table import html_table
 from autograder.render import html, latex
 from autograder.render.plain import plain_text, text_width
 
@@ -19,7 +20,7 @@ def _grid(table: Table) -> tuple[list[tuple[str, ...]], str]:
     """The header and rows, all of one length, and each column's alignment."""
     rows = [table.header, *table.rows]
     count = max(1, *map(len, rows))
-    align = "".join(side if side in _RAGGED else "c" for side in table.align.ljust(count, "c")[:count])
+    align = "".join(map(table.side, range(count)))
     return [(*row, *[""] * (count - len(row))) for row in rows], align
 
 
@@ -54,7 +55,7 @@ def _wrapped_columns(table: Table, align: str, room: float) -> str | None:
 
 
 def latex_table(table: Table, room: float) -> latex.TeX:
-    """`room` is the line's width in ems."""
+    """Write a table as LaTeX, for a line that is `room` ems wide."""
     (header, *rows), align = _grid(table)
     columns = _wrapped_columns(table, align, room) if table_width(table) > room else align
     heads = " & ".join(rf"\textbf{{{latex.inline(cell)}}}" for cell in header)
@@ -75,21 +76,16 @@ def latex_table(table: Table, room: float) -> latex.TeX:
     return latex.TeX("".join(f"\\centred{{{tabular}}}\n" for tabular in tabulars) + caption)
 
 
-def html_table(table: Table, room: float) -> Markup:
-    (header, *rows), align = _grid(table)
-    classes = ["" if side == "c" else f' class="{side}"' for side in align]
+def page_table(table: Table, room: float) -> Markup:
+    """Write a table as HTML for our own style sheets, for a line that is `room` ems wide."""
 
-    def row(cells: tuple[str, ...], tag: str, scope: str = "") -> str:
-        written = (
-            f"<{tag}{scope}{side}>{html.inline(cell)}</{tag}>" for cell, side in zip(cells, classes, strict=True)
-        )
-        return f"<tr>{''.join(written)}</tr>\n"
+    def attributes(tag: str, column: int) -> str:
+        return ' scope="col"' * (tag == "th") + f' class="{table.side(column)}"' * (table.side(column) != "c")
 
-    caption = f"<caption>{html.inline(table.caption)}</caption>" if table.caption else ""
-    head = "<thead>" + row(header, "th", ' scope="col"') + "</thead>" if any(header) else ""
-    body = "".join(row(cells, "td") for cells in rows)
+    header, *rows = (list(map(html.inline, row)) for row in _grid(table)[0])
+    written = html_table(header, rows, caption=html.inline(table.caption), cell_attributes=attributes, after_row="\n")
     kind = "table long" if len(rows) > LONG else "table"
     # A screen scrolls a table that is too wide even when wrapped; paper has to shrink it.
     shrink = room / sum(1.2 * width + 1.4 for width in _column_widths(table, wrapped=True))
     style = f' style="--shrink:{shrink:.2f}"' if shrink < 1 else ""
-    return Markup(f'<div class="{kind}"{style}><table>{caption}{head}<tbody>{body}</tbody></table></div>')
+    return Markup(f'<div class="{kind}"{style}>{written}</div>')

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from dataclasses import dataclass
 
-from rich import box, table
-from rich.console import Console
+from rich import box
+from rich.console import Console, JustifyMethod
+from rich.table import Table as Grid
 from rich.text import Text
 from rich.tree import Tree
 
 from autograder.core.marking.result import Result
-from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.blocks import BlockWriter, Table
 from autograder.core.problem.figure import Figure, Node
 from autograder.core.problem.model import Problem
 from autograder.render import handout
-from autograder.render.handout import ShownPart, verdict
+from autograder.render.handout import ShownPart, ShownProblem, verdict
 from autograder.render.plain import plain_maths, plain_paragraphs, plain_text
 from autograder.render.points import points_text, with_unit
 
-_COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow", "blank": "dim"}
+COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow", "blank": "dim"}
+_SIDES: dict[str, JustifyMethod] = {"l": "left", "c": "center", "r": "right"}
 
 
 def _text(words: str, style: str = "") -> Text:
@@ -34,26 +36,36 @@ def _tree(node: Node) -> Tree:
     return tree
 
 
-def show_blocks(blocks: Iterable[Block], console: Console) -> None:
-    for block in blocks:
-        if isinstance(block, Table):
-            caption = _text(plain_text(block.caption)) if block.caption else None
-            grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, caption=caption, show_header=any(block.header))
-            for cell, side in zip(block.header, block.align.ljust(len(block.header), "c"), strict=False):
-                justify = "left" if side == "l" else "right" if side == "r" else "center"
-                grid.add_column(_text(plain_text(cell)), justify=justify, overflow="fold")  # type: ignore[arg-type]
-            for row in block.rows:
-                grid.add_row(*(_text(plain_text(cell)) for cell in row))
-            console.print(grid)
-        elif isinstance(block, Figure):
-            trees = [panel for panel in block.panels if isinstance(panel, Node)]
-            for tree in trees:
-                console.print(_tree(tree))
-            if len(trees) < len(block.panels):
-                console.print(_text(f"Figure: {block.alt}", "dim"))
-        else:
-            console.print(_text("\n".join(plain_paragraphs(block))))
-        console.print()
+@dataclass
+class Printer(BlockWriter[None]):
+    """Prints blocks, with an empty line after each."""
+
+    console: Console
+
+    def text(self, markdown: str) -> None:
+        self.console.print(_text("\n".join(plain_paragraphs(markdown))), end="\n\n")
+
+    def table(self, table: Table) -> None:
+        caption = _text(plain_text(table.caption)) if table.caption else None
+        grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, caption=caption, show_header=any(table.header))
+        for column, cell in enumerate(table.header):
+            grid.add_column(_text(plain_text(cell)), justify=_SIDES[table.side(column)], overflow="fold")
+        for row in table.rows:
+            grid.add_row(*(_text(plain_text(cell)) for cell in row))
+        self.console.print(grid, "")
+
+    def figure(self, figure: Figure) -> None:
+        trees = [panel for panel in figure.panels if isinstance(panel, Node)]
+        for tree in trees:
+            self.console.print(_tree(tree))
+        if len(trees) < len(figure.panels):
+            self.console.print(_text(f"Figure: {figure.alt}", "dim"))
+        self.console.print()
+
+    def statement_and_conventions(self, shown: ShownProblem) -> None:
+        self.write(shown.statement)
+        if conventions := [*map(plain_text, shown.conventions), *filter(None, [shown.tolerance])]:
+            self.console.print(Text.assemble(("Conventions. ", "bold"), _text(" ".join(conventions))), end="\n\n")
 
 
 def _working(part: ShownPart) -> list[str]:
@@ -84,10 +96,8 @@ def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
     shown = handout.show_problem(problem, solution=solution)
     points = f"  ({with_unit(shown.points)})"
     console.print(_text(f"Problem {shown.number}. {shown.title}", "bold") + _text(points, "not bold dim"), end="\n\n")
-    show_blocks(shown.statement, console)
-    if conventions := [*map(plain_text, shown.conventions), *filter(None, [shown.tolerance])]:
-        console.print(_text("").join([_text("Conventions. ", "bold"), _text(" ".join(conventions))]), end="\n\n")
-    grid = table.Table.grid(padding=(0, 2))
+    Printer(console).statement_and_conventions(shown)
+    grid = Grid.grid(padding=(0, 2))
     grid.add_column(style="bold", no_wrap=True)
     grid.add_column(overflow="fold")
     grid.add_column(style="dim", justify="right", no_wrap=True)
@@ -95,11 +105,11 @@ def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
         worth = f"[{part.worth}]" if part.worth else ""
         grid.add_row(_text(part.label), part_text(part, solution=solution), _text(worth))
     console.print(grid)
-    show_blocks(shown.explanation, console)
+    Printer(console).write(shown.explanation)
 
 
 def show_result(result: Result, console: Console) -> None:
-    grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     grid.add_column("Part", style="bold", no_wrap=True)
     grid.add_column("Answer", overflow="fold", max_width=32)
     grid.add_column("Score", justify="right", no_wrap=True)
@@ -108,7 +118,7 @@ def show_result(result: Result, console: Console) -> None:
         answer = [_text(part.typed)]
         if part.read_as and part.read_as != part.typed.strip():
             answer.append(_text(f"read as {part.read_as}", "dim"))
-        said = [_text(" ".join(verdict(part.status, part.score)), _COLOURS.get(part.status, ""))]
+        said = [_text(" ".join(verdict(part.status, part.score)), COLOURS.get(part.status, ""))]
         said += [_text(part.feedback)] * bool(part.feedback)
         score = f"{points_text(part.score)}/{points_text(part.max_score)}"
         grid.add_row(_text(part.label), _text("\n").join(answer), score, _text("\n").join(said))

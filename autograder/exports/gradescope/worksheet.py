@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from markdown_it.token import Token
 
-from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.blocks import BlockWriter, Table
 from autograder.core.problem.figure import Figure, Node, Plot, Points
 from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope.runtime.results import escape, paragraphs, table
@@ -39,7 +40,7 @@ def worksheet_html(sheet: Sheet) -> str:
 def _problem(problem: ShownProblem) -> str:
     pieces = [f"<h3>Problem {problem.number}. {escape(problem.title)} ({with_unit(problem.points)})</h3>"]
     has_table = any(isinstance(block, Table) for block in problem.statement)
-    pieces += (_block(block, has_table) for block in problem.statement)
+    pieces += _Statement(has_table).write(problem.statement)
     if conventions := [*map(_inline, problem.conventions), *filter(None, [escape(problem.tolerance)])]:
         pieces.append(f"<p><b>Conventions.</b> {' '.join(conventions)}</p>")
     return "".join([*pieces, *map(_part, problem.parts)])
@@ -52,22 +53,30 @@ def _part(part: ShownPart) -> str:
     return html + _list([f"<b>{_inline(option)}</b> {_inline(choice)}" for option, choice in part.choices])
 
 
-def _block(block: Block, has_table: bool) -> str:
-    if isinstance(block, str):
-        return _markdown(block)
-    caption = f"<p><i>{_inline(block.caption)}</i></p>" if block.caption else ""
-    if isinstance(block, Figure):
-        return f"<p><b>Figure.</b> {escape(block.alt)}</p>{_list(list(_details(block, has_table)))}{caption}"
-    return table(list(map(_inline, block.header)), (list(map(_inline, row)) for row in block.rows)) + caption
+@dataclass
+class _Statement(BlockWriter[str]):
+    has_table: bool
+
+    def text(self, markdown: str) -> str:
+        return _markdown(markdown)
+
+    def table(self, block: Table) -> str:
+        header, *rows = (list(map(_inline, row)) for row in (block.header, *block.rows))
+        return table(header, rows) + _caption(block.caption)
+
+    def figure(self, figure: Figure) -> str:
+        """Describe a figure, with what its description may leave to the eye: a tree, or points that no table lists."""
+        details = []
+        for panel in figure.panels:
+            if isinstance(panel, Node):
+                details.append(_tree(panel))
+            elif not self.has_table:
+                details += _plotted_points(panel)
+        return f"<p><b>Figure.</b> {escape(figure.alt)}</p>{_list(details)}{_caption(figure.caption)}"
 
 
-def _details(figure: Figure, has_table: bool) -> Iterator[str]:
-    """What a figure's description may leave to the eye: a tree's tests, and points that no table lists."""
-    for panel in figure.panels:
-        if isinstance(panel, Node):
-            yield _tree(panel)
-        elif not has_table:
-            yield from _plotted_points(panel)
+def _caption(markdown: str) -> str:
+    return f"<p><i>{_inline(markdown)}</i></p>" if markdown else ""
 
 
 def _plotted_points(plot: Plot) -> Iterator[str]:

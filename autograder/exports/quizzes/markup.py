@@ -5,14 +5,15 @@ from __future__ import annotations
 import hashlib
 import html
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 from xml.etree import ElementTree
 
 from markdown_it.renderer import RendererHTML
 
-from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.blocks import Block, BlockWriter, Table
 from autograder.core.problem.figure import Figure, Node, Plot
+from autograder.core.problem.html_table import html_table
 from autograder.core.problem.model import Problem
 from autograder.render.figures import draw
 from autograder.render.figures.shapes import TYPE_SIZE, short
@@ -24,7 +25,8 @@ _DELIMITER = re.compile(r"\\|\$")
 _ESCAPE_IN_WORDS = re.compile(r"\\text(backslash|asciitilde|asciicircum)(?:\{\})?|\\[{}$&#_%]")
 _AS_MATHS = {"backslash": r"\backslash ", "asciitilde": r"{\sim}", "asciicircum": r"\hat{\ }"}
 _ABOUT_PART_MARKS = re.compile("part marks|you earn", re.IGNORECASE)  # a site has its own rules
-_SIDES = {"l": "left", "r": "right"}
+_SIDES = {"l": "left", "c": "center", "r": "right"}
+_TABLE_STYLE = ' style="border-collapse:collapse;border-top:2px solid;border-bottom:2px solid;margin:1em 0"'
 _PIXELS_PER_POINT = 1.6
 _BORDER = 6  # points; an image clips a label that is wider than was estimated
 
@@ -66,7 +68,7 @@ def standalone_svg(panel: Plot | Node, size: float) -> tuple[bytes, int]:
     return _NOT_XML.sub("", source).encode("utf-8"), pixels
 
 
-class Page:
+class Page(BlockWriter[str]):
     """Writes HTML, and gathers in `files` the figures that it refers to."""
 
     def __init__(self, maths: Callable[[str, bool], str], folder: str) -> None:
@@ -86,35 +88,25 @@ class Page:
         return str(self._writer.renderInline(inline_tokens(markdown), PARSER.options, {}))
 
     def blocks(self, blocks: Iterable[Block]) -> str:
-        return "\n".join(map(self._block, blocks))
+        return "\n".join(self.write(blocks))
 
     def statement(self, problem: Problem) -> str:
         conventions = " ".join(self.inline(each) for each in problem.stated if not _ABOUT_PART_MARKS.search(each))
         return self.blocks(problem.statement) + (f"<p><b>Conventions.</b> {conventions}</p>" if conventions else "")
 
-    def _block(self, block: Block) -> str:
-        if isinstance(block, Table):
-            return self._table(block)
-        if isinstance(block, Figure):
-            return self._figure(block)
-        return str(self._writer.render(PARSER.parse(block), PARSER.options, {}))
+    def text(self, markdown: str) -> str:
+        return str(self._writer.render(PARSER.parse(markdown), PARSER.options, {}))
 
-    def _table(self, table: Table) -> str:
-        def row(cells: Sequence[str], tag: str, more: str = "", rule: str = "") -> str:
-            sides = (_SIDES.get(side, "center") for side in table.align.ljust(len(cells)))
-            written = (
-                f'<{tag}{more} style="padding:2px 12px;text-align:{side}{rule}">{self.inline(cell)}</{tag}>'
-                for cell, side in zip(cells, sides, strict=False)
-            )
-            return f"<tr>{''.join(written)}</tr>"
+    def table(self, table: Table) -> str:
+        def styled(tag: str, column: int) -> str:
+            style = f"padding:2px 12px;text-align:{_SIDES[table.side(column)]}"
+            return f' scope="col" style="{style};border-bottom:1px solid"' if tag == "th" else f' style="{style}"'
 
-        caption = f"<caption>{self.inline(table.caption)}</caption>" if table.caption else ""
-        head = row(table.header, "th", ' scope="col"', ";border-bottom:1px solid") if any(table.header) else ""
-        body = "".join(row(cells, "td") for cells in table.rows)
-        style = "border-collapse:collapse;border-top:2px solid;border-bottom:2px solid;margin:1em 0"
-        return f'<table style="{style}">{caption}<thead>{head}</thead><tbody>{body}</tbody></table>'
+        header, *rows = (list(map(self.inline, row)) for row in (table.header, *table.rows))
+        caption = self.inline(table.caption)
+        return html_table(header, rows, caption=caption, attributes=_TABLE_STYLE, cell_attributes=styled)
 
-    def _figure(self, figure: Figure) -> str:
+    def figure(self, figure: Figure) -> str:
         images: list[str] = []
         for panel in figure.panels:
             source, width = standalone_svg(panel, 160 if len(figure.panels) < 3 else 120)
