@@ -168,7 +168,7 @@ class Renderer:
         self, environment: jinja2.Environment, name: str, sheet: Sheet, student: Addressee, solution: bool, **more: Any
     ) -> str:
         last_sheet, shown = self._last_shown.get(solution, (None, None))
-        if last_sheet is not sheet:
+        if last_sheet != sheet:
             shown = show_sheet(sheet, solution=solution)
             self._last_shown[solution] = sheet, shown
         try:
