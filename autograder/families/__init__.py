@@ -1,1 +1,1 @@
-"""The exercises. The module `trees/split_table.py` holds the `FAMILY` named `split-table`."""
+"""The exercises, a file each: `trees/split_table.py` holds the `FAMILY` named `split-table`."""

@@ -11,8 +11,8 @@ from autograder.bank import load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.marking.marker import mark_problem
-from autograder.families.neighbours.drawings import regression_curve
-from autograder.families.neighbours.voronoi import Voronoi
+from autograder.families.neighbours.knn_cv import Voronoi
+from autograder.families.neighbours.knn_regress import regression_curve
 from tests.families.oracles.knn_cv import outcomes
 from tests.families.oracles.neighbours import distances_to, valid_classes, valid_sets
 from tests.families.variants import problem

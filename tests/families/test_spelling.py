@@ -1,8 +1,8 @@
 import pytest
 
+from autograder.authoring.spelling import one_spelling
 from autograder.bank.source import source_of
 from autograder.core.marking.key import key_answers
-from autograder.families.spelling import one_spelling
 
 MIXED = ["−1", "-1.0", "+1", "1"]
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+from autograder.authoring.linalg import Overlap, widest
 from autograder.core.errors import InputError
 from autograder.core.formula.linear_system import inner
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
-from autograder.families.separator import Overlap, widest
 from autograder.solver.working import worked_steps
 from tests.families.variants import problem
 

@@ -2,20 +2,143 @@
 
 from __future__ import annotations
 
-from typing import Any
+from string import ascii_uppercase
+from typing import Any, Literal
 
-from autograder.core.formula.text import tex_text
-from autograder.core.problem.model import Mistake
-from autograder.families.general.fields import LETTERS, NEW_LINE
-from autograder.families.general.questions import Data, Options, Question
-from autograder.solver.family import Family, Fields
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
 
+from autograder.authoring import AuthorError, Dice, Family, Fields, Id, Lesson, Mistake, NotNegative, Template, Text
+from autograder.authoring import Work, check_distinct, tex
+
+
+NEW_LINE = "\\\n"  # in inline Markdown
 _PART_MARKS = {
     "multiple": "Where several may apply, you earn the share of the right options that you pick, less the share of "
     "the wrong ones.",
     "matching": "In matching, part marks start above what one letter, repeated, would get.",
 }
+
+
+class Option(Fields):
+    text: Text
+    right: bool | None = None
+    why: Text  # in the solution
+    feedback: Text | None = None  # plain text, for a student who picks it; else the question's `hint`
+    id: Id | None = None  # names it as a mistake; by default, its place in the list as written
+
+
+class Pair(Fields):
+    item: Text
+    match: Text
+    why: Text
+
+
+class Question(Fields):
+    id: Id
+    kind: Literal["single", "multiple", "matching"] | None = None
+    prompt: Text
+    hint: Text | None = None  # plain text, for any wrong answer
+    weight: NotNegative | None = None
+    shuffle: bool | None = None
+    options: list[Option] | None = Field(default=None, min_length=2, max_length=len(ascii_uppercase))
+    pairs: list[Pair] | None = Field(default=None, min_length=2, max_length=len(ascii_uppercase))
+    matches: list[Text] | None = Field(
+        default=None, max_length=len(ascii_uppercase)
+    )  # the lettered list, with any spare
+
+    @property
+    def form(self) -> str:
+        return self.kind or ("matching" if self.pairs else "single")
+
+    @property
+    def lettered(self) -> list[str]:
+        if self.options:
+            return [option.text for option in self.options]
+        # Sorted, since the order of the pairs is the answer.
+        return self.matches or sorted({pair.match for pair in self.pairs or ()})
+
+    @model_validator(mode="after")
+    def _has_one_answer(self) -> Question:
+        if self.form == "matching":
+            self._check_pairs()
+        else:
+            self._check_options()
+        check_distinct("the option", self.lettered)
+        return self
+
+    def _check_pairs(self) -> None:
+        if not self.pairs or self.options:
+            raise ValueError("a matching question has pairs, and no options")
+        check_distinct("the item", (pair.item for pair in self.pairs))
+        if len({pair.match for pair in self.pairs}) < 2:
+            raise ValueError("every item has the same match. Give at least two different ones")
+        for pair in self.pairs:
+            if pair.match not in self.lettered:
+                raise ValueError(f"{pair.match!r} is not in matches. Add it there, spelt the same")
+
+    def _check_options(self) -> None:
+        if not self.options or self.pairs or self.matches:
+            raise ValueError("a single-choice or multiple-choice question has options, and no pairs or matches")
+        right = sum(bool(option.right) for option in self.options)
+        if not right:
+            raise ValueError("no option is right. Add right = true to one")
+        if right > 1 and self.form == "single":
+            raise ValueError(f'{right} options are right. Keep one, or set kind = "multiple"')
+        if right == len(self.options):
+            raise ValueError("every option is right, so ticking them all would pay. Add a wrong one")
+        check_distinct("the option id", (option.id or "" for option in self.named_options()))
+
+    def named_options(self) -> list[Option]:
+        listed = enumerate(self.options or (), 1)
+        return [option.model_copy(update={"id": option.id or str(number)}) for number, option in listed]
+
+    def shuffled(self, dice: Dice) -> Question:
+        if self.shuffle is False:
+            return self
+        if self.pairs:
+            return self.model_copy(update={"pairs": dice.shuffled(self.pairs), "matches": dice.shuffled(self.lettered)})
+        return self.model_copy(update={"options": dice.shuffled(self.named_options())})
+
+
+class Options(Lesson):
+    questions: int | None = Field(default=None, ge=1)
+    take: list[Id] | None = Field(default=None, min_length=1)
+
+
+class Data(Template):
+    shuffle: bool = True
+    questions: list[Question] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_distinct_ids(self) -> Data:
+        check_distinct("the question", (question.id for question in self.questions))
+        return self
+
+    @property
+    def random(self) -> bool:
+        return self.shuffle
+
+    def drawn(self, dice: Dice, options: Options, conventions: Fields) -> Data:
+        questions = [question.shuffled(dice) for question in self._chosen(dice, options)]
+        return self.model_copy(update={"shuffle": False, "questions": questions})
+
+    def _chosen(self, dice: Dice, options: Options) -> list[Question]:
+        if options.take:
+            pool = {question.id: question for question in self.questions}
+            for name in options.take:
+                if name not in pool:
+                    raise AuthorError(f"draw.take: there is no question {name!r}. They are: {', '.join(pool)}.")
+            return [pool[name] for name in dict.fromkeys(options.take)]
+        count, size = options.questions or len(self.questions), len(self.questions)
+        if count > size:
+            raise AuthorError(f"draw.questions: there are only {size} to draw from. Ask for that many or fewer.")
+        if count == size:
+            return self.questions
+        # Every sheet has as many single-choice questions, which are the quick ones.
+        singles = [question for question in self.questions if question.form == "single"]
+        others = [question for question in self.questions if question.form != "single"]
+        quick = options.sized(min(count, len(singles)), round(count * len(singles) / size), max(0, count - len(others)))
+        return dice.sample(singles, quick) + dice.sample(others, count - quick)
 
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
@@ -27,14 +150,14 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         work.step(
             question.id,
             weight=1 if question.weight is None else question.weight,
-            options=list(LETTERS[: len(question.lettered)]),
+            options=list(ascii_uppercase[: len(question.lettered)]),
             choices=question.lettered,
             **step,
         )
 
 
 def _choosing(question: Question) -> dict[str, Any]:
-    options = dict(zip(LETTERS, question.named_options(), strict=False))
+    options = dict(zip(ascii_uppercase, question.named_options(), strict=False))
     right = [letter for letter, option in options.items() if option.right]
     wrong = {
         Mistake(f"{question.id}.{option.id}", option.feedback or question.hint or "That option does not hold."): letter
@@ -44,7 +167,7 @@ def _choosing(question: Question) -> dict[str, Any]:
     why = NEW_LINE.join(
         f"**{letter} is {'right' if option.right else 'wrong'}.** {option.why}" for letter, option in options.items()
     )
-    step = {"prompt": question.prompt, "why": why, "tex": tex_text(", ".join(right))}
+    step = {"prompt": question.prompt, "why": why, "tex": tex.text(", ".join(right))}
     if question.form == "single":
         return step | {"formula": right[0], "kind": "choice", "mistakes": wrong}
     extras = {mistake: frozenset([*right, letter]) for mistake, letter in wrong.items()}
@@ -53,13 +176,13 @@ def _choosing(question: Question) -> dict[str, Any]:
 
 def _matching(question: Question) -> dict[str, Any]:
     pairs = dict(enumerate(question.pairs or (), 1))
-    key = {number: LETTERS[question.lettered.index(pair.match)] for number, pair in pairs.items()}
+    key = {number: ascii_uppercase[question.lettered.index(pair.match)] for number, pair in pairs.items()}
     return {
         "formula": list(key.values()),
         "kind": "matching",
         "prompt": NEW_LINE.join([question.prompt, *(f"**{number}.** {pair.item}" for number, pair in pairs.items())]),
         "why": NEW_LINE.join(f"**{number} goes with {key[number]}.** {pair.why}" for number, pair in pairs.items()),
-        "tex": tex_text(", ".join(key.values())),
+        "tex": tex.text(", ".join(key.values())),
         "variables": list(map(str, pairs)),
         "advice": question.hint or "",
     }

@@ -1,49 +1,45 @@
 """Classify a point by the vote of its k nearest neighbours."""
 
-from __future__ import annotations
-
+import math
 from collections import Counter
+from collections.abc import Sequence
 from itertools import pairwise, product
 from typing import Literal
 
 from pydantic import Field
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import any_of, given, named
-from autograder.core.formula.text import listing, literal
-from autograder.core.formula.tree import Expr, call
-from autograder.families.neighbours import search
-from autograder.families.neighbours.drawings import class_scatter, neighbourhoods
-from autograder.families.neighbours.voting import SHAPES, Labels, Voting, classes_of, state_vote, tie_advice
-from autograder.families.points import point_tex, points_table
-from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Lesson, Redraw
-from autograder.solver.work import Work
+from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Work
+from autograder.authoring import algorithms, any_of, given, listing, literal, named, plots, points_table, tex
+from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, Queried, Voting, check_room
+from autograder.families.neighbours.shared import class_plot, class_scatter, counts_tex, distance_steps, is_clear_cut
+from autograder.families.neighbours.shared import neighbours_step, remoteness, state_search, state_vote, tie_advice
+
 
 FAIR_CLASS = 3  # points
+_STROKES: tuple[Literal["solid", "dashed", "dotted"], ...] = ("solid", "dashed", "dotted")
 
 
-class Data(search.Queried):
+class Data(Queried):
     y: Labels
 
 
 class Options(Lesson):
     points: int | None = Field(None, ge=4, le=15)
     classes: int | None = Field(None, ge=2, le=4)
-    k: search.Counts | None = None
+    k: Counts | None = None
     goal: Literal["flip", "tied-vote"] | None = None
 
 
 def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
-    """Labels are dealt to the places in the ranking first, since they alone decide the votes."""
+    """Draw points round a query. Labels are dealt to the places in the ranking first, since they decide the votes."""
     usual = {"flip": [3, 5], "tied-vote": [3, 4], None: options.sized([1, 3], [3, 5], [1, 3, 5])}
     counts = options.k or usual[options.goal]
     points = options.points or max(options.sized(5, 7, 9), min(max(counts) + 1, 15))
-    search.check_room(counts, points)
+    check_room(counts, points)
     if options.goal == "tied-vote" and conventions.ties == "any":
-        raise InputError('draw: goal = "tied-vote" needs a rule to apply. Set ties = "nearest" under [conventions].')
+        raise AuthorError('draw: goal = "tied-vote" needs a rule to apply. Set ties = "nearest" under [conventions].')
     if options.goal == "flip" and len(counts) < 2:
-        raise InputError('draw: goal = "flip" needs two values of k, such as k = [3, 5].')
+        raise AuthorError('draw: goal = "flip" needs two values of k, such as k = [3, 5].')
 
     classes = SHAPES[: options.classes or options.sized(2, 2, 3)]
     dealt = [*classes] * _smallest_class(points, len(classes), max(counts))
@@ -61,16 +57,16 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
 
     query = [dice.integer(4, 7), dice.integer(4, 7)]
     around = [(query[0] + a, query[1] + b) for a, b in product(range(-4, 5), repeat=2) if a or b]
-    x = sorted(dice.sample(around, points), key=lambda point: search.remoteness(point, query, conventions.distance))
-    distances = [search.remoteness(point, query, conventions.distance) for point in x]
-    if not search.is_clear_cut(distances, [*counts, 1, 2] if tied else counts):
+    x = sorted(dice.sample(around, points), key=lambda point: remoteness(point, query, conventions.distance))
+    distances = [remoteness(point, query, conventions.distance) for point in x]
+    if not is_clear_cut(distances, [*counts, 1, 2] if tied else counts):
         raise Redraw
     rows = dice.shuffled(range(points))
     return Data.model_validate({"x": [x[i] for i in rows], "y": [labels[i] for i in rows], "query": query, "k": counts})
 
 
 def _smallest_class(points: int, classes: int, k: int) -> int:
-    """A class of one or two can hardly win a vote, which gives the predictions away. But some class must win."""
+    """The fewest points for a class. A tiny one can hardly win, which gives the answer away; but one must win."""
     for size in range(min(FAIR_CLASS, points // classes), 1, -1):
         votes = min(k, points - size * (classes - 1))
         if k - votes <= (classes - 1) * (votes - 1):
@@ -84,20 +80,21 @@ def ask(data: Data, conventions: Voting) -> list[str]:
 
 def solve(data: Data, conventions: Voting, work: Work) -> None:
     _introduce(data, conventions, work)
-    distances = search.distance_steps(data, conventions.distance, work)
+    distances = distance_steps(data, conventions.distance, work)
     tie_break = (distances, conventions.distance_ties) if conventions.ties == "nearest" else ()
     for k in data.k:
-        neighbours = search.neighbours_step(k, distances, data, conventions, work)
-        votes = [call("vote", each, given(data.y), *tie_break) for each in neighbours]
+        neighbours = neighbours_step(k, distances, data, conventions, work)
+        votes = [algorithms.vote(each, given(data.y), *tie_break) for each in neighbours]
+        winner = any_of(named(rf"\text{{the commonest class in }} N_{{{k}}}", votes[0]), *votes[1:])
         work.step(
             f"predict.{k}",
-            any_of(named(rf"\text{{the commonest class in }} N_{{{k}}}", votes[0]), *votes[1:]),
+            winner,
             symbol=rf"\hat{{y}}_{{{k}}}",
             prompt=f"The query's class with $k = {k}$",
             why=_count_of_votes(neighbours[0], data, conventions, work),
-            options=classes_of(data.y),
+            options=sorted(set(data.y)),
         )
-        if len(winners := work.valid[f"predict.{k}"]) > 1 and work.asks(f"predict.{k}"):
+        if len(winners := work.values(winner)) > 1 and work.asks(f"predict.{k}"):
             work.warn(f"With k = {k} a tie makes {listing(winners)} right. {tie_advice(conventions)}")
     if data.features == 2:
         work.explain(neighbourhoods(data, data.y, conventions.distance))
@@ -114,13 +111,32 @@ def _count_of_votes(neighbours: Expr, data: Data, conventions: Voting, work: Wor
 def _introduce(data: Data, conventions: Voting, work: Work) -> None:
     work.say(
         "Classify a new point by a vote among its nearest neighbours in the data below.",
-        rf"The query is $\mathbf{{q}} = {point_tex(data.query)}$. Use {search.counts_tex(data.k)}.",
+        rf"The query is $\mathbf{{q}} = {tex.point(data.query)}$. Use {counts_tex(data.k)}.",
         points_table(data.x, {"class": list(map(literal, data.y))}),
     )
     if data.features == 2:
         work.say(class_scatter(data.x, data.y, data.query))
-    search.state_search(conventions, data.features, work)
+    state_search(conventions, data.features, work)
     state_vote(conventions, data.y, work)
+
+
+def neighbourhoods(data: Queried, labels: Sequence[str], metric: Metric) -> Figure:
+    """A ring for each k, halfway between the last neighbour and the next point."""
+    ranked = sorted(float(remoteness(point, data.query, metric)) for point in data.x)
+    distances = [math.sqrt(each) if metric == "euclidean" else each for each in ranked]
+    distances.append(distances[-1] * 1.2)
+    (x, y), plot = plots.plane(data.query), class_plot(data.x, labels, data.query)
+    rings: list[Mark] = []
+    reach = 0.0
+    for index, k in enumerate(sorted(data.k)):
+        reach, stroke, legend = (distances[k - 1] + distances[k]) / 2, _STROKES[index % 3], f"$k = {k}$"
+        diamond = ((x + reach, y), (x, y + reach), (x - reach, y), (x, y - reach), (x + reach, y))
+        rings.append(
+            Circle((x, y), reach, stroke, legend) if metric == "euclidean" else Polyline(diamond, stroke, legend)
+        )
+    alt = "The points, with a ring around the query that holds the nearest k, for each k."
+    corners = [(x - reach, y - reach), (x + reach, y + reach)]  # of the last ring, which is the widest
+    return Figure((plots.around([*data.x, *corners], [*plot.marks, *rings]),), alt)
 
 
 FAMILY = Family("Classifying by nearest neighbours", Data, Voting, Options, draw, solve, ask)

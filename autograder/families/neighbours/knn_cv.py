@@ -1,25 +1,21 @@
 """Choose k by cross-validation, with given folds or leaving one point out."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise, product
+from typing import Annotated, Literal, Self
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import any_of, argmax, argmin, mean, named, set_of, total
-from autograder.core.formula.text import listing, literal
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.problem.blocks import Table
-from autograder.core.problem.model import Mistake
-from autograder.families.neighbours import search
-from autograder.families.neighbours.cv_data import Data, Options, draw
-from autograder.families.neighbours.drawings import class_scatter, decision_regions
-from autograder.families.neighbours.folds import Trial, doubtful, missed, trials
-from autograder.families.neighbours.voting import Voting, state_vote, tie_advice
-from autograder.families.points import point_numbers, points_table
-from autograder.solver.family import Family
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Figure, Lesson, Like, Mistake, Point
+from autograder.authoring import Polyline, Redraw, Region, Table, Undefined, Work, algorithms, any_of, argmax, argmin
+from autograder.authoring import listing, literal, mean, named, plots, point_numbers, points_table, set_of, total
+from autograder.families.neighbours.shared import SHAPES, Coordinates, Counts, Labels, Metric, PointRows, Voting
+from autograder.families.neighbours.shared import check_room, class_plot, class_scatter, counts_tex, remoteness
+from autograder.families.neighbours.shared import series_order, state_search, state_vote, tie_advice
 
 NOT_HELD_OUT = Mistake("not-held-out", "A point may not vote on itself, nor may the rest of its fold.", occasional=True)
 ACCURACY = Mistake("accuracy", "That is the share classified correctly. The error counts the others.", occasional=True)
@@ -32,6 +28,133 @@ HIGHEST = Mistake("highest-error", "That k has the highest error. Cross-validati
 MOST_DOUBTFUL = 10
 # A Manhattan boundary is found box by box, on a grid through every point.
 MOST_DRAWN_BY_BOXES = 30
+Polygon = tuple[Point, ...]
+Range = tuple[float, float]
+
+
+class Data(Dataset):
+    y: Labels
+    k: Counts
+    folds: list[Annotated[list[Annotated[int, Field(strict=True)]], Field(min_length=1)]] | None = None
+
+    @property
+    def held_out(self) -> list[list[int]]:
+        return self.folds or [[row] for row in range(1, len(self.x) + 1)]
+
+    @model_validator(mode="after")
+    def _folds_share_out_the_rows(self) -> Self:
+        rows, listed = range(1, len(self.x) + 1), Counter(row for fold in self.held_out for row in fold)
+        for faulty, fault in (
+            ([row for row in listed if row not in rows], f"is not in x, whose rows count from 1 to {len(rows)}"),
+            ([row for row in rows if listed[row] > 1], "is listed twice"),
+            ([row for row in rows if not listed[row]], "is in no fold"),
+        ):
+            if faulty:
+                raise ValueError(f"folds: row {faulty[0]} {fault}. Put each row in exactly one fold")
+        if len(self.held_out) < 2 or self.folds == []:
+            raise ValueError("cross-validation needs at least two folds. With no `folds`, each point is one")
+        if max(self.k) > (left := len(rows) - max(map(len, self.held_out))):
+            raise ValueError(f"k = {max(self.k)} is more than the {left} points left when a fold is held out. Lower k")
+        return self
+
+
+class Options(Lesson):
+    points: int | None = Field(None, ge=5, le=15)
+    folds: Annotated[int, Field(ge=2, le=5)] | Literal["leave-one-out"] = 3
+    k: Counts | None = None
+    goal: Literal["overfit"] | None = None
+
+
+def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
+    """Draw two classes on either side of a line, with some labels swapped so that there are errors to find."""
+    counts = options.k or options.sized([1, 3], [1, 3], [1, 3, 5])
+    alone = options.folds == "leave-one-out"
+    points = options.points or (options.sized(6, 7, 9) if alone else options.sized(6, 9, 12))
+    size = points if isinstance(options.folds, str) else options.folds
+    folds = [list(range(points * fold // size + 1, points * (fold + 1) // size + 1)) for fold in range(size)]
+    check_room(counts, points - max(map(len, folds)))
+    if options.goal and (len(counts) < 2 or 1 not in counts):
+        raise AuthorError('draw: goal = "overfit" needs k = 1 and a larger k, such as k = [1, 3].')
+
+    x = dice.sample(product(range(10), repeat=2), points)
+    across, up = dice.choice([(1, 0), (0, 1), (1, 1), (1, -1)])
+    order, first = sorted(x, key=lambda point: across * point[0] + up * point[1]), dice.integer(0, 1)
+    swapped = dice.sample(x, 1 + points // 8)
+    y = [SHAPES[((2 * order.index(point) < points) + first + (point in swapped)) % 2] for point in x]
+    if min(map(y.count, SHAPES[:2])) < points // 3:
+        raise Redraw
+    held_out = trials(x, y, folds, counts, conventions)
+    wrong = {k: missed(held_out, k) for k in counts}
+    errors = {k: sum(Fraction(len(wrong[k] & set(fold)), len(fold)) for fold in folds) for k in counts}
+    if any(doubtful(held_out, k) for k in counts):
+        raise Redraw('no tie that changes a class (an even k needs ties = "nearest")')
+    if not all(0 < len(wrong[k]) <= 2 * points // 3 for k in counts):
+        raise Redraw("some errors for each k")
+    if list(errors.values()).count(min(errors.values())) > 1:
+        raise Redraw("one best k")
+    if options.goal and errors[1] == min(errors.values()):
+        raise Redraw("a larger k that beats k = 1")
+    if not alone and sum(not wrong[k] & set(fold) for k in counts for fold in folds) > len(counts) * size // 3:
+        raise Redraw("errors in most folds")
+    return Data.model_validate({"x": x, "y": y, "k": counts, "folds": None if alone else folds})
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One held-out point. Rows count from 1."""
+
+    row: int
+    fold: int
+    label: str
+    neighbours: list[int]  # nearest first
+    classes: dict[int, tuple[str, ...]]  # by k: every class that a valid tie-break gives, the key's first
+
+
+def trials(
+    x: Sequence[Coordinates],
+    y: Sequence[str],
+    folds: Sequence[Sequence[int]],
+    counts: Sequence[int],
+    voting: Voting,
+    hold_out: bool = True,
+) -> list[Trial]:
+    found = []
+    for number, fold in enumerate(folds, 1):
+        training = [row for row in range(1, len(x) + 1) if row not in fold or not hold_out]
+        for row in fold:
+            ranked = sorted((remoteness(x[row - 1], x[other - 1], voting.distance), other) for other in training)
+            labelled = [(distance, y[other - 1]) for distance, other in ranked]
+            try:
+                classes = {k: _classes(labelled, k, voting) for k in counts}
+            except Undefined as reason:
+                raise AuthorError(f"data: around point {row}, {reason}.") from None
+            found.append(Trial(row, number, y[row - 1], [other for _, other in ranked[: max(counts)]], classes))
+    return found
+
+
+def _classes(ranked: Sequence[tuple[int, str]], k: int, voting: Voting) -> tuple[str, ...]:
+    """Every class that can win the vote. Of tied points of one class, only as many are tried as there is room for."""
+    last = ranked[k - 1][0]
+    kept = [point for point in ranked[:k] if point[0] < last]
+    room, seen = k - len(kept), Counter[str]()
+    for distance, label in ranked[len(kept) :]:
+        if distance > last:
+            break
+        seen[label] += 1
+        if seen[label] <= room:
+            kept.append((distance, label))
+    distances, labels = zip(*kept, strict=True)
+    return algorithms.winning_classes(k, distances, labels, voting.distance_ties, voting.ties == "nearest")
+
+
+def missed(held_out: Sequence[Trial], k: int) -> frozenset[int]:
+    """The points that the key's tie-breaks get wrong."""
+    return frozenset(trial.row for trial in held_out if trial.classes[k][0] != trial.label)
+
+
+def doubtful(held_out: Sequence[Trial], k: int) -> frozenset[int]:
+    """The points that one valid tie-break gets right and another wrong."""
+    return frozenset(trial.row for trial in held_out if len(trial.classes[k]) > 1 and trial.label in trial.classes[k])
 
 
 def ask(data: Data, conventions: Voting) -> list[str]:
@@ -48,13 +171,12 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
     # Where a point's own vote always saves it, that mistake cannot be told from a sheet of zeros.
     leaks = {k: missed(kept_in, k) for k in data.k} if any(missed(kept_in, k) for k in data.k) else {}
 
-    errors = {}
+    errors, ranges = {}, {}
     for k in data.k:
         wrong, unsure = missed(held_out, k), doubtful(held_out, k)
         own = _missed_step(k, wrong, unsure, leaks.get(k), conventions, work)
-        errors[str(k)] = _error_steps(k, own, wrong - unsure, unsure, data, work)
+        errors[str(k)], ranges[str(k)] = _error_steps(k, own, wrong - unsure, unsure, data, work)
 
-    ranges = {k: work.valid[f"error.{k}"] for k in errors}
     could_win = [k for k in errors if min(ranges[k]) <= min(map(max, ranges.values()))]
     by_tie_break = [k for k in could_win if k not in work.values(argmin(errors))]
     work.step(
@@ -81,7 +203,7 @@ def _missed_step(
     if unsure:
         tie = f"ties decide whether {point_numbers(sorted(unsure))}"
         if len(unsure) > MOST_DOUBTFUL:
-            raise InputError(f"data: with k = {k}, {tie} are missed, which is too many. {tie_advice(voting)}")
+            raise AuthorError(f"data: with k = {k}, {tie} are missed, which is too many. {tie_advice(voting)}")
         work.warn(f"With k = {k}, {tie} will be missed, so several errors are right. {tie_advice(voting)}")
     subsets = (chosen for size in range(len(unsure) + 1) for chosen in combinations(sorted(unsure), size))
     valid = [set_of(sorted(wrong.symmetric_difference(chosen))) for chosen in subsets]
@@ -96,12 +218,14 @@ def _missed_step(
     )
 
 
-def _error_steps(k: int, own: Expr, sure: frozenset[int], unsure: frozenset[int], data: Data, work: Work) -> Expr:
-    """Each error follows from the student's own set. Where ties matter, any that they allow is right too."""
+def _error_steps(
+    k: int, own: Expr, sure: frozenset[int], unsure: frozenset[int], data: Data, work: Work
+) -> tuple[Expr, list[Fraction]]:
+    """The error for one k, which follows from the student's own set, and every value of it that the ties allow."""
     folds, errors, shares = data.held_out, [], []
     sums = {Fraction(0)}
     for number, fold in enumerate(folds, 1):
-        count = call("overlap", own, frozenset(fold))
+        count = algorithms.overlap(own, frozenset(fold))
         least, spare = len(sure & set(fold)), len(unsure & set(fold))
         allowed = [Fraction(least + more, len(fold)) for more in range(spare + 1)]
         sums = {so_far + share for so_far in sums for share in allowed}
@@ -122,14 +246,16 @@ def _error_steps(k: int, own: Expr, sure: frozenset[int], unsure: frozenset[int]
     if len(set(map(len, folds))) > 1:
         mistakes[POOLED] = total(len(fold) * error for fold, error in zip(folds, errors, strict=True)) / len(data.x)
     average = mean(errors) if data.folds else named(rf"\frac{{|M_{{{k}}}|}}{{n}}", mean(errors))
-    return work.step(
+    formula = any_of(average, *(each / len(folds) for each in sorted(sums) if unsure))
+    error = work.step(
         f"error.{k}",
-        any_of(average, *(each / len(folds) for each in sorted(sums) if unsure)),
+        formula,
         symbol=f"E_{{{k}}}",
         prompt=f"$E_{{{k}}}$, the cross-validation error with $k = {k}$",
         why="Every fold counts equally.",
         mistakes=mistakes,
     )
+    return error, work.values(formula)
 
 
 def _table_of_trials(held_out: Sequence[Trial], data: Data) -> Table:
@@ -162,15 +288,101 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
     )
     work.say(
         "Judge a nearest-neighbour classifier by cross-validation on the data below.",
-        f"Hold out {held} in turn, and classify it from the other points. Use {search.counts_tex(data.k)}."
+        f"Hold out {held} in turn, and classify it from the other points. Use {counts_tex(data.k)}."
         + sketch * _has_boundary(data, conventions),
         points_table(data.x, columns),
     )
     if data.features == 2:
         work.say(class_scatter(data.x, data.y))
-    search.state_search(conventions, data.features, work)
+    state_search(conventions, data.features, work)
     state_vote(conventions, data.y, work)
     work.state("A fold's error is the share of it that is misclassified. The cross-validation error is their mean.")
+
+
+def decision_regions(x: PointRows, labels: Sequence[str], metric: Metric) -> Figure:
+    plot = class_plot(x, labels, None)
+    # The cells reach past the axes, which a narrow plot widens.
+    room = max(high - low for low, high in (plot.x_range, plot.y_range))
+    across, up = ((low - room, high + room) for low, high in (plot.x_range, plot.y_range))
+    cells, order = Voronoi(list(map(plots.plane, x)), metric, across, up), series_order(labels)
+    shades = [Region(corners, order.index(labels[index])) for index, corners in cells.cells]
+    edges = [Polyline(edge, legend="boundary") for edge in cells.boundary(labels)]
+    return Figure(
+        (replace(plot, marks=(*shades, *plot.marks, *edges)),),
+        "The plane, shaded by the class of the nearest point, with the boundary between the classes.",
+        "The decision boundary for $k = 1$: on it, the nearest points of two classes are equally far.",
+    )
+
+
+class Voronoi:
+    """The regions of a 1-NN classifier. Half-planes cut each out, since the difference of two distances is linear.
+
+    That is so everywhere for squared Euclidean distance, and for Manhattan distance inside each box of the grid
+    through the points. Where two points are equally near over a whole box, the earlier one takes it.
+    """
+
+    def __init__(self, points: Sequence[Point], metric: Metric, across: Range, up: Range) -> None:
+        self._points, self._power = points, 2 if metric == "euclidean" else 1
+        self._size = max(across[1] - across[0], up[1] - up[0])
+        self._noise = 1e-11 * self._size**self._power
+        cuts = points if metric == "manhattan" else ()
+        xs, ys = sorted({*across, *(x for x, _ in cuts)}), sorted({*up, *(y for _, y in cuts)})
+        self.cells = [
+            cell
+            for (left, right), (low, high) in product(pairwise(xs), pairwise(ys))
+            for cell in self._cells_in(((left, low), (right, low), (right, high), (left, high)))
+        ]
+
+    def _distance(self, index: int, at: Point) -> float:
+        x, y = self._points[index]
+        return abs(at[0] - x) ** self._power + abs(at[1] - y) ** self._power
+
+    def _cells_in(self, box: Polygon) -> Iterator[tuple[int, Polygon]]:
+        corners = [[self._distance(index, corner) for corner in box] for index in range(len(self._points))]
+        best = min(corners, key=sum)
+        rivals = [
+            index
+            for index, own in enumerate(corners)
+            if any(a <= b + self._noise for a, b in zip(own, best, strict=True))
+        ]
+        for index in rivals:
+            cell = box
+            for rival in rivals:
+                if cell and rival != index:
+                    cell = self._nearer_part(cell, index, rival)
+            if len(cell) > 2:
+                yield index, cell
+
+    def _nearer_part(self, cell: Polygon, index: int, rival: int) -> Polygon:
+        leads = [self._distance(rival, corner) - self._distance(index, corner) for corner in cell]
+        leads = [lead if abs(lead) > self._noise else 0 for lead in leads]
+        if not any(leads):
+            return cell if index < rival else ()
+        kept = []
+        for (a, lead), (b, next_lead) in pairwise(zip((*cell, cell[0]), (*leads, leads[0]), strict=True)):
+            if lead >= 0:
+                kept.append(a)
+            if lead * next_lead < 0:
+                share = lead / (lead - next_lead)
+                kept.append((a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])))
+        return tuple(kept)
+
+    def _owner(self, at: Point) -> int:
+        distances = [self._distance(index, at) for index in range(len(self._points))]
+        least = min(distances) + self._noise
+        return next(index for index, distance in enumerate(distances) if distance <= least)
+
+    def boundary(self, labels: Sequence[str]) -> list[tuple[Point, Point]]:
+        """The edges that have one class on one side and another on the other."""
+        edges: dict[tuple[float, ...], tuple[Point, Point]] = {}
+        for _, cell in self.cells:
+            for a, b in pairwise((*cell, cell[0])):
+                if (length := math.dist(a, b)) > 1e-6 * self._size:
+                    x, y, nudge = (a[0] + b[0]) / 2, (a[1] + b[1]) / 2, 1e-6 * self._size / length
+                    dx, dy = (b[1] - a[1]) * nudge, (a[0] - b[0]) * nudge
+                    if labels[self._owner((x + dx, y + dy))] != labels[self._owner((x - dx, y - dy))]:
+                        edges.setdefault((round(x / self._size, 7), round(y / self._size, 7)), (a, b))
+        return list(edges.values())
 
 
 FAMILY = Family("Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask)

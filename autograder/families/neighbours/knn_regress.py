@@ -1,22 +1,17 @@
 """Predict a number from the targets of the k nearest neighbours."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Literal
 
 from pydantic import Field
 
-from autograder.core.formula.arithmetic import FAST
-from autograder.core.formula.build import any_of, given, named, total, when
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.problem.model import Mistake
-from autograder.families.neighbours import search
-from autograder.families.neighbours.drawings import regression_curves, target_scatters
-from autograder.families.points import maths, point_tex, points_table
-from autograder.solver.dice import Dice
-from autograder.solver.family import Exact, Family, Lesson, Redraw
-from autograder.solver.work import Work
+from autograder.authoring import Dice, Exact, Expr, Family, Figure, Lesson, Like, Line, Mistake, Number, Plot, Point
+from autograder.authoring import Points, Polyline, Redraw, Work, algorithms, any_of, constant, earlier, given, maths
+from autograder.authoring import named, plots, points_table, tex, total, when
+from autograder.families.neighbours.shared import Counts, Queried, Search, check_room, counts_tex, distance_steps
+from autograder.families.neighbours.shared import is_clear_cut, neighbours_step, remoteness, state_search
 
 NOT_AVERAGED = Mistake("not-averaged", "You added the neighbours' targets. The prediction is their mean.")
 WEIGHTED = Mistake("weighted", "You weighted by distance, but here every neighbour counts the same.", occasional=True)
@@ -27,26 +22,29 @@ BY_DISTANCE = Mistake(
 NOT_NORMALISED = Mistake("not-normalised", "Divide the weighted sum by the sum of the weights.")
 AVERAGED_X = Mistake("averaged-x", "You used the neighbours' positions. Predict from their targets.", occasional=True)
 
+_PANELS_IN_A_ROW = 3
+_SAMPLES = 24
 
-class Data(search.Queried):
+
+class Data(Queried):
     y: list[Exact]
 
 
-class Conventions(search.Search):
+class Conventions(Search):
     weights: Literal["uniform", "distance"] = "uniform"
 
 
 class Options(Lesson):
     points: int | None = Field(None, ge=4, le=12)
     features: int = Field(1, ge=1, le=3)
-    k: search.Counts | None = None
+    k: Counts | None = None
     goal: Literal["on-a-point"] | None = None
 
 
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     counts = options.k or options.sized([1, 2], [1, 2, 3], [2, 3, 4])
     points = options.points or max(options.sized(5, 6, 8), min(max(counts) + 1, 12))
-    search.check_room(counts, points)
+    check_room(counts, points)
     if options.features == 1:
         x = [[each] for each in sorted(dice.sample(range(2 * points + 1), points))]
         parts = 2 if options.calculator and options.difficulty != "easy" else 1
@@ -56,8 +54,8 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         query = [Fraction(dice.integer(1, 6)) for _ in range(options.features)]
     if options.goal == "on-a-point":
         query = list(map(Fraction, dice.choice(x)))
-    distances = [search.remoteness(point, query, conventions.distance) for point in x]
-    if distances.count(0) != (options.goal == "on-a-point") or not search.is_clear_cut(distances, counts):
+    distances = [remoteness(point, query, conventions.distance) for point in x]
+    if distances.count(0) != (options.goal == "on-a-point") or not is_clear_cut(distances, counts):
         raise Redraw
     if len(set(map(tuple, x))) < points:
         raise Redraw
@@ -71,30 +69,30 @@ def ask(data: Data, conventions: Conventions) -> list[str]:
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
     _introduce(data, conventions, work)
     weighted, y = conventions.weights == "distance", given(data.y)
-    distances = search.distance_steps(data, conventions.distance, work, as_weights=weighted)
+    distances = distance_steps(data, conventions.distance, work, as_weights=weighted)
     weighting = (distances, -1) if weighted else ()
     # A student may write each weight down to three decimals, so the weights are a step that can be rounded.
     weights = work.aside("weights", [when(distance > 0, distance**-1, 0) for distance in distances])
     for k in data.k:
-        neighbours = search.neighbours_step(k, distances, data, conventions, work)
-        means = [call("average", each, y, *weighting) for each in neighbours]
+        neighbours = neighbours_step(k, distances, data, conventions, work)
+        means = [algorithms.average(each, y, *weighting) for each in neighbours]
         rows = sorted(int(row) - 1 for row in work.value(neighbours[0]))
         on_a_point = any(data.x[row] == data.query for row in rows)
 
         valid = work.values(means[-1])
         if k > 1 and weighted and not on_a_point:
-            means.append(call("average", neighbours[0], y, weights, 1))
+            means.append(algorithms.average(neighbours[0], y, weights, 1))
 
         mistakes: dict[Mistake, Like] = {}
         if k > 1 and weighted:
-            mistakes[UNWEIGHTED] = call("average", neighbours[0], y)
+            mistakes[UNWEIGHTED] = algorithms.average(neighbours[0], y)
             if not on_a_point:
-                mistakes[BY_DISTANCE] = call("average", neighbours[0], y, distances, 1)
+                mistakes[BY_DISTANCE] = algorithms.average(neighbours[0], y, distances, 1)
                 mistakes[NOT_NORMALISED] = total(given(data.y[row]) / distances[row] for row in rows)
         elif k > 1:
-            mistakes = {NOT_AVERAGED: k * means[0], WEIGHTED: call("average", neighbours[0], y, distances, -1)}
+            mistakes = {NOT_AVERAGED: k * means[0], WEIGHTED: algorithms.average(neighbours[0], y, distances, -1)}
         if data.features == 1:
-            mistakes[AVERAGED_X] = call("average", neighbours[0], [point[0] for point in data.x], *weighting)
+            mistakes[AVERAGED_X] = algorithms.average(neighbours[0], [point[0] for point in data.x], *weighting)
 
         formula, why = _in_symbols(k, means[0], weighted, on_a_point)
         work.step(
@@ -106,13 +104,13 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             mistakes=mistakes,
             weight=2 if k > 1 else 1,
         )
-        if FAST.compare(min(valid), max(valid)) and work.asks(f"predict.{k}"):
+        if work.value(constant(min(valid)) < max(valid)) and work.asks(f"predict.{k}"):
             work.warn(
                 f"With k = {k} points tie for the last place, so several predictions are right. "
                 'For one answer, move the query or set distance_ties = "first" under [conventions].'
             )
     if data.features == 1:
-        predictions = {k: work.valid[f"predict.{k}"][0] for k in data.k}
+        predictions = {k: work.value(earlier(f"predict.{k}")) for k in data.k}
         work.explain(*regression_curves(data, data.y, predictions, weighted))
 
 
@@ -132,20 +130,70 @@ def _in_symbols(k: int, mean: Expr, weighted: bool, on_a_point: bool) -> tuple[E
 def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     work.say(
         "Predict the target of a new point from its nearest neighbours in the data below.",
-        f"The query is $q = {point_tex(data.query)}$. Use {search.counts_tex(data.k)}."
+        f"The query is $q = {tex.point(data.query)}$. Use {counts_tex(data.k)}."
         + " For each $k$, sketch the prediction at every $x_1$ on its plot; the sketch is not marked."
         * (data.features == 1),
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
     if data.features == 1:
         work.say(*target_scatters(data, data.y))
-    search.state_search(conventions, data.features, work)
+    state_search(conventions, data.features, work)
     work.state(
         "The prediction is the plain mean of the neighbours' targets."
         if conventions.weights == "uniform"
         else "The prediction is the mean of the neighbours' targets, weighted by $1/d$ for a distance $d$. "
         "Neighbours at distance 0 share all the weight."
     )
+
+
+def _target_plot(data: Queried, y: Sequence[Fraction]) -> Plot:
+    points = [(row[0], target) for row, target in zip(data.x, y, strict=True)]
+    marks = [Points(tuple(map(plots.plane, points)), labels=tuple(str(row + 1) for row in range(len(points))))]
+    return plots.around([*points, (data.query[0], y[0])], marks, y_label="$y$", equal_scale=False)
+
+
+def _in_rows(panels: Sequence[Plot], alt: str) -> list[Figure]:
+    across = 2 if len(panels) == 4 else _PANELS_IN_A_ROW
+    return [Figure(tuple(panels[at : at + across]), alt) for at in range(0, len(panels), across)]
+
+
+def target_scatters(data: Queried, y: Sequence[Fraction]) -> list[Figure]:
+    """A grid to sketch on for each k."""
+    plot = _target_plot(data, y)
+    query = Line(1, 0, -float(data.query[0]), "dotted", "query")
+    alt = "The table's points on a grid for each k, with a dotted line at the query."
+    return _in_rows([replace(plot, marks=(*plot.marks, query), title=f"$k = {k}$") for k in data.k], alt)
+
+
+def regression_curve(points: Sequence[Point], k: int, weighted: bool, ends: tuple[float, float]) -> list[Point]:
+    """The prediction along a line. The neighbours are k points in a row, which slide when the next is as near."""
+    ordered = sorted(points, key=lambda point: point[0])
+    cuts = [ends[0], *((a[0] + b[0]) / 2 for a, b in zip(ordered, ordered[k:], strict=False)), ends[1]]
+    curve = []
+    for start in range(len(ordered) - k + 1):
+        window, low, high = ordered[start : start + k], cuts[start], cuts[start + 1]
+        stops = {low, high}
+        if weighted and k > 1:
+            stops |= {low + (high - low) * step / _SAMPLES for step in range(1, _SAMPLES)}
+            stops |= {x for x, _ in window if low < x < high}
+        for at in sorted(stops):
+            weights = [1 / max(abs(at - x), 1e-12 * (ends[1] - ends[0])) if weighted else 1 for x, _ in window]
+            curve.append((at, sum(weight * y for weight, (_, y) in zip(weights, window, strict=True)) / sum(weights)))
+    return curve
+
+
+def regression_curves(
+    data: Queried, y: Sequence[Fraction], predictions: Mapping[int, Number], weighted: bool
+) -> list[Figure]:
+    plot, points = _target_plot(data, y), [(float(row[0]), float(each)) for row, each in zip(data.x, y, strict=True)]
+    panels = []
+    for k, prediction in predictions.items():
+        curve = Polyline(tuple(regression_curve(points, k, weighted, plot.x_range)))
+        query = Points((plots.plane((data.query[0], prediction)),), legend="at the query", style="query")
+        panels.append(replace(plot, marks=(*plot.marks, curve, query), title=f"$k = {k}$"))
+    shape = "bends towards each training point" if weighted and max(predictions) > 1 else "is flat"
+    alt = f"The prediction at every x, for each k. It {shape}, and can jump where the neighbours change."
+    return _in_rows(panels, alt)
 
 
 FAMILY = Family("Regression by nearest neighbours", Data, Conventions, Options, draw, solve, ask)

@@ -1,43 +1,15 @@
 """The perceptron's mistake bound, from a set's radius and margin."""
 
-from __future__ import annotations
-
+import math
 from fractions import Fraction
+from typing import Any, Literal, Self
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import (
-    any_of,
-    dot,
-    given,
-    largest,
-    named,
-    norm,
-    result_of,
-    smallest,
-    sqrt,
-    vector,
-    worked,
-)
-from autograder.core.formula.linear_system import inner
-from autograder.core.formula.tex import value_tex
-from autograder.core.formula.tree import Expr, Like
-from autograder.core.problem.figure import Circle, Figure, Line, Mark
-from autograder.core.problem.model import Mistake
-from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, weight_names
-from autograder.families.perceptron.bound_data import Data, Options, draw
-from autograder.families.perceptron.separability import separability_steps
-from autograder.families.points import (
-    plane,
-    plot_around,
-    point_numbers,
-    point_symbol,
-    points_table,
-    signed_column,
-    signed_marks,
-)
-from autograder.families.separator import Overlap, widest
-from autograder.solver.family import Family, Fields
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import AuthorError, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Lesson, Like
+from autograder.authoring import Line, Mark, Mistake, Polyline, Redraw, Sign, Vector, Work, any_of, dot, given, largest
+from autograder.authoring import linalg, listing, named, norm, plots, point_numbers, points_table, result_of, set_of
+from autograder.authoring import signed_column, smallest, sqrt, tex, vector, worked
 
 SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take its root.")
 NO_ONE = Mistake("no-bias-feature", "The bias adds a feature of 1 to every point, and it counts in the length.")
@@ -51,9 +23,121 @@ UNSQUARED = Mistake("unsquared", "The bound is the square of that ratio.")
 INVERTED = Mistake("inverted", "The ratio is upside down: a wider margin should mean fewer mistakes.", True)
 REVERSED = Mistake("reversed-w", "w points towards the positive class. Check a positive point's score.")
 UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 or -1.", True)
+NEGATIVE_SIDE = Mistake("negative-side", "Those have a negative score. Compare each score's sign with the label.", True)
+ONE_LINE = Mistake("one-line", "A set is separable if any line works, even where the first ones tried fail.", True)
+OFF_ORIGIN = Mistake("off-origin", "This line must pass through the origin, which leaves it less freedom.", True)
 
+MOST_TRIES = 200
+LARGEST_BOUND = 250
 W = r"\mathbf{w}"
+MOST_EQUATIONS_SHOWN = 5
 ORIGIN = [Fraction(0), Fraction(0)]
+
+
+class Data(Dataset):
+    y: list[Sign]
+    w: Vector | None = None
+    b: Exact | None = None
+    question: Literal["bound", "separable"] = "bound"
+
+    @property
+    def rows(self) -> list[list[Fraction]]:
+        """The points as the perceptron sees them: a bias is the weight of one more feature, which is always 1."""
+        return self.x if self.b is None else [[*point, Fraction(1)] for point in self.x]
+
+    @property
+    def weights(self) -> list[Fraction] | None:
+        return self.w if self.w is None or self.b is None else [*self.w, self.b]
+
+    @model_validator(mode="after")
+    def _is_a_separator(self) -> Self:
+        self.check_length("w", self.features, "one for each feature")
+        if self.w is not None and not any(self.w):
+            raise ValueError("w is all zeros, so it gives no line. Change it, or leave it out to use the best one")
+        if self.b is not None and self.w is None:
+            raise ValueError("b needs a w. For the best separator with a bias, add a feature of 1 to each row of x")
+        if self.question == "separable" and len(set(self.y)) < 2:
+            raise ValueError("y: there is nothing to separate. Label some points 1 and some -1")
+        return self
+
+
+class Options(Lesson):
+    question: Literal["bound", "separable"] = "bound"
+    separator: Literal["given", "best"] = "given"
+    bias: bool = False
+    points: int | None = Field(None, ge=3, le=10)
+    goal: Literal["separable", "needs-bias", "inseparable"] | None = None
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if self.question == "separable" and (self.bias or self.separator == "best" or self.points == 3):
+            raise ValueError('question = "separable" needs 4 points or more, and takes no bias or separator')
+        if self.goal and self.question != "separable":
+            raise ValueError('a goal needs question = "separable"')
+        if self.bias and self.separator == "best":
+            raise ValueError('the best separator goes through the origin. Remove bias, or set separator = "given"')
+        return self
+
+
+def _points(dice: Dice, count: int, size: int) -> list[list[int]]:
+    pool = [[a, b] for a in range(-size, size + 1) for b in range(-size, size + 1) if a or b]
+    return dice.sample(pool, count)
+
+
+def _line(dice: Dice, size: int) -> list[int]:
+    return [dice.choice((1, -1)) * dice.integer(1, size) for _ in range(2)]
+
+
+def _labels(x: list[list[int]], w: list[int], b: int) -> list[int] | None:
+    """Label the points by a line; None where a point is on it, or the classes are lopsided."""
+    scores = [w[0] * point[0] + w[1] * point[1] + b for point in x]
+    y = [1 if score > 0 else -1 for score in scores]
+    return y if 0 not in scores and min(y.count(1), y.count(-1)) >= max(1, 2 * len(x) // 5) else None
+
+
+def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
+    if options.question == "separable":
+        return Data.model_validate(_draw_of_a_sort(dice, options))
+    x = _points(dice, options.points or options.sized(3, 4, 6), options.sized(5, 6, 6))
+    w, b = _line(dice, options.sized(2, 4, 5)), dice.choice((-3, -2, -1, 1, 2, 3)) if options.bias else 0
+    if (y := _labels(x, w, b)) is None or math.gcd(*w, b) > 1:
+        raise Redraw
+    data = Data.model_validate({"x": x, "y": y, "w": w, "b": b or None})
+    weights = data.weights or []
+    if options.separator == "best":
+        best = linalg.widest(x, y, bias=False)
+        assert isinstance(best, linalg.Separator)
+        # Two points hold the separator, so it is not simply square to the nearest one.
+        if sum(map(bool, best.alpha)) < 2 or any(not each or 20 % each.denominator for each in best.w):
+            raise Redraw
+        data, weights = data.model_copy(update={"w": None}), best.w
+    nearest = min(abs(linalg.inner(weights, row)) for row in data.rows)
+    bound = max(linalg.inner(row, row) for row in data.rows) * linalg.inner(weights, weights) / nearest**2
+    if not 2 < bound <= LARGEST_BOUND or (not options.calculator and bound.denominator > 1):
+        raise Redraw
+    return data
+
+
+def _draw_of_a_sort(dice: Dice, options: Options) -> dict[str, Any]:
+    """Draw a set that is separable, needs a bias, or is neither. The sort comes first, so each is as likely."""
+    sort = options.goal or dice.choice(("separable", "needs-bias", "inseparable"))
+    count = options.points or options.sized(5, 6, 8)
+    for _ in range(MOST_TRIES):
+        x, hidden = _points(dice, count, 6), _line(dice, 4)
+        y = _labels(x, hidden, 0 if sort == "separable" else dice.integer(-9, 9))
+        trial = _line(dice, 3)
+        if y is None or (guesses := _labels(x, trial, 0)) is None:
+            continue
+        if sort == "inseparable":
+            i, j = dice.sample(range(count), 2)
+            y[i], y[j] = y[j], y[i]
+        # The trial line fails on every sheet, so it says nothing about the answer.
+        if not 0 < sum(a != b for a, b in zip(y, guesses, strict=True)) <= count // 2:
+            continue
+        found = [isinstance(linalg.widest(x, y, bias), linalg.Separator) for bias in (False, True)]
+        if found == [sort == "separable", sort != "inseparable"]:
+            return {"x": x, "y": y, "w": trial, "question": "separable"}
+    raise Redraw(f"{count} points of the sort {sort}")
 
 
 def ask(data: Data, conventions: Fields) -> list[str]:
@@ -62,7 +146,7 @@ def ask(data: Data, conventions: Fields) -> list[str]:
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
     _introduce(data, work)
-    points = [given(point, point_symbol(row)) for row, point in enumerate(data.rows)]
+    points = [given(point, tex.point_symbol(row)) for row, point in enumerate(data.rows)]
     radius = _radius(data, points, work)
     if data.question == "separable":
         separability_steps(data, work)
@@ -117,14 +201,14 @@ def _introduce(data: Data, work: Work) -> None:
         work.state("A margin is a distance from the separator, measured on one side.")
     if data.w is not None:
         role = "A first attempt at a separator is" if data.question == "separable" else "Use the separator"
-        work.say(f"{role} ${W} = {value_tex(data.w)}$" + ("." if data.b is None else f", $b = {value_tex(data.b)}$."))
+        work.say(f"{role} ${W} = {tex.value(data.w)}$" + ("." if data.b is None else f", $b = {tex.value(data.b)}$."))
     elif data.question == "bound":
         work.say(rf"Use the separator ${W} \cdot \mathbf{{x}} = 0$ through the origin that has the largest margin.")
     if data.b is not None:
         work.state(f"Fold the bias in: append 1 to every point and $b$ to ${W}$, and measure all lengths after that.")
     work.say(points_table(data.x, signed_column(data.y)))
     if data.features == 2:
-        plot = plot_around([*data.x, ORIGIN], signed_marks(data.x, data.y))
+        plot = plots.around([*data.x, ORIGIN], plots.signed_marks(data.x, data.y))
         work.say(Figure((plot,), "The table's points on a grid, marked by label."))
 
 
@@ -145,9 +229,9 @@ def _radius(data: Data, points: list[Expr], work: Work) -> Expr:
 
 
 def _best(data: Data, work: Work) -> Expr:
-    best = widest(data.x, data.y, bias=False)
-    if isinstance(best, Overlap):
-        raise InputError(
+    best = linalg.widest(data.x, data.y, bias=False)
+    if isinstance(best, linalg.Overlap):
+        raise AuthorError(
             "data: the points are not linearly separable through the origin, so there is no margin and no bound "
             f"(see {point_numbers(best.points)}). "
             'Give w and b, or set question = "separable".'
@@ -160,7 +244,8 @@ def _best(data: Data, work: Work) -> Expr:
     ]
     solving = "."
     if len(equations) <= MOST_EQUATIONS_SHOWN:
-        solving = f": {equations_text(equations, weight_names(data.features))}. {shortest_solution(equations)}"
+        names = linalg.weight_names(data.features)
+        solving = f": {linalg.equations_text(equations, names)}. {linalg.shortest_solution(equations)}"
     return work.step(
         "w",
         given(best.w),
@@ -176,9 +261,9 @@ def _best(data: Data, work: Work) -> Expr:
 
 
 def _given(data: Data, weights: list[Fraction], work: Work) -> Expr:
-    margins = [label * inner(weights, row) for row, label in zip(data.rows, data.y, strict=True)]
+    margins = [label * linalg.inner(weights, row) for row, label in zip(data.rows, data.y, strict=True)]
     if 0 in margins:
-        raise InputError(
+        raise AuthorError(
             f"data.w: point {margins.index(Fraction(0)) + 1} lies on the line, so w does not separate the points: "
             "the margin is 0 and there is no bound. Change w, or leave it out to use the best separator."
         )
@@ -197,7 +282,7 @@ def _given(data: Data, weights: list[Fraction], work: Work) -> Expr:
 
 
 def _explain(data: Data, w: list[Fraction], radius: float, margin: float, work: Work) -> None:
-    across, up = plane(w)
+    across, up = plots.plane(w)
     marks: list[Mark] = [Line(across, up, float(data.b or 0), legend="separator")]
     corners = [*data.x, ORIGIN]
     # With a bias, the radius and the margin are lengths in three dimensions.
@@ -206,10 +291,86 @@ def _explain(data: Data, w: list[Fraction], radius: float, margin: float, work: 
         marks += [Line(across, up, reach, "dashed", "margin"), Line(across, up, -reach, "dashed")]
         marks.append(Circle((0.0, 0.0), radius, "dotted", "radius $R$"))
         corners = [[Fraction(side * radius)] * 2 for side in (1, -1)]
-    plot = plot_around(corners, [*marks, *signed_marks(data.x, data.y)])
+    plot = plots.around(corners, [*marks, *plots.signed_marks(data.x, data.y)])
     work.explain(
         Figure((plot,), "The points and the separator" + ", with the margin and the radius" * (data.b is None))
     )
+
+
+def separability_steps(data: Data, work: Work) -> None:
+    if data.weights is not None:
+        scores = [linalg.inner(data.weights, row) for row in data.rows]
+        margins = [label * score for label, score in zip(data.y, scores, strict=True)]
+        work.state("A score of exactly 0 counts as a mistake.")
+        work.step(
+            "wrong",
+            named(
+                r"\{i : y^{(i)}\, \mathbf{w} \cdot \mathbf{x}^{(i)} \leq 0\}",
+                set_of(row for row, margin in enumerate(margins, 1) if margin <= 0),
+            ),
+            symbol="M",
+            prompt=r"The points that $\mathbf{w}$ gets wrong, by their numbers $i$",
+            why=f"Label times score is {listing([f'${tex.value(each)}$' for each in margins])}.",
+            mistakes={NEGATIVE_SIDE: set_of(row for row, score in enumerate(scores, 1) if score < 0)},
+            weight=2,
+        )
+    anywhere, origin = linalg.widest(data.x, data.y), linalg.widest(data.x, data.y, bias=False)
+    is_separable, through_origin = isinstance(anywhere, linalg.Separator), isinstance(origin, linalg.Separator)
+    work.step(
+        "separable",
+        "yes" if is_separable else "no",
+        symbol=r"\text{separable}",
+        prompt="Is the set linearly separable, if a bias is allowed?",
+        why=_reason(data, anywhere, bias=True),
+        mistakes={ONE_LINE: "no"},
+        options=["yes", "no"],
+    )
+    work.step(
+        "separable.origin",
+        "yes" if through_origin else "no",
+        symbol=r"\text{through the origin}",
+        prompt="Is it linearly separable through the origin, with no bias?",
+        why=_reason(data, origin, bias=False),
+        mistakes={ONE_LINE: "no", OFF_ORIGIN: "yes" if is_separable else "no"},
+        options=["yes", "no"],
+    )
+    if data.features == 2:
+        marks = [*_evidence(data, origin if through_origin else anywhere), *plots.signed_marks(data.x, data.y)]
+        alt = "The points, with a separating line." if is_separable else "The points, and where the classes overlap."
+        work.explain(Figure((plots.around([*data.x, [0 * data.y[0]] * 2], marks),), alt))
+
+
+def _reason(data: Data, found: linalg.Separator | linalg.Overlap, bias: bool) -> str:
+    if isinstance(found, linalg.Separator):
+        whole = linalg.whole_multiple([*found.w, found.b])
+        *w, b = (entry // math.gcd(*whole) for entry in whole)
+        return rf"$\mathbf{{w}} = {tex.value(w)}$" + f" with $b = {b}$" * bias + " gets every point right."
+    if bias:
+        ups, downs = ([row for row in sorted(found.weights) if data.y[row] == side] for side in (1, -1))
+        shared = linalg.combination([found.weights[row] for row in ups], [data.x[row] for row in ups])
+        first, second = (", ".join(str(row + 1) for row in rows) for rows in (ups, downs))
+        return (
+            rf"${tex.point(shared)}$ is in the convex hull of the positive points $\{{{first}\}}$ and in that of the "
+            rf"negative points $\{{{second}\}}$, so it would have to lie on both sides."
+        )
+    rows = sorted(found.weights)
+    weights = linalg.whole_multiple([found.weights[row] for row in rows])
+    terms = " + ".join(
+        (rf"{weight}\," if weight > 1 else "") + rf"y^{{({row + 1})}} \mathbf{{x}}^{{({row + 1})}}"
+        for row, weight in zip(rows, weights, strict=True)
+    )
+    return rf"${terms} = \mathbf{{0}}$, so no $\mathbf{{w}}$ has a positive dot product with every term."
+
+
+def _evidence(data: Data, found: linalg.Separator | linalg.Overlap) -> list[Mark]:
+    if isinstance(found, linalg.Separator):
+        return [Line(*plots.plane(found.w), float(found.b), legend="a separator")]
+    hulls = [[plots.plane(data.x[row]) for row in found.weights if data.y[row] == side] for side in (1, -1)]
+    return [
+        Polyline(tuple(hull + hull[:1] * (len(hull) > 2)), "dashed" if index else "solid", f"hull of {name} points")
+        for index, (hull, name) in enumerate(zip(hulls, ("positive", "negative"), strict=True))
+        if len(hull) > 1
+    ]
 
 
 FAMILY = Family("The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask)

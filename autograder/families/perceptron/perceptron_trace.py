@@ -1,24 +1,17 @@
 """Trace the perceptron algorithm visit by visit, and on until it converges."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
-from typing import Any
+from itertools import islice, pairwise
+from typing import Any, Literal, Self
 
-from autograder.core.errors import InputError
-from autograder.core.formula.algorithms.perceptron import Visit, visits
-from autograder.core.formula.build import any_of, differs, dot, given, item, result_of, total, vector, when
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.formula.values import Undefined
-from autograder.core.problem.model import Mistake
-from autograder.families.perceptron.trace_data import Conventions, Data, Options, draw
-from autograder.families.perceptron.trace_text import explain, introduce
-from autograder.families.points import point_symbol, signed
-from autograder.solver.family import Family
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Lesson, Like, Line
+from autograder.authoring import Mistake, Positive, Redraw, Sign, Table, Undefined, Vector, Work, algorithms, any_of
+from autograder.authoring import dot, given, item, maths, plots, points_table, result_of, signed_column, tex, total
+from autograder.authoring import vector, when
 
 NO_LABEL = Mistake("no-label", "An update is multiplied by the label, so a negative point is subtracted.", True)
 WRONG_WAY = Mistake("wrong-way", "You moved the wrong way. An update should pull the score towards the label.", True)
@@ -27,7 +20,104 @@ NO_BIAS = Mistake("score-without-bias", "The score includes the bias: add it bef
 ZERO_SCORE = Mistake("zero-score", "The score here is exactly 0. Check what the conventions say about that.", True)
 ONE_PASS = Mistake("one-pass", "You stopped after one pass. Go round again, as the question says.", True)
 
+MOST_MOVES = 150
+UNUSABLE = 1000
+# Beyond these a search is slow, and finds a variant for only some of a class.
+MOST_MISTAKES = 12
+MOST_MISTAKES_A_POINT = 3
 MOST_VISITS_ASKED = 120
+MOST_VISITS_LISTED = 30
+ZERO_RULES = {
+    "mistake": "A score of exactly 0 counts as a mistake.",
+    "positive": "A score of exactly 0 predicts $+1$.",
+    "negative": "A score of exactly 0 predicts $-1$.",
+}
+
+
+class Data(Dataset):
+    y: list[Sign]
+    w0: Vector | None = None
+    b0: Exact = Fraction(0)
+    rate: Positive = Fraction(1)
+    passes: int | None = Field(None, ge=1, le=algorithms.MAX_PASSES)
+
+    @model_validator(mode="after")
+    def _one_weight_a_feature(self) -> Self:
+        self.check_length("w0", self.features, "one for each feature")
+        return self
+
+
+class Conventions(Fields):
+    bias: bool = True
+    zero_score: Literal["mistake", "positive", "negative"] = "mistake"
+
+
+class Options(Lesson):
+    points: int | None = Field(None, ge=3, le=12)
+    features: int = Field(2, ge=2, le=4)
+    mistakes: int | None = Field(None, ge=1)
+    start: Literal["random", "zero"] = "random"
+
+    @property
+    def count(self) -> int:
+        return self.points or self.sized(4, 5, 6)
+
+    @model_validator(mode="after")
+    def _is_within_reach(self) -> Self:
+        most = min(MOST_MISTAKES, MOST_MISTAKES_A_POINT * self.count)
+        if self.mistakes and self.mistakes > most:
+            raise ValueError(f"a trace on {self.count} points can be drawn with at most {most} mistakes. Ask for fewer")
+        return self
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    """Label points by a hidden line, so that they are separable, and move them until the run has the wanted length."""
+    wanted = options.mistakes or dice.integer(*options.sized((2, 3), (3, 5), (6, 8)))
+    count = options.count
+    size = options.features + conventions.bias
+    hidden = [dice.integer(-3, 3) for _ in range(size)]
+    start = [dice.integer(-2, 2) if options.start == "random" else 0 for _ in range(size)]
+    if not any(hidden[:2]) or (options.start == "random" and not any(start[:2])):
+        raise Redraw
+
+    def new_row() -> list[int]:
+        return [*(dice.integer(-4, 4) for _ in range(options.features)), 1][:size]
+
+    def labels(rows: list[list[int]]) -> list[int]:
+        sides = (sum(a * b for a, b in zip(hidden, row, strict=True)) for row in rows)
+        return [(side > 0) - (side < 0) for side in sides]
+
+    rows = [new_row() for _ in range(count)]
+    distance = _distance(rows, labels(rows), start, wanted, conventions.zero_score)
+    for _ in range(MOST_MOVES):
+        if not distance:
+            x, bias = [row[: options.features] for row in rows], start[-1] if conventions.bias else 0
+            return Data.model_validate({"x": x, "y": labels(rows), "w0": start[: options.features], "b0": bias})
+        moved = list(rows)
+        moved[dice.integer(0, count - 1)] = new_row()
+        if (closer := _distance(moved, labels(moved), start, wanted, conventions.zero_score)) <= distance:
+            rows, distance = moved, closer
+    raise Redraw(f"exactly {wanted} mistakes on {count} points")
+
+
+def _distance(rows: list[list[int]], y: list[int], start: list[int], wanted: int, zero_score: str) -> int:
+    """How far a dataset is from being fit: 0 where it is."""
+    count = len(rows)
+    if 0 in y or min(y.count(1), y.count(-1)) < max(1, 2 * count // 5):
+        return UNUSABLE
+    if len(set(map(tuple, rows))) < count or not all(any(row[:2]) for row in rows):
+        return UNUSABLE
+    # Updates end by a set pass, so that every student makes about as many visits.
+    passes = 2 if wanted <= 5 and wanted <= count else (wanted + 1) // 2 + (count < 5)
+    run = list(islice(algorithms.visits(start, rows, y, 1, zero_score), (passes + 1) * count))
+    wrong = [number for number, visit in enumerate(run) if visit.wrong]
+    if not wrong:
+        return wanted
+    too_long, too_short = wrong[-1] >= passes * count, wanted > 2 and wrong[-1] < count
+    zeros = any(visit.score == 0 for visit in run[1:]) or not all(any(visit.weights[:2]) for visit in run[wrong[0] :])
+    # With one update in the first pass, copying the starting weights into every box would earn half the marks.
+    too_quiet = wanted > 2 and (wrong[0] > 1 or sum(number < count for number in wrong) < 2)
+    return abs(len(wrong) - wanted) + too_quiet + too_long + too_short + zeros
 
 
 def ask(data: Data, conventions: Conventions) -> list[str]:
@@ -35,7 +125,7 @@ def ask(data: Data, conventions: Conventions) -> list[str]:
     return [*(f"{name}.{visit}" for visit in first_visits for name in "wb"), "w", "b", "mistakes"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class State:
     w: Expr
     b: Expr | None
@@ -46,21 +136,19 @@ class State:
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if data.b0 and not conventions.bias:
-        raise InputError("data.b0 is given, but conventions.bias is false. Remove one of them.")
+        raise AuthorError("data.b0 is given, but conventions.bias is false. Remove one of them.")
     w0 = data.w0 or [Fraction(0)] * data.features
     rows = [[*point, Fraction(1)] if conventions.bias else point for point in data.x]
     length = (data.passes or 0) * len(rows)
     try:
         start = [*w0, data.b0][: len(rows[0])]
-        run = list(visits(start, rows, data.y, data.rate, conventions.zero_score, total=length))
+        run = list(algorithms.visits(start, rows, data.y, data.rate, conventions.zero_score, total=length))
     except Undefined as reason:
         through = "" if conventions.bias else " by a line through the origin"
-        raise InputError(
+        raise AuthorError(
             f"data: {reason}, so the points may not be separable{through}. Set passes to stop early."
         ) from None
-    introduce(
-        data.x, data.y, w0, data.b0 if conventions.bias else None, data.rate, data.passes, conventions.zero_score, work
-    )
+    _introduce(data, conventions, w0, work)
 
     first = State(given(w0, r"\mathbf{w}_0"), given(data.b0, "b_0") if conventions.bias else None)
     states, wrong = [first], []
@@ -69,11 +157,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         states.append(state)
         wrong.append(is_wrong)
     _finish(states, wrong, rows, data, conventions, work)
-    explain(data.x, data.y, run, conventions.bias, work)
+    _explain(data, run, conventions.bias, work)
 
 
-def _visits_asked(run: Sequence[Visit], points: int, passes: int | None, work: Work) -> int:
-    """A glob reaches to the end of the last pass. A visit that is named exists even after convergence."""
+def _visits_asked(run: Sequence[algorithms.Visit], points: int, passes: int | None, work: Work) -> int:
+    """The number of the last visit asked. A glob ends with the last pass; a named visit may follow convergence."""
     whole_passes = -(-len(run) // points) * points
     for number in range(min(len(run), MOST_VISITS_ASKED) if passes else MOST_VISITS_ASKED, 0, -1):
         for name in (f"w.{number}", f"b.{number}"):
@@ -89,13 +177,13 @@ def _is_wrong(score: Expr, label: Fraction, zero_is_wrong: bool) -> Expr:
 def _visit(number: int, before: State, data: Data, conventions: Conventions, work: Work) -> tuple[State, Expr]:
     row = (number - 1) % len(data.x)
     label = data.y[row]
-    x, y = given(data.x[row], point_symbol(row)), given(label, f"y^{{({row + 1})}}")
+    x, y = given(data.x[row], tex.point_symbol(row)), given(label, f"y^{{({row + 1})}}")
     product = dot(before.w, x)
     score = work.aside(
         f"score.{number}",
         product if before.b is None else product + before.b,
         symbol=f"s_{{{number}}}",
-        why=f"Visit {number} scores point {row + 1}, whose label is ${signed(label)}$.",
+        why=f"Visit {number} scores point {row + 1}, whose label is ${tex.signed(label)}$.",
         mistakes={} if before.b is None else {NO_BIAS: product},
     )
     zero_is_wrong = conventions.zero_score in ("mistake", "negative" if label > 0 else "positive")
@@ -131,10 +219,10 @@ def _finish(
 ) -> None:
     def run_from(done: int, until: int) -> Expr:
         weights = states[done].weights(data.features)
-        return call("perceptron", weights, given(rows), data.y, data.rate, conventions.zero_score, done, until)
+        return algorithms.perceptron(weights, given(rows), data.y, data.rate, conventions.zero_score, done, until)
 
     done, points = len(wrong), len(rows)
-    changes = [differs(a.weights(data.features), b.weights(data.features)) for a, b in pairwise(states)]
+    changes = [a.weights(data.features) != b.weights(data.features) for a, b in pairwise(states)]
     onwards = run_from(done, (data.passes or 0) * points)
     if done >= points and not data.passes:
         # A student whose slip makes a pass look clean stops there, as the sheet says to.
@@ -175,6 +263,57 @@ def _finish(
         kind="count",
         weight=2,
     )
+
+
+def _introduce(data: Data, conventions: Conventions, w0: Sequence[Fraction], work: Work) -> None:
+    x, y, rate, passes, b0 = data.x, data.y, data.rate, data.passes, data.b0 if conventions.bias else None
+    start = rf"$\mathbf{{w}}_0 = {tex.value(w0)}$" + ("" if b0 is None else f" and $b_0 = {tex.value(b0)}$")
+    stop = f"after {passes} pass{'es' * (passes > 1)}" if passes else "after a whole pass with no mistake"
+    work.say(
+        "Train a perceptron on the labelled points below.",
+        f"Start from {start}. Visit the points in order, going back to point 1 after point {len(x)}, and stop {stop}. "
+        "Every visit counts, whether or not it changes anything.",
+        points_table(x, signed_column(y)),
+    )
+    if len(x[0]) == 2:
+        work.say(
+            Figure((plots.around(x, plots.signed_marks(x, y)),), "The table's points in the plane, marked by label.")
+        )
+    eta = "" if rate == 1 else r"\eta "
+    score = r"$\mathbf{w} \cdot \mathbf{x}$, with no bias" if b0 is None else r"$\mathbf{w} \cdot \mathbf{x} + b$"
+    update = rf"$\mathbf{{w}} \leftarrow \mathbf{{w}} + {eta}y\,\mathbf{{x}}$"
+    update += "" if b0 is None else rf" and $b \leftarrow b + {eta}y$"
+    update += "" if rate == 1 else rf", with $\eta = {tex.value(rate)}$"
+    work.state(f"The score is {score}.", ZERO_RULES[conventions.zero_score], f"On a mistake, {update}.")
+
+
+def _explain(data: Data, run: Sequence[algorithms.Visit], bias: bool, work: Work) -> None:
+    x, y, features = data.x, data.y, data.features
+    listed = list(enumerate(run, 1))
+    caption = "The whole run."
+    if len(listed) > MOST_VISITS_LISTED:
+        updates = [entry for entry in listed if entry[1].wrong]
+        listed = updates if len(updates) <= MOST_VISITS_LISTED else updates[: MOST_VISITS_LISTED - 1] + updates[-1:]
+        caption = "The visits that make an update." if listed == updates else "The first updates, and the last."
+    rows = tuple(
+        (
+            str(number),
+            str(visit.row + 1),
+            f"${tex.signed(y[visit.row])}$",
+            maths(visit.score),
+            "yes" if visit.wrong else "no",
+            *map(maths, (visit.weights[:features], *visit.weights[features:])),
+        )
+        for number, visit in listed
+    )
+    header = ("Visit", "Point", "$y$", "Score", "Mistake", r"$\mathbf{w}$", *["$b$"] * bias)
+    work.explain(Table(header, rows, "rrrrcc" + "r" * bias, caption))
+
+    final = run[-1].weights
+    if features == 2 and any(final[:2]):
+        boundary = Line(float(final[0]), float(final[1]), float(final[2]) if bias else 0.0, legend="final boundary")
+        plot = plots.around(x, [boundary, *plots.signed_marks(x, y)])
+        work.explain(Figure((plot,), "The points, with the line where the final score is zero."))
 
 
 FAMILY = Family("Tracing the perceptron", Data, Conventions, Options, draw, solve, ask)

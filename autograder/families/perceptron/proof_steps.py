@@ -3,25 +3,114 @@
 from __future__ import annotations
 
 from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from string import ascii_uppercase
 
-from autograder.core.formula.build import any_of
-from autograder.core.formula.text import listing, tex_text
-from autograder.core.problem.blocks import Table
-from autograder.core.problem.model import Mistake
-from autograder.families.general.fields import LETTERS
-from autograder.families.perceptron.proof_data import Options, Proof, ProofLine
-from autograder.files.text import read_toml
-from autograder.resources import shipped
-from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import Dice, Family, Fields, Id, Lesson, Mistake, Table, Template, Text, Work, any_of
+from autograder.authoring import bank_data, check_distinct, listing, tex
 
 BACKWARDS = Mistake("backwards", "This runs from the claim back to the assumptions. A proof starts from what is known.")
 
 
+class FalseVersion(Fields):
+    text: Text
+    why: Text
+
+
+class ProofLine(Fields):
+    id: Id
+    text: Text
+    needs: list[Id] | None = None
+    reason: Id
+    also: list[Id] | None = None  # other reasons that are right
+    why: Text | None = None
+    mistakes: dict[Id, Text] | None = None  # plain feedback, by the wrong reason
+    false: list[FalseVersion] | None = Field(default=None, min_length=1)
+
+    @property
+    def reasons(self) -> list[str]:
+        return [self.reason, *(self.also or ())]
+
+
+class Options(Lesson):
+    false_line: bool = True
+
+
+class Proof(Template):
+    statement: str
+    shuffle: bool = True
+    false_line: Id | None = None  # the sheet shows this line's first false version in its place
+    reasons: dict[Id, Text] = Field(min_length=2)
+    lines: list[ProofLine] = Field(min_length=2, max_length=len(ascii_uppercase))
+
+    @model_validator(mode="after")
+    def _holds_together(self) -> Proof:
+        check_distinct("the line", (line.id for line in self.lines))
+        check_distinct("the reason", self.reasons.values())
+        versions = (each.text for line in self.lines for each in line.false or ())
+        check_distinct("the text", [*(line.text for line in self.lines), *versions])
+        lines = {line.id: line for line in self.lines}
+        for line in self.lines:
+            if unknown := [name for name in line.needs or () if name not in lines]:
+                raise ValueError(f"line {line.id} needs {unknown[0]!r}, and no line has that id")
+            if unknown := [name for name in (*line.reasons, *(line.mistakes or ())) if name not in self.reasons]:
+                raise ValueError(f"line {line.id} names the reason {unknown[0]!r}. Add it to reasons")
+            if both := [name for name in line.mistakes or () if name in line.reasons]:
+                raise ValueError(f"line {line.id} has {both[0]!r} as a reason and as a mistake. Keep one")
+        if not any(line.needs for line in self.lines):
+            raise ValueError('no line needs another, so every order would be right. Add needs = ["..."] to some')
+        try:
+            TopologicalSorter({line.id: line.needs or () for line in self.lines}).prepare()
+        except CycleError as cycle:
+            raise ValueError(f"these lines need each other in a circle: {', '.join(cycle.args[1][1:])}") from None
+        if self.false_line and not (self.false_line in lines and lines[self.false_line].false):
+            raise ValueError("false_line must be the id of a line that has a false version")
+        return self
+
+    def in_order(self) -> list[ProofLine]:
+        """One valid order, which finishes each chain of the argument before it starts the next."""
+        lines = {line.id: line for line in self.lines}
+        placed: dict[str, ProofLine] = {}
+
+        def place(name: str) -> None:
+            if name not in placed:
+                for need in lines[name].needs or ():
+                    place(need)
+                placed[name] = lines[name]
+
+        needed = {need for line in self.lines for need in line.needs or ()}
+        for name in sorted(lines.keys() - needed):
+            place(name)
+        return list(placed.values())
+
+    @property
+    def random(self) -> bool:
+        return self.shuffle
+
+    def drawn(self, dice: Dice, options: Options, conventions: Fields) -> Proof:
+        spoilable = [line.id for line in self.lines if line.false]
+        spoilt = (self.false_line or dice.choice(spoilable)) if spoilable and options.false_line else None
+        used = {name for line in self.lines for name in line.reasons}
+        spare = [name for name in self.reasons if name not in used]
+        # With one reason in use, a list without the spare ones would be the answer.
+        extra = max(options.sized(0, 2, len(spare)), 2 - len(used))
+        kept = used | set(dice.sample(spare, min(extra, len(spare))))
+
+        def copied(line: ProofLine) -> ProofLine:
+            false = [dice.choice(line.false)] if line.false and line.id == spoilt else None
+            mistakes = {name: said for name, said in (line.mistakes or {}).items() if name in kept}
+            return line.model_copy(update={"false": false, "mistakes": mistakes or None})
+
+        reasons = dict(dice.shuffled((name, text) for name, text in self.reasons.items() if name in kept))
+        lines = [copied(line) for line in dice.shuffled(self.lines)]
+        return self.model_copy(update={"shuffle": False, "false_line": spoilt, "reasons": reasons, "lines": lines})
+
+
 @cache
 def _block_novikoff() -> Proof:
-    return Proof.model_validate(read_toml(shipped("problem_bank") / "proof-steps.toml")["data"])
+    return Proof.model_validate(bank_data("proof-steps"))
 
 
 def draw(dice: Dice, options: Options, conventions: Fields) -> Proof:
@@ -29,7 +118,7 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Proof:
 
 
 def solve(proof: Proof, conventions: Fields, work: Work) -> None:
-    letter = {line.id: each for line, each in zip(proof.lines, LETTERS, strict=False)}
+    letter = {line.id: each for line, each in zip(proof.lines, ascii_uppercase, strict=False)}
     number = {name: str(index) for index, name in enumerate(proof.reasons, 1)}
     false = next((line.false[0] for line in proof.lines if line.id == proof.false_line and line.false), None)
     shown = {line.id: false.text if false and line.id == proof.false_line else line.text for line in proof.lines}
@@ -61,7 +150,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         why="Any order is right that has each line after those it uses, as the table at the end lists them.",
         mistakes={BACKWARDS: backwards},
         options=list(letter.values()),
-        tex=r",\ \allowbreak ".join(tex_text(row[0]) for row in rows),
+        tex=r",\ \allowbreak ".join(tex.text(row[0]) for row in rows),
         weight=max(2, len(rows) // 2),
     )
 

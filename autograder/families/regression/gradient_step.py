@@ -1,21 +1,16 @@
 """Take steps of gradient descent for linear regression."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
+from typing import Any, Literal, Self
 
-from autograder.core.formula.build import any_of, at, dot, given, item, variable, vector
-from autograder.core.formula.tex import value_tex
-from autograder.core.formula.tree import Expr, Like
-from autograder.core.formula.values import Number, decimal_text
-from autograder.core.problem.model import Mistake
-from autograder.families.points import maths, points_table
-from autograder.families.regression.descent_data import Conventions, Data, Options, draw
-from autograder.families.regression.loss import LOSSES, THETA, Loss, linear_tex, row_errors
-from autograder.solver.family import Family
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import Dataset, Dice, Exact, Expr, Family, Fields, Lesson, Like, Mistake, Number, Positive
+from autograder.authoring import Redraw, Vector, Work, any_of, at, decimal_text, dot, earlier, given, item, linalg
+from autograder.authoring import maths, points_table, tex, variable, vector
+from autograder.families.regression.shared import LOSSES, THETA, Loss, linear_tex, row_errors
 
 NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
 HALVED = Mistake("halved", "This loss has no half in front. Check its definition in the conventions.")
@@ -25,6 +20,95 @@ AVERAGED = Mistake("averaged", "You divided by the number of rows, but this loss
 FLIPPED = Mistake("flipped-error", "The signs are reversed. Check the order of prediction and target in the error.")
 ASCENT = Mistake("ascent", "You stepped along the gradient, which points uphill. Descent goes the other way.")
 NO_RATE = Mistake("no-rate", "Scale the gradient by the step size before you take the step.")
+
+LARGEST_LOSS = 5000
+LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
+
+
+class Data(Dataset):
+    y: list[Exact]
+    theta: Vector
+    rate: Positive
+    steps: int = Field(1, ge=1, le=20)
+    overshoots: bool | None = None  # the loss is meant to rise
+
+    @model_validator(mode="after")
+    def _intercept_and_weights(self) -> Self:
+        self.check_length("theta", self.features + 1, "the intercept, then one for each feature")
+        return self
+
+
+class Conventions(Fields):
+    loss: LossName = "mse"
+    mode: Literal["batch", "stochastic"] = "batch"
+    rate_symbol: Literal["eta", "alpha", "gamma"] = "eta"
+
+
+class Options(Lesson):
+    rows: int | None = Field(None, ge=2, le=10)
+    features: int | None = Field(None, ge=1, le=4)
+    steps: int | None = Field(None, ge=1, le=5)
+    goal: Literal["diverge"] | None = None
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    """Draw targets near a hidden plane, so that the fit is worth making."""
+    rows, features = options.rows or options.sized(3, 4, 5), options.features or options.sized(1, 2, 2)
+    steps = options.steps or (options.sized(1, 1, 2) if options.calculator else 1)
+    hidden = [dice.integer(-2, 3) for _ in range(features + 1)]
+    reach = (3 if features > 1 else max(5, rows // 2)) if options.calculator else max(3 - (features > 1), rows // 2)
+    x = [[dice.integer(-reach, reach) for _ in range(features)] for _ in range(rows)]
+    y = [int(linalg.inner(hidden, [1, *point])) + dice.integer(-2, 2) for point in x]
+    theta = [dice.integer(-2, 2) for _ in hidden]
+    errors = [linalg.inner(theta, [1, *point]) - target for point, target in zip(x, y, strict=True)]
+    if len(set(map(tuple, x))) < len(x) or any(len(set(column)) < 2 for column in zip(*x, strict=True)):
+        raise Redraw
+    if 0 in errors or max(map(abs, errors)) > 9 or not any(theta):
+        raise Redraw
+    rate = Fraction(dice.choice(_rates(options, conventions, rows, steps)))
+    if options.goal or not options.calculator:
+        _screen(x, y, theta, rate, steps, options, conventions)
+    overshoots = True if options.goal else None
+    return Data.model_validate({"x": x, "y": y, "theta": theta, "rate": rate, "steps": steps, "overshoots": overshoots})
+
+
+def _rates(options: Options, conventions: Conventions, rows: int, steps: int) -> list[str]:
+    loss = LOSSES[conventions.loss]
+    averaged = loss.averaged and conventions.mode == "batch"
+    if options.goal:
+        return (
+            ["1", "2", "3"] if not loss.squared else ["0.3", "0.4", "0.5", "1"] if averaged else ["0.1", "0.2", "0.5"]
+        )
+    if not options.calculator:
+        # A rate that cancels the mean's division keeps the parameters in tenths.
+        cancelling = [str(Fraction(rows, 20 if loss.squared and not loss.halved else 10))] * 2
+        return ["0.1", *cancelling] if averaged else ["0.05", "0.1", "0.25"]
+    gentle = not loss.averaged or steps > 1
+    return ["0.01", "0.02", "0.05", "0.1"] if gentle else ["0.05", "0.1", "0.1", "0.2"]
+
+
+def _screen(
+    x: list[list[int]], y: list[int], start: list[int], rate: Fraction, steps: int, options: Options, rules: Conventions
+) -> None:
+    """Run the descent in floats, which turns most unfit draws away far sooner than solving them would."""
+    loss, rows = LOSSES[rules.loss], [[1, *point] for point in x]
+    theta, losses = list(map(float, start)), []
+    for step in range(steps + 1):
+        errors = [
+            sum(a * b for a, b in zip(theta, row, strict=True)) - target for row, target in zip(rows, y, strict=True)
+        ]
+        size = sum(error * error if loss.squared else abs(error) for error in errors)
+        losses.append(size / (1 + loss.halved) / (len(rows) if loss.averaged else 1))
+        if not options.calculator and not all(abs(10 * each - round(10 * each)) < 1e-9 for each in theta):
+            raise Redraw("parameters that stay in tenths")
+        used = [step % len(rows)] if rules.mode == "stochastic" else range(len(rows))
+        pulls = [(2 - loss.halved) * error if loss.squared else (error > 0) - (error < 0) for error in errors]
+        stride = float(rate) / (len(used) if loss.averaged else 1)
+        theta = [each - stride * sum(pulls[i] * rows[i][j] for i in used) for j, each in enumerate(theta)]
+    if options.goal and not all(1.2 * a < b < LARGEST_LOSS for a, b in pairwise(losses)):
+        raise Redraw(f"a loss that rises at every step and stays under {LARGEST_LOSS}")
+    if not options.goal and not all(b < a for a, b in pairwise(losses)):
+        raise Redraw("steps that lower the loss")
 
 
 def ask(data: Data, conventions: Conventions) -> list[str]:
@@ -55,10 +139,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             + (f" for row {used[0] + 1}" if stochastic else ""),
             why=(f"Only row $i = {used[0] + 1}$ counts." if stochastic else "Each row pulls according to its error.")
             + " Its features gain a leading 1 for the intercept.",
-            mistakes={
-                mistake: wrong.slope(*arguments) for mistake, wrong in _other_losses(loss, len(used), True).items()
-            }
-            | {FLIPPED: -loss.slope(*arguments)},
+            mistakes=_slope_mistakes(loss, *arguments),
             weight=2,
         )
         rate = given(data.rate, "\\" + conventions.rate_symbol)
@@ -72,7 +153,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         )
         errors = _measure(number, theta, data, loss, work)
 
-    losses = [work.valid[f"loss.{number}"][0] for number in range(data.steps + 1)]
+    losses = [work.value(earlier(f"loss.{number}")) for number in range(data.steps + 1)]
     falls = all(after < before * Fraction(98, 100) for before, after in pairwise(losses))
     work.prefer(falls or bool(data.overshoots), "steps that lower the loss")
     _report_a_rise([losses[0], losses[-1]] if stochastic else losses, bool(data.overshoots), work)
@@ -88,6 +169,11 @@ def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
     if rows > 1:
         others[NOT_AVERAGED if loss.averaged else AVERAGED] = replace(loss, averaged=not loss.averaged)
     return others
+
+
+def _slope_mistakes(loss: Loss, errors: list[Expr], *others: Any) -> dict[Mistake, Like]:
+    slopes = {mistake: each.slope(errors, *others) for mistake, each in _other_losses(loss, len(errors), True).items()}
+    return {**slopes, FLIPPED: -loss.slope(errors, *others)}
 
 
 def _measure(number: int, theta: Expr, data: Data, loss: Loss, work: Work) -> list[Expr]:
@@ -113,10 +199,7 @@ def _formula(data: Data, loss: Loss, stochastic: bool, work: Work) -> Expr:
     names = _names(len(data.theta))
     used = range(1 if stochastic else len(data.x))
     errors = [dot(given([1, *data.x[row]]), vector(map(variable, names))) - given(data.y[row]) for row in used]
-    arguments = errors, [given(data.x[row][0]) for row in used], "x_1^{(i)}"
-    mistakes: dict[Mistake, Like] = {
-        mistake: wrong.slope(*arguments) for mistake, wrong in _other_losses(loss, len(used), True).items()
-    }
+    arguments = errors, [given(data.x[row][0]) for row in used], "x_1^{(i)}", False
     derivative = rf"\partial {'J_1' if stochastic else 'J'} / \partial \theta_1"
     return work.step(
         "formula",
@@ -124,7 +207,7 @@ def _formula(data: Data, loss: Loss, stochastic: bool, work: Work) -> Expr:
         symbol=derivative,
         prompt=f"${derivative}$ for this data, as a formula in the parameters",
         why=r"By the chain rule, since $e_i$ grows by $x_1^{(i)}$ for each unit of $\theta_1$.",
-        mistakes=mistakes | {FLIPPED: -loss.slope(*arguments)},
+        mistakes=_slope_mistakes(loss, *arguments),
         kind="expression",
         variables=names,
     )
@@ -142,8 +225,8 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     steps = "one step" if data.steps == 1 else f"{data.steps} steps"
     work.say(
         "Fit a linear model to the data below by gradient descent.",
-        rf"The model is $\hat{{y}} = {model}$. Start from ${THETA}^{{(0)}} = {value_tex(data.theta)}$, "
-        f"intercept first, and take {steps} with step size ${rate} = {value_tex(data.rate)}$.",
+        rf"The model is $\hat{{y}} = {model}$. Start from ${THETA}^{{(0)}} = {tex.value(data.theta)}$, "
+        f"intercept first, and take {steps} with step size ${rate} = {tex.value(data.rate)}$.",
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
     work.state(

@@ -1,21 +1,15 @@
 """Fit a linear model in closed form, and measure its errors."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 
-from autograder.core.formula.build import dot, given, item, mean, named, result_of, sqrt, vector
-from autograder.core.formula.linear_system import inner
-from autograder.core.formula.tex import value_tex
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.problem.figure import Figure, Line, Mark, Path, Points
-from autograder.core.problem.model import Mistake
-from autograder.families.points import maths, plane, plot_around, points_table
-from autograder.families.regression.least_squares_data import Data, Options, check_independent, draw
-from autograder.families.regression.loss import LOSSES, THETA, linear_tex, row_errors
-from autograder.solver.family import Family, Fields
-from autograder.solver.work import Work
+from pydantic import Field
+
+from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Lesson, Like, Line
+from autograder.authoring import Mark, Mistake, Points, Polyline, Redraw, Work, algorithms, as_typed, dot, feature_names
+from autograder.authoring import given, item, linalg, maths, mean, named, plots, points_table, result_of, sqrt, tex
+from autograder.authoring import total, variable, vector
+from autograder.families.regression.shared import LOSSES, THETA, linear_tex, row_errors
 
 INTERCEPT_LAST = Mistake("intercept-last", "These are the right numbers in another order. The intercept comes first.")
 NO_INTERCEPT = Mistake("no-intercept", "That fit is forced through the origin. Give X a column of ones.")
@@ -26,7 +20,74 @@ ROOT = Mistake("root", "That is the root mean squared error. Leave the root off.
 SIGNED = Mistake("signed-errors", "Errors of opposite sign have cancelled. Take each one's size.", occasional=True)
 
 LARGEST_INVERSE_SHOWN = 4  # rows
-GRAM, MOMENTS = r"X^{\top} X", r"X^{\top} \mathbf{y}"
+GRAM = r"X^{\top} X"
+MOMENTS = r"X^{\top} \mathbf{y}"
+
+
+class Data(Dataset):
+    y: list[Exact]
+
+
+class Options(Lesson):
+    rows: int | None = Field(None, ge=3, le=10)
+    features: int | None = Field(None, ge=1, le=3)
+
+
+def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
+    """Draw the errors first, then columns perpendicular to them, so that any theta is the best fit."""
+    features = options.features or options.sized(1, 1, 2)
+    rows = options.rows or features + options.sized(3, 4, 3)
+    if rows < features + 2:
+        raise AuthorError(f"draw: {rows} rows are fitted exactly, which leaves no error. Set rows to {features + 2}.")
+    errors = [dice.integer(-3, 3) for _ in range(rows - 1)]
+    errors.append(-sum(errors))
+    if not 0 < abs(errors[-1]) <= 3 or max(map(abs, errors)) < 2:
+        raise Redraw
+    columns = [[1] * rows]
+    for _ in range(features):
+        low, high = (-2, max(6, rows)) if features == 1 else (-2, 3)
+        column = [dice.integer(low, high) for _ in range(rows - 1)]
+        last, remainder = divmod(-linalg.inner(column, errors[:-1]), errors[-1])
+        if remainder or not low <= last <= high:
+            raise Redraw
+        columns.append([*column, last])
+    x = list(zip(*columns[1:], strict=True))
+    if len(set(x)) < rows or _dependence([list(map(Fraction, column)) for column in columns]):
+        raise Redraw
+    parts = 2 if options.calculator and options.difficulty != "easy" else 1
+    theta = [Fraction(dice.choice([-1, 1]) * dice.integer(1, reach * parts), parts) for reach in (6, *[3] * features)]
+    table = sorted((point, linalg.inner(theta, [1, *point]) - error) for point, error in zip(x, errors, strict=True))
+    return Data.model_validate({"x": [point for point, _ in table], "y": [target for _, target in table]})
+
+
+def _dependence(columns: Sequence[Sequence[Fraction]]) -> Sequence[Fraction]:
+    """The weights that make the first dependent column out of those before it; nothing where there is none."""
+    gram = [tuple(linalg.inner(a, b) for b in columns) for a in columns]
+    for index in range(1, len(columns)):
+        overlaps = gram[index][:index]
+        solved = linalg.solve([row[:index] for row in gram[:index]], [[each] for each in overlaps])
+        weights = [weight for (weight,) in solved or ()]
+        if linalg.inner(weights, overlaps) == gram[index][index]:
+            return weights
+    return ()
+
+
+def check_independent(columns: Sequence[Sequence[Fraction]]) -> None:
+    if len(columns[0]) < len(columns):
+        raise AuthorError(
+            f"data.x: {len(columns)} parameters need at least {len(columns)} rows. With fewer the features are "
+            "linearly dependent, and least squares has no unique solution. Add rows, or drop a feature."
+        )
+    if weights := _dependence(columns):
+        intercept, *slopes = weights
+        pairs = zip(slopes, map(variable, feature_names(len(slopes))), strict=True)
+        terms = [x if slope == 1 else slope * x for slope, x in pairs if slope]
+        relation = as_typed(total([*terms, intercept] if intercept else terms))
+        raise AuthorError(
+            f"data.x: the features and the intercept are linearly dependent: x{len(weights)} = {relation} in every "
+            f"row. So X^T X is singular, and least squares has no unique solution. Drop x{len(weights)}, or change "
+            "one of its values."
+        )
 
 
 def ask(data: Data, conventions: Fields) -> list[str]:
@@ -59,11 +120,9 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         prompt=f"The vector ${MOMENTS}$",
         why="Each entry is the dot product of a column of $X$ with the targets.",
     )
-    best = call("inverse_times", gram, moments)
-    no_ones = call(
-        "inverse_times",
-        [[item(item(gram, i), j) for j in size[1:]] for i in size[1:]],
-        [item(moments, i) for i in size[1:]],
+    best = algorithms.inverse_times(gram, moments)
+    no_ones = algorithms.inverse_times(
+        [[item(item(gram, i), j) for j in size[1:]] for i in size[1:]], [item(moments, i) for i in size[1:]]
     )
     theta = work.step(
         "theta",
@@ -75,7 +134,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         mistakes={
             INTERCEPT_LAST: vector(item(best, index) for index in (*size[1:], 0)),
             NO_INTERCEPT: vector([0, *(item(no_ones, index) for index in size[:-1])]),
-            NOT_INVERTED: vector(dot(item(gram, index), moments) for index in size),
+            NOT_INVERTED: gram @ moments,
         },
         weight=2,
     )
@@ -87,11 +146,11 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
 def _inverse_text(gram: Sequence[Sequence[Fraction]]) -> str:
     if len(gram) > LARGEST_INVERSE_SHOWN:
         return ""
-    size, determinant = range(len(gram)), value_tex(_determinant(gram))
+    size, determinant = range(len(gram)), tex.value(_determinant(gram))
     adjugate = tuple(tuple(_cofactor(gram, j, i) for j in size) for i in size)
     return (
         f" The determinant is ${determinant}$, and dividing the cofactors by it gives "
-        rf"$({GRAM})^{{-1}} = \frac{{1}}{{{determinant}}} {value_tex(adjugate)}$."
+        rf"$({GRAM})^{{-1}} = \frac{{1}}{{{determinant}}} {tex.value(adjugate)}$."
     )
 
 
@@ -101,7 +160,11 @@ def _cofactor(matrix: Sequence[Sequence[Fraction]], row: int, column: int) -> Fr
 
 
 def _determinant(matrix: Sequence[Sequence[Fraction]]) -> Fraction:
-    return inner(matrix[0], [_cofactor(matrix, 0, column) for column in range(len(matrix))]) if matrix else Fraction(1)
+    return (
+        linalg.inner(matrix[0], [_cofactor(matrix, 0, column) for column in range(len(matrix))])
+        if matrix
+        else Fraction(1)
+    )
 
 
 def _error_steps(theta: Expr, data: Data, work: Work) -> None:
@@ -123,15 +186,14 @@ def _error_steps(theta: Expr, data: Data, work: Work) -> None:
         )
 
 
-def _scatter(data: Data, theta: Sequence[Fraction] = ()) -> Figure:
+def _scatter(data: Data, theta: Sequence[Fraction]) -> Figure:
     points = [(row[0], target) for row, target in zip(data.x, data.y, strict=True)]
-    marks: list[Mark] = [Points(tuple(map(plane, points)))]
-    fitted = [(x, theta[0] + theta[1] * x) for x, _ in points] if theta else []
-    if theta:
-        marks.append(Line(float(theta[1]), -1, float(theta[0]), legend="fit"))
-        marks += [Path((plane(a), plane(b)), "dotted", "error") for a, b in zip(points, fitted, strict=True)]
-    alt = "The table's points" + (", the fitted line, and each point's error." if theta else " on a grid.")
-    return Figure((plot_around([*points, *fitted], marks, y_label="$y$", equal_scale=False),), alt)
+    fitted = [(x, theta[0] + theta[1] * x) for x, _ in points]
+    errors = [Polyline(tuple(map(plots.plane, ends)), "dotted", "error") for ends in zip(points, fitted, strict=True)]
+    fit = Line(float(theta[1]), -1, float(theta[0]), legend="fit")
+    marks: list[Mark] = [Points(tuple(map(plots.plane, points))), fit, *errors]
+    alt = "The table's points, the fitted line, and each point's error."
+    return Figure((plots.around([*points, *fitted], marks, y_label="$y$", equal_scale=False),), alt)
 
 
 def _introduce(data: Data, work: Work) -> None:

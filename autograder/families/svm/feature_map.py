@@ -10,16 +10,9 @@ from itertools import combinations_with_replacement
 
 from pydantic import Field, model_validator
 
-from autograder.core.formula.build import constant, given, named, sqrt, variable, vector
-from autograder.core.formula.linear_system import inner
-from autograder.core.formula.tex import BREAK, value_tex
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.problem.model import Mistake
-from autograder.families.points import Rows, feature_names, point_tex
-from autograder.families.svm.kernels import K, Kernel, Linear, Polynomial
-from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields, Lesson, Redraw
-from autograder.solver.work import Work
+from autograder.authoring import Dice, Expr, Family, Fields, Lesson, Like, Mistake, Redraw, Rows, Work, constant
+from autograder.authoring import feature_names, given, linalg, named, product_of, sqrt, tex, variable, vector
+from autograder.families.svm.shared import K, Kernel, Linear, Polynomial
 
 NO_WEIGHTS = Mistake("no-weights", "These are the right monomials, but the expansion gives them coefficients.", True)
 NO_ROOTS = Mistake(
@@ -71,7 +64,7 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     c = dice.integer(1, 12 if degree == 2 else 8)
     x = [[dice.choice((1, -1)) * dice.integer(1, 9) for _ in range(dimension)] for _ in range(2)]
     largest = (99 if degree == 2 else 30) if options.calculator else (20 if degree == 2 else 6)
-    if x[0] == x[1] or abs(inner(*x)) < 2 or not 2 < abs(inner(*x) + c) <= largest:
+    if x[0] == x[1] or abs(linalg.inner(*x)) < 2 or not 2 < abs(linalg.inner(*x) + c) <= largest:
         raise Redraw
     kernel = {"type": "polynomial", "degree": degree, "c": c}
     return Data.model_validate({"kernel": kernel, "dimension": dimension, "x": x})
@@ -88,15 +81,15 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
 
     def features(weight: Callable[[Fraction], Like], keep: Callable[[Monomial], bool] = lambda _: True) -> Expr:
         return vector(
-            call("mul", weight(coefficient), *(variable(names[i - 1]) ** power for i, power in powers.items()))
+            product_of([weight(coefficient), *(variable(names[i - 1]) ** power for i, power in powers.items())])
             for coefficient, powers in terms
             if keep(powers)
         )
 
-    expanded = f" + {BREAK}".join(
-        _term_tex("" if weight == 1 else value_tex(weight), powers, "xz") for weight, powers in terms
+    expanded = f" + {tex.BREAK}".join(
+        _term_tex("" if weight == 1 else tex.value(weight), powers, "xz") for weight, powers in terms
     )
-    shown = rf",\ {BREAK}".join(_term_tex(_root_tex(weight), powers, "x") for weight, powers in terms)
+    shown = rf",\ {tex.BREAK}".join(_term_tex(_root_tex(weight), powers, "x") for weight, powers in terms)
     work.step(
         "map",
         features(sqrt),
@@ -129,8 +122,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         a, b = given(data.x[0], r"\mathbf{a}"), given(data.x[1], r"\mathbf{b}")
         product = r"\Phi(\mathbf{a}) \cdot \Phi(\mathbf{b})"
         work.say(
-            rf"Two such points are $\mathbf{{a}} = {point_tex(data.x[0])}$ and "
-            rf"$\mathbf{{b}} = {point_tex(data.x[1])}$."
+            rf"Two such points are $\mathbf{{a}} = {tex.point(data.x[0])}$ and "
+            rf"$\mathbf{{b}} = {tex.point(data.x[1])}$."
         )
         work.step(
             "product",
@@ -155,7 +148,7 @@ def _expansion(data: Data) -> list[tuple[Fraction, Monomial]]:
 
 def _root_tex(square: Fraction) -> str:
     root = Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))
-    return "" if square == 1 else value_tex(root) if root**2 == square else rf"\sqrt{{{value_tex(square)}}}"
+    return "" if square == 1 else tex.value(root) if root**2 == square else rf"\sqrt{{{tex.value(square)}}}"
 
 
 def _term_tex(weight: str, powers: Monomial, letters: str) -> str:

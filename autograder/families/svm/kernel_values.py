@@ -1,25 +1,16 @@
 """Evaluate a kernel on pairs of points, and gather the values into the Gram matrix."""
 
-from __future__ import annotations
-
+import math
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.core.formula.arithmetic import FAST
-from autograder.core.formula.build import any_of, given, named, vector
-from autograder.core.formula.linear_system import inner
-from autograder.core.formula.text import listing
-from autograder.core.formula.tree import Expr
-from autograder.core.formula.values import decimal_text
-from autograder.core.problem.blocks import Table
-from autograder.families.points import Dataset, maths, point_symbol, points_table
-from autograder.families.svm.kernels import Kernel, Rbf, Sigmoid
-from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields, Lesson, Redraw
-from autograder.solver.work import Work
+from autograder.authoring import Dataset, Dice, Expr, Family, Fields, Lesson, Redraw, Table, Work, any_of, decimal_text
+from autograder.authoring import given, linalg, listing, maths, named, points_table, tex, vector
+from autograder.families.svm.shared import Kernel, Rbf, Sigmoid
+
 
 MOST_POINTS = 12
 ROUNDS_TO_ZERO = 0.0005
@@ -32,7 +23,7 @@ class Data(Dataset):
     lookup: bool = False
 
     @model_validator(mode="after")
-    def _fits_a_page(self) -> Data:
+    def _fits_a_page(self) -> Self:
         if len(self.x) > MOST_POINTS:
             raise ValueError(f"x has {len(self.x)} points, but a Gram matrix may have at most {MOST_POINTS} rows")
         return self
@@ -58,8 +49,8 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
             argument = Fraction(sum((a - b) ** 2 for a, b in zip(x, z, strict=True)), 2 * sigma**2)
             return x == z or (0 < argument <= 4 and (options.calculator or argument in HALVES))
         if options.kernel == "sigmoid":
-            return inner(x, z) != 0 and 0 < abs(kappa * inner(x, z) - delta) <= (5 if x == z else 2)
-        return abs(inner(x, z)) > 1 and 1 < abs(inner(x, z) + c) <= (40 if options.calculator else 20)
+            return linalg.inner(x, z) != 0 and 0 < abs(kappa * linalg.inner(x, z) - delta) <= (5 if x == z else 2)
+        return abs(linalg.inner(x, z)) > 1 and 1 < abs(linalg.inner(x, z) + c) <= (40 if options.calculator else 20)
 
     x: list[list[int]] = []
     for _ in range(40 * options.points):
@@ -88,7 +79,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         f"Use {data.kernel.definition()} on these points.",
         points_table(data.x, {}),
     )
-    points = [given(point, point_symbol(row)) for row, point in enumerate(data.x)]
+    points = [given(point, tex.point_symbol(row)) for row, point in enumerate(data.x)]
     if data.lookup and isinstance(data.kernel, (Rbf, Sigmoid)):
         _tabulate(data.kernel, points, work)
 
@@ -97,7 +88,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
     above = list(combinations(rows, 2))
     for i, j in [*above, *zip(rows, rows, strict=True), *((j, i) for i, j in above)]:
         formula = data.kernel.of(points[i], points[j])
-        symbol = f"K({point_symbol(i)}, {point_symbol(j)})"
+        symbol = f"K({tex.point_symbol(i)}, {tex.point_symbol(j)})"
         values[i, j] = work.step(
             f"k.{i + 1}.{j + 1}",
             any_of(values[j, i], formula) if i > j else formula,
@@ -128,13 +119,13 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
 
 
 def _tabulate(kernel: Rbf | Sigmoid, points: list[Expr], work: Work) -> None:
-    """The values needed, among others, so that the table does not say which they are."""
+    """Tabulate the values needed among others, so that the table does not say which they are."""
     needed = {abs(work.value(kernel.argument(x, z))) for x, z in combinations_with_replacement(points, 2)}
     arguments = sorted({*HALVES, *needed} - {0})
     is_rbf = isinstance(kernel, Rbf)
     for start in range(0, len(arguments), TABLE_WIDTH):
         some = arguments[start : start + TABLE_WIDTH]
-        cells = [decimal_text(FAST.exp(-each) if is_rbf else FAST.tanh(each), 3) for each in some]
+        cells = [decimal_text(math.exp(-each) if is_rbf else math.tanh(each), 3) for each in some]
         row = ("$e^{-t}$" if is_rbf else r"$\tanh t$", *cells)
         work.say(Table(("$t$", *map(maths, some)), (row,), "c" * len(row)))
     if not is_rbf:

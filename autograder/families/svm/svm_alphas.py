@@ -1,37 +1,266 @@
 """Recover a support vector machine from its dual solution, and predict with it."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache
+from itertools import combinations, pairwise, product
+from typing import Any, Self
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import any_of, dot, given, named, total
-from autograder.core.formula.tex import value_tex
-from autograder.core.formula.tree import Expr, Like
-from autograder.core.formula.values import Undefined
-from autograder.core.problem.model import Mistake
-from autograder.families.points import maths, point_tex, points_table, signed_column
-from autograder.families.svm.alphas_data import Data, Options, draw
-from autograder.families.svm.dual_steps import (
-    bias_step,
-    dual_step,
-    over_own_support,
-    prediction_steps,
-    slack_steps,
-    support_step,
-)
-from autograder.families.svm.mapping import FeatureMap
-from autograder.families.svm.margin import Conventions, W, boundary_step, margin_marks, margin_step, scatter
-from autograder.families.svm.optimum import check_optimum
-from autograder.families.svm.through_kernel import NO_ALPHAS, SUM, solve_through_kernel
-from autograder.solver.family import Family
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Gap, Lesson, Like
+from autograder.authoring import Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Sign, Table
+from autograder.authoring import Undefined, Vector, Word, Work, any_of, dot, earlier, feature_names, gap, given, has
+from autograder.authoring import item, largest, linalg, maths, mean, named, number_text, parse, plots, point_numbers
+from autograder.authoring import points_table, result_of, set_of, signed_column, smallest, tex, total, variable, vector
+from autograder.authoring import when, worked
+from autograder.families.svm.shared import BIAS_SIGN, Conventions, Kernel, Lattice, Layout, Linear, Look, Polynomial
+from autograder.families.svm.shared import Rbf, Sigmoid, W, boundary_step, grid, hard_margin, margin_marks, margin_step
+from autograder.families.svm.shared import scatter
 
 NO_LABELS = Mistake("no-labels", "Each term of w is multiplied by its label, so negative points are subtracted.")
 REVERSED = Mistake("reversed", "This points the wrong way: w points towards the positive class.")
 UNMAPPED = Mistake("unmapped", "w lives in the feature space, so map each point before you use it.", occasional=True)
 ALWAYS_MAPPED = Mistake("always-mapped", "Check the map's condition: some points stay as they are.", occasional=True)
+NO_LABELS_IN_SCORE = Mistake(
+    "no-labels", "Each term is multiplied by its label, so negative points are subtracted.", True
+)
+NO_ALPHAS = Mistake("no-alphas", "Weight each support vector by its alpha.", occasional=True)
+NOT_SUPPORT = Mistake("zero-alphas", "Those points have no say in w. Which alphas put a point into the sum?")
+ONLY_FREE = Mistake("only-free", "A point whose alpha equals C is a support vector too.", occasional=True)
+BOUND_BIAS = Mistake(
+    "bound-bias", "A point whose alpha equals C may lie inside the margin, so it cannot be used for b.", True
+)
+UNCLIPPED = Mistake("negative-slack", "A point beyond its margin line has no slack: slack is never negative.", True)
+FROM_BOUNDARY = Mistake("slack-from-boundary", "Slack is measured from the margin line, not from the boundary.", True)
+MEAN_LOSS = Mistake("mean-loss", "That is the mean over the points. This part asks for the total.", occasional=True)
+NO_HALF = Mistake("no-half", "The quadratic term of the dual has a half in front.", occasional=True)
+DUAL_SIGN = Mistake("dual-sign", "The quadratic term of the dual is subtracted from the sum of the alphas.")
+NO_BIAS = Mistake("no-bias", "The score includes the bias.")
+
+NO_BOUNDARY = "data.alpha: these alphas give w = 0, so there is no boundary. Check them against the labels."
+MOST_KERNEL_VALUES = 900
+PENALTIES = (Fraction(1, 2), Fraction(1), Fraction(2), Fraction(3), Fraction(4), Fraction(5))
+MOST_TRIES = 60
+Support = tuple[tuple[Lattice, Lattice, Lattice], Fraction, Fraction]
+SUM = r"\sum_i \alpha_i\, y^{{(i)}} K(\mathbf{{x}}^{{(i)}}, {})"
+MOST_TABULATED = 8
+FLOAT_PLAY = 1e-9
+# An irrational kernel has irrational multipliers, which a file can only give rounded.
+ROUNDED_PLAY = 0.005
+CELLS = 36
+Knot = tuple[int, int]
+Edge = frozenset[Knot]
+
+
+class FeatureMap(Fields):
+    map: list[Word] = Field(min_length=1, max_length=20)
+    when: str | None = None
+
+    def check(self, features: int) -> None:
+        if self.when is not None and len(self.map) != features:
+            raise ValueError("feature_map: where `when` is false a point stays as it is, so map must keep its length")
+        try:
+            self.definition(features)
+        except ValueError as reason:
+            raise ValueError(f"feature_map: {reason} Its variables are {', '.join(feature_names(features))}") from None
+
+    def formulas(self, features: int, point: Sequence[Fraction] = ()) -> tuple[Expr, Expr | None]:
+        """The image and the condition, at a point or else in the variables."""
+        names = feature_names(features)
+        values = dict(zip(names, map(given, point) if point else map(variable, names), strict=True))
+        image = vector(parse(entry, values) for entry in self.map)
+        return image, None if self.when is None else parse(self.when, values, condition=True)
+
+    def apply(self, point: Sequence[Fraction], always: bool = False) -> Expr:
+        image, condition = self.formulas(len(point), point)
+        mapped = named(tex.formula(self.formulas(len(point))[0]), image)
+        return mapped if condition is None or always else when(condition, mapped, given(point))
+
+    def definition(self, features: int) -> str:
+        """The map as Markdown."""
+        image, condition = self.formulas(features)
+        mapped = rf"$\Phi(\mathbf{{x}}) = {tex.formula(image)}$"
+        if condition is None:
+            return mapped
+        return rf"{mapped} where ${tex.formula(condition)}$, and $\Phi(\mathbf{{x}}) = \mathbf{{x}}$ elsewhere"
+
+
+class Data(Dataset):
+    y: list[Sign]
+    alpha: list[Exact]
+    query: Vector | None = None
+    feature_map: FeatureMap | None = None
+    kernel: Kernel | None = None
+    C: Positive | None = None
+
+    @property
+    def curved_kernel(self) -> Kernel | None:
+        return None if isinstance(self.kernel, Linear) else self.kernel
+
+    @property
+    def support(self) -> list[int]:
+        return [row for row, alpha in enumerate(self.alpha) if alpha]
+
+    @property
+    def bound(self) -> list[int]:
+        """The support vectors whose alpha has reached C."""
+        return [row for row in self.support if self.C is not None and self.alpha[row] >= self.C]
+
+    @property
+    def free(self) -> list[int]:
+        bound = self.bound
+        return [row for row in self.support if row not in bound]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        self.check_length("alpha", len(self.x), "one for each row of x")
+        self.check_length("query", self.features, "one for each feature")
+        if not any(alpha > 0 for alpha in self.alpha):
+            raise ValueError("alpha: at least one must be above 0, or there is no support vector")
+        if self.feature_map:
+            self.feature_map.check(self.features)
+        if self.feature_map and self.curved_kernel:
+            raise ValueError("a kernel takes the place of a feature_map. Remove one of them")
+        if self.curved_kernel and len(self.x) * len(self.support) > MOST_KERNEL_VALUES:
+            raise ValueError(f"points times support vectors may be at most {MOST_KERNEL_VALUES}. Use fewer points")
+        return self
+
+
+class Options(Lesson):
+    points: int | None = Field(None, ge=4, le=14)
+    feature_map: bool = False
+    kernel: bool = False
+    soft_margin: bool = False
+
+    @model_validator(mode="after")
+    def _one_sort(self) -> Self:
+        if self.feature_map + self.kernel + self.soft_margin > 1:
+            raise ValueError("set only one of feature_map, kernel and soft_margin")
+        if self.soft_margin and self.points is not None and self.points < 6:
+            raise ValueError("a soft margin needs points = 6 or more")
+        return self
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    if options.kernel:
+        count = options.points or options.sized(5, 6, 8)
+        return Data.model_validate(
+            _draw_quadratic(dice, count, options.sized(20, 50, 100) if options.calculator else 20)
+        )
+    count, look, pool = options.points or options.sized(6, 8, 10), Look.of(options), grid(-5, 5)
+    if options.feature_map:
+        return _draw_mapped(dice, count, look)
+    if options.soft_margin:
+        layout, penalty = soft_margin(dice, pool, count, look)
+    else:
+        layout, penalty = hard_margin(dice, pool, pool, count, look), None
+    return Data.model_validate(
+        {"x": layout.x, "y": layout.y, "alpha": layout.alpha, "query": _query(dice, layout, pool), "C": penalty}
+    )
+
+
+def _query(dice: Dice, layout: Layout, pool: list[Lattice]) -> Lattice:
+    query = dice.choice(pool)
+    if query in layout.x or layout.score(query) == 0 or layout.b == 0:
+        raise Redraw
+    return query
+
+
+def _draw_mapped(dice: Dice, points: int, look: Look) -> Data:
+    """Draw data with a feature map: one class stays in a disc, and the other, round it, is mapped to one side."""
+    radius_squared, across, up = dice.choice((4, 5, 8)), dice.integer(3, 6), dice.integer(3, 6)
+    inner = [point for point in grid(-2, 2) if point[0] ** 2 + point[1] ** 2 <= radius_squared]
+    origin_of = {(across - b, up - a): (a, b) for a, b in grid(-4, 4) if a * a + b * b > radius_squared}
+    outer = [point for point in origin_of if point not in inner]
+    outer_label = dice.choice((1, -1))
+    layout = hard_margin(dice, *((outer, inner) if outer_label > 0 else (inner, outer)), points, look)
+    x = [origin_of[point] if label == outer_label else point for point, label in zip(layout.x, layout.y, strict=True)]
+    if isinstance(linalg.widest(x, layout.y), linalg.Separator):
+        raise Redraw
+    feature_map = {"map": [f"{across} - x2", f"{up} - x1"], "when": f"x1^2 + x2^2 > {radius_squared}"}
+    query = origin_of[_query(dice, layout, outer)]
+    return Data.model_validate(
+        {"x": x, "y": layout.y, "alpha": layout.alpha, "query": query, "feature_map": feature_map}
+    )
+
+
+def soft_margin(dice: Dice, pool: Sequence[Lattice], count: int, look: Look) -> tuple[Layout, Fraction]:
+    """A layout and its C. A point of each class breaks a hard margin, one of them on the wrong side of the boundary.
+
+    Their alphas are C, and the three on the margin lines take up the difference, so that `w` and `b` stay.
+    """
+    hard = hard_margin(dice, pool, pool, count - 2, look)
+    free = [row for row, alpha in enumerate(hard.alpha) if alpha]
+    columns = [[hard.y[row] * entry for entry in (*hard.x[row], 1)] for row in free]
+    # How the free alphas change to add a unit to each entry of w.
+    changes = linalg.solve(list(zip(*columns, strict=True)), [[1, 0], [0, 1], [0, 0]])
+    assert changes is not None
+    scores = {point: hard.score(point) for point in dice.sample(pool, 60) if point not in hard.x}
+    inside = [[point for point, score in scores.items() if score and -2 <= side * score < 1] for side in (1, -1)]
+    for _ in range(MOST_TRIES if all(inside) else 0):
+        up, down, penalty = dice.choice(inside[0]), dice.choice(inside[1]), dice.choice(PENALTIES)
+        if up == down or (scores[up] > 0) != (scores[down] > 0):
+            continue
+        pull = [penalty * (b - a) for a, b in zip(up, down, strict=True)]
+        moved = dict(zip(free, linalg.combination(pull, list(zip(*changes, strict=True))), strict=True))
+        alpha = [each + moved.get(row, 0) for row, each in enumerate(hard.alpha)]
+        if all(0 < alpha[row] < penalty and look.is_tidy(alpha[row]) for row in free):
+            rows = [*zip(hard.x, hard.y, alpha, strict=True), (up, 1, penalty), (down, -1, penalty)]
+            x, y, alpha = map(list, zip(*dice.shuffled(rows), strict=True))
+            return Layout(hard.w, hard.b, alpha, x, y), penalty
+    raise Redraw
+
+
+def _kernel(x: Lattice, z: Lattice, c: int) -> int:
+    return (x[0] * z[0] + x[1] * z[1] + c) ** 2
+
+
+@cache
+def _supports(c: int, largest_denominator: int) -> list[Support]:
+    """A lone point and a pair of the other class, with the pair's multipliers, wherever those are simple."""
+    pool, found = grid(-2, 2), []
+    k = {(x, z): _kernel(x, z, c) for x in pool for z in pool}
+    for p in pool:
+        for q, r in combinations([point for point in pool if point != p], 2):
+            if (q[0] - p[0]) * (r[1] - p[1]) == (q[1] - p[1]) * (r[0] - p[0]):
+                continue  # three in a row can give a boundary of straight lines
+            # Inner products of the steps from p to q and to r in feature space. The score changes by 2 along each.
+            qq, qr, rr = (k[a, b] - k[a, p] - k[p, b] + k[p, p] for a, b in ((q, q), (q, r), (r, r)))
+            if qr < min(qq, rr) and (determinant := qq * rr - qr**2):
+                first, second = Fraction(2 * (rr - qr), determinant), Fraction(2 * (qq - qr), determinant)
+                if max(each.denominator for each in (first, second, first + second)) <= largest_denominator:
+                    found.append(((p, q, r), first, second))
+    return found
+
+
+def _draw_quadratic(dice: Dice, count: int, largest_denominator: int) -> dict[str, Any]:
+    """Draw data for the kernel (x·z + c)²: three support vectors, and classes that no line separates."""
+    c, label = dice.integer(1, 3), dice.choice((1, -1))
+    support, first, second = dice.choice(_supports(c, largest_denominator))
+    rows = list(zip(support, (label, -label, -label), (first + second, first, second), strict=True))
+
+    def product(point: Lattice) -> Fraction:
+        return sum((alpha * y * _kernel(x, point, c) for x, y, alpha in rows[:3]), Fraction(0))
+
+    b = label - product(support[0])
+    scores = {point: product(point) + b for point in dice.sample(grid(-3, 3), 24) if point not in support}
+    for index in range(count - 3):
+        side = -label if index % 2 else label
+        outside = [point for point, score in scores.items() if side * score > 1]
+        if not outside:
+            raise Redraw
+        rows.append((outside[0], side, Fraction(0)))
+        del scores[outside[0]]
+    x, y, alpha = map(list, zip(*dice.shuffled(rows), strict=True))
+    queries = [point for point, score in scores.items() if score not in (0, b) and any(point)]
+    if not b or not queries or isinstance(linalg.widest(x, y), linalg.Separator):
+        raise Redraw
+    kernel = {"type": "polynomial", "degree": 2, "c": c}
+    return {"x": x, "y": y, "alpha": alpha, "query": dice.choice(queries), "kernel": kernel}
 
 
 def ask(data: Data, conventions: Conventions) -> list[str]:
@@ -57,7 +286,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     images = _images(data, work)
     normal = work.value(total(alpha[row] * y[row] * given(images[row]) for row in support))
     if not any(normal):
-        raise InputError("data.alpha: these alphas give w = 0, so there is no boundary. Check them against the labels.")
+        raise AuthorError(NO_BOUNDARY)
     optimum = check_optimum(data, [work.value(dot(normal, image)) for image in images], work)
     support_step(data, optimum, work)
 
@@ -102,13 +331,13 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
 def _introduce(data: Data, work: Work) -> None:
     task = r"The table gives each point's label and its multiplier $\alpha_i$ from the dual problem."
     if data.C is not None:
-        task += f" The penalty on slack is $C = {value_tex(data.C)}$."
+        task += f" The penalty on slack is $C = {tex.value(data.C)}$."
     if data.kernel:
         task += f" The machine uses {data.kernel.definition()}."
     if data.feature_map:
         task += f" Points are mapped before training: {data.feature_map.definition(data.features)}."
     if data.query is not None:
-        task += rf" The new point is $\mathbf{{q}} = {point_tex(data.query)}$."
+        task += rf" The new point is $\mathbf{{q}} = {tex.point(data.query)}$."
     work.say(
         f"A {'hard' if data.C is None else 'soft'}-margin support vector machine has been trained on the points below.",
         task,
@@ -128,7 +357,7 @@ def _images(data: Data, work: Work) -> list[Sequence[Fraction]]:
     try:
         return [work.value(data.feature_map.apply(point)) if data.feature_map else point for point in data.x]
     except Undefined as reason:
-        raise InputError(f"data.feature_map has no value at one of the points: {reason}. Change it or x.") from None
+        raise AuthorError(f"data.feature_map has no value at one of the points: {reason}. Change it or x.") from None
 
 
 def _image(feature_map: FeatureMap | None, name: str, point: Sequence[Fraction], work: Work) -> Expr:
@@ -136,7 +365,8 @@ def _image(feature_map: FeatureMap | None, name: str, point: Sequence[Fraction],
     if feature_map is None:
         return given(point, symbol)
     image, forced = feature_map.apply(point), feature_map.apply(point, always=True)
-    stays = feature_map.when is not None and not work.value(Expr(image.tree[1]))
+    _, condition = feature_map.formulas(len(point), point)
+    stays = condition is not None and not work.value(condition)
     mistakes: dict[Mistake, Like] = {ALWAYS_MAPPED: forced} if stays else {}
     if len(feature_map.map) == len(point) and not stays:
         mistakes[UNMAPPED] = point
@@ -145,9 +375,324 @@ def _image(feature_map: FeatureMap | None, name: str, point: Sequence[Fraction],
         image,
         symbol=rf"\Phi({symbol})",
         prompt=rf"$\Phi({symbol})$, the image of {'the new point' if name == 'query' else f'point {name}'}",
-        why=f"The point ${point_tex(point)}$ " + ("fails the map's condition, so it stays." if stays else "is mapped."),
+        why=f"The point ${tex.point(point)}$ " + ("fails the map's condition, so it stays." if stays else "is mapped."),
         mistakes=mistakes,
     )
+
+
+# With a kernel, w is never written down, and every score is a sum over the support vectors.
+
+
+def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, work: Work) -> None:
+    points = [given(point, tex.point_symbol(row)) for row, point in enumerate(data.x)]
+    alpha, y, support = list(map(given, data.alpha)), list(map(given, data.y)), data.support
+
+    @cache
+    def gram(i: int, j: int) -> Expr:
+        """The kernel on two points, as a step of its own so that a student may round it."""
+        if i > j:
+            return gram(j, i)
+        pair = points[i], points[j]
+        return work.aside(f"gram.{i + 1}.{j + 1}", kernel.of(*pair), mistakes=kernel.mistakes(*pair))
+
+    def weighted(values: Sequence[Expr]) -> Expr:
+        return total(alpha[row] * y[row] * value for row, value in zip(support, values, strict=True))
+
+    products = [weighted([gram(row, other) for row in support]) for other in range(len(points))]
+    optimum = check_optimum(data, list(map(work.value, products)), work, rounded=not isinstance(kernel, Polynomial))
+    support_step(data, optimum, work)
+    b = bias_step(data, products, SUM.format(r"\mathbf{x}^{(s)}"), optimum, work)
+
+    double_sum = r"\sum_j \alpha_j\, y^{(j)} " + SUM.format(r"\mathbf{x}^{(j)}")
+    square = work.aside(
+        "square",
+        named(double_sum, weighted([result_of(products[row]) for row in support])),
+        symbol=rf"\|{W}\|^2",
+        why=f"The kernel gives the length of ${W}$ without ${W}$ itself. Each inner sum is a score less the bias.",
+    )
+    if work.value(square) > 0:
+        margin_step(square, conventions.margin, work, is_squared=True)
+    elif isinstance(kernel, Polynomial) and kernel.c >= 0:
+        raise AuthorError(NO_BOUNDARY)
+    else:
+        work.warn("With this kernel the squared length of w is not positive, so there is no margin to ask for.")
+    hinge = None if data.C is None else slack_steps(data, [each + b for each in products], optimum, work)
+    dual_step(data, square, hinge, optimum, work)
+
+    if data.query is not None:
+        every, query = [], given(data.query, r"\mathbf{q}")
+        for row, point in enumerate(points):
+            symbol = rf"K({tex.point_symbol(row)}, \mathbf{{q}})"
+            value, slips = kernel.of(point, query), kernel.mistakes(point, query)
+            every.append(work.step(f"k.{row + 1}.query", value, symbol=symbol, prompt=f"${symbol}$", mistakes=slips))
+        values = [every[row] for row in support]
+        mistakes = {
+            NO_LABELS_IN_SCORE: total(alpha[row] * every[row] for row in support) + b,
+            NO_ALPHAS: total(y[row] * every[row] for row in support) + b,
+        }
+        prediction_steps(named(SUM.format(r"\mathbf{q}"), weighted(values)), b, mistakes, work)
+
+    if len(support) <= MOST_TABULATED:
+        rows = tuple((str(i + 1), *(maths(work.value(gram(i, j))) for j in support)) for i in support)
+        header = ("$K$", *(str(row + 1) for row in support))
+        work.explain(Table(header, rows, "c" + "r" * len(support), "The kernel on each pair of support vectors."))
+    if data.features == 2:
+        rings = Points(tuple(plots.plane(data.x[row]) for row in support), legend="support vector", style="ring")
+        figure = scatter(data.x, data.y, data.query, "The points, with the curved boundary and margins.", [rings])
+        terms = [(float(data.alpha[row] * data.y[row]), plots.plane(data.x[row])) for row in support]
+        work.explain(with_contours(figure, kernel, terms, float(work.value(b))))
+
+
+@dataclass(frozen=True)
+class Optimum:
+    holds: bool
+    is_exact: bool  # it holds, and not only to within rounding
+    touching: list[int]  # the rows on the margin lines or inside them
+
+
+def biases(data: Data, products: Sequence[Expr]) -> list[Expr]:
+    """For each point, the bias that would put it on its margin line. `products` are the scores without a bias."""
+    return [given(label) - product for label, product in zip(data.y, products, strict=True)]
+
+
+def bias_range(data: Data, each: Sequence[Expr]) -> Expr:
+    """The valid biases where no support vector is free, so that every point limits the bias from one side only."""
+    is_floor = [(label > 0) == (alpha == 0) for label, alpha in zip(data.y, data.alpha, strict=True)]
+    floors, ceilings = ([b for b, floor in zip(each, is_floor, strict=True) if floor == side] for side in (True, False))
+    if not floors or not ceilings:
+        return mean([each[row] for row in data.support])
+    low, high = largest(floors), smallest(ceilings)
+    return when(low < high, any_of(gap(low, high), high), (low + high) / 2)
+
+
+def check_optimum(data: Data, products: Sequence[Number], work: Work, rounded: bool = False) -> Optimum:
+    """Warn where the KKT conditions fail."""
+    each = biases(data, list(map(given, products)))
+    bias = work.value(mean([each[row] for row in data.free]) if data.free else bias_range(data, each))
+    if isinstance(bias, Gap):
+        work.warn(
+            f"No alpha lies strictly between 0 and C, so any b from {number_text(bias.low)} to "
+            f"{number_text(bias.high)} is marked right. Ask for b, so that later parts follow the student's choice."
+        )
+        bias = bias.midpoint
+    excess = [label * (product + bias) - 1 for product, label in zip(products, data.y, strict=True)]
+    strict = FLOAT_PLAY if any(isinstance(each, float) for each in excess) else 0
+    play = ROUNDED_PLAY if rounded else strict
+    if faults := _faults(data, excess, play):
+        work.warn(f"These alphas are not the optimum (the KKT conditions fail): {'; '.join(faults)}.")
+    touching = [row for row, each in enumerate(excess) if each <= play]
+    return Optimum(not faults, not _faults(data, excess, strict), [] if faults else touching)
+
+
+def _faults(data: Data, excess: Sequence[Number], play: float) -> list[str]:
+    faults = []
+    if abs(balance := linalg.inner(data.alpha, data.y)) > play:
+        faults.append(f"the sum of alpha times y is {number_text(balance)}, not 0")
+    rows = list(enumerate(data.alpha))
+    for broken, fault in (
+        ([row for row, alpha in rows if alpha < 0], "alpha is negative at"),
+        ([row for row, alpha in rows if data.C is not None and alpha > data.C], "alpha is above C at"),
+        (
+            [row for row in data.free if not -play <= excess[row] <= play and data.alpha[row] > 0],
+            f"alpha is {'positive' if data.C is None else 'between 0 and C'} off the margin line at",
+        ),
+        ([row for row in data.bound if excess[row] > play], "alpha is C outside the margin at"),
+        ([row for row, alpha in rows if alpha == 0 and excess[row] < -play], "the margin is violated at"),
+    ):
+        if broken:
+            faults.append(f"{fault} {point_numbers(row + 1 for row in broken)}")
+    return faults
+
+
+# The steps that are the same with a kernel and without.
+
+
+def support_step(data: Data, optimum: Optimum, work: Work) -> None:
+    rows = [set_of(row + 1 for row in each) for each in (data.support, optimum.touching) if each]
+    mistakes: dict[Mistake, Like] = {NOT_SUPPORT: set_of(row for row, alpha in enumerate(data.alpha, 1) if not alpha)}
+    if data.bound:
+        mistakes[ONLY_FREE] = set_of(row + 1 for row in data.free)
+    work.step(
+        "support",
+        any_of(named(r"\{i : \alpha_i > 0\}", rows[0]), *rows[1:]),
+        symbol=r"\mathrm{SV}",
+        prompt="The support vectors, by their numbers $i$",
+        why="A support vector is a point whose multiplier is not zero.",
+        mistakes=mistakes,
+    )
+
+
+def bias_step(data: Data, products: Sequence[Expr], product_tex: str, optimum: Optimum, work: Work) -> Expr:
+    """Ask for the bias. `products` are the points' scores without it, and `product_tex` writes that of point (s)."""
+    each = biases(data, products)
+    if not data.free:
+        why = r"No support vector is free, so take any $b$ that keeps the points with $\alpha_i = C$ on or inside "
+        why += "their margin lines, and the others on or outside."
+        return work.step("b", result_of(bias_range(data, each)), symbol="b", prompt="The bias $b$", why=why, weight=2)
+
+    first, formula = data.free[0], f"y^{{(s)}} - {product_tex}"
+    average = mean([worked(each[row]) for row in data.free])
+    valid = [average, *(each[row] for row in data.free)]
+    if optimum.is_exact:
+        shown = named(formula.replace("(s)", f"({first + 1})"), each[first])
+    else:
+        shown = named(rf"\operatorname{{mean}}_s \bigl({formula}\bigr)", average)
+    mistakes: dict[Mistake, Like] = {BIAS_SIGN: any_of(*(-b for b in valid))}
+    if data.bound:
+        mistakes[BOUND_BIAS] = any_of(mean([each[row] for row in data.support]), *(each[row] for row in data.bound))
+    which = "a support vector" if data.C is None else r"a free support vector, one with $0 < \alpha_i < C$,"
+    return work.step(
+        "b",
+        any_of(shown, *valid),
+        symbol="b",
+        prompt="The bias $b$",
+        why=f"On {which} the score equals the label. Any one of them will do, or their mean.",
+        mistakes=mistakes,
+        weight=2,
+    )
+
+
+def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work) -> Expr:
+    """Ask for the slacks, and return the total hinge loss."""
+    margins = [result_of(given(label) * score) for label, score in zip(data.y, scores, strict=True)]
+    each = [largest([0, 1 - margin]) for margin in margins]
+    # At the optimum only a point whose alpha is C has slack, so a student need not score the others.
+    known = [slack if row in data.bound else 0 for row, slack in enumerate(each)]
+    ways = [vector(known), vector(each)] if optimum.holds else [vector(each)]
+    slack = work.step(
+        "slack",
+        any_of(named(r"\bigl[\max\bigl(0,\ 1 - y^{(i)} f(\mathbf{x}^{(i)})\bigr)\bigr]_i", ways[0]), *ways[1:]),
+        symbol=r"\xi",
+        prompt=r"The slacks $\xi_i$ of all the points, in the table's order",
+        why="A slack is how far label times score falls short of 1."
+        + r" Only a point with $\alpha_i = C$ can have any." * optimum.holds,
+        mistakes={
+            UNCLIPPED: vector(1 - margin for margin in margins),
+            FROM_BOUNDARY: vector(largest([0, -margin]) for margin in margins),
+        },
+        weight=2,
+    )
+    loss = total(item(slack, row) for row in range(len(each)))
+    return work.step(
+        "hinge",
+        named(r"\sum_i \xi_i", loss),
+        symbol="L",
+        prompt="The total hinge loss over the points, not multiplied by $C$",
+        why="A point's hinge loss is its slack.",
+        mistakes={MEAN_LOSS: loss / len(each)},
+    )
+
+
+def over_own_support(terms: Mapping[int, Expr], work: Work) -> Expr:
+    """The sum of a term for each row, over the rows that the student named as support vectors."""
+    if not work.asks("support"):
+        return total(terms.values())
+    return total(has(earlier("support"), row + 1) * term for row, term in terms.items())
+
+
+def dual_step(data: Data, square: Expr, hinge: Expr | None, optimum: Optimum, work: Work) -> None:
+    """Ask for the dual objective. `square` is the squared length of w."""
+    alphas = {row: given(data.alpha[row]) for row in data.support}
+    linear = named(r"\sum_i \alpha_i", total(alphas.values()))
+    square = named(rf"\|{W}\|^2", square)
+    value = worked(linear) - worked(square) / 2
+    primal = square / 2 if hinge is None or data.C is None else square / 2 + data.C * hinge
+    work.step(
+        "dual",
+        # At the optimum the dual equals the primal objective, so a student may use either.
+        any_of(value, over_own_support(alphas, work) - square / 2, *([primal] if optimum.holds else [])),
+        symbol="D",
+        prompt="The value of the dual objective at these multipliers",
+        why=rf"The dual's double sum over pairs of points is $\|{W}\|^2$.",
+        mistakes={NO_HALF: linear - square, DUAL_SIGN: linear + square / 2},
+    )
+
+
+def prediction_steps(product: Expr, b: Expr, mistakes: Mapping[Mistake, Like], work: Work) -> None:
+    score = work.step(
+        "score",
+        product + b,
+        symbol=r"f(\mathbf{q})",
+        prompt=r"The new point's score, $f(\mathbf{q})$",
+        why="The score says on which side of the boundary the point lies.",
+        mistakes={NO_BIAS: product, **mistakes},
+    )
+    side = when(score > 0, "+1", when(score < 0, "-1", any_of("+1", "-1")))
+    work.step(
+        "predict",
+        named(r"\operatorname{sign} f(\mathbf{q})", side),
+        symbol=r"\hat{y}",
+        prompt="The new point's predicted class",
+        why="The class is the sign of the score.",
+        options=["+1", "-1"],
+    )
+    if len(work.values(side)) > 1:
+        work.warn("The query lies on the boundary, so either class is marked right.")
+
+
+# The curves on which a kernel machine's score is 0 and ±1.
+
+
+def with_contours(figure: Figure, kernel: Kernel, terms: Sequence[tuple[float, Point]], b: float) -> Figure:
+    """Add the boundary and margins to a figure. `terms` pairs each alpha times label with its support vector."""
+    (plot,) = figure.panels
+    assert isinstance(plot, Plot)
+    across, up = (
+        [low + (high - low) * step / CELLS for step in range(CELLS + 1)] for low, high in (plot.x_range, plot.y_range)
+    )
+    places = {(i, j): (across[i], up[j]) for i, j in product(range(CELLS + 1), repeat=2)}
+    scores = dict.fromkeys(places, b)
+    for weight, point in terms:
+        for knot, value in zip(places, _kernel_values(kernel, point, list(places.values())), strict=True):
+            scores[knot] += weight * value
+    boundary = _curves(places, scores, 0)
+    margins = [*_curves(places, scores, 1), *_curves(places, scores, -1)]
+    paths = [
+        *(Polyline(curve, legend="" if index else "boundary") for index, curve in enumerate(boundary)),
+        *(Polyline(curve, "dashed", "" if index else "margin") for index, curve in enumerate(margins)),
+    ]
+    return replace(figure, panels=(replace(plot, marks=(*paths, *plot.marks)),))
+
+
+def _kernel_values(kernel: Kernel, point: Point, places: list[Point]) -> list[float]:
+    """The kernel between a point and each place, in floats, since formulas are too slow for a picture."""
+    if isinstance(kernel, Rbf):
+        width = float(2 * kernel.sigma**2)
+        return [math.exp(-(math.dist(point, place) ** 2) / width) for place in places]
+    dots = [point[0] * across + point[1] * up for across, up in places]
+    if isinstance(kernel, Sigmoid):
+        kappa, delta = float(kernel.kappa), float(kernel.delta)
+        return [math.tanh(kappa * each - delta) for each in dots]
+    c, degree = (float(kernel.c), kernel.degree) if isinstance(kernel, Polynomial) else (0.0, 1)
+    return [math.prod([each + c] * degree) for each in dots]
+
+
+def _curves(places: Mapping[Knot, Point], scores: Mapping[Knot, float], level: int) -> Iterator[tuple[Point, ...]]:
+    """Trace a level's curves by marching squares: join the crossed edges of each cell, then follow the joins."""
+    above = {knot for knot, score in scores.items() if score > level}
+    joins: dict[Edge, list[Edge]] = defaultdict(list)
+    for i, j in product(range(CELLS), repeat=2):
+        ring = (i, j), (i + 1, j), (i + 1, j + 1), (i, j + 1), (i, j)
+        if above.isdisjoint(ring) or above.issuperset(ring):
+            continue
+        crossed = [frozenset(ends) for ends in pairwise(ring) if (ends[0] in above) != (ends[1] in above)]
+        for first, second in zip(crossed[::2], crossed[1::2], strict=True):
+            joins[first].append(second)
+            joins[second].append(first)
+
+    def crossing(edge: Edge) -> Point:
+        start, end = sorted(edge)
+        share = (level - scores[start]) / (scores[end] - scores[start])
+        across, up = (round(a + share * (b - a), 4) for a, b in zip(places[start], places[end], strict=True))
+        return across, up
+
+    for start in sorted(joins, key=lambda edge: len(joins[edge])):  # open curves first, from their ends
+        trail = [start]
+        while joins[trail[-1]]:
+            trail.append(joins[trail[-1]].pop())
+            joins[trail[-1]].remove(trail[-2])
+        if len(trail) > 1:
+            yield tuple(map(crossing, trail))
 
 
 FAMILY = Family("An SVM from its multipliers", Data, Conventions, Options, draw, solve, ask)

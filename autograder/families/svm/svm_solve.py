@@ -1,36 +1,16 @@
 """Find the maximum-margin separator from the points alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import any_of, dot, given, mean, norm, result_of, set_of, vector
-from autograder.core.formula.linear_system import Row, inner, solve_linear
-from autograder.core.formula.tex import value_tex
-from autograder.core.formula.text import listing
-from autograder.core.formula.tree import Expr, tree_of
-from autograder.core.problem.model import Mistake
-from autograder.families.equations import MOST_EQUATIONS_SHOWN, equations_text, shortest_solution, sum_tex, weight_names
-from autograder.families.points import Dataset, Sign, maths, point_symbol, points_table, signed_column
-from autograder.families.separator import Overlap, Separator, widest
-from autograder.families.svm.layouts import Look, grid, hard_margin
-from autograder.families.svm.margin import (
-    BIAS_SIGN,
-    Conventions,
-    W,
-    boundary_step,
-    margin_marks,
-    margin_step,
-    scatter,
-)
-from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Lesson, Redraw
-from autograder.solver.work import Work
+from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Lesson, Mistake, Redraw, Sign, Work
+from autograder.authoring import algorithms, any_of, dot, given, linalg, listing, maths, mean, norm, points_table
+from autograder.authoring import result_of, set_of, signed_column, tex, vector
+from autograder.families.svm.shared import BIAS_SIGN, Conventions, Look, W, boundary_step, grid, hard_margin
+from autograder.families.svm.shared import margin_marks, margin_step, scatter
 
 ONE_CLASS = Mistake("one-class", "Each margin line rests on at least one point, so look at both classes.")
 REVERSED = Mistake("reversed-w", "w points towards the positive class. Check the sign of a positive point's score.")
@@ -38,12 +18,14 @@ HALVED = Mistake("halved-w", "The direction is right. From one margin line to th
 UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 and -1.", True)
 SIGNED = Mistake("signed-alphas", "A multiplier is never negative: the label carries the sign.")
 
+MOST_EQUATIONS_SHOWN = 5
+
 
 class Data(Dataset):
     y: list[Sign]
 
     @model_validator(mode="after")
-    def _has_both_classes(self) -> Data:
+    def _has_both_classes(self) -> Self:
         if len(set(self.y)) < 2:
             raise ValueError("y: a margin lies between two classes, so label some points 1 and some -1")
         return self
@@ -62,9 +44,9 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
 
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
-    best = widest(data.x, data.y)
-    if isinstance(best, Overlap):
-        raise InputError(
+    best = linalg.widest(data.x, data.y)
+    if isinstance(best, linalg.Overlap):
+        raise AuthorError(
             f"data: the classes are not linearly separable, so there is no hard margin: points {listing(best.points)} "
             "already overlap. Move or relabel one of them, or use svm-alphas with C or a kernel."
         )
@@ -76,7 +58,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     is_unique = _inverse(list(columns.values())) is not None
 
     def any_optimum(kind: str) -> dict[str, Any]:
-        optimum = tree_of([[row + 1 for row in on_margin], list(columns.values()), [*best.w, 0]])
+        optimum = algorithms.dual_optimum([row + 1 for row in on_margin], list(columns.values()), best.w)
         return {} if is_unique else {"kind": kind, "optimum": optimum}
 
     work.step(
@@ -100,7 +82,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         rescale=UNIT.feedback,
     )
     biases = {
-        row: given(data.y[row], f"y^{{({row + 1})}}") - dot(w, given(data.x[row], point_symbol(row)))
+        row: given(data.y[row], f"y^{{({row + 1})}}") - dot(w, given(data.x[row], tex.point_symbol(row)))
         for row in dict.fromkeys(support + on_margin)
     }
     valid = [*biases.values(), mean([biases[row] for row in support])]
@@ -131,15 +113,15 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     _explain(data, best, support, work)
 
 
-def _inverse(columns: Sequence[Row]) -> list[Any] | None:
+def _inverse(columns: Sequence[linalg.Row]) -> list[Any] | None:
     """For each column, the row that gives its weight from a weighted sum of them; None where they are dependent."""
     if len(columns) > len(columns[0]):
         return None
-    return solve_linear([[inner(a, b) for b in columns] for a in columns], columns)
+    return linalg.solve([[linalg.inner(a, b) for b in columns] for a in columns], columns)
 
 
-def _multipliers(best: Separator, columns: dict[int, Any], w: Expr) -> list[Expr]:
-    """In terms of `w` where the support vectors settle them, so that a slip in `w` is carried forward."""
+def _multipliers(best: linalg.Separator, columns: dict[int, Any], w: Expr) -> list[Expr]:
+    """The multipliers, in terms of `w` where the support vectors settle them, so that a slip in `w` carries."""
     inverse = _inverse(list(columns.values()))
     rows = dict(zip(columns, inverse, strict=True)) if inverse else {}
     return [dot(given(rows[row][:-1]), w) if row in rows else given(each) for row, each in enumerate(best.alpha)]
@@ -148,21 +130,21 @@ def _multipliers(best: Separator, columns: dict[int, Any], w: Expr) -> list[Expr
 def _solving_for_w(data: Data, support: list[int]) -> str:
     if len(support) > MOST_EQUATIONS_SHOWN:
         return f". Take the shortest ${W}$ that fits."
-    names = weight_names(data.features)
+    names = linalg.weight_names(data.features)
     scores = [[*data.x[row], Fraction(1), data.y[row]] for row in support]
     first, *others = ([*data.x[row], data.y[row]] for row in support)
     differences = [[a - b for a, b in zip(each, first, strict=True)] for each in others]
     return (
-        f": {equations_text(scores, [*names, 'b'])}. Subtracting the first removes $b$: "
-        f"{equations_text(differences, names)}. {shortest_solution(differences)}"
+        f": {linalg.equations_text(scores, [*names, 'b'])}. Subtracting the first removes $b$: "
+        f"{linalg.equations_text(differences, names)}. {linalg.shortest_solution(differences)}"
     )
 
 
-def _balances(columns: dict[int, Any], best: Separator) -> str:
+def _balances(columns: dict[int, Any], best: linalg.Separator) -> str:
     names = [f"alpha{row + 1}" for row in columns]
     sides = zip(zip(*columns.values(), strict=True), [*best.w, 0], strict=True)
-    equations = [f"${sum_tex(left, names)} = {value_tex(right)}$" for left, right in sides if any(left)]
-    return f": {listing(equations)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
+    equations: list[list[Any]] = [[*left, right] for left, right in sides if any(left)]
+    return f": {linalg.equations_text(equations, names)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
 
 
 def _introduce(data: Data, work: Work) -> None:
@@ -176,7 +158,7 @@ def _introduce(data: Data, work: Work) -> None:
     work.state(rf"The score ${W} \cdot \mathbf{{x}} + b$ is $+1$ on one margin line and $-1$ on the other.")
 
 
-def _explain(data: Data, best: Separator, support: list[int], work: Work) -> None:
+def _explain(data: Data, best: linalg.Separator, support: list[int], work: Work) -> None:
     margins = [maths(label * best.score(point)) for point, label in zip(data.x, data.y, strict=True)]
     work.explain(
         "This is the optimum: label times score is never below 1, and is 1 at each support vector.",

@@ -1,23 +1,16 @@
 """Grow a whole decision tree with ID3, and classify a new row with it."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from typing import Literal, Self
 
-from autograder.core.errors import InputError
-from autograder.core.formula.algorithms.id3 import Decision, Rows
-from autograder.core.formula.build import any_of, argmax, argmin, given, named, result_of, worked
-from autograder.core.formula.tex import BREAK
-from autograder.core.formula.text import literal, tex_text
-from autograder.core.formula.tree import Expr, call
-from autograder.core.kinds.tree import LONGEST
-from autograder.core.problem.blocks import Table
-from autograder.core.problem.figure import Figure, Node
-from autograder.core.problem.model import Mistake
-from autograder.families.trees.id3_data import Conventions, Data, Options, Path, collapsed, draw, nodes
-from autograder.families.trees.impurity import CRITERIA, WORST, entropy, gini, log_table, logarithms, weighted
-from autograder.families.trees.labels import census
-from autograder.families.trees.table import values_in_words
-from autograder.solver.family import Family
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Lesson, Mistake, Node, Redraw, Table
+from autograder.authoring import Word, Work, algorithms, any_of, argmax, argmin, given, literal, named, result_of
+from autograder.authoring import spelling, tex, worked
+from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, STORIES, WORST, TableData, census, entropy, gini
+from autograder.families.trees.shared import is_simple, log_table, logarithms, shares, spelling_of, values_in_words
+from autograder.families.trees.shared import weighted
 
 STOPPED = Mistake(
     "stopped-early", "You stopped after the root. Split each branch again while its rows are mixed.", True
@@ -28,6 +21,7 @@ ROOT_RANKING = Mistake(
     True,
 )
 
+Route = tuple[tuple[str, str], ...]  # the attribute and value of each branch taken
 MOST_DRAWN = 40  # leaves that fit on a page
 MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini"}
 NOTATION = (
@@ -37,17 +31,151 @@ NOTATION = (
 )
 
 
+class Data(TableData):
+    query: dict[str, Word] | None = None
+
+    @model_validator(mode="after")
+    def _query_fits(self) -> Self:
+        self.asked()
+        return self
+
+    def asked(self) -> dict[str, str]:
+        """The query's value of each attribute, spelt as in the table."""
+        if self.query is None:
+            return {}
+        values, attributes = algorithms.Rows.of(self.table(), "gain").values, self.table(whole=True)[0][:-1]
+        query = {spelling_of(name, attributes, "an attribute for query"): value for name, value in self.query.items()}
+        for name, value in (self.where or {}).items():
+            if spelling.folded(query.get(spelling_of(name, attributes, "an attribute"), value)) != spelling.folded(
+                value
+            ):
+                raise ValueError(f"query and where give different values for {name}. Leave it out of query")
+        if missing := [name for name in values if name not in query]:
+            raise ValueError(f"query has no value for {missing[0]}. Give one for every attribute")
+        return {name: spelling_of(query[name], list(values[name]), f"a value of {name} for query") for name in values}
+
+
+class Conventions(Fields):
+    criterion: Literal["gain", "gain-ratio", "gini"] = "gain"
+
+
+class Options(Lesson):
+    rows: int | None = Field(None, ge=8, le=24)
+    attributes: int | None = Field(None, ge=3, le=5)
+    goal: Literal["impure-leaf"] | None = None
+
+
+def nodes(
+    tree: algorithms.Decision, rows: algorithms.Rows, path: Route = ()
+) -> Iterator[tuple[Route, algorithms.Decision, algorithms.Rows]]:
+    """Every node, parents first, with the rows that reach it."""
+    yield path, tree, rows
+    for value, branch in tree.branches.items():
+        yield from nodes(branch, rows.split(tree.word)[value], (*path, (tree.word, value)))
+
+
+def collapsed(tree: algorithms.Decision) -> algorithms.Decision:
+    """The same classifier, with a leaf in place of each split whose leaves all agree."""
+    branches = {value: collapsed(branch) for value, branch in tree.branches.items()}
+    first, *others = branches.values() or [tree]
+    return (
+        first
+        if not first.branches and all(each == first for each in others)
+        else algorithms.Decision(tree.word, branches)
+    )
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    """Label the rows by a planted tree, and keep the table if ID3 grows one of that size with no close calls."""
+    story = dice.choice(STORIES)
+    wide = dice.choice(list(story.three_valued.items()))
+    narrow = dice.sample(story.two_valued.items(), (options.attributes or options.sized(3, 3, 4)) - 1)
+    values = {name: words.split() for name, words in dice.shuffled([wide, *narrow])}
+    classes = story.two_classes.split()
+    splits = options.sized(2, 3, 4)
+    planted = _planted(dice, values, classes, splits)
+
+    # Two rows for each leaf, as far as they go, so that every branch has rows.
+    paths = list(_leaves(planted))
+    by_hand = not options.calculator and conventions.criterion == "gini"
+    size = options.rows or options.sized(8, 10, 12 if by_hand else 14)
+    chosen = [*paths, *dice.shuffled(paths), *(dice.choice(paths) for _ in range(size))][:size]
+    if options.goal == "impure-leaf":
+        chosen = chosen[:-2]
+    body = [[*(path.get(name) or dice.choice(values[name]) for name in values), label] for path, label in chosen]
+    if options.goal == "impure-leaf":
+        twin = dice.choice(body)
+        body += [twin, [*twin[:-1], classes[twin[-1] == classes[0]]]]
+    body = dice.shuffled(body)
+
+    rows = algorithms.Rows.of([[*values, story.target], *body], conventions.criterion)
+    if by_hand and not all(map(is_simple, rows.merits().values())):
+        raise Redraw
+    grown = list(nodes(rows.grown(choose=_clear_winner), rows))
+    leaves = [reaching for _, node, reaching in grown if not node.branches]
+    if len(grown) - len(leaves) != splits or any(len(leaf.majority) != 1 for leaf in leaves):
+        raise Redraw
+    if any(node.branches and collapsed(node).size == 1 for _, node, _ in grown):
+        raise Redraw
+    # The query goes below the root, and is new to the table where it can be.
+    seen = [row[:-1] for row in body]
+    deep = [dict(path) for path, node, _ in grown if len(path) > 1 and not node.branches]
+    queries = [
+        {name: path.get(name) or dice.choice(rows.values[name]) for name in values} for path in dice.shuffled(deep * 3)
+    ]
+    return Data(
+        story=story.text,
+        columns=[*values, story.target],
+        rows=body,
+        query=min(queries, key=lambda query: list(query.values()) in seen),
+        log_table=(not options.calculator and conventions.criterion != "gini") or None,
+    )
+
+
+def _clear_winner(rows: algorithms.Rows) -> list[str]:
+    merits = rows.merits()
+    ranked = sorted(merits, key=lambda name: -merits[name])
+    if len(ranked) > 1 and merits[ranked[0]] - merits[ranked[1]] < CLEAR_LEAD:
+        raise Redraw
+    return ranked
+
+
+def _planted(dice: Dice, values: dict[str, list[str]], classes: list[str], splits: int) -> algorithms.Decision:
+    """A tree with so many splits, in which later values tend to go with the later class."""
+    name = dice.choice(list(values))
+    rest = {other: each for other, each in values.items() if other != name}
+    shares = [0] * len(values[name])
+    for _ in range(splits - 1 if rest else 0):
+        shares[dice.integer(0, len(shares) - 1)] += 1
+    labels = [classes[0], *(dice.choice(classes) for _ in shares[2:]), classes[1]]
+    branches = {
+        value: _planted(dice, rest, classes, share) if share else algorithms.Decision(label)
+        for value, share, label in zip(values[name], shares, labels, strict=True)
+    }
+    return algorithms.Decision(name, branches)
+
+
+def _leaves(tree: algorithms.Decision) -> Iterator[tuple[dict[str, str], str]]:
+    if not tree.branches:
+        yield {}, tree.word
+    for value, branch in tree.branches.items():
+        for path, label in _leaves(branch):
+            yield {tree.word: value, **path}, label
+
+
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
     table, criterion = data.table(), conventions.criterion
-    rows = Rows.of(table, criterion)
+    rows = algorithms.Rows.of(table, criterion)
     if not rows.best():
-        raise InputError("data: these rows share one class, or no attribute divides them, so there is no tree to grow.")
-    _say(data, criterion, work)
+        raise AuthorError(
+            "data: these rows share one class, or no attribute divides them, so there is no tree to grow."
+        )
+    _say(data, table, criterion, work)
 
     root = _root(rows, work)
     key = rows.grown()
-    if len(str(key)) > LONGEST:
-        raise InputError(f"data: the tree has {key.size} nodes, which is too many to type. Use fewer rows or columns.")
+    if len(str(key)) > algorithms.LONGEST_TREE:
+        raise AuthorError(f"data: the tree has {key.size} nodes, which is too many to type. Use fewer rows or columns.")
     ranking = rows.merits()
     wrong = {
         STOPPED: rows.grown(key.word, lambda node: []),
@@ -55,7 +183,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     }
     tree = work.step(
         "tree",
-        call("id3", given(table), criterion, root),
+        algorithms.id3(given(table), criterion, root),
         prompt="The whole tree, on one line",
         why="Each branch is grown in the same way, from only the rows that reach it. The table below has the scores.",
         mistakes={mistake: str(each) for mistake, each in wrong.items() if collapsed(each) != collapsed(key)},
@@ -63,7 +191,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         weight=4,
         table=table,
         criterion=criterion,
-        tex=rf"\ {BREAK}".join(map(tex_text, str(key).split())),
+        tex=rf"\ {tex.BREAK}".join(map(tex.text, str(key).split())),
     )
     if query := data.asked():
         _predict(tree, key, rows, table, query, work)
@@ -77,11 +205,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         work.explain("Where attributes or classes tie, this tree takes the first. Any other choice is as right.")
 
 
-def _say(data: Data, criterion: str, work: Work) -> None:
+def _say(data: Data, table: list[list[str]], criterion: str, work: Work) -> None:
     kept = values_in_words(data.where or {})
     work.say(
         data.story or "A decision tree is to be learnt from the table below.",
-        f"Grow a tree with ID3 to predict **{literal(data.sample().target)}**"
+        f"Grow a tree with ID3 to predict **{literal(table[0][-1])}**"
         + (f", from only the rows where {kept}." if kept else "."),
         data.block(),
     )
@@ -95,29 +223,30 @@ def _say(data: Data, criterion: str, work: Work) -> None:
     )
     if data.log_table and criterion != "gini":
         work.state(logarithms(2))
-        log_table(len(data.sample()), 2, work)
+        log_table(len(table) - 1, 2, work)
 
 
-def _root(rows: Rows, work: Work) -> Expr:
+def _root(rows: algorithms.Rows, work: Work) -> Expr:
     criterion, whole = rows.criterion, rows.classes
     if criterion != "gini":
         why = f"The set $S$ of all the rows has {census(whole.elements())}."
-        before = work.aside("entropy", entropy(whole.values(), 2), symbol="H(S)", why=why)
+        before = work.aside("entropy", entropy(shares(whole.values()), 2), symbol="H(S)", why=why)
     scores = {}
     for name in rows.merits():
         branches = {value: branch.classes for value, branch in rows.split(name).items()}
         sizes = [classes.total() for classes in branches.values()]
-        each = [gini(c.values()) if criterion == "gini" else entropy(c.values(), 2) for c in branches.values()]
+        parts = [shares(classes.values()) for classes in branches.values()]
+        each = [gini(part) if criterion == "gini" else entropy(part, 2) for part in parts]
         measure = r"\mathrm{Gini}" if criterion == "gini" else "H"
         score = named(rf"\sum_v \frac{{|S_v|}}{{|S|}} {measure}(S_v)", weighted(sizes, list(map(result_of, each))))
         if criterion != "gini":
             score = before - worked(score)
         if criterion == "gain-ratio":
-            score = score / named(r"\mathrm{SplitInfo}", result_of(entropy(sizes, 2)))
+            score = score / named(r"\mathrm{SplitInfo}", result_of(entropy(shares(sizes), 2)))
         scores[name] = work.aside(
             f"score.{name}",
             score,
-            symbol=rf"\mathrm{{{MEASURES[criterion]}}}({tex_text(name)})",
+            symbol=rf"\mathrm{{{MEASURES[criterion]}}}({tex.text(name)})",
             why=" ".join(f"Branch {literal(value)} has {census(c.elements())}." for value, c in branches.items()),
         )
     words, formula = CRITERIA[criterion]
@@ -133,14 +262,21 @@ def _root(rows: Rows, work: Work) -> Expr:
     )
 
 
-def _predict(tree: Expr, key: Decision, rows: Rows, table: list[list[str]], query: dict[str, str], work: Work) -> None:
+def _predict(
+    tree: Expr,
+    key: algorithms.Decision,
+    rows: algorithms.Rows,
+    table: list[list[str]],
+    query: dict[str, str],
+    work: Work,
+) -> None:
     path, leaf = next(
         (path, node) for path, node, _ in nodes(key, rows) if not node.branches and set(path) <= set(query.items())
     )
     others = sorted(_predictions(rows, query, {}) - {leaf.word})
     work.step(
         "predict",
-        any_of(result_of(call("classify", tree, table, list(query.values()))), *others),
+        any_of(result_of(algorithms.classify(tree, table, list(query.values()))), *others),
         symbol=r"\hat y",
         prompt=f"The tree's prediction where {values_in_words(query)}",
         why=f"From the root, follow {_in_words(path)}.",
@@ -148,7 +284,7 @@ def _predict(tree: Expr, key: Decision, rows: Rows, table: list[list[str]], quer
     )
 
 
-def _predictions(rows: Rows, query: dict[str, str], known: dict[tuple[int, ...], set[str]]) -> set[str]:
+def _predictions(rows: algorithms.Rows, query: dict[str, str], known: dict[tuple[int, ...], set[str]]) -> set[str]:
     """What the trees of all tie-breaks predict. Many orders of splits reach the same rows, hence `known`."""
     identity = tuple(map(id, rows.rows))
     if identity not in known:
@@ -158,14 +294,14 @@ def _predictions(rows: Rows, query: dict[str, str], known: dict[tuple[int, ...],
     return known[identity]
 
 
-def _in_words(path: Path) -> str:
+def _in_words(path: Route) -> str:
     return ", ".join(f"{literal(name)} = {literal(value)}" for name, value in path)
 
 
-def _scores_table(grown: list[tuple[Path, Decision, Rows]], criterion: str) -> Table:
+def _scores_table(grown: list[tuple[Route, algorithms.Decision, algorithms.Rows]], criterion: str) -> Table:
     attributes = list(grown[0][2].values)
 
-    def cells(node: Decision, rows: Rows) -> list[str]:
+    def cells(node: algorithms.Decision, rows: algorithms.Rows) -> list[str]:
         scores = {name: f"{abs(merit):.3f}" for name, merit in rows.merits().items()}
         return [f"**{scores[name]}**" if name == node.word else scores.get(name, "–") for name in attributes]
 
@@ -178,7 +314,7 @@ def _scores_table(grown: list[tuple[Path, Decision, Rows]], criterion: str) -> T
     return Table(("Node", "Rows", *map(literal, attributes)), body, "l" + "r" * (len(attributes) + 1), caption)
 
 
-def _drawn(tree: Decision, edge: str = "") -> Node:
+def _drawn(tree: algorithms.Decision, edge: str = "") -> Node:
     children = tuple(_drawn(branch, literal(value)) for value, branch in tree.branches.items())
     return Node(literal(tree.word), edge, children)
 

@@ -1,33 +1,131 @@
 """Choose a decision tree's root by information gain, gain ratio or Gini impurity."""
 
-from __future__ import annotations
+from collections import Counter
+from statistics import fmean
+from typing import Literal
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import argmax, argmin, named
-from autograder.core.formula.text import listing, literal
-from autograder.core.formula.tree import Expr
-from autograder.core.problem.model import Mistake
-from autograder.families.trees.impurity import (
-    CLEAR_LEAD,
-    CRITERIA,
-    PURITY,
-    WORST,
-    entropy,
-    entropy_mistakes,
-    gini,
-    log_table,
-    logarithms,
-    purity,
-)
-from autograder.families.trees.split_data import Conventions, Options, draw
-from autograder.families.trees.split_scores import gain_ratio_steps, gain_steps, gini_steps, rows_in_words
-from autograder.families.trees.table import Sample, TableData, values_in_words
-from autograder.solver.family import Family
-from autograder.solver.work import Work
+from pydantic import Field
+
+from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Lesson, Mistake, Redraw, Work, algorithms
+from autograder.authoring import argmax, argmin, listing, literal, mean, named, tex
+from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, PURITY, REMAINDER, STORIES, UNWEIGHTED, WORST
+from autograder.families.trees.shared import LogBase, TableData, entropy, entropy_mistakes, gini, is_simple, log_table
+from autograder.families.trees.shared import logarithms, purity, shares, values_in_words, weighted
 
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
+BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy after the split from the entropy before.")
+INVERTED = Mistake("inverted-ratio", "The ratio is upside down: the split information goes underneath.")
+
+TRIES = 12
+GOALS = {
+    "gain-ratio-disagrees": "gain and gain ratio choosing different attributes",
+    "pure-branch": "a pure branch in the first attribute",
+    "useless-attribute": "an attribute of no gain",
+}
 FEWEST_ROWS_OF_AN_ID = 5
+
+
+class Conventions(Fields):
+    criterion: Literal["gain", "gain-ratio", "gini"] = "gain"
+    log_base: LogBase = 2
+
+
+class Options(Lesson):
+    rows: int | None = Field(None, ge=6, le=40)
+    attributes: int | None = Field(None, ge=2, le=6)
+    classes: int = Field(2, ge=2, le=3)
+    goal: Literal["gain-ratio-disagrees", "pure-branch", "useless-attribute"] | None = None
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
+    """Draw a table with a clear winner. Tables are screened with floats, which is far quicker than solving them."""
+    by_hand = not options.calculator and conventions.criterion == "gini"
+    sizes = (8, 8) if by_hand else options.sized((8, 9), (10, 12), (14, 16))
+    fit = None
+    for _ in range(TRIES):
+        size = options.rows or dice.integer(*sizes)
+        data = draw_table(dice, size, options.attributes or options.sized(2, 3, 4), options.classes)
+        rows = algorithms.Rows.of([data.columns, *data.rows], conventions.criterion)
+        if by_hand and not _simple_impurities(rows):
+            continue
+        if _clear_winner(rows, conventions.criterion) and _meets(rows, options.goal):
+            fit = data
+            if _shows_mistakes(rows):
+                break
+    if fit is None:
+        sought = GOALS.get(options.goal or "", "a clear winner")
+        raise Redraw(f"{sought} and answers that need no calculator" if by_hand else sought)
+    needs_table = not options.calculator and conventions.criterion != "gini"
+    return fit.model_copy(update={"log_table": needs_table or None})
+
+
+def _clear_winner(rows: algorithms.Rows, criterion: str) -> str | None:
+    merits = algorithms.Rows(rows.rows, rows.values, criterion).merits()
+    *_, second, first = sorted(merits, key=merits.__getitem__)
+    return first if merits[first] - merits[second] >= CLEAR_LEAD else None
+
+
+def _meets(rows: algorithms.Rows, goal: str | None) -> bool:
+    if goal == "gain-ratio-disagrees":
+        return len({_clear_winner(rows, "gain"), _clear_winner(rows, "gain-ratio")} - {None}) == 2
+    if goal == "pure-branch":
+        return any(len(branch.classes) == 1 for branch in rows.split(next(iter(rows.values))).values())
+    return goal is None or min(algorithms.Rows(rows.rows, rows.values, "gain").merits().values()) < algorithms.TIE
+
+
+def _simple_impurities(rows: algorithms.Rows) -> bool:
+    nodes = [rows, *(branch for name in rows.values for branch in rows.split(name).values())]
+    values = [*(algorithms.impurity(node.classes.values(), "gini") for node in nodes), *rows.merits().values()]
+    return all(map(is_simple, values))
+
+
+def _shows_mistakes(rows: algorithms.Rows) -> bool:
+    """Whether each gain can be written to three decimals, and an unweighted average would be noticed."""
+    for name in rows.values:
+        branches = rows.split(name).values()
+        each = [algorithms.impurity(branch.classes.values(), rows.criterion) for branch in branches]
+        after = fmean(each, [len(branch.rows) for branch in branches])
+        gain = algorithms.impurity(rows.classes.values(), rows.criterion) - after
+        if (
+            gain > algorithms.TIE
+            and after
+            and (abs(after - fmean(each)) <= 0.002 or (gain < 0.005 and rows.criterion != "gini"))
+        ):
+            return False
+    return True
+
+
+def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> TableData:
+    """Draw a story's table. The first attribute has three values and the next four two, so sheets take like work."""
+    story = dice.choice(STORIES)
+    wide, narrow = dice.shuffled(story.three_valued.items()), dice.shuffled(story.two_valued.items())
+    chosen = {name: words.split() for name, words in [wide[0], *narrow, wide[1]][:attributes]}
+    ranks = []
+    for values in chosen.values():
+        spare = rows - 2 * len(values)
+        ranks.append(
+            dice.shuffled([*range(len(values))] * 2 + [dice.integer(0, len(values) - 1) for _ in range(spare)])
+        )
+
+    # Any attribute may matter most, so the winner cannot be guessed from its place.
+    pull = [dice.integer(0, 3) for _ in chosen]
+    pull[dice.integer(0, attributes - 1)] = 8
+    scales = [2 // (len(values) - 1) * weight for values, weight in zip(chosen.values(), pull, strict=True)]
+    appeal = [
+        sum(scale * column[row] for scale, column in zip(scales, ranks, strict=True)) + dice.integer(0, 26)
+        for row in range(rows)
+    ]
+    names = (story.two_classes if classes == 2 else story.three_classes).split()
+    labels = sorted([*range(classes)] * 2 + [dice.integer(0, classes - 1) for _ in range(rows - 2 * classes)])
+    label_of = dict(zip(sorted(range(rows), key=appeal.__getitem__), labels, strict=True))
+    table = [
+        [*(values[column[row]] for values, column in zip(chosen.values(), ranks, strict=True)), names[label_of[row]]]
+        for row in range(rows)
+    ]
+    if len({tuple(row[:-1]) for row in table}) < min(rows // 2, 2**attributes):
+        raise Redraw
+    return TableData(story=story.text, columns=[*chosen, story.target], rows=table)
 
 
 def ask(data: TableData, conventions: Conventions) -> list[str]:
@@ -35,64 +133,58 @@ def ask(data: TableData, conventions: Conventions) -> list[str]:
         return ["gini", "gini.*", "best"]
     if conventions.criterion == "gain-ratio":
         return ["entropy", "gain.*", "split_info.*", "gain_ratio.*", "best"]
-    sample = data.sample()
-    first = sample.attributes[0]
-    return [
-        "entropy",
-        *(f"entropy.{first}.{value}" for value in sample.split(first)),
-        f"info.{first}",
-        "gain.*",
-        "best",
-    ]
+    first, values = next(iter(algorithms.Rows.of(data.table(), "gain").values.items()))
+    return ["entropy", *(f"entropy.{first}.{value}" for value in values), f"info.{first}", "gain.*", "best"]
 
 
 def solve(data: TableData, conventions: Conventions, work: Work) -> None:
-    sample, base = data.sample(), conventions.log_base
+    table, base = data.table(), conventions.log_base
+    sample = algorithms.Rows.of(table, conventions.criterion)
     kept = values_in_words(data.where or {})
     work.say(
         data.story or "A decision tree is to be learnt from the table below.",
-        f"The class is **{literal(sample.target)}**. "
-        + (f"Let $S$ be only the rows where {kept}." if kept else f"Let $S$ be all {len(sample)} rows."),
+        f"The class is **{literal(table[0][-1])}**. "
+        + (f"Let $S$ be only the rows where {kept}." if kept else f"Let $S$ be all {len(sample.rows)} rows."),
         data.block(),
     )
 
-    counts = list(sample.classes.values())
-    all_rows = {ALL_ROWS: entropy(data.whole().classes.values(), base)} if kept else {}
+    parts, whole = shares(sample.classes.values()), Counter(row[-1] for row in data.table(whole=True)[1:])
+    all_rows = {ALL_ROWS: entropy(shares(whole.values()), base)} if kept else {}
     before = work.step(
         "entropy",
-        entropy(counts, base),
+        entropy(parts, base),
         symbol="H(S)",
         prompt="The entropy of the class, $H(S)$",
         why=f"{rows_in_words(sample)} Entropy measures how mixed these are.",
-        mistakes={**entropy_mistakes(counts, base), **all_rows},
+        mistakes={**entropy_mistakes(parts, base), **all_rows},
     )
-    gains = {name: gain_steps(sample, name, before, base, work) for name in sample.attributes}
+    gains = {name: gain_steps(sample, name, before, base, work) for name in sample.values}
     ratios = {
         name: ratio
-        for name in sample.attributes
+        for name in sample.values
         if (ratio := gain_ratio_steps(sample, name, gains[name], base, work)) is not None
     }
     work.step(
         "gini",
-        gini(counts),
+        gini(parts),
         symbol=r"\mathrm{Gini}(S)",
         prompt=r"The Gini impurity of the class, $\mathrm{Gini}(S)$",
         why=f"{rows_in_words(sample)} This is the chance that two rows drawn with replacement differ in class.",
-        mistakes={PURITY: purity(counts)},
+        mistakes={PURITY: purity(parts)},
     )
-    impurities = {name: gini_steps(sample, name, work) for name in sample.attributes}
+    impurities = {name: gini_steps(sample, name, work) for name in sample.values}
     scores = {"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion]
     _best(scores, gains, sample, conventions, work)
     if data.log_table:
-        log_table(len(sample), base, work)
+        log_table(len(sample.rows), base, work)
     _state_conventions(conventions, work)
 
 
 def _best(
-    scores: dict[str, Expr], gains: dict[str, Expr], sample: Sample, conventions: Conventions, work: Work
+    scores: dict[str, Expr], gains: dict[str, Expr], sample: algorithms.Rows, conventions: Conventions, work: Work
 ) -> None:
     if not scores:
-        raise InputError("No attribute has two values in these rows, so none has a gain ratio. Use other rows.")
+        raise AuthorError("No attribute has two values in these rows, so none has a gain ratio. Use other rows.")
     words, formula = CRITERIA[conventions.criterion]
     best, worst = (argmin, argmax) if conventions.criterion == "gini" else (argmax, argmin)
     mistakes = {WORST: worst(scores)}
@@ -111,12 +203,12 @@ def _best(
         prompt="The attribute to split on",
         why=f"The tree takes the attribute with the {words}.",
         mistakes=mistakes,
-        options=list(sample.attributes),
+        options=list(sample.values),
     )
-    winners = work.valid["best"]
+    winners = work.values(best(scores))
     if len(winners) > 1 and work.asks("best"):
         work.warn(f"{listing(winners)} tie for the best split, so each of them is marked right.")
-    if len(sample.split(winners[0])) == len(sample) >= FEWEST_ROWS_OF_AN_ID and work.asks("best"):
+    if len(sample.split(winners[0])) == len(sample.rows) >= FEWEST_ROWS_OF_AN_ID and work.asks("best"):
         work.warn(f"{winners[0]} wins only because it differs in every row, as an id does. Drop it if it is one.")
     top = work.value(scores[winners[0]])
     lead = min((abs(top - work.value(score)) for name, score in scores.items() if name != winners[0]), default=1)
@@ -135,10 +227,94 @@ def fit(data: TableData, options: Options, work: Work) -> None:
     ratios = (name for name in work.askable if name.startswith("gain_ratio."))
     decides = work.asks("best") and PLAIN_GAIN.id in work.steps["best"].mistakes
     if options.goal == "gain-ratio-disagrees" and not decides and not any(map(work.asks, ratios)):
-        raise InputError(
+        raise AuthorError(
             'draw: goal = "gain-ratio-disagrees" shows only where a gain ratio is asked. '
             'Set criterion = "gain-ratio" under [conventions], or add "gain_ratio.*" to ask.'
         )
+
+
+def _sizes(branches: dict[str, algorithms.Rows]) -> list[int]:
+    return [len(branch.rows) for branch in branches.values()]
+
+
+def rows_in_words(sample: algorithms.Rows) -> str:
+    tally = listing([f"{count} {literal(name)}" for name, count in sample.classes.items()])
+    return f"There {'is one row' if len(sample.rows) == 1 else f'are {len(sample.rows)} rows'}: {tally}."
+
+
+def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, work: Work) -> Expr:
+    branches = sample.split(name)
+    each = [
+        work.step(
+            f"entropy.{name}.{value}",
+            entropy(shares(branch.classes.values()), base),
+            symbol=rf"H(S \mid {tex.text(name)} = {tex.text(value)})",
+            prompt=f"The entropy of the rows where {literal(name)} is {literal(value)}",
+            why=rows_in_words(branch) + (" A pure branch has no uncertainty." if len(branch.classes) == 1 else ""),
+            mistakes=entropy_mistakes(shares(branch.classes.values()), base),
+        )
+        for value, branch in branches.items()
+    ]
+    after = work.step(
+        f"info.{name}",
+        named(r"\sum_v \frac{|S_v|}{|S|} H(S_v)", weighted(_sizes(branches), each)),
+        symbol=rf"H(S \mid {tex.text(name)})",
+        prompt=f"The expected information (weighted entropy) after splitting on {literal(name)}",
+        why="Each branch counts in proportion to its rows.",
+        mistakes={UNWEIGHTED: mean(each)},
+    )
+    return work.step(
+        f"gain.{name}",
+        before - after,
+        symbol=rf"\mathrm{{Gain}}({tex.text(name)})",
+        prompt=f"The information gain of {literal(name)}",
+        why="The gain is the uncertainty that the split removes.",
+        mistakes={REMAINDER: after, BACKWARDS: after - before},
+    )
+
+
+def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBase, work: Work) -> Expr | None:
+    sizes = _sizes(sample.split(name))
+    spread = work.step(
+        f"split_info.{name}",
+        entropy(shares(sizes), base, share=r"\frac{|S_v|}{|S|}", over="v"),
+        symbol=rf"\mathrm{{SplitInfo}}({tex.text(name)})",
+        prompt=f"The split information of {literal(name)}",
+        why="This is the entropy of the branch sizes; the classes play no part.",
+        mistakes=entropy_mistakes(shares(sizes), base),
+    )
+    if len(sizes) == 1:
+        return None
+    return work.step(
+        f"gain_ratio.{name}",
+        gain / spread,
+        symbol=rf"\mathrm{{GainRatio}}({tex.text(name)})",
+        prompt=f"The gain ratio of {literal(name)}",
+        why="Dividing offsets the gain's liking for attributes with many values.",
+        mistakes={INVERTED: spread / gain},
+    )
+
+
+def gini_steps(sample: algorithms.Rows, name: str, work: Work) -> Expr:
+    branches = sample.split(name)
+    each = [
+        work.aside(
+            f"branch_gini.{name}.{value}",
+            gini(shares(branch.classes.values())),
+            symbol=rf"\mathrm{{Gini}}(S \mid {tex.text(name)} = {tex.text(value)})",
+            why=rows_in_words(branch),
+            mistakes={PURITY: purity(shares(branch.classes.values()))},
+        )
+        for value, branch in branches.items()
+    ]
+    return work.step(
+        f"gini.{name}",
+        named(r"\sum_v \frac{|S_v|}{|S|} \mathrm{Gini}(S_v)", weighted(_sizes(branches), each)),
+        symbol=rf"\mathrm{{Gini}}(S \mid {tex.text(name)})",
+        prompt=f"The weighted Gini impurity after splitting on {literal(name)}",
+        why="Each branch counts in proportion to its rows.",
+        mistakes={UNWEIGHTED: mean(each)},
+    )
 
 
 FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask, fit)

@@ -1,24 +1,128 @@
 """Choose the best threshold on a continuous attribute, by gain, Gini impurity or squared error."""
 
-from __future__ import annotations
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+from typing import Literal
 
-from collections.abc import Callable
-from dataclasses import replace
+from pydantic import Field
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import any_of, given, when
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.formula.values import Gap, Number
-from autograder.core.problem.model import Mistake
-from autograder.families.trees import impurity
-from autograder.families.trees.labels import ON_THE_POINT, any_gap
-from autograder.families.trees.threshold_data import Conventions, Data, Options, candidates, draw, ties
-from autograder.families.trees.threshold_leaves import NO_VALUE, Split, means_and_error, score_and_classes
-from autograder.families.trees.threshold_text import CRITERIA, candidates_table, fit_figure, set_the_scene
-from autograder.solver.family import Family
-from autograder.solver.work import Work
+from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Gap, Lesson, Like, Line, Mark, Mistake
+from autograder.authoring import Number, Points, Polyline, Redraw, Table, Work, algorithms, any_of, argmax, earlier
+from autograder.authoring import given, item, listing, literal, maths, mean, named, pick, plots, ratio, result_of, total
+from autograder.authoring import vector, when, worked
+from autograder.families.trees.shared import CLEAR_LEAD, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN, SWAPPED
+from autograder.families.trees.shared import UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
+from autograder.families.trees.shared import entropy_mistakes, gini, log_table, logarithms, points_across, purity
+from autograder.families.trees.shared import shares
 
-WORST = replace(impurity.WORST, occasional=True)
+WORST_GAP = replace(WORST, occasional=True)
+AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
+ABSOLUTE = Mistake("absolute-error", "You added the sizes of the errors. Square each one first.")
+
+# What x is, its least value, the classes from low x to high, and what a real target is.
+STORIES = (
+    ("A nursery has noted the days $x$ since it sowed each of some trays", 5, "bare patchy green", "height in cm"),
+    ("A café has noted the noon temperature $x$ on some days", 8, "quiet steady busy", "number of ices sold"),
+    ("A garage has noted the months $x$ in use of some batteries", 20, "good weak flat", "charging time in hours"),
+    ("A courier has noted the length $x$ in km of some trips", 2, "early prompt late", "number of stops"),
+    ("An orchard has noted the width $x$ in mm of some apples", 55, "juice market export", "price in cents"),
+    ("A bakery has noted the minutes $x$ that some loaves baked", 30, "pale golden dark", "crust in mm"),
+)
+SIDES = {"left": "L", "right": "R"}
+NO_VALUE = ratio(1, 0)
+MOST_LISTED = 24
+MEASURES = {
+    "gain": ("highest", "information gain"),
+    "gini": ("lowest", "weighted Gini impurity"),
+    "squared-error": ("lowest", "summed squared error"),
+}
+
+
+class Data(Labelled):
+    log_table: bool | None = None  # the sheet tabulates the logarithms needed
+
+
+class Conventions(Fields):
+    criterion: Literal["gain", "gini", "squared-error"] = "gain"
+    log_base: LogBase = 2
+
+
+class Options(Lesson):
+    points: int | None = Field(None, ge=5, le=20)
+    classes: int = Field(2, ge=2, le=3)
+    features: int = Field(1, ge=1, le=3)
+
+
+def candidates(data: Data, feature: int, criterion: str) -> dict[Gap, Number]:
+    """The merit of each gap between neighbouring values. Higher is better, so errors and impurities are negated."""
+    values = data.column(feature)
+    if criterion == "squared-error":
+        return {gap: -error for gap, error in algorithms.split_errors(values, data.targets()).items()}
+    points = sorted(zip(values, data.classes(), strict=True))
+    classes = [label for _, label in points]
+    return {
+        Gap(low, high): algorithms.merit([Counter(classes[:cut]), Counter(classes[cut:])], criterion)
+        for cut, ((low, _), (high, _)) in enumerate(pairwise(points), 1)
+        if low < high
+    }
+
+
+def ties(merit: Number, top: Number) -> bool:
+    return merit == top or (isinstance(top, float) and abs(top - merit) <= algorithms.TIE)
+
+
+def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    """Draw labels that step up along one feature, with noise. Only an easy table comes sorted."""
+    real = conventions.criterion == "squared-error"
+    size = options.points or (options.sized(5, 6, 8) if real else options.sized(6, 8, 10))
+    scene, lowest, words, target = dice.choice(STORIES)
+    names = words.split()[:: 2 if options.classes == 2 else 1]
+    columns = [dice.sample(range(lowest, lowest + 2 * size + 8), size) for _ in range(options.features)]
+    dice.choice(columns).sort()
+    cut = dice.integer(2, size - 2)
+    y: list[int | str]
+    if real:
+        base, step = dice.integer(1, 12), dice.integer(3, 7)
+        y = [base + step * (row >= cut) + dice.integer(0, 4) for row in range(size)]
+    else:
+        y = [dice.choice(names) if dice.integer(0, 2) == 0 else names[-(row >= cut)] for row in range(size)]
+        if len(set(y)) < len(names):
+            raise Redraw
+    order = list(range(size)) if options.difficulty == "easy" else dice.shuffled(range(size))
+    story = f"{scene}, and {f'the {target}' if real else 'a class'} $y$ for each."
+    data = Data(
+        story=story if options.features == 1 else None,
+        x=[[Fraction(column[row]) for column in columns] for row in order],
+        y=[y[row] for row in order],
+        log_table=(not options.calculator and conventions.criterion == "gain") or None,
+    )
+    _screen(data, conventions.criterion)
+    return data
+
+
+def _screen(data: Data, criterion: str) -> None:
+    splits = [
+        (merit, gap.low, feature)
+        for feature in range(1, data.features + 1)
+        for gap, merit in candidates(data, feature, criterion).items()
+    ]
+    (second, *_), (top, low, feature) = sorted(splits)[-2:]
+    sides = [
+        Counter(label for value, label in zip(data.column(feature), data.y, strict=True) if (value <= low) == left)
+        for left in (True, False)
+    ]
+    sizes = [side.total() for side in sides]
+    if top - second < CLEAR_LEAD or min(sizes) < 2 or all(len(side) == 1 for side in sides):
+        raise Redraw
+    if criterion != "squared-error":
+        winners = [[name for name in side if side[name] == max(side.values())] for side in sides]
+        # With equal sides, forgetting to weight them would go unnoticed.
+        if sizes[0] == sizes[1] or winners[0] == winners[1] or max(map(len, winners)) > 1:
+            raise Redraw
 
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
@@ -26,9 +130,9 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     found = {feature: candidates(data, feature, criterion) for feature in range(1, data.features + 1)}
     merits = {feature: gaps for feature, gaps in found.items() if gaps}
     if not merits:
-        raise InputError("data.x: every point is the same, so no threshold divides them. Give two different values.")
+        raise AuthorError("data.x: every point is the same, so no threshold divides them. Give two different values.")
     if len(set(data.classes())) == 1:
-        raise InputError("data.y: every point has the same y, so there is nothing to split. Give two different ones.")
+        raise AuthorError("data.y: every point has the same y, so there is nothing to split. Give two different ones.")
     set_the_scene(data, conventions, work)
 
     feature, threshold = _threshold(data, merits, criterion, work)
@@ -47,11 +151,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
 
 def _by_feature(feature: Expr | None, formulas: dict[int, Expr]) -> Expr:
     """The formula that goes with the student's own feature."""
-    *others, (_, formula) = formulas.items()
-    for number, each in others:
-        assert feature is not None
-        formula = when(call("eq", feature, f"x{number}"), each, formula)
-    return formula
+    return formulas[1] if feature is None else pick(feature, {f"x{number}": each for number, each in formulas.items()})
 
 
 def _extreme(gaps: dict[Gap, Number], pick: Callable[..., Number]) -> list[Gap]:
@@ -62,7 +162,7 @@ def _extreme(gaps: dict[Gap, Number], pick: Callable[..., Number]) -> list[Gap]:
 def _threshold(
     data: Data, merits: dict[int, dict[Gap, Number]], criterion: str, work: Work
 ) -> tuple[Expr | None, Expr]:
-    direction, measure = CRITERIA[criterion]
+    direction, measure = MEASURES[criterion]
     best = {feature: _extreme(gaps, max) for feature, gaps in merits.items()}
     top = max(merit for gaps in merits.values() for merit in gaps.values())
     winners = [feature for feature, gaps in best.items() if ties(merits[feature][gaps[0]], top)]
@@ -72,7 +172,7 @@ def _threshold(
     if data.features > 1:
         feature = work.step(
             "feature",
-            call("any_of", *(f"x{number}" for number in winners)),
+            any_of(*(f"x{number}" for number in winners)),
             symbol="x_j",
             prompt="The feature to split on",
             why=f"Find each feature's best threshold, then take the feature whose split has the {direction} {measure}.",
@@ -85,7 +185,9 @@ def _threshold(
         mistakes[ON_THE_POINT] = _by_feature(
             feature, {number: any_of(*each) if each else NO_VALUE for number, each in edges.items()}
         )
-    mistakes[WORST] = _by_feature(feature, {number: any_gap(_extreme(gaps, min)) for number, gaps in merits.items()})
+    mistakes[WORST_GAP] = _by_feature(
+        feature, {number: any_gap(_extreme(gaps, min)) for number, gaps in merits.items()}
+    )
     return feature, work.step(
         "threshold",
         _by_feature(feature, {number: any_gap(gaps) for number, gaps in best.items()}),
@@ -96,6 +198,173 @@ def _threshold(
         mistakes=mistakes,
         weight=2,
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """The student's split as a condition for each point, and the key's as a truth for each."""
+
+    goes_left: list[Expr]
+    key: list[bool]
+
+    def if_divided(self, formula: Expr) -> Expr:
+        """The formula where the student's threshold divides the points; else nothing follows through from it."""
+        left = total(self.goes_left)
+        return when(left * (len(self.key) - left), formula, NO_VALUE)
+
+    def side(self, name: str, values: Sequence[str]) -> list[str]:
+        return [value for value, left in zip(values, self.key, strict=True) if left == (name == "left")]
+
+
+def score_and_classes(labels: list[str], split: Split, conventions: Conventions, work: Work) -> None:
+    whole = Counter(labels)
+    tally = work.aside(
+        "counts",
+        vector(
+            total(test for test, each in zip(split.goes_left, labels, strict=True) if each == name) for name in whole
+        ),
+    )
+    left = [item(tally, index) for index in range(len(whole))]
+    counts = {"left": left, "right": [count - each for count, each in zip(whole.values(), left, strict=True)]}
+    sizes = {side: result_of(total(each)) for side, each in counts.items()}
+    parts = {side: [result_of(count) / sizes[side] for count in counts[side]] for side in SIDES}
+    held = {side: f"The {side} leaf has {census(split.side(side, labels))}." for side in SIDES}
+    base = conventions.log_base
+
+    is_gain = conventions.criterion == "gain"
+    each = [_impurity(side, parts[side], conventions, held[side], work) for side in SIDES]
+    after = total(
+        named(rf"\frac{{|{letter}|}}{{|S|}}", sizes[side] / len(labels)) * value
+        for (side, letter), value in zip(SIDES.items(), each, strict=True)
+    )
+    mistakes: dict[Mistake, Like] = {UNWEIGHTED: mean(each)}
+    if is_gain:
+        before = work.aside(
+            "entropy",
+            entropy(shares(whole.values()), base),
+            symbol="H(S)",
+            why=f"Before the split, the set $S$ of all points has {census(labels)}.",
+            mistakes=entropy_mistakes(shares(whole.values()), base),
+        )
+        after, mistakes = before - after, {UNWEIGHTED: before - mean(each), REMAINDER: after}
+    work.step(
+        "score",
+        after,
+        symbol=r"\mathrm{Gain}" if is_gain else r"\mathrm{Gini}",
+        prompt=f"The {MEASURES[conventions.criterion][1]} of that split",
+        why="Each leaf counts in proportion to its points.",
+        mistakes=mistakes,
+        weight=2,
+    )
+    votes = {side: argmax(dict(zip(whole, parts[side], strict=True))) for side in SIDES}
+    for side, other in zip(SIDES, reversed(SIDES), strict=True):
+        work.step(
+            side,
+            named(r"\operatorname{argmax}_c p_c", split.if_divided(votes[side])),
+            symbol=rf"\hat y_{SIDES[side]}",
+            prompt=f"The class that the {side} leaf predicts",
+            why=held[side],
+            mistakes={SWAPPED: votes[other]},
+            options=sorted(whole),
+        )
+        if len(tied := work.values(votes[side])) > 1 and work.asks(side):
+            work.warn(f"{listing(tied)} tie in the {side} leaf, so each of them is marked right.")
+
+
+def _impurity(side: str, parts: list[Expr], conventions: Conventions, why: str, work: Work) -> Expr:
+    if conventions.criterion == "gini":
+        symbol = rf"\mathrm{{Gini}}({SIDES[side]})"
+        return work.aside(f"gini.{side}", gini(parts), symbol=symbol, why=why, mistakes={PURITY: purity(parts)})
+    formula, mistakes = entropy(parts, conventions.log_base), entropy_mistakes(parts, conventions.log_base)
+    return work.aside(f"entropy.{side}", formula, symbol=f"H({SIDES[side]})", why=why, mistakes=mistakes)
+
+
+def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
+    members = {"left": split.goes_left, "right": [1 - test for test in split.goes_left]}
+    sums = {side: total(test * y for test, y in zip(members[side], targets, strict=True)) for side in SIDES}
+    means = {side: result_of(sums[side]) / result_of(total(members[side])) for side in SIDES}
+    left, right = (
+        work.step(
+            side,
+            named(rf"\frac{{1}}{{|{letter}|}} \sum_{{i \in {letter}}} y_i", split.if_divided(means[side])),
+            symbol=rf"\hat y_{letter}",
+            prompt=f"The value that the {side} leaf predicts",
+            why=f"The {side} leaf holds {listing(split.side(side, list(map(maths, targets))))}.",
+            mistakes={SUM_NOT_MEAN: sums[side], SWAPPED: means[other]},
+        )
+        for (side, letter), other in zip(SIDES.items(), reversed(SIDES), strict=True)
+    )
+    errors = [given(y) - when(test, left, right) for y, test in zip(targets, split.goes_left, strict=True)]
+    squares = total(worked(error**2) for error in errors)
+    work.step(
+        "score",
+        named(r"\sum_i (y_i - \hat y_i)^2", split.if_divided(squares)),
+        symbol=r"\mathrm{SSE}",
+        prompt="The summed squared error of that split",
+        why="Each point is compared with the prediction of its own leaf.",
+        mistakes={AVERAGED: squares / len(targets), ABSOLUTE: total(map(abs, errors))},
+        weight=2,
+    )
+
+
+def _name(data: Data, feature: int) -> str:
+    return "x" if data.features == 1 else f"x_{{{feature}}}"
+
+
+def set_the_scene(data: Data, conventions: Conventions, work: Work) -> None:
+    real = conventions.criterion == "squared-error"
+    test = r"$x \le t$" if data.features == 1 else r"$x_j \le t$, on one feature $x_j$"
+    work.say(
+        data.story or f"The table gives some points, each with a {'real target' if real else 'class'} $y$.",
+        f"A tree is to split the points once, by the test {test}. "
+        "Those that pass go to the left leaf $L$, and the others to the right leaf $R$.",
+    )
+    names = [*(f"${_name(data, feature)}$" for feature in range(1, data.features + 1)), "$y$"]
+    labels = map(maths, data.targets()) if real else map(literal, data.classes())
+    rows = [(*map(maths, point), label) for point, label in zip(data.x, labels, strict=True)]
+    work.say(points_across(names, rows))
+    work.state("The best split has the {} {}.".format(*MEASURES[conventions.criterion]))
+    work.state(f"A leaf predicts the {'mean target' if real else 'majority class'} of its points.")
+    if conventions.criterion == "gain":
+        work.state(logarithms(conventions.log_base))
+        if data.log_table:
+            log_table(len(rows), conventions.log_base, work)
+    if not real and any(isinstance(label, Fraction) and label.denominator > 1 for label in data.y):
+        work.warn('y looks like real targets but is read as classes. For targets, set criterion = "squared-error".')
+
+
+def candidates_table(data: Data, merits: dict[int, dict[Gap, Number]], conventions: Conventions) -> Table:
+    unit = math.log2(math.e if conventions.log_base == "e" else conventions.log_base)
+    splits = [(merit, feature, gap) for feature, gaps in merits.items() for gap, merit in gaps.items()]
+    shown = sorted(splits, key=lambda split: -split[0])[:MOST_LISTED]
+    rows = tuple(
+        (
+            rf"${_name(data, feature)} \le {maths(gap.midpoint)[1:]}",
+            str(sum(value <= gap.low for value in data.column(feature))),
+            str(sum(value > gap.low for value in data.column(feature))),
+            f"{abs(float(merit)) / (unit if conventions.criterion == 'gain' else 1.0):.3f}",
+            "**best**" if ties(merit, shown[0][0]) else "",
+        )
+        for merit, feature, gap in sorted(shown, key=lambda split: (split[1], split[2].low))
+    )
+    measure = MEASURES[conventions.criterion][1]
+    caption = "Every candidate" if len(shown) == len(splits) else f"The best {len(shown)} candidates"
+    header = ("Test", "Points left", "Points right", measure[0].upper() + measure[1:], "")
+    return Table(header, rows, "lrrrl", f"{caption}, at the midpoint of its gap.")
+
+
+def fit_figure(data: Data, work: Work) -> Figure:
+    points = tuple((float(x), float(y)) for x, y in zip(data.column(1), data.targets(), strict=True))
+    cut, left, right = (float(work.value(earlier(name))) for name in ("threshold", "left", "right"))
+    low, high = plots.around(points, []).x_range
+    marks: list[Mark] = [
+        Line(1, 0, -cut, "dashed", "threshold"),
+        Polyline(((low, left), (cut, left)), legend="prediction"),
+        Polyline(((cut, right), (high, right))),
+        Points(points),
+    ]
+    plot = plots.around(points, marks, x_label="$x$", y_label="$y$", equal_scale=False)
+    return Figure((plot,), "The points, and the tree's prediction: a level line on each side of the threshold.")
 
 
 FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve)

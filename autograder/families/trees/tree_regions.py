@@ -1,24 +1,20 @@
 """Fill in a depth-2 tree for points in the plane: its thresholds, and its leaves' classes or means."""
 
-from __future__ import annotations
-
+import statistics
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
+from typing import Any, Literal, Self
 
-from autograder.core.errors import InputError
-from autograder.core.formula.algorithms.thresholds import least
-from autograder.core.formula.build import any_of, argmax, given, named, result_of, sqrt, total, when, worked
-from autograder.core.formula.tex import value_tex
-from autograder.core.formula.text import listing, literal
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.formula.values import single
-from autograder.core.problem.model import Mistake
-from autograder.families.points import maths, point_tex
-from autograder.families.trees.labels import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, any_gap, census, points_across
-from autograder.families.trees.regions_data import LEAVES, Data, Options, draw
-from autograder.families.trees.regions_figures import blank_figure, solved_figure
-from autograder.solver.family import Family, Fields
-from autograder.solver.work import Work
+from pydantic import Field, model_validator
+
+from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Figure, Gap, Lesson, Like, Mark
+from autograder.authoring import Mistake, Node, Number, Plot, Point, Points, Polyline, Redraw, Region, Vector, Work
+from autograder.authoring import algorithms, any_of, argmax, earlier, given, listing, literal, maths, named, plots
+from autograder.authoring import ratio, result_of, sqrt, tex, total, when, worked
+from autograder.families.trees.shared import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, Labelled, any_gap, census
+from autograder.families.trees.shared import points_across
 
 WRONG_AXIS = Mistake("wrong-axis", "That value belongs to the other test. Check which feature the root looks at.")
 NOT_AVERAGED = Mistake(
@@ -26,6 +22,156 @@ NOT_AVERAGED = Mistake(
 )
 ROOT = Mistake("root-mean-square", "That is the square root of the MSE. No root is taken here.", True)
 ABSOLUTE = Mistake("absolute-error", "You averaged the sizes of the errors. Square each one first.", True)
+
+Task = Literal["classification", "regression"]
+LEAVES = (1, 2, 3)
+MOST_CLASSES = 6
+SIDE = 14
+STORIES = (
+    ("A forester has mapped some trees by species.", "ash elm oak"),
+    ("A diver has mapped where she saw three kinds of fish.", "cod eel ray"),
+    ("A geologist has mapped the ground found at some boreholes.", "clay peat sand"),
+    ("A farmer has mapped the crop that grew best at some test plots.", "oats rye wheat"),
+    ("A ranger has mapped some nests by the bird that built them.", "jay owl wren"),
+)
+MEASURES = ("depth of the snow in cm", "rainfall in mm", "yield in kg", "wind speed in knots")
+Box = dict[int, tuple[float, float]]  # the range of each feature
+
+
+class Data(Labelled):
+    """Points and a tree: the root tests feature `first` against α, and its `branch` child `second` against β."""
+
+    task: Task | None = None
+    first: Literal[1, 2] = 1
+    second: Literal[1, 2] | None = None  # the other feature, where it is not set
+    branch: Literal["left", "right"] = "right"
+    alpha: Exact | None = None
+    beta: Exact | None = None
+    query: Vector | None = None
+
+    @model_validator(mode="after")
+    def _is_in_the_plane(self) -> Self:
+        if self.features != 2:
+            raise ValueError(f"each row of x needs 2 numbers, to be plotted, but has {self.features}")
+        self.check_length("query", 2, "one for each feature")
+        if (self.alpha is None) != (self.beta is None):
+            raise ValueError("give both alpha and beta, or leave both for the student to find")
+        if not self.is_real and not 2 <= len(set(self.classes())) <= MOST_CLASSES:
+            raise ValueError(f'y needs 2 to {MOST_CLASSES} classes. For real targets, set task = "regression"')
+        return self
+
+    @property
+    def is_real(self) -> bool:
+        """Whether `y` holds targets. Unless `task` says, numbers do where they could not be three leaves' classes."""
+        if self.task is not None or any(isinstance(label, str) for label in self.y):
+            return self.task == "regression"
+        return len(set(self.y)) > len(LEAVES) or any(label.denominator > 1 for label in self.y)
+
+    @property
+    def inner(self) -> int:
+        return self.second or 3 - self.first
+
+    def labels(self) -> list[Any]:
+        return self.targets() if self.is_real else self.classes()
+
+    def error_at(self, alpha: Fraction) -> Fraction | None:
+        """The least training error with this α; None where a leaf would be empty."""
+        labels, values = self.labels(), self.column(self.inner)
+        deeper = [(value <= alpha) == (self.branch == "left") for value in self.column(self.first)]
+        rows = [row for row, goes_on in enumerate(deeper) if goes_on]
+        alone = algorithms.running_errors(label for label, goes_on in zip(labels, deeper, strict=True) if not goes_on)
+        errors = algorithms.split_errors([values[row] for row in rows], [labels[row] for row in rows])
+        return alone[-1] + min(errors.values()) if alone and errors else None
+
+    def root_errors(self) -> dict[Gap, Fraction]:
+        gaps = (Gap(low, high) for low, high in pairwise(sorted(set(self.column(self.first)))))
+        return {gap: error for gap in gaps if (error := self.error_at(Fraction(gap.low))) is not None}
+
+    def best_predictions(self, query: Vector) -> set[Any]:
+        """What the trees of least error predict, wherever in their gaps the thresholds lie."""
+        roots, inners, labels = self.column(self.first), self.column(self.inner), self.labels()
+        at_root, at_inner = query[self.first - 1], query[self.inner - 1]
+        found: set[Any] = set()
+        for alpha in _either_side(algorithms.least(self.root_errors()), at_root):
+            rows = [row for row, value in enumerate(roots) if (value <= alpha) == (at_root <= alpha)]
+            leaves = [rows]
+            if (at_root <= alpha) == (self.branch == "left"):
+                gaps = algorithms.least(
+                    algorithms.split_errors([inners[row] for row in rows], [labels[row] for row in rows])
+                )
+                betas = _either_side(gaps, at_inner)
+                leaves = [[row for row in rows if (inners[row] <= beta) == (at_inner <= beta)] for beta in betas]
+            for leaf in leaves:
+                held = [labels[row] for row in leaf]
+                found.update([statistics.mean(held)] if self.is_real else statistics.multimode(held))
+        return found
+
+
+def _either_side(gaps: list[Gap], value: Fraction) -> list[Fraction]:
+    """A threshold from each gap, and from a gap that holds `value` one that sends it each way."""
+    return [Fraction(gap.low) for gap in gaps] + [value for gap in gaps if gap.low < value < gap.high]
+
+
+class Options(Lesson):
+    task: Task = "classification"
+    points: int | None = Field(None, ge=9, le=30)
+    thresholds: Literal["find", "given"] | None = None  # found for classes and given for targets, where not set
+
+
+def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
+    """Choose the regions first, then fill them. A hard problem has one point of the wrong class."""
+    real = options.task == "regression"
+    given = options.thresholds == "given" or (real and options.thresholds is None)
+    size = options.points or (options.sized(9, 10, 14) if real else options.sized(9, 12, 16))
+    first: Literal[1, 2] = dice.choice((1, 2))
+    branch: Literal["left", "right"] = dice.choice(("left", "right"))
+    alpha, beta = dice.sample(range(4, SIDE - 3), 2)
+    below, above = range(1, alpha), range(alpha + 1, SIDE)
+    alone, deeper = (above, below) if branch == "left" else (below, above)
+    boxes = [(alone, range(1, SIDE)), (deeper, range(1, beta)), (deeper, range(beta + 1, SIDE))]
+    leaves = dice.shuffled([0, 1, 2] * 3 + [dice.integer(0, 2) for _ in range(size - 9)])
+    points: list[tuple[int, int]] = []
+    for leaf in leaves:
+        # Points keep apart, so that each has room for its label.
+        tries = ((dice.choice(boxes[leaf][0]), dice.choice(boxes[leaf][1])) for _ in range(20))
+        point = next((at for at in tries if all(abs(at[0] - a) + abs(at[1] - b) > 1 for a, b in points)), None)
+        if point is None:
+            raise Redraw
+        points.append(point)
+
+    y: list[Any]
+    if real:
+        story = f"A survey has measured the {dice.choice(MEASURES)}, $y$, at some places."
+        y = _targets(dice, leaves, whole_means=not options.calculator or options.difficulty == "easy")
+    else:
+        story, words = dice.choice(STORIES)
+        names = dice.shuffled(words.split())
+        y = [names[leaf] for leaf in leaves]
+        if options.difficulty == "hard":
+            y[0] = names[leaves[0] - dice.integer(1, 2)]
+    return Data(
+        story=story,
+        task=options.task,
+        x=[list(map(Fraction, point if first == 1 else point[::-1])) for point in points],
+        y=y,
+        first=first,
+        branch=branch,
+        alpha=Fraction(alpha) if given else None,
+        beta=Fraction(beta) if given else None,
+    )
+
+
+def _targets(dice: Dice, leaves: list[int], whole_means: bool) -> list[int]:
+    """Draw targets whose levels are far enough apart for the leaves' regions to show in the plot."""
+    base = dice.integer(3, 12)
+    levels = dice.shuffled([base, base + dice.integer(8, 12), base + dice.integer(20, 25)])
+    y = [levels[leaf] + dice.integer(-2, 2) for leaf in leaves]
+    if whole_means:
+        for leaf in range(3):
+            rows = [row for row, each in enumerate(leaves) if each == leaf]
+            for row in rows[: sum(y[row] for row in rows) % len(rows)]:
+                y[row] -= 1
+    return y
 
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
@@ -42,7 +188,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
 
     reached = [work.value(at_leaf(point, LEAVES)) for point in data.x]
     if empty := sorted(set(LEAVES) - set(reached)):
-        raise InputError(f"data: no point reaches leaf {empty[0]}. Move alpha or beta, or add a point.")
+        raise AuthorError(f"data: no point reaches leaf {empty[0]}. Move alpha or beta, or add a point.")
     members = {leaf: [at_leaf(point, [each == leaf for each in LEAVES]) for point in data.x] for leaf in LEAVES}
     leaves = _leaves(data, members, reached, work)
     if data.is_real:
@@ -54,7 +200,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             "predict",
             any_of(own, *others) if others else own,
             symbol=r"\hat y",
-            prompt=f"The tree's prediction for the point ${point_tex(data.query)}$",
+            prompt=f"The tree's prediction for the point ${tex.point(data.query)}$",
             why=f"The point reaches leaf {work.value(at_leaf(data.query, LEAVES))}."
             + " Other trees fit the points as well and predict otherwise, so their predictions are right too."
             * bool(others),
@@ -65,8 +211,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
                 "Equally good trees predict differently at the query, so each of their predictions is marked right. "
                 "For one answer, move the query out of the thresholds' gaps, or give alpha and beta."
             )
-    predictions = [work.valid[f"leaf.{leaf}"][0] for leaf in LEAVES]
-    work.explain(solved_figure(data, single(work.value(alpha)), single(work.value(beta)), predictions))
+    predictions = list(map(work.value, leaves))
+    work.explain(solved_figure(data, work.value(alpha), work.value(beta), predictions))
 
 
 def _say(data: Data, work: Work) -> None:
@@ -89,8 +235,8 @@ def _say(data: Data, work: Work) -> None:
 def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
     errors = data.root_errors()
     if not errors:
-        raise InputError("data.x: no thresholds send a point to each of the three leaves. Add points that differ.")
-    best = least(errors)
+        raise AuthorError("data.x: no thresholds send a point to each of the three leaves. Add points that differ.")
+    best = algorithms.least(errors)
     if data.is_real:
         outcome = "the least squared error"
     else:
@@ -99,7 +245,7 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
     def best_beta(alpha: Like) -> Expr:
         roots = [given(value) for value in data.column(data.first)]
         deeper = [value <= alpha if data.branch == "left" else value > alpha for value in roots]
-        return call("best_threshold", data.column(data.inner), data.labels(), deeper)
+        return algorithms.best_threshold(data.column(data.inner), data.labels(), deeper)
 
     inner = work.value(best_beta(best[0].low))
     slips = {ON_THE_POINT: best[0].high, WRONG_AXIS: inner.midpoint}
@@ -120,15 +266,15 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
         why=f"Only the points that go {data.branch} at the root meet this test. Among them, a cut across "
         f"$x_{data.inner}$ in this gap leaves {'the least squared error' if data.is_real else 'the fewest errors'}.",
         weight=2,
-        tex=value_tex(inner),
+        tex=tex.value(inner),
     )
-    if len(best) > 1 or len(work.valid["beta"]) > 1:
+    if len(best) > 1 or len(work.values(best_beta(alpha))) > 1:
         work.warn("Thresholds in several gaps are equally good, so each of them is marked right.")
     return alpha, beta
 
 
 def _where(data: Data, leaf: int) -> str:
-    alpha, beta = (r"\alpha", r"\beta") if data.alpha is None else (value_tex(data.alpha), value_tex(data.beta))
+    alpha, beta = (r"\alpha", r"\beta") if data.alpha is None else (tex.value(data.alpha), tex.value(data.beta))
     paths = (
         [(r"\le", r"\le"), (r"\le", ">"), (">",)] if data.branch == "left" else [(r"\le",), (">", r"\le"), (">", ">")]
     )
@@ -172,14 +318,14 @@ def _leaves(data: Data, members: dict[int, list[Expr]], reached: list[int], work
                 **({} if data.is_real else {"options": sorted(set(labels))}),  # type: ignore[arg-type]
             )
         )
-        if len(tied := work.valid[f"leaf.{leaf}"]) > 1:
+        if len(tied := work.values(prediction(leaf))) > 1:
             work.warn(f"{listing(tied)} tie at leaf {leaf}, so each of them is marked right.")
     return steps
 
 
 def _mse(errors: list[Expr], work: Work) -> None:
     squares = total(worked(error**2) for error in errors)
-    mse = call("div", 1, len(errors)) * squares
+    mse = ratio(1, len(errors)) * squares
     work.step(
         "mse",
         named(r"\frac{1}{N} \sum_i (y_i - \hat y_i)^2", mse),
@@ -192,8 +338,78 @@ def _mse(errors: list[Expr], work: Work) -> None:
 
 
 def fit(data: Data, options: Options, work: Work) -> None:
-    predictions = {work.valid[f"leaf.{leaf}"][0] for leaf in LEAVES}
+    predictions = {work.value(earlier(f"leaf.{leaf}")) for leaf in LEAVES}
     work.prefer(len(predictions) == len(LEAVES), "a different prediction at each leaf")
+
+
+def _scatter(data: Data) -> Plot:
+    marks: list[Mark]
+    if data.is_real:
+        marks = [Points(tuple(map(plots.plane, data.x)), labels=tuple(map(maths, data.targets())))]
+    else:
+        marks = plots.class_marks(
+            data.x, list(map(literal, data.classes())), list(map(literal, sorted(set(data.classes()))))
+        )
+        marks = [replace(mark, labels=()) for mark in marks if isinstance(mark, Points)]
+    if data.query:
+        marks.append(Points((plots.plane(data.query),), legend="query", style="query"))
+    return plots.around([*data.x, *filter(None, [data.query])], marks)
+
+
+def _tree(data: Data, alpha: str, beta: str, leaves: Sequence[Node]) -> Node:
+    def test(feature: int, threshold: str, yes: Node, no: Node) -> Node:
+        return Node(rf"$x_{feature} \le {threshold}$", children=(replace(yes, edge="yes"), replace(no, edge="no")))
+
+    if data.branch == "left":
+        return test(data.first, alpha, test(data.inner, beta, leaves[0], leaves[1]), leaves[2])
+    return test(data.first, alpha, leaves[0], test(data.inner, beta, leaves[1], leaves[2]))
+
+
+def blank_figure(data: Data) -> Figure:
+    alpha, beta = (r"\alpha", r"\beta") if data.alpha is None else (tex.value(data.alpha), tex.value(data.beta))
+    return Figure(
+        (_scatter(data), _tree(data, alpha, beta, [Node("", blank=True)] * 3)),
+        f"A scatter plot of the table's points, beside a tree with three empty leaves. The root tests x{data.first}, "
+        f"and its {data.branch} child tests x{data.inner}.",
+        "Each point is marked with its target." if data.is_real else "",
+    )
+
+
+def solved_figure(data: Data, alpha: Number, beta: Number, predictions: Sequence[Any]) -> Figure:
+    plot = _scatter(data)
+    whole = {1: plot.x_range, 2: plot.y_range}
+    halves = _cut(whole, data.first, float(alpha))
+    side = 0 if data.branch == "left" else 1
+    boxes = [*halves[:side], *_cut(halves[side], data.inner, float(beta)), *halves[side + 1 :]]
+    texts = [maths(each) if data.is_real else literal(each) for each in predictions]
+    series = range(3) if data.is_real else map(sorted(set(data.classes())).index, predictions)
+    regions = [
+        Region(_corners(box), shade, f"leaf {number}: {text}")
+        for number, (box, shade, text) in enumerate(zip(boxes, series, texts, strict=True), 1)
+    ]
+    borders = [_border(whole, data.first, float(alpha)), _border(halves[side], data.inner, float(beta))]
+    tree = _tree(data, tex.value(alpha), tex.value(beta), list(map(Node, texts)))
+    words = listing([each if isinstance(each, str) else f"{float(each):.4g}" for each in predictions])
+    return Figure(
+        (replace(plot, marks=(*regions, *borders, *plot.marks)), tree),
+        f"The plane, cut at x{data.first} = {float(alpha):g} and then on one side at x{data.inner} = {float(beta):g}. "
+        f"Its three shaded regions predict {words}.",
+        "Each leaf is a rectangle of the plane.",
+    )
+
+
+def _cut(box: Box, feature: int, at: float) -> list[Box]:
+    low, high = box[feature]
+    return [{**box, feature: (low, at)}, {**box, feature: (at, high)}]
+
+
+def _corners(box: Box) -> tuple[Point, ...]:
+    (left, right), (bottom, top) = box[1], box[2]
+    return (left, bottom), (right, bottom), (right, top), (left, top)
+
+
+def _border(box: Box, feature: int, at: float) -> Polyline:
+    return Polyline(_corners({**box, feature: (at, at)})[::2])
 
 
 FAMILY = Family("A tree's regions", Data, Fields, Options, draw, solve, fit=fit)

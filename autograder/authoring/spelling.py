@@ -1,16 +1,16 @@
 """When two spellings of a class or a category are the same one."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Hashable, Iterable
+
+__all__ = ["by_value", "folded", "one_spelling"]
 
 _NUMERAL = re.compile(r"[-−+]?(?:\d+\.?\d*|\.\d+)")
 
 
 def folded(word: str) -> str:
-    """The same for `Yes` and `yes`, for `1`, `+1` and `1.0`, and for either minus sign. Codes such as `01` stay."""
+    """A form of a word to compare by: the same for `Yes` and `yes`, and for `1`, `+1` and `1.0`, but not `01`."""
     word = unicodedata.normalize("NFC", word).casefold()
     if not _NUMERAL.fullmatch(word):
         return word

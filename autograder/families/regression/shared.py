@@ -1,17 +1,10 @@
-"""The linear model, its losses, and their slopes."""
-
-from __future__ import annotations
+"""What the regression families share: the linear model, its losses, and their slopes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
-from autograder.core.formula.build import dot, given, item, named, sign, total, vector, worked
-from autograder.core.formula.linear_system import Row
-from autograder.core.formula.tree import Expr, Like, call, names_in
-from autograder.solver.work import Work
+from autograder.authoring import Expr, Like, Work, dot, given, item, linalg, named, ratio, sign, total, vector, worked
 
-LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
 
 THETA = r"\boldsymbol{\theta}"
 
@@ -20,7 +13,7 @@ def linear_tex(features: int, point: str = "x") -> str:
     return " + ".join([r"\theta_0", *(rf"\theta_{{{k}}} {point}_{{{k}}}" for k in range(1, features + 1))])
 
 
-def row_errors(name: str, theta: Expr, x: Sequence[Row], y: Row, why: str, work: Work) -> list[Expr]:
+def row_errors(name: str, theta: Expr, x: Sequence[linalg.Row], y: linalg.Row, why: str, work: Work) -> list[Expr]:
     """Each prediction less its target, as a step that is shown but not asked."""
     differences = [dot(theta, given([1, *point])) - given(target) for point, target in zip(x, y, strict=True)]
     formula = named(r"\bigl[\hat{y}^{(i)} - y^{(i)}\bigr]_i", vector(differences))
@@ -34,7 +27,7 @@ def _scale_tex(top: int, bottom: int, averaged: bool) -> str:
 
 
 def _scaled(top: int, bottom: int, formula: Expr) -> Expr:
-    return call("div", top, bottom) * formula if bottom > 1 else top * formula if top > 1 else formula
+    return ratio(top, bottom) * formula if bottom > 1 else top * formula if top > 1 else formula
 
 
 @dataclass(frozen=True)
@@ -54,7 +47,9 @@ class Loss:
         sizes = total(worked(error**2 if self.squared else abs(error)) for error in errors)
         return named(self.tex("e_i"), _scaled(1, (1 + self.halved) * (len(errors) if self.averaged else 1), sizes))
 
-    def slope(self, errors: Sequence[Expr], features: Sequence[Like], feature_tex: str) -> Expr:
+    def slope(
+        self, errors: Sequence[Expr], features: Sequence[Like], feature_tex: str, is_numeric: bool = True
+    ) -> Expr:
         """The derivative, over the rows given, for the weights that `features` go with."""
         top = 2 if self.squared and not self.halved else 1
         pulls = [error if self.squared else sign(error) for error in errors]
@@ -62,7 +57,6 @@ class Loss:
         several = len(errors) > 1
         pull_tex = "e_i" if self.squared else r"\operatorname{sign}(e_i)"
         tex = _scale_tex(top, 1, self.averaged and several) + (r"\sum_i " * several) + rf"{pull_tex}\,{feature_tex}"
-        is_numeric = not names_in(terms.tree, "var")
         return named(tex, _scaled(top, len(errors) if self.averaged else 1, worked(terms) if is_numeric else terms))
 
 

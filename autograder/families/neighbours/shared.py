@@ -1,22 +1,14 @@
-"""What the neighbour families share: their fields, and the steps that find a query's nearest points."""
-
-from __future__ import annotations
+"""What the neighbour families share: their fields, the search for a query's nearest points, and the vote."""
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from autograder.core.errors import InputError
-from autograder.core.formula.build import given, named, sqrt, total, worked
-from autograder.core.formula.text import listing
-from autograder.core.formula.tree import Expr, Like, call
-from autograder.core.formula.values import Undefined
-from autograder.core.problem.model import Mistake
-from autograder.families.points import Dataset, Vector, as_list, point_tex
-from autograder.solver.family import Fields
-from autograder.solver.work import Work
+from autograder.authoring import AuthorError, Dataset, Expr, Fields, Figure, Like, Mistake, Plot, Points, Undefined
+from autograder.authoring import Vector, Word, Work, algorithms, given, listing, literal, named, plots, spelling, sqrt
+from autograder.authoring import tex, total, worked
 
 NO_ROOT = Mistake(
     "no-root", "That is the squared distance. It ranks points alike, but has one step to go.", occasional=True
@@ -32,6 +24,13 @@ FARTHEST = Mistake(
 
 Metric = Literal["euclidean", "manhattan"]
 Coordinates = Sequence[Fraction | int]
+# In the order of a plot's markers, so that a square is drawn as one.
+SHAPES = ("circle", "square", "triangle", "diamond")
+Labels = Annotated[
+    list[Annotated[Word, Field(min_length=1)]],
+    AfterValidator(lambda labels: spelling.one_spelling(labels, spelling.by_value)),
+]
+PointRows = Sequence[Sequence[Fraction]]
 
 
 def _distinct(counts: list[int]) -> list[int]:
@@ -42,7 +41,7 @@ def _distinct(counts: list[int]) -> list[int]:
 
 Counts = Annotated[
     list[Annotated[int, Field(ge=1, strict=True)]],
-    BeforeValidator(as_list),
+    BeforeValidator(lambda k: k if isinstance(k, (list, tuple)) else [k]),
     Field(min_length=1, max_length=10),
     AfterValidator(_distinct),
 ]
@@ -58,7 +57,7 @@ class Queried(Dataset):
     k: Counts
 
     @model_validator(mode="after")
-    def _query_and_k_fit(self) -> Queried:
+    def _query_and_k_fit(self) -> Self:
         self.check_length("query", self.features, "one for each feature of x")
         if max(self.k) > len(self.x):
             raise ValueError(f"k = {max(self.k)} is more than the {len(self.x)} points. Lower k, or add points")
@@ -66,7 +65,7 @@ class Queried(Dataset):
 
 
 def remoteness(a: Coordinates, b: Coordinates, metric: Metric) -> Any:
-    """Ranks points as the distance does, with no root to round."""
+    """A number that ranks points as their distance does, with no root to round."""
     gaps = [max(p, q) - min(p, q) for p, q in zip(a, b, strict=True)]
     return sum(gap * gap for gap in gaps) if metric == "euclidean" else sum(gaps)
 
@@ -79,7 +78,9 @@ def is_clear_cut(distances: Sequence[int], counts: Sequence[int]) -> bool:
 
 def check_room(counts: Sequence[int], points: int) -> None:
     if max(counts) > points:
-        raise InputError(f"draw: k = {max(counts)} is more than the {points} points to search. Lower k, or add points.")
+        raise AuthorError(
+            f"draw: k = {max(counts)} is more than the {points} points to search. Lower k, or add points."
+        )
 
 
 def counts_tex(counts: Sequence[int]) -> str:
@@ -120,26 +121,22 @@ def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool =
                 formula,
                 symbol=f"d_{{{row}}}",
                 prompt=f"$d_{{{row}}}$, the distance from point {row} to the query",
-                why=f"Compare each point with the query, ${point_tex(data.query)}$." if row == 1 else "",
+                why=f"Compare each point with the query, ${tex.point(data.query)}$." if row == 1 else "",
                 mistakes=mistakes,
             )
         )
     return distances
 
 
-def ranking(data: Queried, metric: Metric) -> list[int]:
-    """Row numbers, from the nearest to the farthest."""
-    return sorted(range(1, len(data.x) + 1), key=lambda row: remoteness(data.x[row - 1], data.query, metric))
-
-
 def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search, work: Work) -> list[Expr]:
-    """The student's own set; then, where points tie, every valid set, since any may lie behind a prediction."""
-    found = call("nearest", k, distances, search.distance_ties)
+    """Ask for the k nearest points. Return the student's own set and, where points tie, every valid set too."""
+    found = algorithms.nearest(k, distances, search.distance_ties)
     try:
         tied = len(work.values(found)) > 1
     except Undefined as reason:
-        raise InputError(f"data: with k = {k}, {reason}.") from None
-    order = [f"d_{{{row}}}" for row in ranking(data, search.distance)[: k + 1]]
+        raise AuthorError(f"data: with k = {k}, {reason}.") from None
+    ranked = sorted(range(len(data.x)), key=lambda row: remoteness(data.x[row], data.query, search.distance))
+    order = [f"d_{{{row + 1}}}" for row in ranked[: k + 1]]
     chain = r" \leq \allowbreak ".join(order) + r" \leq \dots" * (k + 1 < len(data.x))
     wanted = f"{k} nearest points, by their numbers" if k > 1 else "nearest point, by its number"
     own = work.step(
@@ -148,6 +145,43 @@ def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search
         symbol=f"N_{{{k}}}",
         prompt=f"$N_{{{k}}}$, the {wanted} $i$",
         why=f"In order, ${chain}$." + " Points tie for the last place, so any of them will do." * tied,
-        mistakes={FARTHEST: call("nearest", k, [-distance for distance in distances], "first")},
+        mistakes={FARTHEST: algorithms.nearest(k, [-distance for distance in distances], "first")},
     )
     return [own, found] if tied else [own]
+
+
+class Voting(Search):
+    ties: Literal["any", "nearest"] = "any"
+
+
+def series_order(labels: Sequence[str]) -> list[str]:
+    return list(SHAPES) if set(labels) <= set(SHAPES) else sorted(set(labels))
+
+
+def state_vote(voting: Voting, labels: Sequence[str], work: Work) -> None:
+    work.state(
+        "Each neighbour has one vote. Where the vote ties, take any of the tied classes."
+        if voting.ties == "any"
+        else "Each neighbour has one vote. A tied vote goes to whichever tied class has the nearest point."
+    )
+    if len(set(labels)) == 1:
+        work.warn(f"Every point has the class {labels[0]}, so there is nothing to decide.")
+
+
+def tie_advice(voting: Voting) -> str:
+    unset = ['ties = "nearest"'] * (voting.ties == "any") + ['distance_ties = "first"'] * (
+        voting.distance_ties == "any"
+    )
+    return f"For one answer, set {listing(unset)} under [conventions]."
+
+
+def class_plot(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None) -> Plot:
+    marks = plots.class_marks(x, list(map(literal, labels)), list(map(literal, series_order(labels))))
+    if query is None:
+        return plots.around(x, marks)
+    return plots.around([*x, query], [*marks, Points((plots.plane(query),), legend="query", style="query")])
+
+
+def class_scatter(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None = None) -> Figure:
+    alt = "The table's points on a grid, marked by class" + (", and the query." if query else ".")
+    return Figure((class_plot(x, labels, query),), alt)

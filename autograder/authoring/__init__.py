@@ -1,0 +1,36 @@
+"""Everything that a family is written with. docs/new-family.md is the tutorial, and docs/authoring.md the reference."""
+
+from autograder.authoring import algorithms, linalg, plots, spelling, tex
+from autograder.authoring.fields import Dataset, Id, Label, Rows, Sign, Text, Vector, bank_data, check_distinct
+from autograder.authoring.formulas import as_typed, earlier, parse
+from autograder.authoring.wording import feature_names, maths, point_numbers, points_table, signed_column
+from autograder.core.errors import AuthorError, InputError
+from autograder.core.formula.build import E, any_of, argmax, argmin, at, dot, equation, exp, gap, given, has, item
+from autograder.core.formula.build import largest, log, mean, named, norm, outer, pick, ratio, relu, result_of, set_of
+from autograder.core.formula.build import sigmoid, sign, smallest, softmax, sqrt, tanh, total, transpose, variable
+from autograder.core.formula.build import vector, when, worked
+from autograder.core.formula.build import product as product_of
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.tree import Expr, Like, constant
+from autograder.core.formula.values import Gap, Number, Undefined, decimal_text, number_text
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Circle, Figure, Line, Mark, Node, Plot, Point, Points, Region
+from autograder.core.problem.figure import Path as Polyline
+from autograder.core.problem.model import Mistake
+from autograder.solver.dice import Dice
+from autograder.solver.family import Exact, Family, Fields, Lesson, Redraw, Template, Word
+from autograder.solver.settings import NotNegative, Positive
+from autograder.solver.work import Work
+
+# Each name is promised for ever. None may hide a common one, such as `Path` or `product`, from `import *`.
+__all__ = [
+    "AuthorError", "Circle", "Dataset", "Dice", "E", "Exact", "Expr", "Family", "Fields", "Figure", "Gap", "Id",
+    "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node", "NotNegative", "Number", "Plot",
+    "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Rows", "Sign", "Table", "Template", "Text",
+    "Undefined", "Vector", "Word", "Work", "algorithms", "any_of", "argmax", "argmin", "as_typed", "at", "bank_data",
+    "check_distinct", "constant", "decimal_text", "dot", "earlier", "equation", "exp", "feature_names", "gap", "given",
+    "has", "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text",
+    "outer", "parse", "pick", "plots", "point_numbers", "points_table", "product_of", "ratio", "relu", "result_of",
+    "set_of", "sigmoid", "sign", "signed_column", "smallest", "softmax", "spelling", "sqrt", "tanh", "tex", "total",
+    "transpose", "variable", "vector", "when", "worked",
+]  # fmt: skip

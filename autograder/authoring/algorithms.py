@@ -1,0 +1,86 @@
+"""Whole algorithms: as formulas, which follow a student's own earlier answers, and on plain values, for `draw`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from autograder.core.formula.algorithms import neighbours
+from autograder.core.formula.algorithms.id3 import TIE, Decision, Rows, impurity, merit
+from autograder.core.formula.algorithms.perceptron import MAX_PASSES, Visit, visits
+from autograder.core.formula.algorithms.thresholds import least, running_errors, split_errors
+from autograder.core.formula.arithmetic import FAST
+from autograder.core.formula.tree import Expr, Like, call, tree_of
+from autograder.core.kinds.tree import LONGEST as LONGEST_TREE
+
+__all__ = [
+    "LONGEST_TREE", "MAX_PASSES", "TIE", "Decision", "Rows", "Visit", "average", "best_threshold", "classify",
+    "dual_optimum", "id3", "impurity", "inverse_times", "least", "merit", "nearest", "overlap", "perceptron",
+    "running_errors", "split_errors", "visits", "vote", "winning_classes",
+]  # fmt: skip
+
+
+def perceptron(weights: Like, rows: Like, labels: Like, rate: Like, zero_score: str, done: int, until: int) -> Expr:
+    """The weights after visit `until`, or at convergence where that is 0, then the mistakes after visit `done`."""
+    return call("perceptron", weights, rows, labels, rate, zero_score, done, until)
+
+
+def id3(table: Like, criterion: str, root: Like) -> Expr:
+    """The tree that ID3 grows below a root. The table's first row names its columns, and the class is last."""
+    return call("id3", table, criterion, root)
+
+
+def classify(tree: Like, table: Like, query: Like) -> Expr:
+    """A tree's class for a query, which has a value for each attribute of the table."""
+    return call("classify", tree, table, query)
+
+
+def best_threshold(values: Like, labels: Like, kept: Like) -> Expr:
+    """The gaps in which a threshold makes the least error, among the points for which `kept` holds."""
+    return call("best_threshold", values, labels, kept)
+
+
+def nearest(count: int, distances: Like, ties: str) -> Expr:
+    """The set of the rows, from 1, with the smallest distances. Of equal ones, `ties` takes "any" or the "first".
+
+    >>> from autograder.authoring import Work
+    >>> rows = nearest(2, [4, 1, 2], "any")
+    >>> Work([]).value(vote(rows, ["red", "blue", "blue"])), Work([]).value(average(rows, [10, 3, 4]))
+    ('blue', Fraction(7, 2))
+    """
+    return call("nearest", count, distances, ties)
+
+
+def vote(rows: Like, labels: Like, distances: Like | None = None, ties: str = "any") -> Expr:
+    """The commonest label in a set of rows. With `distances`, a tied vote goes to the nearest tied label."""
+    return call("vote", rows, labels, *(() if distances is None else (distances, ties)))
+
+
+def average(rows: Like, targets: Like, distances: Like | None = None, power: int = -1) -> Expr:
+    """The mean target in a set of rows. With `distances`, each is weighted by its distance to the `power`."""
+    return call("average", rows, targets, *(() if distances is None else (distances, power)))
+
+
+def overlap(left: Like, right: Like) -> Expr:
+    """How many members two sets share."""
+    return call("overlap", left, right)
+
+
+def inverse_times(matrix: Like, vector: Like) -> Expr:
+    """A matrix's inverse times a vector."""
+    return call("inverse_times", matrix, vector)
+
+
+def winning_classes(k: int, distances: Any, labels: Any, ties: str, nearest_wins: bool) -> tuple[str, ...]:
+    """Every class that `vote` can give among the `nearest` points, on plain values.
+
+    >>> winning_classes(3, [4, 1, 2, 9], ["red", "blue", "red", "blue"], "any", False)
+    ('red',)
+    """
+    rows = neighbours.nearest(FAST, k, distances, ties)
+    return neighbours.vote(FAST, rows, labels, distances if nearest_wins else None, ties).values
+
+
+def dual_optimum(rows: Sequence[int], columns: Like, w: Sequence[Like]) -> Any:
+    """The `optimum` that the kinds `support` and `multipliers` take, where an SVM's multipliers are not unique."""
+    return tree_of([rows, columns, [*w, 0]])

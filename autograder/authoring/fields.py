@@ -1,0 +1,96 @@
+"""The types and checks that a family declares its data with."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
+
+from autograder.files.text import read_toml
+from autograder.resources import shipped
+from autograder.solver.family import Exact, Fields, Word, number_as_written
+
+MOST_POINTS = 200
+MOST_FEATURES = 20
+# Only these count as numbers, so that a class such as "1-5" stays a word.
+_NUMERAL = re.compile(r"[-+]?(?:\d{1,15}/[1-9]\d{0,14}|(?:\d{1,15}\.?\d{0,20}|\.\d{1,20})(?:[eE][-+]?[01]?\d)?)")
+
+
+def _read_label(value: Any) -> Fraction | str:
+    if not isinstance(value, (str, int, float, Fraction)) or not str(value).strip():
+        raise ValueError(f"write a class or a number, not {value!r}")
+    text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
+    if _NUMERAL.fullmatch(numeral := text.replace("−", "-")):
+        return Fraction(numeral)
+    if isinstance(value, float):
+        raise ValueError(f"{value} is out of range for a target")
+    return text
+
+
+def _write_label(label: Fraction | str) -> int | float | str:
+    return label if isinstance(label, str) else number_as_written(label)
+
+
+def _usable_id(name: str) -> str:
+    if set(name) & set(":#*="):
+        raise ValueError("an id is typed in answer files, so it cannot hold : # * or =")
+    return name
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, (list, tuple)) else [value]
+
+
+def _same_length(rows: list[list[Fraction]]) -> list[list[Fraction]]:
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise ValueError(f"row {number} has {len(row)} numbers but row 1 has {len(rows[0])}")
+    return rows
+
+
+def _plus_or_minus_one(label: Fraction) -> Fraction:
+    if label not in (1, -1):
+        raise ValueError(f"a label is 1 or -1, not {label}")
+    return label
+
+
+# With one feature, a bare number stands for a point.
+Vector = Annotated[list[Exact], BeforeValidator(_as_list), Field(min_length=1, max_length=MOST_FEATURES + 1)]
+Rows = Annotated[list[Vector], Field(min_length=1, max_length=MOST_POINTS), AfterValidator(_same_length)]
+Sign = Annotated[Exact, AfterValidator(_plus_or_minus_one)]
+Label = Annotated[Any, PlainValidator(_read_label), PlainSerializer(_write_label)]
+Text = Annotated[Word, Field(min_length=1)]
+Id = Annotated[Text, AfterValidator(_usable_id)]
+
+
+class Dataset(Fields):
+    """Points, as the rows of `x`. A subclass declares `y`, of the type that it needs."""
+
+    x: Rows
+
+    @property
+    def features(self) -> int:
+        return len(self.x[0])
+
+    def check_length(self, name: str, length: int, each: str) -> None:
+        values = getattr(self, name, None)
+        if values is not None and len(values) != length:
+            raise ValueError(f"{name} has {len(values)} entries but needs {length}: {each}")
+
+    @model_validator(mode="after")
+    def _one_y_a_row(self) -> Self:
+        self.check_length("y", len(self.x), "one for each row of x")
+        return self
+
+
+def check_distinct(what: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{what} {name!r} is there twice. Change or remove one")
+
+
+def bank_data(name: str) -> Any:
+    """The [data] table of a problem in the shipped bank."""
+    return read_toml(shipped("problem_bank") / f"{name}.toml")["data"]
