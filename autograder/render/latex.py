@@ -42,7 +42,7 @@ class TeX(str):
 
 
 def is_tall(tex: str) -> bool:
-    """Whether it would touch its like in the next row of a table or a matrix."""
+    """Whether maths is tall enough to touch the next row of a table or a matrix."""
     return bool(_TALL.search(tex))
 
 
@@ -52,7 +52,7 @@ def _rows_apart(array: re.Match[str]) -> str:
 
 @lru_cache(maxsize=16384)
 def maths(tex: str) -> TeX:
-    """What goes between the dollars."""
+    """Make maths safe for LaTeX. The result goes between dollar signs."""
 
     def symbols(part: str) -> str:
         return unicode_maths(re.sub(r"\\.|([%#])", lambda found: "\\" * bool(found[1]) + found[0], part))

@@ -64,7 +64,7 @@ def inline_tokens(markdown: str) -> list[Token]:
 
 
 class HtmlWriter(RendererHTML):
-    """A subclass says how maths is written, in `math_inline` and `math_block`."""
+    """Writes Markdown as HTML. A subclass says how maths is written, in `math_inline` and `math_block`."""
 
     heading = "h3"  # for every level: the page around it has the higher ones
 

@@ -40,7 +40,7 @@ def _text(element: Element) -> str:
 
 
 def _styled(letter: str, alphabet: str) -> str:
-    """Browsers ignore `mathvariant`, and draw Unicode's mathematical alphabets instead."""
+    """Find a letter in one of Unicode's mathematical alphabets, since browsers ignore `mathvariant`."""
     name = re.sub(r"^(LATIN|GREEK) | LETTER", "", unicodedata.name(letter, ""))
     for candidate in (f"MATHEMATICAL {alphabet} {name}", f"{alphabet} {name}"):
         try:

@@ -64,13 +64,13 @@ def _as_latex(value: object) -> str:
 
 
 def _css(text: str) -> str:
-    """The inside of a CSS string."""
+    """Escape text for the inside of a CSS string."""
     return "".join(letter if letter.isalnum() else f"\\{ord(letter):06x} " for letter in text)
 
 
 class Renderer:
     def __init__(self, templates: Path | None = None, layout: Layout = Layout(), *, exam: bool = False) -> None:
-        """Each file in `templates` replaces the shipped template of the same name. An `exam` has versions."""
+        """Set up the templates. A file in `templates` replaces the shipped one of its name. An `exam` has versions."""
         if templates is not None and not templates.is_dir():
             raise StaffError(f"{templates}: there is no such folder of templates. Create it, or correct its name.")
         self._overrides = templates

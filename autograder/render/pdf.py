@@ -115,7 +115,7 @@ def _batches(documents: list[_Document], workers: int) -> list[list[_Document]]:
 
 
 def _typeset_batch(engine: str, batch: list[_Document]) -> int:
-    """After a failure the sheet that TeX had reached is run alone, so that the cause and the line are its own."""
+    """Typeset sheets in one run. If it fails, the sheet that TeX had reached is run alone, to get its own error."""
     try:
         with tempfile.TemporaryDirectory(prefix="autograder-tex-") as folder:
             (_together if len(batch) > 1 else _alone)(engine, batch, Path(folder))
@@ -154,7 +154,7 @@ def _together(engine: str, batch: list[_Document], folder: Path) -> None:
 
 
 def _save(document: _Document, pdf: bytes) -> None:
-    """All or nothing, since a PDF that exists is taken to be whole."""
+    """Write a PDF whole or not at all, since one that exists is taken to be finished."""
     unfinished = document.path.with_suffix(".pdf.part")
     unfinished.write_bytes(pdf)
     unfinished.replace(document.path.with_suffix(".pdf"))
@@ -175,7 +175,7 @@ class _Written(PdfObject):
 
 
 def _freeze_fonts(reader: PdfReader) -> None:
-    """Copying the fonts' long lists of widths and names for every sheet would be half the work of splitting."""
+    """Serialise the fonts' long lists once, not for every sheet. This saves about a quarter of the splitting time."""
     for page in reader.pages:
         resources: Any = page["/Resources"]
         for font in resources["/Font"].values() if "/Font" in resources else ():

@@ -8,10 +8,10 @@ from autograder.core.formula.values import decimal_text
 
 
 def points_text(points: Fraction) -> str:
-    """To two decimals at most: `2`, `0.5`, `0.33`."""
+    """Write points to two decimals at most: `2`, `0.5`, `0.33`."""
     return decimal_text(points, 2).rstrip("0").rstrip(".")
 
 
 def with_unit(points: str) -> str:
-    """`1 point`, `0.5 points`."""
+    """Add the unit to a number of points: `1 point`, `0.5 points`."""
     return f"{points} point{'s' * (points != '1')}"

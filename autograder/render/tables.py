@@ -37,7 +37,7 @@ def _column_widths(table: Table, *, wrapped: bool = False) -> list[float]:
 
 
 def table_width(table: Table) -> float:
-    """Roughly, in ems."""
+    """Estimate a table's width, in ems."""
     return sum(width + _GAP for width in _column_widths(table))
 
 

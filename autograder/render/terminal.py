@@ -69,7 +69,7 @@ class Printer(BlockWriter[None]):
 
 
 def _working(part: ShownPart) -> list[str]:
-    """One line where the working is short; else a line for each stage."""
+    """Lay out a part's working: on one line if it is short, or else a line for each stage."""
     symbol, stages = plain_maths(part.symbol), [plain_maths(line) for line in part.lines]
     whole = " ".join([symbol, *stages]).strip()
     if len(whole) <= 64:

@@ -12,7 +12,7 @@ from autograder.core.problem.figure import Circle, Figure, Label, Line, Node, Pa
 
 @dataclass(frozen=True)
 class Table:
-    """Every cell is inline Markdown with `$maths$`. `align` has an l, c or r for each column; the default is c."""
+    """A table whose cells are inline Markdown with `$maths$`. `align` has an l, c (the default) or r per column."""
 
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]

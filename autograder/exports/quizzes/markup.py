@@ -72,7 +72,7 @@ class Page(BlockWriter[str]):
     """Writes HTML, and gathers in `files` the figures that it refers to."""
 
     def __init__(self, maths: Callable[[str, bool], str], folder: str) -> None:
-        """`maths` writes portable TeX, displayed or not. `folder` is the site's name for where the files are."""
+        """Start a page. `maths` writes portable TeX, displayed or not. `folder` is the site's name for its files."""
         self._maths, self._folder = maths, folder
         self.files: dict[str, bytes] = {}
         self._writer = RendererHTML()

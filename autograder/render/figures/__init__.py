@@ -10,5 +10,5 @@ from autograder.render.figures.tree import draw_tree
 
 @lru_cache(maxsize=256)
 def draw(panel: Plot | Node, size: float) -> Drawing:
-    """`size` is a plot's longer side, in points."""
+    """Lay out a plot or a tree as shapes. `size` is a plot's longer side, in points."""
     return draw_plot(panel, size) if isinstance(panel, Plot) else draw_tree(panel)

@@ -15,7 +15,7 @@ _MARGIN = 3  # how much nearer, in points, a label should be to its own marker t
 
 
 def _gap(box: Box, centre: Point, radius: float) -> float:
-    """From the middle of a label to the edge of a marker."""
+    """The distance from the middle of a label to the edge of a marker."""
     return math.dist(((box.left + box.right) / 2, (box.bottom + box.top) / 2), centre) - radius
 
 
@@ -42,7 +42,7 @@ def place_labels(
     taken: Sequence[Box],
     frame: Box,
 ) -> list[Text]:
-    """`markers` gives each marker's radius, and `taken` holds other text."""
+    """Place each label clear of the rest. `markers` gives each marker's radius, and `taken` holds other text."""
     options: dict[Point, list[tuple[float, Box]]] = {}
     reaches: dict[Point, Box] = {}
     for point, label in labels.items():

@@ -129,7 +129,7 @@ def _arrowhead(start: Point, tip: Point) -> Strokes:
 
 
 def _curve(mark: Line | Path | Circle, window: Box) -> tuple[tuple[Point, ...], ...]:
-    """In the data's units."""
+    """The points along a mark's curve, in the data's units."""
     if isinstance(mark, Line):
         segment = clip_line(mark.a, mark.b, mark.c, window)
         return (segment,) if segment else ()
@@ -140,7 +140,7 @@ def _curve(mark: Line | Path | Circle, window: Box) -> tuple[tuple[Point, ...], 
 
 
 def _legend(marks: Sequence[Mark], x: _Axis, y: _Axis, *, beside: bool) -> list[Shape]:
-    """A column beside the plot, or rows under it."""
+    """Draw the legend, as a column beside the plot or as rows under it."""
     entries: dict[str, Points | Line | Path | Circle | Region] = {}
     for mark in marks:
         if not isinstance(mark, Label) and mark.legend:

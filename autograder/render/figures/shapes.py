@@ -13,7 +13,7 @@ TYPE_SIZE = 9.0
 
 @dataclass(frozen=True)
 class Pen:
-    """Greys run from 0, white, to 100, black. None leaves the line or the inside undrawn."""
+    """How a shape is outlined and filled. Greys run from 0, white, to 100, black; None is not drawn."""
 
     grey: int | None = 100
     width: float = 0.6

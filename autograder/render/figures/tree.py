@@ -49,7 +49,7 @@ def _box(node: Node, at: Point) -> list[Shape]:
 
 
 def _shapes(placed: _Placed, at: Point) -> list[Shape]:
-    """Branches are square, so each label sits over its own child and never meets another branch."""
+    """Draw a node and its subtree. Branches are square, so that a label never meets another branch."""
     node, (x, y) = placed.node, at
     shapes = _box(node, at)
     fork, top = y - _HEIGHT / 2 - _FORK, y - _LEVEL + _HEIGHT / 2
@@ -66,7 +66,7 @@ def _shapes(placed: _Placed, at: Point) -> list[Shape]:
 
 
 def _sideways(node: Node, left: float, top: float) -> tuple[list[Shape], float, float]:
-    """With a row for each leaf. Gives the shapes, the height of this node, and that of the next free row."""
+    """Draw a tree with a row for each leaf. Gives the shapes, this node's height, and the next free row's."""
     right = left + _width(node)
     fork = right + _FORK
     column = fork + max((width_of(child.edge) for child in node.children), default=0) + 2 * _FORK
