@@ -122,12 +122,6 @@ class Arithmetic:
         result = getattr(math, name)(value)
         return Fraction(result) if value == 0 else result
 
-    def exp(self, value: Value) -> Value:
-        return self.function("exp", value)
-
-    def tanh(self, value: Value) -> Value:
-        return self.function("tanh", value)
-
     def sign(self, value: Value) -> Value:
         if isinstance(value, Symbolic):
             return symbolic("sign", value)

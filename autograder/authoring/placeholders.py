@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
-from autograder.core.errors import InputError
+from autograder.authoring.scope import Scope
+from autograder.core.errors import AuthorError
 from autograder.core.formula.plain import plain
 from autograder.core.formula.tex import Printer
 from autograder.core.formula.text import literal, tex_text
-from autograder.families.general.scope import Scope
+from autograder.core.formula.tree import names_in
 
 PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
 # As the Markdown reader finds maths: no space just inside single dollars, so that "$5 and $6" is money.
@@ -22,9 +23,11 @@ def _name(found: re.Match[str], scope: Scope, place: str) -> str:
     name = found[1].strip()
     if name not in scope.words and name not in scope.variables:
         names = ", ".join([*scope.variables, *scope.words]) or "none"
-        raise InputError(
+        raise AuthorError(
             f"{place}: {found[0]} is not a variable (they are: {names}). If the braces are TeX's, write {{ {{."
         )
+    if name in scope.variables and names_in(scope.variables[name].tree, "ref"):
+        raise AuthorError(f"{place}: {name} is too long to print exactly. Give the variable `decimals` to round it.")
     return name
 
 
@@ -52,7 +55,7 @@ def filled(markdown: str, scope: Scope, place: str) -> str:
 
 
 def _in_place(tex: str, before: str, after: str) -> str:
-    """With the brackets that keep its meaning: `2{{a}}` must not read 23, nor `{{a}}^2` read -3^2."""
+    """Add the brackets that keep its meaning: `2{{a}}` must not read 23, nor `{{a}}^2` read -3^2."""
     simple = re.fullmatch(r"[0-9.]+|(?:\\Bigl)?\[.*\]|\\begin\{bmatrix\}.*", tex)
     whole = simple or re.fullmatch(r"\\frac\{\d+\}\{\d+\}", tex)
     is_sum = not whole and re.search(" [-+] ", tex)
@@ -66,7 +69,7 @@ def _in_place(tex: str, before: str, after: str) -> str:
 
 
 def filled_plainly(text: str, scope: Scope, place: str) -> str:
-    """For text that is not Markdown: an option, or feedback."""
+    """Fill in text that is not Markdown: an option, or feedback."""
 
     def value(found: re.Match[str]) -> str:
         name = _name(found, scope, place)
