@@ -141,7 +141,7 @@ class Scope:
             formula = constant(value)
         self.variables[name] = formula
         # Written into each later formula, a chain of such variables would double at every link.
-        if is_longer(formula.tree, LONG_PIECE) or shortened(value) != value:
+        if is_longer(formula.tree, LONG_PIECE) or names_in(formula.tree, "ref") or shortened(value) != value:
             formula = self._work.aside(f"variable: {name}", formula, symbol=variable_tex(name))
         self._add(name, given(formula, variable_tex(name)), value)
 
