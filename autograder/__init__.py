@@ -5,22 +5,41 @@ The names in `__all__` are the public API. They load on first use, so importing 
 
 from typing import TYPE_CHECKING
 
-from autograder.core.errors import InputError
+from autograder.core.errors import AuthorError, InputError, StaffError, StudentError
 
 if TYPE_CHECKING:
-    from autograder.api import build, check, check_format, generate, grade, key, list_problems, solve, students
+    from autograder.api import *  # noqa: F403
 
-__all__ = [
+__all__ = [  # noqa: F405
+    "AuthorError",
     "InputError",
+    "StaffError",
+    "StudentError",
+    "attempts",
     "build",
+    "change_settings",
     "check",
     "check_format",
+    "excuse",
+    "extend",
     "generate",
     "grade",
+    "grades",
+    "hand_in",
     "key",
+    "links",
     "list_problems",
+    "log",
+    "override",
+    "pending",
+    "regrade",
+    "reissue",
+    "revoke",
+    "settings",
     "solve",
+    "student_view",
     "students",
+    "undo",
 ]
 
 

@@ -1,4 +1,4 @@
-"""The Python API: a function for each command, returning what its `--json` prints.
+"""The Python API: a function for each use case, returning plain dicts, lists and strings.
 
 Bad input raises `InputError`, and a file that cannot be read or written raises `OSError`. Each function imports
 what it needs, so that looking up a key does not load the solver.
@@ -6,10 +6,19 @@ what it needs, so that looking up a key does not load the solver.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from autograder.core.errors import StaffError
+
+if TYPE_CHECKING:
+    from autograder.release.records import Outcome, Records
+    from autograder.release.use_cases.changing import Editor
+    from autograder.release.use_cases.portal import Portal
 
 Json: TypeAlias = dict[str, Any]
 AnyPath: TypeAlias = str | PathLike[str]
@@ -99,7 +108,7 @@ def grade(
     jobs: int = 1,
 ) -> Json:
     """Mark files, folders or zips. Returns the `marks`, the `unusable` files and the `missing` students."""
-    from autograder.release.intake.grading import grade_release
+    from autograder.release.use_cases.grading import grade_release
 
     marks: list[Json] = []
     graded = grade_release(
@@ -115,6 +124,182 @@ def grade(
         "unusable": [{"file": file, "reason": reason} for file, reason in graded.unusable],
         "missing": [seat.student.id for seat in graded.missing],
     }
+
+
+def hand_in(
+    release: AnyPath, student: str, answers: Mapping[str, object] | AnyPath, at: datetime | None = None
+) -> Json:
+    """Hand in a file, or answers by part id or label, as the service would at the time `at`. Returns the receipt."""
+    from autograder.practice.lone_problem import as_typed
+    from autograder.release.records.store import now
+
+    if at and at.utcoffset() is None:
+        raise StaffError("The time of a submission needs a time zone.")
+    with _portal(release) as portal:
+        seat = portal.records.release.find(student)
+        if isinstance(answers, Mapping):
+            return portal.hand_in(seat, as_typed(answers), "The request", at or now())
+        return portal.hand_in(seat, Path(answers).read_bytes(), Path(answers).name, at or now())
+
+
+def student_view(release: AnyPath, student: str) -> Json:
+    """What a student may be shown now: their due date and attempts, their `marks`, and the `solution` or None."""
+    with _portal(release) as portal:
+        work = portal.work(portal.records.release.find(student))
+        return {**work.summary(), "marks": portal.marks(work), "solution": work.key() if work.solution.shown else None}
+
+
+def grades(release: AnyPath) -> list[Json]:
+    """Every student's `status` and final `score`."""
+    from autograder.release.use_cases import looking_up
+
+    with _records(release) as records:
+        return list(looking_up.grades(records))
+
+
+def attempts(release: AnyPath, student: str) -> list[Json]:
+    """All that a student has handed in, with its marks and whether it `counts`."""
+    from autograder.release.use_cases import looking_up
+
+    with _records(release) as records:
+        return list(looking_up.attempts(records, student))
+
+
+def pending(release: AnyPath) -> list[Json]:
+    """The answers that await a person."""
+    from autograder.release.use_cases import looking_up
+
+    with _records(release) as records:
+        return list(looking_up.pending(records))
+
+
+def log(release: AnyPath) -> list[Json]:
+    """Every change, with who made it, when and why."""
+    from autograder.release.use_cases import looking_up
+
+    with _records(release) as records:
+        return list(looking_up.log(records))
+
+
+def settings(release: AnyPath) -> Json:
+    """The due date, the limit on attempts and the other settings in force."""
+    with _records(release) as records:
+        return records.policy().to_json()
+
+
+def change_settings(release: AnyPath, changes: Mapping[str, object], *, why: str, by: str | None = None) -> Json:
+    """Give settings new values. None clears one."""
+    given = {name: each if isinstance(each, int | float | None) else str(each) for name, each in changes.items()}
+    return _changed(_editor(release, why, by).settings(given))
+
+
+def regrade(
+    release: AnyPath,
+    parts: str | Sequence[str],
+    option: str,
+    value: object = "",
+    *,
+    only: str | Sequence[str] = (),
+    never_lower: bool = False,
+    apply: bool = False,
+    why: str = "",
+    by: str | None = None,
+) -> Json:
+    """Correct a question for the class, by an `option` of the command such as "accept". Without `apply`, preview it."""
+    editor = _editor(release, why, by, preview=not apply)
+    outcome = editor.regrade(_listed(parts), option, str(value), never_lower, _listed(only))
+    return _changed(outcome) | ({} if apply else {"change": None})
+
+
+def override(
+    release: AnyPath, student: str, part: str, points: object, *, comment: str = "", why: str, by: str | None = None
+) -> Json:
+    """Give a mark by hand. `part` is a label, an id, or "total" for the final score."""
+    from autograder.release.changes.hand_marks import HandMark
+
+    return _changed(_editor(release, why, by).override([HandMark(student, part, str(points), comment)]))
+
+
+def extend(
+    release: AnyPath,
+    students: str | Sequence[str],
+    *,
+    until: str | date | None = None,
+    days: int = 0,
+    attempts: int = 0,
+    why: str,
+    by: str | None = None,
+) -> Json:
+    """Give students their own due date, or `days` after the class's, or more `attempts`."""
+    return _changed(_editor(release, why, by).extend(_listed(students), str(until) if until else None, days, attempts))
+
+
+def excuse(release: AnyPath, students: str | Sequence[str], *, why: str, by: str | None = None) -> Json:
+    """Excuse students from the assignment."""
+    return _changed(_editor(release, why, by).excuse(_listed(students)))
+
+
+def undo(release: AnyPath, change: int, *, why: str, by: str | None = None) -> Json:
+    """Take back one change, by its number in the log."""
+    return _changed(_editor(release, why, by).undo(change))
+
+
+def reissue(release: AnyPath, student: str, *, assignment: AnyPath | None = None, pdf: bool = True) -> Json:
+    """Give one student a new variant. Returns their entry in `students`, with any `warnings`."""
+    from autograder.release.use_cases.reissuing import reissue_variant
+
+    done = reissue_variant(Path(release), student, str(assignment) if assignment else None, pdf=pdf)
+    return {**done.seat.to_json(), "warnings": list(done.warnings)}
+
+
+def links(release: AnyPath, url: str) -> Json:
+    """The private links to the service at `url`: those of the `students` by id, and that of the `staff`."""
+    from autograder.release.records.links import staff_link, student_links
+
+    with _records(release) as records:
+        return {"students": student_links(records, records.release.seats, url), "staff": staff_link(records, url)}
+
+
+def revoke(release: AnyPath, url: str, students: str | Sequence[str] = (), *, staff: bool = False) -> Json:
+    """Stop private links. Returns the new ones, as `links` does."""
+    from autograder.release.records.links import staff_link, student_links
+
+    with _records(release) as records:
+        fresh = student_links(records, list(map(records.release.find, _listed(students))), url, revoke=True)
+        return {"students": fresh, "staff": staff_link(records, url, revoke=True) if staff else None}
+
+
+def _records(release: AnyPath) -> AbstractContextManager[Records]:
+    from autograder.release.manifest import Release
+    from autograder.release.records import open_records
+
+    return open_records(Release.open(Path(release)))
+
+
+@contextmanager
+def _portal(release: AnyPath) -> Iterator[Portal]:
+    from autograder.practice.overlap import ingredients
+    from autograder.release.use_cases.portal import Portal
+
+    with _records(release) as records:
+        yield Portal(records, ingredients)
+
+
+def _editor(release: AnyPath, why: str, by: str | None, preview: bool = False) -> Editor:
+    from autograder.release.use_cases.changing import Editor
+
+    return Editor(Path(release), why, by, preview)
+
+
+def _changed(outcome: Outcome | None) -> Json:
+    if outcome is None:
+        return {"change": None, "what": None, "moves": [], "warnings": []}
+    edit, moves = outcome.change.edit, [move.to_json() for move in outcome.moves]
+    return {"change": outcome.change.number, "what": edit.what, "moves": moves, "warnings": list(edit.warnings)}
+
+
+def _listed(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def _name_or_path(given: AnyPath) -> str | Path:

@@ -8,6 +8,7 @@ import pytest
 import autograder
 
 GUIDE = Path(__file__).parents[1] / "docs" / "api.md"
+ERRORS = ("InputError", "AuthorError", "StaffError", "StudentError")
 
 
 def test_the_guides_examples_hold(tmp_path, monkeypatch):
@@ -18,7 +19,7 @@ def test_the_guides_examples_hold(tmp_path, monkeypatch):
 
 def test_the_guide_gives_every_public_function_as_it_is():
     documented = dict(re.findall(r"(?m)^\| `(\w+)(\(.*?\))` \|", GUIDE.read_text(encoding="utf-8")))
-    assert {*documented, "InputError"} == set(autograder.__all__) <= set(dir(autograder))
+    assert {*documented, *ERRORS} == set(autograder.__all__) <= set(dir(autograder))
     for name, signature in documented.items():
         parameters = inspect.signature(getattr(autograder, name)).parameters.values()
         assert str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters])) == signature

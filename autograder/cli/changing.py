@@ -13,8 +13,8 @@ from autograder.cli import options, output
 from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.release.records import Move, Outcome, Records
-    from autograder.release.records.history import Edit
+    from autograder.release.records import Move, Outcome
+    from autograder.release.use_cases.changing import Editor
 
 _MOST_GAINS_LISTED = 30
 
@@ -24,31 +24,29 @@ by = click.option("--by", metavar="NAME", help="Who the log names.  [default: AU
 
 def run_change(
     release: Path,
-    plan: Callable[[Records], Edit | None],
+    change: Callable[[Editor], Outcome | None],
     by: str | None,
     why: str,
     as_json: bool,
     *,
     preview: bool = False,
-    on_plan: Callable[[], None] = lambda: None,
 ) -> None:
-    from autograder.release.changes.edits import make_change
-    from autograder.release.records.history import current_user
+    from autograder.release.use_cases.changing import Editor
     from autograder.release.workers import Workers
 
     if not preview and not why.strip():
         raise click.UsageError('Say why, for the log: --why "..."')
     with output.progress_bars() as progress, Workers(options.all_cores(), progress) as workers:
-        outcome = make_change(release, plan, by or current_user(), why.strip(), preview=preview, workers=workers)
+        outcome = change(Editor(release, why, by, preview, workers))
+    output.warn(outcome.change.edit.warnings if outcome else ())
     if as_json:
-        for move in outcome.moves if outcome else ():
-            before, after = (None if score is None else float(score) for score in (move.before, move.after))
-            output.print_json({"student": move.seat.student.id, "before": before, "after": after})
+        output.print_lines(move.to_json() for move in (outcome.moves if outcome else ()))
     elif outcome is None:
         click.echo("That is on record already, so nothing changed.")
     else:
         click.secho(output.printable(f"{outcome.change.edit.what}."), bold=True)
-        on_plan()
+        if reach := outcome.change.edit.reach:
+            click.echo(output.printable(f"This reaches {reach}."))
         _show_moves(outcome)
         click.echo(_ending(release, outcome, preview))
 

@@ -39,9 +39,7 @@ def settings(release: Path, why: str, by: str | None, as_json: bool, **asked: st
     if not given:
         _show_settings(release, as_json)
         return
-    from autograder.release.changes.edits import plan_settings
-
-    changing.run_change(release, lambda records: plan_settings(records, given), by, why, as_json)
+    changing.run_change(release, lambda editor: editor.settings(given), by, why, as_json)
 
 
 def _value(name: str, text: str) -> Any:
@@ -51,24 +49,23 @@ def _value(name: str, text: str) -> Any:
 
 
 def _show_settings(release: Path, as_json: bool) -> None:
+    from autograder.core.rules.policy import time_text
     from autograder.release.manifest import Release
-    from autograder.release.policy import time_text
     from autograder.release.records import open_records
 
     with open_records(Release.open(release)) as records:
         history = records.history()
     policy = history.policy
-    penalty = None if policy.late_penalty is None else float(policy.late_penalty)
     if as_json:
-        output.print_json({**vars(policy), "due": policy.due and policy.due.isoformat(), "late_penalty": penalty})
+        output.print_json(policy.to_json())
         return
     shown = {name: "none" if value is None else str(value) for name, value in vars(policy).items()}
     if policy.due:
         shown["due"] = time_text(policy.due)
     elif written := history.settings.get("due"):
         shown["due"] = f"{written} (not enforced: it needs a date and a time zone)"
-    if penalty is not None:
-        shown["late_penalty"] = f"{100 * penalty:g}% a day"
+    if policy.late_penalty is not None:
+        shown["late_penalty"] = f"{100 * float(policy.late_penalty):g}% a day"
     output.print_table(("Setting", "Value"), shown.items())
 
 
@@ -97,14 +94,11 @@ def extend(
     Example:
       autograder extend release student07@example.edu --days 2 --why "Illness"
     """
-    from functools import partial
-
-    from autograder.release.changes.edits import plan_extension
-
     if (until and days) or not (until or days or attempts):
         raise click.UsageError("Give --until or --days for more time, or --attempts for more attempts.")
-    plan = partial(plan_extension, students=students, until=until, days=days or 0, attempts=attempts or 0)
-    changing.run_change(release, plan, by, why, as_json)
+    changing.run_change(
+        release, lambda editor: editor.extend(students, until, days or 0, attempts or 0), by, why, as_json
+    )
 
 
 @click.command()
@@ -118,6 +112,4 @@ def excuse(release: Path, students: tuple[str, ...], why: str, by: str | None, a
 
     They have no score, which is neither missing nor zero. Whatever they handed in is kept.
     """
-    from autograder.release.changes.edits import plan_excuse
-
-    changing.run_change(release, lambda records: plan_excuse(records, students), by, why, as_json)
+    changing.run_change(release, lambda editor: editor.excuse(students), by, why, as_json)

@@ -12,8 +12,8 @@ from autograder.cli.build import run_build, summary
 from autograder.cli.grade import list_unusable
 
 if TYPE_CHECKING:
-    from autograder.release.intake.grading import Mark
     from autograder.release.manifest import Folders, Seat
+    from autograder.release.use_cases.grading import Mark
 
 
 @click.command()
@@ -25,9 +25,9 @@ def demo(folder: Path | None, no_pdf: bool) -> None:
     This writes an assignment and a roster, builds the worksheets, simulates the students' answers, marks them and
     says what to open. DIR must be new or empty; by default it is the first free name of demo, demo-2 and so on.
     """
-    from autograder.release.intake.grading import grade_release
     from autograder.release.report import write_report
     from autograder.release.samples import sample_class
+    from autograder.release.use_cases.grading import grade_release
     from autograder.render.points import points_text
 
     folder = folder or sample_class.unused_demo_folder()

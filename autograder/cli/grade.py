@@ -16,7 +16,7 @@ from autograder.cli import options, output
 from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.release.intake.grading import Graded, Mark
+    from autograder.release.use_cases.grading import Graded, Mark
 
 _MOST_LISTED = 30
 
@@ -53,7 +53,7 @@ def grade(
       autograder grade release submissions.zip
       autograder grade release late/answers.txt
     """
-    from autograder.release.intake.grading import grade_release
+    from autograder.release.use_cases.grading import grade_release
     from autograder.release.workers import collect_garbage_rarely
 
     collect_garbage_rarely()

@@ -92,7 +92,7 @@ def reissue(release: Path, student: str, assignment: str | None, no_pdf: bool) -
     Example:
       autograder reissue release student01@example.edu
     """
-    from autograder.release.changes.reissuing import reissue_variant
+    from autograder.release.use_cases.reissuing import reissue_variant
 
     done = reissue_variant(release, student, assignment, pdf=not no_pdf)
     seat, folders = done.seat, done.release.folders

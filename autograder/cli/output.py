@@ -41,6 +41,11 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json_line(value))
 
 
+def print_lines(values: Iterable[Any]) -> None:
+    """Print each value as a line of JSON."""
+    sys.stdout.writelines(map(json_line, values))
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[str] = ()) -> None:
     """A line a row, never wrapped or cut, so that a name can be copied or found with grep."""
     from rich.cells import cell_len

@@ -15,22 +15,22 @@ from autograder.core.formula.text import counted
 @options.as_json
 def log(release: Path, as_json: bool) -> None:
     """List every change, with who, when and why."""
+    from autograder.core.rules.policy import time_text
     from autograder.release.manifest import Release
-    from autograder.release.policy import time_text
     from autograder.release.records import open_records
+    from autograder.release.use_cases import looking_up
 
     with open_records(Release.open(release)) as records:
+        if as_json:
+            output.print_lines(looking_up.log(records))
+            return
         history = records.history()
     for change in history.changes:
         undone_by = history.undone.get(change.number)
-        if as_json:
-            head = {"number": change.number, "at": change.at.isoformat(), "who": change.who, "why": change.why}
-            output.print_json({**head, **vars(change.edit), "undone_by": undone_by})
-            continue
         undone = f" (undone by change {undone_by})" if undone_by else ""
         click.secho(output.printable(f"{change.number:>3}  {change.edit.what}{undone}"), bold=not undone_by)
         click.echo(output.printable(f"     {change.who}, {time_text(change.at)}: {change.why}"))
-    if not history.changes and not as_json:
+    if not history.changes:
         click.echo("Nothing has been changed.")
 
 
@@ -44,9 +44,10 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
 
     Each score is before any late penalty.
     """
+    from autograder.core.rules.policy import time_text
     from autograder.release.manifest import Release
-    from autograder.release.policy import time_text
     from autograder.release.records import open_records
+    from autograder.release.use_cases import looking_up
     from autograder.render.points import points_text
 
     with open_records(Release.open(release)) as records:
@@ -58,21 +59,16 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
                 raise click.ClickException(f"{student} has no attempt {show}. Leave out --show to list theirs.")
             click.echo(raw, nl=False)
             return
-        handed_in, refused = records.attempts(student), records.store.refusals([student])[student]
+        output.warn(records.store.refusals([student])[student])
+        if as_json:
+            output.print_lines(looking_up.attempts(records, student))
+            return
+        handed_in = records.attempts(student)
     rows = []
     for each in handed_in:
-        counts = each == standing.attempt
-        if as_json:
-            times = {"submitted_at": each.submitted_at, "received_at": each.received_at}
-            head = {"attempt": each.number, "file": each.source, "sha256": each.sha256, "counts": counts}
-            output.print_json(
-                head | {name: at and at.isoformat() for name, at in times.items()} | each.result.to_json()
-            )
         when = time_text(each.submitted_at) if each.submitted_at else "unknown"
-        rows.append((str(each.number), when, points_text(each.result.score), "yes" if counts else "", each.source))
-    output.warn(refused)
-    if as_json:
-        return
+        counts = "yes" if each == standing.attempt else ""
+        rows.append((str(each.number), when, points_text(each.result.score), counts, each.source))
     if rows:
         output.print_table(("Attempt", "Handed in", "Score", "Counts", "File"), rows, right=("Attempt", "Score"))
     score = "" if standing.score is None else f", {points_text(standing.score)} / {points_text(standing.max_score)}"

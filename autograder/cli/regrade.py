@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import changing, options, output
 from autograder.core.formula.text import counted
-
-if TYPE_CHECKING:
-    from autograder.release.changes.regrade import Action
-    from autograder.release.records import Records
-    from autograder.release.records.history import Edit
 
 _ANSWER_SHOWN = 50
 
@@ -37,19 +31,13 @@ _ANSWER_SHOWN = 50
 def regrade(
     release: Path,
     parts: tuple[str, ...],
-    tolerance: str | None,
-    accept: str | None,
-    accept_mistake: str | None,
-    accept_formula: str | None,
-    convention: str | None,
-    full_marks: bool,
-    drop: bool,
     only: tuple[str, ...],
     never_lower: bool,
     apply: bool,
     why: str,
     by: str | None,
     as_json: bool,
+    **asked: str | bool | None,
 ) -> None:
     """Correct a question for the whole class.
 
@@ -62,35 +50,21 @@ def regrade(
       autograder regrade release '1.gain.*' --tolerance abs=0.01
       autograder regrade release 1c --drop --never-lower --apply --why "Typo"
     """
-    from autograder.release.changes.regrade_planning import plan_regrade
-
-    asked: dict[Action, str | None] = {
-        "tolerance": tolerance,
-        "answer": accept,
-        "mistake": accept_mistake,
-        "formula": accept_formula,
-        "convention": convention,
-        "full-marks": "" if full_marks else None,
-        "drop": "" if drop else None,
-    }
-    chosen = [(action, given) for action, given in asked.items() if given is not None]
+    chosen = [(name.replace("_", "-"), given) for name, given in asked.items() if given not in (None, False)]
     if len(chosen) != 1:
         raise click.UsageError(
             "Give one of --tolerance, --accept, --accept-mistake, --accept-formula, --convention, --full-marks, --drop."
         )
-    ((action, given),) = chosen
-    reach = []
-
-    def plan(records: Records) -> Edit:
-        planned = plan_regrade(records, action, parts, given, never_lower=never_lower, students=only)
-        output.warn(planned.warnings)
-        reach.append(planned.reach)
-        return planned.edit
-
-    def say_reach() -> None:
-        click.echo(output.printable(f"This reaches {reach[0]}."))
-
-    changing.run_change(release, plan, by, why, as_json, preview=not apply, on_plan=say_reach)
+    option, given = chosen[0]
+    value = given if isinstance(given, str) else ""
+    changing.run_change(
+        release,
+        lambda editor: editor.regrade(parts, option, value, never_lower, only),
+        by,
+        why,
+        as_json,
+        preview=not apply,
+    )
 
 
 @click.command()
@@ -113,14 +87,12 @@ def override(
       autograder override release student07@example.edu 2c 1.5 --why "Appeal"
       autograder override release --from proofs.csv --why "Proofs marked"
     """
-    from autograder.release.changes.hand_marks import HandMark, plan_hand_marks, read_hand_marks
+    from autograder.release.changes.hand_marks import HandMark, read_hand_marks
 
     if len(mark) != (0 if table else 3) or (table and comment):
         raise click.UsageError("Give either STUDENT PART POINTS, or --from with a file that holds any comments.")
     marks = read_hand_marks(table) if table else [HandMark(mark[0], mark[1], mark[2], comment)]
-    if not marks:
-        raise click.ClickException(f"{table} has no points in it. Fill in its points column, and save it.")
-    changing.run_change(release, lambda records: plan_hand_marks(records, marks), by, why, as_json)
+    changing.run_change(release, lambda editor: editor.override(marks), by, why, as_json)
 
 
 @click.command()
@@ -137,32 +109,24 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
     from autograder.release.destinations import check_destination
     from autograder.release.manifest import Release
     from autograder.release.records import open_records
-    from autograder.render.points import points_text
+    from autograder.release.use_cases import looking_up
 
     if out and out.exists():
         raise click.ClickException(f"{out} already exists, and may hold marks. Give another name, or remove it.")
-    rows = []
     with open_records(Release.open(release)) as records:
         if out:
             check_destination(records.release.folders, out, "the class's answers")
-        for standing, part in hand_marks.pending(records):
-            student, attempt = standing.seat.student, standing.attempt and standing.attempt.number
-            rows.append(
-                {"student": student.id, "name": student.name, "attempt": attempt, "part": part.label, "id": part.id}
-                | {"status": part.status, "answer": part.typed, "out_of": float(points_text(part.max_score))}
-            )
+        rows = list(looking_up.pending(records))
     if out:
         write_csv(out, [hand_marks.PENDING_COLUMNS, *(map(row.get, hand_marks.PENDING_COLUMNS) for row in rows)])
     if as_json:
-        for row in rows:
-            output.print_json(row)
+        output.print_lines(rows)
     elif out:
         click.echo(f"Wrote {counted(len(rows), 'answer')} to {out}. Fill in the points, and then run:")
         click.echo(f"  {output.command_line('override', release, '--from', out, '--why', 'REASON')}")
     elif rows:
         shown = (
-            [str(row["student"]), str(row["part"]), f"{row['out_of']:g}", str(row["status"]), _cut(str(row["answer"]))]
-            for row in rows
+            [row["student"], row["part"], f"{row['out_of']:g}", row["status"], _cut(row["answer"])] for row in rows
         )
         output.print_table(("Student", "Part", "Out of", "Status", "Answer"), shown, right=("Out of",))
     else:
@@ -184,6 +148,4 @@ def undo(release: Path, number: int, why: str, by: str | None, as_json: bool) ->
 
     NUMBER is from `autograder log`. Later changes stay in force, and the log keeps both the change and its undoing.
     """
-    from autograder.release.changes.edits import plan_undo
-
-    changing.run_change(release, lambda records: plan_undo(records, number), by, why, as_json)
+    changing.run_change(release, lambda editor: editor.undo(number), by, why, as_json)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from autograder.core.answers.part_names import fold
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.files.grid import parse_grid
 from autograder.files.tables import write_csv
 from autograder.files.text import read_bytes
@@ -86,7 +86,7 @@ def write_moodle(
     same = without_zeros if key == "sid" else fold
     theirs = {same(getattr(each, key)): each for each in participants.students} if participants else {}
     if participants and not any(theirs):
-        raise InputError(f"The participants have no {_MOODLE_COLUMNS[key]} column. Choose another with --match.")
+        raise StaffError(f"The participants have no {_MOODLE_COLUMNS[key]} column. Choose another with --match.")
     rows = [[_MOODLE_COLUMNS[key], "Name", title, f"{title} feedback"]]
     for score in scores:
         handle = getattr(score.student, key)
@@ -99,7 +99,7 @@ def write_moodle(
             rows.append([getattr(known or score.student, key), score.student.name, _scaled(score, most), score.remarks])
             _tally(exported, score)
     if len(exported.unmatched) == len(scores):
-        raise InputError(f"No student could be matched by {_MOODLE_COLUMNS[key]}. Choose another with --match.")
+        raise StaffError(f"No student could be matched by {_MOODLE_COLUMNS[key]}. Choose another with --match.")
     exported.strangers = [each.id for each in theirs.values()]
     write_csv(out, rows)
     return exported
@@ -124,7 +124,7 @@ def _read_canvas(path: Path) -> _CanvasFile:
     data = read_bytes(path)
     header, *rows = [row.cells for row in parse_grid(data, str(path))] or [[]]
     if "ID" not in header[1:3] or "Section" not in header:
-        raise InputError(
+        raise StaffError(
             f"{path} is not a Canvas gradebook: it should begin with the columns Student and ID, and have Section. "
             "In Canvas, choose Grades, then Export."
         )
@@ -145,7 +145,7 @@ def fill_canvas(
 ) -> Exported:
     """Only this assignment's column and the students with a mark are kept, so an import can change nothing else."""
     if out.resolve() == gradebook.resolve():
-        raise InputError(f"{out} is Canvas's own export. Give -o another name.")
+        raise StaffError(f"{out} is Canvas's own export. Give -o another name.")
     file, scores = _read_canvas(gradebook), _scores(records, missing_as_zero)
     title = column or records.release.title
     index = _column(file, title, gradebook)
@@ -162,7 +162,7 @@ def fill_canvas(
     ]
     matched = _match(file, scores, exported)
     if not matched:
-        raise InputError(f"No student in {gradebook} is in this release. Check that it is this course's gradebook.")
+        raise StaffError(f"No student in {gradebook} is in this release. Check that it is this course's gradebook.")
     for position, row in enumerate(file.students):
         score = matched.get(position)
         if score is None:
@@ -185,9 +185,9 @@ def _column(file: _CanvasFile, wanted: str, path: Path) -> int | None:
     ]
     if len(found) > 1:
         choices = " and ".join(file.header[index] for index in found)
-        raise InputError(f"{path} has both {choices}. Choose one by its number, with --column.")
+        raise StaffError(f"{path} has both {choices}. Choose one by its number, with --column.")
     if not found and _COMPUTED.search(wanted):
-        raise InputError(f"Canvas ignores a column named {wanted!r}. Give another name with --column.")
+        raise StaffError(f"Canvas ignores a column named {wanted!r}. Give another name with --column.")
     return found[0] if found else None
 
 
@@ -196,7 +196,7 @@ def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale
     if not re.fullmatch(r"\d+([.,]\d{1,2})?", text) or (theirs := Fraction(text.replace(",", "."))) == 0:
         return ours
     if points_text(theirs) != points_text(ours) and not scale:
-        raise InputError(
+        raise StaffError(
             f"Canvas has this assignment out of {points_text(theirs)}, and the release out of {points_text(ours)}. "
             "Add --scale to convert the scores, or change the points in Canvas and export again."
         )

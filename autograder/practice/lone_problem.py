@@ -7,8 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.core.answers.answer_file import parse_answers
+from autograder.core.answers.part_names import Names
 from autograder.core.answers.writing import write_answers
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError, StudentError
 from autograder.core.marking.key import sheet_key
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.result import Result
@@ -17,7 +18,7 @@ from autograder.files.paths import write_atomically
 
 
 def as_sheet(problem: Problem, seed: int | None) -> Sheet:
-    """The variant is named by its seed. Fixed data has none."""
+    """A sheet with only this problem. Its variant is named by the seed, which fixed data lacks."""
     return Sheet(problem.title, "fixed" if seed is None else str(seed), (problem,))
 
 
@@ -31,21 +32,20 @@ def check_file(problem: Problem, seed: int | None, data: bytes, name: str) -> Re
 
 
 def check_answers(problem: Problem, answers: Mapping[str, object]) -> Result:
-    """`answers` is keyed by each part's id or label."""
+    """Mark answers that are keyed by each part's id or label."""
     return mark_problem(problem, {part_named(problem, name).id: text for name, text in as_typed(answers).items()})
 
 
 def as_typed(answers: Mapping[str, object]) -> dict[str, str]:
-    """A program may give a number, or None for a blank."""
+    """Answers as text, from a program that may give a number, or None for a blank."""
     return {name: "" if answer is None else str(answer) for name, answer in answers.items()}
 
 
 def part_named(problem: Problem, name: str) -> Step:
-    parts = {part.label: part for part in problem.parts} | {part.id: part for part in problem.parts}
-    if name not in parts:
-        ids = ", ".join(part.id for part in problem.parts)
-        raise InputError(f"This problem has no part {name!r}. Its parts are {ids}.")
-    return parts[name]
+    if step := Names(as_sheet(problem, None)).step(name):
+        return step
+    ids = ", ".join(part.id for part in problem.parts)
+    raise StudentError(f"This problem has no part {name!r}. Its parts are {ids}.")
 
 
 def write_page(sheet: Sheet, path: Path, *, solution: bool) -> list[str]:
@@ -69,7 +69,7 @@ def _typeset(source: bytes, destination: Path) -> bytes:
     from autograder.render.pdf import find_engine, typeset
 
     if find_engine() is None:
-        raise InputError(
+        raise StaffError(
             f"{destination} needs a TeX engine, and none was found. Install TeX Live or MiKTeX, "
             "or ask for .html, which prints well, or .tex, which compiles on Overleaf."
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from pathlib import Path
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.release.manifest import Folders
 
 _FOR_STUDENTS = ("handouts", "feedback")
@@ -16,21 +16,21 @@ def check_destination(folders: Folders, path: Path, holding: str, kinds: Contain
     """Refuse a place that students see, or that the release needs. `kinds` of private file may be written over."""
     place, private = path.resolve(), folders.private.resolve()
     if any(place.is_relative_to((folders.root / name).resolve()) for name in _FOR_STUDENTS):
-        raise InputError(
+        raise StaffError(
             f"{path} is among the files that students are given, and would let students see {holding}. "
             "Give -o a place that never goes to students."
         )
     if place.is_dir():
-        raise InputError(f"{path} is a folder. Give -o the name of a file.")
+        raise StaffError(f"{path} is a folder. Give -o the name of a file.")
     is_needed = place.is_relative_to(private) and place.exists() and place.suffix.lower() not in kinds
     if is_needed or place == folders.grades.resolve() or any(place.is_relative_to(private / name) for name in _ISSUED):
-        raise InputError(f"{path} is one of the release's own files. Give -o another name.")
+        raise StaffError(f"{path} is one of the release's own files. Give -o another name.")
 
 
 def check_class_file(folders: Folders, path: Path, suffix: str) -> None:
     """For a file that is passed on, to a printer or a mail program, and so stays out of the private folder."""
     if path.suffix.lower() != suffix:
-        raise InputError(f"{path}: give -o a file name that ends in {suffix}.")
+        raise StaffError(f"{path}: give -o a file name that ends in {suffix}.")
     check_destination(folders, path, "the whole class's details")
     if path.resolve().is_relative_to(folders.private.resolve()):
-        raise InputError(f"{path} is one of the release's own places. Give -o another.")
+        raise StaffError(f"{path} is one of the release's own places. Give -o another.")

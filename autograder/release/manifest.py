@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from autograder.core.answers.writing import write_answers
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.core.marking.key import sheet_key
 from autograder.core.problem.frozen import sheet_from_json, sheet_to_json
 from autograder.core.problem.model import Sheet
@@ -119,7 +119,7 @@ class Release:
     def open(root: Path) -> Release:
         folders = Folders(root)
         if not folders.manifest.is_file():
-            raise InputError(
+            raise StaffError(
                 f"{root} is not a release: it has no private/release.json. "
                 "Give the folder that `autograder build --out` made."
             )
@@ -165,7 +165,7 @@ class Release:
     def find(self, identifier: str) -> Seat:
         student = self.roster.find(identifier)
         if student is None:
-            raise InputError(
+            raise StaffError(
                 f"{self.folders.root} has no student {identifier!r}, or more than one. "
                 f"Give an email, id or login from `autograder students {self.folders.root}`."
             )
@@ -176,13 +176,13 @@ class Release:
         return seat.key(self.folders.sheet(seat.variant))
 
 
-def damaged(path: Path) -> InputError:
-    return InputError(f"{path} is missing or damaged. Restore it from a copy of the release.")
+def damaged(path: Path) -> StaffError:
+    return StaffError(f"{path} is missing or damaged. Restore it from a copy of the release.")
 
 
 def _from_json(folders: Folders, stored: dict[str, Any]) -> Release:
     if stored["format"] > FORMAT:
-        raise InputError(f"{folders.root} was built by a newer version of autograder. Upgrade to open it.")
+        raise StaffError(f"{folders.root} was built by a newer version of autograder. Upgrade to open it.")
     seats = tuple(
         Seat(Student(**seat["student"]), seat["variant"], seat["folder"], tuple(seat.get("replaced", ())))
         for seat in stored["seats"]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.release.manifest import Folders
 
 _LOCK = ".lock"
@@ -29,7 +29,7 @@ def locked(root: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0)
     except Timeout as error:
-        raise InputError(f"Another autograder command is changing {root}. Try again when it ends.") from error
+        raise StaffError(f"Another autograder command is changing {root}. Try again when it ends.") from error
     try:
         yield
     finally:

@@ -14,7 +14,7 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -57,7 +57,7 @@ class Workers:
                 self.progress(task, done, len(items))
                 yield outcome
         except BrokenProcessPool as error:
-            raise InputError("A worker process was stopped, perhaps for lack of memory. Try --jobs 1.") from error
+            raise StaffError("A worker process was stopped, perhaps for lack of memory. Try --jobs 1.") from error
 
     def _shared_out(self, job: Callable[[Item], Outcome], items: Sequence[Item], processes: int) -> Iterator[Outcome]:
         pool = self._start(processes)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from autograder.core.marking.key import sheet_key
-from autograder.core.problem.model import Problem, Sheet
+from autograder.core.problem.model import Problem
 from autograder.practice.lone_problem import as_typed
-from autograder.release.manifest import Seat
+from autograder.release.use_cases.looking_up import grades
 from autograder.web import graded_models as models
 from autograder.web.asking import asked_problem
-from autograder.web.graded import Served, answer_file, by_label
+from autograder.web.graded import Served
 from autograder.web.models import Reading, Refusal
 from autograder.web.pages import Json
 
@@ -50,89 +50,42 @@ Token = Annotated[str, Depends(_token)]
 def sheet(course: Served, token: Token) -> Json:
     """The student's own problems, with nothing of the key."""
     work = course.work(course.seat(token))
-    return Json(
-        {
-            "student": work.seat.student.id,
-            "name": work.seat.student.name,
-            "title": work.sheet.title,
-            "instructions": work.sheet.instructions,
-            "variant": work.sheet.variant,
-            "max_score": float(work.sheet.points),
-            "due": work.due and work.due.isoformat(),
-            "open": not work.closed,
-            "attempts": len(work.attempts),
-            "attempts_left": work.standing.attempts_left,
-            "problems": list(map(_problem, work.sheet.problems)),
-        }
-    )
+    return Json({**work.summary(), "problems": list(map(_problem, work.sheet.problems))})
 
 
 @router.post("/read", response_model=Reading, operation_id="graded_read")
 def read(course: Served, token: Token, body: models.Typing) -> Json:
     """How an answer will be read. It is not marked, and uses no attempt."""
-    return Json(course.read(token, body.part, body.text))
+    return Json(course.read(course.seat(token), body.part, body.text))
 
 
 @router.post("/submit", response_model=models.Receipt, operation_id="graded_submit")
 async def submit(course: Served, token: Token, body: models.Submission) -> Json:
     """Hand in. The receipt comes only once the work is stored, and a retry gets the same one."""
-    typed = as_typed(body.answers)
 
-    def file(seat: Seat, sheet: Sheet) -> bytes:
-        # A part that is given by both its id and its label must reach the marker twice, to be refused.
-        named = by_label(sheet, typed)
-        return answer_file(seat, body.variant or seat.variant, named if len(named) == len(typed) else typed)
+    def take(at: datetime) -> dict[str, Any]:
+        typed = as_typed(body.answers)
+        return course.hand_in(course.seat(token), typed, "The request", at, variant=body.variant, seen=body.after)
 
-    return Json(await course.hand_in(token, "The request", file, body.after))
+    return Json(await course.queued(take))
 
 
 @router.get("/marks", response_model=models.StudentMarks, operation_id="graded_marks")
 def marks(course: Served, token: Token) -> Json:
     """The student's receipts, and their marks once the instructor's policy shows them."""
-    work = course.work(course.seat(token))
-    standing, shown = work.standing, work.marks.shown
-    return Json(
-        {
-            "shown": shown,
-            "note": work.marks.note,
-            "score": float(standing.score) if shown and standing.score is not None else None,
-            "max_score": float(standing.max_score),
-            "counted_attempt": standing.attempt.number if shown and standing.attempt else None,
-            "remarks": standing.remarks if shown else [],
-            "receipts": [course.receipt(work, each.number) for each in work.attempts],
-        }
-    )
+    return Json(course.marks(course.work(course.seat(token))))
 
 
 @router.get("/solution", response_model=models.StudentSolution, operation_id="graded_solution")
 def solution(course: Served, token: Token) -> Json:
     """The student's key, once the instructor's policy shows it."""
-    work = course.work(course.seat(token))
-    if not work.solution.shown:
-        raise HTTPException(403, work.solution.note)
-    key = sheet_key(work.sheet)
-    parts = [{"id": name, "label": step.label, "answer": key.get(name, "")} for name, step in work.sheet.parts()]
-    return Json({"parts": parts})
+    return Json({"parts": course.work(course.seat(token)).key()})
 
 
 @router.get("/class", response_model=list[models.ClassMark], operation_id="graded_class")
 def whole_class(course: Served, token: Token) -> Json:
     """Every student's mark. It takes the instructor's token."""
-    with course.for_staff(token) as records:
-        return Json(
-            [
-                {
-                    "student": each.seat.student.id,
-                    "name": each.seat.student.name,
-                    "variant": each.variant,
-                    "status": each.status,
-                    "score": None if each.score is None else float(each.score),
-                    "max_score": float(each.max_score),
-                    "submitted_at": each.submitted_at and each.submitted_at.isoformat(),
-                }
-                for each in records.standings()
-            ]
-        )
+    return Json(list(grades(course.records_for_staff(token))))
 
 
 def _problem(problem: Problem) -> dict[str, Any]:

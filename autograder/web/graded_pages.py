@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -12,12 +13,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.problem.model import Sheet
-from autograder.release.disclosure import local_text
-from autograder.release.manifest import Seat
+from autograder.release.use_cases.portal import Work
 from autograder.render.handout import show_sheet, verdict
 from autograder.render.points import points_text
 from autograder.web.form import answers_in, build_form
-from autograder.web.graded import NOT_STORED, Course, Served, Work, answer_file, by_label
+from autograder.web.graded import NOT_STORED, Served, ServedRelease, refusals
 from autograder.web.graded_models import Typing
 from autograder.web.pages import Json, page
 
@@ -34,21 +34,22 @@ def sheet(course: Served, token: str) -> Response:
 
 @router.post("/work/{token}")
 async def hand_in(request: Request, course: Served, token: str) -> Response:
-    """The answer form or an upload. The page's script asks for JSON, and so stays on the page if this fails."""
+    """Take the answer form or an upload. The page's script asks for JSON, and so stays on the page if this fails."""
     wants_page = "text/html" in request.headers.get("accept", "")
     async with request.form(max_files=1) as sent:
         upload = sent.get("file")
         data = await upload.read() if isinstance(upload, UploadFile) else None
         source = (upload.filename or "The file")[-100:] if isinstance(upload, UploadFile) else "The form"
-        seen = str(sent.get("after", ""))
+        after = str(sent.get("after", ""))
+        seen = int(after[:9]) if after.isdecimal() else None
 
-        def file(seat: Seat, sheet: Sheet) -> bytes:
-            if data is not None:
-                return data
-            return answer_file(seat, str(sent.get("variant", seat.variant)), by_label(sheet, _answers(sent, sheet)))
+        def take(at: datetime) -> dict[str, Any]:
+            seat, variant = course.seat(token), str(sent.get("variant", ""))
+            work = _answers(sent, course.sheet(seat.variant)) if data is None else data
+            return course.hand_in(seat, work, source, at, variant=variant, seen=seen)
 
         try:
-            receipt = await course.hand_in(token, source, file, int(seen[:9]) if seen.isdecimal() else None)
+            receipt = await course.queued(take)
         except HTTPException as error:
             if not wants_page:
                 raise
@@ -59,7 +60,7 @@ async def hand_in(request: Request, course: Served, token: str) -> Response:
 
 @router.post("/work/{token}/read")
 def read(course: Served, token: str, body: Typing) -> Response:
-    return Json(course.read(token, body.part, body.text))
+    return Json(course.read(course.seat(token), body.part, body.text))
 
 
 @router.get("/work/{token}/receipts/{number}")
@@ -74,9 +75,7 @@ def receipt(course: Served, token: str, number: int) -> Response:
 @router.get("/work/{token}/solution")
 def solution(course: Served, token: str) -> Response:
     work = course.work(course.seat(token))
-    if not work.solution.shown:
-        raise HTTPException(403, work.solution.note)
-    return _page("solution.html", work, token, solved=show_sheet(work.sheet, solution=True))
+    return _page("solution.html", work, token, solved=show_sheet(work.solved_sheet(), solution=True))
 
 
 @router.get("/work/{token}/{name}")
@@ -99,7 +98,7 @@ def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:
     return {name: text for answers in given for name, text in answers.items()}
 
 
-def _sheet_page(course: Course, token: str, sent: FormData | None = None, trouble: str = "") -> Response:
+def _sheet_page(course: ServedRelease, token: str, sent: FormData | None = None, trouble: str = "") -> Response:
     work = course.work(course.seat(token))
     records, sheet = course.records, work.sheet
     if sent and "file" not in sent:
@@ -120,15 +119,13 @@ def _sheet_page(course: Course, token: str, sent: FormData | None = None, troubl
     )
 
 
-def _refused_page(course: Course, token: str, sent: FormData, error: HTTPException) -> Response:
-    """Whatever went wrong, the page that comes back holds what was typed."""
-    try:
+def _refused_page(course: ServedRelease, token: str, sent: FormData, error: HTTPException) -> Response:
+    """Show a refusal on a page that still holds what was typed."""
+    with suppress(HTTPException), refusals():  # the sheet may be out of reach too
         if error.detail != NOT_STORED and sent.get("variant") in (None, course.seat(token).variant):
             response = _sheet_page(course, token, sent, error.detail)
             response.status_code = error.status_code
             return response
-    except HTTPException:
-        pass  # the sheet is out of reach too
     fields = [(name, value) for name, value in sent.multi_items() if isinstance(value, str) and value]
     again = error.status_code == 503 and "file" not in sent
     return page("unsent.html", error.status_code, trouble=error.detail, fields=fields, again=again)
@@ -138,6 +135,6 @@ def _page(template: str, work: Work, token: str, **values: Any) -> Response:
     policy = work.history.policy
 
     def when(moment: datetime | None) -> str:
-        return local_text(policy, moment) if moment else "an unknown time"
+        return policy.local_text(moment) if moment else "an unknown time"
 
     return page(template, work=work, policy=policy, home=f"/work/{token}", when=when, points=points_text, **values)

@@ -23,13 +23,13 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
     from autograder.release.manifest import Release
     from autograder.release.records import open_records
     from autograder.web import graded_api, graded_pages
-    from autograder.web.graded import Course
+    from autograder.web.graded import ServedRelease
 
     with ExitStack() as opened:
         records = opened.enter_context(open_records(Release.open(release), database))
         with records.writing():  # records that cannot be written to are found now, and not by the first student
             pass
-        course = Course(records)
+        course = ServedRelease(records)
         app = create_app(withheld=course.withheld)
         app.state.course = course
         app.include_router(graded_pages.router)

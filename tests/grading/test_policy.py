@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pytest
 
-from autograder.core.rules.policy import days_late, read_policy
+from autograder.core.rules.policy import read_policy
 
 NEW_YORK = {"timezone": "America/New_York"}
 
@@ -25,5 +25,5 @@ def test_a_due_date_is_enforced_only_with_a_zone(table, due):
 
 def test_a_penalty_never_goes_below_nothing():
     policy = read_policy({"due": date(2026, 1, 5), "late_penalty": 0.3, **NEW_YORK})
-    late = days_late(policy.due, datetime.fromisoformat("2026-01-09T05:00+00:00"))
-    assert (late, 10 * policy.share_kept(3), policy.share_kept(late)) == (4, 1, 0)
+    late, later = (datetime.fromisoformat(f"2026-01-09T{time}+00:00") for time in ("04:59", "05:00"))
+    assert (policy.days_late(later), 10 * policy.share_kept(late), policy.share_kept(later)) == (4, 1, 0)

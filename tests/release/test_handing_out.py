@@ -13,12 +13,12 @@ from autograder.core.answers.writing import write_answers
 from autograder.core.marking.key import sheet_key
 from autograder.release.build.building import build_release
 from autograder.release.build.handing_out import chosen_seats, write_mail_merge
-from autograder.release.changes import reissuing
-from autograder.release.changes.reissuing import reissue_variant
 from autograder.release.manifest import Release
 from autograder.release.paper.printing import write_print_file
 from autograder.release.roster import read_roster
 from autograder.release.samples.starter import sample_roster
+from autograder.release.use_cases import reissuing
+from autograder.release.use_cases.reissuing import reissue_variant
 from tests.release.homework import ASSIGNMENT, FIRST, SECOND, THIRD, Homework, snapshot
 
 FOURTH = "student04@example.edu"

@@ -13,7 +13,7 @@ from autograder.core.answers.answer_json import is_json, read_json_entries
 from autograder.core.answers.answer_lines import Entry, LineReader, is_comment
 from autograder.core.answers.decoding import decode, refuse_known_formats
 from autograder.core.answers.part_names import SEPARATOR, Names, fold, is_numbered, undecorated
-from autograder.core.errors import InputError
+from autograder.core.errors import StudentError, students_own_file
 from autograder.core.formula.text import one_line
 from autograder.core.problem.model import Sheet
 
@@ -48,6 +48,7 @@ class AnswerFile:
 
     lines: tuple[str, ...] = ()  # of a text file
     pairs: tuple[tuple[str, str], ...] = ()  # of a JSON file
+    notes: tuple[str, ...] = ()  # on how it was decoded
 
     @property
     def student(self) -> str | None:
@@ -86,6 +87,7 @@ class AnswerFile:
                 given[entry.part].append(entry)
         refused = {part: why for part, each in given.items() if (why := _refusal(each, names.steps[part].label))}
         every_note = chain(
+            self.notes,
             self._notes_on_claims(sheet, names),
             collisions,
             scratch,
@@ -118,21 +120,28 @@ class AnswerFile:
         return undecorated(value.rstrip(",;")) or None
 
 
+@students_own_file()
 def parse_answers(data: bytes, name: str) -> AnswerFile:
     """Read a text or JSON answer file. `name` is what messages call it."""
     if len(data) > MAX_FILE_BYTES:
         refuse_known_formats(data, name)  # a scan or a photo is better named for what it is
-        raise InputError(f"{name} is over {MAX_FILE_BYTES // 10**6} MB, too large for an answer file. Use answers.txt.")
-    text = decode(data, name)
+        raise StudentError(
+            f"{name} is over {MAX_FILE_BYTES // 10**6} MB, too large for an answer file. Use answers.txt."
+        )
+    guesses: list[str] = []
+    text = decode(data, name, guesses.append)
+    notes = tuple("This file" + each.removeprefix(name) for each in guesses)  # `name` may be a path of the staff's
     for pattern, what in _MARKUP:
         if pattern.match(text):
-            raise InputError(f"{name} is {what}, not an answer file. Type the answers into answers.txt, and use that.")
+            raise StudentError(
+                f"{name} is {what}, not an answer file. Type the answers into answers.txt, and use that."
+            )
     if is_json(text):
-        answers = AnswerFile(pairs=tuple(read_json_entries(text, name)))
+        answers = AnswerFile(pairs=tuple(read_json_entries(text, name)), notes=notes)
     else:
-        answers = AnswerFile(lines=tuple(text.rstrip().split("\n")))
+        answers = AnswerFile(lines=tuple(text.rstrip().split("\n")), notes=notes)
     if len(answers.lines) + len(answers.pairs) > MAX_LINES:
-        raise InputError(f"{name} has over {MAX_LINES:,} lines, too many for an answer file. Keep only the answers.")
+        raise StudentError(f"{name} has over {MAX_LINES:,} lines, too many for an answer file. Keep only the answers.")
     return answers
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StudentError
 
 MAX_DEPTH = 20
 _SHAPE = 'Write it as {"student": "...", "variant": "...", "answers": {"1a": "0.971"}}.'
@@ -38,11 +38,11 @@ def read_json_entries(text: str, name: str) -> list[tuple[str, str]]:
         if _depth(document) > MAX_DEPTH:
             raise RecursionError
     except json.JSONDecodeError as error:
-        raise InputError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). {_SHAPE}") from None
+        raise StudentError(f"{name}, line {error.lineno}: this is not valid JSON ({error.msg}). {_SHAPE}") from None
     except RecursionError:
-        raise InputError(f"{name} is nested more than {MAX_DEPTH} levels deep. {_SHAPE}") from None
+        raise StudentError(f"{name} is nested more than {MAX_DEPTH} levels deep. {_SHAPE}") from None
     if isinstance(document, tuple) and {"cells", "nbformat"} <= dict(document).keys():
-        raise InputError(f"{name} is a Jupyter notebook. Copy the answers into answers.txt, and use that.")
+        raise StudentError(f"{name} is a Jupyter notebook. Copy the answers into answers.txt, and use that.")
     if isinstance(document, list) and len(document) == 1 and _record(document[0]) is None:
         document = document[0]
     return [(_whole(key), _whole(answer)) for key, answer in _entries(document, "", name)]
@@ -60,7 +60,7 @@ def _entries(group: Any, prefix: str, name: str) -> Iterator[tuple[str, str]]:
         records = [_record(item) for item in group]
         group = tuple(records) if all(records) else None
     if not isinstance(group, tuple):
-        raise InputError(f"{name} does not pair each label with its answer. {_SHAPE}")
+        raise StudentError(f"{name} does not pair each label with its answer. {_SHAPE}")
     for key, value in group:
         if not prefix and key.casefold() in ("answers", "parts") and isinstance(value, tuple | list):
             yield from _entries(value, "", name)

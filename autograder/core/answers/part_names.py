@@ -8,7 +8,7 @@ import unicodedata
 from collections import defaultdict
 from functools import lru_cache
 
-from autograder.core.problem.model import Sheet
+from autograder.core.problem.model import Sheet, Step
 
 SEPARATOR = re.compile("[:=：＝]")
 _WORD = r"(?:(?:question|problem|exercise|answer|part|ans|ex|q|p)[ ._]*)?"
@@ -76,6 +76,15 @@ class Names:
             if len(alike) == 1:
                 return next(iter(alike))
         return self.by_label(name)
+
+    def lookup(self, name: str) -> str | None:
+        """The id of the part that a command or a request names. Unlike a file, it may leave out a problem's number."""
+        bare = [part_id for part_id, step in self.steps.items() if step.id == name]
+        is_bare = len(bare) == 1 and name not in self._ids and name not in self._labels
+        return bare[0] if is_bare else self.find(name)
+
+    def step(self, name: str) -> Step | None:
+        return self.steps.get(self.lookup(name) or "")
 
     def by_label(self, name: str) -> str | None:
         return self._labels.get(_letter_or_label(name))

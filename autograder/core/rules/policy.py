@@ -9,7 +9,7 @@ from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 
 When: TypeAlias = Literal["now", "after-due", "never"]
 _WHEN = ("now", "after-due", "never")
@@ -18,6 +18,8 @@ _END_OF_DAY = time(23, 59, 59)
 
 @dataclass(frozen=True)
 class Policy:
+    """A class's settings, or one student's with their extensions written in."""
+
     due: datetime | None = None  # with its offset from UTC; None where there is none to enforce
     timezone: str | None = None  # of times that are given without one
     attempts: int | None = None
@@ -27,28 +29,40 @@ class Policy:
     show_marks: When = "after-due"
     show_solutions: When = "never"
 
-    def share_kept(self, days_late: int) -> Fraction:
-        return max(Fraction(0), 1 - (self.late_penalty or 0) * Fraction(days_late))
+    @property
+    def takes_late_work(self) -> bool:
+        return self.late_penalty is not None or self.late_days is not None
 
-    def is_too_late(self, days_late: int) -> bool:
-        return self.late_days is not None and days_late > self.late_days
+    def days_late(self, at: datetime | None) -> int:
+        """Counts each 24 hours after the due date, or part of them. Work with no known time is never late."""
+        return max(0, math.ceil((at - self.due) / timedelta(days=1))) if self.due and at else 0
 
-    def is_open(self, days_late: int) -> bool:
-        """Whether a student may still hand in. With neither late setting, the due date closes the assignment."""
-        takes_late_work = self.late_penalty is not None or self.late_days is not None
-        return not days_late or (takes_late_work and not self.is_too_late(days_late))
+    def share_kept(self, at: datetime | None) -> Fraction:
+        """The share of its mark that work handed in at this time keeps."""
+        return max(Fraction(0), 1 - (self.late_penalty or 0) * Fraction(self.days_late(at)))
+
+    def is_too_late(self, at: datetime | None) -> bool:
+        return self.late_days is not None and self.days_late(at) > self.late_days
+
+    def local_text(self, moment: datetime) -> str:
+        """A time as students read it, in the course's time zone."""
+        zone = zone_named(self.timezone) if self.timezone else self.due.tzinfo if self.due else timezone.utc
+        return time_text(moment.astimezone(zone))
+
+    def to_json(self) -> dict[str, Any]:
+        penalty = None if self.late_penalty is None else float(self.late_penalty)
+        return {**vars(self), "due": self.due and self.due.isoformat(), "late_penalty": penalty}
 
 
 SETTINGS = tuple(field.name for field in fields(Policy))
 
 
-def days_late(due: datetime | None, at: datetime | None) -> int:
-    """Each 24 hours, or part of them. Work with no known time is never late."""
-    return max(0, math.ceil((at - due) / timedelta(days=1))) if due and at else 0
+def time_text(moment: datetime) -> str:
+    return f"{moment:%Y-%m-%d %H:%M} {moment.tzname()}"
 
 
 def read_policy(table: Mapping[str, Any]) -> Policy:
-    """From an assignment's settings. Anything else in the table is ignored."""
+    """Check and read an assignment's settings. Anything else in the table is ignored."""
     zone = table.get("timezone")
     if zone is not None:
         zone_named(zone)
@@ -65,7 +79,7 @@ def read_policy(table: Mapping[str, Any]) -> Policy:
 
 
 def read_moment(given: Any, zone: str | None) -> datetime | None:
-    """None for free text, and for a time whose zone is unknown. A date alone means the end of that day."""
+    """Read a due date. A date alone means the end of that day; free text, or a time with no zone, gives None."""
     if isinstance(given, str):
         text = given.strip()
         try:
@@ -89,20 +103,20 @@ def zone_named(name: Any) -> tzinfo:
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, TypeError, OSError):
-        raise InputError(f'timezone: there is no zone named {name!r}. Give one such as "America/New_York".') from None
+        raise StaffError(f'timezone: there is no zone named {name!r}. Give one such as "America/New_York".') from None
 
 
 def _whole(table: Mapping[str, Any], name: str, least: int) -> int | None:
     value = table.get(name)
     if value is None or (type(value) is int and value >= least):
         return value
-    raise InputError(f"{name}: it should be a whole number, {least} or more, not {value!r}.")
+    raise StaffError(f"{name}: it should be a whole number, {least} or more, not {value!r}.")
 
 
 def _one_of(table: Mapping[str, Any], name: str, choices: tuple[str, ...], default: str) -> Any:
     value = table.get(name)
     if value is not None and value not in choices:
-        raise InputError(f"{name}: it should be one of {', '.join(choices)}, not {value!r}.")
+        raise StaffError(f"{name}: it should be one of {', '.join(choices)}, not {value!r}.")
     return value or default
 
 
@@ -115,5 +129,5 @@ def _share(value: Any) -> Fraction | None:
     except ValueError:
         share = None
     if share is None or not 0 <= share <= 1:
-        raise InputError(f'late_penalty: give the share lost each day, such as 0.1 or "10%", not {value!r}.')
+        raise StaffError(f'late_penalty: give the share lost each day, such as 0.1 or "10%", not {value!r}.')
     return share

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from autograder.core.answers.part_names import fold
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
+from autograder.core.kinds import kind_of
 from autograder.core.problem.frozen import sheet_to_json
 from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope import scripts
@@ -26,7 +27,8 @@ from autograder.files.paths import write_atomically
 from autograder.release.build.answer_forms import blank_answers
 from autograder.release.destinations import check_destination
 from autograder.release.manifest import Release, Seat
-from autograder.release.records import Records, open_records
+from autograder.release.records import open_records
+from autograder.release.records.history import History
 from autograder.release.workers import Progress, no_progress
 from autograder.render.plain import plain_text
 
@@ -44,7 +46,7 @@ _BARE_PACKAGES = ("", "release/", "release/intake/", "exports/", "exports/grades
 
 @dataclass(frozen=True)
 class Settings:
-    """Whatever is None comes from the release's policy. No limit on attempts is 0."""
+    """The export's options. Whatever is None comes from the release's policy. No limit on attempts is 0."""
 
     visibility: str | None = None
     attempts: int | None = None
@@ -69,7 +71,7 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
     held = (code for seat in release.seats for code in (seat.variant, *seat.replaced))
     codes = list(dict.fromkeys([*held, *release.spares]))
     if not codes:
-        raise InputError(f"{root} has no variants. Build it with a roster first.")
+        raise StaffError(f"{root} has no variants. Build it with a roster first.")
     buffer = io.BytesIO()
     with open_records(release) as records, zipfile.ZipFile(buffer, "w") as archive:
         policy = records.policy()
@@ -77,8 +79,8 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
         attempts = policy.attempts if settings.attempts is None else settings.attempts or None
         counts = settings.counts or policy.counts
         index = {"visibility": visibility, "attempts": attempts, "counts": counts, **_class_list(release, settings)}
-        index["limits"] = _own_limits(release, records, attempts)
-        index["late"] = _late_rules(release, records)
+        index["limits"] = _own_limits(release, records.history(), attempts)
+        index["late"] = _late_rules(release, records.history())
         add_file(archive, "setup.sh", scripts.SETUP.encode("ascii"), mode=0o755)
         add_file(archive, "run_autograder", scripts.RUN_AUTOGRADER.encode("ascii"), mode=0o755)
         add_file(archive, "run.py", scripts.RUN.encode("ascii"))
@@ -92,7 +94,7 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
             progress("Packing", done, len(codes))
         sheet = records.sheet(codes[0])
     write_atomically(out, buffer.getvalue())
-    manual = sum((part.points for _, part in sheet.parts() if part.kind == "manual"), Fraction(0))
+    manual = sum((part.points for _, part in sheet.parts() if kind_of(part).by_hand), Fraction(0))
     return Exported(release, visibility, attempts, counts, sheet.points, manual, tuple(_warnings(release)))
 
 
@@ -107,19 +109,19 @@ def _class_list(release: Release, settings: Settings) -> dict[str, Any]:
     }
 
 
-def _own_limits(release: Release, records: Records, attempts: int | None) -> dict[str, int]:
-    """Of the students who were granted more attempts than the class has."""
-    history = records.history()
+def _own_limits(release: Release, history: History, attempts: int | None) -> dict[str, int]:
+    """The limits of the students who were granted more attempts than the class has."""
     usual = history.policy.attempts or 0
-    extras = {seat.student.id: (history.limit(seat.student.id) or 0) - usual for seat in release.seats}
+    extras = {student: (history.policy_for(student).attempts or 0) - usual for student in release.seat_by_id}
     return {student: attempts + extra for student, extra in extras.items() if attempts and extra > 0}
 
 
-def _late_rules(release: Release, records: Records) -> dict[str, Any] | None:
-    policy = records.policy()
-    if policy.due is None or (policy.late_penalty is None and policy.late_days is None):
+def _late_rules(release: Release, history: History) -> dict[str, Any] | None:
+    """The due dates and what lateness costs. None where it costs nothing."""
+    policy = history.policy
+    if policy.due is None or not policy.takes_late_work:
         return None
-    dues = {seat.student.id: records.due(seat.student.id) for seat in release.seats}
+    dues = {student: history.policy_for(student).due for student in release.seat_by_id}
     return {
         "due": policy.due.isoformat(),
         "extended": {student: due.isoformat() for student, due in dues.items() if due and due != policy.due},

@@ -20,7 +20,7 @@ if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 10))'; then
 fi
 cd "$(dirname "$0")"
 [ -f run.py ] || cd "${AUTOGRADER_DIR:-/autograder}/source"
-python3 -E -m compileall -q --invalidation-mode checked-hash autograder
+python3 -E -m compileall -q --invalidation-mode checked-hash .
 """
 
 RUN_AUTOGRADER = f"""\

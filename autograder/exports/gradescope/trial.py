@@ -15,7 +15,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from typing import Any
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.exports.gradescope.runtime.contents import INDEX
 from autograder.exports.gradescope.scripts import PYTHON_FLAGS
 from autograder.files.paths import write_atomically
@@ -39,7 +39,7 @@ def try_bundle(
         try:
             results: dict[str, Any] = json.loads((root / "results" / "results.json").read_bytes())
         except FileNotFoundError:
-            raise InputError(f"{bundle} wrote no results. Export it again.\n{printed}") from None
+            raise StaffError(f"{bundle} wrote no results. Export it again.\n{printed}") from None
     if history:
         entry = {"submission_time": now, "score": str(results["score"]), "autograder_error": False, "results": results}
         write_atomically(history, json.dumps([*earlier, entry]).encode("ascii"))
@@ -52,7 +52,7 @@ def _read_history(path: Path) -> list[dict[str, Any]]:
     except ValueError:
         earlier = None
     if not isinstance(earlier, list) or not all(isinstance(each, dict) and "results" in each for each in earlier):
-        raise InputError(f"{path} is not a history of trial runs. Give a file that does not exist yet.")
+        raise StaffError(f"{path} is not a history of trial runs. Give a file that does not exist yet.")
     return earlier
 
 
@@ -62,7 +62,7 @@ def _unpack(bundle: Path, folder: Path) -> None:
             archive.getinfo(INDEX)
             archive.extractall(folder)
     except (zipfile.BadZipFile, KeyError):
-        raise InputError(f"{bundle} is not a bundle. Give the zip that `autograder export gradescope` wrote.") from None
+        raise StaffError(f"{bundle} is not a bundle. Give the zip that `autograder export gradescope` wrote.") from None
 
 
 def _upload(files: Sequence[Path], folder: Path) -> None:
@@ -70,9 +70,9 @@ def _upload(files: Sequence[Path], folder: Path) -> None:
     for path in files:
         target = folder / path.resolve().name
         if not path.exists():
-            raise InputError(missing(path))
+            raise StaffError(missing(path))
         if target.exists():
-            raise InputError(f"Two of the files are called {target.name}. Rename one, or give their folders.")
+            raise StaffError(f"Two of the files are called {target.name}. Rename one, or give their folders.")
         if path.is_dir():
             shutil.copytree(path, target, symlinks=True)
         else:

@@ -1,51 +1,24 @@
-"""Changes to settings, extensions and excuses, and making any change to a release."""
+"""Check a change to settings, an extension, an excusal or an undo, and put it as an entry for the log."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from pathlib import Path
 from typing import Any
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
-from autograder.core.rules.policy import read_moment, read_policy, zone_named
-from autograder.release.manifest import Release
-from autograder.release.policy import time_text
-from autograder.release.records import Outcome, Records, open_records
+from autograder.core.rules.policy import SETTINGS, read_moment, read_policy, time_text, zone_named
+from autograder.release.records import Records
 from autograder.release.records.history import Edit
-from autograder.release.results.gradebook import write_grades
-from autograder.release.staging import locked
-from autograder.release.workers import Workers
 
-
-def make_change(
-    root: Path,
-    plan: Callable[[Records], Edit | None],
-    who: str,
-    why: str,
-    *,
-    preview: bool = False,
-    workers: Workers | None = None,
-) -> Outcome | None:
-    """Record the planned change, if there is one, and bring grades.csv and the feedback pages into line."""
-    Release.open(root)  # so that no lock file is left in a folder that is not a release
-    with nullcontext() if preview else locked(root), open_records(Release.open(root)) as records:
-        edit = plan(records)
-        outcome = records.change(edit, who, why, preview=preview) if edit else None
-        try:
-            if not preview:
-                write_grades(records, workers)
-        except InputError as error:
-            raise InputError(
-                f"{error} The change itself is recorded: run `autograder feedback {root}` to write the files."
-            ) from error
-    return outcome
+_MOST_DAYS = 3650
 
 
 def plan_settings(records: Records, settings: Mapping[str, Any]) -> Edit | None:
-    """None as a value clears that setting."""
+    """Plan new values for some settings. None as a value clears one."""
+    if unknown := settings.keys() - SETTINGS:
+        raise StaffError(f"There is no setting {min(unknown)!r}. Choose from: {', '.join(SETTINGS)}.")
     history = records.history()
     policy = read_policy({**history.settings, **settings})
     if settings.get("due") is not None:
@@ -56,23 +29,25 @@ def plan_settings(records: Records, settings: Mapping[str, Any]) -> Edit | None:
     return Edit("settings", f"Set {words}", dict(settings))
 
 
-def plan_extension(
-    records: Records, students: Sequence[str], *, until: str | None = None, days: int = 0, attempts: int = 0
-) -> Edit:
-    """`days` count from the class's due date, and `attempts` add to any given before."""
+def plan_extension(records: Records, students: Sequence[str], until: str | None, days: int, attempts: int) -> Edit:
+    """Plan more time or attempts. `days` count from the class's due date, and `attempts` add to any given before."""
+    if (until and days) or not (until or days or attempts):
+        raise StaffError("Give either until or days for more time, or attempts for more attempts.")
+    if {type(days), type(attempts)} != {int} or not 0 <= days <= _MOST_DAYS or attempts < 0:
+        raise StaffError(f"days and attempts should be whole numbers, 0 or more, and days at most {_MOST_DAYS}.")
     policy, moment = records.policy(), None
     if until or days:
         if policy.due is None:
-            raise InputError("No due date is enforced, so there is none to extend. Set one with `autograder settings`.")
+            raise StaffError("No due date is enforced, so there is none to extend. Set one with `autograder settings`.")
         # In a named zone a day's extension ends at the same time of day, also when the clocks change.
         local = policy.due.astimezone(zone_named(policy.timezone)) if policy.timezone else policy.due
         moment = _moment(until or (local + timedelta(days=days)).isoformat(), policy.timezone)
         if moment <= policy.due:
-            raise InputError(
+            raise StaffError(
                 f"{time_text(moment)} is not after the due date, {time_text(policy.due)}. Give a later time."
             )
     if attempts and policy.attempts is None:
-        raise InputError("Attempts are not limited, so no more are needed. `autograder settings` sets a limit.")
+        raise StaffError("Attempts are not limited, so no more are needed. `autograder settings` sets a limit.")
     ids = _ids(records, students)
     given = [f"until {time_text(moment)}"] if moment else []
     given += [counted(attempts, "more attempt")] if attempts else []
@@ -92,13 +67,15 @@ def plan_undo(records: Records, number: int) -> Edit:
 
 
 def _ids(records: Records, students: Sequence[str]) -> list[str]:
+    if not students:
+        raise StaffError("Name at least one student.")
     return list(dict.fromkeys(records.release.find(student).student.id for student in students))
 
 
 def _moment(text: str, zone: str | None) -> datetime:
     moment = read_moment(text, zone)
     if moment is None:
-        raise InputError(
+        raise StaffError(
             f'{text!r} is not a time with a zone. Write it as "2026-02-03 23:59-05:00", or leave out the offset '
             "once `autograder settings --timezone` is set."
         )

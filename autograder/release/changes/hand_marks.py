@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
 from autograder.core.answers.answer_file import Matched
-from autograder.core.errors import InputError
-from autograder.core.marking.result import PartResult
+from autograder.core.answers.part_names import Names
+from autograder.core.errors import InputError, StaffError
 from autograder.files.grid import parse_grid
 from autograder.files.text import read_bytes
 from autograder.release.records import Records, Standing
@@ -26,7 +26,7 @@ _MOST_FAULTS = 10
 
 @dataclass(frozen=True)
 class HandMark:
-    """As it was typed."""
+    """One mark that a person gives, as they typed it."""
 
     student: str
     part: str  # a label, an id or "total"
@@ -36,19 +36,12 @@ class HandMark:
     place: str = ""
 
 
-def pending(records: Records) -> Iterator[tuple[Standing, PartResult]]:
-    """Parts that only a person can mark, and answers that could not be read."""
-    for standing in records.standings():
-        if standing.status == "review" and standing.result:
-            yield from ((standing, part) for part in standing.result.parts if part.status in ("manual", "unreadable"))
-
-
 def read_hand_marks(path: Path) -> list[HandMark]:
-    """Rows with no points are left for later."""
+    """Read marks from a CSV or xlsx table. Rows with no points are left for later."""
     rows = parse_grid(read_bytes(path), str(path))
     header = [cell.lower() for cell in rows[0].cells] if rows else []
     if lacking := [name for name in ("student", "part", "points") if name not in header]:
-        raise InputError(
+        raise StaffError(
             f"{path} has no column named {lacking[0]}. It needs student, part and points, and may have comment. "
             "`autograder pending -o` writes one to fill in."
         )
@@ -58,11 +51,13 @@ def read_hand_marks(path: Path) -> list[HandMark]:
         if cells["points"]:
             words = {name: cells.get(name, "") for name in ("student", "part", "points", "comment", "attempt")}
             marks.append(HandMark(**words, place=f"{path}, line {row.line}: "))
+    if not marks:
+        raise StaffError(f"{path} has no points in it. Fill in its points column, and save it.")
     return marks
 
 
 def plan_hand_marks(records: Records, marks: Sequence[HandMark]) -> Edit | None:
-    """One fault refuses them all. None where every mark is on record already."""
+    """Plan marks by hand. One fault refuses them all. Gives None where every mark is on record already."""
     history, faults, words = records.history(), [], []
     details: dict[str, dict[str, list[str]]] = defaultdict(dict)
     seen: dict[tuple[str, str], list[str]] = {}
@@ -72,7 +67,7 @@ def plan_hand_marks(records: Records, marks: Sequence[HandMark]) -> Edit | None:
             student = standing.seat.student.id
             part, entry = _entry(records, standing, mark)
             if seen.setdefault((student, part), entry) != entry:
-                raise InputError(f"{mark.part} of {student} has another mark further up. Keep one.")
+                raise StaffError(f"{mark.part} of {student} has another mark further up. Keep one.")
         except InputError as error:
             faults.append(f"{mark.place}{error}")
             continue
@@ -81,7 +76,7 @@ def plan_hand_marks(records: Records, marks: Sequence[HandMark]) -> Edit | None:
             words.append(f"{mark.points} for {mark.part} of {student}")
     if faults:
         more = [f"... and {len(faults) - _MOST_FAULTS} more."] if len(faults) > _MOST_FAULTS else []
-        raise InputError("\n  ".join([*faults[:_MOST_FAULTS], *more, "No mark was recorded."]))
+        raise StaffError("\n  ".join([*faults[:_MOST_FAULTS], *more, "No mark was recorded."]))
     what = f"Give {words[0]}" if len(words) == 1 else f"Give {len(words)} marks by hand"
     return Edit("override", what, dict(details)) if words else None
 
@@ -89,18 +84,17 @@ def plan_hand_marks(records: Records, marks: Sequence[HandMark]) -> Edit | None:
 def _entry(records: Records, standing: Standing, mark: HandMark) -> tuple[str, list[str]]:
     student = standing.seat.student.id
     if mark.attempt and mark.attempt != str(standing.attempt.number if standing.attempt else ""):
-        raise InputError(f"attempt {mark.attempt} of {student} is not the one that counts now. Mark the one that does.")
+        raise StaffError(f"attempt {mark.attempt} of {student} is not the one that counts now. Mark the one that does.")
     if mark.part.lower() == TOTAL:
         return TOTAL, [str(_points(mark.points, standing.max_score)), mark.comment]
-    result = standing.result or mark_matched(records.sheet(standing.variant), Matched(), {})
-    named = [part for part in result.parts if mark.part == part.id or mark.part.lower() == part.label]
-    named = named or [part for part in result.parts if mark.part == part.id.partition(".")[2]]
-    if len(named) != 1:
-        labels = ", ".join(part.label for part in result.parts)
-        raise InputError(f"{mark.part!r} is not one part of {student}'s sheet. Give {TOTAL}, or one of {labels}.")
-    (part,) = named
+    sheet = records.sheet(standing.variant)
+    parts = {part.id: part for part in (standing.result or mark_matched(sheet, Matched(), {})).parts}
+    part = parts.get(Names(sheet).lookup(mark.part) or "")
+    if part is None:
+        labels = ", ".join(each.label for each in parts.values())
+        raise StaffError(f"{mark.part!r} is not one part of {student}'s sheet. Give {TOTAL}, or one of {labels}.")
     if not part.max_score:
-        raise InputError(f"{part.label} is worth no points, or was dropped. Leave it out.")
+        raise StaffError(f"{part.label} is worth no points, or was dropped. Leave it out.")
     share = _points(mark.points, part.max_score) / part.max_score
     return part.id, [str(share), mark.comment, standing.variant, part.typed]
 
@@ -112,7 +106,7 @@ def _points(text: str, most: Fraction) -> Fraction:
             return most
         if points <= most:
             return points
-    raise InputError(f"the points should be a number from 0 to {points_text(most)}, not {text!r}.")
+    raise StaffError(f"the points should be a number from 0 to {points_text(most)}, not {text!r}.")
 
 
 def _is_on_record(history: History, standing: Standing, part: str, entry: list[str]) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.values import Undefined, numbers_in
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import kind_of
 from autograder.core.marking.accepting import with_key
 from autograder.core.problem.model import Problem, Sheet, Step
 
@@ -38,7 +38,7 @@ class Regrade:
     def _fits(self, step: Step, problem: Problem) -> bool:
         if self.action in ("full-marks", "drop"):
             return step.waived != "dropped"
-        if step.kind == "manual":
+        if kind_of(step).by_hand:
             return False
         if self.action == "mistake":
             return self.value in problem.feedback
@@ -46,10 +46,9 @@ class Regrade:
             return self.value.keys() <= problem.conventions.keys() or problem.family == "custom"
         try:
             if self.action == "answer":
-                KINDS[step.kind].read(self.value, step)
+                kind_of(step).read(self.value, step)
             elif self.action == "formula":
-                is_numeric = step.kind in ("number", "count", "vector", "matrix")
-                return is_numeric and all(_is_like(self.value, key) for key in step.key)
+                return kind_of(step).by_value and all(_is_like(self.value, key) for key in step.key)
         except (Unreadable, Undefined, TypeError):
             return False
         return True

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.bank.validation import located, suggestion, validated
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.core.formula.reader import Unreadable, read_formula
 from autograder.core.formula.text import abridged
 from autograder.core.formula.tree import names_in
@@ -18,22 +18,16 @@ from autograder.release.records.history import Edit
 from autograder.solver.settings import Tolerance
 
 _MOST_LISTED = 12
-_WORDS: dict[Action, str] = {
-    "tolerance": "Also accept answers within {given} for {parts}",
-    "answer": 'Accept the answer "{given}" for {parts}',
-    "mistake": "Accept the mistake {given} for {parts}",
-    "formula": "Accept {given} for {parts}",
-    "convention": "Accept the convention {given} for {parts}",
-    "full-marks": "Give full marks for {parts}",
-    "drop": "Drop {parts}",
+# For each way to regrade: the action that the log stores, and the change in words.
+_OPTIONS: dict[str, tuple[Action, str]] = {
+    "tolerance": ("tolerance", "Also accept answers within {given} for {parts}"),
+    "accept": ("answer", 'Accept the answer "{given}" for {parts}'),
+    "accept-mistake": ("mistake", "Accept the mistake {given} for {parts}"),
+    "accept-formula": ("formula", "Accept {given} for {parts}"),
+    "convention": ("convention", "Accept the convention {given} for {parts}"),
+    "full-marks": ("full-marks", "Give full marks for {parts}"),
+    "drop": ("drop", "Drop {parts}"),
 }
-
-
-@dataclass(frozen=True)
-class Plan:
-    edit: Edit
-    reach: str  # which parts of how many variants
-    warnings: tuple[str, ...]
 
 
 @dataclass
@@ -71,15 +65,12 @@ class _Survey:
 
 
 def plan_regrade(
-    records: Records,
-    action: Action,
-    parts: Sequence[str],
-    given: str = "",
-    *,
-    never_lower: bool = False,
-    students: Sequence[str] = (),
-) -> Plan:
-    """`given` is the action's value as typed. `students` limits the regrade to their variants."""
+    records: Records, parts: Sequence[str], option: str, given: str, never_lower: bool, students: Sequence[str]
+) -> Edit:
+    """Plan a regrade. `given` is the option's value as typed, and `students` limits it to their variants."""
+    if not parts or option not in _OPTIONS:
+        raise StaffError(f"Give the parts to regrade, and one of these ways to: {', '.join(_OPTIONS)}.")
+    action, words = _OPTIONS[option]
     only = sorted({records.release.find(student).variant for student in students})
     regrade = Regrade(action, list(parts), _value(action, given), never_lower, only)
     variants = only or records.release.variants
@@ -89,7 +80,7 @@ def plan_regrade(
             survey.add(regrade, problem, variant)
     _check(regrade, given, survey)
 
-    what = _WORDS[action].format(given=given, parts=", ".join(parts))
+    what = words.format(given=given, parts=", ".join(parts))
     what += (f", in variant {', '.join(only)}" if only else "") + (", lowering no mark" if never_lower else "")
     reach = f"{_some(survey.changed)}, in {len(survey.variants)} of {len(records.release.variants)} variants"
     warnings = [
@@ -100,7 +91,7 @@ def plan_regrade(
             f'These parts have {len(survey.keys)} different keys, and "{given}" would be right for them all. '
             "For drawn data, consider --accept-formula, --accept-mistake or --only."
         )
-    return Plan(Edit("regrade", what, vars(regrade)), reach, tuple(warnings))
+    return Edit("regrade", what, vars(regrade), reach, tuple(warnings))
 
 
 def _some(items: Iterable[str]) -> str:
@@ -118,9 +109,9 @@ def _value(action: Action, given: str) -> Any:
         try:
             formula = read_formula(given, variables=["key"])
         except Unreadable as reason:
-            raise InputError(f"--accept-formula: {reason}") from None
+            raise StaffError(f"--accept-formula: {reason}") from None
         if names_in(formula, "var") != ["key"]:
-            raise InputError('--accept-formula: give a formula of the word key, such as "key/2" or "-key".')
+            raise StaffError('--accept-formula: give a formula of the word key, such as "key/2" or "-key".')
         return formula
     return given.strip()
 
@@ -130,7 +121,7 @@ def _table(given: str, example: str) -> dict[str, Any]:
     for setting in given.split(","):
         name, _, value = (each.strip() for each in setting.partition("="))
         if not name or not value:
-            raise InputError(f"give a name and a value, as in {example}, not {given!r}.")
+            raise StaffError(f"give a name and a value, as in {example}, not {given!r}.")
         is_whole = value.isascii() and value.isdigit()
         table[name] = int(value) if is_whole else {"true": True, "false": False}.get(value.lower(), value)
     return table
@@ -138,25 +129,25 @@ def _table(given: str, example: str) -> dict[str, Any]:
 
 def _check(regrade: Regrade, given: str, survey: _Survey) -> None:
     if survey.unmatched:
-        raise InputError(
+        raise StaffError(
             f"No part matches {min(survey.unmatched)!r}. Give a label, an id, a glob such as '1.gain.*', or a "
             f"problem's number. The parts are: {_some(survey.parts)}."
         )
     if survey.emptied and regrade.never_lower:
-        raise InputError(
+        raise StaffError(
             f"Dropping all of problem {min(survey.emptied)} takes its points off the total, so marks would fall. "
             "To lower none, use --full-marks."
         )
     if regrade.action == "convention" and survey.changed and not survey.is_new_convention:
-        raise InputError(f"{given} is the convention that was issued. Give the other one.")
+        raise StaffError(f"{given} is the convention that was issued. Give the other one.")
     if survey.changed:
         return
     if regrade.action == "mistake":
         known = f"Choose from: {', '.join(sorted(survey.mistakes))}." if survey.mistakes else "They have none."
-        raise InputError(f"These parts have no named mistake {given!r}. {known}")
+        raise StaffError(f"These parts have no named mistake {given!r}. {known}")
     if regrade.action == "convention":
         unknown = min(regrade.value.keys() - survey.conventions, default=given)
-        raise InputError(
+        raise StaffError(
             f"This problem has no convention {unknown!r}. {suggestion(unknown, sorted(survey.conventions))}"
         )
     reasons = {
@@ -164,4 +155,4 @@ def _check(regrade: Regrade, given: str, survey: _Survey) -> None:
         "formula": f"{given} cannot be worked out for these parts. Their keys must be numbers, vectors or matrices.",
         "tolerance": "A person marks these parts, so they have no tolerance. Use `autograder override`.",
     }
-    raise InputError(reasons.get(regrade.action, "These parts have been dropped already. `autograder undo` restores."))
+    raise StaffError(reasons.get(regrade.action, "These parts have been dropped already. `autograder undo` restores."))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.part_names import LABEL, is_numbered
-from autograder.core.errors import InputError
+from autograder.core.errors import InputError, StudentError
 from autograder.release.intake.downloads import Downloads, Origin, is_gradescope_metadata, typed_online
 from autograder.release.intake.forms import split_table
 from autograder.release.intake.placing import Placer, Submission, heading_of
@@ -63,7 +63,7 @@ def collect(
         seen.add((found.parts, hash(found.data)))
         with _noting_failure(found, failures):
             if found.fault:
-                raise InputError(found.fault)
+                raise StudentError(found.fault)
             if is_gradescope_metadata(found):
                 downloads.add_gradescope(found)
             else:
@@ -112,12 +112,12 @@ def _read(found: Found, roster: Roster, failures: list[tuple[Found, str]]) -> li
     for piece, origin in split_table(found, roster) or [(found, None)]:
         with _noting_failure(piece, failures):
             if not piece.data.strip():
-                raise InputError("This file is empty. It may have been handed in before it was saved.")
+                raise StudentError("This file is empty. It may have been handed in before it was saved.")
             answers = parse_answers(piece.data, found.parts[-1])
             if not (_is_surely_answers(answers) or any(len(name.split()) == 1 for name, _ in answers.fields)):
-                raise InputError(_NO_ANSWERS)
+                raise StudentError(_NO_ANSWERS)
             if _WORKSHEET.fullmatch(found.parts[-1]) and not any(is_numbered(name) for name, _ in answers.fields):
-                raise InputError("This is part of the worksheet, not an answer file. Use answers.txt.")
+                raise StudentError("This is part of the worksheet, not an answer file. Use answers.txt.")
             files.append(_Read(piece, heading_of(answers), origin, found.parts))
     return files
 

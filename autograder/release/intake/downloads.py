@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from autograder.core.answers.decoding import decode
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.release.intake.times import read_time
 from autograder.release.intake.walking import Found
 from autograder.release.roster import Roster, Student
@@ -131,7 +131,7 @@ def _load_yaml(metadata: Found) -> dict[Any, Any]:
     except yaml.YAMLError:
         pass
     if not isinstance(document, dict):
-        raise InputError(
+        raise StaffError(
             "Gradescope's list of submitters is damaged, so each file was placed by its own student: line, "
             "and has no time. Export the submissions again."
         )

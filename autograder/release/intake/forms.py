@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from autograder.core.answers.decoding import decode
 from autograder.core.answers.part_names import LABEL, SEPARATOR, as_label, is_numbered
-from autograder.core.errors import InputError
+from autograder.core.errors import StudentError, students_own_file
 from autograder.files.grid import Row, is_workbook, parse_grid
 from autograder.release.intake.downloads import Origin
 from autograder.release.intake.times import read_times
@@ -40,6 +40,7 @@ _QUESTION = re.compile(rf"({LABEL})[\s:,–—-]", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d 00:00:00|\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)")
 
 
+@students_own_file()
 def split_table(found: Found, roster: Roster) -> list[tuple[Found, Origin | None]] | None:
     """The answer files in a spreadsheet, each as JSON. None if this is not a spreadsheet of answers."""
     name = found.parts[-1]
@@ -69,7 +70,7 @@ def _is_form_header(row: Row) -> bool:
     keys = {heading_key(cell) for cell in row.cells}
     says_who = bool(_identity_columns(row)) or bool(keys & {"variant", "variantcode"})
     if "maxscore" in keys and says_who:
-        raise InputError("This is a table of marks, not of answers. Move it out of the submissions.")
+        raise StudentError("This is a table of marks, not of answers. Move it out of the submissions.")
     has_questions = any(is_numbered(_question(cell)) for cell in row.cells[1:])
     return says_who and (has_questions or (row.filled > 2 and bool(keys & {"variant", "timestamp", "completiontime"})))
 
@@ -83,7 +84,7 @@ def _identity_columns(header: Row) -> dict[str, int]:
 
 def _responses(found: Found, header: Row, rows: list[Row], roster: Roster) -> list[tuple[Found, Origin | None]]:
     if not rows:
-        raise InputError("This table has headings but no responses. Export the form again.")
+        raise StudentError("This table has headings but no responses. Export the form again.")
     keys = [heading_key(cell) for cell in header.cells]
     identity = _identity_columns(header)
     time_column = next((keys.index(key) for key in _TIME_HEADINGS if key in keys), None)

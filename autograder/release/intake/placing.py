@@ -10,7 +10,7 @@ from datetime import datetime
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.variant_code import code_key
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.release.intake.downloads import Origin
 from autograder.release.intake.walking import Found
 from autograder.release.manifest import OtherVariants
@@ -58,7 +58,7 @@ class Placer:
                 self._holders[code_key(variants[student.id])].append(student)
 
     def place(self, found: Found, answers: AnswerFile, origin: Origin) -> list[Submission]:
-        """A submission for each student whose file this is. Raises InputError where it cannot be marked."""
+        """A submission for each student whose file this is. Raises StaffError where it cannot be marked."""
         claim, variant = answers.student, answers.variant
         claimed = self._roster.find(claim) if claim else None
         holders = self._holders.get(code_key(variant), []) if variant else []
@@ -66,7 +66,7 @@ class Placer:
             self._refuse_if_unheld(variant, holders, list(origin.submitters or filter(None, [claimed])))
         if variant and not holders:
             about = f' and is for "{answers.assignment[:60]}"' if answers.assignment else ""
-            raise InputError(
+            raise StaffError(
                 f'This file has variant "{variant[:40]}"{about}, which was not issued in this assignment. It may be '
                 "from another one, such as last week's. If the variant: line was mistyped, correct it."
             )
@@ -78,7 +78,7 @@ class Placer:
                 flags.append(f"The file says it is {whose}, but {_listed(students)} handed it in.")
             flags += [f"{stranger} is in the group, but not on the roster." for stranger in origin.strangers]
         elif origin.strangers and origin.certain:
-            raise InputError(f"{', '.join(origin.strangers)} handed this in, but is not on the roster. Add them to it.")
+            raise StaffError(f"{', '.join(origin.strangers)} handed this in, but is not on the roster. Add them to it.")
         else:
             students = [self._owner(found, answers, claimed, holders, flags)]
             flags += [
@@ -91,7 +91,7 @@ class Placer:
                 f'The file has variant "{variant}", which was issued to {_listed(holders)}, not {_listed(students)}.'
             )
             if not origin.submitters:
-                raise InputError(f"{cause} Check whose work it is, and correct its student: or variant: line.")
+                raise StaffError(f"{cause} Check whose work it is, and correct its student: or variant: line.")
             flags.append(f"{cause} It was marked against the submitter's own variant.")
         if len(students) > 1:
             answered = answered or (claimed if claimed in students else None)
@@ -101,7 +101,7 @@ class Placer:
             flags.append("The file names no variant, and this student's was reissued. It was marked as the new one.")
         issued = [student for student in students if (answered or student).id in self._variants]
         if not issued:
-            raise InputError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
+            raise StaffError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
         return [
             Submission(each, found.source, found.data, origin.time, [*flags], self._variants[(answered or each).id])
             for each in issued
@@ -115,12 +115,12 @@ class Placer:
         own = [sender.id for sender in senders if sender.id in former]
         if own or (former and not holders and code_key(variant) not in self._spares):
             student_id = (own or former)[0]
-            raise InputError(
+            raise StaffError(
                 f'This file is for variant "{variant[:40]}", which was replaced when {student_id} was reissued variant '
                 f"{self._variants[student_id]}. Ask for answers to the new worksheet."
             )
         if not holders and code_key(variant) in self._spares:
-            raise InputError(
+            raise StaffError(
                 f'This file is for the spare variant "{variant[:40]}", which nobody in the release holds. Add the '
                 "student to the roster, with the email that they submit under, and run the build again."
             )
@@ -150,14 +150,14 @@ class Placer:
                 flags.append(f'"{claim[:60]}" is not on the roster, so the file was placed by its variant and name.')
                 return fitting[0]
             hint = f" Its variant was issued to {only_holder.id}." if only_holder else ""
-            raise InputError(
+            raise StaffError(
                 f'"{claim[:60]}" is not on the roster, or could be more than one student.{hint} '
                 "Put the student's email or id on the student: line."
             )
         signed = (self._roster.find(value) for name, value in answers.fields if name in _SIGNATURES)
         owner = next(filter(None, signed), None) or named or only_holder
         if not owner:
-            raise InputError(
+            raise StaffError(
                 'Nothing says whose file this is. Add a line "student: " with their email or id, '
                 "or name the file after them."
             )

@@ -1,32 +1,26 @@
-"""A release's records: reading them, handing work in, and making a logged change."""
+"""A release's records: reading them, and making a logged change."""
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from datetime import datetime
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import islice
 from typing import TypeVar
 
-from autograder.core.answers.answer_file import parse_answers
-from autograder.core.answers.variant_code import code_key
-from autograder.core.errors import InputError
-from autograder.core.marking.result import Result
+from autograder.core.errors import StaffError
 from autograder.core.problem.model import Sheet
-from autograder.core.rules.policy import days_late
+from autograder.core.rules.policy import Policy
 from autograder.release.changes.regrade import Regrade, Solved, corrected
-from autograder.release.intake import Submission
 from autograder.release.manifest import Release, Seat
-from autograder.release.policy import Policy, issued_settings, time_text
+from autograder.release.policy import issued_settings
 from autograder.release.records import location
-from autograder.release.records.attempts import Attempt, attempt_of
+from autograder.release.records.attempts import Attempt
 from autograder.release.records.database import Database
 from autograder.release.records.history import Change, Edit, History
-from autograder.release.records.standing import Standing, attempts_left, standing_of
+from autograder.release.records.standing import Standing, standing_of
 from autograder.release.records.store import Store, now
 
 Item = TypeVar("Item")
@@ -40,23 +34,16 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
 
 
 @dataclass(frozen=True)
-class Receipt:
-    """Proof that a submission is stored. Whether the student may see `result` yet is the caller's to decide."""
-
-    student: str
-    number: int
-    sha256: str
-    submitted_at: datetime
-    days_late: int
-    attempts_left: int | None
-    result: Result
-
-
-@dataclass(frozen=True)
 class Move:
+    """One student's score before and after a change."""
+
     seat: Seat
     before: Fraction | None
     after: Fraction | None
+
+    def to_json(self) -> dict[str, object]:
+        before, after = (None if score is None else float(score) for score in (self.before, self.after))
+        return {"student": self.seat.student.id, "before": before, "after": after}
 
 
 @dataclass(frozen=True)
@@ -67,13 +54,13 @@ class Outcome:
 
 @contextmanager
 def open_records(release: Release, url: str | None = None) -> Iterator[Records]:
-    """By default, the database that the release remembers: at first, a SQLite file inside it."""
+    """Open the records at `url`, or where the release remembers them: at first, in a SQLite file inside it."""
     with closing(location.connect(release.folders, url)) as database:
         yield Records(release, database)
 
 
 class Records:
-    """Threads may share one, and it sees what other processes record."""
+    """A release's submissions, marks and changes. Safe to share between threads, and between processes."""
 
     def __init__(self, release: Release, database: Database) -> None:
         self.release, self.store = release, Store(database, release.other_variants.replaced)
@@ -87,16 +74,12 @@ class Records:
     def policy(self) -> Policy:
         return self.history().policy
 
-    def due(self, student_id: str) -> datetime | None:
-        """With any extension."""
-        return self.history().due(self._seat(student_id).student.id)
-
     def sheet(self, variant: str) -> Sheet:
         """The frozen sheet with every regrade in force written into it."""
         return self._sheet(self.history(), {}, variant)
 
     def attempts(self, student_id: str) -> list[Attempt]:
-        """In the order received."""
+        """All that the student has handed in, in the order received."""
         student = self._seat(student_id).student.id
         return self.store.attempts([student])[student]
 
@@ -104,7 +87,7 @@ class Records:
         return next(self._standings([self._seat(student_id)]))
 
     def standings(self) -> Iterator[Standing]:
-        """One for every seat."""
+        """Every student's grade, in the roster's order."""
         return self._standings(self.release.seats)
 
     @contextmanager
@@ -113,32 +96,6 @@ class Records:
         with self.store.database.writing():
             location.remember(self.release.folders, location.remembered(self.release.folders) or location.BUILT_IN)
             yield
-
-    def submit(self, student_id: str, raw: bytes, source: str, at: datetime, after: int | None = None) -> Receipt:
-        """Check the due date and the attempt limit, mark and store. A refused file is kept, but costs no attempt.
-
-        `after` is how many attempts the sender knew of: the same file in any later one makes this a retry.
-        """
-        if at.utcoffset() is None:
-            raise ValueError("the time of a submission needs a time zone")
-        seat = self._seat(student_id)
-        with self.writing():
-            history, attempts = self.history(), self.attempts(seat.student.id)
-            # A double click, or a retry after a lost reply, gets the same receipt.
-            digest, unseen = hashlib.sha256(raw).hexdigest(), attempts[after:] if after is not None else []
-            for earlier in (*attempts[-1:], *unseen):
-                if earlier.direct and earlier.sha256 == digest:
-                    return _receipt(seat, attempts, history, earlier)
-            try:
-                _check_open(seat, attempts, history, at)
-                attempt = replace(self._read(seat, raw, source, at, history), number=len(attempts) + 1, direct=True)
-            except InputError as error:
-                refusal = error
-                self.store.add_refusal(seat.student.id, source, str(error), raw)
-            else:
-                self.store.add_attempts([(seat.student.id, attempt, raw)], len(history.changes))
-                return _receipt(seat, [*attempts, attempt], history, attempt)
-        raise refusal
 
     def change(self, edit: Edit, who: str, why: str, *, preview: bool = False) -> Outcome:
         """Log a change and mark again whatever it touches, all at once. A preview stores nothing."""
@@ -194,28 +151,6 @@ class Records:
             for seat, student in zip(batch, students, strict=True):
                 yield standing_of(self.release, seat, attempts.pop(student), refusals[student], history, sheet)
 
-    def _read(self, seat: Seat, raw: bytes, source: str, at: datetime, history: History) -> Attempt:
-        free = "It did not use an attempt."
-        try:
-            answers = parse_answers(raw, source)
-        except InputError as error:
-            raise InputError(f"{error} {free}") from None
-        if answers.variant and code_key(answers.variant) != code_key(seat.variant):
-            raise InputError(
-                f'This file is for variant "{answers.variant[:40]}", and yours is {seat.variant}. '
-                f"Hand in the answers to your own sheet. {free}"
-            )
-        submission = Submission(seat.student, source, raw, at, variant=seat.variant)
-        attempt = attempt_of(submission, self._sheet(history, {}, seat.variant), history.awards(seat.student.id))
-        if attempt.is_blank:
-            raise InputError(f'There are no answers in this. Give each after its label, as in "1a: 0.971". {free}')
-        if attempt.unreadable:
-            reasons = (
-                f"{part.label}: {part.feedback} " for part in attempt.result.parts if part.status == "unreadable"
-            )
-            raise InputError(f"None of the answers could be read. {next(reasons, '')}{free}")
-        return attempt
-
     def _follow(self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool) -> Iterator[Move]:
         after, edit = before.then(change), change.edit
         never_lower = edit.action == "regrade" and edit.details["never_lower"]
@@ -241,28 +176,12 @@ class Records:
                 self.store.add_marks(changed, change.number)
 
 
-def _check_open(seat: Seat, attempts: Sequence[Attempt], history: History, at: datetime) -> None:
-    student = seat.student.id
-    due = history.due(student)
-    if due and not history.policy.is_open(days_late(due, at)):
-        raise InputError(f"This was due at {time_text(due)}, and has closed. Ask your instructor for an extension.")
-    if attempts_left(student, attempts, history) == 0:
-        raise InputError(f"You have no attempts left: the limit is {history.limit(student)}.")
-
-
 def _check_undo(history: History, number: int) -> None:
     if not 1 <= number <= len(history.changes):
-        raise InputError(f"There is no change {number}. `autograder log` lists them.")
+        raise StaffError(f"There is no change {number}. `autograder log` lists them.")
     if number in history.undone:
-        raise InputError(f"Change {number} was already undone, by change {history.undone[number]}.")
+        raise StaffError(f"Change {number} was already undone, by change {history.undone[number]}.")
     if history.changes[number - 1].edit.action == "undo":
-        raise InputError(f"Change {number} is itself an undo. Make the first change again instead.")
+        raise StaffError(f"Change {number} is itself an undo. Make the first change again instead.")
     if history.changes[number - 1].edit.action == "reissue":
-        raise InputError(f"Change {number} is a reissue, which cannot be undone: the new sheet may have been seen.")
-
-
-def _receipt(seat: Seat, attempts: Sequence[Attempt], history: History, last: Attempt) -> Receipt:
-    student = seat.student.id
-    at = last.submitted_at or last.received_at
-    left = attempts_left(student, attempts, history)
-    return Receipt(student, last.number, last.sha256, at, days_late(history.due(student), at), left, last.result)
+        raise StaffError(f"Change {number} is a reissue, which cannot be undone: the new sheet may have been seen.")

@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from sqlalchemy import URL, Connection, Table
 from sqlalchemy.exc import SQLAlchemyError
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.release.records import schema
 
 PASSWORD_VARIABLE = "AUTOGRADER_DATABASE_PASSWORD"
@@ -24,7 +24,7 @@ _version = Table(
 )
 
 
-class StorageError(InputError):
+class StorageError(StaffError):
     """The database failed, which is no fault of what was handed in."""
 
 
@@ -40,7 +40,7 @@ class Database:
         try:
             self._engine = sql.create_engine(url, **(own_transactions if self._is_sqlite else {"pool_pre_ping": True}))
         except (ImportError, SQLAlchemyError) as error:
-            raise InputError(
+            raise StaffError(
                 f"{name} needs a database driver ({error}). For PostgreSQL, install autograder[postgres]."
             ) from None
         self._local = threading.local()
@@ -106,7 +106,7 @@ class Database:
             _version.create(connection, checkfirst=True)
             connection.execute(_version.insert().values(version_num=schema.REVISION))
         elif revision > schema.REVISION:
-            raise InputError(f"{self.name} was written by a newer version of autograder. Upgrade to open it.")
+            raise StaffError(f"{self.name} was written by a newer version of autograder. Upgrade to open it.")
         elif revision < schema.REVISION:
             migrate(connection)
         if not self._has_release(connection):

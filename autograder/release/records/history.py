@@ -6,12 +6,13 @@ import getpass
 import os
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
-from autograder.core.rules.policy import read_policy
+from autograder.core.rules.counting import Choice
+from autograder.core.rules.policy import Policy, read_policy
 from autograder.release.changes.regrade import Regrade
 
 Action = Literal["regrade", "override", "settings", "extend", "excuse", "count", "reissue", "undo"]
@@ -25,6 +26,12 @@ class Edit:
     action: Action
     what: str  # in words
     details: Mapping[str, Any]
+    reach: str = ""  # of a regrade: which parts of how many variants
+    warnings: tuple[str, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        """What the log keeps. The rest is only for whoever is making the change."""
+        return {"action": self.action, "what": self.what, "details": self.details}
 
 
 @dataclass(frozen=True)
@@ -45,14 +52,9 @@ class Award(NamedTuple):
     typed: str
 
 
-class Choice(NamedTuple):
-    """An attempt that staff chose to count, and how many there were then."""
-
-    attempt: int
-    among: int
-
-
 class History:
+    """The settings, extensions, regrades and marks by hand that are in force after these changes."""
+
     def __init__(self, issued: Mapping[str, Any], changes: Sequence[Change] = ()) -> None:
         self._issued = issued
         self.changes = tuple(changes)
@@ -73,16 +75,14 @@ class History:
     def then(self, *changes: Change) -> History:
         return History(self._issued, (*self.changes, *changes)) if changes else self
 
-    def due(self, student: str) -> datetime | None:
-        """An extension never brings the due date forward."""
-        due = self.policy.due
-        return due and max(due, self._extensions.get(student, due))
-
-    def limit(self, student: str) -> int | None:
-        return self.policy.attempts and self.policy.attempts + self._more_attempts[student]
+    def policy_for(self, student: str) -> Policy:
+        """The class's policy with the student's own due date and limit. An extension never shortens either."""
+        due, limit = self.policy.due, self.policy.attempts
+        due = due and max(due, self._extensions.get(student, due))
+        return replace(self.policy, due=due, attempts=limit and limit + self._more_attempts[student])
 
     def awards(self, student: str) -> dict[str, list[Award]]:
-        """By part id, oldest first."""
+        """The student's marks by hand for each part id, oldest first."""
         return dict(self._awards.get(student, {}))
 
     def _take(self, number: int, action: Action, details: Mapping[str, Any]) -> None:

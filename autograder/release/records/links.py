@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Collection, Sequence
 from urllib.parse import urlsplit
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.release.manifest import Seat
 from autograder.release.records import Records
 from autograder.release.records.schema import links
@@ -64,5 +64,5 @@ def site_of(url: str) -> str:
     except ValueError:
         is_site = False
     if not is_site or re.search(r"[\s/?#@]", site.partition("://")[2]):
-        raise InputError(f"--url {url}: give the service's address with no path, such as https://ml.example.edu.")
+        raise StaffError(f"--url {url}: give the service's address with no path, such as https://ml.example.edu.")
     return site

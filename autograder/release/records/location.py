@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlalchemy import URL, make_url, tuple_
 from sqlalchemy.exc import ArgumentError
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.files.paths import write_atomically
 from autograder.release.manifest import Folders, damaged
 from autograder.release.records import schema
@@ -47,7 +47,7 @@ def remember(folders: Folders, url: str) -> None:
 def connect(folders: Folders, url: str | None) -> Database:
     known = remembered(folders)
     if url and known and _public(url) != known:
-        raise InputError(
+        raise StaffError(
             f"{folders.root} keeps its records in the {known} database, not {_public(url)}. "
             f"To move them, run `autograder database {folders.root} URL`."
         )
@@ -78,7 +78,7 @@ def _copy(source: Database, target: Database) -> None:
         marks = [name for name in ("sha256", "made_at") if name in table.c]
         ours, theirs = ({tuple(row) for row in db.rows(db.select(table, *key, *marks))} for db in (source, target))
         if theirs - ours:
-            raise InputError(f"{target.name} has other records of this release. Give an empty database.")
+            raise StaffError(f"{target.name} has other records of this release. Give an empty database.")
         lacking = sorted(row[: len(key)] for row in ours - theirs)
         for start in range(0, len(lacking), _ROWS_AT_ONCE):
             wanted = tuple_(*table.primary_key).in_(lacking[start : start + _ROWS_AT_ONCE])
@@ -102,12 +102,12 @@ def _parsed(url: str) -> URL:
     try:
         parsed = make_url(url)
     except (ArgumentError, ValueError):
-        raise InputError("That is not a database URL. Give one such as postgresql://user@host/name.") from None
+        raise StaffError("That is not a database URL. Give one such as postgresql://user@host/name.") from None
     if parsed.drivername in ("postgres", "postgresql"):
         return parsed.set(drivername="postgresql+psycopg")
     if parsed.get_backend_name() == "sqlite":
         if parsed.database in (None, "", ":memory:"):
-            raise InputError("A database in memory would lose the records. Give a file, as in sqlite:///marks.sqlite.")
+            raise StaffError("A database in memory would lose the records. Give a file, as in sqlite:///marks.sqlite.")
         return parsed.set(database=str(Path(parsed.database or "").absolute()))
     return parsed
 

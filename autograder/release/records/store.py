@@ -122,7 +122,7 @@ class Store:
         return found
 
     def add_change(self, change: Change) -> None:
-        details = json.dumps({"who": change.who, "why": change.why, **vars(change.edit)})
+        details = json.dumps({"who": change.who, "why": change.why, **change.edit.to_json()})
         self.database.insert(changes, [{"number": change.number, "made_at": change.at.isoformat(), "details": details}])
 
     def solved(self, variant: str) -> Solved:

@@ -10,10 +10,10 @@ import autograder
 from autograder.core.marking.result import PartResult
 from autograder.exports.gradescope.runtime.results import part_tests
 from autograder.release.changes.regrade import Regrade
-from autograder.release.changes.reissuing import reissue_variant
 from autograder.release.manifest import Release
 from autograder.release.records import open_records
 from autograder.release.records.history import Edit
+from autograder.release.use_cases.reissuing import reissue_variant
 from tests.exports.gradescope.site import at, parts, parts_of_mark, seen
 from tests.release.homework import FIRST, SECOND, THIRD
 

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from autograder.cli import main
 from autograder.release.manifest import Release
 from autograder.release.records import open_records
+from autograder.release.use_cases.handing_in import hand_in
 from tests.release.homework import Homework
 
 ASSIGNMENT = """\
@@ -45,6 +46,10 @@ DUE = datetime.fromisoformat("2026-03-06T17:00:00-05:00")
 RIGHT = "1a: 7/3\n1b: 14/3\n1c: 49\n"  # 6 points
 SLIP = "1a: 1\n1b: 2\n1c: 49\n"  # 4 points, with follow-through
 ONE_PART = "1a: 7/3\n1c: 50\n"  # 2 points
+
+
+def submit(records, student, raw, source, at):
+    return hand_in(records, records.release.find(student), raw, source, at)
 
 
 class Course(Homework):

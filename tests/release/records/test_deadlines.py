@@ -22,7 +22,8 @@ def test_a_late_penalty_is_by_the_day_and_an_extension_lifts_it(course):
     course.change("extend", THIRD, "--days", "2")
     assert course.scores() == ["6", "5.4", "6"]
     with course.records() as records:  # the clocks go forward on 8 March
-        assert records.due(THIRD).isoformat() == "2026-03-08T17:00:00-04:00" and records.due(FIRST) == DUE
+        first, third = (records.history().policy_for(student).due for student in (FIRST, THIRD))
+        assert third.isoformat() == "2026-03-08T17:00:00-04:00" and first == DUE
 
 
 def test_last_or_best_attempt_within_the_limit(course):

@@ -7,7 +7,7 @@ import pytest
 
 from autograder import InputError
 from tests.release.homework import FIRST, SECOND
-from tests.release.records.course import DUE, RIGHT, SLIP
+from tests.release.records.course import DUE, RIGHT, SLIP, submit
 
 SUBMITTER = """
 import sys
@@ -16,6 +16,7 @@ from pathlib import Path
 from autograder import InputError
 from autograder.release.records import open_records
 from autograder.release.manifest import Release
+from autograder.release.use_cases.handing_in import hand_in
 
 root, student, at, mine = sys.argv[1:]
 with open_records(Release.open(Path(root))) as records:
@@ -23,7 +24,8 @@ with open_records(Release.open(Path(root))) as records:
     input()
     for number in range(4):
         try:
-            print(records.submit(student, f"1c: {mine}{number}".encode(), "form", datetime.fromisoformat(at)).number)
+            raw, seat = f"1c: {mine}{number}".encode(), records.release.find(student)
+            print(hand_in(records, seat, raw, "form", datetime.fromisoformat(at)).number)
         except InputError as error:
             assert "no attempts left" in str(error), error
 """
@@ -33,12 +35,12 @@ def test_a_receipt_is_for_what_was_stored(course):
     course.change("settings", "--attempts", "2")
     raw = b"\xef\xbb\xbf" + SLIP.encode()
     with course.records() as records:
-        receipt = records.submit(FIRST, raw, "nul\0 and \udcff.txt", DUE)
-        assert (receipt.number, receipt.attempts_left, receipt.result.score) == (1, 1, 4)
-        assert records.submit(FIRST, raw, "again", DUE + timedelta(days=1)) == receipt
-        records.submit(FIRST, RIGHT.encode(), "form", DUE)
+        receipt = submit(records, FIRST, raw, "nul\0 and \udcff.txt", DUE)
+        assert (receipt.number, records.standing(FIRST).attempts_left, receipt.result.score) == (1, 1, 4)
+        assert submit(records, FIRST, raw, "again", DUE + timedelta(days=1)) == receipt
+        submit(records, FIRST, RIGHT.encode(), "form", DUE)
         with pytest.raises(InputError, match="no attempts left"):
-            records.submit(FIRST, raw, "form", DUE)
+            submit(records, FIRST, raw, "form", DUE)
         assert [each.result.score for each in records.attempts(FIRST)] == [4, 6]
         assert (records.standing(FIRST).score, records.standing(SECOND).status) == (6, "missing")
     assert course.run("attempts", FIRST, "--show", 1).stdout_bytes == raw
@@ -52,22 +54,24 @@ def test_an_unusable_file_costs_no_attempt(course):
     with course.records() as records:
         for raw in (b"", b"%PDF-1.4\n", untouched, b"1a: see my notes", course.key(SECOND).encode()):
             with pytest.raises(InputError, match="did not use an attempt"):
-                records.submit(FIRST, raw, "upload", DUE)
+                submit(records, FIRST, raw, "upload", DUE)
         assert len(records.standing(FIRST).review) == 5
-        assert records.submit(FIRST, RIGHT.encode(), "upload", DUE).number == 1
+        assert submit(records, FIRST, RIGHT.encode(), "upload", DUE).number == 1
 
 
 def test_the_due_date_closes_it_unless_late_work_is_taken(course):
     late = DUE + timedelta(hours=1)
     with course.records() as records:
         with pytest.raises(InputError, match="2026-03-06 17:00 UTC-05:00, and has closed"):
-            records.submit(FIRST, RIGHT.encode(), "form", late)
+            submit(records, FIRST, RIGHT.encode(), "form", late)
         course.change("extend", FIRST, "--until", "2026-03-06 18:00")
-        assert records.submit(FIRST, RIGHT.encode(), "form", late).days_late == 0
+        submit(records, FIRST, RIGHT.encode(), "form", late)
+        assert records.standing(FIRST).days_late == 0
         course.change("settings", "--late-penalty", "0.5", "--late-days", "1")
-        assert records.submit(SECOND, RIGHT.encode(), "form", late).days_late == 1
+        submit(records, SECOND, RIGHT.encode(), "form", late)
+        assert records.standing(SECOND).days_late == 1
         with pytest.raises(InputError, match="has closed"):
-            records.submit(SECOND, SLIP.encode(), "form", late + timedelta(days=1))
+            submit(records, SECOND, SLIP.encode(), "form", late + timedelta(days=1))
         assert records.standing(SECOND).score == 3
 
 
@@ -86,5 +90,5 @@ def test_simultaneous_processes_keep_one_limit(course):
 
 def test_threads_can_share_the_records(course):
     with course.records() as records, ThreadPoolExecutor(20) as pool:
-        receipts = pool.map(lambda number: records.submit(FIRST, b"1c: %d" % number, "form", DUE), range(20))
+        receipts = pool.map(lambda number: submit(records, FIRST, b"1c: %d" % number, "form", DUE), range(20))
         assert sorted(receipt.number for receipt in receipts) == list(range(1, 21))

@@ -8,7 +8,7 @@ import pytest
 import autograder
 from autograder.release.samples.starter import sample_roster
 from tests.release.homework import FIRST, SECOND
-from tests.release.records.course import DUE, ONE_PART, RIGHT, SLIP, Course
+from tests.release.records.course import DUE, ONE_PART, RIGHT, SLIP, Course, submit
 
 UNREADABLE = "1a: ((?\n1c: ((?\n"
 
@@ -170,4 +170,4 @@ def test_a_code_typed_in_full_width_is_the_students_own_wherever_it_is_read(tmp_
     assert len(autograder.check_format(answers, course.release / student["handout"])["notes"]) == 1
     assert course.grade(answers)["unusable"] == []
     with course.records() as records:
-        assert records.submit(FIRST, answers.read_bytes(), "in.txt", early(1)).result.score == 10
+        assert submit(records, FIRST, answers.read_bytes(), "in.txt", early(1)).result.score == 10

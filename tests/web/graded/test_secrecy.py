@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from autograder.core.marking.key import sheet_key
+from autograder.core.rules.disclosure import marks_disclosure, solution_disclosure
 from autograder.practice.library import Library
 from autograder.practice.overlap import ingredients
-from autograder.release.disclosure import marks_disclosure, solution_disclosure
 from autograder.release.records.history import Change, Edit, History
 from autograder.release.records.links import STAFF
 from autograder.web.serving import app_for
@@ -99,16 +99,17 @@ def test_shared_marks_and_solutions_wait_for_a_classmates_extension(site):
 )
 def test_when_marks_and_solutions_appear(settings, days, left, marks, solution):
     history, at = History({"due": DUE, "show_solutions": "after-due", **settings}), DUE + timedelta(days=days)
-    assert marks_disclosure(history, FIRST, left, at).shown == marks
-    assert solution_disclosure(history, FIRST, True, left, [], at).shown == solution
+    assert marks_disclosure(history.policy, left, [], at).shown == marks
+    assert solution_disclosure(history.policy, True, left, [], at).shown == solution
 
 
 def test_an_extension_holds_back_only_the_solutions_that_it_shares():
     extension = Edit("extend", "", {SECOND: {"attempts": 0, "until": (DUE + timedelta(days=5)).isoformat()}})
     history = History({"due": DUE, "show_solutions": "after-due"}, [Change(1, DUE, "", "", extension)])
     at = DUE + timedelta(days=1)
-    cases = ((FIRST, []), (FIRST, [SECOND]), (SECOND, []))
-    shown = [solution_disclosure(history, student, True, 0, sharing, at).shown for student, sharing in cases]
+    first, second = map(history.policy_for, (FIRST, SECOND))
+    cases = ((first, []), (first, [second]), (second, []))
+    shown = [solution_disclosure(policy, True, 0, sharing, at).shown for policy, sharing in cases]
     assert shown == [True, False, False]
 
 
@@ -175,3 +176,17 @@ def test_the_key_earns_full_marks_through_the_form_for_every_kind(mixed):
     marks = mixed.get(FIRST, "marks").json()
     assert marks["score"] == marks["max_score"] > 0
     assert mixed.page(FIRST).status_code == 200
+
+
+def test_only_an_error_that_is_meant_for_students_reaches_one(site):
+    """The same reader refuses the student's upload and the release's own file, when the manifest is read again."""
+    upload = site.client.post(site.homes[FIRST], files={"file": ("scan.pdf", b"%PDF-1.4\n")})
+    assert (upload.status_code, "scan.pdf is a PDF" in upload.text) == (422, True)
+    private = site.course.release / "private"
+    issued = (private / "assignment.toml").read_bytes()
+    (private / "assignment.toml").write_bytes(b"%PDF-1.4\n")
+    (private / "release.json").write_bytes((private / "release.json").read_bytes() + b"\n")
+    for response in (site.page(FIRST), site.submit(FIRST, RIGHT), site.get(FIRST, "marks")):
+        assert (response.status_code, "PDF" in response.text) == (503, False)
+    (private / "assignment.toml").write_bytes(issued)
+    assert site.submit(FIRST, RIGHT).json()["attempt"] == 1

@@ -1,4 +1,4 @@
-"""Attempts so far, and which of them counts.
+"""The submitters' attempts so far.
 
 Gradescope promises only the latest earlier result, so each result hands a ledger on to the next. The ledger holds
 what was typed and no verdict, so a corrected bundle marks the earlier attempts afresh.
@@ -6,23 +6,44 @@ what was typed and no verdict, so a corrected bundle marks the earlier attempts 
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
-from autograder.exports.gradescope.runtime.metadata import earlier_submissions, read_score
+from autograder.core.answers.answer_file import Matched
+from autograder.core.answers.variant_code import code_key
+from autograder.core.rules.counting import HandIn
+from autograder.exports.gradescope.runtime.metadata import earlier_submissions, read_score, read_time
 
 LEDGER = "autograder_attempts"
 FAILED = "autograder_failed"
 _MOST_KEPT = 10
 
 
+class Unseen(HandIn):
+    """An attempt whose answers are not at hand. It has no time, since any score it has includes the late penalty."""
+
+    @property
+    def is_blank(self) -> bool:
+        return False
+
+
 class Attempt(NamedTuple):
+    """An attempt as the ledger stores it."""
+
     number: int
     time: str
     variant: str = ""  # empty where Gradescope gave only the score
     answers: dict[str, str] | None = None
     refused: dict[str, str] | None = None
     score: float = 0.0  # used only where there are no answers to mark
+
+    def as_hand_in(self, number: int, replaced: Container[str] = ()) -> HandIn:
+        """`replaced` has the `code_key` of each variant that the submitters held before."""
+        kind, at = (HandIn, read_time(self.time)) if self.variant else (Unseen, None)
+        matched, reissued = Matched(self.answers or {}, self.refused or {}), code_key(self.variant) in replaced
+        now = datetime.now(timezone.utc)
+        return kind("", "", self.variant, at, now, matched, direct=True, reissued=reissued, number=number)
 
 
 class Ledger(NamedTuple):
@@ -32,12 +53,16 @@ class Ledger(NamedTuple):
     def adding(self, attempt: Attempt) -> Ledger:
         return Ledger(self.used + 1, (*self.kept, attempt))
 
-    def settled(self, counts: str, score: Callable[[Attempt], float]) -> tuple[Ledger, Attempt | None]:
-        """The ledger to hand on, and the attempt that counts. Of equal scores, the later one does."""
-        ranked = list(self.kept[-1:])
-        if counts == "best":
-            ranked = sorted(self.kept, key=lambda each: (score(each), each.number))[-_MOST_KEPT:]
-        return Ledger(self.used, tuple(sorted(ranked, key=lambda each: each.number))), ranked[-1] if ranked else None
+    def spent(self) -> list[HandIn]:
+        """A stand-in for each attempt used, since most of them are no longer kept."""
+        return [Attempt(number, "").as_hand_in(number) for number in range(1, self.used + 1)]
+
+    def trimmed(self, counts: str, score: Callable[[Attempt], float]) -> Ledger:
+        """The ledger to hand on, with only the attempts that a corrected bundle might make count."""
+        if counts == "last":
+            return Ledger(self.used, self.kept[-1:])
+        highest = sorted(self.kept, key=lambda each: (score(each), each.number))[-_MOST_KEPT:]
+        return Ledger(self.used, tuple(each for each in self.kept if each in highest))
 
     def to_json(self) -> dict[str, Any]:
         return {LEDGER: {"used": self.used, "kept": [attempt._asdict() for attempt in self.kept]}}

@@ -18,7 +18,7 @@ def run(root: str) -> None:
         contents = Contents(os.path.join(root, "source"))
         metadata = read_json(root, "submission_metadata.json")
         submission = Submission(contents, metadata, os.path.join(root, "submission"))
-        ledger = read_ledger(metadata, submission.limit)
+        ledger = read_ledger(metadata, submission.policy.attempts)
         _write(root, {**failure(), "extra_data": ledger.to_json()})  # so that a failure cannot lose the count
         _write(root, submission.results(ledger))
     except Exception:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from autograder.core.answers.answer_file import AnswerFile
 from autograder.core.answers.part_names import fold
 from autograder.core.answers.variant_code import code_key
+from autograder.core.rules.policy import Policy
+from autograder.exports.gradescope.runtime.metadata import extended_due_dates, read_time
 
 
 class Seat(NamedTuple):
@@ -27,7 +31,7 @@ def sid_key(sid: str) -> str:
 
 
 def find_submitters(index: dict[str, Any], users: Sequence[tuple[str, str]]) -> Submitters:
-    """`index` is the bundle's list of the class, and `users` has each submitter's email and student id."""
+    """Find the submitters on the roster in `index`. `users` has each one's email and student id."""
     if all(fold(email) in index["staff"] for email, _ in users):
         everyone = [*map(Seat._make, index["seats"]), *(Seat("", spare) for spare in index["spares"])]
         return Submitters(everyone, [], is_staff=True)
@@ -55,6 +59,17 @@ def find_submitters(index: dict[str, Any], users: Sequence[tuple[str, str]]) -> 
                 "Tell the course staff which email you use here."
             )
     return Submitters(seats, notes)
+
+
+def policy_of(index: dict[str, Any], students: Sequence[str], metadata: dict[str, Any]) -> Policy:
+    """The submitters' own policy. A group has its members' highest limit and latest due date; staff have none."""
+    limits = (index["limits"].get(student, index["attempts"]) for student in students)
+    policy = Policy(attempts=max(filter(None, limits), default=None), counts=index["counts"])
+    if not ((late := index["late"]) and students):
+        return policy
+    own = (read_time(late["extended"].get(student, late["due"])) for student in students)
+    due = max(filter(None, [*own, *extended_due_dates(metadata)]))
+    return replace(policy, due=due, late_penalty=Fraction(late["penalty"]), late_days=late["days"])
 
 
 def claimed_seat(seats: Sequence[Seat], answers: AnswerFile) -> Seat | None:

@@ -1,7 +1,9 @@
-"""From one submission to its results."""
+"""Put one Gradescope submission through `admit`, and write what the student is told."""
 
 from __future__ import annotations
 
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from autograder.core.answers.answer_file import AnswerFile, Matched
@@ -10,13 +12,14 @@ from autograder.core.answers.variant_code import code_key
 from autograder.core.formula.text import counted
 from autograder.core.marking.marker import mark_sheet
 from autograder.core.marking.result import Result
+from autograder.core.rules.admission import GRADESCOPE, Admission, admit
+from autograder.core.rules.counting import HandIn, counted_attempt
 from autograder.exports.gradescope.runtime import results
 from autograder.exports.gradescope.runtime.attempts import Attempt, Ledger
 from autograder.exports.gradescope.runtime.contents import Contents
-from autograder.exports.gradescope.runtime.lateness import Lateness
 from autograder.exports.gradescope.runtime.metadata import read_time, users
 from autograder.exports.gradescope.runtime.results import Test, notice, paragraphs
-from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, find_submitters
+from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, find_submitters, policy_of
 from autograder.exports.gradescope.runtime.uploads import Candidate, Upload, choose, read_uploads
 
 _MOST_LISTED = 10
@@ -30,16 +33,13 @@ class Submission:
         self._time = str(metadata.get("created_at") or "")
         self._who = find_submitters(contents.index, users(metadata))
         self._visibility: str = contents.index["visibility"]
-        self._counts: str = contents.index["counts"]
         students = [] if self._who.is_staff else [seat.student for seat in self._who.seats]
-        limits = (contents.index["limits"].get(student, contents.index["attempts"]) for student in students)
-        self.limit: int | None = max(filter(None, limits), default=None)
-        self._lateness = Lateness(contents.index["late"], students, metadata)
+        self.policy = policy_of(contents.index, students, metadata)
         self._replaced = {code_key(old) for student in students for old in contents.index["replaced"].get(student, ())}
         self._marked: dict[tuple[int, str], Result] = {}
 
     def results(self, ledger: Ledger) -> dict[str, Any]:
-        """`ledger` has the earlier attempts. A submission that is not an attempt keeps the mark that they earned."""
+        """The content of results.json. A submission that is no attempt keeps the mark of those in `ledger`."""
         if self._who.is_staff:
             ledger = Ledger()
         if ledger.kept and code_key(ledger.kept[-1].variant) in self._replaced:
@@ -50,15 +50,19 @@ class Submission:
         else:
             said = [*self._who.notes, f"Gradescope has kept your file, so it can be marked later. {_NO_ATTEMPT}"]
             shown = [notice("Not marked: you are not on the roster", paragraphs(said), passed=False)]
-        ledger, standing = ledger.settled(self._counts, self._score)
-        standing = standing or current
+        chosen = self._counted(ledger) or current
         return {
-            "score": self._score(standing) if standing else 0.0,
-            "visibility": self._visibility if standing else "visible",
+            "score": self._score(chosen) if chosen else 0.0,
+            "visibility": self._visibility if chosen else "visible",
             "stdout_visibility": "hidden",
-            "tests": shown + (self._marks(standing, is_current=standing is current) if standing else []),
-            "extra_data": ledger.to_json(),
+            "tests": shown + (self._marks(chosen, is_current=chosen is current) if chosen else []),
+            "extra_data": ledger.trimmed(self.policy.counts, self._score).to_json(),
         }
+
+    def _counted(self, ledger: Ledger) -> Attempt | None:
+        hand_ins = [each.as_hand_in(place, self._replaced) for place, each in enumerate(ledger.kept)]
+        found = counted_attempt(hand_ins, self.policy, lambda each: self._full_score(ledger.kept[each.number]))
+        return ledger.kept[found.number] if found else None
 
     def _receive(self, ledger: Ledger) -> tuple[Ledger, Attempt | None, list[Test]]:
         """Read the upload. The tests from here are always visible, so nothing in them may depend on a verdict."""
@@ -71,53 +75,45 @@ class Submission:
         notes = [*self._about_seat(seat, upload.answers), *others, *_shortened(faults), *matched.notes]
         stands = ["Your mark is still that of your earlier work."] * bool(ledger.kept)
 
-        if not matched.answers and not matched.refused:
+        admitted = self._admit(attempt, ledger, upload.answers.variant)
+        if admitted.attempt.is_blank:  # this asks for the worksheet, which is shown even once handing in has closed
             name = "Not marked: no file could be read" if faults and not uploads else "No answers yet"
             said = [f"No answers were found. {_NO_ATTEMPT}", *stands, *self._allowance(ledger), *notes]
             header = f"student: {seat.student}\nvariant: {seat.variant}\n\n"
             worksheet = results.worksheet_tests(variant.problems, header + variant.template)
             blank = attempt if upload.answers.variant else None  # an untouched answers.txt is marked, as in `grade`
             return ledger, blank, [notice(name, paragraphs(said), passed=False), *worksheet]
-        if refusal := self._refusal(ledger, seat, upload.answers):
+        if refusal := _refusal(admitted):
             said = [*refusal[1:], *stands, *self._allowance(ledger)]
             return ledger, None, [notice(f"Not marked: {refusal[0]}", paragraphs(said), passed=False)]
 
         parts = read_answers(without_keys(variant.sheet), upload.answers).parts
         unreadable = sum(part.status == "unreadable" for part in parts)
         said = [f"Read {upload.name}, for variant {seat.variant}.", *self._penalty(attempt)]
-        if not nothing_was_read(variant.sheet, self._mark(attempt)):
+        if admitted.is_kept:
             current = tuple(each for each in ledger.kept if code_key(each.variant) not in self._replaced)
             ledger = ledger._replace(kept=current).adding(attempt)
         else:
             said += [f"None of its answers could be read. {_NO_ATTEMPT}", *stands]
         html = paragraphs([*said, *self._allowance(ledger), *notes])
         is_hidden = self._visibility != "visible"
-        if is_hidden or unreadable or self._counts == "best":  # else the marks below say as much
+        if is_hidden or unreadable or self.policy.counts == "best":  # else the marks below say as much
             html += results.readings(parts, self._visibility)
         name = "Received, not yet marked" if is_hidden else "Received"
         if unreadable:
             name += f": {counted(unreadable, 'answer')} could not be read"
         return ledger, attempt, [notice(name, html, passed=not unreadable and not _is_foreign(seat, upload.answers))]
 
-    def _refusal(self, ledger: Ledger, seat: Seat, answers: AnswerFile) -> tuple[str, str] | None:
-        """Why these answers are not marked: in a few words, and in full."""
-        if self.limit is not None and ledger.used >= self.limit:
-            return "no attempts are left", "This submission is over the limit."
-        days, _, is_too_late = self._lateness.of(self._time)
-        if is_too_late:
-            return "too late", f"This submission is {counted(days, 'day')} late, which is more than the course allows."
-        if _is_foreign(seat, answers) and code_key(answers.variant or "") in self._replaced:
-            return "this worksheet was replaced", (
-                f"The file is for your earlier worksheet. Yours is now variant {seat.variant}: "
-                f"submit an empty file to see it. {_NO_ATTEMPT}"
-            )
-        return None
+    def _admit(self, attempt: Attempt, ledger: Ledger, claimed: str | None) -> Admission[HandIn]:
+        new = attempt.as_hand_in(attempt.number)
+        if not new.is_blank and nothing_was_read(self._contents.variant(attempt.variant).sheet, self._mark(attempt)):
+            new = replace(new, unreadable=True)
+        return admit(new, ledger.spent(), self.policy, GRADESCOPE, claimed=claimed, replaced=self._replaced)
 
     def _penalty(self, attempt: Attempt) -> list[str]:
-        days, kept, _ = self._lateness.of(attempt.time)
-        return [f"It is {counted(days, 'day')} late, which costs {float(100 * (1 - kept)):g}% of its mark."] * (
-            kept < 1
-        )
+        at = read_time(attempt.time)
+        days, lost = counted(self.policy.days_late(at), "day"), 100 * (1 - self.policy.share_kept(at))
+        return [f"It is {days} late, which costs {float(lost):g}% of its mark."] if lost else []
 
     def _seat(self, answers: AnswerFile) -> Seat:
         return claimed_seat(self._who.seats, answers) or self._who.seats[0]
@@ -154,10 +150,10 @@ class Submission:
         return notes
 
     def _allowance(self, ledger: Ledger) -> list[str]:
-        rule = f"Your {self._counts} attempt counts."
-        if self.limit is None:
+        rule = f"Your {self.policy.counts} attempt counts."
+        if self.policy.attempts is None:
             return [rule] * bool(ledger.used)
-        return [f"Attempts used: {min(ledger.used, self.limit)} of {self.limit}. {rule}"]
+        return [f"Attempts used: {min(ledger.used, self.policy.attempts)} of {self.policy.attempts}. {rule}"]
 
     def _can_mark(self, attempt: Attempt) -> bool:
         return bool(attempt.variant) and self._contents.has(attempt.variant)
@@ -169,18 +165,20 @@ class Submission:
             self._marked[which] = mark_sheet(sheet, attempt.answers or {}, attempt.refused or {})
         return self._marked[which]
 
+    def _full_score(self, attempt: Attempt) -> Fraction:
+        """The score before any late penalty."""
+        return self._mark(attempt).score if self._can_mark(attempt) else Fraction(attempt.score)
+
     def _score(self, attempt: Attempt) -> float:
-        if not self._can_mark(attempt):
-            return attempt.score
-        return float(self._mark(attempt).score * self._lateness.of(attempt.time)[1])
+        return float(self._full_score(attempt) * self.policy.share_kept(attempt.as_hand_in(0).submitted_at))
 
     def _marks(self, attempt: Attempt, *, is_current: bool) -> list[Test]:
-        """Even which attempt is the best is a verdict, so it is as hidden as the marks."""
+        """The entries for the attempt that counts. Which one that is tells of the marks, so it is hidden too."""
         tests = []
         if not is_current:
             time = read_time(attempt.time)
             when = f", made on {time:%Y-%m-%d at %H:%M}" if time else ""
-            said = [f"The score is that of attempt {attempt.number}{when}, your {self._counts}."]
+            said = [f"The score is that of attempt {attempt.number}{when}, your {self.policy.counts}."]
             tests.append(
                 notice("An earlier attempt counts", paragraphs(said), passed=True, visibility=self._visibility)
             )
@@ -192,6 +190,20 @@ class Submission:
                 lost = round(self._score(attempt) - float(self._mark(attempt).score), results.DECIMALS)
                 tests.append({**test, "score": lost, "max_score": 0})
         return tests
+
+
+def _refusal(admitted: Admission[HandIn]) -> tuple[str, str] | None:
+    """Why these answers are not marked: in a few words, and in full."""
+    late, variant = counted(admitted.days_late, "day"), admitted.attempt.variant
+    return {
+        "over-limit": ("no attempts are left", "This submission is over the limit."),
+        "too-late": ("too late", f"This submission is {late} late, which is more than the course allows."),
+        "replaced": (
+            "this worksheet was replaced",
+            f"The file is for your earlier worksheet. Yours is now variant {variant}: "
+            f"submit an empty file to see it. {_NO_ATTEMPT}",
+        ),
+    }.get(admitted.verdict)
 
 
 def _is_foreign(seat: Seat, answers: AnswerFile) -> bool:

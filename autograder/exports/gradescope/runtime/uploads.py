@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from autograder.core.answers.answer_file import MAX_FILE_BYTES, AnswerFile, parse_answers
-from autograder.core.errors import InputError
+from autograder.core.errors import StudentError
 
 _SIMPLE_NAME = re.compile(r"\w[\w ().@-]*\.(txt|json)", re.IGNORECASE)
 
@@ -31,9 +31,9 @@ def read_uploads(folder: str) -> tuple[list[Upload], list[str]]:
     for name, data, modified, fault in _files(folder):
         try:
             if fault:
-                raise InputError(fault)
+                raise StudentError(fault)
             uploads.append(Upload(name, parse_answers(data, name), modified))
-        except InputError as error:
+        except StudentError as error:
             faults.append(str(error) if str(error).startswith(name) else f"{name}: {error}")
     return uploads, faults
 
@@ -81,7 +81,7 @@ def _unpacked(folder: str) -> Iterator[tuple[str, bytes, float, str]]:
         try:
             # A workbook needs a library, so it goes on as it is, to be refused by name.
             table = None if found.fault or is_workbook(found.data) else split_table(found, Roster([]))
-        except InputError as error:
+        except StudentError as error:
             yield name, b"", 0.0, str(error)
         else:
             yield from ((name, each.data, found.modified, found.fault) for each, _ in table or [(found, None)])

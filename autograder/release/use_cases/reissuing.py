@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.bank import Assignment, load_assignment
-from autograder.core.errors import InputError
+from autograder.core.errors import InputError, StaffError
 from autograder.release.build.building import NO_TEX
 from autograder.release.build.documents import Style, typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
@@ -30,14 +30,14 @@ class Reissued:
 
 
 def reissue_variant(root: Path, student: str, assignment_file: str | None = None, *, pdf: bool = True) -> Reissued:
-    """Without `assignment_file`, the problems are drawn from the release's own copy of the assignment."""
+    """Draw a student a new variant, from `assignment_file` or else the release's own copy of the assignment."""
     Release.open(root)  # so that nothing is written in a folder that is not a release
     with staged(root) as stage:
         before = Release.open(root)
         folders, old = before.folders, before.find(student)
         assignment = _as_issued(before, assignment_file)
         if not any(source.random for source in assignment.sources):
-            raise InputError("Every problem of this assignment has fixed data, so a new variant would be the same.")
+            raise StaffError("Every problem of this assignment has fixed data, so a new variant would be the same.")
         new = replace(old, variant=next(new_codes(before.variants)), replaced=(*old.replaced, old.variant))
         holder = f"{new.student.id}\n{len(new.replaced)}"
         warnings = draw_variants(assignment, before, {new.variant: holder}, stage, Workers())
@@ -67,7 +67,7 @@ def _logged(number: int, old: Seat, new: Seat) -> Change:
 
 def _as_issued(release: Release, file: str | None) -> Assignment:
     copy = release.folders.private / "assignment.toml"
-    needs_files = InputError(
+    needs_files = StaffError(
         f"The release's copy of the assignment is not enough to draw from, as when it uses files beside it. "
         f"Add --assignment with the file that {release.folders.root} was built from."
     )
@@ -81,7 +81,7 @@ def _as_issued(release: Release, file: str | None) -> Assignment:
         return assignment
     if not file:
         raise needs_files
-    raise InputError(
+    raise StaffError(
         f"{file}, or a file that it uses, has changed since {release.folders.root} was issued. "
         f"Undo the change: {copy} is the assignment as issued."
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,17 +10,19 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StaffError
 from autograder.core.marking.result import Result
-from autograder.core.rules.policy import days_late
+from autograder.core.rules.admission import FILES, admit
+from autograder.core.rules.counting import last_of
+from autograder.release.changes.regrade import Regrade, Solved, corrected
 from autograder.release.intake import Submission, collect
 from autograder.release.intake.unusable import record_unusable
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records import Records, open_records
-from autograder.release.records.attempts import Attempt, Pile, last_of, mark_pile
+from autograder.release.records.attempts import Attempt, attempt_of
 from autograder.release.records.book import batches
-from autograder.release.records.history import Change, Edit, History, current_user
-from autograder.release.records.standing import counted_attempt, review_notes
+from autograder.release.records.history import Award, Change, Edit, History, current_user
+from autograder.release.records.standing import counted_for, review_notes
 from autograder.release.records.store import now
 from autograder.release.results.gradebook import write_grades
 from autograder.release.staging import locked
@@ -64,6 +66,16 @@ class Graded:
     missing: tuple[Seat, ...]  # who has no submission, now or on record
 
 
+@dataclass(frozen=True)
+class _StudentFiles:
+    """One student's files, and all that a worker process needs to mark them."""
+
+    submissions: Sequence[Submission]
+    awards: Mapping[str, Sequence[Award]]
+    regrades: Mapping[int, Regrade]
+    solved: Mapping[str, Solved]  # for each variant that the files answer
+
+
 def grade_release(
     root: Path,
     paths: Sequence[Path],
@@ -91,9 +103,9 @@ def grade_release(
 
         with open_records(release) as records:
             history = records.history()
-            piles = [_pile(records, history, submissions) for submissions in by_student.values()]
-            marked = workers.map("Marking", partial(mark_pile, release.folders), piles)
-            for batch in batches(zip(piles, marked, strict=True)):
+            to_mark = [_student_files(records, history, submissions) for submissions in by_student.values()]
+            marked = workers.map("Marking", partial(_mark_files, release.folders), to_mark)
+            for batch in batches(zip(to_mark, marked, strict=True)):
                 with nullcontext() if dry_run else records.writing():
                     marks = _record(records, history, batch, replace, dry_run)
                 for mark in marks:
@@ -111,40 +123,51 @@ def _check_paths(folders: Folders, paths: Sequence[Path], dry_run: bool) -> None
     private = folders.private.resolve()
     for path in paths:
         if not path.exists():
-            raise InputError(f"{path} does not exist. Give the files, folders or zips that hold the submissions.")
+            raise StaffError(f"{path} does not exist. Give the files, folders or zips that hold the submissions.")
         if not dry_run and (private.is_relative_to(path.resolve()) or path.resolve().is_relative_to(private)):
-            raise InputError(
+            raise StaffError(
                 f"{path} holds the release's private files, and its keys would be recorded as the students' work. "
                 "Give a folder that holds only submissions, or add --dry-run to mark without recording."
             )
 
 
-def _pile(records: Records, history: History, submissions: Sequence[Submission]) -> Pile:
+def _student_files(records: Records, history: History, submissions: Sequence[Submission]) -> _StudentFiles:
     solved = {each.variant: records.solved(each.variant, history.regrades) for each in submissions}
-    return Pile(submissions, history.awards(submissions[0].student.id), history.regrades, solved)
+    return _StudentFiles(submissions, history.awards(submissions[0].student.id), history.regrades, solved)
+
+
+def _mark_files(folders: Folders, files: _StudentFiles) -> list[Attempt]:
+    sheets = {
+        code: corrected(folders.sheet(code, pages=False), files.regrades, solved)
+        for code, solved in files.solved.items()
+    }
+    answered = ((each, sheets[each.variant]) for each in files.submissions)
+    return [attempt_of(each, each.answers.match(sheet), sheet, files.awards) for each, sheet in answered]
 
 
 def _record(
-    records: Records, marked_under: History, batch: list[tuple[Pile, list[Attempt]]], insist: bool, dry_run: bool
+    records: Records,
+    marked_under: History,
+    batch: list[tuple[_StudentFiles, list[Attempt]]],
+    insist: bool,
+    dry_run: bool,
 ) -> list[Mark]:
     history = records.history()
-    students = [pile.submissions[0].student.id for pile, _ in batch]
+    students = [files.submissions[0].student.id for files, _ in batch]
     stored = records.store.attempts(students)
     added: list[tuple[str, Attempt, bytes]] = []
     offered: dict[str, list[Attempt]] = {}
-    for student, (pile, fresh) in zip(students, batch, strict=True):
+    for student, (files, fresh) in zip(students, batch, strict=True):
         if any(each.edit.action != "count" for each in history.changes[len(marked_under.changes) :]):
-            fresh = mark_pile(records.release.folders, _pile(records, history, pile.submissions))
-        attempts, offered[student] = stored[student], []
-        last = last_of(fresh)
-        has_last = any(each.is_same_file(last) for each in attempts)
-        for submission, attempt in zip(pile.submissions, fresh, strict=True):
-            known = next((each for each in attempts if each.is_same_file(attempt)), None)
-            if known is None:
-                known = replace(attempt, number=len(attempts) + 1, passed_over=has_last)
-                attempts.append(known)
-                added.append((student, known, submission.raw))
-            offered[student].append(known)
+            fresh = _mark_files(records.release.folders, _student_files(records, history, files.submissions))
+        attempts, offered[student], policy = stored[student], [], history.policy_for(student)
+        has_last = admit(last_of(fresh), attempts, policy, FILES).verdict == "duplicate"
+        for submission, attempt in zip(files.submissions, fresh, strict=True):
+            admitted = admit(replace(attempt, passed_over=has_last), attempts, policy, FILES)
+            if admitted.is_kept:
+                attempts.append(admitted.attempt)
+                added.append((student, admitted.attempt, submission.raw))
+            offered[student].append(admitted.attempt)
     if not dry_run:
         records.store.add_attempts(added, len(history.changes))
     if insist and (change := _insisting(history, stored, offered)):
@@ -159,7 +182,7 @@ def _insisting(history: History, stored: dict[str, list[Attempt]], offered: dict
     choices = {
         student: [last_of(attempts).number, len(stored[student])]
         for student, attempts in offered.items()
-        if counted_attempt(student, stored[student], history) is not last_of(attempts)
+        if counted_for(student, stored[student], history) is not last_of(attempts)
     }
     what = "Count " + ", ".join(f"attempt {number} of {student}" for student, (number, _) in choices.items())
     change = Change(len(history.changes) + 1, now(), current_user(), "grade --replace", Edit("count", what, choices))
@@ -167,10 +190,11 @@ def _insisting(history: History, stored: dict[str, list[Attempt]], offered: dict
 
 
 def _mark(seat: Seat, attempts: list[Attempt], offered: list[Attempt], history: History) -> Mark:
-    counted = counted_attempt(seat.student.id, attempts, history)
+    counted = counted_for(seat.student.id, attempts, history)
     shown = next((each for each in offered if each is counted), None) or last_of(offered)
-    late = days_late(history.due(seat.student.id), shown.submitted_at)
-    penalty = shown.result.score * (1 - history.policy.share_kept(late)) if late else Fraction(0)
+    policy = history.policy_for(seat.student.id)
+    late = policy.days_late(shown.submitted_at)
+    penalty = shown.result.score * (1 - policy.share_kept(shown.submitted_at)) if late else Fraction(0)
     instead = counted.source if counted and counted is not shown else None
     review = review_notes(shown)
     if seat.student.id in history.excused:

@@ -1,0 +1,19 @@
+"""Show a student how an answer will be read. It tells nothing of the key."""
+
+from __future__ import annotations
+
+from autograder.core.formula.reader import Unreadable
+from autograder.core.kinds import kind_of
+from autograder.core.problem.model import Step
+
+
+def how_read(part: Step, typed: str) -> dict[str, str | None]:
+    """Give `read_as`, or an `error` that says how to write it. A blank has neither, nor has what a person marks."""
+    if not typed.strip() or kind_of(part).by_hand:
+        return {"read_as": None, "error": None}
+    try:
+        return {"read_as": kind_of(part).read(typed.strip(), part).shown, "error": None}
+    except Unreadable as reason:
+        return {"read_as": None, "error": str(reason)}
+    except Exception:  # as in marking, a fault of ours is not the student's
+        return {"read_as": None, "error": "The reader failed on this answer. Try writing it another way."}

@@ -1,0 +1,70 @@
+"""The changes that staff make to marks and deadlines. Each is logged, and can be previewed and undone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.core.errors import InputError, StaffError
+from autograder.release.changes import edits
+from autograder.release.changes.hand_marks import HandMark, plan_hand_marks
+from autograder.release.manifest import Release
+from autograder.release.records import Outcome, Records, open_records
+from autograder.release.records.history import Edit, current_user
+from autograder.release.results.gradebook import write_grades
+from autograder.release.staging import locked
+from autograder.release.workers import Workers
+
+
+@dataclass(frozen=True)
+class Editor:
+    """Changes one release in someone's name. A method gives None where its change is on record already."""
+
+    root: Path
+    why: str
+    by: str | None = None  # by default, whoever runs the program
+    preview: bool = False  # find who would gain and lose, and store nothing
+    workers: Workers | None = None
+
+    def regrade(
+        self, parts: Sequence[str], option: str, given: str, never_lower: bool, only: Sequence[str]
+    ) -> Outcome | None:
+        from autograder.release.changes.regrade_planning import plan_regrade  # it loads the solver
+
+        return self._change(lambda records: plan_regrade(records, parts, option, given, never_lower, only))
+
+    def override(self, marks: Sequence[HandMark]) -> Outcome | None:
+        return self._change(lambda records: plan_hand_marks(records, marks))
+
+    def settings(self, settings: Mapping[str, Any]) -> Outcome | None:
+        return self._change(lambda records: edits.plan_settings(records, settings))
+
+    def extend(self, students: Sequence[str], until: str | None, days: int, attempts: int) -> Outcome | None:
+        return self._change(lambda records: edits.plan_extension(records, students, until, days, attempts))
+
+    def excuse(self, students: Sequence[str]) -> Outcome | None:
+        return self._change(lambda records: edits.plan_excuse(records, students))
+
+    def undo(self, number: int) -> Outcome | None:
+        return self._change(lambda records: edits.plan_undo(records, number))
+
+    def _change(self, plan: Callable[[Records], Edit | None]) -> Outcome | None:
+        """Record the planned change, if there is one, and bring grades.csv and the feedback pages into line."""
+        root, why = self.root, self.why.strip()
+        if not (why or self.preview):
+            raise StaffError("Say why, for the log.")
+        Release.open(root)  # so that no lock file is left in a folder that is not a release
+        with nullcontext() if self.preview else locked(root), open_records(Release.open(root)) as records:
+            edit = plan(records)
+            outcome = records.change(edit, self.by or current_user(), why, preview=self.preview) if edit else None
+            try:
+                if not self.preview:
+                    write_grades(records, self.workers)
+            except InputError as error:
+                raise StaffError(
+                    f"{error} The change itself is recorded: run `autograder feedback {root}` to write the files."
+                ) from error
+        return outcome

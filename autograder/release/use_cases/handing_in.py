@@ -1,0 +1,82 @@
+"""Take a student's work under the service's rules: read it, mark it, and store it or refuse it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from datetime import datetime
+
+from autograder.core.answers.answer_file import AnswerFile, parse_answers
+from autograder.core.answers.part_names import Names
+from autograder.core.errors import StudentError
+from autograder.core.problem.model import Sheet
+from autograder.core.rules.admission import SERVICE, Admission, admit
+from autograder.core.rules.policy import Policy, time_text
+from autograder.release.intake import Submission
+from autograder.release.manifest import Seat
+from autograder.release.records import Attempt, Records
+from autograder.release.records.attempts import attempt_of
+
+_MOST_REFUSALS_KEPT = 20  # for each student: refused work uses no attempt, so one link could fill the disk
+_NO_ANSWERS = 'There are no answers in this. Give each after its label, as in "1a: 0.971".'
+
+
+class Closed(StudentError):
+    """The assignment has closed for this student, or they have no attempt left."""
+
+
+def hand_in(records: Records, seat: Seat, raw: bytes, source: str, at: datetime, seen: int | None = None) -> Attempt:
+    """Store an answer file as an attempt, in one transaction. A refused file is kept too, but costs no attempt.
+
+    A retry gives the attempt that it repeats. `seen` is as in `admit`.
+    """
+    student = seat.student.id
+    try:
+        answers, fault = parse_answers(raw, source), ""
+    except StudentError as error:
+        answers, fault = AnswerFile(), str(error)
+    with records.writing():
+        history, sheet = records.history(), records.sheet(seat.variant)
+        policy, submission = history.policy_for(student), Submission(seat.student, source, raw, at, [], seat.variant)
+        new = attempt_of(submission, answers.match(sheet), sheet, history.awards(student))
+        admitted = admit(new, records.attempts(student), policy, SERVICE, claimed=answers.variant, seen=seen)
+        if admitted.is_kept:
+            records.store.add_attempts([(student, admitted.attempt, raw)], len(history.changes))
+        if admitted.verdict in ("accepted", "duplicate"):
+            return admitted.attempt
+        refusal = _refusal(admitted, policy, answers, fault)
+        if len(records.store.refusals([student])[student]) < _MOST_REFUSALS_KEPT:
+            records.store.add_refusal(student, source, str(refusal), raw)
+    raise refusal
+
+
+def answer_file(seat: Seat, sheet: Sheet, answers: Mapping[str, str], variant: str | None = None) -> bytes:
+    """The file that the records keep for answers by id or label. Equal answers give equal bytes, as a retry needs."""
+    # Labels are written where they can be, since an id such as `1.b` can also be read as a label.
+    names = Names(sheet)
+    labels = {name: step.label for name, step in sheet.parts() if names.find(step.label) == name}
+    named = {labels.get(name, name): text for name, text in answers.items()}
+    # A part that is given by both its id and its label must reach the marker twice, to be refused.
+    given = sorted((named if len(named) == len(answers) else answers).items())
+    typed = {name: text.replace("\r\n", "\n").strip() for name, text in given if text.strip()}
+    content = {"student": seat.student.id, "variant": variant or seat.variant, "answers": typed}
+    return json.dumps(content, indent=1).encode("ascii")
+
+
+def _refusal(admitted: Admission[Attempt], policy: Policy, answers: AnswerFile, fault: str) -> StudentError:
+    verdict, attempt = admitted.verdict, admitted.attempt
+    if verdict == "too-late" and policy.due:
+        return Closed(f"This was due at {time_text(policy.due)}, and has closed. Ask your instructor for an extension.")
+    if verdict == "over-limit":
+        return Closed(f"You have no attempts left: the limit is {policy.attempts}.")
+    if verdict == "blank":
+        cause = fault or _NO_ANSWERS
+    elif verdict == "unreadable":
+        first = next(part for part in attempt.result.parts if part.status == "unreadable")
+        cause = f"None of the answers could be read. {first.label}: {first.feedback}"
+    else:
+        cause = (
+            f'This file is for variant "{(answers.variant or "")[:40]}", and yours is {attempt.variant}. '
+            "Hand in the answers to your own sheet."
+        )
+    return StudentError(f"{cause} It did not use an attempt.")

@@ -1,0 +1,206 @@
+"""A release as its students meet it: their own sheet, handing in, and what they may be shown.
+
+Nothing that a request depends on is kept here. The records and the release's files are the truth, and the caches
+hold only what is frozen.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, lru_cache
+from typing import Any
+
+from autograder.core.answers.part_names import Names
+from autograder.core.answers.reading import how_read
+from autograder.core.errors import StudentError
+from autograder.core.marking.key import sheet_key
+from autograder.core.problem.model import Problem, Sheet
+from autograder.core.rules.admission import SERVICE, why_closed
+from autograder.core.rules.disclosure import Disclosure, marks_disclosure, solution_disclosure
+from autograder.core.rules.policy import Policy
+from autograder.release.manifest import Release, Seat
+from autograder.release.records import Attempt, Records, Standing, links
+from autograder.release.records.history import History
+from autograder.release.records.standing import standing_of
+from autograder.release.records.store import now
+from autograder.release.use_cases.handing_in import answer_file, hand_in
+
+_NO_LINK = "This link does not work. Check that you copied all of it, or ask your instructor for a new one."
+_CLOSED = {None: "", "too-late": "This assignment has closed.", "over-limit": "You have no attempts left."}
+_SHEETS_KEPT = 256
+
+
+class NotFound(StudentError):
+    """There is no such link or attempt."""
+
+
+class NotShown(StudentError):
+    """The policy does not show this to the student, or not yet."""
+
+
+@dataclass(frozen=True)
+class Work:
+    """One student's own work, at one moment. `standing` and `attempts` hold marks: show them only if `marks.shown`."""
+
+    seat: Seat
+    sheet: Sheet
+    history: History
+    policy: Policy  # with their extensions
+    attempts: list[Attempt]
+    standing: Standing
+    closed: str  # why they cannot hand in; empty if they can
+    days_late: int  # that work handed in now would be
+    marks: Disclosure
+    solution: Disclosure
+
+    def summary(self) -> dict[str, Any]:
+        """Whose sheet this is, and whether it can still be handed in."""
+        return {
+            "student": self.seat.student.id,
+            "name": self.seat.student.name,
+            "title": self.sheet.title,
+            "instructions": self.sheet.instructions,
+            "variant": self.sheet.variant,
+            "max_score": float(self.sheet.points),
+            "due": self.policy.due and self.policy.due.isoformat(),
+            "open": not self.closed,
+            "attempts": len(self.attempts),
+            "attempts_left": self.standing.attempts_left,
+        }
+
+    def solved_sheet(self) -> Sheet:
+        """The sheet, for showing its solution. This raises until the policy allows that."""
+        if not self.solution.shown:
+            raise NotShown(self.solution.note)
+        return self.sheet
+
+    def key(self) -> list[dict[str, str]]:
+        key = sheet_key(self.solved_sheet())
+        return [{"id": name, "label": step.label, "answer": key.get(name, "")} for name, step in self.sheet.parts()]
+
+
+class Portal:
+    """Every student's way into one release. Safe to share between threads.
+
+    Two problems give each other away if their `fingerprints` have one in common.
+    """
+
+    def __init__(self, records: Records, fingerprints: Callable[[Problem], frozenset[bytes]]) -> None:
+        folders, none = records.release.folders, frozenset[bytes]()
+        self._current: tuple[object, Records] = (None, records)
+        self._corrected = lru_cache(_SHEETS_KEPT)(lambda variant, changes: self.records.sheet(variant))
+        self._of_variant = cache(lambda variant: none.union(*map(fingerprints, folders.sheet(variant).problems)))
+        self._of_all = lru_cache(1)(lambda variants: none.union(*map(self._of_variant, variants)))
+
+    @property
+    def records(self) -> Records:
+        """The records under the latest manifest, so that a reissue or a new student needs no restart."""
+        known, records = self._current
+        status = records.release.folders.manifest.stat()
+        if (stamp := (status.st_ino, status.st_mtime_ns, status.st_size)) != known:
+            records = Records(Release.open(records.release.folders.root), records.store.database)
+            self._current = stamp, records
+        return records
+
+    def fingerprints(self) -> frozenset[bytes]:
+        """The fingerprints of every problem in the release."""
+        return self._of_all(self.records.release.variants)
+
+    def seat(self, token: str) -> Seat:
+        """The student whose private link this is."""
+        records = self.records
+        if seat := records.release.seat_by_id.get(links.holder_of(records, token) or links.STAFF):
+            return seat
+        raise NotFound(_NO_LINK)
+
+    def records_for_staff(self, token: str) -> Records:
+        if links.holder_of(self.records, token) != links.STAFF:
+            raise NotFound(_NO_LINK)
+        return self.records
+
+    def sheet(self, variant: str, history: History | None = None) -> Sheet:
+        return self._corrected(variant, len((history or self.records.history()).changes))
+
+    def work(self, seat: Seat) -> Work:
+        records, student, at = self.records, seat.student.id, now()
+        history, attempts = records.history(), records.attempts(student)
+        policy = history.policy_for(student)
+        standing = standing_of(records.release, seat, attempts, (), history, self.sheet)
+        left, handed_in = standing.attempts_left, any(not each.is_blank for each in attempts)
+        return Work(
+            seat,
+            self.sheet(seat.variant, history),
+            history,
+            policy,
+            attempts,
+            standing,
+            _CLOSED[why_closed(attempts, policy, SERVICE, at)],
+            policy.days_late(at),
+            marks_disclosure(policy, left, self._classmates(seat, history), at),
+            solution_disclosure(policy, handed_in, left, self._classmates(seat, history), at),
+        )
+
+    def read(self, seat: Seat, part: str, text: str) -> dict[str, str | None]:
+        """How an answer will be read. It is not marked."""
+        if step := Names(self.sheet(seat.variant)).step(part):
+            return how_read(step, text)
+        raise StudentError(f"Your sheet has no part {part[:60]!r}. Give a part's id or label.")
+
+    def hand_in(
+        self,
+        seat: Seat,
+        work: bytes | Mapping[str, str],
+        source: str,
+        at: datetime,
+        *,
+        variant: str | None = None,
+        seen: int | None = None,
+    ) -> dict[str, Any]:
+        """Take an answer file, or answers to `variant` by id or label. Gives the receipt once the work is stored."""
+        raw = work if isinstance(work, bytes) else answer_file(seat, self.sheet(seat.variant), work, variant)
+        attempt = hand_in(self.records, seat, raw, source, at, seen)
+        return self.receipt(self.work(seat), attempt.number)
+
+    def receipt(self, work: Work, number: int) -> dict[str, Any]:
+        """What a student may know of an attempt: always how it was read, and its marks only once they are shown."""
+        if not 1 <= number <= len(work.attempts):
+            raise NotFound("You have no attempt with this number.")
+        attempt, parts = work.attempts[number - 1], []
+        for name, step in self.sheet(attempt.variant, work.history).parts():
+            typed = attempt.matched.answers.get(name, "")
+            reading = how_read(step, typed)
+            reading["error"] = attempt.matched.refused.get(name) or reading["error"]
+            parts.append({"id": name, "label": step.label, "typed": typed, **reading})
+        return {
+            "attempt": number,
+            "sha256": attempt.sha256,
+            "variant": attempt.variant,
+            "submitted_at": attempt.submitted_at and attempt.submitted_at.isoformat(),
+            "days_late": work.policy.days_late(attempt.submitted_at),
+            "attempts_left": work.standing.attempts_left,
+            "answers": parts,
+            "notes": list(attempt.matched.notes),
+            "marks": attempt.result.to_json() if work.marks.shown else None,
+        }
+
+    def marks(self, work: Work) -> dict[str, Any]:
+        """The student's receipts, and their score once the policy shows it."""
+        standing, shown = work.standing, work.marks.shown
+        return {
+            "shown": shown,
+            "note": work.marks.note,
+            "score": float(standing.score) if shown and standing.score is not None else None,
+            "max_score": float(standing.max_score),
+            "counted_attempt": standing.attempt.number if shown and standing.attempt else None,
+            "remarks": list(standing.remarks) if shown else [],
+            "receipts": [self.receipt(work, each.number) for each in work.attempts],
+        }
+
+    def _classmates(self, seat: Seat, history: History) -> Iterator[Policy]:
+        """The policies of those who share a problem with this student. An excused student holds nothing back."""
+        own, left_out = self._of_variant(seat.variant), {seat.student.id, *history.excused}
+        for other in self.records.release.seats:
+            if other.student.id not in left_out and not own.isdisjoint(self._of_variant(other.variant)):
+                yield history.policy_for(other.student.id)
