@@ -2,6 +2,8 @@
 
 import json
 import os
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -9,8 +11,12 @@ import tomllib
 
 from autograder.bank.catalogue import family_names
 from autograder.bank.source import source_of
-from autograder.core.formula.values import numbers_in
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.values import Gap, numbers_in, single
 from autograder.core.kinds import KINDS
+from autograder.core.kinds.base import Match
+from autograder.core.marking.carry import Carry
+from autograder.core.marking.judge import Judge
 from autograder.core.marking.key import key_answers, solution_json
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import careful_answers, mistaken_answers
@@ -33,24 +39,28 @@ def lost(problem, answers):
     return [part for part in mark_problem(problem, answers).parts if part.status not in ("correct", "manual")]
 
 
+def expected_by_oracle(problem):
+    solved = json.loads(json.dumps(solution_json(problem, 0)))
+    return oracle_of(problem.family).expected(solved["data"], solved["conventions"])
+
+
+def agrees(got, wanted, kind, rtol, atol):
+    if callable(wanted):
+        return wanted(got)
+    if isinstance(got, str) or kind == "set":
+        return got == wanted
+    return np.shape(got) == np.shape(wanted) and np.allclose(got, wanted, rtol=rtol, atol=atol)
+
+
 @every_problem
 def test_an_independent_oracle_agrees(name):
     for problem in variants(name, SEEDS):
-        oracle = oracle_of(problem.family)
-        solved = json.loads(json.dumps(solution_json(problem, 0)))
-        expected = oracle.expected(solved["data"], solved["conventions"])
-        precision = getattr(oracle, "PRECISION", 1e-8)
-        for part in solved["parts"]:
-            if part["kind"] == "manual":
-                continue
-            got, wanted, where = part["value"], expected[part["id"]], (part["id"], solved["data"])
-            if callable(wanted):
-                assert wanted(got), (got, *where)
-            elif isinstance(got, str) or part["kind"] == "set":
-                assert got == wanted, where
-            else:
-                assert np.shape(got) == np.shape(wanted), where
-                assert np.allclose(got, wanted, rtol=precision, atol=precision), (got, wanted, *where)
+        expected = expected_by_oracle(problem)
+        precision = getattr(oracle_of(problem.family), "PRECISION", 1e-8)
+        for part in json.loads(json.dumps(solution_json(problem, 0)))["parts"]:
+            if part["kind"] != "manual":
+                got, wanted = part["value"], expected[part["id"]]
+                assert agrees(got, wanted, part["kind"], precision, precision), (part["id"], got, wanted, problem.data)
 
 
 @every_problem
@@ -61,14 +71,68 @@ def test_the_key_its_exact_form_and_a_student_who_rounds_every_step_earn_full_ma
             assert not lost(problem, answers), problem.data
 
 
+def is_wrong(value, step, wanted):
+    """Whether a value is wrong by more than a rounding. The marker has no say in this."""
+    gaps = [key for key in map(evaluate, step.key) if isinstance(key, Gap)]  # an oracle gives only their middles
+    if gaps:
+        return not any(gap.low <= value < gap.high for gap in gaps)
+    got = json.loads(json.dumps(KINDS[step.kind].to_json(value, step)))
+    try:
+        return not agrees(got, wanted, step.kind, rtol=0.002, atol=0.006)
+    except ValueError:  # scikit-learn refuses to fit support vectors of one class
+        return True
+
+
+def check_mistakes(problem):
+    expected, steps = expected_by_oracle(problem), {step.id: step for step in problem.steps}
+    for mistake in problem.feedback:
+        answers, carry = mistaken_answers(problem, mistake), Carry(steps, {}, mistake=mistake)
+        faulty, where = {part.id: part for part in lost(problem, answers)}, (mistake, answers, problem.data)
+        for part in faulty.values():
+            carried = part.status == "follow_through" and part.score == part.max_score
+            assert carried or (part.mistake and part.feedback), ("unexplained", part.id, *where)
+        values = {name: single(found[0]) for name in answers if (found := carry.values(steps[name]))}
+        changed = [name for name, value in values.items() if is_wrong(value, steps[name], expected[name])]
+        for name in changed:
+            assert name in faulty, ("marked correct", name, *where)
+        if changed:
+            charged = [part for part in faulty.values() if part.mistake and part.score < part.max_score]
+            assert charged, ("costs nothing", changed, *where)
+            # Where another mistake gives the very same answer, either may be named.
+            assert any(
+                problem.feedback[part.mistake] in part.feedback
+                and (part.mistake == mistake or mistaken_answers(problem, part.mistake).get(part.id) == part.typed)
+                for part in charged
+            ), ("not told", changed, *where)
+
+
 @every_problem
-def test_a_named_mistake_is_recognised_and_carried_forward(name):
+def test_a_named_mistake_costs_marks_is_explained_and_is_carried_forward(name):
     for problem in variants(name, SEEDS):
-        for mistake in problem.feedback:
-            faulty = lost(problem, mistaken_answers(problem, mistake))
-            for part in faulty:
-                carried = part.status == "follow_through" and part.score == part.max_score
-                assert carried or (part.mistake and part.feedback), (mistake, part, problem.data)
+        check_mistakes(problem)
+
+
+@pytest.mark.parametrize(
+    ("fault", "complaint"),
+    [
+        ({"outcome": "right", "mistake": None}, "marked correct"),
+        ({"match": Match(Fraction(1))}, "costs nothing"),
+        ({"outcome": "follows", "mistake": None}, "costs nothing"),
+        ({"mistake": None}, "unexplained"),
+    ],
+)
+def test_the_contract_fails_for_a_marker_that_lets_a_mistake_pass(monkeypatch, fault, complaint):
+    judge = Judge.judge
+
+    def lenient(*arguments):
+        verdict = judge(*arguments)
+        return replace(verdict, **fault) if verdict.mistake else verdict
+
+    problem = variants("gradient-step", 1)[0]
+    check_mistakes(problem)
+    monkeypatch.setattr(Judge, "judge", lenient)
+    with pytest.raises(AssertionError, match=complaint):
+        check_mistakes(problem)
 
 
 @pytest.mark.parametrize("family", family_names())
