@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
@@ -14,7 +13,7 @@ from autograder.bank.fairness import Fairness, fairness
 from autograder.bank.source import Source, fingerprint, load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.tree import walk
+from autograder.core.formula.operations import effort
 from autograder.core.formula.values import numbers_in
 from autograder.core.kinds import kind_of
 from autograder.core.marking.key import key_answers
@@ -28,7 +27,6 @@ from autograder.solver.screening import blemishes
 SIMULATED = 40
 LARGEST_KEY = 100_000
 MOST_FOR_ZEROS, MOST_FOR_COPYING, LEAST_SLIPS_CONTAINED = 0.20, 0.35, 0.95
-_ARITHMETIC = {"add", "sub", "mul", "div", "pow", "sqrt", "log", "exp", "tanh", "dot", "norm"}
 
 
 @dataclass(frozen=True)
@@ -74,13 +72,12 @@ def verify(
             break
         for fault in dict.fromkeys(_faults(problem)):
             seeds_of.setdefault((True, fault), []).append(seed)
-        for flaw in dict.fromkeys(
-            [*map(_in_general, blemishes(candidate.work, candidate.steps)), *_large_keys(problem)]
-        ):
+        found = (f"{each[0].upper()}{each[1:]}." for each in blemishes(candidate.work, candidate.steps, _in_general))
+        for flaw in dict.fromkeys([*found, *_large_keys(problem)]):
             seeds_of.setdefault((False, flaw), []).append(seed)
         fingerprints.append(fingerprint(problem))
         parts.append(len(problem.parts))
-        operations.append(_operations(problem))
+        operations.append(sum(effort(step.formula) for step in problem.steps))
         if len(sample) < SIMULATED:
             sample.append(problem)
         progress(len(fingerprints))
@@ -111,20 +108,16 @@ def _faults(problem: Problem) -> Iterator[str]:
             yield f"{who} loses marks in {', '.join(lost)}. Widen the tolerance."
 
 
-def _in_general(blemish: str) -> str:
-    """One finding for `gain.Wind` and `gain.Sky`, since each drawn table has its own names."""
-    sentence = re.sub(r"( in \w+)\.\D.*$", r"\1.*", blemish)
-    return f"{sentence[0].upper()}{sentence[1:]}."
+def _in_general(step: str) -> str:
+    """One name for `gain.Wind` and `gain.Sky`, since each drawn table has its own words."""
+    stem, _, rest = step.partition(".")
+    return f"{stem}.*" if rest and not rest[0].isdecimal() else step
 
 
 def _large_keys(problem: Problem) -> Iterator[str]:
     for part in problem.parts:
         if any(not -LARGEST_KEY < number < LARGEST_KEY for number in numbers_in(evaluate(part.key[0]))):
             yield f"The key of {part.id} is over {LARGEST_KEY:,}, which is awkward by hand."
-
-
-def _operations(problem: Problem) -> int:
-    return sum(node[0] in _ARITHMETIC for step in problem.steps for node in walk(step.formula))
 
 
 def _spread(fingerprints: list[str], parts: list[int], operations: list[int]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 from autograder.core.formula.reader import Unreadable
@@ -18,8 +18,11 @@ SMALLEST_KEY = Fraction(5, 1000)
 LONG_NUMBER = 10**25
 
 
-def blemishes(work: Work, steps: Sequence[Step]) -> Iterator[str]:
-    """Keys too small for three decimals, and mistakes that cannot be told from the key, zeros or each other."""
+def blemishes(work: Work, steps: Sequence[Step], named: Callable[[str], str] = str) -> Iterator[str]:
+    """Find keys too small for three decimals, and mistakes that cannot be told from the key, zeros or each other.
+
+    `named` gives what to call a step, from its id.
+    """
     for step in steps:
         key = work.valid[step.id]
         if step.label and any(0 < abs(Fraction(number)) < SMALLEST_KEY for number in numbers_in(key[0])):
@@ -35,12 +38,12 @@ def blemishes(work: Work, steps: Sequence[Step]) -> Iterator[str]:
             except Undefined:
                 continue
             if is_zero(value) or _passes_for(value, others, step):
-                yield f"the mistake {name} cannot be told apart in {step.id}"
+                yield f"the mistake {name} cannot be told apart in {named(step.id)}"
             others.append(value)
 
 
 def needs_calculator(work: Work, step: Step) -> bool:
-    """Unless the sheet gives values to look up, every number must be a simple fraction or the root of one."""
+    """Whether the key has a number that is no simple fraction or root of one, with no table to look it up in."""
     return not work.has_lookup and not all(map(_is_simple, numbers_in(work.valid[step.id][0])))
 
 

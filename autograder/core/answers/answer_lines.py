@@ -145,7 +145,7 @@ class LineReader:
         return (textwrap.dedent(whole) if "\n" in whole else whole).strip(), index
 
     def _working_below(self, entry: Entry, lines: Sequence[str], index: int) -> str:
-        """More arithmetic right under a number leaves it open which line is the answer."""
+        """Why a number cannot be marked where more arithmetic is right under it: either line could be the answer."""
         step, line = self._names.steps[entry.part or ""], "".join(lines[index : index + 1]).strip()
         if kind_of(step).syntax is not Syntax.NUMBER or not _STARTS_AS_VALUE.match(line) or not re.search("[=≈]", line):
             return ""
@@ -154,7 +154,7 @@ class LineReader:
         return f"Line {index + 1} carries on from {step.label}. Keep the final answer, and put # before working."
 
     def _answers_the_label_above(self, entry: Entry, line: str, syntax: Syntax) -> bool:
-        """Right under an empty `1c:`, the lines `b = 3`, `(b)` and `2y = 4` are its answer, and not labels."""
+        """Whether a line such as `b = 3`, `(b)` or `2y = 4` is the answer to an empty label right above it."""
         if not is_numbered(entry.name):
             return False
         known = self.named(line, 0)
@@ -198,7 +198,7 @@ class LineReader:
 
 
 def _gap_then_comment(lines: Sequence[str], index: int) -> bool:
-    """This ends a value whatever it is, and is how answers.txt is laid out."""
+    """Whether a blank line and a comment come next, as in answers.txt. They end any value."""
     return index + 1 < len(lines) and not lines[index] and is_comment(lines[index + 1])
 
 

@@ -46,25 +46,17 @@ class FormatReport:
 
 
 def describe_parts(sheet: Sheet) -> str:
-    """What reading a sheet's answers needs, and nothing that marking them does."""
-    problems = [
-        {"number": problem.number, "parts": [_public(part) for part in problem.parts]} for problem in sheet.problems
-    ]
-    described = {"format": FORMAT, "title": sheet.title, "variant": sheet.variant, "problems": problems}
-    return json.dumps({_HEADING: described}) + "\n"
+    """The text of worksheet.json: what reading a sheet's answers needs, and nothing that marking them does."""
+    return json.dumps({_HEADING: _described(sheet)}) + "\n"
 
 
 def without_keys(sheet: Sheet) -> Sheet:
     """The sheet as a student's own check sees it."""
-    problems = (
-        Problem("", "", (), tuple(_keyless_step(_public(part)) for part in problem.parts), problem.number)
-        for problem in sheet.problems
-    )
-    return Sheet(sheet.title, sheet.variant, tuple(problems))
+    return _keyless(_described(sheet))
 
 
 def check_format(answers: Path, handout: Path | None = None) -> FormatReport:
-    """`handout` is the student's folder or its description of the parts; by default, the answer file's folder."""
+    """Report how an answer file reads. `handout` is worksheet.json or its folder; by default, the answers' folder."""
     typed = parse_answers(answers.read_bytes(), str(answers))
     handout = handout or answers.parent
     return read_answers(_keyless_sheet(handout / FORMAT_FILE if handout.is_dir() else handout), typed)
@@ -106,6 +98,11 @@ def _read_part(name: str, step: Step, text: str, refusal: str | None) -> PartFor
         return PartFormat(name, step.label, "manual", text, advice="This check could not tell how it will be read.")
 
 
+def _described(sheet: Sheet) -> dict[str, Any]:
+    problems = [{"number": each.number, "parts": list(map(_public, each.parts))} for each in sheet.problems]
+    return {"format": FORMAT, "title": sheet.title, "variant": sheet.variant, "problems": problems}
+
+
 def _public(part: Step) -> dict[str, Any]:
     spec = {name: part.spec[name] for name in kind_of(part).public_spec if name in part.spec}
     exact = bool(part.tolerance.get("exact"))
@@ -117,16 +114,15 @@ def _public(part: Step) -> dict[str, Any]:
 
 def _keyless_step(part: dict[str, Any]) -> Step:
     tolerance = {"exact": True} if part["exact"] else {}
-    return Step(
-        part["id"],
-        part["kind"],
-        None,
-        [part["shape"]],
-        None,
-        label=part["label"],
-        tolerance=tolerance,
-        spec=part["spec"],
+    keys, label, spec = [part["shape"]], part["label"], part["spec"]
+    return Step(part["id"], part["kind"], None, keys, None, label=label, tolerance=tolerance, spec=spec)
+
+
+def _keyless(described: dict[str, Any]) -> Sheet:
+    problems = (
+        Problem("", "", (), tuple(map(_keyless_step, each["parts"])), each["number"]) for each in described["problems"]
     )
+    return Sheet(described["title"], described["variant"], tuple(problems))
 
 
 def _keyless_sheet(path: Path) -> Sheet:
@@ -134,10 +130,7 @@ def _keyless_sheet(path: Path) -> Sheet:
         stored = json.loads(path.read_bytes())[_HEADING]
         if stored["format"] > FORMAT:
             raise InputError(f"{path} was written by a newer version of autograder. Upgrade to use it.")
-        problems = tuple(
-            Problem("", "", (), tuple(map(_keyless_step, each["parts"])), each["number"]) for each in stored["problems"]
-        )
-        return Sheet(stored["title"], stored["variant"], problems)
+        return _keyless(stored)
     except FileNotFoundError as error:
         raise InputError(
             f"{path} is missing. It came with your worksheet: put it beside your answers, or give --handout FOLDER."

@@ -91,6 +91,7 @@ class Kind(ABC):
     rounded = True  # it may hold rounded numbers, so the sheet states its tolerance
     guessable = False  # so few answers are possible that a right one shows no work
     shows_evidence = False  # a wrong answer's note, such as a counterexample, is kept beside a named mistake
+    scoring = ""  # how it earns partial credit, for a problem to state. A quiz has its own rules, and leaves it out.
     syntax = Syntax.VALUE
     quiz: QuizField | NoField = NoField("a quiz has no field for it")
     # The settings that a student may see. Others tell of the key: `cancels` says that it is zero.

@@ -1,7 +1,5 @@
 """An answer in the student's own words, which a person marks."""
 
-from __future__ import annotations
-
 from autograder.core.kinds.base import Box, Control, Kind, NoField, Reading, Syntax
 from autograder.core.problem.model import Step
 

@@ -3,8 +3,6 @@
 The step's `spec` has `table` (the column names and then the rows, with the class last) and `criterion`.
 """
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator

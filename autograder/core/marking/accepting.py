@@ -25,7 +25,7 @@ def with_key(formula: Tree, key: Tree) -> Tree:
 
 
 class AcceptingJudge(Judge):
-    """An accepted answer is right, so whatever follows from it is right too."""
+    """A judge that also takes what regrades accept, and whatever follows from that, as right."""
 
     def _explain(self, step: Step, reading: Reading, closest: Match) -> Verdict:
         best = super()._explain(step, reading, closest)

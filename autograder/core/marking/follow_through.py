@@ -31,7 +31,7 @@ def _work_shown(verdict: Verdict) -> Fraction:
 
 
 def is_paid(verdicts: Sequence[Verdict]) -> bool:
-    """One unexplained error is always forgiven; more are while the work shown outweighs them."""
+    """Whether follow-through earns credit. One unexplained error is forgiven, and more if the work outweighs them."""
     if only_zeros(verdicts):
         return False
     errors = [each for each in verdicts if each.outcome == "wrong" and not each.match.too_coarse]

@@ -18,7 +18,7 @@ from autograder.core.problem.model import Problem, Step, upstream
 
 @dataclass(frozen=True)
 class Verdict:
-    """`follows` means that it follows from a wrong earlier answer; whether that is paid is decided later."""
+    """What one answer is judged to be. It `follows` from a wrong earlier answer, and may or may not be paid."""
 
     outcome: Literal["right", "follows", "mistake", "wrong"]
     step: Step

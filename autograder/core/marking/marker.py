@@ -12,7 +12,7 @@ from autograder.core.kinds import kind_of
 from autograder.core.marking.accepting import AcceptingJudge
 from autograder.core.marking.follow_through import is_paid, only_zeros
 from autograder.core.marking.judge import Judge, Verdict
-from autograder.core.marking.result import PartResult, Result, Status
+from autograder.core.marking.result import HAND_MARK, PartResult, Result, Status
 from autograder.core.problem.model import Problem, Sheet, Step
 
 NONE: Mapping[str, str] = {}
@@ -28,7 +28,7 @@ def mark_sheet(
     notes: Sequence[str] = (),
     awards: Awards = NO_AWARDS,
 ) -> Result:
-    """Answers go by ids such as `2.gain.Outlook`. `refused` gives the reason where one could not be taken."""
+    """Mark a sheet's answers, by ids such as `2.gain.Outlook`. `refused` says why any could not be taken."""
     parts = (part for problem in sheet.problems for part in _mark_best(problem, answers, refused, awards))
     return Result(tuple(parts), tuple(notes))
 
@@ -41,7 +41,7 @@ def mark_problem(
     *,
     trusting: bool = False,
 ) -> Result:
-    """Answers go by the problem's own ids, such as `gain.Outlook`.
+    """Mark one problem's answers, by its own ids, such as `gain.Outlook`.
 
     A `trusting` marker pays all follow-through, even where the answers could be from another sheet.
     """
@@ -71,7 +71,7 @@ def _corrected(part: PartResult, step: Step, awards: Awards) -> PartResult:
     if part.id in awards:
         share, comment = awards[part.id]
         status = "correct" if share == 1 else "incorrect"
-        feedback = f"Marked by hand. {comment}".strip()
+        feedback = f"{HAND_MARK} {comment}".strip()
         return replace(part, status=status, score=share * part.max_score, mistake=None, feedback=feedback)
     if step.waived:
         feedback = "Everyone gets full marks for this part."
@@ -141,5 +141,5 @@ def _not_right(part: PartResult, verdict: Verdict, problem: Problem, paid: bool,
 
 
 def _share(verdict: Verdict, problem: Problem) -> Fraction:
-    """Carrying an error forward never earns less than the answer does on its own."""
+    """The share that follow-through earns, which is never less than the answer earns on its own."""
     return max(problem.follow_through, verdict.match.share)

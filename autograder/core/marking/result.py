@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 from autograder.core.formula.values import exact_sum
 
 Status: TypeAlias = Literal["correct", "follow_through", "incorrect", "unreadable", "blank", "manual"]
+HAND_MARK = "Marked by hand."  # it opens such a part's feedback, and is all that stored results keep of the fact
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class PartResult:
     read_as: str | None = None
     mistake: str | None = None
     feedback: str = ""  # plain text that never gives the answer
+
+    @property
+    def has_hand_mark(self) -> bool:
+        return self.feedback.startswith(HAND_MARK)
 
     def to_json(self) -> dict[str, Any]:
         return {**vars(self), "score": float(self.score), "max_score": float(self.max_score)}

@@ -13,12 +13,12 @@ def careful_answers(problem: Problem) -> dict[str, str]:
 
 
 def mistaken_answers(problem: Problem, mistake: str) -> dict[str, str]:
-    """A student who makes one named mistake wherever it can be made."""
+    """The answers of a student who makes one named mistake wherever it can be made."""
     return _work_through(problem, mistake=mistake)
 
 
 def slipped_answers(problem: Problem, part: str) -> dict[str, str]:
-    """A student who gets one part wrong, and carries on correctly from there."""
+    """The answers of a student who gets one part wrong, and carries on correctly from there."""
     return _work_through(problem, slip=part)
 
 

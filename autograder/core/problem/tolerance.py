@@ -71,7 +71,7 @@ def _within_default(typed: Number, key: Number) -> bool:
 
 
 def _terminates(key: Number) -> bool:
-    """A value carried through a root is a float even where it is a short decimal, as the square of √45 is."""
+    """Whether the key is a decimal that ends. It may be a float all the same, as the square of √45 is."""
     if isinstance(key, float):
         return math.isclose(key, float(f"{key:.9g}"), rel_tol=_CARRIED_NOISE)
     return decimal_places(key) is not None
@@ -109,7 +109,7 @@ def _last_place(number: Fraction) -> int | None:
 
 
 def _rounds_to(key: Fraction, typed: Fraction, places: int) -> bool:
-    """A half may be rounded either way, since calculators and Python disagree about it."""
+    """Whether the key rounds to this. A half may go either way, since calculators and Python disagree."""
     return abs(typed - key) <= _half_unit(places)
 
 
@@ -154,7 +154,7 @@ def careful(number: Number, tolerance: Tolerance) -> Number:
 
 
 def describe(tolerance: Tolerance) -> str:
-    """One sentence for the sheet."""
+    """The sentence that states a tolerance on the sheet."""
     if tolerance.get("exact"):
         return "Give an exact value, such as 2/3 or sqrt(2), not a rounded one."
     if _is_default(tolerance):

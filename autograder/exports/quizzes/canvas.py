@@ -54,7 +54,7 @@ def fit(part: Part) -> Part:
 
 
 def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) -> bytes:
-    """`sheet` is any of the release's, for its title and instructions."""
+    """The quiz as a zip to import. `sheet` is any of the release's, for its title and instructions."""
     codes = [variant.code for pool in pools for variant in pool.variants]
     # Canvas overwrites a quiz that it has imported under the same identifier.
     name = "quiz_" + hashlib.sha256(ascii((sheet.title, codes)).encode()).hexdigest()[:24]
@@ -112,7 +112,7 @@ def _content(variant: Variant, part: Part) -> str:
 
 
 def _worth_asking(part: Part) -> list[Field]:
-    """An entry that is zero shows no work."""
+    """The fields that may be drawn. An entry that is zero shows no work, so it is passed over."""
     fields = [field for field in part.fields if not isinstance(field, Number) or field.right[0].centre]
     return fields or list(part.fields)
 
@@ -136,7 +136,7 @@ def _question(item: _Item, page: Page) -> str:
 
 
 def _equation(tex: str, displayed: bool) -> str:
-    """The form that Canvas's own editor writes, which needs no feature to be switched on."""
+    """Maths as Canvas's own editor writes it, which needs no feature to be switched on."""
     image = (
         f'<img class="equation_image" src="/equation_images/{quote(tex, safe="")}?scale=1" '
         f'alt="{html.escape(plain_maths(tex))}" data-equation-content="{html.escape(tex)}">'

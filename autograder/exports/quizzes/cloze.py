@@ -58,7 +58,7 @@ def gap(field: Field, weight: int, page: Page) -> str:
 
 
 def _penalties(field: Ticks) -> list[str]:
-    """The wrong ticks together cost everything, so that ticking every box earns nothing."""
+    """What each wrong tick costs. Together they cost everything, so that ticking every box earns nothing."""
     wrong = sum(not option.right for option in field.options[:-1])
     return [f"%-{math.ceil(100 / (wrong or 1))}%"] * (len(field.options) - 1) + ["%-100%"]
 

@@ -30,7 +30,7 @@ class Exported:
 
 
 def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
-    """At most `most` variants of each problem, with every regrade in force."""
+    """Write a quiz of at most `most` variants of each problem, with every regrade in force."""
     release = Release.open(root)
     check_destination(release.folders, out, "keys", _SUFFIXES)
     if out.exists() and out.resolve().is_relative_to(root.resolve()) and out.suffix.lower() not in _SUFFIXES:

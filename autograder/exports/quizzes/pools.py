@@ -68,7 +68,7 @@ def variant_of(code: str, problem: Problem, fit: Fit) -> Variant:
 
 
 def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit) -> list[Pool]:
-    """Sheets are read only until every problem has `most` different variants, or has shown that it has no more."""
+    """Gather up to `most` different variants of each problem, reading no more sheets than that takes."""
     found: dict[int, dict[str, Variant]] = {}
     for count, sheet in enumerate(sheets, 1):
         wanting = False
@@ -89,7 +89,7 @@ def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit) -> list[Pool]:
 
 
 def _is_enough(variants: Collection[Variant], most: int) -> bool:
-    """Where the best lose a part, a few more are tried, since that may be the fault of their data."""
+    """Whether to stop looking. Where the best lose a part, a few more are tried, since their data may be why."""
     best = _best(variants)
     return len(best) >= most and (best[0].points == best[0].problem.points or len(variants) >= _FEWEST_TRIED)
 

@@ -40,7 +40,7 @@ def _full_marks(marking: Element) -> Element:
 
 
 def _number(presentation: Element, marking: Element, field: Number) -> None:
-    """Canvas takes every range as right, so the mistakes have none."""
+    """Add a numerical answer. Canvas takes every range as right, so the mistakes have none."""
     response = add(presentation, "response_str", ident=_RESPONSE, rcardinality="Single")
     add(add(response, "render_fib", fibtype="Decimal"), "response_label", ident="answer1")
     for band in dict.fromkeys(rounded for each in field.right for rounded in each.rounded(PLACES)):

@@ -18,7 +18,7 @@ _LARGEST = 1e100
 
 
 def entries(value: Value) -> tuple[float, ...]:
-    """Nothing for an answer that is not made of numbers."""
+    """A value's numbers as floats; none for an answer that is not made of numbers."""
     return tuple(float(max(-_LARGEST, min(_LARGEST, number))) for number in numbers_in(value))
 
 
@@ -44,7 +44,7 @@ class Answer:
     @property
     def is_unexplained(self) -> bool:
         part = self.marked
-        if part and part.feedback.startswith("Marked by hand"):  # a person has explained it, and it may be right
+        if part and part.has_hand_mark:  # a person has explained it, and it may be right
             return False
         return bool(part and self.typed and part.status in ("incorrect", "unreadable") and not part.mistake)
 
@@ -65,7 +65,7 @@ class Answer:
 
     @cached_property
     def token(self) -> Token:
-        """Of what was typed. An option that only another sheet offers cannot be read, so it stays as text."""
+        """What was typed, in a form to compare. An option that only another sheet offers stays as text."""
         try:
             return _squeezed(self.typed) if self.value is None else self._token(self.value)
         except Exception:  # a kind need only be able to write values that could be keys

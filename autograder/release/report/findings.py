@@ -116,7 +116,7 @@ def common_mistakes(tally: Tally) -> list[CommonMistake]:
 
 
 def wrong_answers(tally: Tally) -> list[WrongAnswers]:
-    """The largest groups first."""
+    """Group the unexplained wrong answers, the largest groups first."""
     found = []
     for number, label, part in _all_parts(tally):
         by_value = tally.problems[number].is_fixed
@@ -131,7 +131,7 @@ def wrong_answers(tally: Tally) -> list[WrongAnswers]:
 
 
 def odd_variants(tally: Tally, explained: Container[tuple[str, int]] = ()) -> list[OddVariant]:
-    """`explained` has the students and problems that are listed elsewhere."""
+    """Find variants that scored unlike the rest. `explained` has the students and problems listed elsewhere."""
     totals, most = _sums(tally)
     found = []
 

@@ -73,13 +73,13 @@ def _fits_own_data(answers: Sequence[Answer]) -> bool:
 
 
 def _is_misfit(answers: Sequence[Answer]) -> bool:
-    """A copy can earn follow-through, since it is consistent, so a few unexplained answers are enough."""
+    """Whether the answers may be another sheet's. A copy earns follow-through, so a few unexplained ones suffice."""
     not_right = sum(bool(each.typed) and not each.is_right for each in answers)
     return sum(each.is_unexplained for each in answers) >= 2 and 2 * not_right >= sum(bool(e.typed) for e in answers)
 
 
 def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
-    """Several fresh wrong values, and others that follow from them: unlike one slip, and unlike guessing."""
+    """Whether there are several fresh wrong values, and others that follow: unlike one slip, and unlike guessing."""
     judge, fresh, follows = Judge(problem), set(), 0
     for answer in (each for each in answers if each.value is not None and each.marked):
         if answer.marked and answer.marked.status == "manual":
@@ -93,7 +93,7 @@ def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
 
 
 class Lookalikes:
-    """Add every sheet, then `find`."""
+    """Finds answers that fit another student's variant. Add every sheet, then `find`."""
 
     def __init__(self, seats: Sequence[Seat], spares: Sequence[str]) -> None:
         self._spares = spares
@@ -136,7 +136,7 @@ class Lookalikes:
     def find(
         self, sheet: Callable[[str], Sheet], standing: Callable[[str], Standing], fixed: Sequence[int]
     ) -> list[Lookalike]:
-        """The least likely first. The `fixed` problems are the same for everyone, so they are passed over."""
+        """The lookalikes, the least likely first. The `fixed` problems are everyone's, so they are passed over."""
         variants, found = list(self._rows), []
         alike = Counter(misfit.is_coherent for misfit in self._misfits)
         for misfit in self._misfits if self.pairs else ():
@@ -182,7 +182,7 @@ class Lookalikes:
 
 
 def _either_way(log_odds: float) -> float:
-    """A problem may or may not be among those copied. Multiplied over problems, this sums every choice."""
+    """The log odds where a problem may or may not be copied. Added over problems, this sums every choice."""
     return float(np.logaddexp(0, log_odds))
 
 

@@ -63,7 +63,7 @@ def report_page(records: Records, progress: Progress = no_progress) -> str:
 
 
 def write_report(root: Path, target: Path | None = None, progress: Progress = no_progress) -> Path:
-    """Returns where the page is: by default, among the release's private files."""
+    """Write the report, by default among the release's private files, and return its path."""
     release = Release.open(root)
     target = target or release.folders.private / "report.html"
     if target.is_dir() or target.suffix.lower() not in _SUFFIXES:

@@ -32,7 +32,7 @@ _OF_A_NUMBER: dict[str, Callable[[float], float]] = {
 
 
 def relation(answer: Answer, problem: Sequence[Answer]) -> str:
-    """The first description that fits, the plainest first."""
+    """Describe how a wrong answer relates to its key, in the plainest way that fits."""
     if answer.value is None or not answer.keys:
         return "Could not be read"
     value, key = answer.value, answer.keys[0]

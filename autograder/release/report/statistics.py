@@ -42,7 +42,7 @@ def summarise(scores: Column) -> Summary:
 
 
 def histogram(shares: Column, bins: int) -> list[int]:
-    """An edge belongs to the bin above it, and full marks to the last."""
+    """Count the scores in bins. An edge belongs to the bin above it, and full marks to the last."""
     places = np.clip(np.floor(shares * bins + _FLAT), 0, bins - 1).astype(int)
     return [int(count) for count in np.bincount(places, minlength=bins)]
 

@@ -36,7 +36,7 @@ class PartTally:
     by_value: defaultdict[object, Pattern] = field(default_factory=lambda: defaultdict(Pattern))
 
     def pad(self, size: int) -> None:
-        """Not every variant need have every label."""
+        """Fill in for the students whose variants do not have this label."""
         lacking = size - len(self.points)
         self.points.extend([math.nan] * lacking)
         self.worth.extend([math.nan] * lacking)

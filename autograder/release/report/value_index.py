@@ -17,7 +17,7 @@ _NO_ROWS: Rows = np.empty(0, np.intp)
 
 
 class ValueIndex:
-    """A variant is a row. Add every value before asking."""
+    """Finds the variants, or rows, that have a value. Add every value before asking."""
 
     def __init__(self, key_numbers: dict[Token, int]) -> None:
         self._rows: defaultdict[Token, array[int]] = defaultdict(lambda: array("i"))

@@ -36,13 +36,13 @@ def describe(prompts: Counter[str]) -> str:
 
 
 def one_in(log_chance: float) -> str:
-    """Rounded towards the likelier, and never beyond a trillion, since it is an estimate."""
+    """A chance in words. It is an estimate, so it is rounded towards the likelier, and stops at a trillion."""
     power = -log_chance / math.log(10)
     return "1 in " + next((words for size, words in _SIZES if power >= size), "20")
 
 
 def percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
+    """A share as a whole percentage. Only none is 0%, and only all is 100%."""
     whole = round(100 * share)
     if whole == 0 and share > 1e-9:
         return "<1%"

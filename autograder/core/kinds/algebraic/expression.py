@@ -1,7 +1,5 @@
 """An expression in the part's variables, right in any equivalent form."""
 
-from __future__ import annotations
-
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import expand, polynomial_tree

@@ -1,7 +1,5 @@
 """A feature map: a list of expressions, right wherever it has the same inner product as the key."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction

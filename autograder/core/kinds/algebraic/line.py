@@ -1,7 +1,5 @@
 """A line, or a plane in more variables. It is right at any scale and in any arrangement."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Compare formulas in a part's variables: by their coefficients, or else by their values at fixed points."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache

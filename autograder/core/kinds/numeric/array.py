@@ -3,8 +3,6 @@
 Where the step's `spec` has `rescale`, that is the feedback for a positive multiple of the key.
 """
 
-from __future__ import annotations
-
 import re
 from abc import abstractmethod
 from fractions import Fraction
@@ -16,15 +14,13 @@ from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import RIGHT, Kind, Match, NoField, QuizField, Reading, Syntax
 from autograder.core.kinds.numeric.shared import (
-    check_finished,
     closed_form_of,
-    has_decimals,
     is_number,
     json_number,
     match_all,
     match_number,
     notation_of,
-    shown_with_value,
+    reading_of,
     valued,
     write_number,
 )
@@ -74,9 +70,7 @@ class ArrayKind(Kind):
         """The normalised text of the answer, without what is around it."""
 
     def read(self, text: str, step: Step) -> Reading:
-        tree, value = self._array(self.answer_in(text).replace("{", "[").replace("}", "]"), step)
-        check_finished(tree, step)
-        return Reading(value, shown_with_value(tree, value), not has_decimals(tree))
+        return reading_of(*self._array(self.answer_in(text).replace("{", "[").replace("}", "]"), step), step)
 
     def _array(self, text: str, step: Step) -> tuple[Tree, Value]:
         """The reading of the shape that was asked for, or failing that any reading of this kind."""

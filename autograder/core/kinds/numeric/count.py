@@ -1,7 +1,5 @@
 """A whole number, which no tolerance loosens."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from autograder.core.formula.values import Gap, Value
@@ -21,8 +19,6 @@ class CountKind(NumberKind):
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         if isinstance(target, Gap):
             return super().compare(reading, target, step)
-        if reading.value is target:
-            return RIGHT
         inexact = isinstance(reading.value, float) or isinstance(target, float)
         if reading.value == target or (inexact and within(reading.value, target, {"exact": True})):
             return RIGHT

@@ -1,7 +1,5 @@
 """A matrix of numbers, typed row by row."""
 
-from __future__ import annotations
-
 import re
 
 from autograder.core.formula.reader.limits import check_length

@@ -4,8 +4,6 @@ The step's `optimum` is a tree of `[rows, columns, wanted]`: multipliers are opt
 the `rows` on the margin have any, and they weight those rows' `columns` to give `wanted`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 

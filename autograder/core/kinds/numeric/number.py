@@ -1,7 +1,5 @@
 """One number, or any threshold inside a gap between data points."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import replace
@@ -19,15 +17,13 @@ from autograder.core.formula.values import Gap, Number, Value, decimal_text, rou
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, Reading, Syntax
 from autograder.core.kinds.numeric.shared import (
     PLAIN_NUMBER,
-    check_finished,
     closed_form_of,
     has_decimals,
     is_number,
     json_number,
     match_number,
     notation_of,
-    plain_value,
-    shown_with_value,
+    reading_of,
     valued,
     write_number,
 )
@@ -69,8 +65,7 @@ class NumberKind(Kind):
             raise
         if working and step.tolerance.get("exact") and has_decimals(tree):
             tree, value = self._before_rounding(working[-1], value, step) or (tree, value)
-        check_finished(tree, step)
-        return Reading(value, shown_with_value(tree, value), isinstance(value, float) or not has_decimals(tree))
+        return reading_of(tree, value, step)
 
     def _number(self, text: str, step: Step) -> tuple[Tree, Number]:
         text = self.words.get(text.lower(), text)
@@ -136,7 +131,7 @@ class NumberKind(Kind):
 @lru_cache(maxsize=4096)
 def _bare_number(text: str) -> Reading:
     """Read a plain number. It is cached, since a class types the same few thousand again and again."""
-    return Reading(plain_value(text), text, "." not in text)
+    return Reading(Fraction(text), text, "." not in text)
 
 
 def _is_bracketed_list(text: str) -> bool:

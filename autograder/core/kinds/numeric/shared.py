@@ -1,11 +1,8 @@
 """Read, compare and write the numbers in any kind of answer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from decimal import Context
 from fractions import Fraction
-from functools import lru_cache
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain, plain_number
@@ -14,7 +11,7 @@ from autograder.core.formula.reader.limits import MAX_DIGITS
 from autograder.core.formula.reader.readings import Notation
 from autograder.core.formula.tree import Tree, walk
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, numbers_in
-from autograder.core.kinds.base import RIGHT, WRONG, Match
+from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import is_coarse_rounding, places_needed, within
 
@@ -52,18 +49,6 @@ def valued(trees: Iterable[Tree | Unreadable]) -> Iterator[tuple[Tree, Value] | 
             yield tree, value
 
 
-@lru_cache(maxsize=4096)
-def plain_value(text: str) -> Fraction:
-    """The value of a `PLAIN_NUMBER`, several times faster than `Fraction(text)`."""
-    whole, _, part = text.partition(".")
-    if part:
-        return Fraction(int(whole + part), 10 ** len(part))
-    top, _, bottom = text.partition("/")
-    # `evaluate` gives the very object that a key's entry is, and identity is the quickest equality.
-    value: Fraction = Fraction(int(top), int(bottom)) if bottom else evaluate(int(top))
-    return value
-
-
 def is_number(value: Value) -> bool:
     return isinstance(value, (Fraction, float, int))
 
@@ -88,21 +73,20 @@ def is_finished(tree: Tree) -> bool:
     return False
 
 
-def check_finished(tree: Tree, step: Step) -> None:
-    if step.spec.get("finished") and not is_finished(tree) and not _needs_closed_form(step):
+def reading_of(tree: Tree, value: Value, step: Step) -> Reading:
+    """A number or an array as it was read. Raises `Unreadable` for an expression where a finished number is wanted."""
+    # An exact irrational key has no finished form, and its part must still be possible.
+    needs_closed_form = step.tolerance.get("exact") and has_floats(step.key)
+    if step.spec.get("finished") and not is_finished(tree) and not needs_closed_form:
         raise Unreadable("This part asks for a finished number. Work it out, and give a decimal or a fraction.")
-
-
-def _needs_closed_form(step: Step) -> bool:
-    """An exact irrational key has no finished form, and its part must still be possible."""
-    return bool(step.tolerance.get("exact")) and has_floats(step.key)
+    return Reading(value, _shown_with_value(tree, value), isinstance(value, float) or not has_decimals(tree))
 
 
 def has_floats(tree: Tree) -> bool:
     return any(map(has_floats, tree)) if isinstance(tree, list) else isinstance(tree, float)
 
 
-def shown_with_value(tree: Tree, value: Value) -> str:
+def _shown_with_value(tree: Tree, value: Value) -> str:
     """What was typed and, where that is an expression, what it comes to."""
     text = plain(tree)
     if not isinstance(tree, list) or is_finished(tree):
@@ -124,7 +108,7 @@ def _roughly(value: Value) -> str:
 
 
 def match_number(typed: Number, target: Number, step: Step) -> Match:
-    if typed is target or within(typed, target, step.tolerance, cancels=step.spec.get("cancels", False)):
+    if within(typed, target, step.tolerance, cancels=step.spec.get("cancels", False)):
         return RIGHT
     if is_coarse_rounding(typed, target):
         return NOT_EXACT if step.tolerance.get("exact") else TOO_COARSE
@@ -132,7 +116,7 @@ def match_number(typed: Number, target: Number, step: Step) -> Match:
 
 
 def match_all(matches: list[Match]) -> Match:
-    """Of the results of `match_number`: right where all are, and too coarse where that is the only fault."""
+    """Combine results of `match_number`: right where all are, and too coarse where that is the only fault."""
     faults = [match for match in matches if match is not RIGHT]
     if not faults:
         return RIGHT

@@ -1,8 +1,7 @@
 """A vector of numbers."""
 
-from __future__ import annotations
-
 import re
+from fractions import Fraction
 from functools import lru_cache
 from math import ceil
 
@@ -11,7 +10,7 @@ from autograder.core.formula.reader.working import listed, members
 from autograder.core.formula.values import Value, numbers_in
 from autograder.core.kinds.base import Box, Reading
 from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape, is_row, shape_of
-from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, is_number, plain_value
+from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, is_number
 from autograder.core.problem.model import Step
 
 _ENTRIES_A_ROW = 8  # how many numbers fit across the page
@@ -24,7 +23,7 @@ def _bare_vector(text: str) -> Reading | None:
     if text[0] + text[-1] not in ("[]", "()"):
         return None
     entries = text[1:-1].replace(" ", "").split(",")
-    return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
+    return Reading(tuple(map(Fraction, entries)), f"[{', '.join(entries)}]", "." not in text)
 
 
 class VectorKind(ArrayKind):

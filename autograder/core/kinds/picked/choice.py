@@ -1,7 +1,5 @@
 """One of a list of options."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from autograder.core.formula.evaluate import evaluate

@@ -1,7 +1,5 @@
 """What the answers made of a list's letters share. Each earns partial credit only above a blind answer's."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 

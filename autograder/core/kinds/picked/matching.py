@@ -1,7 +1,5 @@
 """A letter for each numbered item. The step's `variables` are the items' numbers."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -18,6 +16,7 @@ from autograder.core.problem.model import Step
 
 
 class MatchingKind(LetteredKind):
+    scoring = "In matching, part marks start above what one letter, repeated, would get."
     quiz = "grid"
 
     def hint(self, step: Step) -> str:

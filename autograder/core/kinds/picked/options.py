@@ -1,7 +1,5 @@
 """Find which of a part's options a student named, however they spelt it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -40,7 +38,7 @@ def _tidy(text: str) -> str:
 
 
 def _loose(text: str) -> str:
-    """Equal for spellings that differ in case, in the joins between words, or in how a number is written."""
+    """A spelling that ignores case, the joins between words, and how a number is written."""
     text = _tidy(text).casefold()
     if _NUMERAL.fullmatch(text):
         return str(Fraction(text.replace(" ", "")))

@@ -3,8 +3,6 @@
 The key is one such order, with a row for each letter: the letter itself, and then those that it needs.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from fractions import Fraction
 

@@ -1,6 +1,4 @@
-"""All the options that apply. It earns the share of the right ones ticked, minus the share of the wrong ones."""
-
-from __future__ import annotations
+"""All the options that apply. Ticking every one of them earns nothing."""
 
 from fractions import Fraction
 
@@ -14,6 +12,10 @@ from autograder.core.problem.model import Step
 
 class SelectionKind(SetKind):
     guessable = True
+    scoring = (
+        "Where several may apply, you earn the share of the right options that you pick, less the share of "
+        "the wrong ones."
+    )
     syntax = Syntax.VALUE
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:

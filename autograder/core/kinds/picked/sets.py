@@ -1,7 +1,5 @@
 """A set of row numbers or other numbers, or of a part's options."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 from typing import Any

@@ -1,7 +1,5 @@
 """An SVM's support vectors, right for any optimal multipliers. numeric/multipliers.py describes `optimum`."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from autograder.core.formula.evaluate import evaluate
