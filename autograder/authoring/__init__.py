@@ -3,7 +3,7 @@
 from autograder.authoring import algorithms, linalg, plots, spelling, tex
 from autograder.authoring.fields import Dataset, Id, Label, Rows, Sign, Text, Vector, bank_data, check_distinct
 from autograder.authoring.formulas import as_typed, earlier, parse
-from autograder.authoring.wording import feature_names, maths, point_numbers, points_table, signed_column
+from autograder.authoring.wording import feature_names, maths, point_numbers, points_table, scoring, signed_column
 from autograder.core.errors import AuthorError, InputError
 from autograder.core.formula.build import E, any_of, argmax, argmin, at, dot, equation, exp, gap, given, has, item
 from autograder.core.formula.build import largest, log, mean, named, norm, outer, pick, ratio, relu, result_of, set_of
@@ -31,6 +31,6 @@ __all__ = [
     "check_distinct", "constant", "decimal_text", "dot", "earlier", "equation", "exp", "feature_names", "gap", "given",
     "has", "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text",
     "outer", "parse", "pick", "plots", "point_numbers", "points_table", "product_of", "ratio", "relu", "result_of",
-    "set_of", "sigmoid", "sign", "signed_column", "smallest", "softmax", "spelling", "sqrt", "tanh", "tex", "total",
-    "transpose", "variable", "vector", "when", "worked",
+    "scoring", "set_of", "sigmoid", "sign", "signed_column", "smallest", "softmax", "spelling", "sqrt", "tanh", "tex",
+    "total", "transpose", "variable", "vector", "when", "worked",
 ]  # fmt: skip

@@ -7,6 +7,7 @@ from autograder.authoring.tex import signed
 from autograder.core.formula.tex import value_tex
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Number
+from autograder.core.kinds import KINDS
 from autograder.core.problem.blocks import Table
 
 
@@ -41,3 +42,8 @@ def point_numbers(numbers: Iterable[int | str]) -> str:
     """
     words = list(map(str, numbers))
     return f"point{'s' * (len(words) > 1)} {listing(words)}"
+
+
+def scoring(kind: str) -> str:
+    """The sentence that says how a kind of answer earns partial credit."""
+    return KINDS[kind].scoring

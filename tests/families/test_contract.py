@@ -21,6 +21,7 @@ from autograder.core.marking.key import key_answers, solution_json
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import careful_answers, mistaken_answers
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
+from autograder.core.problem.model import upstream
 from autograder.solver.working import worked_steps
 from tests.families.variants import NAMES, oracle_of, source, variants
 
@@ -77,10 +78,23 @@ def is_wrong(value, step, wanted):
     if gaps:
         return not any(gap.low <= value < gap.high for gap in gaps)
     got = json.loads(json.dumps(KINDS[step.kind].to_json(value, step)))
-    try:
-        return not agrees(got, wanted, step.kind, rtol=0.002, atol=0.006)
-    except ValueError:  # scikit-learn refuses to fit support vectors of one class
-        return True
+    return not agrees(got, wanted, step.kind, rtol=0.002, atol=0.006)
+
+
+def changed_by(mistake, values, steps, expected):
+    """The parts that a mistake makes wrong, unless it passes for a rounding wherever it was made."""
+    wrong = {name: is_wrong(value, steps[name], expected[name]) for name, value in values.items()}
+    for name in filter(wrong.get, values):
+        made = [step.id for step in (steps[name], *upstream(steps, [steps[name]])) if mistake in step.mistakes]
+        if any(wrong.get(each, True) for each in made):
+            yield name
+
+
+def would_give(mistake, part, values, steps):
+    """Whether a mistake leads from the student's earlier values to the answer that they typed."""
+    step, kind = steps[part.id], KINDS[steps[part.id].kind]
+    reading = kind.read(part.typed, step)
+    return any(kind.compare(reading, each, step).right for each in Carry(steps, values, mistake=mistake).values(step))
 
 
 def check_mistakes(problem):
@@ -92,18 +106,17 @@ def check_mistakes(problem):
             carried = part.status == "follow_through" and part.score == part.max_score
             assert carried or (part.mistake and part.feedback), ("unexplained", part.id, *where)
         values = {name: single(found[0]) for name in answers if (found := carry.values(steps[name]))}
-        changed = [name for name, value in values.items() if is_wrong(value, steps[name], expected[name])]
+        changed = list(changed_by(mistake, values, steps, expected))
         for name in changed:
             assert name in faulty, ("marked correct", name, *where)
         if changed:
             charged = [part for part in faulty.values() if part.mistake and part.score < part.max_score]
             assert charged, ("costs nothing", changed, *where)
             # Where another mistake gives the very same answer, either may be named.
-            assert any(
-                problem.feedback[part.mistake] in part.feedback
-                and (part.mistake == mistake or mistaken_answers(problem, part.mistake).get(part.id) == part.typed)
-                for part in charged
-            ), ("not told", changed, *where)
+            fitting = (
+                each for each in charged if each.mistake == mistake or would_give(each.mistake, each, values, steps)
+            )
+            assert any(problem.feedback[each.mistake] in each.feedback for each in fitting), ("not told", *where)
 
 
 @every_problem
@@ -119,6 +132,7 @@ def test_a_named_mistake_costs_marks_is_explained_and_is_carried_forward(name):
         ({"match": Match(Fraction(1))}, "costs nothing"),
         ({"outcome": "follows", "mistake": None}, "costs nothing"),
         ({"mistake": None}, "unexplained"),
+        ({"mistake": "ascent"}, "not told"),
     ],
 )
 def test_the_contract_fails_for_a_marker_that_lets_a_mistake_pass(monkeypatch, fault, complaint):

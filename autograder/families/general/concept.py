@@ -8,15 +8,10 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Family, Fields, Id, Lesson, Mistake, NotNegative, Template, Text
-from autograder.authoring import Work, check_distinct, tex
+from autograder.authoring import Work, check_distinct, scoring, tex
 
 
 NEW_LINE = "\\\n"  # in inline Markdown
-_PART_MARKS = {
-    "multiple": "Where several may apply, you earn the share of the right options that you pick, less the share of "
-    "the wrong ones.",
-    "matching": "In matching, part marks start above what one letter, repeated, would get.",
-}
 
 
 class Option(Fields):
@@ -144,7 +139,8 @@ class Data(Template):
 def solve(data: Data, conventions: Fields, work: Work) -> None:
     work.say("Answer each question with letters from its list.")
     forms = {question.form for question in data.questions}
-    work.state(*(rule for form, rule in _PART_MARKS.items() if form in forms))
+    partly_right = {"multiple": "selection", "matching": "matching"}
+    work.state(*(scoring(kind) for form, kind in partly_right.items() if form in forms))
     for question in data.questions:
         step = _matching(question) if question.form == "matching" else _choosing(question)
         work.step(

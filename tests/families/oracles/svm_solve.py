@@ -26,7 +26,9 @@ def expected(data, conventions):
         return fits and alpha.min() >= 0 and not alpha[~on_margin].any()
 
     def is_support(rows):
-        rows = np.array(rows) - 1
+        rows = np.array(rows, dtype=int) - 1
+        if len(set(y[rows])) < 2:
+            return False
         alone = SVC(kernel="linear", C=1e6, tol=1e-10).fit(x[rows], y[rows])
         return on_margin[rows].all() and np.allclose(alone.coef_[0], w, atol=PRECISION)
 
