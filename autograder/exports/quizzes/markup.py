@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from markdown_it.renderer import RendererHTML
 
+from autograder.core.kinds import kind_of
 from autograder.core.problem.blocks import Block, BlockWriter, Table
 from autograder.core.problem.figure import Figure, Node, Plot
 from autograder.core.problem.html_table import html_table
@@ -24,7 +25,6 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DELIMITER = re.compile(r"\\|\$")
 _ESCAPE_IN_WORDS = re.compile(r"\\text(backslash|asciitilde|asciicircum)(?:\{\})?|\\[{}$&#_%]")
 _AS_MATHS = {"backslash": r"\backslash ", "asciitilde": r"{\sim}", "asciicircum": r"\hat{\ }"}
-_ABOUT_PART_MARKS = re.compile("part marks|you earn", re.IGNORECASE)  # a site has its own rules
 _SIDES = {"l": "left", "c": "center", "r": "right"}
 _TABLE_STYLE = ' style="border-collapse:collapse;border-top:2px solid;border-bottom:2px solid;margin:1em 0"'
 _PIXELS_PER_POINT = 1.6
@@ -91,7 +91,8 @@ class Page(BlockWriter[str]):
         return "\n".join(self.write(blocks))
 
     def statement(self, problem: Problem) -> str:
-        conventions = " ".join(self.inline(each) for each in problem.stated if not _ABOUT_PART_MARKS.search(each))
+        scoring = {kind_of(part).scoring for part in problem.parts}  # a site has its own rules
+        conventions = " ".join(self.inline(each) for each in problem.stated if each not in scoring)
         return self.blocks(problem.statement) + (f"<p><b>Conventions.</b> {conventions}</p>" if conventions else "")
 
     def text(self, markdown: str) -> str:
