@@ -76,7 +76,7 @@ class Commands(LazyGroup):
 
 
 def _tolerate_any_locale() -> None:
-    """Redirected output becomes a file that we read back, so it is UTF-8. A terminal keeps its own encoding."""
+    """Write redirected output as UTF-8, since we may read it back. A terminal keeps its own encoding."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")

@@ -1,4 +1,4 @@
-"""`build`."""
+"""The `build` command, which issues an assignment to a class."""
 
 from __future__ import annotations
 

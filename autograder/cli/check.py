@@ -1,4 +1,4 @@
-"""`check` and `check-format`."""
+"""Commands that read one answer file: `check` and `check-format`."""
 
 from __future__ import annotations
 

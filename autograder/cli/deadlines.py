@@ -1,4 +1,4 @@
-"""`settings`, `extend` and `excuse`."""
+"""Commands for due dates and attempts: `settings`, `extend` and `excuse`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`demo`."""
+"""The `demo` command, which builds and grades a sample class."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`exam`."""
+"""The `exam` command, which prints versions of a paper exam."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`grade`."""
+"""The `grade` command, which marks a class's files and summarises the marks."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`export canvas-grades` and `export moodle-grades`."""
+"""Commands that write files for an LMS's gradebook: `export canvas-grades` and `export moodle-grades`."""
 
 from __future__ import annotations
 

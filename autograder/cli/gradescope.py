@@ -1,4 +1,4 @@
-"""`export gradescope` and `try-gradescope`."""
+"""Commands that write a Gradescope bundle and try it: `export gradescope` and `try-gradescope`."""
 
 from __future__ import annotations
 

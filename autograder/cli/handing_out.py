@@ -1,4 +1,4 @@
-"""`print`, `mail-merge` and `reissue`."""
+"""Commands that get worksheets to students: `print`, `mail-merge` and `reissue`."""
 
 from __future__ import annotations
 

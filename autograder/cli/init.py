@@ -1,4 +1,4 @@
-"""`init`."""
+"""The `init` command, which writes the files that an instructor starts from."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ import click
 
 class LazyGroup(click.Group):
     def __init__(self, *args: Any, places: Mapping[str, str], **kwargs: Any) -> None:
-        """`places` has each command's `module:function`, by its name."""
+        """Take each command's `module:function` from `places`, by its name."""
         super().__init__(*args, **kwargs)
         self._places = places
 

@@ -1,4 +1,4 @@
-"""`links` and `revoke`."""
+"""Commands for private links: `links` and `revoke`."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "?")
 
 
 def printable(text: str) -> str:
-    """A student's words or file name must not be able to steer the terminal."""
+    """Replace control characters, so that a student's words or file name cannot steer the terminal."""
     return text.translate(_CONTROLS)
 
 
@@ -47,7 +47,7 @@ def print_lines(values: Iterable[Any]) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[str] = ()) -> None:
-    """A line a row, never wrapped or cut, so that a name can be copied or found with grep."""
+    """Print a line for each row, never wrapped or cut, so that a name can be copied or found with grep."""
     from rich.cells import cell_len
 
     lines = [[printable(" ".join(cell.split())) for cell in row] for row in (header, *rows)]
@@ -61,7 +61,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]], right: Seq
 
 
 def print_places(places: Sequence[tuple[object, str]]) -> None:
-    """Paths or commands, each with what it is for."""
+    """Print paths or commands, each with what it is for."""
     width = max(len(str(place)) for place, _ in places)
     for place, purpose in places:
         click.echo(f"  {click.style(str(place).ljust(width), fg='cyan')}  {purpose}")
@@ -72,7 +72,7 @@ def heading(text: str) -> None:
 
 
 def section(title: str, lines: Sequence[str]) -> None:
-    """Nothing, where there are no lines."""
+    """Print lines under a heading, or nothing if there are none."""
     if lines:
         heading(title)
         for line in lines:

@@ -1,4 +1,4 @@
-"""`export moodle` and `export canvas`."""
+"""Commands that write LMS quizzes: `export moodle` and `export canvas`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`log`, `attempts`, `unusable`, `feedback` and `database`."""
+"""Commands for a release's records: `log`, `attempts`, `unusable`, `feedback` and `database`."""
 
 from __future__ import annotations
 

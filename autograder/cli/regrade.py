@@ -1,4 +1,4 @@
-"""`regrade`, `override`, `pending` and `undo`."""
+"""Commands that change marks: `regrade`, `override`, `pending` and `undo`."""
 
 from __future__ import annotations
 

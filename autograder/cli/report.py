@@ -1,4 +1,4 @@
-"""`report`."""
+"""The `report` command, which writes the class report."""
 
 from __future__ import annotations
 

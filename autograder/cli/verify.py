@@ -1,4 +1,4 @@
-"""`verify`."""
+"""The `verify` command, which checks that a problem is fit to issue."""
 
 from __future__ import annotations
 

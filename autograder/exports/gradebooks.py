@@ -28,7 +28,7 @@ _COMPUTED = re.compile(r"(Current|Final) (Score|Points|Grade)", re.IGNORECASE)
 
 @dataclass
 class Exported:
-    """Each list holds students, as they should be named to the instructor."""
+    """What a gradebook export did. Each list holds students, as they should be named to the instructor."""
 
     column: str
     is_new_column: bool = False
@@ -80,7 +80,7 @@ def write_moodle(
     participants: Roster | None = None,
     missing_as_zero: bool = False,
 ) -> Exported:
-    """One unknown user aborts Moodle's import, so a student whom it could not find is left out."""
+    """Write Moodle's grade file. One unknown user aborts its import, so a student it could not find is left out."""
     scores, title = _scores(records, missing_as_zero), records.release.title
     exported, most = Exported(title), max(score.most for score in scores)
     same = without_zeros if key == "sid" else fold
@@ -143,7 +143,7 @@ def fill_canvas(
     scale: bool = False,
     missing_as_zero: bool = False,
 ) -> Exported:
-    """Only this assignment's column and the students with a mark are kept, so an import can change nothing else."""
+    """Write Canvas's grade file, with only this assignment's column and the students who have a mark."""
     if out.resolve() == gradebook.resolve():
         raise StaffError(f"{out} is Canvas's own export. Give -o another name.")
     file, scores = _read_canvas(gradebook), _scores(records, missing_as_zero)
@@ -204,7 +204,7 @@ def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale
 
 
 def _match(file: _CanvasFile, scores: Sequence[_Score], exported: Exported) -> dict[int, _Score]:
-    """By row. The surest way comes first, and a key that two students or two rows share matches nobody."""
+    """Match rows to students, the surest way first. A key that two students or two rows share matches nobody."""
     ways: list[tuple[str, Callable[[Student], Iterable[str]], Callable[[str], str]]] = [
         ("ID", lambda student: [student.lms_id], fold),
         ("SIS User ID", lambda student: [student.sid], without_zeros),
@@ -236,5 +236,5 @@ def _match(file: _CanvasFile, scores: Sequence[_Score], exported: Exported) -> d
 
 
 def _is_someone_else(file: _CanvasFile, row: Sequence[str], student: Student) -> bool:
-    """Asked of a namesake whose ids did not match: where both sides have one, they differ."""
+    """Whether a namesake is another person: both sides have an id, and they differ."""
     return bool(student.lms_id or (student.sid and file.cell(row, "SIS User ID")))

@@ -28,7 +28,7 @@ def check_destination(folders: Folders, path: Path, holding: str, kinds: Contain
 
 
 def check_class_file(folders: Folders, path: Path, suffix: str) -> None:
-    """For a file that is passed on, to a printer or a mail program, and so stays out of the private folder."""
+    """Check the place for a file that goes on to a printer or a mail program, and so must not be private."""
     if path.suffix.lower() != suffix:
         raise StaffError(f"{path}: give -o a file name that ends in {suffix}.")
     check_destination(folders, path, "the whole class's details")

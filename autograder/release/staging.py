@@ -24,7 +24,7 @@ def is_unused(folder: Path) -> bool:
 
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
-    """The system lets go of the lock when a process dies, so it is never stale."""
+    """Keep other commands from changing the release. The system frees the lock when a process dies."""
     lock = FileLock(root / _LOCK)
     try:
         lock.acquire(timeout=0)
@@ -59,7 +59,7 @@ def staged(root: Path) -> Iterator[Folders]:
 
 
 def publish(stage: Folders, folders: Folders) -> None:
-    """Variants, then the manifest, then handouts: so wherever this stops, every handout can be marked."""
+    """Move staged files in: variants, the manifest, then handouts. Wherever this stops, every handout can be marked."""
     _move_missing(stage.private, folders.private)
     if stage.manifest.exists():
         stage.manifest.replace(folders.manifest)

@@ -33,7 +33,7 @@ def no_progress(task: str, done: int, total: int) -> None:
 
 @dataclass
 class Workers:
-    """A context manager. Its processes start when first needed, and serve every later `map`."""
+    """A pool of processes, used as a context manager. They start when first needed, and serve every later `map`."""
 
     jobs: int = 1
     progress: Progress = no_progress
@@ -47,7 +47,7 @@ class Workers:
             self._pool.shutdown(cancel_futures=True)
 
     def map(self, task: str, job: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
-        """The outcomes, in the order of the items."""
+        """Run `job` on each item, and give the outcomes in the order of the items."""
         processes = min(self.jobs, len(items) // ITEMS_PER_PROCESS)
         if items:
             self.progress(task, 0, len(items))
@@ -81,7 +81,7 @@ def _run_chunk(job: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Ou
 
 
 def collect_garbage_rarely() -> None:
-    """Formula trees are many small lists with no cycles, which the default threshold scans again and again."""
+    """Raise the collector's threshold. Formula trees are many small lists with no cycles, which it would rescan."""
     gc.set_threshold(50_000, 20, 20)
 
 

@@ -20,7 +20,7 @@ class LiveReport:
         self._page, self._stands_until = b"", 0.0
 
     def page(self, records: Records) -> bytes:
-        """Call it under `one_at_a_time`."""
+        """The report, made again only if it is out of date. Call this under `one_at_a_time`."""
         from autograder.release.report import report_page  # it loads numpy
 
         if self._page and self._clock() < self._stands_until:

@@ -28,7 +28,7 @@ _ROOM = 40  # a statement's width in ems
 
 class Json(JSONResponse):
     def render(self, content: Any) -> bytes:
-        """In ASCII, since typed text may hold half of a surrogate pair, which UTF-8 cannot."""
+        """Encode in ASCII, since typed text may hold half of a surrogate pair, which UTF-8 cannot."""
         return json.dumps(content, allow_nan=False, separators=(",", ":")).encode("ascii")
 
 
@@ -51,7 +51,7 @@ def static_file(name: str) -> Response:
 
 
 def _blocks(blocks: Sequence[Block]) -> Markup:
-    """As on a worksheet, but with no style attribute, which the Content-Security-Policy forbids."""
+    """Blocks as HTML, as on a worksheet but with no style attribute, which the Content-Security-Policy forbids."""
     written = _FIGURE_WIDTH.sub(
         lambda svg: f'{svg[1]}width="{float(svg[2]) * 16:.0f}"', str(html_blocks(blocks, _ROOM))
     )

@@ -17,7 +17,7 @@ _DATABASE = "AUTOGRADER_DATABASE"
 
 
 def app_for(release: Path | None, database: str | None = None) -> FastAPI:
-    """Practice, and with a release its graded work too."""
+    """The application: practice, and with a release its graded work too."""
     if release is None:
         return create_app()
     from autograder.release.manifest import Release
@@ -44,7 +44,7 @@ def worker_app() -> FastAPI:
 
 
 def run(app: FastAPI, release: Path | None, host: str, port: int, workers: int, database: str | None = None) -> None:
-    """One worker serves `app`; several each make their own. No request is logged, since a link may be private."""
+    """Serve `app`, or with several workers one that each makes. No request is logged, since a link may be private."""
     os.environ[_RELEASE] = str(release.resolve()) if release else ""
     os.environ[_DATABASE] = database or ""
     uvicorn.run(

@@ -173,7 +173,7 @@ def _without_header(entries: list[Entry]) -> list[Entry]:
 
 
 def _without_remarks(entries: list[Entry]) -> list[Entry]:
-    """`1b took me ages` is not a second answer to 1b."""
+    """Drop remarks on a part that is answered: `1b took me ages` is not a second answer to 1b."""
     answered = {entry.part for entry in entries if entry.separator}
     return [
         entry for entry in entries if entry.separator or entry.part not in answered or not _WORDS.match(entry.answer)
@@ -181,7 +181,7 @@ def _without_remarks(entries: list[Entry]) -> list[Entry]:
 
 
 def _with_collisions_settled(entries: list[Entry], names: Names) -> tuple[list[Entry], list[str]]:
-    """`1.b` is the id of a bias and also a way to write 1b. The id wins, unless its part is answered by label too."""
+    """Settle a name such as `1.b`, both an id and a label. The id wins, unless its part is answered by label too."""
     by_label = [names.by_label(entry.name) if entry.part else None for entry in entries]
     answered = {entry.part for entry in entries}
     labelled = {entry.part for entry, other in zip(entries, by_label, strict=True) if other and other == entry.part}
@@ -201,7 +201,7 @@ def _with_collisions_settled(entries: list[Entry], names: Names) -> tuple[list[E
 
 
 def _without_scratch_work(entries: list[Entry], names: Names) -> tuple[list[Entry], list[str]]:
-    """In working, `w = ...` happens to be a part's id. It does not undo the answer under that part's label."""
+    """Drop working such as `w = ...`, where `w` is the id of a part that is answered under its label."""
     labelled = {entry.part: entry for entry in entries if entry.part and names.by_label(entry.name) == entry.part}
     kept, notes = [], []
     for entry in entries:

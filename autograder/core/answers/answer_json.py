@@ -96,5 +96,5 @@ def _depth(value: Any) -> int:
 
 
 def _whole(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which could not be stored or printed."""
+    """Replace half of a surrogate pair, which JSON can spell but which could not be stored or printed."""
     return text.encode("utf-8", "replace").decode("utf-8")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 
 def spare_for(email: str, spares: Sequence[str]) -> str:
-    """One of `spares`, which must not be empty. Two emails may get the same one.
+    """Choose this email's variant from `spares`, which must not be empty. Two emails may get the same one.
 
     An uploaded bundle and a later `build` each work this out alone, so the rule must never change.
     """

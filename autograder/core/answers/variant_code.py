@@ -1,4 +1,4 @@
-"""A variant's code as a student may have typed it. The Gradescope bundle carries this file."""
+"""Compare a variant's code as a student may have typed it."""
 
 import unicodedata
 
@@ -6,5 +6,5 @@ from autograder.core.answers.part_names import fold
 
 
 def code_key(variant: str) -> str:
-    """Without case, width, accents, spaces or punctuation."""
+    """The code without case, width, accents, spaces or punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(variant))))

@@ -80,7 +80,7 @@ def _upload(files: Sequence[Path], folder: Path) -> None:
 
 
 def _run(root: Path) -> str:
-    """Through the bundle's own script where there is a shell, with this Python as its python3."""
+    """Run the bundle, through its own script where there is a shell, with this Python as its python3."""
     python = Path(sys.executable)
     command = [str(python), *PYTHON_FLAGS, str(root / "source" / "run.py"), str(root)]
     if os.name == "posix" and python.with_name("python3").exists():

@@ -29,7 +29,7 @@ class Style:
 
     @staticmethod
     def of(release: Release, templates: Path | None = None) -> Style:
-        """`templates` stands in for the release's own copy of them."""
+        """A release's style. `templates` stands in for the release's own copy of them."""
         folder = templates or release.folders.templates
         edited = max((path.stat().st_mtime_ns for path in folder.rglob("*")), default=0)
         return Style(folder.resolve() if edited else None, Layout(release.paper, release.large_print), edited)
@@ -49,7 +49,7 @@ def has_documents(folders: Folders, seat: Seat) -> bool:
 
 
 def write_documents(source: Folders, target: Folders, style: Style, seat: Seat) -> list[str]:
-    """Returns what the instructor should know about this student's pages."""
+    """Write one student's pages. Returns what the instructor should know about them."""
     sheet, addressee, renderer = source.sheet(seat.variant), addressee_of(seat), renderer_for(style)
     texts = {
         "worksheet.tex": renderer.latex(sheet, addressee),

@@ -16,7 +16,7 @@ _MERGE_COLUMNS = ("email", "name", "student", "section", "title", "due", "varian
 
 
 def chosen_seats(release: Release, students: Sequence[str] = (), sections: Sequence[str] = ()) -> list[Seat]:
-    """Those named and those in the sections, or else everyone: a section at a time, in the roster's order."""
+    """The students named and those in the sections, or else everyone: by section, in the roster's order."""
     known = list(dict.fromkeys(seat.student.section for seat in release.seats))
     for section in sections:
         if section.casefold() not in map(str.casefold, known):
@@ -31,7 +31,7 @@ def chosen_seats(release: Release, students: Sequence[str] = (), sections: Seque
 def write_mail_merge(
     release: Release, seats: Sequence[Seat], path: Path, links: Mapping[str, str] | None = None
 ) -> list[Seat]:
-    """A row for each student, with full paths to attach. Returns those left out for having no email."""
+    """Write a row for each student, with full paths to attach. Returns those left out for having no email."""
     check_class_file(release.folders, path, ".csv")
     rows = [
         [*_merge_row(release, seat), *([links[seat.student.id]] if links else [])]
@@ -43,7 +43,7 @@ def write_mail_merge(
 
 
 def write_links(release: Release, seats: Sequence[Seat], links: Mapping[str, str], path: Path | None) -> Path:
-    """Returns where they are: by default, among the release's private files."""
+    """Write the links as CSV, by default among the release's private files. Returns the path."""
     own = release.folders.private / "links.csv"
     if path and path.resolve() != own.resolve():
         check_class_file(release.folders, path, ".csv")

@@ -29,7 +29,7 @@ class Seating:
 
 
 def seat_students(students: Sequence[Student], seats: Sequence[Seat], spares: Sequence[str] = ()) -> Seating:
-    """A student keeps their seat if any identifier is unchanged, and takes their other details from the roster.
+    """Seat a roster. A student keeps their seat if any identifier is unchanged, and their details are updated.
 
     A newcomer with an email takes the spare that an exported bundle would have shown them.
     """
@@ -78,7 +78,7 @@ def _described(student: Student) -> str:
 
 
 def _is_someone_else(new: Student, old: Student) -> bool:
-    """A name may change, and so may an email; both at once means that a number has been reused."""
+    """Whether a number has been reused. A name may change, and so may an email, but not both at once."""
     before = dict(_identifiers(old))
     changed = any(before.get(name, value) != value for name, value in _identifiers(new) if name != "id")
     return changed and bool(new.name and old.name) and name_key(new.name) != name_key(old.name)

@@ -1,1 +1,1 @@
-"""Changes to a release after it was issued: settings, extensions, regrades, hand marks and new sheets."""
+"""Checking and applying changes to an issued release: settings, extensions, regrades and marks by hand."""

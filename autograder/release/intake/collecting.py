@@ -123,7 +123,7 @@ def _read(found: Found, roster: Roster, failures: list[tuple[Found, str]]) -> li
 
 
 def _is_surely_answers(answers: AnswerFile) -> bool:
-    """Bare ids, as in `b = 3`, look like any script or note; labels and the opening lines do not."""
+    """Whether a file has labels or the opening lines. Bare ids, as in `b = 3`, look like any script or note."""
     if any(name in ("student", "variant") or is_numbered(name) for name, _ in answers.fields):
         return True
     return any(_LABELLED_LINE.match(line[:100]) for line in answers.lines)
@@ -152,7 +152,7 @@ def _real_attempts(files: list[_Placed], own_variant: str | None, failures: list
 
 
 def _in_order(files: list[_Placed]) -> list[Submission]:
-    """Oldest first. Where the download does not settle which is last, the last is flagged."""
+    """Sort one student's files, oldest first. Where the download does not settle which is last, flag the last."""
     if len(files) > 1:
         files = sorted(files, key=_age)
         fullest = max((file for file in files if _age(file)[0] == _age(files[-1])[0]), key=_fullness)
@@ -176,7 +176,7 @@ def _fullness(file: _Placed) -> int:
 
 
 def _is_side_note(file: _Placed, fullest: _Placed) -> bool:
-    """Working or a read-me that came with the answer file, and so must not replace it."""
+    """Whether this is working or a read-me that came with the answer file, and so must not replace it."""
     return not file.submission.answers.variant and 2 * _fullness(file) < _fullness(fullest)
 
 

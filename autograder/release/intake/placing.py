@@ -32,7 +32,7 @@ class Submission:
 
     @property
     def answers(self) -> AnswerFile:
-        """Read when needed, since a file's lines take twenty times the memory of its bytes."""
+        """The file, read afresh each time, since its lines take twenty times the memory of its bytes."""
         return parse_answers(self.raw, self.source)
 
 
@@ -108,7 +108,7 @@ class Placer:
         ]
 
     def _refuse_if_unheld(self, variant: str, holders: list[Student], senders: list[Student]) -> None:
-        """A replaced spare may still be another student's, so who sent the file matters."""
+        """Refuse a replaced variant or an unclaimed spare. A replaced spare may still be another sender's own."""
         if any(sender in holders for sender in senders):
             return
         former = self._former.get(code_key(variant), [])

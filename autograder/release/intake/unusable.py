@@ -12,7 +12,7 @@ from autograder.release.records import Records
 
 
 def record_unusable(records: Records, collected: Collected, paths: Sequence[Path]) -> None:
-    """The files are read again, one at a time, since a class's worth of scans would not fit in memory."""
+    """Store each unusable file. They are read again one at a time, since a class's scans would not fit in memory."""
     reasons = dict(collected.unusable)
 
     def keep(source: str, raw: bytes) -> None:

@@ -66,7 +66,7 @@ class ExamPages:
                 self._save(name + suffix, text)
 
     def typeset(self) -> set[int]:
-        """Where a problem runs longer in one version, the others get more room for working. Returns the lengths."""
+        """Typeset the versions and return their lengths. Where a problem runs longer in one, the rest get more room."""
         self._typeset([*self._papers, *self._solutions, self._key, self._rubric])
         spans = self._spans()
         if any(span != spans[0] for span in spans):

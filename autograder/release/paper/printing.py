@@ -44,7 +44,7 @@ def write_print_file(
 
 
 def _add_worksheet(writer: PdfWriter, path: Path, fonts: dict[str, object]) -> None:
-    """`fonts` has the writer's, by their contents: they are most of each file, and nearly all are shared."""
+    """Append a worksheet, reusing the writer's `fonts`: they are most of each file, and nearly all are shared."""
     try:
         reader = PdfReader(path)
         seen: dict[int, object] = {}

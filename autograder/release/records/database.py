@@ -65,7 +65,7 @@ class Database:
             return connection.execute(query).all()
 
     def insert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Only inside `writing`."""
+        """Add rows. Call this only inside `writing`."""
         if rows:
             self._local.connection.execute(table.insert(), [{**row, "release_key": self.key} for row in rows])
 

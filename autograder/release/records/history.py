@@ -109,7 +109,7 @@ class History:
 
 
 def current_user() -> str:
-    """Who the log names, unless it is told."""
+    """The name that the log gives to whoever runs the program."""
     try:
         return os.environ.get("AUTOGRADER_USER") or getpass.getuser()
     except (KeyError, OSError, ImportError):

@@ -36,7 +36,7 @@ def tokens(records: Records, holders: Sequence[str], revoke: Collection[str] = (
 
 
 def holder_of(records: Records, token: str) -> str | None:
-    """None unless this is its holder's newest token."""
+    """Whose token this is. None unless it is their newest."""
     if not _TOKEN.fullmatch(token):
         return None
     database = records.store.database
@@ -46,7 +46,7 @@ def holder_of(records: Records, token: str) -> str | None:
 
 
 def student_links(records: Records, seats: Sequence[Seat], url: str, *, revoke: bool = False) -> dict[str, str]:
-    """By student id. `url` is where students reach the service."""
+    """Each student's private link, by id. `url` is where students reach the service."""
     site, students = site_of(url), [seat.student.id for seat in seats]
     found = tokens(records, students, set(students) if revoke else ())
     return {student: f"{site}/work/{token}" for student, token in found.items()}

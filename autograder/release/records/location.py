@@ -30,7 +30,7 @@ def _note(folders: Folders) -> Path:
 
 
 def remembered(folders: Folders) -> str | None:
-    """None until something has been recorded."""
+    """The URL that the release remembers. None until something has been recorded."""
     try:
         return str(json.loads(_note(folders).read_bytes())["url"])
     except FileNotFoundError:

@@ -30,14 +30,14 @@ class RefusedFile(NamedTuple):
 
 
 class Store:
-    """Whatever adds rows is called inside `database.writing()`."""
+    """Reads and adds a release's rows. Whatever adds rows is called inside `database.writing()`."""
 
     def __init__(self, database: Database, replaced: Mapping[str, Sequence[str]]) -> None:
-        """`replaced` has the variants that each student held before a reissue."""
+        """Use `database`. `replaced` has the variants that each student held before a reissue."""
         self.database, self._replaced = database, replaced
 
     def attempts(self, students: Sequence[str]) -> dict[str, list[Attempt]]:
-        """Each with its latest marks. One query, so that a writer cannot come between an attempt and its marks."""
+        """Each student's attempts with their latest marks, in one query so that no writer can come between them."""
         belongs = (
             (marks.c.release_key == attempts.c.release_key)
             & (marks.c.student == attempts.c.student)
@@ -95,7 +95,7 @@ class Store:
         return found
 
     def refused_files(self) -> list[RefusedFile]:
-        """Oldest first."""
+        """The files that were kept but not marked, oldest first."""
         query = self.database.select(refusals, "student", "digest", "details").order_by(None)
         rows = self.database.rows(query.order_by(refusals.c.received_at, refusals.c.student, refusals.c.digest))
         return [RefusedFile(row.student, row.digest, **json.loads(row.details)) for row in rows]

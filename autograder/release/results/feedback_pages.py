@@ -39,7 +39,7 @@ def _write_page(folders: Folders, style: Style, standing: Standing) -> None:
 
 
 def _page(folders: Folders, style: Style, standing: Standing) -> str:
-    """For a student who has a result."""
+    """The feedback page of a student who has a result."""
     from autograder.release.build.documents import addressee_of, renderer_for
 
     assert standing.result is not None

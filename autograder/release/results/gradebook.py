@@ -55,7 +55,7 @@ def write_grades(
 
 
 def _row(release: Release, standing: Standing) -> list[str]:
-    """The score is left empty for missing and excused, since neither is zero."""
+    """A student's row of grades.csv. The score is left empty for missing and excused, since neither is zero."""
     student, attempt = standing.seat.student, standing.attempt
     details = [student.id, student.name, student.email, student.sid, student.section, standing.seat.variant]
     problems = [""] * len(release.points)
@@ -70,12 +70,12 @@ def _row(release: Release, standing: Standing) -> list[str]:
 
 
 def joined_notes(notes: Sequence[str]) -> str:
-    """Some notes are sentences, and some are phrases."""
+    """Join notes into one text, where some are sentences and some are phrases."""
     return "".join(note + (" " if note.endswith(".") else "; ") for note in notes).removesuffix("; ").rstrip()
 
 
 def refresh_grades(release: Release) -> None:
-    """After students are added or reissued, so that a grades.csv that exists is still true."""
+    """Rewrite grades.csv, if it exists, after students are added or reissued."""
     if release.folders.grades.exists():
         from autograder.release.records import open_records
 

@@ -85,7 +85,7 @@ def unused_demo_folder() -> Path:
 
 
 def write_class(folder: Path) -> tuple[Path, Path]:
-    """Returns the assignment and the roster."""
+    """Write the demo's assignment and roster, and return their paths."""
     if not is_unused(folder):
         raise StaffError(f"{folder} already exists and is not an empty folder. Give the demo a new one.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -44,6 +44,6 @@ def write_starter(folder: Path, *, templates: bool = False) -> dict[Path, bool]:
 
 
 def _replaceable_templates() -> list[Path]:
-    """The report, the service's pages and the hints always come from the package."""
+    """The templates that an instructor may replace. The report and the service's pages are not among them."""
     pages = (path for path in shipped("templates").iterdir() if path.suffix in (".tex", ".html", ".css"))
     return sorted(path for path in pages if path.stem != "report")

@@ -1,1 +1,1 @@
-"""What runs on Gradescope: Python 3.10 and the standard library, started cold for every submission."""
+"""What runs on Gradescope: an adapter around `autograder.core`, started cold on Python 3.10 for each submission."""

@@ -39,7 +39,7 @@ class Attempt(NamedTuple):
     score: float = 0.0  # used only where there are no answers to mark
 
     def as_hand_in(self, number: int, replaced: Container[str] = ()) -> HandIn:
-        """`replaced` has the `code_key` of each variant that the submitters held before."""
+        """This attempt as the rules see it. `replaced` has the `code_key` of each variant held before."""
         kind, at = (HandIn, read_time(self.time)) if self.variant else (Unseen, None)
         matched, reissued = Matched(self.answers or {}, self.refused or {}), code_key(self.variant) in replaced
         now = datetime.now(timezone.utc)

@@ -14,7 +14,7 @@ def users(metadata: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def earlier_submissions(metadata: dict[str, Any]) -> list[dict[str, Any]]:
-    """Oldest first. A regrade reruns an old submission, so those made since are left out."""
+    """The submissions before this one, oldest first. A regrade reruns an old one, so later ones are left out."""
     now = read_time(metadata.get("created_at"))
     timed = [(read_time(each.get("submission_time")), each) for each in metadata.get("previous_submissions") or []]
     timed.sort(key=lambda pair: pair[0].timestamp() if pair[0] else -math.inf)

@@ -41,7 +41,7 @@ def paragraphs(sentences: Iterable[str]) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """Cells are HTML. They are padded with spaces too, since the sanitiser may drop every attribute."""
+    """An HTML table of HTML cells. They are padded with spaces, since the sanitiser may drop every attribute."""
 
     def row(cells: Sequence[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>&nbsp;{cell}&nbsp;&nbsp;</{tag}>" for cell in cells) + "</tr>"
@@ -77,7 +77,7 @@ def readings(parts: Sequence[PartFormat], visibility: str) -> str:
 
 
 def part_tests(parts: Iterable[PartResult], prompts: Mapping[str, str], visibility: str) -> list[Test]:
-    """Points are rounded as a running total, so that ninths still add up to a whole."""
+    """An entry for each part. Points are rounded as a running total, so that ninths still add up to a whole."""
     tests, so_far = [], Fraction(0)
     for part in parts:
         most = round(so_far + part.max_score, DECIMALS) - round(so_far, DECIMALS)

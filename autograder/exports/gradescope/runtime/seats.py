@@ -73,7 +73,7 @@ def policy_of(index: dict[str, Any], students: Sequence[str], metadata: dict[str
 
 
 def claimed_seat(seats: Sequence[Seat], answers: AnswerFile) -> Seat | None:
-    """The one that the file's variant line names, or else its student line."""
+    """The seat that the file's variant line names, or else its student line."""
     variant, student = fold(answers.variant or ""), fold(answers.student or "")
     holders = [seat for seat in seats if code_key(seat.variant) == code_key(variant)]
     named = [seat for seat in holders or seats if student and fold(seat.student) == student]

@@ -39,7 +39,7 @@ def read_uploads(folder: str) -> tuple[list[Upload], list[str]]:
 
 
 def choose(candidates: Sequence[Candidate]) -> Candidate:
-    """As `grade` does: the newest file with answers, passing over a partner's file and a page of working."""
+    """Pick the newest file with answers, passing over a partner's file and a page of working, as `grade` does."""
     useful = [each for each in candidates if each.answered] or candidates
     useful = [each for each in useful if each.is_own] or useful
     fullest = max(each.answered for each in useful)
