@@ -7,9 +7,10 @@ import pytest
 
 from autograder import InputError
 from autograder.core.answers.answer_file import Matched
+from autograder.core.rules.counting import last_of
 from autograder.release.manifest import Release
 from autograder.release.records import open_records
-from autograder.release.records.attempts import Attempt, supersedes
+from autograder.release.records.attempts import Attempt
 from autograder.render.points import points_text
 from tests.release.homework import FIRST, SECOND, THIRD, Homework, snapshot
 
@@ -101,7 +102,7 @@ def test_submission_times_decide_across_time_zones():
     at = datetime.fromisoformat("2026-02-03T12:00:00+00:00")
     noon = Attempt("a", "", "", at, at, Matched({"1.w": "1"}), "")
     later = replace(noon, submitted_at=datetime.fromisoformat("2026-02-03T09:15:00-08:00"))
-    assert supersedes(later, noon) and not supersedes(noon, later)
+    assert last_of([noon, later]) == last_of([later, noon]) == later
 
 
 def test_an_unreadable_answer_is_flagged_for_review(homework):
