@@ -10,7 +10,8 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
-from autograder.bank import load_assignment, load_problem
+from autograder.bank import Source, load_assignment
+from autograder.bank.source import bank_sources
 from autograder.core.marking.marker import mark_sheet
 from autograder.core.marking.simulate import mistaken_answers
 from autograder.core.problem.model import Sheet
@@ -23,41 +24,6 @@ IMAGES = DOCS / "images"
 STUDENT = Addressee("Sample Student 03")
 SEED = 1
 
-# By the page that describes them.
-FAMILIES = {
-    "families/trees.md": {
-        "split-table": "Choose the attribute to split on, by gain, gain ratio or Gini impurity.",
-        "id3-tree": "Grow the whole tree and predict with it. Any tree that a valid tie-break gives is right.",
-        "threshold-split": "Find the best threshold on a continuous attribute.",
-        "tree-regions": "Fill in a tree's thresholds and leaves from a scatter plot.",
-    },
-    "families/perceptron.md": {
-        "perceptron-trace": "Run the perceptron by hand, one visit at a time.",
-        "mistake-bound": "Find the radius, the margin and the bound on the perceptron's mistakes.",
-    },
-    "families/neighbours.md": {
-        "knn-classify": "Find the nearest neighbours and take their vote.",
-        "knn-regress": "Predict a number from the nearest neighbours.",
-        "knn-cv": "Choose k by cross-validation.",
-    },
-    "families/regression.md": {
-        "gradient-step": "Find the loss and its gradient, and take a step.",
-        "least-squares": "Solve the normal equations and measure the fit.",
-        "logistic": "Find a score, a probability and the decision boundary, and pick the figure that shows it.",
-    },
-    "families/svm.md": {
-        "svm-solve": "Find the maximum-margin separator from the points alone.",
-        "svm-alphas": "Recover the classifier from its dual multipliers.",
-        "kernel-values": "Evaluate a kernel and build its Gram matrix.",
-        "feature-map": "Give a feature map for a polynomial kernel. Any map with the right inner product is right.",
-    },
-    "families/concepts.md": {
-        "concept": "Single-choice, multiple-choice and matching questions, with a reason for each option.",
-        "proof-steps": "Order a proof's lines, give each its reason, and spot the false one.",
-    },
-    "custom.md": {"custom": "Your own statement, random variables and formulas, with no Python."},
-}
-ENTRIES = {"concept": "concept-models", "custom": "custom-neuron"}  # any other family shows the entry of its own name
 INTRODUCTION = f"""# Gallery
 
 One variant of each family: the worksheet on the left, and the worked solution on the right, without the statement that
@@ -91,12 +57,12 @@ def scroll(sheet: Sheet, *, solution: bool, heading: bool = False) -> str:
     return preamble + r"\geometry{paperheight=40in}\begin{document}\pagestyle{empty}" + body
 
 
-def draw_family(family: str, folder: Path) -> None:
-    problem = load_problem(ENTRIES.get(family, family)).issue(SEED)
+def draw_family(source: Source, folder: Path) -> None:
+    problem = source.issue(SEED)
     working = replace(problem, title="Solution", statement=(), stated=())
     left = first_page(scroll(Sheet("", "", (problem,)), solution=False), folder / "left", 88)
     right = first_page(scroll(Sheet("", "", (working,)), solution=True), folder / "right", 88)
-    save(family, left, "(", "-size", "36x1", "xc:white", ")", right, "-background", "white", "+append")
+    save(problem.family, left, "(", "-size", "36x1", "xc:white", ")", right, "-background", "white", "+append")
 
 
 def demo_sheet(folder: Path, family: str) -> Sheet:
@@ -132,23 +98,40 @@ def draw_feedback(folder: Path) -> None:
     save("feedback", folder / "feedback.png", colour=True)
 
 
+def examples() -> list[Source]:
+    """An entry for each family: the last that is a topic of its own, or else the one with the family's name."""
+    sources = sorted(bank_sources().values(), key=lambda each: (each.topic or each.recipe.family.topic).order)
+    usual = {each.recipe.name: each for each in sources if each.place == each.recipe.name}
+    shown = usual | {each.recipe.name: each for each in sources if each.topic}
+    return sorted(shown.values(), key=lambda each: each.recipe.family.topic.order)
+
+
+def manual_of(family: str) -> str:
+    """A link to the family's section in docs/families, or else to its own page."""
+    for page in sorted((DOCS / "families").glob("*.md")):
+        if f"## {family}\n" in page.read_text(encoding="utf-8").replace("`", ""):
+            return f"families/{page.name}#{family}"
+    return f"{family}.md"
+
+
+def section(source: Source) -> str:
+    family = source.recipe.name
+    entry = "" if source.place == family else f" This is `{source.place}`."
+    return (
+        f"## {family}\n\n{source.recipe.family.topic.blurb}{entry} [How to set it]({manual_of(family)}).\n\n"
+        f"![A {family} worksheet beside its worked solution](images/{family}.png)\n"
+    )
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
-    sections = [INTRODUCTION]
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         draw_worksheet(folder)
         draw_feedback(folder)
-        for page, families in FAMILIES.items():
-            for family, sentence in families.items():
-                draw_family(family, folder)
-                link = f"{page}#{family}" if len(families) > 1 else page
-                entry = f" This is `{ENTRIES[family]}`." if family in ENTRIES else ""
-                sections.append(
-                    f"## {family}\n\n{sentence}{entry} [How to set it]({link}).\n\n"
-                    f"![A {family} worksheet beside its worked solution](images/{family}.png)\n"
-                )
-    (DOCS / "gallery.md").write_text("\n".join(sections), encoding="utf-8")
+        for source in examples():
+            draw_family(source, folder)
+    (DOCS / "gallery.md").write_text("\n".join([INTRODUCTION, *map(section, examples())]), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -13,14 +13,13 @@ from pydantic import BeforeValidator, Field
 
 from autograder.bank.catalogue import family_names
 from autograder.bank.data_files import with_files_read
-from autograder.bank.finding import family_of, file_of
+from autograder.bank.finding import BANK, Folders, family_of, file_of
 from autograder.bank.source import Source, fingerprint, source_of
 from autograder.bank.validation import located, suggestion, validated
 from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Problem, Sheet
 from autograder.core.rules.policy import read_moment, read_policy
 from autograder.files.text import read_text, read_toml
-from autograder.resources import shipped
 from autograder.solver.dice import Dice
 from autograder.solver.family import Word
 from autograder.solver.settings import Marking
@@ -65,10 +64,11 @@ class Assignment:
     templates: Path | None
     sources: tuple[Source, ...]
     text: str  # the file as written
+    name: str | Path  # what it was loaded by
 
     @property
     def digest(self) -> str:
-        """Changes with anything that shapes the problems, but not with how the file was saved."""
+        """A hash of everything that shapes the problems, and not of how the file was saved."""
         described = [self.title, [source.description() for source in self.sources]]
         return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
 
@@ -87,17 +87,17 @@ class Assignment:
         return problem
 
 
-def ready_assignments() -> dict[str, Path]:
-    return {file.stem: file for file in sorted((shipped("problem_bank") / "assignments").glob("*.toml"))}
+def ready_assignments(bank: Path = BANK) -> dict[str, Path]:
+    return {file.stem: file for file in sorted((bank / "assignments").glob("*.toml"))}
 
 
 def is_assignment(name: str | Path) -> bool:
     return "problems" in read_toml(Path(name)) if Path(name).is_file() else str(name) in ready_assignments()
 
 
-def load_assignment(name: str | Path) -> Assignment:
+def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
     """Read an assignment file, or the bank's assignment of that name."""
-    ready = ready_assignments()
+    ready = ready_assignments(bank)
     path = ready[str(name)] if str(name) in ready and not Path(name).is_file() else Path(name)
     table = read_toml(path)
     with located(str(name)):
@@ -113,7 +113,7 @@ def load_assignment(name: str | Path) -> Assignment:
     for number, entry in enumerate(file.problems, 1):
         place = f"{name}: problem {number}" + (f" ({entry['use']})" if "use" in entry else "")
         with located(place):
-            merged, folders = _merged(entry, shared, file.conventions, path.parent)
+            merged, folders = _merged(entry, shared, file.conventions, path.parent, bank)
             sources.append(source_of(merged, place, folders))
     with located(str(name)):
         _check_conventions(file.conventions, sources)
@@ -123,11 +123,12 @@ def load_assignment(name: str | Path) -> Assignment:
         templates=templates if templates.is_dir() else None,
         sources=tuple(sources),
         text=read_text(path),
+        name=name,
     )
 
 
 def _check_conventions(conventions: dict[str, Any], sources: list[Source]) -> None:
-    """A course may keep one table for every assignment, so only a setting that no family has is an error."""
+    """Refuse only a setting that no family has, since a course may keep one table for every assignment."""
     known = {name for source in sources for name in source.recipe.family.conventions.model_fields}
     if conventions.keys() - known:
         known |= {name for family in family_names() for name in family_of({"family": family}).conventions.model_fields}
@@ -136,24 +137,27 @@ def _check_conventions(conventions: dict[str, Any], sources: list[Source]) -> No
 
 
 def _merged(
-    entry: dict[str, Any], shared: dict[str, Any], conventions: dict[str, Any], folder: Path
-) -> tuple[dict[str, Any], list[Path]]:
+    entry: dict[str, Any], shared: dict[str, Any], conventions: dict[str, Any], folder: Path, bank: Path
+) -> tuple[dict[str, Any], Folders]:
     """The problem's table, and the folders that its family may be in.
 
     The entry's settings win over the problem file's, and those over the assignment's.
     """
-    folders = [folder]
+    folders: Folders = None if folder.parent == bank else [folder]
     own = {name: value for name, value in entry.items() if name != "use"}
     used: dict[str, Any] = {}
     if "use" in entry:
-        path = file_of(str(entry["use"]), folder)
-        folders.insert(0, path.parent)
-        used = with_files_read(read_toml(path), path.parent, folders)
+        path = file_of(str(entry["use"]), folder, bank)
+        if path.parent != bank:
+            folders = [path.parent, folder]
+        elif "family" not in own:
+            folders = None
+        used = with_files_read(read_toml(path), path.parent, folders, bank)
     elif "family" not in entry:
         raise AuthorError('use is missing. Name a bank entry or a problem file, as in use = "split-table".')
     if "data" in own:
         used.pop("draw", None)
-    table = with_files_read({**shared, **used, **own}, folder, folders)
+    table = with_files_read({**shared, **used, **own}, folder, folders, bank)
     settings = family_of(table, folders).conventions.model_fields
     applicable = {name: conventions[name] for name in conventions.keys() & settings}
     for name, general in (("conventions", applicable), ("draw", {}), ("parts", {})):

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from autograder.bank.finding import family_of, file_of
+from autograder.bank.finding import BANK, Folders, family_of, file_of
 from autograder.bank.validation import located
 from autograder.core.errors import AuthorError
+from autograder.core.problem.model import Roles
 from autograder.files.tables import read_table
 from autograder.files.text import read_toml
 
 _ROW_NUMBERS = ("", "#", "i", "id", "index", "row", "point", "no", "no.")
 
 
-def with_files_read(table: dict[str, Any], folder: Path, folders: Sequence[Path] = ()) -> dict[str, Any]:
+def with_files_read(table: dict[str, Any], folder: Path, folders: Folders, bank: Path = BANK) -> dict[str, Any]:
     """Put what its files hold in place of `data.csv` and `data.include`."""
-    return _with_table_read(_with_included(table, folder, ()), folder, [folder, *folders])
+    return _with_table_read(_with_included(table, folder, folders, bank, ()), folder, folders)
 
 
-def _with_included(table: dict[str, Any], folder: Path, within: tuple[Path, ...]) -> dict[str, Any]:
+def _with_included(
+    table: dict[str, Any], folder: Path, folders: Folders, bank: Path, within: tuple[Path, ...]
+) -> dict[str, Any]:
     """Join the lists in the [data] of each included problem to this one's. Its own values win over theirs."""
     data = table.get("data")
     if not isinstance(data, dict) or "include" not in data:
@@ -28,13 +31,13 @@ def _with_included(table: dict[str, Any], folder: Path, within: tuple[Path, ...]
     layers = []
     for name in data["include"] if isinstance(data["include"], list) else [data["include"]]:
         with located("data.include"):
-            path = file_of(str(name), folder).resolve()
+            path = file_of(str(name), folder, bank).resolve()
             if path in within:
                 raise AuthorError(f"{name} includes itself. Remove it from the list.")
-            other = _with_included(read_toml(path), path.parent, (*within, path))
+            other = _with_included(read_toml(path), path.parent, folders, bank, (*within, path))
             if other.get("family") != table.get("family") or not isinstance(other.get("data"), dict):
                 raise AuthorError(f"{name} has no [data] of this family. Remove it from the list.")
-            layers.append(_with_table_read(other, path.parent, [path.parent, folder])["data"])
+            layers.append(_with_table_read(other, path.parent, folders and [*folders, path.parent])["data"])
     joined: dict[str, Any] = {}
     for layer in (*layers, data):
         for name, value in layer.items():
@@ -44,36 +47,38 @@ def _with_included(table: dict[str, Any], folder: Path, within: tuple[Path, ...]
     return {**table, "data": joined}
 
 
-def _with_table_read(table: dict[str, Any], folder: Path, folders: Sequence[Path]) -> dict[str, Any]:
-    """Replace `data.csv` with what the file holds: the table itself, or `x` and `y` from its columns."""
+def _with_table_read(table: dict[str, Any], folder: Path, folders: Folders) -> dict[str, Any]:
+    """Replace `data.csv` with what the file holds: the table itself, or the examples in its columns."""
     data = table.get("data")
     if not isinstance(data, dict) or "csv" not in data:
         return table
     if not isinstance(data["csv"], str):
         raise AuthorError('data.csv: give the name of a file beside this one, such as "weather.csv".')
     columns, rows = read_table(folder / data["csv"].replace("\\", "/"))
-    fields = family_of(table, folders).data.model_fields
-    read: dict[str, Any] = {"columns": columns, "rows": rows}
-    if "rows" not in fields:
-        read = _points_in(columns, rows, fields.keys())
+    family = family_of(table, folders)
+    roles, fields = family.roles, family.data.model_fields
+    read: dict[str, Any] = {roles.columns: columns, roles.rows: rows}
+    if roles.rows not in fields:
+        read = _points_in(columns, rows, fields.keys(), roles)
     if both := sorted(read.keys() & data.keys()):
         raise AuthorError(f"data: both csv and {both[0]} are given. Keep one.")
     return {**table, "data": {**read, **{name: value for name, value in data.items() if name != "csv"}}}
 
 
-def _points_in(columns: list[str], rows: list[list[str]], fields: Collection[str]) -> dict[str, Any]:
-    """A column named after a field is that field; `y` is otherwise the last column, and `x` is the rest."""
-    names = [{"α": "alpha"}.get(name.lower(), name.lower()) for name in columns]
-    own = {name: index for index, name in enumerate(names) if name in fields and name != "x"}
-    if "y" in fields and "y" not in own:
-        own["y"] = max(set(range(len(columns))) - set(own.values()), default=0)
+def _points_in(columns: list[str], rows: list[list[str]], fields: Collection[str], roles: Roles) -> dict[str, Any]:
+    """Split a table into fields. A column named after one fills it; else the last is the labels, the rest features."""
+    aliases = {heading.lower(): name for heading, name in roles.aliases}
+    names = [aliases.get(name.lower(), name.lower()) for name in columns]
+    own = {name: index for index, name in enumerate(names) if name in fields and name != roles.features}
+    if roles.labels in fields and roles.labels not in own:
+        own[roles.labels] = max(set(range(len(columns))) - set(own.values()), default=0)
     features = [index for index in range(len(columns)) if index not in own.values()]
     if len(features) > 1 and names[0] in _ROW_NUMBERS and _numbers_the_rows([row[0] for row in rows]):
         features.remove(0)
     named = {name: [row[index] for row in rows] for name, index in own.items()}
-    return named | {"x": [[row[index] for index in features] for row in rows]}
+    return named | {roles.features: [[row[index] for index in features] for row in rows]}
 
 
 def _numbers_the_rows(cells: list[str]) -> bool:
-    """A column headed `index` that repeats or has decimals is a measurement."""
+    """Whether a column only numbers the rows. One that repeats or has decimals is a measurement."""
     return len(set(cells)) == len(cells) and all(cell.isalnum() for cell in cells)

@@ -6,37 +6,42 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from autograder.bank.catalogue import find_family, known_names
+from autograder.bank.catalogue import family_names, own_family, own_names, shipped_family
 from autograder.bank.validation import suggestion
 from autograder.core.errors import AuthorError
 from autograder.resources import shipped
 from autograder.solver.family import Family
 
+BANK = shipped("problem_bank")
+# The folders that may hold a `families` folder of the course's own. None is for the bank's entries, which use no such.
+Folders = Sequence[Path] | None
 
-def bank_files() -> dict[str, Path]:
-    return {file.stem: file for file in sorted(shipped("problem_bank").glob("*.toml"), key=lambda file: file.stem)}
+
+def bank_files(bank: Path = BANK) -> dict[str, Path]:
+    return {file.stem: file for file in sorted(bank.glob("*.toml"), key=lambda file: file.stem)}
 
 
-def file_of(name: str | Path, folder: Path | None) -> Path:
-    """A file beside `folder` wins over a bank entry of the same name. With no folder, only the bank is searched."""
+def file_of(name: str | Path, folder: Path | None, bank: Path = BANK) -> Path:
+    """Find a problem file. One in `folder` wins over the bank's; with no folder, only the bank is searched."""
     if folder is not None:
         for path in (folder / name, folder / str(name).replace("\\", "/")):
             if path.is_file():
                 return path
-    bank = bank_files()
-    if str(name) in bank:
-        return bank[str(name)]
+    files = bank_files(bank)
+    if str(name) in files:
+        return files[str(name)]
     if Path(name).suffix or len(Path(name).parts) > 1:
         raise AuthorError(f"{name}: there is no such problem file. Check the path, or run `autograder list`.")
-    raise AuthorError(f"There is no problem file or bank entry named {str(name)!r}. {suggestion(str(name), bank)}")
+    raise AuthorError(f"There is no problem file or bank entry named {str(name)!r}. {suggestion(str(name), files)}")
 
 
-def family_of(table: dict[str, Any], folders: Sequence[Path] = ()) -> Family[Any, Any, Any]:
-    """`folders` are those that may hold a `families` folder of the course's own."""
+def family_of(table: dict[str, Any], folders: Folders = None) -> Family[Any, Any, Any]:
+    """The family that a problem names. The course's own wins over a shipped one."""
     name = table.get("family")
     if not isinstance(name, str):
         raise AuthorError('family is missing. Add a line such as family = "split-table" above any [table].')
-    family = find_family(name, folders)
+    family = (None if folders is None else own_family(name, folders)) or shipped_family(name)
     if family is None:
-        raise AuthorError(f"family: there is no family named {name!r}. {suggestion(name, known_names(folders))}")
+        known = sorted({*family_names(), *own_names(folders or ())})
+        raise AuthorError(f"family: there is no family named {name!r}. {suggestion(name, known)}")
     return family

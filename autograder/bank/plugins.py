@@ -14,9 +14,10 @@ from types import ModuleType
 from typing import Any
 
 from autograder.core.errors import AuthorError, InputError
-from autograder.core.kinds import KINDS
+from autograder.core.kinds import KINDS, kind_of
+from autograder.core.problem.model import Cell, Hint, Roles
 from autograder.files.text import read_text
-from autograder.solver.family import Family, Fields, Lesson, Redraw
+from autograder.solver.family import Family, Fields, Lesson, Redraw, Topic
 from autograder.solver.work import Work
 
 GROUP = "autograder.families"
@@ -35,13 +36,14 @@ class Plugin(Family[Any, Any, Any]):
 
 
 def course_files(folders: Sequence[Path]) -> dict[str, Path]:
-    """By family name. The first folder wins."""
+    """The files in each folder's `families`, by family name. The first folder wins."""
     files = (file for folder in reversed(folders) for file in sorted((folder / "families").glob("*.py")))
     return {file.stem.replace("_", "-"): file for file in files if not file.name.startswith(("_", "."))}
 
 
+@cache
 def _entry_points() -> Any:
-    # Imported here, since it is slow and a shipped family never needs it.
+    # Imported here, since it is slow and the bank's entries never need it.
     from importlib.metadata import entry_points
 
     return entry_points(group=GROUP)
@@ -52,7 +54,7 @@ def installed_names() -> list[str]:
 
 
 def from_entry_point(name: str) -> Plugin | None:
-    """The entry point names a module that has a `FAMILY`, or the family itself."""
+    """Load an installed family. Its entry point names a module that has a `FAMILY`, or the family itself."""
     points = {point.value: point for point in _entry_points().select(name=name)}
     if not points:
         return None
@@ -71,7 +73,7 @@ def from_file(path: Path) -> Plugin:
 
 @cache
 def _run(file: str, code: str) -> Plugin:
-    """Run from its text, so that an edit is never hidden by a cache and the course folder gains no files."""
+    """Load a family from its text, so that no cache hides an edit and the course folder gains no files."""
     module = ModuleType("_course_family_" + hashlib.sha256(ascii((file, code)).encode()).hexdigest()[:16])
     module.__file__ = file
     sys.modules[module.__name__] = module
@@ -87,6 +89,10 @@ def _checked(family: Any, file: str, entry_point: str = "") -> Plugin:
         model = getattr(family, name)
         if not (isinstance(model, type) and issubclass(model, base)):
             raise AuthorError(f"{file}: the family's {name} must be {base.__name__}, or a class derived from it.")
+    if not (isinstance(family.topic, Topic) and isinstance(family.topic.order, int | float)):
+        raise AuthorError(f"{file}: the family's topic must be a Topic, and its order a number.")
+    if not isinstance(family.roles, Roles):
+        raise AuthorError(f"{file}: the family's roles must be a Roles.")
 
     def draw(*arguments: Any) -> Any:
         data = family.draw and family.draw(*arguments)
@@ -105,17 +111,23 @@ def _checked(family: Any, file: str, entry_point: str = "") -> Plugin:
 
 def _check_steps(work: Work, file: str) -> None:
     """Refuse what would otherwise fail only once students' answers came in."""
+    filled: dict[tuple[str, str, str], str] = {}
     for step in map(work.steps.__getitem__, work.askable):
-        if step.kind != "manual" and step.kind not in KINDS:
+        if not isinstance(step.hint, Hint | None):
+            raise AuthorError(f"{file}: the hint of the part {step.id!r} should be text or a Hint.")
+        if cell := step.cell:
+            if not (isinstance(cell, Cell) and all(isinstance(text, str) for text in vars(cell).values())):
+                raise AuthorError(f"{file}: the cell of the part {step.id!r} should be a Cell of four strings.")
+            if (other := filled.setdefault((cell.table, cell.row, cell.column), step.id)) != step.id:
+                raise AuthorError(f"{file}: the parts {other!r} and {step.id!r} have the same cell. Move one.")
+        if step.kind not in KINDS:
             raise AuthorError(f"{file}: the part {step.id!r} has the unknown kind {step.kind!r}. Check its spelling.")
-        words = [value for value in work.valid[step.id] if isinstance(value, str)]
-        options = step.spec.get("options", ())
-        if step.kind == "choice" and not (options and set(words) <= set(options)):
-            raise AuthorError(f"{file}: the part {step.id!r} is a choice. Give it options=[...] that hold its answer.")
+        if fault := kind_of(step).fault(step, work.valid[step.id]):
+            raise AuthorError(f"{file}: the part {step.id!r} {fault}")
 
 
 def faults_of(family: Family[Any, Any, Any]) -> AbstractContextManager[None]:
-    """A fault in a shipped family is ours, and keeps its traceback."""
+    """Report a fault in a course's family by file and line. One in a shipped family keeps its traceback."""
     return _blaming(family.file) if isinstance(family, Plugin) else nullcontext()
 
 

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +12,22 @@ import tomli_w
 from pydantic import Field
 
 from autograder.bank.data_files import with_files_read
-from autograder.bank.finding import bank_files, family_of, file_of
-from autograder.bank.plugins import faults_of
+from autograder.bank.finding import BANK, Folders, bank_files, family_of, file_of
+from autograder.bank.plugins import Plugin, faults_of
 from autograder.bank.toml_text import toml_line
 from autograder.bank.validation import located, validated
 from autograder.core.errors import AuthorError
-from autograder.core.problem.model import Problem
+from autograder.core.problem.model import Problem, Step
 from autograder.files.text import read_toml
 from autograder.solver.dice import Dice
+from autograder.solver.family import Topic
 from autograder.solver.issue import Recipe
 from autograder.solver.settings import Settings
 
 
 class ProblemFile(Settings):
     family: str
+    topic: Topic | None = None
     conventions: dict[str, Any] = Field(default_factory=dict)
     draw: dict[str, Any] = Field(default_factory=dict)
     data: dict[str, Any] | None = None
@@ -46,10 +47,14 @@ class Source:
 
     place: str  # how errors name it
     recipe: Recipe
+    topic: Topic | None = None  # for a bank entry that is not listed with its family
 
     @property
     def random(self) -> bool:
         return self.recipe.random
+
+    def entry(self, name: str) -> Entry:
+        return Entry(name, self.recipe.name, self.recipe.settings.title or self.recipe.family.title, self.random)
 
     def issue(self, seed: int = 0) -> Problem:
         return self.roll(Dice("seed", seed))
@@ -57,6 +62,11 @@ class Source:
     def roll(self, dice: Dice, number: int = 1) -> Problem:
         with located(self.place), faults_of(self.recipe.family):
             return self.recipe.issue(dice, number)
+
+    def parts_now(self, issued: Problem) -> list[Step]:
+        """The parts that today's family would ask about an issued problem's data."""
+        with located(self.place), faults_of(self.recipe.family):
+            return self.recipe.parts_for(validated(self.recipe.family.data, issued.data, "data"), issued.number)
 
     def problem_file(self, problem: Problem) -> str:
         """TOML that gives this variant again, as fixed data."""
@@ -81,12 +91,12 @@ def fingerprint(problem: Problem) -> str:
     return hashlib.sha256(json.dumps([problem.family, problem.data], sort_keys=True).encode()).hexdigest()[:20]
 
 
+def bank_sources() -> dict[str, Source]:
+    return {name: replace(load_problem(file), place=name) for name, file in bank_files().items()}
+
+
 def list_bank() -> list[Entry]:
-    tables = {name: read_toml(file) for name, file in bank_files().items()}
-    return [
-        Entry(name, table["family"], table["title"], load_problem(file_of(name, None)).random)
-        for name, table in tables.items()
-    ]
+    return [source.entry(name) for name, source in bank_sources().items()]
 
 
 def load_problem(name: str | Path) -> Source:
@@ -96,10 +106,11 @@ def load_problem(name: str | Path) -> Source:
     with located(str(name)):
         if "problems" in table:
             raise AuthorError("this is an assignment, not a problem. Use it with `autograder build`.")
-        return source_of(with_files_read(table, path.parent), str(name), [path.parent])
+        folders = None if path.parent == BANK else [path.parent]
+        return source_of(with_files_read(table, path.parent, folders), str(name), folders)
 
 
-def source_of(table: dict[str, Any], place: str, folders: Sequence[Path] = ()) -> Source:
+def source_of(table: dict[str, Any], place: str, folders: Folders = None) -> Source:
     family = family_of(table, folders)
     file = validated(ProblemFile, table)
     if file.data is None and family.draw is None:
@@ -112,7 +123,8 @@ def source_of(table: dict[str, Any], place: str, folders: Sequence[Path] = ()) -
             options=validated(family.options, file.draw, "draw"),
             data=None if file.data is None else validated(family.data, file.data, "data"),
             settings=Settings.model_construct(None, **{name: getattr(file, name) for name in Settings.model_fields}),
+            own_family=isinstance(family, Plugin),
         )
     if file.draw and not recipe.random:
         raise AuthorError("[data] fixes the problem, so [draw] has nothing to steer. Remove one of them.")
-    return Source(place, recipe)
+    return Source(place, recipe, file.topic)

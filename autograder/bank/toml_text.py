@@ -16,7 +16,7 @@ def _toml_value(value: Any) -> str:
 
 
 def toml_line(name: str, value: Any, wrap: bool = True) -> str:
-    """A table's rows go one to a line; `tomli_w` would give every cell its own."""
+    """Write `name = value`, with a long table's rows one to a line. `tomli_w` would give every cell its own."""
     text = _toml_value(value)
     if wrap and isinstance(value, list) and len(text) > 100:
         text = "[\n" + "".join(f"  {_toml_value(row)},\n" for row in value) + "]"

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import click
 
-from autograder.cli.output import console, printable
+from autograder.cli.output import console, printable, warn
 
 
 @click.command()
@@ -17,7 +17,7 @@ from autograder.cli.output import console, printable
 def practice(problem: str | None, seed: int | None) -> None:
     """Practise here in the terminal, a step at a time, with hints.
 
-    PROBLEM is a bank name; without one you choose a topic.
+    PROBLEM is a bank name, or a family in this folder's `families`; without one you choose a topic.
 
     \b
       autograder practice
@@ -33,8 +33,10 @@ def practice(problem: str | None, seed: int | None) -> None:
             import readline  # noqa: F401  # gives `input` arrow keys and history, where there is one
     elif isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")  # piped answers are a file, whatever the locale
+    library = Library()
+    warn(library.warnings)
     try:
-        Session(Library(), Screen(console()), usual_file(), _ask).run(problem, seed)
+        Session(library, Screen(console()), usual_file(), _ask).run(problem, seed)
     except (EOFError, KeyboardInterrupt):
         click.echo()
 

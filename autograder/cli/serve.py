@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options
-from autograder.cli.output import command_line, print_places
+from autograder.cli.output import command_line, print_places, warn
 from autograder.core.errors import InputError
 
 
@@ -38,6 +38,10 @@ def serve(release: Path | None, port: int, host: str, workers: int, database: st
     address = f"http://{shown}:{port}"
     click.echo("Serving until you press Ctrl+C.")
     print_places([(f"{address}/", "practice"), (f"{address}/openapi.json", "the API")])
+    library = app.state.issuer.library
+    warn(library.warnings)
+    if library.own:
+        click.echo(f"Practice also offers the course's own families: {', '.join(library.own)}.")
     if release:
         click.echo("For each student's private link, and yours to the live report, run:")
         click.echo(f"  {command_line('links', release, '--url', address)}")

@@ -11,7 +11,7 @@ from autograder.render.handout import verdict
 
 
 def mark_practice(problem: Problem, answers: Mapping[str, str]) -> Result:
-    """Graded work refuses follow-through that may be a copied sheet. Here it is just an early slip."""
+    """Mark with all follow-through trusted. Only graded work has to ask whether a sheet was copied."""
     return mark_problem(problem, answers, trusting=True)
 
 
@@ -21,5 +21,5 @@ def sign_and_words(part: PartResult) -> tuple[str, str]:
 
 
 def all_right(result: Result) -> bool:
-    """A step carried forward leaves an earlier one to put right."""
+    """Whether nothing is left to put right. A step carried forward leaves an earlier one."""
     return all(part.status in ("correct", "manual") for part in result.parts)

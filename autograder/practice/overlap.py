@@ -10,33 +10,30 @@ from typing import Any
 
 from autograder.core.problem.model import Problem
 
-# What is asked about the data. With these changed, most of the working stays the same.
-_QUESTIONS = ("query", "question", "shuffle")
 _LONGEST_NUMBER = 30
 
 
 def ingredients(problem: Problem) -> frozenset[bytes]:
-    """Two problems overlap if they have one of these in common."""
-    texts = (json.dumps(each, sort_keys=True) for each in _ingredients(problem.family, _plain(problem.data)))
+    """Hashes of the pieces of a problem's data. Two problems overlap if they have one in common."""
+    texts = (json.dumps(each, sort_keys=True) for each in _pieces(problem))
     return frozenset(hashlib.sha256(text.encode("ascii")).digest()[:12] for text in texts)
 
 
-def _ingredients(family: str, data: Mapping[str, Any]) -> Iterator[object]:
-    yield family, {name: value for name, value in data.items() if name not in _QUESTIONS}
+def _pieces(problem: Problem) -> Iterator[object]:
+    data, roles = _plain(problem.data), problem.roles
+    yield problem.family, problem.own_family, {name: value for name, value in data.items() if name not in roles.query}
     # The order of rows and columns, and the columns' names, change no answer.
-    if "rows" in data:
-        yield "table", sorted(sorted(map(str, row)) for row in data["rows"])
-    if "x" in data and "y" in data:
-        points = (point if isinstance(point, list) else [point] for point in data["x"])
-        yield "examples", sorted(map(str, zip(points, data["y"], strict=False)))
-    for question in data.get("questions", ()):
-        yield "question", question.get("prompt")
-    for line in data.get("lines", ()):
-        yield "line of a proof", line.get("text")
+    if roles.rows in data:
+        yield "table", sorted(sorted(map(str, row)) for row in data[roles.rows])
+    if roles.features in data and roles.labels in data:
+        points = (point if isinstance(point, list) else [point] for point in data[roles.features])
+        yield "examples", sorted(map(str, zip(points, data[roles.labels], strict=False)))
+    for item in data.get(roles.pool, ()):
+        yield from ((key, item[key]) for key in roles.pool_keys if key in item) if roles.pool_keys else [item]
 
 
 def _plain(value: Any) -> Any:
-    """With one spelling for 0.5 and "1/2", and for "Sunny" and "sunny"."""
+    """The value with one spelling for 0.5 and "1/2", and for "Sunny" and "sunny"."""
     if isinstance(value, Mapping):
         return {name: _plain(each) for name, each in value.items()}
     if isinstance(value, list | tuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from autograder.core.errors import InputError
+from autograder.core.errors import StudentError
 from autograder.files.paths import write_atomically
 from autograder.practice.library import Variant
 
@@ -25,11 +25,11 @@ def read_solved(path: Path) -> dict[str, list[str]]:
     except FileNotFoundError:
         return {}
     except (ValueError, LookupError, TypeError, AttributeError):
-        raise InputError(f"{path}: this record of your progress is damaged. Delete it to start afresh.") from None
+        raise StudentError(f"{path}: this record of your progress is damaged. Delete it to start afresh.") from None
 
 
 def record_solved(path: Path, variant: Variant) -> int:
-    """Returns how many different problems of its topic are now solved."""
+    """Record a solved variant, and return how many of its topic are now solved."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         solved = read_solved(path)

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
+from autograder.core.answers.reading import how_read
 from autograder.core.marking.result import PartResult, Result
 from autograder.practice.attempt import all_right, mark_practice
 from autograder.practice.hints import hint
 from autograder.practice.library import Library, NoSuchProblem, Variant, fresh_seed
 from autograder.practice.progress import read_solved, record_solved
-from autograder.practice.reading import how_read
 from autograder.practice.screen import Screen
 from autograder.practice.topics import TO_MASTER
 from autograder.render.handout import show_problem
@@ -34,7 +34,7 @@ class _Leave(Exception):
 
 
 def _command(typed: str) -> str | None:
-    """A command may be cut short, as in :h. Returns None for an answer."""
+    """The command that was typed, which may be cut short as in :h, or None for an answer."""
     if typed == "?":
         return ":hint"
     if not typed.startswith(":"):
@@ -88,7 +88,7 @@ class _Attempt:
         self._helped = False
 
     def run(self) -> None:
-        """It ends only by `_Leave`."""
+        """Ask the parts until the student leaves, which raises `_Leave`."""
         self._screen.statement(self._variant)
         self._screen.say("Type an answer, or press Enter to move on. ? gives a hint; :help lists the rest.", "dim")
         at, step = 0, 1

@@ -1,50 +1,11 @@
-"""The bank, grouped and named as a student revises it."""
+"""Group problems into the subjects and topics that their families declare."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from autograder.bank.source import Entry
-
-# A topic is a family, or one bank entry where the family's entries span subjects.
-_SUBJECTS = {
-    "Decision trees": {
-        "split-table": "Entropy and information gain",
-        "id3-tree": "Growing a tree with ID3",
-        "threshold-split": "Splitting on a number",
-        "tree-regions": "Trees and their regions",
-        "concept-trees": "Tree concepts",
-    },
-    "Nearest neighbours": {
-        "knn-classify": "k-NN classification",
-        "knn-regress": "k-NN regression",
-        "knn-cv": "Cross-validation",
-        "concept-neighbours": "k-NN concepts",
-    },
-    "The perceptron": {
-        "perceptron-trace": "Tracing the perceptron",
-        "mistake-bound": "Margins and the mistake bound",
-        "proof-steps": "Proving the mistake bound",
-        "concept-perceptron": "Perceptron concepts",
-    },
-    "Regression": {
-        "least-squares": "Least squares",
-        "gradient-step": "Gradient descent",
-        "logistic": "Logistic regression",
-        "custom-neuron": "A sigmoid neuron",
-        "concept-regression": "Regression concepts",
-    },
-    "SVMs and kernels": {
-        "svm-solve": "Finding the widest margin",
-        "svm-alphas": "An SVM from its multipliers",
-        "kernel-values": "Kernels and the Gram matrix",
-        "feature-map": "Feature maps",
-        "concept-svm": "SVM and kernel concepts",
-    },
-    "The whole course": {"concept-models": "Choosing a model", "concept": "A mixed quiz"},
-}
-_NAMED = {key: (subject, title) for subject, topics in _SUBJECTS.items() for key, title in topics.items()}
+from autograder.bank.source import Entry, Source
 
 # A topic is mastered after this many different problems, each all right before any working was shown.
 TO_MASTER = 2
@@ -56,21 +17,25 @@ class Topic:
     title: str
     subject: str
     entries: tuple[Entry, ...]  # the usual one first; those with fixed data last
+    blurb: str = ""
 
     def after(self, entry: Entry) -> Entry:
         """Where another problem like this one comes from."""
         return entry if entry.random else self.entries[0]
 
 
-def topics_of(entries: Iterable[Entry]) -> list[Topic]:
-    """Every entry is in one topic. A family with no name here comes last, under its entry's title."""
-    members: dict[str, list[Entry]] = {key: [] for key in _NAMED}
-    for entry in entries:
-        members.setdefault(entry.name if entry.name in _NAMED else entry.family, []).append(entry)
+def topics_of(sources: Mapping[str, Source]) -> list[Topic]:
+    """Put each problem, given by name, in one topic. A subject comes where its earliest topic does."""
+    members: dict[str, list[Entry]] = {}
+    declared = {}
+    for name, source in sources.items():
+        recipe = source.recipe
+        key = source.place if source.topic else f"course:{recipe.name}" if recipe.own_family else recipe.name
+        members.setdefault(key, []).append(source.entry(name))
+        declared[key] = source.topic or recipe.family.topic
     topics = []
-    for key, found in members.items():
-        if found:
-            found.sort(key=lambda entry: (not entry.random, entry.name != key))
-            subject, title = _NAMED.get(key, ("More", found[0].title))
-            topics.append(Topic(key, title, subject, tuple(found)))
-    return topics
+    for key, listed in sorted(declared.items(), key=lambda each: each[1].order):
+        entries = sorted(members[key], key=lambda entry: (not entry.random, sources[entry.name].place != key))
+        topics.append(Topic(key, listed.title or entries[0].title, listed.subject, tuple(entries), listed.blurb))
+    subjects = [topic.subject for topic in topics]
+    return sorted(topics, key=lambda topic: subjects.index(topic.subject))

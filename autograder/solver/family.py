@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer, Pl
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.reader import Unreadable, read_formula
 from autograder.core.formula.values import Undefined
+from autograder.core.problem.model import Roles
 from autograder.solver.dice import Dice
 from autograder.solver.work import Work
 
@@ -93,7 +94,19 @@ def _every_part(data: Fields, conventions: Fields) -> list[str]:
 
 
 @dataclass(frozen=True)
+class Topic:
+    """Where practice lists a family, or a bank entry that is a topic of its own. All is plain text."""
+
+    subject: str = "More"
+    title: str = ""  # by default the family's
+    blurb: str = ""  # one sentence on what a student does
+    order: float = 1000  # topics are listed by this, and a subject comes where its earliest topic does
+
+
+@dataclass(frozen=True)
 class Family(Generic[Data, Conventions, Options]):
+    """One type of exercise: how its data is drawn and solved, and how it is listed."""
+
     title: str
     data: type[Data]  # the problem file's [data]
     conventions: type[Conventions]
@@ -103,3 +116,6 @@ class Family(Generic[Data, Conventions, Options]):
     ask: Callable[[Data, Conventions], list[str]] = _every_part  # the parts asked by default: ids or globs
     # Looks at a drawn candidate once it is solved, and calls `work.prefer` for what its [draw] asks.
     fit: Callable[[Data, Options, Work], None] | None = None
+    topic: Topic = Topic()
+    roles: Roles = field(default_factory=Roles)
+    practice: bool = True  # False keeps a course's own family out of practice

@@ -45,6 +45,7 @@ class Recipe:
     options: Lesson
     data: Fields | None
     settings: Settings
+    own_family: bool = False
 
     @property
     def random(self) -> bool:
@@ -83,6 +84,10 @@ class Recipe:
             table = "draw" if self.data is None else "data"
             raise AuthorError(f"{table}: no variant was found with {sought}. Loosen the [{table}] settings.")
         return min(screened, key=lambda scored: scored[0])[1]
+
+    def parts_for(self, data: Fields, number: int) -> list[Step]:
+        """The parts that would be asked about this data, without their keys."""
+        return [step for step in self._work_out(data, number).steps if step.label]
 
     def _draw(self, dice: Dice) -> Fields:
         draw = self.data.drawn if isinstance(self.data, Template) else self.family.draw
@@ -128,6 +133,9 @@ class Recipe:
             feedback={name: work.mistakes[name].feedback for step in steps for name in step.mistakes},
             warnings=tuple(work.warnings),
             follow_through=settings.follow_through,
+            own_family=self.own_family,
+            roles=self.family.roles,
+            unset_conventions=tuple(name for name, value in self.conventions if value is None),
         )
 
 
@@ -165,7 +173,7 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
 
 
 def _check_agreement(step: Step, exact: Value, fast: Value) -> None:
-    """Follow-through uses the fast arithmetic, so a key that it cannot reach must not be issued."""
+    """Refuse a key that the fast arithmetic cannot reach, since follow-through uses that arithmetic."""
     pairs = zip(numbers_in(exact), numbers_in(fast), strict=False)
     differs = isinstance(exact, (str, frozenset)) and exact != fast
     if differs or not all(math.isclose(a, b, rel_tol=1e-7, abs_tol=1e-9) for a, b in pairs):

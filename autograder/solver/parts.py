@@ -8,9 +8,9 @@ from string import ascii_lowercase
 
 from autograder.core.errors import AuthorError
 from autograder.core.formula.values import decimal_places, numbers_in
-from autograder.core.problem.model import Step, upstream
+from autograder.core.problem.model import Hint, Step, upstream
 from autograder.solver.settings import Settings
-from autograder.solver.work import Work, matches
+from autograder.solver.work import Work, as_hint, matches
 
 _IDS_LISTED = 40
 
@@ -46,11 +46,11 @@ def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | No
 
 
 def _as_set(work: Work, step: Step, settings: Settings, log_base: str | None) -> Step:
-    """The most specific setting wins: the part's, then the family's own for that step, then the problem's."""
+    """Apply the settings. The most specific wins: the part's, then the family's for that step, then the problem's."""
     spec = dict(step.spec)
     tolerance = spec.pop("tolerance", None) or settings.tolerance.frozen()
     finished = spec.pop("finished", settings.finished)
-    prompt, weight = step.prompt, step.points
+    prompt, weight, hint = step.prompt, step.points, step.hint
     for pattern in sorted(settings.parts, key=lambda pattern: pattern == step.id):
         if matches(pattern, step.id):
             own = settings.parts[pattern]
@@ -58,6 +58,7 @@ def _as_set(work: Work, step: Step, settings: Settings, log_base: str | None) ->
             weight = weight if own.weight is None else own.weight
             tolerance = tolerance if own.tolerance is None else own.tolerance.frozen()
             finished = finished if own.finished is None else own.finished
+            hint = Hint() if own.hint is True else as_hint(own.hint or hint)
     notation = {
         "log_base": log_base,
         "decimal": settings.decimal,
@@ -65,7 +66,7 @@ def _as_set(work: Work, step: Step, settings: Settings, log_base: str | None) ->
         "cancels": _cancels(work, step),
     }
     spec = {name: value for name, value in notation.items() if value} | spec
-    return replace(step, prompt=prompt, points=weight, tolerance=tolerance, spec=spec)
+    return replace(step, prompt=prompt, points=weight, tolerance=tolerance, spec=spec, hint=hint)
 
 
 def _cancels(work: Work, step: Step) -> bool:

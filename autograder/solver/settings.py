@@ -55,10 +55,11 @@ class PartSettings(Fields):
     weight: NotNegative | None = None
     tolerance: Tolerance | None = None
     finished: bool | None = None
+    hint: Literal[True] | str | None = None  # true shows the solution's reason and formula
 
 
 class Marking(Fields):
-    """Set on an assignment or on a problem."""
+    """The marking rules that an assignment or a problem may set."""
 
     tolerance: Tolerance = Tolerance()
     follow_through: Annotated[Exact, AfterValidator(_share)] = Fraction(1)

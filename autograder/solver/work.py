@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -11,10 +12,11 @@ from typing import Any
 from autograder.core.errors import AuthorError
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.sharing import hoisted
-from autograder.core.formula.tree import Expr, Like, Symbolic, Tree, tree_of
+from autograder.core.formula.tree import Expr, Like, Tree, tree_of
 from autograder.core.formula.values import Undefined, Value, alternatives, single
+from autograder.core.kinds import BY_HAND, default_kind
 from autograder.core.problem.blocks import Block
-from autograder.core.problem.model import Mistake, Step
+from autograder.core.problem.model import Cell, Hint, Mistake, Step
 
 NO_MISTAKES: Mapping[Mistake, Like] = {}
 
@@ -29,16 +31,12 @@ def matches(pattern: str, part: str) -> bool:
     return part == pattern or ("*" in pattern and _glob(pattern).fullmatch(part) is not None)
 
 
-def _kind_of(value: Value) -> str:
-    if isinstance(value, tuple):
-        return "matrix" if value and isinstance(value[0], tuple) else "vector"
-    if isinstance(value, Symbolic):
-        return "line" if value.tree[0] == "equation" else "expression"
-    return "set" if isinstance(value, frozenset) else "choice" if isinstance(value, str) else "number"
+def as_hint(hint: Hint | str | None) -> Hint | None:
+    return Hint(hint, formula="") if isinstance(hint, str) else hint
 
 
 class Work:
-    """Steps are evaluated here with the fast arithmetic. Only a candidate that is kept is solved exactly."""
+    """A problem's statement and steps, as its family writes them. Only a draw that is kept is solved exactly."""
 
     def __init__(self, ask: Sequence[str]) -> None:
         self.ask = ask
@@ -65,12 +63,18 @@ class Work:
         mistakes: Mapping[Mistake, Like] = NO_MISTAKES,
         kind: str = "",
         weight: Fraction | int = 1,
+        hint: Hint | str | None = None,
+        cell: Cell | None = None,
         **spec: Any,
     ) -> Expr:
-        """Define a step that can be asked, and return a reference to it. The kind defaults to its value's."""
+        """Define a step that can be asked, and return a reference to it. The kind defaults to its value's.
+
+        A `hint` that is text is shown alone, since only the author knows whether the formula tells the result.
+        """
         reference = self.aside(name, formula, symbol=symbol, prompt=prompt, why=why, mistakes=mistakes)
         step = self.steps[name]
-        self.steps[name] = Step(**{**vars(step), "kind": kind or step.kind, "points": Fraction(weight), "spec": spec})
+        shown: dict[str, Any] = {"hint": as_hint(hint), "cell": cell}
+        self.steps[name] = replace(step, kind=kind or step.kind, points=Fraction(weight), spec=spec, **shown)
         self.askable.append(name)
         return reference
 
@@ -102,7 +106,7 @@ class Work:
         self.valid[name] = alternatives(evaluate(tree, self._first))
         first = self.valid[name][0]
         self._first[name] = single(first)
-        self.steps[name] = Step(name, _kind_of(first), tree, [], 0, **fields)
+        self.steps[name] = Step(name, default_kind(first), tree, [], 0, **fields)
 
     def _hidden(self, tree: Tree) -> Tree:
         """Make a subtree a step that is never asked or shown, and return a reference to it."""
@@ -113,9 +117,9 @@ class Work:
             return tree  # a mistake, or a branch not taken, may have no value
         return ["ref", name]
 
-    def manual(self, name: str, prompt: str, *, why: str = "", weight: Fraction | int = 1) -> None:
+    def manual(self, name: str, prompt: str, *, why: str = "", weight: Fraction | int = 1, hint: str = "") -> None:
         """Define a part that a person marks. `why` is the model answer."""
-        self.step(name, 0, prompt=prompt, why=why, kind="manual", weight=weight)
+        self.step(name, 0, prompt=prompt, why=why, kind=BY_HAND, weight=weight, hint=hint or None)
 
     def values(self, formula: Like) -> list[Value]:
         """Every valid value of a formula, where earlier steps have the key's values."""

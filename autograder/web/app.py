@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
@@ -11,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 
-from autograder.core.errors import InputError
+from autograder.core.errors import InputError, StudentError
 from autograder.practice.library import MAX_SEED, NoSuchProblem
 from autograder.web import practice_api, practice_pages
 from autograder.web.issuing import Issuer, Withheld
@@ -20,10 +21,10 @@ from autograder.web.pages import Json, refusal, static_file
 
 
 def create_app(withheld: Withheld = lambda problem: False, limits: Limits = LIMITS) -> FastAPI:
-    """Practice and its API. `withheld` is asked, in a thread, each time that a problem is about to be used.
+    """Make the app for practice and its API. `withheld` is asked, in a thread, before each use of a problem.
 
     Add other routes with `include_router`. They get the limits, the headers and the refusals: an `HTTPException`
-    or an `InputError` becomes a page for a person and `{"detail": ...}` for a program.
+    or a `StudentError` becomes a page for a person and `{"detail": ...}` for a program.
     """
     app = FastAPI(
         title="autograder",
@@ -64,8 +65,12 @@ def _description(limits: Limits) -> str:
 async def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = HTTPException(422, " ".join(dict.fromkeys(map(_in_words, error.errors()[:3]))))
-    elif not isinstance(error, HTTPException):
+    elif isinstance(error, StudentError):
         error = HTTPException(404 if isinstance(error, NoSuchProblem) else 422, str(error))
+    elif not isinstance(error, HTTPException):
+        # Its message may quote a key or a path.
+        logging.getLogger(__name__).warning("%s", error)
+        error = HTTPException(500, "This could not be prepared. Try another problem, or tell your instructor.")
     return refusal(request, error)
 
 

@@ -11,15 +11,14 @@ from dataclasses import dataclass
 
 from starlette.datastructures import ImmutableMultiDict
 
+from autograder.core.answers.reading import how_read
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Control
 from autograder.core.marking.result import PartResult
-from autograder.core.problem.model import Problem, Step
+from autograder.core.problem.model import Cell, Problem, Step
 from autograder.practice.attempt import sign_and_words
-from autograder.practice.reading import how_read
 from autograder.render.handout import ShownPart, ShownProblem, show_problem
-from autograder.web.tables import Place, places
 
 NONE_TICKED = "{}"
 
@@ -65,7 +64,7 @@ def build_form(
     """A form whose fields hold `answers`. Only the parts in `results` show a verdict."""
     shown = show_problem(problem, solution=False)
     marks = {result.id: _mark(result) for result in results}
-    cells = places(problem)
+    cells = problem.cells
     grouped: dict[str | int, list[Field]] = {}
     for index, (step, part) in enumerate(zip(problem.parts, shown.parts, strict=True)):
         name, anchor = prefix + step.id, f"part-{problem.number}-{index + 1}"
@@ -108,7 +107,7 @@ def _mark(result: PartResult) -> Mark:
     return Mark(result.status, *sign_and_words(result), result.feedback)
 
 
-def _table(fields: list[Field], cells: Mapping[str, Place]) -> Group:
+def _table(fields: list[Field], cells: Mapping[str, Cell]) -> Group:
     placed = [cells[field.part.id] for field in fields]
     at = {(place.row, place.column): field for place, field in zip(placed, fields, strict=True)}
     columns = list(dict.fromkeys(place.column for place in placed))

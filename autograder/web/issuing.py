@@ -17,8 +17,6 @@ from autograder.web.limits import Limits, Rate
 
 Withheld = Callable[[Problem], bool]
 _FRESH_TRIES = 8
-# These draw from a short list of wordings, so a release can close every variant of an entry.
-_FEW_WORDINGS = ("concept", "proof-steps")
 _WITHHELD = "This problem is part of graded work, so it is closed for practice. Choose another."
 
 
@@ -43,7 +41,7 @@ class Issuer:
         raise HTTPException(403, _WITHHELD)
 
     async def topics(self, request: Request) -> list[Topic]:
-        """Without the entries that are withheld."""
+        """The topics, without the entries that are withheld."""
         topics = []
         for topic in self.library.topics:
             entries = [each for each in topic.entries if await self._is_offered(request, each)]
@@ -52,7 +50,7 @@ class Issuer:
         return topics
 
     async def _is_offered(self, request: Request, entry: Entry) -> bool:
-        if entry.random and entry.family not in _FEW_WORDINGS:
+        if entry.random and not self.library.has_pool(entry.name):
             return True
         for seed in range(_FRESH_TRIES if entry.random else 1):
             if await self._if_open(request, entry.name, seed):

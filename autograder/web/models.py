@@ -57,6 +57,7 @@ class Topic(BaseModel):
     title: str
     subject: str
     entries: list[Entry]
+    blurb: str
 
 
 class Option(BaseModel):

@@ -8,12 +8,12 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
+from autograder.core.answers.reading import how_read
 from autograder.core.marking.key import solution_json
 from autograder.core.problem.model import Problem
 from autograder.practice.hints import hint
 from autograder.practice.library import Variant
 from autograder.practice.lone_problem import check_answers, part_named
-from autograder.practice.reading import how_read
 from autograder.render.blocks import html_blocks
 from autograder.render.handout import show_problem
 from autograder.web import models

@@ -45,7 +45,7 @@ async def problem(request: Request, issuer: Issuing, name: str, seed: Seed) -> R
 
 
 def _problem_page(variant: Variant, sent: FormData) -> Response:
-    """The button `do` is a verb, and the labels of the parts that it is for. With none it is for all of them."""
+    """Draw the page after a button press. `do` holds a verb, then the parts' labels; none means all."""
     problem = variant.problem
     answers = answers_in(sent, problem)
     result = mark_practice(problem, answers)

@@ -1,16 +1,16 @@
 import re
 from collections import defaultdict
+from itertools import groupby
 
 import pytest
 
-from autograder.bank.source import Entry, list_bank
+from autograder.bank.source import list_bank
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.figure import Line, Plot, Points, Region
 from autograder.practice.attempt import mark_practice
 from autograder.practice.hints import _LAST_RESORT, hint
 from autograder.practice.library import Library
 from autograder.practice.sketch import sketch
-from autograder.practice.topics import topics_of
 from autograder.solver.working import worked_steps
 
 LIBRARY = Library()
@@ -20,8 +20,14 @@ ENTRIES = [entry for topic in LIBRARY.topics for entry in topic.entries]
 def test_every_entry_is_in_one_topic_that_can_be_drawn_again():
     assert sorted(entry.name for entry in ENTRIES) == sorted(entry.name for entry in list_bank())
     assert all(topic.after(entry).random for topic in LIBRARY.topics for entry in topic.entries)
-    (new,) = topics_of([Entry("bayes", "naive-bayes", "Naive Bayes", True)])
-    assert (new.subject, new.title) == ("More", "Naive Bayes")
+
+
+def test_the_subjects_and_topics_are_in_the_order_of_a_course():
+    subjects = [subject for subject, _ in groupby(topic.subject for topic in LIBRARY.topics)]
+    assert subjects[:2] == ["Decision trees", "Nearest neighbours"] and subjects[-1] == "The whole course"
+    assert len(set(subjects)) == len(subjects) and "More" not in subjects
+    trees = [topic.id for topic in LIBRARY.topics if topic.subject == "Decision trees"]
+    assert trees == ["split-table", "id3-tree", "threshold-split", "tree-regions", "concept-trees"]
 
 
 def test_the_cache_keeps_the_variants_used_last():

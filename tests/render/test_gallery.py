@@ -10,7 +10,7 @@ SECTIONS = (DOCS / "gallery.md").read_text(encoding="utf-8").split("\n## ")[1:]
 
 
 def test_the_gallery_has_every_family():
-    assert sorted(section.split()[0] for section in SECTIONS) == sorted(family_names()), "Edit scripts/gallery.py"
+    assert sorted(section.split()[0] for section in SECTIONS) == sorted(family_names()), "Run `make gallery`"
 
 
 @pytest.mark.parametrize("section", SECTIONS, ids=lambda section: section.split()[0])

@@ -1,7 +1,11 @@
-"""Issued work. It holds everything that marking needs, so an upgrade cannot change it."""
+"""Issued work: steps, problems and sheets. They hold all that marking needs, so an upgrade cannot change a mark.
+
+A field may be added with a default that means what older sheets meant. Any other change needs a new format.
+"""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -19,6 +23,38 @@ class Mistake:
     id: str
     feedback: str
     occasional: bool = False  # it changes only some of the steps that it is listed on, so data is not redrawn for it
+
+
+@dataclass(frozen=True)
+class Hint:
+    """What practice shows a student who is stuck. `Hint()` says that the solution's reason and formula are safe."""
+
+    why: str = ""  # inline Markdown, in place of the solution's reason
+    formula: str | None = None  # TeX, in place of the step's formula in symbols; "" shows none
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A part's place in a table of answers on the web. Each field is inline Markdown."""
+
+    table: str  # its caption
+    corner: str  # the heading over the rows' names
+    row: str
+    column: str
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Which fields of a family's data hold what, for reading a CSV file and for telling that two problems overlap."""
+
+    columns: str = "columns"  # a table of words: its headings, and its rows
+    rows: str = "rows"
+    features: str = "x"  # examples: their features, and their labels or targets
+    labels: str = "y"
+    query: tuple[str, ...] = ("query", "question")  # with these changed, most of the working stays the same
+    pool: str = ""  # a list of written items, such as questions, that variants share
+    pool_keys: tuple[str, ...] = ()  # two items are the same if they agree on any of these
+    aliases: tuple[tuple[str, str], ...] = (("α", "alpha"),)  # a CSV heading, and the field that it fills
 
 
 @dataclass(frozen=True)
@@ -46,6 +82,8 @@ class Step:
     # `formula` (a tree in the variable `key`).
     accepted: list[dict[str, Any]] = field(default_factory=list)
     waived: str = ""  # by a regrade: "full-marks" or "dropped"
+    hint: Hint | None = None
+    cell: Cell | None = None
 
     @cached_property
     def inputs(self) -> list[str]:
@@ -81,10 +119,20 @@ class Problem:
     follow_through: Fraction = Fraction(1)  # the share of a part's points that follow-through earns
     # Other ways to mark the same parts, from regrades. A student gets whichever gives the whole problem most.
     alternatives: tuple[Problem, ...] = ()
+    own_family: bool = False  # the family is the course's, even if one of its name now ships
+    roles: Roles = Roles()
+    unset_conventions: tuple[str, ...] = ()  # those that the family has, and `conventions` leaves out
 
     @property
     def parts(self) -> list[Step]:
         return [step for step in self.steps if step.label]
+
+    @property
+    def cells(self) -> dict[str, Cell]:
+        """The parts that are answered in a table, by id. One row is no table."""
+        cells = {part.id: part.cell for part in self.parts if part.cell}
+        rows = Counter(table for table, _ in {(cell.table, cell.row) for cell in cells.values()})
+        return {name: cell for name, cell in cells.items() if rows[cell.table] > 1}
 
     @property
     def points(self) -> Fraction:

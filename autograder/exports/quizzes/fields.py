@@ -202,7 +202,7 @@ def _ticks(problem: Problem, step: Step, values: _Values) -> Part:
         options = [Option(text, option in right) for option, text in _texts(step).items()]
     else:
         # A box for every data point hides a set of their numbers. No other set has a list to hide in.
-        rows = [Fraction(row + 1) for row in range(len(problem.data.get("x", ())))]
+        rows = [Fraction(row + 1) for row in range(len(problem.data.get(problem.roles.features, ())))]
         if not rows or not key <= set(rows):
             raise NotCarried("tick boxes for its members would give them away")
         options = [Option(str(row), row in key) for row in rows]

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dice, Family, Fields, Id, Lesson, Mistake, NotNegative, Template, Text
-from autograder.authoring import Work, check_distinct, scoring, tex
+from autograder.authoring import AuthorError, Dice, Family, Fields, Id, Lesson, Mistake, NotNegative, Roles, Template
+from autograder.authoring import Text, Topic, Work, check_distinct, scoring, tex
 
 
 NEW_LINE = "\\\n"  # in inline Markdown
@@ -148,6 +148,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             weight=1 if question.weight is None else question.weight,
             options=list(ascii_uppercase[: len(question.lettered)]),
             choices=question.lettered,
+            hint=question.hint,
             **step,
         )
 
@@ -184,4 +185,11 @@ def _matching(question: Question) -> dict[str, Any]:
     }
 
 
-FAMILY = Family("Concepts", Data, Fields, Options, None, solve)
+ROLES = Roles(query=("shuffle",), pool="questions", pool_keys=("id", "prompt"))
+TOPIC = Topic(
+    "The whole course",
+    "A mixed quiz",
+    "Single-choice, multiple-choice and matching questions, with a reason for each option.",
+    order=920,
+)
+FAMILY = Family("Concepts", Data, Fields, Options, None, solve, roles=ROLES, topic=TOPIC)

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError, model_serializer, model_validator
 
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Id, Lesson, Mistake, NotNegative
-from autograder.authoring import Redraw, Table, Template, Text, Word, Work, any_of, check_distinct, constant
+from autograder.authoring import Redraw, Table, Template, Text, Topic, Word, Work, any_of, check_distinct, constant
 from autograder.authoring import feature_names, literal, when
 from autograder.authoring.placeholders import PLACEHOLDER, filled, filled_plainly
 from autograder.authoring.scope import Formula, Scope, Tolerance, Unfit, as_set, formula_text, is_name, is_straight
@@ -423,4 +423,5 @@ def fit(data: Data, options: Lesson, work: Work) -> None:
         raise AuthorError("draw.difficulty: a custom problem is as hard as its variables make it. Change their ranges.")
 
 
-FAMILY = Family("Exercise", Data, Conventions, Lesson, None, solve, fit=fit)
+TOPIC = Topic(blurb="Your own statement, random variables and formulas, with no Python.")
+FAMILY = Family("Exercise", Data, Conventions, Lesson, None, solve, fit=fit, topic=TOPIC)

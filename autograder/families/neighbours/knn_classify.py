@@ -8,8 +8,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Work
-from autograder.authoring import algorithms, any_of, given, listing, literal, named, plots, points_table, tex
+from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Topic
+from autograder.authoring import Work, algorithms, any_of, given, listing, literal, named, plots, points_table, tex
 from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, Queried, Voting, check_room
 from autograder.families.neighbours.shared import class_plot, class_scatter, counts_tex, distance_steps, is_clear_cut
 from autograder.families.neighbours.shared import neighbours_step, remoteness, state_search, state_vote, tie_advice
@@ -93,6 +93,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
             prompt=f"The query's class with $k = {k}$",
             why=_count_of_votes(neighbours[0], data, conventions, work),
             options=sorted(set(data.y)),
+            hint="Each of the $k$ nearest points votes for its own class. The conventions say how a tie is settled.",
         )
         if len(winners := work.values(winner)) > 1 and work.asks(f"predict.{k}"):
             work.warn(f"With k = {k} a tie makes {listing(winners)} right. {tie_advice(conventions)}")
@@ -139,4 +140,7 @@ def neighbourhoods(data: Queried, labels: Sequence[str], metric: Metric) -> Figu
     return Figure((plots.around([*data.x, *corners], [*plot.marks, *rings]),), alt)
 
 
-FAMILY = Family("Classifying by nearest neighbours", Data, Voting, Options, draw, solve, ask)
+TOPIC = Topic(
+    "Nearest neighbours", "k-NN classification", "Find the nearest neighbours and take their vote.", order=210
+)
+FAMILY = Family("Classifying by nearest neighbours", Data, Voting, Options, draw, solve, ask, topic=TOPIC)

@@ -10,9 +10,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Figure, Lesson, Like, Mistake, Point
-from autograder.authoring import Polyline, Redraw, Region, Table, Undefined, Work, algorithms, any_of, argmax, argmin
-from autograder.authoring import listing, literal, mean, named, plots, point_numbers, points_table, set_of, total
+from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Family, Figure, Hint, Lesson, Like, Mistake
+from autograder.authoring import Point, Polyline, Redraw, Region, Table, Topic, Undefined, Work, algorithms, any_of
+from autograder.authoring import argmax, argmin, listing, literal, mean, named, plots, point_numbers, points_table
+from autograder.authoring import set_of, total
 from autograder.families.neighbours.shared import SHAPES, Coordinates, Counts, Labels, Metric, PointRows, Voting
 from autograder.families.neighbours.shared import check_room, class_plot, class_scatter, counts_tex, remoteness
 from autograder.families.neighbours.shared import series_order, state_search, state_vote, tie_advice
@@ -30,6 +31,9 @@ MOST_DOUBTFUL = 10
 MOST_DRAWN_BY_BOXES = 30
 Polygon = tuple[Point, ...]
 Range = tuple[float, float]
+_ERROR_HINT = Hint(
+    "An error is the share of held-out points that are misclassified. Every fold counts equally in the mean."
+)
 
 
 class Data(Dataset):
@@ -187,6 +191,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         why="The lowest error on held-out points is the best guess at the lowest error on new ones.",
         mistakes={HIGHEST: argmax(errors)} if len(errors) > 1 else {},
         options=list(errors),
+        hint=Hint(),
     )
     work.explain(_table_of_trials(held_out, data))
     if _has_boundary(data, conventions):
@@ -215,6 +220,10 @@ def _missed_step(
         why="Each point is classified from the other folds alone. The table at the end has every vote.",
         mistakes={} if leak is None else {NOT_HELD_OUT: leak},
         weight=4,
+        hint=Hint(
+            "Hold each fold out in turn, and classify its points from the other folds alone. A point is never its "
+            "own neighbour."
+        ),
     )
 
 
@@ -240,6 +249,8 @@ def _error_steps(
                 prompt=f"The error on {'fold' if data.folds else 'point'} {number} with $k = {k}$",
                 why="The share of the fold that is misclassified." if number == 1 else "",
                 mistakes={ACCURACY: 1 - shares[-1], **({COUNT: count} if len(fold) > 1 else {})},
+                hint=_ERROR_HINT,
+                cell=Cell(f"The error on each fold with $k = {k}$", "Fold", str(number), "Error"),
             )
         )
     mistakes: dict[Mistake, Like] = {ACCURACY: 1 - mean(shares), NOT_AVERAGED: total(errors)}
@@ -254,6 +265,7 @@ def _error_steps(
         prompt=f"$E_{{{k}}}$, the cross-validation error with $k = {k}$",
         why="Every fold counts equally.",
         mistakes=mistakes,
+        hint=_ERROR_HINT,
     )
     return error, work.values(formula)
 
@@ -385,4 +397,5 @@ class Voronoi:
         return list(edges.values())
 
 
-FAMILY = Family("Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask)
+TOPIC = Topic("Nearest neighbours", "Cross-validation", "Choose k by cross-validation.", order=230)
+FAMILY = Family("Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask, topic=TOPIC)

@@ -7,9 +7,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.authoring import Dice, Exact, Expr, Family, Figure, Lesson, Like, Line, Mistake, Number, Plot, Point
-from autograder.authoring import Points, Polyline, Redraw, Work, algorithms, any_of, constant, earlier, given, maths
-from autograder.authoring import named, plots, points_table, tex, total, when
+from autograder.authoring import Dice, Exact, Expr, Family, Figure, Hint, Lesson, Like, Line, Mistake, Number, Plot
+from autograder.authoring import Point, Points, Polyline, Redraw, Topic, Work, algorithms, any_of, constant, earlier
+from autograder.authoring import given, maths, named, plots, points_table, tex, total, when
 from autograder.families.neighbours.shared import Counts, Queried, Search, check_room, counts_tex, distance_steps
 from autograder.families.neighbours.shared import is_clear_cut, neighbours_step, remoteness, state_search
 
@@ -103,6 +103,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             why=why,
             mistakes=mistakes,
             weight=2 if k > 1 else 1,
+            hint=Hint(),
         )
         if work.value(constant(min(valid)) < max(valid)) and work.asks(f"predict.{k}"):
             work.warn(
@@ -196,4 +197,5 @@ def regression_curves(
     return _in_rows(panels, alt)
 
 
-FAMILY = Family("Regression by nearest neighbours", Data, Conventions, Options, draw, solve, ask)
+TOPIC = Topic("Nearest neighbours", "k-NN regression", "Predict a number from the nearest neighbours.", order=220)
+FAMILY = Family("Regression by nearest neighbours", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)

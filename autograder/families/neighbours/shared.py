@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Expr, Fields, Figure, Like, Mistake, Plot, Points, Undefined
-from autograder.authoring import Vector, Word, Work, algorithms, given, listing, literal, named, plots, spelling, sqrt
-from autograder.authoring import tex, total, worked
+from autograder.authoring import AuthorError, Cell, Dataset, Expr, Fields, Figure, Hint, Like, Mistake, Plot, Points
+from autograder.authoring import Undefined, Vector, Word, Work, algorithms, given, listing, literal, named, plots
+from autograder.authoring import spelling, sqrt, tex, total, worked
 
 NO_ROOT = Mistake(
     "no-root", "That is the squared distance. It ranks points alike, but has one step to go.", occasional=True
@@ -123,6 +123,8 @@ def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool =
                 prompt=f"$d_{{{row}}}$, the distance from point {row} to the query",
                 why=f"Compare each point with the query, ${tex.point(data.query)}$." if row == 1 else "",
                 mistakes=mistakes,
+                hint=Hint("Compare the point with the query one feature at a time, and combine the differences."),
+                cell=Cell("Each point's distance to the query", "Point $i$", str(row), "$d_i$"),
             )
         )
     return distances
@@ -146,6 +148,7 @@ def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search
         prompt=f"$N_{{{k}}}$, the {wanted} $i$",
         why=f"In order, ${chain}$." + " Points tie for the last place, so any of them will do." * tied,
         mistakes={FARTHEST: algorithms.nearest(k, [-distance for distance in distances], "first")},
+        hint=Hint("Sort the points by their distance to the query, and give the numbers of the nearest."),
     )
     return [own, found] if tied else [own]
 

@@ -6,10 +6,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Lesson, Like
-from autograder.authoring import Line, Mark, Mistake, Polyline, Redraw, Sign, Vector, Work, any_of, dot, given, largest
-from autograder.authoring import linalg, listing, named, norm, plots, point_numbers, points_table, result_of, set_of
-from autograder.authoring import signed_column, smallest, sqrt, tex, vector, worked
+from autograder.authoring import AuthorError, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
+from autograder.authoring import Like, Line, Mark, Mistake, Polyline, Redraw, Sign, Topic, Vector, Work, any_of, dot
+from autograder.authoring import given, largest, linalg, listing, named, norm, plots, point_numbers, points_table
+from autograder.authoring import result_of, set_of, signed_column, smallest, sqrt, tex, vector, worked
 
 SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take its root.")
 NO_ONE = Mistake("no-bias-feature", "The bias adds a feature of 1 to every point, and it counts in the length.")
@@ -162,6 +162,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             prompt=rf"$\gamma_{{{number}}}$, the margin of point {number}",
             why="A point's margin is its distance from the separator." if number == 1 else "",
             mistakes={UNNORMALISED: score, NO_ROOT: score / dot(w, w)},
+            hint=Hint(),
         )
         for number, score in enumerate(scores, 1)
     ]
@@ -179,6 +180,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             FARTHEST: largest(distances),
         },
         weight=2,
+        hint=Hint(),
     )
     work.step(
         "bound",
@@ -188,6 +190,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         why=r"Starting from zero weights, the perceptron makes at most this many mistakes, in any order of the points.",
         mistakes={UNSQUARED: radius / margin, INVERTED: (margin / radius) ** 2},
         weight=2,
+        hint=Hint(),
     )
     if data.features == 2:
         _explain(data, work.value(w), float(work.value(radius)), float(work.value(margin)), work)
@@ -225,6 +228,7 @@ def _radius(data: Data, points: list[Expr], work: Work) -> Expr:
         why="Compare the points' squared lengths, and take the root of the largest.",
         mistakes=mistakes,
         weight=2,
+        hint=Hint(),
     )
 
 
@@ -257,6 +261,8 @@ def _best(data: Data, work: Work) -> Expr:
         mistakes={REVERSED: -vector(best.w), UNIT: vector(best.w) / norm(best.w)},
         weight=2,
         rescale=UNIT.feedback,
+        hint=r"Reflect the negative points through the origin. The best $\mathbf{w}$ points at the nearest spot of the "
+        "convex hull of them all.",
     )
 
 
@@ -313,6 +319,9 @@ def separability_steps(data: Data, work: Work) -> None:
             why=f"Label times score is {listing([f'${tex.value(each)}$' for each in margins])}.",
             mistakes={NEGATIVE_SIDE: set_of(row for row, score in enumerate(scores, 1) if score < 0)},
             weight=2,
+            hint=Hint(
+                "Multiply each point's score by its label. A point is on the right side only where that is positive."
+            ),
         )
     anywhere, origin = linalg.widest(data.x, data.y), linalg.widest(data.x, data.y, bias=False)
     is_separable, through_origin = isinstance(anywhere, linalg.Separator), isinstance(origin, linalg.Separator)
@@ -324,6 +333,7 @@ def separability_steps(data: Data, work: Work) -> None:
         why=_reason(data, anywhere, bias=True),
         mistakes={ONE_LINE: "no"},
         options=["yes", "no"],
+        hint="Sketch the points. A line separates the classes exactly when their convex hulls do not meet.",
     )
     work.step(
         "separable.origin",
@@ -333,6 +343,8 @@ def separability_steps(data: Data, work: Work) -> None:
         why=_reason(data, origin, bias=False),
         mistakes={ONE_LINE: "no", OFF_ORIGIN: "yes" if is_separable else "no"},
         options=["yes", "no"],
+        hint="Reflect the negative points through the origin. Is there a line through the origin with every point "
+        "strictly on one side?",
     )
     if data.features == 2:
         marks = [*_evidence(data, origin if through_origin else anywhere), *plots.signed_marks(data.x, data.y)]
@@ -373,4 +385,10 @@ def _evidence(data: Data, found: linalg.Separator | linalg.Overlap) -> list[Mark
     ]
 
 
-FAMILY = Family("The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask)
+TOPIC = Topic(
+    "The perceptron",
+    "Margins and the mistake bound",
+    "Find the radius, the margin and the bound on the perceptron's mistakes.",
+    order=320,
+)
+FAMILY = Family("The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask, topic=TOPIC)

@@ -8,10 +8,10 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Lesson, Like, Line
-from autograder.authoring import Mistake, Positive, Redraw, Sign, Table, Undefined, Vector, Work, algorithms, any_of
-from autograder.authoring import dot, given, item, maths, plots, points_table, result_of, signed_column, tex, total
-from autograder.authoring import vector, when
+from autograder.authoring import AuthorError, Cell, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
+from autograder.authoring import Like, Line, Mistake, Positive, Redraw, Sign, Table, Topic, Undefined, Vector, Work
+from autograder.authoring import algorithms, any_of, dot, given, item, maths, plots, points_table, result_of
+from autograder.authoring import signed_column, tex, total, vector, when
 
 NO_LABEL = Mistake("no-label", "An update is multiplied by the label, so a negative point is subtracted.", True)
 WRONG_WAY = Mistake("wrong-way", "You moved the wrong way. An update should pull the score towards the label.", True)
@@ -32,6 +32,15 @@ ZERO_RULES = {
     "positive": "A score of exactly 0 predicts $+1$.",
     "negative": "A score of exactly 0 predicts $-1$.",
 }
+_COLUMNS = {"w": r"Weights $\mathbf{w}$", "b": "Bias $b$"}
+_W_HINT = Hint(
+    "Score the point with the weights and bias as they stand. Update only on a mistake; otherwise nothing changes.",
+    r"\text{on a mistake, } \mathbf{w} \leftarrow \mathbf{w} + \text{rate} \times y\,\mathbf{x}",
+)
+_B_HINT = Hint(
+    "The bias changes on the same visits as the weights do, as if it were the weight of a feature that is always 1.",
+    r"\text{on a mistake, } b \leftarrow b + \text{rate} \times y",
+)
 
 
 class Data(Dataset):
@@ -204,6 +213,8 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
             ALWAYS: old + change,
         }
         formula = when(wrong, old + change, old)
+        more["cell"] = Cell("The state after each visit", "Visit", str(number), _COLUMNS[name])
+        more["hint"] = _W_HINT if name == "w" else _B_HINT
         return work.step(
             f"{name}.{number}", formula, symbol=symbol, prompt=f"${symbol}$, {prompt}", mistakes=mistakes, **more
         )
@@ -240,11 +251,17 @@ def _finish(
         why="Carry on in the same way; the table below has every visit.",
         mistakes={ONE_PASS: vector(item(stopped, index) for index in range(data.features))},
         weight=4,
+        hint="Carry on through the points in order, going round again after the last, until the stopping rule is met.",
     )
     if conventions.bias:
         mistakes: dict[Mistake, Like] = {ONE_PASS: item(stopped, data.features)}
         work.step(
-            "b", result_of(item(rest, data.features)), symbol="b", prompt=f"$b$, the bias {ending}", mistakes=mistakes
+            "b",
+            result_of(item(rest, data.features)),
+            symbol="b",
+            prompt=f"$b$, the bias {ending}",
+            mistakes=mistakes,
+            hint="Carry the bias along with the weights, until the stopping rule is met.",
         )
 
     # A student whose slip was to update, or not to, counts the updates on their own sheet.
@@ -262,6 +279,7 @@ def _finish(
         mistakes={ONE_PASS: total([*wrong[:first_pass], item(stopped, size)])},
         kind="count",
         weight=2,
+        hint="Count the visits that led to an update, in every pass.",
     )
 
 
@@ -316,4 +334,5 @@ def _explain(data: Data, run: Sequence[algorithms.Visit], bias: bool, work: Work
         work.explain(Figure((plot,), "The points, with the line where the final score is zero."))
 
 
-FAMILY = Family("Tracing the perceptron", Data, Conventions, Options, draw, solve, ask)
+TOPIC = Topic("The perceptron", "Tracing the perceptron", "Run the perceptron by hand, one visit at a time.", order=310)
+FAMILY = Family("Tracing the perceptron", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)

@@ -8,8 +8,8 @@ from string import ascii_uppercase
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dice, Family, Fields, Id, Lesson, Mistake, Table, Template, Text, Work, any_of
-from autograder.authoring import bank_data, check_distinct, listing, tex
+from autograder.authoring import Dice, Family, Fields, Id, Lesson, Mistake, Roles, Table, Template, Text, Topic, Work
+from autograder.authoring import any_of, bank_data, check_distinct, listing, tex
 
 BACKWARDS = Mistake("backwards", "This runs from the claim back to the assumptions. A proof starts from what is known.")
 
@@ -137,6 +137,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
             why=false.why,
             options=list(letter.values()),
             weight=2,
+            hint="Try each line on the smallest case, and check which way each inequality points.",
         )
 
     ordered = proof.in_order()
@@ -152,6 +153,8 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         options=list(letter.values()),
         tex=r",\ \allowbreak ".join(tex.text(row[0]) for row in rows),
         weight=max(2, len(rows) // 2),
+        hint="Start with the lines that need only the assumptions. Then add a line once everything that it uses is in "
+        "place.",
     )
 
     for line in proof.lines:
@@ -162,6 +165,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
             why=line.why or proof.reasons[line.reason],
             mistakes={Mistake(f"{line.id}.{name}", said): number[name] for name, said in (line.mistakes or {}).items()},
             options=list(number.values()),
+            hint="Ask what changes between the two sides of the line, and which one fact allows that change.",
         )
 
     def in_full(line: ProofLine) -> tuple[str, ...]:
@@ -175,4 +179,11 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     )
 
 
-FAMILY = Family("The steps of a proof", Proof, Fields, Options, draw, solve)
+ROLES = Roles(query=("shuffle",), pool="lines", pool_keys=("text",))
+TOPIC = Topic(
+    "The perceptron",
+    "Proving the mistake bound",
+    "Order a proof's lines, give each its reason, and spot the false one.",
+    order=330,
+)
+FAMILY = Family("The steps of a proof", Proof, Fields, Options, draw, solve, roles=ROLES, topic=TOPIC)

@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dataset, Dice, Exact, Expr, Family, Fields, Lesson, Like, Mistake, Number, Positive
-from autograder.authoring import Redraw, Vector, Work, any_of, at, decimal_text, dot, earlier, given, item, linalg
-from autograder.authoring import maths, points_table, tex, variable, vector
+from autograder.authoring import Cell, Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Number
+from autograder.authoring import Positive, Redraw, Topic, Vector, Work, any_of, at, decimal_text, dot, earlier, given
+from autograder.authoring import item, linalg, maths, points_table, tex, variable, vector
 from autograder.families.regression.shared import LOSSES, THETA, Loss, linear_tex, row_errors
 
 NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
@@ -23,6 +23,7 @@ NO_RATE = Mistake("no-rate", "Scale the gradient by the step size before you tak
 
 LARGEST_LOSS = 5000
 LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
+_TABLE = "The gradient at each step, and the parameters after it"
 
 
 class Data(Dataset):
@@ -141,6 +142,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             + " Its features gain a leading 1 for the intercept.",
             mistakes=_slope_mistakes(loss, *arguments),
             weight=2,
+            hint=Hint(),
+            cell=Cell(_TABLE, "Step", str(number), r"Gradient $\mathbf{g}$"),
         )
         rate = given(data.rate, "\\" + conventions.rate_symbol)
         theta = work.step(
@@ -150,6 +153,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             prompt=f"${THETA}^{{({number})}}$, the parameters after step {number}",
             why="The gradient points uphill, so the step goes against it.",
             mistakes={ASCENT: theta + rate * gradient, NO_RATE: theta - gradient},
+            hint=Hint(),
+            cell=Cell(_TABLE, "Step", str(number), r"New $\boldsymbol{\theta}$"),
         )
         errors = _measure(number, theta, data, loss, work)
 
@@ -187,6 +192,7 @@ def _measure(number: int, theta: Expr, data: Data, loss: Loss, work: Work) -> li
         prompt=f"$J({at_theta})$, the loss " + (f"after step {number}" if number else "at the start"),
         why=f"This is the {loss.words} over all {len(errors)} rows.",
         mistakes={mistake: wrong.of(errors) for mistake, wrong in _other_losses(loss, len(errors), False).items()},
+        hint=Hint("Predict each row with these parameters. Its error $e_i$ is the prediction less the target."),
     )
     return errors
 
@@ -210,6 +216,7 @@ def _formula(data: Data, loss: Loss, stochastic: bool, work: Work) -> Expr:
         mistakes=_slope_mistakes(loss, *arguments),
         kind="expression",
         variables=names,
+        hint=Hint(),
     )
 
 
@@ -258,4 +265,5 @@ def _report_a_rise(losses: list[Number], meant: bool, work: Work) -> None:
         work.warn("overshoots is true, but the loss does not rise. Raise the rate, or remove overshoots.")
 
 
-FAMILY = Family("A step of gradient descent", Data, Conventions, Options, draw, solve, ask)
+TOPIC = Topic("Regression", "Gradient descent", "Find the loss and its gradient, and take a step.", order=420)
+FAMILY = Family("A step of gradient descent", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)

@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Lesson, Like, Line
-from autograder.authoring import Mark, Mistake, Points, Polyline, Redraw, Work, algorithms, as_typed, dot, feature_names
-from autograder.authoring import given, item, linalg, maths, mean, named, plots, points_table, result_of, sqrt, tex
-from autograder.authoring import total, variable, vector
+from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like
+from autograder.authoring import Line, Mark, Mistake, Points, Polyline, Redraw, Topic, Work, algorithms, as_typed, dot
+from autograder.authoring import feature_names, given, item, linalg, maths, mean, named, plots, points_table, result_of
+from autograder.authoring import sqrt, tex, total, variable, vector
 from autograder.families.regression.shared import LOSSES, THETA, linear_tex, row_errors
 
 INTERCEPT_LAST = Mistake("intercept-last", "These are the right numbers in another order. The intercept comes first.")
@@ -112,6 +112,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         symbol=GRAM,
         prompt=f"The matrix ${GRAM}$",
         why="Each entry is the dot product of two columns of $X$.",
+        hint=Hint(),
     )
     moments = work.step(
         "xty",
@@ -119,6 +120,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         symbol=MOMENTS,
         prompt=f"The vector ${MOMENTS}$",
         why="Each entry is the dot product of a column of $X$ with the targets.",
+        hint=Hint(),
     )
     best = algorithms.inverse_times(gram, moments)
     no_ones = algorithms.inverse_times(
@@ -137,6 +139,10 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             NOT_INVERTED: gram @ moments,
         },
         weight=2,
+        hint=Hint(
+            r"The gradient of the squared error is zero where $X^{\top} X \boldsymbol{\theta} = X^{\top} "
+            r"\mathbf{y}$, the normal equations. Solve them in fractions."
+        ),
     )
     _error_steps(theta, data, work)
     if data.features == 1:
@@ -176,6 +182,7 @@ def _error_steps(theta: Expr, data: Data, work: Work) -> None:
         ("mae", mae, {SIGNED: mean(errors)}, "Least squares does not aim at this, so another fit may beat it."),
     ]
     for name, loss, mistakes, why in parts:
+        more = " Drop its sign before you add." if name == "mae" else ""
         work.step(
             name,
             loss,
@@ -183,6 +190,7 @@ def _error_steps(theta: Expr, data: Data, work: Work) -> None:
             prompt=f"The fit's {LOSSES[name].words}",
             why=why,
             mistakes={NOT_AVERAGED: len(errors) * loss, **mistakes},
+            hint=Hint(f"Each $e_i$ is the gap between a row's prediction and its target.{more}"),
         )
 
 
@@ -210,4 +218,5 @@ def _introduce(data: Data, work: Work) -> None:
     )
 
 
-FAMILY = Family("Least squares in closed form", Data, Fields, Options, draw, solve, ask)
+TOPIC = Topic("Regression", "Least squares", "Solve the normal equations and measure the fit.", order=410)
+FAMILY = Family("Least squares in closed form", Data, Fields, Options, draw, solve, ask, topic=TOPIC)

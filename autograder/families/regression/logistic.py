@@ -8,9 +8,10 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Lesson, Like, Line, Mark, Mistake
-from autograder.authoring import Plot, Point, Redraw, Region, Table, Vector, Work, any_of, decimal_text, dot, equation
-from autograder.authoring import exp, feature_names, given, maths, named, tex, total, variable, when, worked
+from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Like, Line, Mark
+from autograder.authoring import Mistake, Plot, Point, Redraw, Region, Table, Topic, Vector, Work, any_of, decimal_text
+from autograder.authoring import dot, equation, exp, feature_names, given, maths, named, tex, total, variable, when
+from autograder.authoring import worked
 from autograder.families.regression.shared import THETA, linear_tex
 
 NO_INTERCEPT = Mistake("no-intercept", "The intercept is part of the score, and it is missing.")
@@ -82,6 +83,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         prompt="The query's score, $z$",
         why="The score is linear in the features, and is the log of the odds of class 1.",
         mistakes={NO_INTERCEPT: linear - intercept, INTERCEPT_LAST: dot(theta, given([*data.query, 1]))},
+        hint=Hint(),
     )
     probability = work.step(
         "probability",
@@ -90,6 +92,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         prompt="$p$, the probability that the query has class 1",
         why="The sigmoid turns any score into a number between 0 and 1.",
         mistakes={OTHER_CLASS: 1 / (1 + exp(score)), ODDS: exp(score)},
+        hint=Hint(),
     )
     work.step(
         "predict",
@@ -98,6 +101,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         prompt="The query's predicted class",
         why="The probability is above one half exactly where the score is positive.",
         options=["0", "1"],
+        hint="The probability is above one half exactly where the score is positive.",
     )
     if value == 0:
         work.warn("The query lies on the boundary, so either class is marked right.")
@@ -130,6 +134,7 @@ def _boundary_step(intercept: Expr, weights: list[Expr], work: Work) -> None:
         why="The two classes are equally likely where the score is 0.",
         mistakes=mistakes,
         variables=names,
+        hint=Hint(),
     )
 
 
@@ -251,7 +256,15 @@ def figure_step(parameters: Sequence[Fraction], query: Sequence[Fraction], work:
         f"The score is positive at ${at}$, so that side is shaded.",
         mistakes=mistakes,
         options=list(LETTERS),
+        hint="Find where the boundary crosses each axis. Then score one point off the line, to see which side is "
+        "class 1.",
     )
 
 
-FAMILY = Family("Logistic regression", Data, Fields, Options, draw, solve)
+TOPIC = Topic(
+    "Regression",
+    "Logistic regression",
+    "Find a score, a probability and the decision boundary, and pick the figure that shows it.",
+    order=430,
+)
+FAMILY = Family("Logistic regression", Data, Fields, Options, draw, solve, topic=TOPIC)

@@ -10,8 +10,8 @@ from itertools import combinations_with_replacement
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dice, Expr, Family, Fields, Lesson, Like, Mistake, Redraw, Rows, Work, constant
-from autograder.authoring import feature_names, given, linalg, named, product_of, sqrt, tex, variable, vector
+from autograder.authoring import Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Rows, Topic, Work
+from autograder.authoring import constant, feature_names, given, linalg, named, product_of, sqrt, tex, variable, vector
 from autograder.families.svm.shared import K, Kernel, Linear, Polynomial
 
 NO_WEIGHTS = Mistake("no-weights", "These are the right monomials, but the expansion gives them coefficients.", True)
@@ -108,6 +108,11 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         weight=5,
         variables=names,
         tex=f"[{shown}]",
+        hint=Hint(
+            r"Expand the kernel. Each term is a coefficient, times a monomial in $\mathbf{x}$, times the same "
+            r"monomial in $\mathbf{z}$; give each side the square root of the coefficient.",
+            r"K(\mathbf{x}, \mathbf{z}) = \phi(\mathbf{x}) \cdot \phi(\mathbf{z})",
+        ),
     )
     work.step(
         "size",
@@ -117,6 +122,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         why="It needs a feature for each different monomial in the expansion.",
         mistakes={REPEATS: data.symbols**degree},
         kind="count",
+        hint=Hint(formula=""),
     )
     if data.x is not None:
         a, b = given(data.x[0], r"\mathbf{a}"), given(data.x[1], r"\mathbf{b}")
@@ -133,6 +139,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             why="The kernel gives the inner product without mapping either point.",
             mistakes=data.kernel.mistakes(a, b),
             weight=2,
+            hint=Hint(),
         )
 
 
@@ -160,4 +167,10 @@ def _term_tex(weight: str, powers: Monomial, letters: str) -> str:
     return r"\,".join(filter(None, (weight, " ".join(factors)))) or "1"
 
 
-FAMILY = Family("A feature map for a kernel", Data, Fields, Options, draw, solve)
+TOPIC = Topic(
+    "SVMs and kernels",
+    "Feature maps",
+    "Give a feature map for a polynomial kernel. Any map with the right inner product is right.",
+    order=540,
+)
+FAMILY = Family("A feature map for a kernel", Data, Fields, Options, draw, solve, topic=TOPIC)

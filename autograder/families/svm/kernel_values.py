@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dataset, Dice, Expr, Family, Fields, Lesson, Redraw, Table, Work, any_of, decimal_text
-from autograder.authoring import given, linalg, listing, maths, named, points_table, tex, vector
+from autograder.authoring import Dataset, Dice, Expr, Family, Fields, Hint, Lesson, Redraw, Table, Topic, Work, any_of
+from autograder.authoring import decimal_text, given, linalg, listing, maths, named, points_table, tex, vector
 from autograder.families.svm.shared import Kernel, Rbf, Sigmoid
 
 
@@ -96,6 +96,10 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             prompt=f"${symbol}$",
             why="A kernel is symmetric." if i > j else "",
             mistakes=data.kernel.mistakes(points[i], points[j]),
+            hint=Hint(
+                "Work out the dot product, or the squared distance, of the two points first. Then put it into the "
+                "kernel."
+            ),
         )
 
     if tiny := [f"k.{i + 1}.{j + 1}" for i, j in above if 0 < abs(work.value(values[i, j])) < ROUNDS_TO_ZERO]:
@@ -115,6 +119,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         prompt="The Gram matrix $G$ of the points, in the table's order",
         why="Row $i$, column $j$ is the kernel of points $i$ and $j$, so the matrix is symmetric.",
         weight=2,
+        hint=Hint(),
     )
 
 
@@ -133,4 +138,7 @@ def _tabulate(kernel: Rbf | Sigmoid, points: list[Expr], work: Work) -> None:
     work.has_lookup = True
 
 
-FAMILY = Family("Kernel values and the Gram matrix", Data, Fields, Options, draw, solve, ask)
+TOPIC = Topic(
+    "SVMs and kernels", "Kernels and the Gram matrix", "Evaluate a kernel and build its Gram matrix.", order=530
+)
+FAMILY = Family("Kernel values and the Gram matrix", Data, Fields, Options, draw, solve, ask, topic=TOPIC)

@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from autograder.authoring import Dice, Exact, Expr, Fields, Figure, Lesson, Like, Line, Mark, Mistake, Number, Points
-from autograder.authoring import Positive, Redraw, Work, constant, dot, equation, exp, feature_names, given, linalg
-from autograder.authoring import named, norm, plots, sqrt, tanh, tex, variable, vector, worked
+from autograder.authoring import Dice, Exact, Expr, Fields, Figure, Hint, Lesson, Like, Line, Mark, Mistake, Number
+from autograder.authoring import Points, Positive, Redraw, Work, constant, dot, equation, exp, feature_names, given
+from autograder.authoring import linalg, named, norm, plots, sqrt, tanh, tex, variable, vector, worked
 
 NO_CONSTANT = Mistake("no-constant", "Add the kernel's constant to the dot product before you take the power.", True)
 CONSTANT_LAST = Mistake("constant-last", "The constant is inside the brackets, so it is raised to the power too.", True)
@@ -227,6 +227,7 @@ def boundary_step(w: Expr, b: Expr, work: Work, space: str = "") -> None:
         why="The boundary is where the score is zero. Any multiple of this equation is the same line.",
         mistakes={BIAS_SIDE: equation(score - b, 0)},
         variables=names,
+        hint=Hint(),
     )
 
 
@@ -241,6 +242,7 @@ def margin_step(w: Expr, convention: str, work: Work, is_squared: bool = False) 
         prompt=r"The margin $\rho$",
         why=r"The score changes by $\|\mathbf{w}\|$ for each unit of distance, and is $\pm 1$ on the margin lines.",
         mistakes={mistake: other / length, NO_ROOT: top / square},
+        hint=Hint(),
     )
     if work.asks("margin"):
         work.state(MARGINS[convention])

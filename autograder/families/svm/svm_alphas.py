@@ -11,12 +11,12 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Gap, Lesson, Like
-from autograder.authoring import Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Sign, Table
-from autograder.authoring import Undefined, Vector, Word, Work, any_of, dot, earlier, feature_names, gap, given, has
-from autograder.authoring import item, largest, linalg, maths, mean, named, number_text, parse, plots, point_numbers
-from autograder.authoring import points_table, result_of, set_of, signed_column, smallest, tex, total, variable, vector
-from autograder.authoring import when, worked
+from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint, Lesson
+from autograder.authoring import Like, Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Sign, Table
+from autograder.authoring import Topic, Undefined, Vector, Word, Work, any_of, dot, earlier, feature_names, gap, given
+from autograder.authoring import has, item, largest, linalg, maths, mean, named, number_text, parse, plots
+from autograder.authoring import point_numbers, points_table, result_of, set_of, signed_column, smallest, tex, total
+from autograder.authoring import variable, vector, when, worked
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Kernel, Lattice, Layout, Linear, Look, Polynomial
 from autograder.families.svm.shared import Rbf, Sigmoid, W, boundary_step, grid, hard_margin, margin_marks, margin_step
 from autograder.families.svm.shared import scatter
@@ -54,6 +54,10 @@ ROUNDED_PLAY = 0.005
 CELLS = 36
 Knot = tuple[int, int]
 Edge = frozenset[Knot]
+_BIAS_HINT = Hint(
+    formula=r"b = y^{(s)} - \sum_i \alpha_i\, y^{(i)} K(\mathbf{x}^{(i)}, \mathbf{x}^{(s)}) = \allowbreak "
+    r"y^{(s)} - \mathbf{w} \cdot \mathbf{x}^{(s)}"
+)
 
 
 class FeatureMap(Fields):
@@ -309,6 +313,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         why="Only the support vectors contribute, since every other alpha is 0.",
         mistakes=mistakes,
         weight=2,
+        hint=Hint(),
     )
     products = [dot(w, point) for point in points]
     b = bias_step(data, products, rf"{W} \cdot {x_tex.replace('(i)', '(s)')}", optimum, work)
@@ -377,6 +382,8 @@ def _image(feature_map: FeatureMap | None, name: str, point: Sequence[Fraction],
         prompt=rf"$\Phi({symbol})$, the image of {'the new point' if name == 'query' else f'point {name}'}",
         why=f"The point ${tex.point(point)}$ " + ("fails the map's condition, so it stays." if stays else "is mapped."),
         mistakes=mistakes,
+        hint="Put the point's coordinates into the map. If the map has a condition, test it first: a point that fails "
+        "it stays as it is.",
     )
 
 
@@ -424,7 +431,16 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         for row, point in enumerate(points):
             symbol = rf"K({tex.point_symbol(row)}, \mathbf{{q}})"
             value, slips = kernel.of(point, query), kernel.mistakes(point, query)
-            every.append(work.step(f"k.{row + 1}.query", value, symbol=symbol, prompt=f"${symbol}$", mistakes=slips))
+            every.append(
+                work.step(
+                    f"k.{row + 1}.query",
+                    value,
+                    symbol=symbol,
+                    prompt=f"${symbol}$",
+                    mistakes=slips,
+                    hint=Hint("Put the two points into the kernel."),
+                )
+            )
         values = [every[row] for row in support]
         mistakes = {
             NO_LABELS_IN_SCORE: total(alpha[row] * every[row] for row in support) + b,
@@ -519,6 +535,7 @@ def support_step(data: Data, optimum: Optimum, work: Work) -> None:
         prompt="The support vectors, by their numbers $i$",
         why="A support vector is a point whose multiplier is not zero.",
         mistakes=mistakes,
+        hint=Hint(),
     )
 
 
@@ -528,7 +545,15 @@ def bias_step(data: Data, products: Sequence[Expr], product_tex: str, optimum: O
     if not data.free:
         why = r"No support vector is free, so take any $b$ that keeps the points with $\alpha_i = C$ on or inside "
         why += "their margin lines, and the others on or outside."
-        return work.step("b", result_of(bias_range(data, each)), symbol="b", prompt="The bias $b$", why=why, weight=2)
+        return work.step(
+            "b",
+            result_of(bias_range(data, each)),
+            symbol="b",
+            prompt="The bias $b$",
+            why=why,
+            weight=2,
+            hint=_BIAS_HINT,
+        )
 
     first, formula = data.free[0], f"y^{{(s)}} - {product_tex}"
     average = mean([worked(each[row]) for row in data.free])
@@ -549,6 +574,7 @@ def bias_step(data: Data, products: Sequence[Expr], product_tex: str, optimum: O
         why=f"On {which} the score equals the label. Any one of them will do, or their mean.",
         mistakes=mistakes,
         weight=2,
+        hint=_BIAS_HINT,
     )
 
 
@@ -571,6 +597,7 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
             FROM_BOUNDARY: vector(largest([0, -margin]) for margin in margins),
         },
         weight=2,
+        hint=Hint(),
     )
     loss = total(item(slack, row) for row in range(len(each)))
     return work.step(
@@ -580,6 +607,7 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
         prompt="The total hinge loss over the points, not multiplied by $C$",
         why="A point's hinge loss is its slack.",
         mistakes={MEAN_LOSS: loss / len(each)},
+        hint=Hint(),
     )
 
 
@@ -605,6 +633,7 @@ def dual_step(data: Data, square: Expr, hinge: Expr | None, optimum: Optimum, wo
         prompt="The value of the dual objective at these multipliers",
         why=rf"The dual's double sum over pairs of points is $\|{W}\|^2$.",
         mistakes={NO_HALF: linear - square, DUAL_SIGN: linear + square / 2},
+        hint=Hint(),
     )
 
 
@@ -616,6 +645,7 @@ def prediction_steps(product: Expr, b: Expr, mistakes: Mapping[Mistake, Like], w
         prompt=r"The new point's score, $f(\mathbf{q})$",
         why="The score says on which side of the boundary the point lies.",
         mistakes={NO_BIAS: product, **mistakes},
+        hint=Hint(),
     )
     side = when(score > 0, "+1", when(score < 0, "-1", any_of("+1", "-1")))
     work.step(
@@ -625,6 +655,7 @@ def prediction_steps(product: Expr, b: Expr, mistakes: Mapping[Mistake, Like], w
         prompt="The new point's predicted class",
         why="The class is the sign of the score.",
         options=["+1", "-1"],
+        hint=Hint(),
     )
     if len(work.values(side)) > 1:
         work.warn("The query lies on the boundary, so either class is marked right.")
@@ -695,4 +726,7 @@ def _curves(places: Mapping[Knot, Point], scores: Mapping[Knot, float], level: i
             yield tuple(map(crossing, trail))
 
 
-FAMILY = Family("An SVM from its multipliers", Data, Conventions, Options, draw, solve, ask)
+TOPIC = Topic(
+    "SVMs and kernels", "An SVM from its multipliers", "Recover the classifier from its dual multipliers.", order=520
+)
+FAMILY = Family("An SVM from its multipliers", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Lesson, Mistake, Redraw, Sign, Work
-from autograder.authoring import algorithms, any_of, dot, given, linalg, listing, maths, mean, norm, points_table
+from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Mistake, Redraw, Sign, Topic
+from autograder.authoring import Work, algorithms, any_of, dot, given, linalg, listing, maths, mean, norm, points_table
 from autograder.authoring import result_of, set_of, signed_column, tex, vector
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Look, W, boundary_step, grid, hard_margin
 from autograder.families.svm.shared import margin_marks, margin_step, scatter
@@ -69,6 +69,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         why="The widest band between the classes is square to the shortest gap between their convex hulls, "
         "and these points hold it in place.",
         mistakes={ONE_CLASS: any_of(*(set_of(row + 1 for row in support if data.y[row] == y) for y in (1, -1)))},
+        hint="Sketch the points. The widest band between the classes is square to the shortest gap between their "
+        "convex hulls; find the points that hold it in place.",
         **any_optimum("support"),
     )
     w = work.step(
@@ -80,6 +82,10 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         mistakes={REVERSED: -vector(best.w), HALVED: vector(best.w) / 2, UNIT: vector(best.w) / norm(best.w)},
         weight=2,
         rescale=UNIT.feedback,
+        hint=Hint(
+            r"Write this equation for each support vector $s$, and take the shortest $\mathbf{w}$ that fits.",
+            r"\mathbf{w} \cdot \mathbf{x}^{(s)} + b = y^{(s)}",
+        ),
     )
     biases = {
         row: given(data.y[row], f"y^{{({row + 1})}}") - dot(w, given(data.x[row], tex.point_symbol(row)))
@@ -93,6 +99,9 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         prompt="The bias $b$",
         why="Any support vector will do.",
         mistakes={BIAS_SIGN: any_of(*(-each for each in valid))},
+        hint=Hint(
+            "The score of any support vector $s$ is its label.", r"b = y^{(s)} - \mathbf{w} \cdot \mathbf{x}^{(s)}"
+        ),
     )
     alpha = _multipliers(best, {row: columns[row] for row in support}, w)
     work.step(
@@ -106,6 +115,10 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         + ("." if is_unique else ". Any solution with no negative multiplier is right."),
         mistakes={SIGNED: vector(label * each for label, each in zip(data.y, alpha, strict=True))},
         weight=2,
+        hint=Hint(
+            "A point off the margin lines has a multiplier of zero. Solve these for the rest.",
+            r"\sum_i \alpha_i\, y^{(i)} \mathbf{x}^{(i)} = \mathbf{w}, \quad \allowbreak \sum_i \alpha_i\, y^{(i)} = 0",
+        ),
         **any_optimum("multipliers"),
     )
     boundary_step(w, b, work)
@@ -170,4 +183,10 @@ def _explain(data: Data, best: linalg.Separator, support: list[int], work: Work)
         work.explain(scatter(data.x, data.y, None, alt, lines))
 
 
-FAMILY = Family("The maximum-margin separator", Data, Conventions, Options, draw, solve)
+TOPIC = Topic(
+    "SVMs and kernels",
+    "Finding the widest margin",
+    "Find the maximum-margin separator from the points alone.",
+    order=510,
+)
+FAMILY = Family("The maximum-margin separator", Data, Conventions, Options, draw, solve, topic=TOPIC)

@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Lesson, Mistake, Node, Redraw, Table
-from autograder.authoring import Word, Work, algorithms, any_of, argmax, argmin, given, literal, named, result_of
-from autograder.authoring import spelling, tex, worked
+from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Mistake, Node, Redraw
+from autograder.authoring import Table, Topic, Word, Work, algorithms, any_of, argmax, argmin, given, literal, named
+from autograder.authoring import result_of, spelling, tex, worked
 from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, STORIES, WORST, TableData, census, entropy, gini
 from autograder.families.trees.shared import is_simple, log_table, logarithms, shares, spelling_of, values_in_words
 from autograder.families.trees.shared import weighted
@@ -192,6 +192,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         table=table,
         criterion=criterion,
         tex=rf"\ {tex.BREAK}".join(map(tex.text, str(key).split())),
+        hint="Grow each branch as you grew the root, from only the rows that reach it. Stop where they agree, or no "
+        "attribute is left.",
     )
     if query := data.asked():
         _predict(tree, key, rows, table, query, work)
@@ -259,6 +261,7 @@ def _root(rows: algorithms.Rows, work: Work) -> Expr:
         why=f"The root takes the attribute with the {words}.",
         mistakes={WORST: worst(scores)},
         options=list(rows.values),
+        hint=Hint(),
     )
 
 
@@ -281,6 +284,7 @@ def _predict(
         prompt=f"The tree's prediction where {values_in_words(query)}",
         why=f"From the root, follow {_in_words(path)}.",
         options=sorted(rows.classes),
+        hint="Start at the root, and at each test follow the branch for the query's value until you reach a leaf.",
     )
 
 
@@ -319,4 +323,10 @@ def _drawn(tree: algorithms.Decision, edge: str = "") -> Node:
     return Node(literal(tree.word), edge, children)
 
 
-FAMILY = Family("Growing a tree with ID3", Data, Conventions, Options, draw, solve)
+TOPIC = Topic(
+    "Decision trees",
+    "Growing a tree with ID3",
+    "Grow the whole tree and predict with it. Any tree that a valid tie-break gives is right.",
+    order=120,
+)
+FAMILY = Family("Growing a tree with ID3", Data, Conventions, Options, draw, solve, topic=TOPIC)

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Lesson, Mistake, Redraw, Work, algorithms
-from autograder.authoring import argmax, argmin, listing, literal, mean, named, tex
+from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Topic
+from autograder.authoring import Work, algorithms, argmax, argmin, listing, literal, mean, named, tex
 from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, PURITY, REMAINDER, STORIES, UNWEIGHTED, WORST
 from autograder.families.trees.shared import LogBase, TableData, entropy, entropy_mistakes, gini, is_simple, log_table
 from autograder.families.trees.shared import logarithms, purity, shares, values_in_words, weighted
@@ -157,6 +157,10 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         prompt="The entropy of the class, $H(S)$",
         why=f"{rows_in_words(sample)} Entropy measures how mixed these are.",
         mistakes={**entropy_mistakes(parts, base), **all_rows},
+        hint=Hint(
+            "Count each class among these rows, and turn the counts into shares $p_c$. A class with no rows adds "
+            "nothing."
+        ),
     )
     gains = {name: gain_steps(sample, name, before, base, work) for name in sample.values}
     ratios = {
@@ -171,6 +175,10 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         prompt=r"The Gini impurity of the class, $\mathrm{Gini}(S)$",
         why=f"{rows_in_words(sample)} This is the chance that two rows drawn with replacement differ in class.",
         mistakes={PURITY: purity(parts)},
+        hint=Hint(
+            "Count each class, and turn the counts into shares $p_c$. This is the chance that two rows drawn with "
+            "replacement differ in class."
+        ),
     )
     impurities = {name: gini_steps(sample, name, work) for name in sample.values}
     scores = {"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion]
@@ -204,6 +212,7 @@ def _best(
         why=f"The tree takes the attribute with the {words}.",
         mistakes=mistakes,
         options=list(sample.values),
+        hint=Hint(),
     )
     winners = work.values(best(scores))
     if len(winners) > 1 and work.asks("best"):
@@ -242,6 +251,10 @@ def rows_in_words(sample: algorithms.Rows) -> str:
     return f"There {'is one row' if len(sample.rows) == 1 else f'are {len(sample.rows)} rows'}: {tally}."
 
 
+def _score_cell(name: str, column: str) -> Cell:
+    return Cell("Score each split", "Attribute", literal(name), column)
+
+
 def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, work: Work) -> Expr:
     branches = sample.split(name)
     each = [
@@ -252,6 +265,11 @@ def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, 
             prompt=f"The entropy of the rows where {literal(name)} is {literal(value)}",
             why=rows_in_words(branch) + (" A pure branch has no uncertainty." if len(branch.classes) == 1 else ""),
             mistakes=entropy_mistakes(shares(branch.classes.values()), base),
+            hint=Hint(
+                "Count each class among these rows, and turn the counts into shares $p_c$. A class with no rows "
+                "adds nothing."
+            ),
+            cell=Cell(f"The entropy of each branch of {literal(name)}", literal(name), literal(value), "Entropy"),
         )
         for value, branch in branches.items()
     ]
@@ -262,6 +280,8 @@ def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, 
         prompt=f"The expected information (weighted entropy) after splitting on {literal(name)}",
         why="Each branch counts in proportion to its rows.",
         mistakes={UNWEIGHTED: mean(each)},
+        hint=Hint(),
+        cell=_score_cell(name, "Weighted entropy"),
     )
     return work.step(
         f"gain.{name}",
@@ -270,6 +290,11 @@ def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, 
         prompt=f"The information gain of {literal(name)}",
         why="The gain is the uncertainty that the split removes.",
         mistakes={REMAINDER: after, BACKWARDS: after - before},
+        hint=Hint(
+            "The gain is the uncertainty that the split removes. To get what is left, weight the entropy of each "
+            "branch by its share of the rows."
+        ),
+        cell=_score_cell(name, "Gain"),
     )
 
 
@@ -282,6 +307,8 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
         prompt=f"The split information of {literal(name)}",
         why="This is the entropy of the branch sizes; the classes play no part.",
         mistakes=entropy_mistakes(shares(sizes), base),
+        hint=Hint(),
+        cell=_score_cell(name, "Split info"),
     )
     if len(sizes) == 1:
         return None
@@ -292,6 +319,8 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
         prompt=f"The gain ratio of {literal(name)}",
         why="Dividing offsets the gain's liking for attributes with many values.",
         mistakes={INVERTED: spread / gain},
+        hint=Hint(),
+        cell=_score_cell(name, "Gain ratio"),
     )
 
 
@@ -314,7 +343,15 @@ def gini_steps(sample: algorithms.Rows, name: str, work: Work) -> Expr:
         prompt=f"The weighted Gini impurity after splitting on {literal(name)}",
         why="Each branch counts in proportion to its rows.",
         mistakes={UNWEIGHTED: mean(each)},
+        hint=Hint(),
+        cell=_score_cell(name, "Weighted Gini"),
     )
 
 
-FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask, fit)
+TOPIC = Topic(
+    "Decision trees",
+    "Entropy and information gain",
+    "Choose the attribute to split on, by gain, gain ratio or Gini impurity.",
+    order=110,
+)
+FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask, fit, topic=TOPIC)

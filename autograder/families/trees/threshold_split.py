@@ -10,10 +10,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Gap, Lesson, Like, Line, Mark, Mistake
-from autograder.authoring import Number, Points, Polyline, Redraw, Table, Work, algorithms, any_of, argmax, earlier
-from autograder.authoring import given, item, listing, literal, maths, mean, named, pick, plots, ratio, result_of, total
-from autograder.authoring import vector, when, worked
+from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Gap, Hint, Lesson, Like, Line, Mark
+from autograder.authoring import Mistake, Number, Points, Polyline, Redraw, Table, Topic, Work, algorithms, any_of
+from autograder.authoring import argmax, earlier, given, item, listing, literal, maths, mean, named, pick, plots, ratio
+from autograder.authoring import result_of, total, vector, when, worked
 from autograder.families.trees.shared import CLEAR_LEAD, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN, SWAPPED
 from autograder.families.trees.shared import UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
 from autograder.families.trees.shared import entropy_mistakes, gini, log_table, logarithms, points_across, purity
@@ -177,6 +177,7 @@ def _threshold(
             prompt="The feature to split on",
             why=f"Find each feature's best threshold, then take the feature whose split has the {direction} {measure}.",
             options=[f"x{number}" for number in merits],
+            hint="Find each feature's best threshold, then compare their scores.",
         )
     # The first mistake that fits is named, and a best gap's upper end may also be the start of the worst gap.
     mistakes: dict[Mistake, Like] = {}
@@ -197,6 +198,8 @@ def _threshold(
         f"This gap has the {direction} {measure}, and every threshold in it makes the same split.",
         mistakes=mistakes,
         weight=2,
+        hint="Sort the points by $x$, and score the split in each gap between neighbours. Any threshold in the best "
+        "gap will do.",
     )
 
 
@@ -214,6 +217,11 @@ class Split:
 
     def side(self, name: str, values: Sequence[str]) -> list[str]:
         return [value for value, left in zip(values, self.key, strict=True) if left == (name == "left")]
+
+
+def _leaf_hint(side: str) -> Hint:
+    points = f"the points {'at or below' if side == 'left' else 'above'} your threshold"
+    return Hint(f"Take {points}. A leaf predicts its commonest class, or the mean of its targets.")
 
 
 def score_and_classes(labels: list[str], split: Split, conventions: Conventions, work: Work) -> None:
@@ -255,6 +263,7 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
         why="Each leaf counts in proportion to its points.",
         mistakes=mistakes,
         weight=2,
+        hint=Hint(),
     )
     votes = {side: argmax(dict(zip(whole, parts[side], strict=True))) for side in SIDES}
     for side, other in zip(SIDES, reversed(SIDES), strict=True):
@@ -266,6 +275,7 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
             why=held[side],
             mistakes={SWAPPED: votes[other]},
             options=sorted(whole),
+            hint=_leaf_hint(side),
         )
         if len(tied := work.values(votes[side])) > 1 and work.asks(side):
             work.warn(f"{listing(tied)} tie in the {side} leaf, so each of them is marked right.")
@@ -291,6 +301,7 @@ def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
             prompt=f"The value that the {side} leaf predicts",
             why=f"The {side} leaf holds {listing(split.side(side, list(map(maths, targets))))}.",
             mistakes={SUM_NOT_MEAN: sums[side], SWAPPED: means[other]},
+            hint=_leaf_hint(side),
         )
         for (side, letter), other in zip(SIDES.items(), reversed(SIDES), strict=True)
     )
@@ -304,6 +315,7 @@ def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
         why="Each point is compared with the prediction of its own leaf.",
         mistakes={AVERAGED: squares / len(targets), ABSOLUTE: total(map(abs, errors))},
         weight=2,
+        hint=Hint(),
     )
 
 
@@ -367,4 +379,7 @@ def fit_figure(data: Data, work: Work) -> Figure:
     return Figure((plot,), "The points, and the tree's prediction: a level line on each side of the threshold.")
 
 
-FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve)
+TOPIC = Topic(
+    "Decision trees", "Splitting on a number", "Find the best threshold on a continuous attribute.", order=130
+)
+FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve, topic=TOPIC)

@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Figure, Gap, Lesson, Like, Mark
-from autograder.authoring import Mistake, Node, Number, Plot, Point, Points, Polyline, Redraw, Region, Vector, Work
-from autograder.authoring import algorithms, any_of, argmax, earlier, given, listing, literal, maths, named, plots
+from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint, Lesson, Like, Mark
+from autograder.authoring import Mistake, Node, Number, Plot, Point, Points, Polyline, Redraw, Region, Topic, Vector
+from autograder.authoring import Work, algorithms, any_of, argmax, earlier, given, listing, literal, maths, named, plots
 from autograder.authoring import ratio, result_of, sqrt, tex, total, when, worked
 from autograder.families.trees.shared import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, Labelled, any_gap, census
 from autograder.families.trees.shared import points_across
@@ -204,6 +204,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             why=f"The point reaches leaf {work.value(at_leaf(data.query, LEAVES))}."
             + " Other trees fit the points as well and predict otherwise, so their predictions are right too."
             * bool(others),
+            hint="Start at the root, and at each test follow the branch that the point takes.",
             **({} if data.is_real else {"options": sorted(set(data.classes()))}),  # type: ignore[arg-type]
         )
         if others and work.asks("predict"):
@@ -257,6 +258,8 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
         why=f"A cut across $x_{data.first}$ in this gap sets one leaf apart, and lets the tree reach {outcome}.",
         mistakes={mistake: value for mistake, value in slips.items() if data.error_at(value) is not None},
         weight=2,
+        hint="Each test cuts its region in two, square to one axis. Slide the cut between neighbouring points, and "
+        "count the errors that the whole tree is left with.",
     )
     beta = work.step(
         "beta",
@@ -267,6 +270,8 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
         f"$x_{data.inner}$ in this gap leaves {'the least squared error' if data.is_real else 'the fewest errors'}.",
         weight=2,
         tex=tex.value(inner),
+        hint="Only the points that reach this test matter to it. Slide its cut between them, and count the errors on "
+        "each side.",
     )
     if len(best) > 1 or len(work.values(best_beta(alpha))) > 1:
         work.warn("Thresholds in several gaps are equally good, so each of them is marked right.")
@@ -315,6 +320,10 @@ def _leaves(data: Data, members: dict[int, list[Expr]], reached: list[int], work
                 prompt=f"The {'value' if data.is_real else 'class'} at leaf {leaf}, where {_where(data, leaf)}",
                 why=why,
                 mistakes=mistakes,
+                hint=Hint(
+                    "Find the points that reach this leaf. Their commonest class makes the fewest errors; for real "
+                    "targets, their mean does."
+                ),
                 **({} if data.is_real else {"options": sorted(set(labels))}),  # type: ignore[arg-type]
             )
         )
@@ -334,6 +343,7 @@ def _mse(errors: list[Expr], work: Work) -> None:
         why="Each point is compared with the value at its own leaf.",
         mistakes={NOT_AVERAGED: squares, ROOT: sqrt(mse), ABSOLUTE: total(map(abs, errors)) / len(errors)},
         weight=2,
+        hint=Hint(),
     )
 
 
@@ -412,4 +422,10 @@ def _border(box: Box, feature: int, at: float) -> Polyline:
     return Polyline(_corners({**box, feature: (at, at)})[::2])
 
 
-FAMILY = Family("A tree's regions", Data, Fields, Options, draw, solve, fit=fit)
+TOPIC = Topic(
+    "Decision trees",
+    "Trees and their regions",
+    "Fill in a tree's thresholds and leaves from a scatter plot.",
+    order=140,
+)
+FAMILY = Family("A tree's regions", Data, Fields, Options, draw, solve, fit=fit, topic=TOPIC)

@@ -11,7 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 from autograder.bank import Assignment
+from autograder.bank.archive import archive_bank, as_issued
 from autograder.core.errors import StaffError
+from autograder.core.problem.model import Sheet
 from autograder.core.rules.policy import read_policy
 from autograder.files.text import parse_toml
 from autograder.release.build.documents import Style, has_documents, typeset_missing, write_documents
@@ -58,7 +60,8 @@ def build_release(
         raise StaffError(f"{root} already exists and is not a release. Give --out a new or empty folder.")
     has_tex = pdf and find_engine() is not None
     with staged(root) as stage, Workers(jobs, progress) as workers:
-        before = _reopen(assignment, folders) if folders.manifest.exists() else _begin(assignment, stage)
+        before = Release.open(root) if folders.manifest.exists() else _begin(assignment, stage)
+        assignment = _as_issued(assignment, before)
         seating = seat_students(roster.students, before.seats, before.spares)
         new_spares = _new_spares(before, seating.added, spares)
         fresh = [seat for seat in seating.added if seat.variant not in before.spares]
@@ -66,6 +69,8 @@ def build_release(
         wanted = {seat.variant: seat.student.id for seat in fresh}
         wanted |= {code: f"spare\n{number}" for number, code in enumerate(new_spares)}
         warnings = [*roster.notes, *seating.notes, *_unapplied_changes(assignment, before)]
+        if wanted and before.seats:
+            warnings += _changed_families(assignment, folders.sheet(before.seats[0].variant))
         warnings += draw_variants(assignment, before, wanted, stage, workers)
 
         # A first build reads the instructor's own templates, so that an error names a file that they can edit.
@@ -107,24 +112,41 @@ def _new_spares(release: Release, added: tuple[Seat, ...], count: int | None) ->
 def _begin(assignment: Assignment, stage: Folders) -> Release:
     stage.secret.write_text(new_secret() + "\n", encoding="ascii")
     (stage.private / "assignment.toml").write_bytes(assignment.text.encode("utf-8"))
+    archive_bank(stage.private)
     if assignment.templates:
         shutil.copytree(assignment.templates, stage.templates)
     return Release(stage, assignment.title, assignment.digest, assignment.paper, assignment.large_print, (), ())
 
 
-def _reopen(assignment: Assignment, folders: Folders) -> Release:
-    release = Release.open(folders.root)
-    if release.digest != assignment.digest:
+def _as_issued(assignment: Assignment, release: Release) -> Assignment:
+    folders = release.folders
+    issued = as_issued(assignment, release.digest, folders.private)
+    if issued is None:
         raise StaffError(
             f"The assignment, or a file that it uses, has changed since {folders.root} was issued, and issued work "
             "is never overwritten. To issue the new version, give --out a new folder. To add students to this one, "
             f"undo the change: {folders.private / 'assignment.toml'} is the assignment as issued."
         )
-    return release
+    return issued
+
+
+def _changed_families(assignment: Assignment, issued: Sheet) -> Iterator[str]:
+    """Warn where new sheets cannot match the class's, since a family's code is not kept with a release."""
+    for source, problem in zip(assignment.sources, issued.problems, strict=True):
+        place = f"Problem {problem.number}: the family {problem.family!r}"
+        if source.recipe.own_family != problem.own_family:
+            was, fix = ("the course's own", "Restore") if problem.own_family else ("the shipped one", "Rename")
+            raise StaffError(f"{place} was {was} when the class's sheets were issued. {fix} the course's family.")
+        then, now = ({part.id: part.points for part in parts} for parts in (problem.parts, source.parts_now(problem)))
+        if changed := [name for name in then | now if then.get(name) != now.get(name)]:
+            yield (
+                f"{place} has changed since the class's sheets were issued, so new sheets differ from theirs in "
+                f"these parts or their points: {', '.join(changed)}."
+            )
 
 
 def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str]:
-    """Changes that do not affect marking, and so are not refused."""
+    """Warn of changes that do not affect marking, and so are not refused."""
     if not release.seats:
         return
     issued = release.folders.sheet(release.seats[0].variant)

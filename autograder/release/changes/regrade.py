@@ -43,7 +43,7 @@ class Regrade:
         if self.action == "mistake":
             return self.value in problem.feedback
         if self.action == "convention":
-            return self.value.keys() <= problem.conventions.keys() or problem.family == "custom"
+            return set(self.value) <= {*problem.conventions, *problem.unset_conventions}
         try:
             if self.action == "answer":
                 kind_of(step).read(self.value, step)

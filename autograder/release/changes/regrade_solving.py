@@ -6,9 +6,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from autograder.bank.catalogue import own_family
 from autograder.bank.plugins import faults_of
 from autograder.bank.source import source_of
 from autograder.bank.validation import located
+from autograder.core.errors import StaffError
 from autograder.core.problem.model import Problem
 from autograder.release.manifest import Folders
 from autograder.solver.work import Work
@@ -19,7 +21,12 @@ def solve_again(problem: Problem, conventions: Mapping[str, Any], folders: Folde
     asked = [step.id for step in problem.parts]
     table = {"family": problem.family, "data": problem.data, "conventions": {**problem.conventions, **conventions}}
     with located(place):
-        source = source_of(table, place, [folders.private, folders.root.resolve().parent])
+        course = [folders.private, folders.root.resolve().parent] if problem.own_family else None
+        if course and not own_family(problem.family, course):
+            raise StaffError(
+                f"the course's own family {problem.family!r} was not found. Put its file in {course[1] / 'families'}."
+            )
+        source = source_of(table, place, course)
         recipe, work = source.recipe, Work(asked)
         with faults_of(recipe.family):
             recipe.family.solve(recipe.data, recipe.conventions, work)

@@ -11,6 +11,7 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from autograder.bank import Assignment
+from autograder.bank.archive import archive_bank, as_issued
 from autograder.core.errors import StaffError
 from autograder.core.problem.model import Sheet
 from autograder.files.paths import write_atomically
@@ -97,6 +98,7 @@ def _freeze(assignment: Assignment, sheets: Sequence[Sheet], manifest: _Manifest
     for sheet in sheets:
         stage.freeze(sheet)
     (stage.private / "assignment.toml").write_bytes(assignment.text.encode("utf-8"))
+    archive_bank(stage.private)
     _save_manifest(manifest, stage)
 
 
@@ -106,7 +108,7 @@ def _reopen(assignment: Assignment, folders: Folders, versions: int | None) -> _
         manifest = _Manifest(**json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
         raise StaffError(f"{path} is damaged. Restore it from a copy, or give --out a new folder.") from error
-    if manifest.digest != assignment.digest:
+    if not as_issued(assignment, manifest.digest, folders.private):
         raise StaffError(
             f"The assignment, or a file that it uses, has changed since {folders.root} was made, and a key is never "
             "replaced, since its exam may be in print. Give --out a new folder, or undo the change: "

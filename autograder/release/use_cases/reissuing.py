@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.bank import Assignment, load_assignment
+from autograder.bank.archive import as_issued
 from autograder.core.errors import InputError, StaffError
 from autograder.release.build.building import NO_TEX
 from autograder.release.build.documents import Style, typeset_missing, write_documents
@@ -77,8 +78,8 @@ def _as_issued(release: Release, file: str | None) -> Assignment:
         if file:
             raise
         raise needs_files from error
-    if assignment.digest == release.digest:
-        return assignment
+    if issued := as_issued(assignment, release.digest, release.folders.private):
+        return issued
     if not file:
         raise needs_files
     raise StaffError(

@@ -1,0 +1,36 @@
+"""Keep the bank as it was when work was issued, so that an upgrade which rewords it changes nobody's assignment."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from autograder.bank.assignment import Assignment, load_assignment
+from autograder.bank.finding import BANK
+from autograder.core.errors import InputError, StaffError
+
+_ARCHIVE = "bank.zip"
+_BEFORE_ARCHIVES = BANK / "archive" / "0.1.0.zip"  # the bank of the one version whose releases kept no copy
+
+
+def archive_bank(folder: Path) -> None:
+    with ZipFile(folder / _ARCHIVE, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+        for path in sorted([*BANK.glob("*.*"), *BANK.glob("assignments/*")]):
+            archive.write(path, path.relative_to(BANK))
+
+
+def as_issued(assignment: Assignment, digest: str, folder: Path) -> Assignment | None:
+    """The assignment with the bank's entries as archived in `folder`, or None if the instructor has changed it."""
+    if assignment.digest == digest:
+        return assignment
+    path = folder / _ARCHIVE if (folder / _ARCHIVE).exists() else _BEFORE_ARCHIVES
+    try:
+        with TemporaryDirectory() as bank, ZipFile(path) as archive:
+            archive.extractall(bank)
+            issued = load_assignment(assignment.name, Path(bank))
+    except BadZipFile:
+        raise StaffError(f"{path} is damaged. Restore it from a copy.") from None
+    except InputError:
+        return None  # it now uses something that the bank did not have
+    return issued if issued.digest == digest else None
