@@ -1,10 +1,13 @@
 """A kind is one class and one registry line, so nothing outside core/kinds may know one by name."""
 
+import ast
 import re
+from pathlib import Path
 
 import pytest
 from starlette.datastructures import ImmutableMultiDict
 
+import autograder
 from autograder.core.answers.answer_file import parse_answers
 from autograder.core.answers.format_check import describe_parts, read_answers, without_keys
 from autograder.core.formula.reader import Unreadable
@@ -102,6 +105,58 @@ def test_a_quiz_gives_a_new_kinds_own_reason_to_leave_it_out(sheet):
 )
 def test_the_students_description_of_a_part_does_not_depend_on_its_key(kind, one, other):
     assert len({describe_parts(sheet_of(steps=(step("x", kind, key),))) for key in (one, other)}) == 1
+
+
+def naming_a_kind(source):
+    """The lines that compare a kind with a name, look one up by name, or list several names."""
+
+    def names(node):
+        return {each.value for each in ast.walk(node) if isinstance(each, ast.Constant)} & set(KINDS)
+
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Compare | ast.Subscript | ast.Match | ast.keyword):
+            if names(node) and re.search(r"\bkind\b|KINDS", ast.unparse(node).split("\n")[0]):
+                yield node.lineno
+        elif isinstance(node, ast.Tuple | ast.Set | ast.List | ast.Dict):
+            members = node.keys if isinstance(node, ast.Dict) else node.elts
+            if len(members) > 1 and all(isinstance(each, ast.Constant) and each.value in KINDS for each in members):
+                yield node.lineno
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        'step.kind == "tree"',
+        'kind not in ("line", "x")',
+        'KINDS["set"]',
+        'SMALL = {"number", "count"}',
+        'f(kind="set")',
+    ],
+)
+def test_the_scan_finds_a_named_kind(source):
+    assert list(naming_a_kind(source))
+
+
+def test_no_module_outside_the_kinds_and_the_families_names_a_kind():
+    root = Path(autograder.__file__).parent
+    allowed = [root / "families", root / "authoring/scope.py", root / "core/kinds"]  # the scope is `custom`'s
+    allowed.append(root / "core/formula/reader")  # a token has a kind too
+    modules = [path for path in root.rglob("*.py") if not any(map(path.is_relative_to, allowed))]
+    assert len(modules) > 100
+    assert not [f"{path}:{line}" for path in modules for line in naming_a_kind(path.read_text(encoding="utf-8"))]
+
+
+def searching_prose(source):
+    """The lines that run a regular expression or a substring test over a part's words."""
+    words = r"\.(?:prompt|why|stated)\b"
+    searches = rf'\.(?:search|match|fullmatch|findall)\(.*{words}|{words}\.(?:starts|ends)with|" in [\w.]+{words}'
+    return [number for number, line in enumerate(source.splitlines(), 1) if re.search(searches, line)]
+
+
+def test_no_module_searches_the_words_of_a_prompt():
+    assert searching_prose('_ROWS.search(step.prompt)\nshow(step.prompt)\n"numbers" in step.prompt') == [1, 3]
+    modules = Path(autograder.__file__).parent.rglob("*.py")
+    assert not [f"{path}:{line}" for path in modules for line in searching_prose(path.read_text(encoding="utf-8"))]
 
 
 def test_no_template_asks_for_a_parts_kind():
