@@ -178,6 +178,13 @@ def walk(tree: Tree) -> Iterator[list[Any]]:
             waiting += node[:0:-1]
 
 
+def replaced(tree: Tree, variable: str, by: Tree) -> Tree:
+    """Return a tree with another in place of one of its variables."""
+    if not isinstance(tree, list) or tree[0] in LEAVES:
+        return by if tree == ["var", variable] else tree
+    return [tree[0], *(replaced(branch, variable, by) for branch in tree[1:])]
+
+
 def names_in(tree: Tree, leaf: str) -> list[str]:
     """List the steps (`leaf` is "ref") or variables ("var") that a tree uses, in order of first use."""
     names: dict[str, None] = {}

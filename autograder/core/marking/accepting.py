@@ -7,21 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.tree import LEAVES, Tree
+from autograder.core.formula.tree import replaced
 from autograder.core.formula.values import Undefined
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Match, Reading
 from autograder.core.marking.judge import Judge, Verdict, best_match
 from autograder.core.problem.model import Step, upstream
-
-
-def with_key(formula: Tree, key: Tree) -> Tree:
-    """`formula` with `key` in place of its variable of that name."""
-    if formula == ["var", "key"]:
-        return key
-    if not isinstance(formula, list) or formula[0] in LEAVES:
-        return formula
-    return [formula[0], *(with_key(branch, key) for branch in formula[1:])]
 
 
 class AcceptingJudge(Judge):
@@ -52,9 +43,9 @@ class AcceptingJudge(Judge):
             if reading.value == value or (kind_of(step).by_value and best_match(reading, [value], step).right):
                 yield Verdict("right", step, reading)
         elif "formula" in accepted:
-            keys = [with_key(accepted["formula"], key) for key in step.key]
+            keys = [replaced(accepted["formula"], "key", key) for key in step.key]
             # Arithmetic cannot be done on several valid values at once.
-            carried = with_key(accepted["formula"], step.formula) if len(keys) == 1 else keys[0]
+            carried = replaced(accepted["formula"], "key", step.formula) if len(keys) == 1 else keys[0]
             yield self._against(replace(step, key=keys, formula=carried, mistakes={}), reading, closest)
         elif mistake := accepted.get("mistake"):
             slips = tuple(each.label for each in upstream(self._steps, [step]) if each.id in self._wrong)

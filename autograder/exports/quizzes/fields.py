@@ -9,11 +9,11 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.tree import replaced
 from autograder.core.formula.values import Gap, Undefined, Value, decimal_places, numbers_in
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import SEVERAL_ANSWERS, NoField
 from autograder.core.kinds.picked.options import option_text, options_of
-from autograder.core.marking.accepting import with_key
 from autograder.core.marking.carry import Carry
 from autograder.core.problem.model import Problem, Step, upstream
 from autograder.core.problem.tolerance import Tolerance, describe
@@ -113,7 +113,7 @@ def _accepted(steps: dict[str, Step], step: Step) -> Iterator[Value]:
         elif "formula" in accepted:
             for key in step.key:
                 with suppress(Undefined):
-                    yield evaluate(with_key(accepted["formula"], key))
+                    yield evaluate(replaced(accepted["formula"], "key", key))
 
 
 def _entries(value: Value) -> list[Value]:

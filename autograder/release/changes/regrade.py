@@ -10,9 +10,9 @@ from typing import Any, Literal
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.tree import replaced
 from autograder.core.formula.values import Undefined, numbers_in
 from autograder.core.kinds import kind_of
-from autograder.core.marking.accepting import with_key
 from autograder.core.problem.model import Problem, Sheet, Step
 
 Action = Literal["tolerance", "answer", "mistake", "formula", "convention", "full-marks", "drop"]
@@ -56,7 +56,7 @@ class Regrade:
 
 def _is_like(formula: Any, key: Any) -> bool:
     """Whether the formula gives as many numbers as the key has."""
-    return len(list(numbers_in(evaluate(with_key(formula, key))))) == len(list(numbers_in(evaluate(key)))) > 0
+    return len(list(numbers_in(evaluate(replaced(formula, "key", key))))) == len(list(numbers_in(evaluate(key)))) > 0
 
 
 def names(pattern: str, number: int, step: Step) -> bool:

@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import chain, combinations_with_replacement, islice, product
 
 from autograder.core.formula.arithmetic import FAST
-from autograder.core.formula.build import substitute, variable
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import expand
@@ -14,7 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
-from autograder.core.formula.tree import Symbolic, Tree, names_in, tree_of, walk
+from autograder.core.formula.tree import Symbolic, Tree, names_in, replaced, tree_of, walk
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, number_text
 from autograder.core.kinds.algebraic.shared import sample_points, variables_of
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading
@@ -47,7 +46,7 @@ class FeatureMapKind(Kind):
             if isinstance(tree, Unreadable):
                 refusal = tree
                 continue
-            entries = [substitute(entry, {"x": variable(names[0])}).tree for entry in _entries(tree)]
+            entries = [replaced(entry, "x", ["var", names[0]]) for entry in _entries(tree)]
             if not any(node[0] in ("vec", "set", "equation") for entry in entries for node in walk(entry)):
                 try:
                     value = tuple(Symbolic(each) if names_in(each, "var") else evaluate(each) for each in entries)
