@@ -1,7 +1,5 @@
 """Assignment files."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Find a family by its name."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache

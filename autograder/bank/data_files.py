@@ -1,7 +1,5 @@
 """Read the files that a problem's [data] names: a table in `csv`, and other problems in `include`."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any

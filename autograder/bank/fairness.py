@@ -1,7 +1,5 @@
 """What simulated students earn over a set of variants."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean

@@ -1,7 +1,5 @@
 """Find a problem file or a family by the name that an instructor gives."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Problem files, and the bank of them."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """TOML laid out as a person would write it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import tomli_w

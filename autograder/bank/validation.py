@@ -1,7 +1,5 @@
 """Turn a file's faults into messages that name the place and the fix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches

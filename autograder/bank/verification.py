@@ -1,7 +1,5 @@
 """Proofread a problem over many variants."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass

@@ -1,7 +1,5 @@
 """The `autograder` command. A command's module loads when it is named, and imports what it needs when it runs."""
 
-from __future__ import annotations
-
 import io
 import sys
 from typing import Any

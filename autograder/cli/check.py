@@ -1,7 +1,5 @@
 """Commands that read one answer file: `check` and `check-format`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import BinaryIO
 

@@ -1,7 +1,5 @@
 """Commands for due dates and attempts: `settings`, `extend` and `excuse`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 

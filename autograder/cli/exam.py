@@ -1,7 +1,5 @@
 """The `exam` command, which prints versions of a paper exam."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Literal
 

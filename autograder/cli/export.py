@@ -1,7 +1,5 @@
 """`export`: a release in another system's format."""
 
-from __future__ import annotations
-
 import click
 
 from autograder.cli.lazy import LazyGroup

@@ -1,7 +1,5 @@
 """Commands that write a Gradescope bundle and try it: `export gradescope` and `try-gradescope`."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from pathlib import Path
 from typing import Any

@@ -1,7 +1,5 @@
 """Commands that get worksheets to students: `print`, `mail-merge` and `reissue`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """The `init` command, which writes the files that an instructor starts from."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

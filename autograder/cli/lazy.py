@@ -1,7 +1,5 @@
 """A group of commands, each of whose modules loads when the command is named."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any

@@ -1,7 +1,5 @@
 """Commands for private links: `links` and `revoke`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

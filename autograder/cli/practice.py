@@ -1,7 +1,5 @@
 """`practice`: self-check in the terminal."""
 
-from __future__ import annotations
-
 import io
 import sys
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Commands for a release's records: `log`, `attempts`, `unusable`, `feedback` and `database`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """Commands that change marks: `regrade`, `override`, `pending` and `undo`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """`students` and `key`: look things up in a release."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """The `report` command, which writes the class report."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """`serve`: the practice pages and the API."""
 
-from __future__ import annotations
-
 import socket
 from pathlib import Path
 

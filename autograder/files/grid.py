@@ -1,7 +1,5 @@
 """The cells of a CSV, TSV or xlsx file, with the line that each row is on."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re

@@ -1,7 +1,5 @@
 """File names made from people's text, and writes that never leave half a file."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

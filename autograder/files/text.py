@@ -1,7 +1,5 @@
 """Read text and TOML files, with messages that name the cause of any fault."""
 
-from __future__ import annotations
-
 import difflib
 import logging
 import re

@@ -1,7 +1,5 @@
 """The grader's verdicts, as practice shows them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from autograder.core.marking.marker import mark_problem

@@ -1,7 +1,5 @@
 """Find the course's own families that practice can offer. Its problem files may be graded work, and are never read."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from autograder.bank.catalogue import own_family, own_names

@@ -1,7 +1,5 @@
 """Fill in the hint that a part's family declared: the formula in symbols, and why. It holds no result."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The problems that practice offers, by name and seed. All are loaded at the start, so no name reaches a file."""
 
-from __future__ import annotations
-
 import secrets
 import threading
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """One problem outside any release: mark answers to it, and write it as a page."""
 
-from __future__ import annotations
-
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path

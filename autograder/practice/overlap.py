@@ -1,7 +1,5 @@
 """Whether the solution of one problem gives away some of another's. Data is compared, not names or families."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterator, Mapping

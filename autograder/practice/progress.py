@@ -1,7 +1,5 @@
 """Which problems were solved in the terminal, kept in the user's data folder."""
 
-from __future__ import annotations
-
 import json
 from pathlib import Path
 

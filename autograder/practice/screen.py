@@ -1,7 +1,5 @@
 """What practice prints in a terminal."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from rich.table import Table

@@ -1,7 +1,5 @@
 """The terminal's loop: a topic, a problem a step at a time, and another."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 

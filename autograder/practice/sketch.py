@@ -1,7 +1,5 @@
 """A plot drawn in characters, for a terminal. The points' exact places are listed under it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from itertools import pairwise

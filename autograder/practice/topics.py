@@ -1,7 +1,5 @@
 """Group problems into the subjects and topics that their families declare."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

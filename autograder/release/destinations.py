@@ -1,7 +1,5 @@
 """Where a command may write what is for staff alone."""
 
-from __future__ import annotations
-
 from collections.abc import Container
 from pathlib import Path
 

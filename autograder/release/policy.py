@@ -1,7 +1,5 @@
 """A release's settings for due dates, attempts and late work."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from autograder.core.rules.policy import SETTINGS

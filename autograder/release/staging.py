@@ -1,7 +1,5 @@
 """Change a release all at once: one writer at a time, and new files made aside and then moved in."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress

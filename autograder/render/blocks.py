@@ -1,7 +1,5 @@
 """A statement's blocks, laid out for LaTeX or HTML."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """What an exam's pages show beyond a worksheet's: room to work in, and the key and rubric across versions."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Markdown and maths as HTML."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Worksheets, solutions and feedback pages, from templates that an instructor can override."""
 
-from __future__ import annotations
-
 import json
 import traceback
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Points, as every page, table and file writes them."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from autograder.core.formula.values import decimal_text

@@ -1,7 +1,5 @@
 """The Jinja settings and filters that sheets, the report and the service share."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import jinja2

@@ -1,7 +1,5 @@
 """Problems and marks in a terminal."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Random choices that are the same on every machine and in every version."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterable, Sequence

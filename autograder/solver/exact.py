@@ -1,7 +1,5 @@
 """Exact keys, by sympy."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache

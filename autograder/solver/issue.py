@@ -1,7 +1,5 @@
 """Issue a problem: draw until a candidate is fit, solve it exactly, and freeze it."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Choose which steps are asked, and give them labels, points and marking rules."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from fractions import Fraction
 from string import ascii_lowercase

@@ -1,7 +1,5 @@
 """What makes any family's variant unfit to hand out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 

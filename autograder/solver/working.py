@@ -1,7 +1,5 @@
 """The worked solution of each step: the formula, the numbers put in, and the result."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from autograder.core.formula.evaluate import evaluate

@@ -1,7 +1,5 @@
 """A problem as both APIs ask it, with nothing of its key."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from autograder.core.problem.model import Problem

@@ -1,7 +1,5 @@
 """Serve a release's `Portal` over HTTP: which threads do the work, and which status each refusal gets."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Graded work as JSON. The token of a private link goes in the Authorization header."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Annotated, Any
 

@@ -1,7 +1,5 @@
 """What the graded API takes and gives."""
 
-from __future__ import annotations
-
 from datetime import datetime
 from typing import Literal
 

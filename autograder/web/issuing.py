@@ -1,7 +1,5 @@
 """The one way by which a practice page or an API call gets a problem."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated

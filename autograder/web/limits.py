@@ -1,7 +1,5 @@
 """Limits on bodies and rates, and the headers that every response carries."""
 
-from __future__ import annotations
-
 import math
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The class report behind the instructor's link. It is costly, so reloading does not simply make it again."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 

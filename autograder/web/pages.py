@@ -1,7 +1,5 @@
 """Responses: pages from templates/web, their styles and scripts, JSON, and refusals."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re

@@ -1,7 +1,5 @@
 """Practice as JSON."""
 
-from __future__ import annotations
-
 from dataclasses import asdict
 from typing import Any
 

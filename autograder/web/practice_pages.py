@@ -1,7 +1,5 @@
 """The practice pages. All that a student has done is in the form, so they work without script and hold no state."""
 
-from __future__ import annotations
-
 from itertools import groupby
 from typing import Annotated
 

@@ -1,7 +1,5 @@
 """Read an answer file, and match it to a sheet."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator

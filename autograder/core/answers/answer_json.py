@@ -1,7 +1,5 @@
 """An answer file in JSON, as names and the text of their answers."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

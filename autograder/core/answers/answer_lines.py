@@ -1,7 +1,5 @@
 """The lines of a text answer file, gathered into a name and an answer for each part."""
 
-from __future__ import annotations
-
 import re
 import textwrap
 from collections.abc import Iterator, Sequence

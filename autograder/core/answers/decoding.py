@@ -1,7 +1,5 @@
 """Turn a file's bytes into text, however it was saved. `chardet` finds the encoding and `filetype` the format."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """Which part of a sheet a name in an answer file means."""
 
-from __future__ import annotations
-
 import difflib
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Show a student how an answer will be read. It tells nothing of the key."""
 
-from __future__ import annotations
-
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Step

@@ -1,7 +1,5 @@
 """Which spare variant goes to a student whom the release does not know."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Sequence
 

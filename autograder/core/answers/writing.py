@@ -1,7 +1,5 @@
 """Write an answer file: blank for a student to fill in, or with answers."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Mapping
 from types import MappingProxyType

@@ -1,7 +1,5 @@
 """Bounded arithmetic on fractions and floats. The solver's exact arithmetic overrides these methods."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
 

@@ -1,7 +1,5 @@
 """Check at issue that a formula's cases are those that an earlier choice offers."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from autograder.core.formula.text import listing

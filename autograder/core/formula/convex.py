@@ -1,7 +1,5 @@
 """The point of a convex hull that is nearest the origin (Wolfe's method)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import TypeVar

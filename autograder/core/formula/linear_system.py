@@ -1,7 +1,5 @@
 """Exact vectors and square systems: quickly in fractions, and as an operation in any arithmetic."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """The pieces of TeX that formulas are printed with."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TypeAlias
 

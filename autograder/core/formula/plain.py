@@ -1,7 +1,5 @@
 """A tree as text that can be typed, and that the reader reads back to the same value."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 from autograder.core.formula.tree import ENTRYWISE, Tree

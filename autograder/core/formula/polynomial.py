@@ -1,7 +1,5 @@
 """Expand a tree into the coefficients of its monomials, within bounds."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Print a tree as TeX: in symbols, with the numbers put in, or with its `worked` pieces computed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

@@ -4,8 +4,6 @@ A number is a `Fraction`, or a float where it is irrational. A vector is a tuple
 a set a frozenset and a choice a string. A line or an expression is a `Symbolic` with free variables.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What every kind of answer provides, and the plain data in which it describes itself to pages, forms and quizzes."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

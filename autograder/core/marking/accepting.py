@@ -1,7 +1,5 @@
 """Judge an answer by what a regrade accepts, as well as by the key."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any

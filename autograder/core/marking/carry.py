@@ -1,7 +1,5 @@
 """Carry values forward through a problem's steps, as a student would."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 from itertools import islice, product

@@ -4,8 +4,6 @@ A neighbour's sheet is as self-consistent as an honest one, and so is a sheet of
 sheet apart is that most of it can be traced to this variant's own data.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 

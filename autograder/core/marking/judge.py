@@ -1,7 +1,5 @@
 """Judge a problem's answers one at a time, in the order of its steps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """A problem's key: as answers to type, and as JSON."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from autograder.core.formula.evaluate import evaluate

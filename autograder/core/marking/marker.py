@@ -1,7 +1,5 @@
 """Mark a problem or a sheet: the one grader that every front end calls."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction

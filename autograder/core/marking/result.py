@@ -1,7 +1,5 @@
 """Marks, and their JSON."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias

@@ -1,7 +1,5 @@
 """The answers of simulated students, who round every step and carry it forward."""
 
-from __future__ import annotations
-
 from autograder.core.formula.values import Value, single
 from autograder.core.kinds import kind_of
 from autograder.core.marking.carry import Carry, rounded

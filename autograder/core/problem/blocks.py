@@ -1,7 +1,5 @@
 """The blocks that a statement is made of, the walk over them that every output shares, and their JSON."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, is_dataclass

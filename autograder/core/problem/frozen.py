@@ -1,7 +1,5 @@
 """Problems and sheets as versioned JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache

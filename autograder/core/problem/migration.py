@@ -3,8 +3,6 @@
 The names here are those of the families that wrote format 1. A new family never belongs in this file.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from autograder.core.formula.text import literal

@@ -4,8 +4,6 @@ A tolerance is a step's: empty for the default rule, or any of `abs`, `rel`, `de
 Where it has several, meeting one is enough.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from fractions import Fraction

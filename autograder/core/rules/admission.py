@@ -1,7 +1,5 @@
 """Decide what becomes of answers that are handed in. Files, the service and Gradescope all ask `admit`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime

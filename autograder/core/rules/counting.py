@@ -1,7 +1,5 @@
 """Which of a student's hand-ins use an attempt, and which one counts."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import datetime

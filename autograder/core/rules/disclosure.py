@@ -3,8 +3,6 @@
 `policy` is the student's own. `classmates` are the policies of those whose sheets share a problem with theirs.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """When work is due, how often it may be handed in, and what lateness costs."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields

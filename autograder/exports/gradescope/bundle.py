@@ -1,7 +1,5 @@
 """Write the zip that an instructor uploads: the grader, the frozen variants and who holds each. Never the secret."""
 
-from __future__ import annotations
-
 import io
 import json
 import zipfile

@@ -1,7 +1,5 @@
 """Third-party files that the bundle carries, since Gradescope's image installs nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from importlib.metadata import files
 

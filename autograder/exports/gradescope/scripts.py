@@ -1,7 +1,5 @@
 """The programs at the top of a bundle."""
 
-from __future__ import annotations
-
 import json
 import shlex
 

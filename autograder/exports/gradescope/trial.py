@@ -1,7 +1,5 @@
 """Run a bundle on this computer, laid out as Gradescope lays it out."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

@@ -1,7 +1,5 @@
 """A worksheet in HTML that survives Gradescope's sanitiser: no styles, drawings or MathML, and maths as Unicode."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache

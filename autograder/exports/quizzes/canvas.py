@@ -3,8 +3,6 @@
 Groups draw independently, so every question repeats its problem's statement.
 """
 
-from __future__ import annotations
-
 import hashlib
 import html
 import io

@@ -1,7 +1,5 @@
 """Moodle's gap syntax: `{weight:TYPE:alternative~alternative}`."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Sequence

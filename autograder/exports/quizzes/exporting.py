@@ -1,7 +1,5 @@
 """Write a release's quiz file."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path

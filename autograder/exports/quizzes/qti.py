@@ -1,7 +1,5 @@
 """The QTI 1.2 elements that Canvas reads: an item, and the package's manifest."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from fractions import Fraction
 from xml.etree.ElementTree import Element

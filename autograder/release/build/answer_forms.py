@@ -1,7 +1,5 @@
 """The answer file that a student fills in."""
 
-from __future__ import annotations
-
 from autograder.core.answers.writing import write_answers
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Sheet, Step

@@ -1,7 +1,5 @@
 """Issue an assignment to a class."""
 
-from __future__ import annotations
-
 import secrets
 import shutil
 from collections.abc import Iterator

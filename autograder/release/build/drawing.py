@@ -1,7 +1,5 @@
 """Draw and freeze a class's variants, so that no two students share data."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Choosing whom to hand out to, and the tables for a mail merge."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 

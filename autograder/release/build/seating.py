@@ -1,7 +1,5 @@
 """Give each new student on a roster a seat, and leave those who have one where they are."""
 
-from __future__ import annotations
-
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Check a change to settings, an extension, an excusal or an undo, and put it as an entry for the log."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any

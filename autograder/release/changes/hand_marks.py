@@ -1,7 +1,5 @@
 """Marks that a person gives: for `manual` parts, in place of the grader's, or for a whole sheet."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """A regrade, and what it does to a frozen sheet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase

@@ -1,7 +1,5 @@
 """Check what an instructor asks of `regrade` against every variant, before anything is marked."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any

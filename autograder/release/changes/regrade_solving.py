@@ -1,7 +1,5 @@
 """Solve an issued problem's own data again, under another convention."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """From paths to each student's submissions, and the files that could not be used."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence

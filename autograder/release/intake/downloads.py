@@ -1,7 +1,5 @@
 """Who handed a file in, and when, according to Gradescope, Canvas or Moodle."""
 
-from __future__ import annotations
-
 import html
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Answers in a spreadsheet: a form's export with a row per student, or one student's labels and answers."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable

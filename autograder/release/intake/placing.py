@@ -1,7 +1,5 @@
 """Whose submission an answer file is."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """Read the times in downloads and in the exports of forms. `dateutil` parses them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import datetime

@@ -1,7 +1,5 @@
 """An exam's pages in one layout: the versions, their solutions, the key and the rubric."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """An exam on disk: versions that are drawn once, and their pages in each layout that is asked for."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """A class's worksheets as one PDF for the printer."""
 
-from __future__ import annotations
-
 import hashlib
 import io
 from collections.abc import Sequence

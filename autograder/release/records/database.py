@@ -1,7 +1,5 @@
 """Connections and transactions. What differs between SQLite and a database server is all here."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Private links. They are kept in the records, so that every worker sees a revocation at once."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from collections.abc import Collection, Sequence

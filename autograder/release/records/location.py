@@ -1,7 +1,5 @@
 """Which database a release uses. The release remembers, but never with a password."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os

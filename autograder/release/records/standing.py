@@ -1,7 +1,5 @@
 """A student's grade for one release: the score of the attempt that counts, and the notes that go with it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime

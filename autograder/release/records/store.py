@@ -1,7 +1,5 @@
 """Attempts, marks and changes as rows."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """Answers and keys in a form that can be compared across variants."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias

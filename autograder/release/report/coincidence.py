@@ -5,8 +5,6 @@ value. Each answer multiplies the odds by MISS + (1 - MISS) / p where it suits, 
 averages 1 under chance, so by Markov's inequality odds of k or more come at most once in k comparisons.
 """
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

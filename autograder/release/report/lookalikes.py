@@ -1,7 +1,5 @@
 """Sheets whose answers suit another student's variant. This is evidence for a person, and changes no mark."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence

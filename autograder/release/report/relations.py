@@ -1,7 +1,5 @@
 """How a wrong answer relates to the student's own key, which is all that different variants have in common."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 

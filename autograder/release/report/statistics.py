@@ -1,7 +1,5 @@
 """The report's statistics. NaN stands for a mark that is not there."""
 
-from __future__ import annotations
-
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence

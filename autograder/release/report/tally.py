@@ -1,7 +1,5 @@
 """One pass over a class, which keeps counts and marks but no sheet."""
 
-from __future__ import annotations
-
 import json
 import math
 from array import array

@@ -1,7 +1,5 @@
 """For one part: which variants a given answer would suit."""
 
-from __future__ import annotations
-
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence

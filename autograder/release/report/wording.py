@@ -1,7 +1,5 @@
 """Words for things that differ from sheet to sheet."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter

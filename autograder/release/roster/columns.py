@@ -1,7 +1,5 @@
 """What the columns of a class list mean, from their headings."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from autograder.release.roster.students import name_words

@@ -1,7 +1,5 @@
 """One roster from the rows of one or more files."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The people listed in one roster file."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from pathlib import Path

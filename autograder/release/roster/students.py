@@ -1,7 +1,5 @@
 """Students, and finding one by whatever somebody typed."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """The demo's assignment, and what its simulated students hand in."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count

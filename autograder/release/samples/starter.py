@@ -1,7 +1,5 @@
 """The files that an instructor starts from."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from autograder.core.errors import StaffError

@@ -1,7 +1,5 @@
 """The changes that staff make to marks and deadlines. Each is logged, and can be previewed and undone."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass

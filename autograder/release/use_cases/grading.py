@@ -1,7 +1,5 @@
 """Grade a class's submissions against a release."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Take a student's work under the service's rules: read it, mark it, and store it or refuse it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from datetime import datetime

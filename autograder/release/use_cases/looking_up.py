@@ -1,7 +1,5 @@
 """What staff can look up in a release's records, as rows of plain data."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 

@@ -4,8 +4,6 @@ Nothing that a request depends on is kept here. The records and the release's fi
 hold only what is frozen.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,7 +1,5 @@
 """Give one student a new variant. The old one stays frozen, with the pages that were made from it."""
 
-from __future__ import annotations
-
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Cut lines, paths and polygons to a box."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Place each point's label where it hides least."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

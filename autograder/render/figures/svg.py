@@ -1,7 +1,5 @@
 """A drawing as SVG. The figure around it carries the text alternative."""
 
-from __future__ import annotations
-
 import html
 import re
 

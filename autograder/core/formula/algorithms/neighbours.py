@@ -1,7 +1,5 @@
 """The operations of k-nearest neighbours. Rows count from 1, and a tie gives every valid value."""
 
-from __future__ import annotations
-
 from collections import Counter
 from fractions import Fraction
 from functools import cmp_to_key, reduce

@@ -1,7 +1,5 @@
 """Running a perceptron "until converged", as one bounded operation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction

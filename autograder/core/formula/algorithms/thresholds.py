@@ -1,7 +1,5 @@
 """The thresholds on one feature at which two leaves make the least training error."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Turn the characters of word processors, phones and other keyboards into the ASCII that means the same."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

@@ -1,7 +1,5 @@
 """The parser's place in the tokens, and what to say when the next one does not belong."""
 
-from __future__ import annotations
-
 from autograder.core.formula.reader.limits import Unreadable, quoted
 from autograder.core.formula.reader.tokens import Token
 

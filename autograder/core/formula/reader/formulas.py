@@ -1,7 +1,5 @@
 """Read a formula or a condition that has no words around it, as an instructor writes one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 

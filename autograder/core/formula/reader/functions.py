@@ -1,7 +1,5 @@
 """The functions that can be typed, and the tree that each stands for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from autograder.core.formula.operations import OPERATIONS

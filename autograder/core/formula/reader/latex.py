@@ -1,7 +1,5 @@
 """Turn LaTeX into the calculator notation that the parser reads."""
 
-from __future__ import annotations
-
 import re
 
 from autograder.core.formula.reader.characters import GREEK

@@ -1,7 +1,5 @@
 """The refusal, and the limits that keep reading quick whatever is typed."""
 
-from __future__ import annotations
-
 from autograder.core.formula.tree import LEAVES, Tree
 
 MAX_LENGTH = 2000  # characters

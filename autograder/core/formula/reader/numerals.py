@@ -1,7 +1,5 @@
 """One written number: its digits, decimal mark, thousands separators and exponent."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 

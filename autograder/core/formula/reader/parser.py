@@ -1,7 +1,5 @@
 """Build a tree from tokens, refusing whatever people would read in two ways."""
 
-from __future__ import annotations
-
 from autograder.core.formula.reader.cursor import Cursor
 from autograder.core.formula.reader.functions import PREFIXES, E, apply, course_log, is_vector
 from autograder.core.formula.reader.limits import MAX_NESTING, TOO_DEEP, Unreadable

@@ -3,8 +3,6 @@
 "[1,5]" has two entries, and "1,5" is one and a half. The shape that was asked for settles which, never the value.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Cut normalised text into numbers, names and signs."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import Any, NamedTuple

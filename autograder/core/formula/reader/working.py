@@ -3,8 +3,6 @@
 Only words from the fixed lists below are dropped, so "5 thousand" is refused and not read as 5.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from functools import partial

@@ -1,7 +1,5 @@
 """The data in an unpacked bundle. A variant is loaded only when it is needed."""
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """One run on Gradescope. results.json is whole at every moment, and says so if the run did not finish."""
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any

@@ -1,7 +1,5 @@
 """What Gradescope says of a submission. Students cannot edit it, but most of its fields may be missing or null."""
 
-from __future__ import annotations
-
 import math
 from datetime import datetime, timezone
 from typing import Any

@@ -1,7 +1,5 @@
 """Whose sheet a submission is marked against. The account decides; a file can choose only among its submitters."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction

@@ -1,7 +1,5 @@
 """Put one Gradescope submission through `admit`, and write what the student is told."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any

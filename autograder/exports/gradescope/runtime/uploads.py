@@ -1,7 +1,5 @@
 """The answer files among whatever was uploaded."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence
