@@ -33,4 +33,5 @@ def as_issued(assignment: Assignment, digest: str, folder: Path) -> Assignment |
         raise StaffError(f"{path} is damaged. Restore it from a copy.") from None
     except InputError:
         return None  # it now uses something that the bank did not have
-    return issued if issued.digest == digest else None
+    is_same_file = issued.text == assignment.text or not Path(assignment.name).is_file()  # or else it is the bank's
+    return issued if is_same_file and issued.digest == digest else None

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import pytest
@@ -135,6 +135,14 @@ def test_build_names_the_parts_in_which_a_changed_family_differs(issued, run):
     assert "Problem 6: the family 'double' has changed" in warned and "their points: thrice." in warned
 
 
+def test_a_family_whose_data_has_changed_shape_still_takes_a_late_joiner(issued, run):
+    edit("families/double.py", "    n: int", "    n: int\n    m: int")
+    edit("families/double.py", "Data(n=", "Data(m=1, n=")
+    enrol(4)
+    assert "'double' cannot solve the class's data again" in " ".join(run(*BUILD).stderr.split())
+    assert len(sheets()) == 4
+
+
 def test_every_family_of_the_old_release_takes_a_late_joiner_with_the_same_parts(run):
     unpack("release-0.1.0.zip")
     enrol(4)
@@ -172,6 +180,8 @@ def test_a_sheet_of_format_1_is_withheld_and_regraded_as_before(run):
         False,
         False,
     ]
+    reworded = [question | {"prompt": "Reworded."} for question in problems[1].data["questions"]]
+    assert closed & ingredients(replace(problems[1], data={"questions": reworded}))
     regrade = Regrade("convention", ["*"], {"log_base": "2"})
     assert [each.number for each in problems if regrade.steps(each, "V")] == [1, 3, 4, 7]
 

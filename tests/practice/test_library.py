@@ -71,3 +71,23 @@ def test_a_sketch_puts_each_mark_in_its_place():
     assert picture[-1].split() == ["0", "1", "2"]
     assert picture[-1].index("1") == picture[1].index("*")
     assert [" ".join(line.split()) for line in key] == ["o yes: (0, 2)", "* a line through (1, 0)", ": shaded"]
+
+
+@pytest.mark.parametrize(
+    ("name", "part", "row", "column"),
+    [
+        ("ucla-weather", "gain.Outlook", "Outlook", "Gain"),
+        ("ucla-weather", "entropy.Outlook.sunny", "sunny", "Entropy"),
+        ("perceptron-trace", "b.2", "2", "Bias $b$"),
+        ("knn-classify", "distance.3", "3", "$d_i$"),
+        ("knn-cv", "error.3.2", "2", "Error"),
+    ],
+)
+def test_a_family_puts_a_run_of_like_parts_in_a_table(name, part, row, column):
+    cell = LIBRARY.variant(name, 0).problem.cells[part]
+    assert (cell.row, cell.column) == (row, column)
+
+
+def test_one_row_is_no_table():
+    problem = LIBRARY.variant("gradient-step", 0).problem
+    assert any(part.cell for part in problem.parts) and not problem.cells

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from autograder.bank import Assignment
 from autograder.bank.archive import archive_bank, as_issued
-from autograder.core.errors import StaffError
+from autograder.core.errors import AuthorError, StaffError
 from autograder.core.problem.model import Sheet
 from autograder.core.rules.policy import read_policy
 from autograder.files.text import parse_toml
@@ -135,7 +135,12 @@ def _changed_families(assignment: Assignment, issued: Sheet) -> Iterator[str]:
         if source.recipe.own_family != problem.own_family:
             was, fix = ("the course's own", "Restore") if problem.own_family else ("the shipped one", "Rename")
             raise StaffError(f"{place} was {was} when the class's sheets were issued. {fix} the course's family.")
-        then, now = ({part.id: part.points for part in parts} for parts in (problem.parts, source.parts_now(problem)))
+        try:
+            now = {part.id: part.points for part in source.parts_now(problem)}
+        except AuthorError as fault:
+            yield f"{place} cannot solve the class's data again, so check that new sheets match theirs. {fault}"
+            continue
+        then = {part.id: part.points for part in problem.parts}
         if changed := [name for name in then | now if then.get(name) != now.get(name)]:
             yield (
                 f"{place} has changed since the class's sheets were issued, so new sheets differ from theirs in "

@@ -48,7 +48,7 @@ class _Survey:
             if matching := {pattern for pattern in regrade.parts if names(pattern, problem.number, step)}:
                 self.unmatched -= matching
                 self.mistakes.update(problem.feedback)
-                self.conventions.update(problem.conventions)
+                self.conventions.update(problem.conventions, problem.unset_conventions)
         steps = regrade.steps(problem, variant)
         if not steps:
             return

@@ -153,7 +153,7 @@ def test_what_awaits_a_person_is_marked_from_a_table(course):
         (["1a", "--accept-formula", "2"], "the word key"),
         (["1a", "--tolerance", "0.1"], "abs=0.01"),
         (["1a", "--tolerance", "abs=-1"], "negative"),
-        (["1", "--convention", "margin=half"], "no such setting"),
+        (["1", "--convention", "margin=half"], "no convention 'margin'. Choose from: log_base"),
         (["1a", "--drop", "--only", "nobody"], "no student"),
     ],
 )
