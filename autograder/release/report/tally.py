@@ -1,5 +1,7 @@
 """One pass over a class, which keeps counts and marks but no sheet."""
 
+from __future__ import annotations
+
 import json
 import math
 from array import array
