@@ -19,7 +19,7 @@ from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import careful_answers
 from autograder.core.problem.model import Problem
 from autograder.solver.dice import Dice
-from autograder.solver.screening import blemishes
+from autograder.solver.screening import defects
 
 # Simulating a slip in every part is the slow check, so it takes a sample.
 SIMULATED = 40
@@ -70,7 +70,7 @@ def verify(
             break
         for fault in dict.fromkeys(_faults(problem)):
             seeds_of.setdefault((True, fault), []).append(seed)
-        found = (f"{each[0].upper()}{each[1:]}." for each in blemishes(candidate.work, candidate.steps, _in_general))
+        found = (f"{each[0].upper()}{each[1:]}." for each in defects(candidate.work, candidate.steps, _in_general))
         for flaw in dict.fromkeys([*found, *_large_keys(problem)]):
             seeds_of.setdefault((False, flaw), []).append(seed)
         fingerprints.append(fingerprint(problem))

@@ -15,7 +15,7 @@ from autograder.core.problem.model import Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
-from autograder.solver.screening import blemishes, can_be_typed, needs_calculator
+from autograder.solver.screening import defects, can_be_typed, needs_calculator
 from autograder.solver.settings import Settings
 from autograder.solver.work import Work
 
@@ -53,7 +53,7 @@ class Recipe:
         return self.freeze(self.candidate(dice, number), number)
 
     def candidate(self, dice: Dice, number: int = 1) -> Candidate:
-        """The fixed data, or else the first fit draw; failing that, the least blemished of those screened."""
+        """The fixed data, or else the first fit draw; failing that, the one with fewest defects."""
         if self.data is not None and not self.random:
             return self._work_out(self.data, number)
         unmet: Counter[str] = Counter()
@@ -72,7 +72,7 @@ class Recipe:
             if found := self._flaws(candidate):
                 flaws.update(found)
             else:
-                screened.append((len(list(blemishes(candidate.work, candidate.steps))), candidate))
+                screened.append((len(list(defects(candidate.work, candidate.steps))), candidate))
                 if not screened[-1][0]:
                     break
             if len(screened) == MOST_SCREENED or solved == MOST_SOLVED:

@@ -16,7 +16,7 @@ SMALLEST_KEY = Fraction(5, 1000)
 LONG_NUMBER = 10**25
 
 
-def blemishes(work: Work, steps: Sequence[Step], named: Callable[[str], str] = str) -> Iterator[str]:
+def defects(work: Work, steps: Sequence[Step], named: Callable[[str], str] = str) -> Iterator[str]:
     """Find keys too small for three decimals, and mistakes that cannot be told from the key, zeros or each other.
 
     `named` gives what to call a step, from its id.
