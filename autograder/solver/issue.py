@@ -10,7 +10,7 @@ from autograder.core.formula.checks import check_choices
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
 from autograder.core.formula.values import Undefined, Value, alternatives, numbers_in, single
-from autograder.core.kinds.numeric.shared import LARGEST
+from autograder.core.kinds.numeric.shared import LARGEST, has_floats
 from autograder.core.problem.model import Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
@@ -159,8 +159,11 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
         key = [key_tree(value) for value in dict.fromkeys(values)]
         keyed.append(replace(step, key=key, exact=closed_form(values[0])))
         value = evaluate(key[0])
-        if any(not -LARGEST <= number <= LARGEST for number in numbers_in(value)) or (
-            step.label and not can_be_typed(keyed[-1], value)
+        is_cut_short = step.tolerance.get("exact") and has_floats(keyed[-1].exact)
+        if (
+            is_cut_short
+            or any(not -LARGEST <= number <= LARGEST for number in numbers_in(value))
+            or (step.label and not can_be_typed(keyed[-1], value))
         ):
             raise AuthorError(
                 f"The answer to the part {step.id!r} is too large, too small or too long to type. "

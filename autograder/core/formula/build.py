@@ -166,10 +166,6 @@ def pick(choice: Like, cases: Mapping[str, Like]) -> Expr:
     return call("pick", choice, list(cases), *cases.values())
 
 
-def differs(left: Like, right: Like) -> Expr:
-    return call("ne", left, right)
-
-
 def any_of(*formulas: Like) -> Expr:
     """Give a whole step several valid formulas. The first is the one that the solution shows."""
     return call("any_of", *formulas)

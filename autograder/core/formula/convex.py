@@ -41,7 +41,7 @@ def nearest_to_origin(
 
 
 def _nearest_in_plane(places: Sequence[Row]) -> list[Fraction]:
-    """Weights of any sign that add up to 1."""
+    """Find the point of these corners' plane that is nearest the origin, as weights of any sign that add up to 1."""
     solved = solve_linear([[inner(a, b) + 1 for b in places] for a in places], [[1]] * len(places))
     assert solved is not None  # a corner is added only from outside the plane of the others
     scale = sum(row[0] for row in solved)

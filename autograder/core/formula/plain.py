@@ -15,7 +15,7 @@ def plain(tree: Tree) -> str:
 
 
 def plain_number(number: Fraction | float) -> str:
-    """A number in full: 0.25, 22/3 or 3e-15."""
+    """Write a number in full: 0.25, 22/3 or 3e-15."""
     if isinstance(number, float):
         return repr(number)
     places = decimal_places(number)

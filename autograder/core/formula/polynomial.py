@@ -24,13 +24,13 @@ class NotPolynomial(Undefined):
 
 
 def expand(tree: Tree, variables: Sequence[str], max_degree: int = MAX_DEGREE) -> Polynomial:
-    """An equation expands as its left side less its right. Raises `NotPolynomial`, or `Undefined` as for 1/0."""
+    """Expand a tree; an equation as its left side minus its right. Raises `NotPolynomial` or `Undefined`."""
     return dict(_expanded(json.dumps(tree), tuple(variables), max_degree))
 
 
 @lru_cache(maxsize=64)
 def _expanded(written: str, variables: tuple[str, ...], max_degree: int) -> Polynomial:
-    """An answer is compared with several targets, and a key with several mistakes."""
+    """Expand a tree once, though an answer is compared with several targets."""
     try:
         return _Expansion(variables, max_degree).of(json.loads(written))
     except OverflowError:

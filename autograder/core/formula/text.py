@@ -22,7 +22,7 @@ def tex_text(words: str) -> str:
 
 
 def listing(words: list[str], last: str = "and") -> str:
-    """`a, b and c`."""
+    """Join words as in `a, b and c`."""
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
@@ -31,10 +31,10 @@ def one_line(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 day`, `1,200 students`."""
+    """Write a count with its noun: `1 day`, `1,200 students`."""
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def abridged(words: list[str], most: int) -> str:
-    """`a, b and 3 more`."""
+    """Join the first few words, as in `a, b and 3 more`."""
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")

@@ -82,7 +82,7 @@ def shortened(value: Value) -> Value:
 
 
 def numbers_in(value: Value) -> Iterator[Number]:
-    """A number, or the entries of a vector or matrix; nothing for other values."""
+    """Yield a number, or the entries of a vector or matrix; nothing for other values."""
     if isinstance(value, tuple):
         for entry in value:
             yield from numbers_in(entry)
@@ -107,7 +107,7 @@ def exact_sum(numbers: Iterable[Fraction]) -> Fraction:
 
 
 def is_zero(value: Value) -> bool:
-    """Zero, or a vector or matrix of zeros."""
+    """Whether a value is zero, or a vector or matrix of zeros."""
     numbers = list(numbers_in(value))
     return bool(numbers) and not any(numbers)
 
@@ -133,7 +133,7 @@ def round_half_up(number: Number, places: int) -> Fraction:
 
 
 def decimal_text(number: Number, places: int) -> str:
-    """A number to exactly so many decimals, never in scientific notation."""
+    """Write a number to exactly so many decimals, never in scientific notation."""
     top, bottom = round_half_up(number, places).as_integer_ratio()
     scaled = top * 10**places // bottom
     digits = str(abs(scaled)).rjust(places + 1, "0")
@@ -141,7 +141,7 @@ def decimal_text(number: Number, places: int) -> str:
 
 
 def number_text(number: Number) -> str:
-    """A number as data is written: 3, 0.25 or 22/3, and an irrational one to six significant digits."""
+    """Write a number as data is written: 3, 0.25 or 22/3, and an irrational one to six significant digits."""
     if isinstance(number, float):
         return f"{number:.6g}"
     places = decimal_places(number)

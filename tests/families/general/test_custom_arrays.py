@@ -146,3 +146,9 @@ def test_a_long_chain_of_variables_stays_small_and_right(rule):
     assert values(problem)["part0"] == pytest.approx(w, rel=1e-12)
     assert sum(effort(step.formula) + effort(step.exact) for step in problem.steps) < 2500
     assert marked(problem, part0=f"{w:.3f}")["part0"].status == "correct"
+
+
+def test_an_exact_answer_cannot_be_asked_once_the_closed_form_is_dropped():
+    variables = {"w0": 1, **{f"w{k + 1}": f"w{k} + sigmoid(w{k})" for k in range(12)}}
+    with pytest.raises(AuthorError, match="too long to type"):
+        custom({"answer": "w12", "tolerance": {"exact": True}}, variables=variables).issue()

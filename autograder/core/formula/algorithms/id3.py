@@ -40,7 +40,7 @@ def _written(word: str) -> str:
 
 
 def decision_of(text: str) -> Decision:
-    """The inverse of `str`. What students type is read by the answer kind."""
+    """Read a tree back from its `str`. What students type is read by the answer kind."""
     tokens = _TOKEN.findall(text)[::-1]
 
     def word() -> str:
@@ -91,7 +91,7 @@ class Rows:
 
     @classmethod
     def of(cls, table: Sequence[Sequence[str]], criterion: str) -> Rows:
-        """The table's first row names its columns."""
+        """Make the root's rows from a table whose first row names its columns."""
         names, *rows = table
         values = {name: list(dict.fromkeys(row[index] for row in rows)) for index, name in enumerate(names[:-1])}
         return cls(rows, values, criterion)
@@ -106,7 +106,7 @@ class Rows:
         return [name for name, count in classes.items() if count == max(classes.values())]
 
     def split(self, attribute: str) -> dict[str, Rows]:
-        """A branch for every value, even one that none of these rows has."""
+        """Split the rows, with a branch for every value, even one that none of these rows has."""
         index = list(self.values).index(attribute)
         return {
             value: replace(self, rows=[row for row in self.rows if row[index] == value])
@@ -114,7 +114,7 @@ class Rows:
         }
 
     def merits(self) -> dict[str, float]:
-        """Of the attributes that divide these rows; of none where the rows share a class."""
+        """Score the attributes that divide these rows; none where the rows share a class."""
         if len(self.classes) < 2:
             return {}
         splits = {name: [each.classes for each in self.split(name).values() if each.rows] for name in self.values}
@@ -141,7 +141,7 @@ def id3(maths: Arithmetic, table: Value, criterion: str, root: str) -> str:
 
 
 def classify(maths: Arithmetic, tree: str, table: Value, query: Value) -> Value:
-    """Where the tree has no branch for the query, the rows that came that far vote."""
+    """Predict the query's class. Where the tree has no branch for it, the rows that came that far vote."""
     node, rows = decision_of(tree), Rows.of(table, "")
     asked = dict(zip(rows.values, query, strict=True))
     while node.branches:

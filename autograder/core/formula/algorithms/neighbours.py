@@ -14,7 +14,7 @@ MOST_TIED_SETS = 5000
 
 
 def _indices(rows: Value, count: int) -> list[int]:
-    """A set of rows may be a student's own, so it may name anything."""
+    """Turn row numbers into indices. They may be a student's own, so they are checked."""
     if not isinstance(rows, frozenset) or not rows or any(row not in range(1, count + 1) for row in rows):
         raise Undefined("it needs a set of the table's row numbers")
     return sorted(int(row) - 1 for row in rows)

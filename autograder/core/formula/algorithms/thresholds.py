@@ -39,7 +39,7 @@ def least(errors: dict[Gap, Fraction]) -> list[Gap]:
 
 
 def best_threshold(maths: Arithmetic, values: Value, labels: Value, kept: Value) -> AnyOf:
-    """Among the points whose entry in `kept` is not 0."""
+    """Find the best gaps for a threshold, among the points whose entry in `kept` is not 0."""
     rows = [index for index, keep in enumerate(kept) if keep != 0]
     # By way of text, since each arithmetic has its own type for a fraction.
     exact = [label if isinstance(label, str) else Fraction(str(label)) for label in labels]
