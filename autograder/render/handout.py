@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, repeat
+from statistics import mode
 from typing import NamedTuple
 
 from autograder.core.formula.text import literal
@@ -110,8 +110,7 @@ def _worth(step: Step, problem: Problem, weighting: str) -> str:
 
 
 def _usual_tolerance(parts: Iterable[Step]) -> str:
-    counts = Counter(_tolerance(part) for part in parts if kind_of(part).rounded)
-    return counts.most_common(1)[0][0] if counts else ""
+    return mode([*filter(None, map(_tolerance, parts)), ""])
 
 
 def _tolerance(part: Step) -> str:

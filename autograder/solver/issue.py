@@ -15,7 +15,7 @@ from autograder.core.problem.model import Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
-from autograder.solver.screening import defects, can_be_typed, needs_calculator
+from autograder.solver.screening import can_be_typed, defects, needs_calculator
 from autograder.solver.settings import Settings
 from autograder.solver.work import Work
 

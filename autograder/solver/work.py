@@ -1,4 +1,4 @@
-"""The blackboard that a family writes a problem on."""
+"""Collect the statement and steps of a problem as its family defines them."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def _glob(pattern: str) -> re.Pattern[str]:
 
 
 def matches(pattern: str, part: str) -> bool:
-    """Only `*` is special, since ids hold the words of a data table."""
+    """Whether a part's id matches a pattern. Only `*` is special, since ids hold the words of a data table."""
     return part == pattern or ("*" in pattern and _glob(pattern).fullmatch(part) is not None)
 
 
@@ -128,8 +128,17 @@ class Work:
     def value(self, formula: Like) -> Value:
         return self.values(formula)[0]
 
-    def asks(self, name: str) -> bool:
-        return any(matches(pattern, name) for pattern in self.ask)
+    def asks(self, name: str, *, exactly: bool = False) -> bool:
+        """Whether the part is asked. With `exactly`, it must be asked by its own id, and not through a `*`."""
+        return name in self.ask if exactly else any(matches(pattern, name) for pattern in self.ask)
+
+    def asked(self) -> list[str]:
+        """List the ids of the parts defined so far that are asked, in order."""
+        return list(filter(self.asks, self.askable))
+
+    def has_mistake(self, part: str, mistake: Mistake) -> bool:
+        """Whether the step is defined, and lists this mistake."""
+        return part in self.steps and mistake.id in self.steps[part].mistakes
 
     def say(self, *blocks: Block) -> None:
         """Add to the statement. Its first block only sets the scene, since an instructor's wording replaces it."""

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, islice
 
 from autograder.core.answers.answer_json import is_json, read_json_entries
@@ -144,12 +144,7 @@ def parse_answers(data: bytes, name: str) -> AnswerFile:
 
 
 def _field_name(name: str) -> str:
-    return _folded_name(name[:200])
-
-
-@lru_cache(maxsize=1024)
-def _folded_name(name: str) -> str:
-    name = undecorated(fold(name)).replace("_", " ")
+    name = undecorated(fold(name[:200])).replace("_", " ")
     return _CLAIM_SPELLINGS.get(name, name)
 
 

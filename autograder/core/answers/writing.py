@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Mapping
-from types import MappingProxyType
 
 from autograder.core.answers.part_names import Names
 from autograder.core.formula.text import one_line
@@ -13,13 +12,11 @@ _INSTRUCTIONS = (
     "# Decimals, fractions and expressions all work: 0.375, 3/8, sqrt(2)/2. Write a vector as (1, -2).",
     "# Lines that start with # are ignored.",
 )
+_NONE: Mapping[str, str] = {}
 
 
 def write_answers(
-    sheet: Sheet,
-    student: str | None,
-    answers: Mapping[str, str] = MappingProxyType({}),
-    comments: Mapping[str, str] = MappingProxyType({}),
+    sheet: Sheet, student: str | None, answers: Mapping[str, str] = _NONE, comments: Mapping[str, str] = _NONE
 ) -> str:
     """An answer file by label: blank where `answers` is empty. Both mappings are by the part's id in the assignment."""
     names = Names(sheet)

@@ -87,6 +87,7 @@ class Kind(ABC):
     by_hand = False  # a person marks it, so its key means nothing
     by_value = False  # it is right when near the key, a number or formula that a regrade may replace with another
     rounded = True  # it may hold rounded numbers, so the sheet states its tolerance
+    may_be_approximate = True  # false where the working is rounded but the answer is picked
     guessable = False  # so few answers are possible that a right one shows no work
     shows_evidence = False  # a wrong answer's note, such as a counterexample, is kept beside a named mistake
     scoring = ""  # how it earns partial credit, for a problem to state. A quiz has its own rules, and leaves it out.
@@ -153,4 +154,4 @@ class Kind(ABC):
 
     def relation(self, *, first: bool, approximate: bool) -> str:
         """The TeX sign before a line of the worked solution."""
-        return r"\approx" if approximate else "="
+        return r"\approx" if approximate and self.may_be_approximate else "="

@@ -113,19 +113,15 @@ def _rounds_to(key: Fraction, typed: Fraction, places: int) -> bool:
 
 def is_coarse_rounding(typed: Number, key: Number) -> bool:
     """Whether a number that is not right is still the key, rounded. Rounding to nothing does not count."""
-    if isinstance(typed, float):
+    if isinstance(typed, float) or not typed or (places := _last_place(typed)) is None:
         return False
-    typed_top, typed_bottom = typed.as_integer_ratio()
-    key_top, key_bottom = key.as_integer_ratio()
-    error = abs(typed_top * key_bottom - key_top * typed_bottom)
-    if error > abs(key_top) * typed_bottom or not typed_top or (places := _last_place(typed)) is None:
-        return False
+    exact = Fraction(key)
+    error = abs(typed - exact)
     # Nobody rounds a half to a whole number, nor 0.7 to 1: those come from other working.
-    if typed_bottom == 1 and (key_bottom == 2 or 4 * error > abs(key_top)):
+    if error > abs(exact) or (places <= 0 and (exact.denominator == 2 or 4 * error > abs(exact))):
         return False
-    if places >= 0 or abs(typed_top) < 10 ** (1 - places):  # 10 is not 7 rounded, though 1200 is 1234 rounded
-        return bool(2 * error * 10 ** max(places, 0) <= typed_bottom * key_bottom)
-    return _rounds_to(Fraction(key), typed, places)
+    is_one_digit = places < 0 and abs(typed) < 10 ** (1 - places)  # 10 is not 7 rounded, though 1200 is 1234 rounded
+    return _rounds_to(exact, typed, 0 if is_one_digit else places)
 
 
 def places_needed(number: Number, tolerance: Tolerance) -> int:

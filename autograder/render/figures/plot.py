@@ -15,6 +15,7 @@ from autograder.render.figures.shapes import Box, Discs, Drawing, Pen, Shape, St
 _SQUARE = ((-2.7, -2.7), (2.7, -2.7), (2.7, 2.7), (-2.7, 2.7))
 _TRIANGLE = ((-3.6, -2.4), (3.6, -2.4), (0, 3.9))
 _DIAMOND = ((-3.7, 0), (0, -3.7), (3.7, 0), (0, 3.7))
+_CROSS = (((-3.375, -3.375), (3.375, 3.375)), ((3.375, -3.375), (-3.375, 3.375)))
 # Each series' outline (None for a disc) and fill.
 _MARKERS = ((None, 100), (_SQUARE, 0), (_TRIANGLE, 50), (_DIAMOND, 100), (None, 0), (_SQUARE, 50))
 _SHADES = (12, 3, 30, 7, 17, 36)
@@ -106,14 +107,10 @@ def _markers(mark: Points, places: Sequence[Point]) -> Shape:
     if mark.style == "ring":
         return Discs(tuple(places), _RADII["ring"], Pen())
     if mark.style == "query":
-        return Strokes(copies(_scaled(_SQUARE[::2]), _scaled(_SQUARE[1::2])), Pen(width=1.4))
+        return Strokes(copies(*_CROSS), Pen(width=1.4))
     outline, fill = _MARKERS[mark.series % len(_MARKERS)]
     pen = Pen(width=0.8, fill=fill)
     return Strokes(copies(outline), pen, closed=True) if outline else Discs(tuple(places), 2.8, pen)
-
-
-def _scaled(points: Sequence[Point]) -> list[Point]:
-    return [(1.25 * x, 1.25 * y) for x, y in points]
 
 
 def _pen(mark: Line | Path | Circle | Region) -> Pen:

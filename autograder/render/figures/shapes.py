@@ -82,7 +82,7 @@ class Box(NamedTuple):
         if other.left >= self.right or other.right <= self.left or other.bottom >= self.top or other.top <= self.bottom:
             return 0  # as for most pairs
         across = min(self.right, other.right) - max(self.left, other.left)
-        return across * max(0, min(self.top, other.top) - max(self.bottom, other.bottom)) if across > 0 else 0
+        return across * (min(self.top, other.top) - max(self.bottom, other.bottom))
 
 
 def width_of(markdown: str) -> float:

@@ -1,4 +1,4 @@
-"""The parser's place in the tokens, and what to say when the next one does not belong."""
+"""Track the parser's place in the tokens, and word the error when the next one does not belong."""
 
 from autograder.core.formula.reader.limits import Unreadable, quoted
 from autograder.core.formula.reader.tokens import Token
@@ -15,7 +15,7 @@ class Cursor:
         return self.tokens[self.at]
 
     def ahead(self, offset: int) -> Token:
-        """The end token stands in for anything beyond either end."""
+        """Look at a token near the present one. The end token stands in for anything beyond either end."""
         index = self.at + offset
         return self.tokens[index if 0 <= index < len(self.tokens) else -1]
 

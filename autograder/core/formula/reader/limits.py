@@ -1,4 +1,4 @@
-"""The refusal, and the limits that keep reading quick whatever is typed."""
+"""Define the error for unreadable text, and the limits that keep reading quick whatever is typed."""
 
 from autograder.core.formula.tree import LEAVES, Tree
 

@@ -15,7 +15,7 @@ _GROUPED_BY_POINTS = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?")
 
 
 def numeral_value(digits: str, exponent: str | None, decimal: str | None) -> Fraction:
-    """`decimal` is the course's decimal mark, "point" or "comma", where it has set one."""
+    """Work out a numeral's value. `decimal` is the course's decimal mark, "point" or "comma", where it has set one."""
     if not digits.isdecimal():
         digits = _with_point(digits.replace("_", "").replace("'", ""), decimal)
     whole, _, part = digits.partition(".")

@@ -12,7 +12,7 @@ _STARTS_OPERAND = ("number", "name", "function", "(", "[", "{")
 
 
 class Parser(Cursor):
-    """Recursive descent. With `lists`, spaces separate entries as in MATLAB, and [5] and {5} are not just 5."""
+    """Parses by recursive descent. With `lists`, spaces separate entries as in MATLAB, and [5] is not just 5."""
 
     def __init__(self, tokens: list[Token], log_base: str | None, lists: bool = False, linear: bool = False) -> None:
         super().__init__(tokens)
@@ -239,14 +239,11 @@ class Parser(Cursor):
 
     def written_base(self) -> Tree | None:
         if self.accept("_"):
-            return self.take().value if self.next.kind in ("number", "name") else self.bracketed_base()
+            if self.next.kind not in ("number", "name", "("):
+                raise self.unexpected()
+            return self.brackets() if self.next.kind == "(" else self.take().value
         follows = self.ahead(1).kind in _STARTS_OPERAND
         return self.take().value if self.next.kind in ("number", "name") and not self.next.spaced and follows else None
-
-    def bracketed_base(self) -> Tree:
-        if self.next.kind != "(":
-            raise self.unexpected()
-        return self.brackets()
 
     def bare_argument(self, name: str) -> Tree:
         """The 2 of "ln 2" or "√2". A root sign takes one number, so √3/2 is half of √3."""

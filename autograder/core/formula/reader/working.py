@@ -58,7 +58,7 @@ _LABEL = re.compile(r"[^\W\d][^:=]{0,60}:(?!=) ?")
 
 
 def split_outside_brackets(text: str, pattern: re.Pattern[str]) -> list[str]:
-    """`pattern` matches single brackets too, so that they can be counted."""
+    """Split the text where `pattern` matches outside all brackets. It must match single brackets too."""
     pieces, start, depth = [], 0, 0
     for found in pattern.finditer(text):
         if found[0] in ("(", "[", "{"):
@@ -95,7 +95,7 @@ def members(text: str, variables: Collection[str] = ()) -> list[str]:
 
 
 def _lists_numbers(text: str) -> bool:
-    """As the start of "0.2, H = 0.247" does."""
+    """Whether the text lists a number before something else, as the start of "0.2, H = 0.247" does."""
     return any(re.match(r"[-+]?[0-9.]", piece) for piece in listed(text)[:-1])
 
 

@@ -3,15 +3,14 @@
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import expand, polynomial_tree
-from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
 from autograder.core.formula.tree import Symbolic, Tree, names_in, symbolic, tree_of
 from autograder.core.formula.values import Undefined, Value
-from autograder.core.kinds.algebraic.shared import agree, match_coefficients, sample_points, variables_of
+from autograder.core.kinds.algebraic.shared import agree, first_reading, match_coefficients, sample_points, variables_of
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading, Syntax
-from autograder.core.kinds.numeric.shared import has_decimals, has_floats, is_number, no_value, notation_of
+from autograder.core.kinds.numeric.shared import has_decimals, has_floats, is_number, notation_of
 from autograder.core.problem.model import Step
 
 
@@ -25,17 +24,8 @@ class ExpressionKind(Kind):
 
     def read(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
-        refusal = Unreadable(f"This part needs {self.hint(step)}.")
-        for tree in readings(members(normalised(text), variables)[-1], notation_of(step, variables)):
-            if isinstance(tree, Unreadable):
-                refusal = tree
-                continue
-            try:
-                if (value := _expression(tree, variables)) is not None:
-                    return Reading(value, plain(tree), not has_decimals(tree))
-            except Undefined as reason:
-                refusal = no_value(reason)
-        raise refusal
+        trees = readings(members(normalised(text), variables)[-1], notation_of(step, variables))
+        return first_reading(trees, lambda tree: _expression(tree, variables), f"This part needs {self.hint(step)}.")
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         typed, key = tree_of(reading.value), tree_of(target)
@@ -60,8 +50,8 @@ class ExpressionKind(Kind):
         return Box("wide", below=True)
 
 
-def _expression(tree: Tree, variables: tuple[str, ...]) -> Value | None:
-    """The tree as a value of this kind, or None where it is a list. Raises `Undefined` where it has no value at all."""
+def _expression(tree: Tree, variables: tuple[str, ...]) -> Reading | None:
+    """Read the tree, unless it is a list. Raises `Undefined` where it has no value at all."""
     reason = None
     for point in sample_points(variables):
         try:
@@ -69,7 +59,6 @@ def _expression(tree: Tree, variables: tuple[str, ...]) -> Value | None:
         except Undefined as error:
             reason = reason or error
             continue
-        if not is_number(value):
-            return None
-        return Symbolic(tree) if names_in(tree, "var") else value
+        read = Symbolic(tree) if names_in(tree, "var") else value
+        return Reading(read, plain(tree), not has_decimals(tree)) if is_number(value) else None
     raise reason or Undefined("it has no value")

@@ -9,15 +9,14 @@ from autograder.core.formula.arithmetic import FAST
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import expand
-from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
 from autograder.core.formula.tree import Symbolic, Tree, names_in, replaced, tree_of, walk
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, number_text
-from autograder.core.kinds.algebraic.shared import sample_points, variables_of
+from autograder.core.kinds.algebraic.shared import first_reading, sample_points, variables_of
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading
-from autograder.core.kinds.numeric.shared import has_decimals, match_all, match_number, no_value, notation_of
+from autograder.core.kinds.numeric.shared import has_decimals, match_all, match_number, notation_of
 from autograder.core.problem.model import Step
 
 Monomial = tuple[int, ...]
@@ -40,20 +39,9 @@ class FeatureMapKind(Kind):
         names = variables_of(step)
         spellings = (*names, "x") if len(names) == 1 else names
         text = members(normalised(text), spellings)[-1].replace("{", "[").replace("}", "]")
-        refusal = Unreadable(f"This part needs {self.hint(step)}.")
         # Commas separate the features where there are any, so that the spaces in "2 x1 x2" multiply.
-        for tree in readings(text, notation_of(step, spellings), (True, False)):
-            if isinstance(tree, Unreadable):
-                refusal = tree
-                continue
-            entries = [replaced(entry, "x", ["var", names[0]]) for entry in _entries(tree)]
-            if not any(node[0] in ("vec", "set", "equation") for entry in entries for node in walk(entry)):
-                try:
-                    value = tuple(Symbolic(each) if names_in(each, "var") else evaluate(each) for each in entries)
-                except Undefined as reason:
-                    raise no_value(reason) from None
-                return Reading(value, plain(["vec", *entries]), not has_decimals(tree))
-        raise refusal
+        trees = readings(text, notation_of(step, spellings), (True, False))
+        return first_reading(trees, lambda tree: _features(tree, names[0]), f"This part needs {self.hint(step)}.")
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         typed, key = list(map(tree_of, reading.value)), list(map(tree_of, target))
@@ -77,6 +65,14 @@ class FeatureMapKind(Kind):
 
     def box(self, step: Step) -> Box:
         return Box("wide", 2, below=True)  # one size for all, since how many features it takes is part of the answer
+
+
+def _features(tree: Tree, first_variable: str) -> Reading | None:
+    entries = [replaced(entry, "x", ["var", first_variable]) for entry in _entries(tree)]
+    if any(node[0] in ("vec", "set", "equation") for entry in entries for node in walk(entry)):
+        return None
+    value = tuple(Symbolic(each) if names_in(each, "var") else evaluate(each) for each in entries)
+    return Reading(value, plain(["vec", *entries]), not has_decimals(tree))
 
 
 def _entries(tree: Tree) -> list[Tree]:

@@ -1,6 +1,7 @@
 """A line, or a plane in more variables. It is right at any scale and in any arrangement."""
 
 import re
+from contextlib import suppress
 from fractions import Fraction
 
 from autograder.core.formula.plain import plain
@@ -10,9 +11,9 @@ from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.tree import Symbolic, Tree, symbolic, tree_of
 from autograder.core.formula.values import Number, Undefined, Value
-from autograder.core.kinds.algebraic.shared import match_coefficients, variables_of
+from autograder.core.kinds.algebraic.shared import first_reading, match_coefficients, variables_of
 from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, NoField, Reading, Syntax
-from autograder.core.kinds.numeric.shared import has_decimals, has_floats, no_value, notation_of, write_number
+from autograder.core.kinds.numeric.shared import has_decimals, has_floats, notation_of, write_number
 from autograder.core.problem.model import Step
 
 _FUNCTION_OF_X = re.compile(r"[fgh] ?\([\w, ]+\)")
@@ -50,27 +51,15 @@ class LineKind(Kind):
             raise Unreadable(f"A line is an equation between its variables. Write {self.hint(step)}.")
         # In "f(x) = x1 + x2 - 3 = 0" the line starts at the first side that is a formula.
         for side in earlier[:-1][:3]:
-            try:
+            with suppress(Unreadable):
                 return self._line(f"{side} = {last}", step)
-            except Unreadable:
-                continue
         return self._line(f"{earlier[-1]} = {last}", step)
 
     def _line(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
-        refusal = Unreadable(f"It is not a straight line. Write {self.hint(step)}.")
-        for tree in readings(text, notation_of(step, variables, linear=True)):
-            if isinstance(tree, Unreadable):
-                refusal = tree
-                continue
-            try:
-                if degree(expand(tree, variables)) == 1:
-                    return Reading(Symbolic(tree), plain(tree), not has_decimals(tree))
-            except NotPolynomial:
-                continue
-            except Undefined as reason:
-                refusal = no_value(reason)
-        raise refusal
+        trees = readings(text, notation_of(step, variables, linear=True))
+        needed = f"It is not a straight line. Write {self.hint(step)}."
+        return first_reading(trees, lambda tree: _straight(tree, variables), needed)
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         try:
@@ -96,6 +85,13 @@ class LineKind(Kind):
 
     def relation(self, *, first: bool, approximate: bool) -> str:
         return ":" if first else r"\Rightarrow"
+
+
+def _straight(tree: Tree, variables: tuple[str, ...]) -> Reading | None:
+    with suppress(NotPolynomial):
+        if degree(expand(tree, variables)) == 1:
+            return Reading(Symbolic(tree), plain(tree), not has_decimals(tree))
+    return None
 
 
 def _equation(polynomial: Polynomial, variables: tuple[str, ...]) -> Tree:

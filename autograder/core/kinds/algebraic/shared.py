@@ -1,6 +1,6 @@
 """Compare formulas in a part's variables: by their coefficients, or else by their values at fixed points."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -8,10 +8,11 @@ from typing import TypeAlias
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.polynomial import Polynomial, degree, expand
+from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.tree import Tree, walk
 from autograder.core.formula.values import Undefined
-from autograder.core.kinds.base import Match
-from autograder.core.kinds.numeric.shared import match_all, match_number
+from autograder.core.kinds.base import Match, Reading
+from autograder.core.kinds.numeric.shared import match_all, match_number, no_value
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import Tolerance, within
 
@@ -25,6 +26,20 @@ _BESIDE = Fraction(23, 1009)  # far enough from a kink that rounded coefficients
 
 def variables_of(step: Step) -> tuple[str, ...]:
     return tuple(step.spec.get("variables") or ("x1", "x2"))
+
+
+def first_reading(trees: Iterable[Tree | Unreadable], fit: Callable[[Tree], Reading | None], needed: str) -> Reading:
+    """Read the first tree that `fit` takes. Otherwise raise the last refusal, or say what is `needed`."""
+    refusal = Unreadable(needed)
+    for tree in trees:
+        try:
+            if isinstance(tree, Unreadable):
+                refusal = tree
+            elif reading := fit(tree):
+                return reading
+        except Undefined as reason:
+            refusal = no_value(reason)
+    raise refusal
 
 
 def match_coefficients(typed: Polynomial, key: Polynomial, step: Step) -> Match:

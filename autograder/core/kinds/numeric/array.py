@@ -11,11 +11,10 @@ from typing import Any
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.readings import comma_roles, readings
 from autograder.core.formula.tree import Tree
-from autograder.core.formula.values import Value
+from autograder.core.formula.values import Value, numbers_in, shape_of
 from autograder.core.kinds.base import RIGHT, Kind, Match, NoField, QuizField, Reading, Syntax
 from autograder.core.kinds.numeric.shared import (
     closed_form_of,
-    is_number,
     json_number,
     match_all,
     match_number,
@@ -33,10 +32,6 @@ _TWO_KINDS_OF_COMMA = (
 )
 
 
-def shape_of(value: Value) -> tuple[int, ...]:
-    return (len(value), *shape_of(value[0])) if isinstance(value, tuple) and value else ()
-
-
 def asked_shape(step: Step) -> tuple[int, ...]:
     """The shape of the key. It is no secret, since the hint gives it."""
     shape, tree = [], step.key[0] if step.key else None
@@ -44,10 +39,6 @@ def asked_shape(step: Step) -> tuple[int, ...]:
         shape.append(len(tree) - 1)
         tree = tree[1]
     return tuple(shape)
-
-
-def is_row(value: Value) -> bool:
-    return isinstance(value, tuple) and bool(value) and all(map(is_number, value))
 
 
 def _is_positive_multiple(entries: Value, keys: Value, step: Step) -> bool:
@@ -62,7 +53,7 @@ class ArrayKind(Kind):
     quiz: QuizField | NoField = "numbers"
 
     @abstractmethod
-    def shaped(self, value: Value, asked: tuple[int, ...]) -> Value | None:
+    def shaped(self, value: Value, shape: tuple[int, ...], asked: tuple[int, ...]) -> Value | None:
         """The value as one of this kind, or None."""
 
     @abstractmethod
@@ -81,7 +72,7 @@ class ArrayKind(Kind):
             for found in valued(readings(text, notation, (True, False), (commas_in_numbers,))):
                 if isinstance(found, Unreadable):
                     refusals.append(found)
-                elif (value := self.shaped(found[1], asked)) is not None:
+                elif (shape := shape_of(found[1])) is not None and (value := self.shaped(found[1], shape, asked)):
                     if not asked or shape_of(value) == asked:
                         fitting[commas_in_numbers] = found[0], value
                         break
@@ -99,11 +90,11 @@ class ArrayKind(Kind):
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         if reading.value == target:
             return RIGHT
-        shape, wanted = shape_of(reading.value), shape_of(target)
+        shape, wanted = shape_of(reading.value) or (), shape_of(target) or ()
         if shape != wanted:
             typed, needed = (" by ".join(map(str, each)) for each in (shape, wanted))
             return Match(Fraction(0), f"The number of entries should be {needed}, and this has {typed}.")
-        entries, keys = (reading.value, target) if len(shape) == 1 else (sum(reading.value, ()), sum(target, ()))
+        entries, keys = list(numbers_in(reading.value)), list(numbers_in(target))
         # A zero in the right place shows no work, or all zeros would earn a share.
         matches = [
             match

@@ -9,19 +9,17 @@ from autograder.core.formula.reader.readings import normalised
 from autograder.core.formula.reader.working import listed, members
 from autograder.core.formula.values import Value, numbers_in
 from autograder.core.kinds.base import Box, Reading
-from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape, is_row, shape_of
-from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, is_number
+from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape
+from autograder.core.kinds.numeric.shared import PLAIN_NUMBER
 from autograder.core.problem.model import Step
 
 _ENTRIES_A_ROW = 8  # how many numbers fit across the page
-_BARE_VECTOR = re.compile(rf"[\[(]{PLAIN_NUMBER}(?:, ?{PLAIN_NUMBER}){{1,40}}[\])]")
+_BARE_VECTOR = re.compile(rf"(?:(\[)|\(){PLAIN_NUMBER}(?:, ?{PLAIN_NUMBER}){{1,40}}(?(1)\]|\))")
 _NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
 
 
 @lru_cache(maxsize=4096)
-def _bare_vector(text: str) -> Reading | None:
-    if text[0] + text[-1] not in ("[]", "()"):
-        return None
+def _bare_vector(text: str) -> Reading:
     entries = text[1:-1].replace(" ", "").split(",")
     return Reading(tuple(map(Fraction, entries)), f"[{', '.join(entries)}]", "." not in text)
 
@@ -50,12 +48,9 @@ class VectorKind(ArrayKind):
                 return f"[{', '.join(f'({members(found[3])[-1]})' for found in named)}]"
         return re.sub(r"(?<=[\[(,;]) ?[=~]", " ", re.sub(r",? and ", ", ", members(text)[-1]))  # [≈0.3, ≈0.7]
 
-    def shaped(self, value: Value, asked: tuple[int, ...]) -> Value | None:
-        if is_number(value):
-            return (value,) if asked == (1,) else None
-        if isinstance(value, tuple) and value and all(map(is_row, value)) and 1 in shape_of(value):
-            return tuple(numbers_in(value))  # a matrix of one row or one column
-        return value if is_row(value) else None
+    def shaped(self, value: Value, shape: tuple[int, ...], asked: tuple[int, ...]) -> Value | None:
+        fits = len(shape) == 1 or (len(shape) == 2 and 1 in shape) or (not shape and asked == (1,))
+        return tuple(numbers_in(value)) if fits else None
 
     def box(self, step: Step) -> Box:
         length = (*asked_shape(step), 1)[0]

@@ -14,7 +14,7 @@ from autograder.core.problem.model import Step
 
 class ChoiceKind(Kind):
     guessable = True
-    rounded = False
+    rounded = may_be_approximate = False
     syntax = Syntax.WORD
     quiz = "radio"
 
@@ -48,6 +48,3 @@ class ChoiceKind(Kind):
 
     def control(self, step: Step) -> Control:
         return Control("radio" if options_of(step) else "text")
-
-    def relation(self, *, first: bool, approximate: bool) -> str:
-        return "="

@@ -1,6 +1,7 @@
 """A set of row numbers or other numbers, or of a part's options."""
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -33,7 +34,7 @@ _BETWEEN_OPTIONS = re.compile(r"([,;&，、]|\s+)")
 
 
 class SetKind(Kind):
-    rounded = False
+    rounded = may_be_approximate = False
     syntax = Syntax.MEMBERS
     quiz: QuizField | NoField = "ticks"
 
@@ -64,9 +65,7 @@ class SetKind(Kind):
         return Match(share, f"Partly right: {' and '.join(faults)}." if share else "")
 
     def write(self, value: Value, step: Step) -> str:
-        if options_of(step):
-            return _braced(value, step)
-        return "{" + ", ".join(write_number(member, step) for member in sorted(value)) + "}"
+        return _braced(value, step, lambda member: write_number(member, step))
 
     def to_json(self, value: Value, step: Step) -> Any:
         return sorted(member if isinstance(member, str) else json_number(member) for member in value)
@@ -78,13 +77,10 @@ class SetKind(Kind):
     def control(self, step: Step) -> Control:
         return Control("ticks" if options_of(step) else "text")
 
-    def relation(self, *, first: bool, approximate: bool) -> str:
-        return "="
 
-
-def _braced(value: Value, step: Step) -> str:
+def _braced(value: Value, step: Step, written: Callable[[Value], str] = plain_number) -> str:
     if not (options := options_of(step)):
-        return "{" + ", ".join(map(plain_number, sorted(value))) + "}"
+        return "{" + ", ".join(map(written, sorted(value))) + "}"
     chosen = {option_text(member, step) for member in value}
     return "{" + ", ".join(option for option in options if option in chosen) + "}"
 
