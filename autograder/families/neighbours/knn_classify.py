@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from itertools import pairwise, product
 from typing import Literal
 
@@ -11,8 +10,8 @@ from pydantic import Field
 from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Topic
 from autograder.authoring import Work, algorithms, any_of, given, listing, literal, named, plots, points_table, tex
 from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, Queried, Voting, check_room
-from autograder.families.neighbours.shared import class_plot, class_scatter, counts_tex, distance_steps, is_clear_cut
-from autograder.families.neighbours.shared import neighbours_step, remoteness, state_search, state_vote, tie_advice
+from autograder.families.neighbours.shared import class_plot, counts_tex, distance_steps, is_clear_cut, neighbours_step
+from autograder.families.neighbours.shared import remoteness, show_vote, tie_advice
 
 
 FAIR_CLASS = 3  # points
@@ -79,7 +78,12 @@ def ask(data: Data, conventions: Voting) -> list[str]:
 
 
 def solve(data: Data, conventions: Voting, work: Work) -> None:
-    _introduce(data, conventions, work)
+    work.say(
+        "Classify a new point by a vote among its nearest neighbours in the data below.",
+        rf"The query is $\mathbf{{q}} = {tex.point(data.query)}$. Use {counts_tex(data.k)}.",
+        points_table(data.x, {"class": list(map(literal, data.y))}),
+    )
+    show_vote(data.x, data.y, data.query, conventions, work)
     distances = distance_steps(data, conventions.distance, work)
     tie_break = (distances, conventions.distance_ties) if conventions.ties == "nearest" else ()
     for k in data.k:
@@ -98,7 +102,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         if len(winners := work.values(winner)) > 1 and work.asks(f"predict.{k}"):
             work.warn(f"With k = {k} a tie makes {listing(winners)} right. {tie_advice(conventions)}")
     if data.features == 2:
-        work.explain(neighbourhoods(data, data.y, conventions.distance))
+        work.explain(neighbourhoods(data, conventions.distance))
 
 
 def _count_of_votes(neighbours: Expr, data: Data, conventions: Voting, work: Work) -> str:
@@ -109,24 +113,12 @@ def _count_of_votes(neighbours: Expr, data: Data, conventions: Voting, work: Wor
     return said + (" Any tied class is right." if conventions.ties == "any" else " The nearest of the tied ones wins.")
 
 
-def _introduce(data: Data, conventions: Voting, work: Work) -> None:
-    work.say(
-        "Classify a new point by a vote among its nearest neighbours in the data below.",
-        rf"The query is $\mathbf{{q}} = {tex.point(data.query)}$. Use {counts_tex(data.k)}.",
-        points_table(data.x, {"class": list(map(literal, data.y))}),
-    )
-    if data.features == 2:
-        work.say(class_scatter(data.x, data.y, data.query))
-    state_search(conventions, data.features, work)
-    state_vote(conventions, data.y, work)
-
-
-def neighbourhoods(data: Queried, labels: Sequence[str], metric: Metric) -> Figure:
+def neighbourhoods(data: Data, metric: Metric) -> Figure:
     """A ring for each k, halfway between the last neighbour and the next point."""
     ranked = sorted(float(remoteness(point, data.query, metric)) for point in data.x)
     distances = [math.sqrt(each) if metric == "euclidean" else each for each in ranked]
     distances.append(distances[-1] * 1.2)
-    (x, y), plot = plots.plane(data.query), class_plot(data.x, labels, data.query)
+    (x, y), plot = plots.plane(data.query), class_plot(data.x, data.y, data.query)
     rings: list[Mark] = []
     reach = 0.0
     for index, k in enumerate(sorted(data.k)):

@@ -14,9 +14,9 @@ from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Family,
 from autograder.authoring import Point, Polyline, Redraw, Region, Table, Topic, Undefined, Work, algorithms, any_of
 from autograder.authoring import argmax, argmin, listing, literal, mean, named, plots, point_numbers, points_table
 from autograder.authoring import set_of, total
-from autograder.families.neighbours.shared import SHAPES, Coordinates, Counts, Labels, Metric, PointRows, Voting
-from autograder.families.neighbours.shared import check_room, class_plot, class_scatter, counts_tex, remoteness
-from autograder.families.neighbours.shared import series_order, state_search, state_vote, tie_advice
+from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, PointRows, Voting, check_room
+from autograder.families.neighbours.shared import class_plot, counts_tex, remoteness, series_order, show_vote
+from autograder.families.neighbours.shared import tie_advice
 
 NOT_HELD_OUT = Mistake("not-held-out", "A point may not vote on itself, nor may the rest of its fold.", occasional=True)
 ACCURACY = Mistake("accuracy", "That is the share classified correctly. The error counts the others.", occasional=True)
@@ -87,7 +87,8 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
     y = [SHAPES[((2 * order.index(point) < points) + first + (point in swapped)) % 2] for point in x]
     if min(map(y.count, SHAPES[:2])) < points // 3:
         raise Redraw
-    held_out = trials(x, y, folds, counts, conventions)
+    data = Data.model_validate({"x": x, "y": y, "k": counts, "folds": None if alone else folds})
+    held_out = trials(data, conventions)
     wrong = {k: missed(held_out, k) for k in counts}
     errors = {k: sum(Fraction(len(wrong[k] & set(fold)), len(fold)) for fold in folds) for k in counts}
     if any(doubtful(held_out, k) for k in counts):
@@ -100,7 +101,7 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
         raise Redraw("a larger k that beats k = 1")
     if not alone and sum(not wrong[k] & set(fold) for k in counts for fold in folds) > len(counts) * size // 3:
         raise Redraw("errors in most folds")
-    return Data.model_validate({"x": x, "y": y, "k": counts, "folds": None if alone else folds})
+    return data
 
 
 @dataclass(frozen=True)
@@ -114,16 +115,11 @@ class Trial:
     classes: dict[int, tuple[str, ...]]  # by k: every class that a valid tie-break gives, the key's first
 
 
-def trials(
-    x: Sequence[Coordinates],
-    y: Sequence[str],
-    folds: Sequence[Sequence[int]],
-    counts: Sequence[int],
-    voting: Voting,
-    hold_out: bool = True,
-) -> list[Trial]:
+def trials(data: Data, voting: Voting, hold_out: bool = True) -> list[Trial]:
+    """Classify each point from the other folds or, without `hold_out`, from every point."""
+    x, y, counts = data.x, data.y, data.k
     found = []
-    for number, fold in enumerate(folds, 1):
+    for number, fold in enumerate(data.held_out, 1):
         training = [row for row in range(1, len(x) + 1) if row not in fold or not hold_out]
         for row in fold:
             ranked = sorted((remoteness(x[row - 1], x[other - 1], voting.distance), other) for other in training)
@@ -168,10 +164,8 @@ def ask(data: Data, conventions: Voting) -> list[str]:
 
 def solve(data: Data, conventions: Voting, work: Work) -> None:
     _introduce(data, conventions, work)
-    held_out = trials(data.x, data.y, data.held_out, data.k, conventions)
-    kept_in = trials(
-        data.x, data.y, data.held_out, data.k, Voting(distance=conventions.distance, distance_ties="first"), False
-    )
+    held_out = trials(data, conventions)
+    kept_in = trials(data, Voting(distance=conventions.distance, distance_ties="first"), hold_out=False)
     # Where a point's own vote always saves it, that mistake cannot be told from a sheet of zeros.
     leaks = {k: missed(kept_in, k) for k in data.k} if any(missed(kept_in, k) for k in data.k) else {}
 
@@ -275,18 +269,12 @@ def _table_of_trials(held_out: Sequence[Trial], data: Data) -> Table:
         classes = trial.classes[k]
         return listing(list(map(literal, classes)), "or") + " **(missed)**" * (trial.label not in classes)
 
-    rows = tuple(
-        (
-            str(trial.row),
-            str(trial.fold),
-            literal(trial.label),
-            ", ".join(map(str, trial.neighbours)),
-            *(verdict(trial, k) for k in data.k),
-        )
-        for trial in held_out
-    )
+    def cells(trial: Trial) -> tuple[str, ...]:
+        nearest = ", ".join(map(str, trial.neighbours))
+        return str(trial.row), str(trial.fold), literal(trial.label), nearest, *(verdict(trial, k) for k in data.k)
+
     header = ("$i$", "fold", "class", "nearest first", *(f"vote, $k = {k}$" for k in data.k))
-    return Table(header, rows, "ccll" + "l" * len(data.k))
+    return Table(header, tuple(map(cells, held_out)), "ccll" + "l" * len(data.k))
 
 
 def _introduce(data: Data, conventions: Voting, work: Work) -> None:
@@ -304,10 +292,7 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
         + sketch * _has_boundary(data, conventions),
         points_table(data.x, columns),
     )
-    if data.features == 2:
-        work.say(class_scatter(data.x, data.y))
-    state_search(conventions, data.features, work)
-    state_vote(conventions, data.y, work)
+    show_vote(data.x, data.y, None, conventions, work)
     work.state("A fold's error is the share of it that is misclassified. The cross-validation error is their mean.")
 
 

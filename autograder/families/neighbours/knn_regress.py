@@ -112,7 +112,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             )
     if data.features == 1:
         predictions = {k: work.value(earlier(f"predict.{k}")) for k in data.k}
-        work.explain(*regression_curves(data, data.y, predictions, weighted))
+        work.explain(*regression_curves(data, predictions, weighted))
 
 
 def _in_symbols(k: int, mean: Expr, weighted: bool, on_a_point: bool) -> tuple[Expr, str]:
@@ -137,7 +137,7 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
     if data.features == 1:
-        work.say(*target_scatters(data, data.y))
+        work.say(*target_scatters(data))
     state_search(conventions, data.features, work)
     work.state(
         "The prediction is the plain mean of the neighbours' targets."
@@ -147,10 +147,10 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     )
 
 
-def _target_plot(data: Queried, y: Sequence[Fraction]) -> Plot:
-    points = [(row[0], target) for row, target in zip(data.x, y, strict=True)]
+def _target_plot(data: Data) -> Plot:
+    points = [(row[0], target) for row, target in zip(data.x, data.y, strict=True)]
     marks = [Points(tuple(map(plots.plane, points)), labels=tuple(str(row + 1) for row in range(len(points))))]
-    return plots.around([*points, (data.query[0], y[0])], marks, y_label="$y$", equal_scale=False)
+    return plots.around([*points, (data.query[0], data.y[0])], marks, y_label="$y$", equal_scale=False)
 
 
 def _in_rows(panels: Sequence[Plot], alt: str) -> list[Figure]:
@@ -158,9 +158,9 @@ def _in_rows(panels: Sequence[Plot], alt: str) -> list[Figure]:
     return [Figure(tuple(panels[at : at + across]), alt) for at in range(0, len(panels), across)]
 
 
-def target_scatters(data: Queried, y: Sequence[Fraction]) -> list[Figure]:
+def target_scatters(data: Data) -> list[Figure]:
     """A grid to sketch on for each k."""
-    plot = _target_plot(data, y)
+    plot = _target_plot(data)
     query = Line(1, 0, -float(data.query[0]), "dotted", "query")
     alt = "The table's points on a grid for each k, with a dotted line at the query."
     return _in_rows([replace(plot, marks=(*plot.marks, query), title=f"$k = {k}$") for k in data.k], alt)
@@ -183,10 +183,8 @@ def regression_curve(points: Sequence[Point], k: int, weighted: bool, ends: tupl
     return curve
 
 
-def regression_curves(
-    data: Queried, y: Sequence[Fraction], predictions: Mapping[int, Number], weighted: bool
-) -> list[Figure]:
-    plot, points = _target_plot(data, y), [(float(row[0]), float(each)) for row, each in zip(data.x, y, strict=True)]
+def regression_curves(data: Data, predictions: Mapping[int, Number], weighted: bool) -> list[Figure]:
+    plot, points = _target_plot(data), [(float(row[0]), float(each)) for row, each in zip(data.x, data.y, strict=True)]
     panels = []
     for k, prediction in predictions.items():
         curve = Polyline(tuple(regression_curve(points, k, weighted, plot.x_range)))

@@ -161,7 +161,14 @@ def series_order(labels: Sequence[str]) -> list[str]:
     return list(SHAPES) if set(labels) <= set(SHAPES) else sorted(set(labels))
 
 
-def state_vote(voting: Voting, labels: Sequence[str], work: Work) -> None:
+def show_vote(
+    x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None, voting: Voting, work: Work
+) -> None:
+    """Plot the points where they lie in a plane, and state how neighbours are found and how they vote."""
+    if len(x[0]) == 2:
+        alt = "The table's points on a grid, marked by class" + (", and the query." if query else ".")
+        work.say(Figure((class_plot(x, labels, query),), alt))
+    state_search(voting, len(x[0]), work)
     work.state(
         "Each neighbour has one vote. Where the vote ties, take any of the tied classes."
         if voting.ties == "any"
@@ -172,9 +179,8 @@ def state_vote(voting: Voting, labels: Sequence[str], work: Work) -> None:
 
 
 def tie_advice(voting: Voting) -> str:
-    unset = ['ties = "nearest"'] * (voting.ties == "any") + ['distance_ties = "first"'] * (
-        voting.distance_ties == "any"
-    )
+    rules = {"ties": "nearest", "distance_ties": "first"}
+    unset = [f'{name} = "{rule}"' for name, rule in rules.items() if getattr(voting, name) == "any"]
     return f"For one answer, set {listing(unset)} under [conventions]."
 
 
@@ -183,8 +189,3 @@ def class_plot(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | 
     if query is None:
         return plots.around(x, marks)
     return plots.around([*x, query], [*marks, Points((plots.plane(query),), legend="query", style="query")])
-
-
-def class_scatter(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None = None) -> Figure:
-    alt = "The table's points on a grid, marked by class" + (", and the query." if query else ".")
-    return Figure((class_plot(x, labels, query),), alt)

@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -97,7 +97,7 @@ def _labels(x: list[list[int]], w: list[int], b: int) -> list[int] | None:
 
 def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     if options.question == "separable":
-        return Data.model_validate(_draw_of_a_sort(dice, options))
+        return _draw_of_a_sort(dice, options)
     x = _points(dice, options.points or options.sized(3, 4, 6), options.sized(5, 6, 6))
     w, b = _line(dice, options.sized(2, 4, 5)), dice.choice((-3, -2, -1, 1, 2, 3)) if options.bias else 0
     if (y := _labels(x, w, b)) is None or math.gcd(*w, b) > 1:
@@ -118,8 +118,8 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     return data
 
 
-def _draw_of_a_sort(dice: Dice, options: Options) -> dict[str, Any]:
-    """Draw a set that is separable, needs a bias, or is neither. The sort comes first, so each is as likely."""
+def _draw_of_a_sort(dice: Dice, options: Options) -> Data:
+    """Draw a set that is separable, needs a bias, or is neither. Each of the three is as likely."""
     sort = options.goal or dice.choice(("separable", "needs-bias", "inseparable"))
     count = options.points or options.sized(5, 6, 8)
     for _ in range(MOST_TRIES):
@@ -136,7 +136,7 @@ def _draw_of_a_sort(dice: Dice, options: Options) -> dict[str, Any]:
             continue
         found = [isinstance(linalg.widest(x, y, bias), linalg.Separator) for bias in (False, True)]
         if found == [sort == "separable", sort != "inseparable"]:
-            return {"x": x, "y": y, "w": trial, "question": "separable"}
+            return Data.model_validate({"x": x, "y": y, "w": trial, "question": "separable"})
     raise Redraw(f"{count} points of the sort {sort}")
 
 
@@ -241,11 +241,7 @@ def _best(data: Data, work: Work) -> Expr:
             'Give w and b, or set question = "separable".'
         )
     nearest = [row for row, alpha in enumerate(best.alpha, 1) if alpha]
-    equations = [
-        [*(label * entry for entry in point), Fraction(1)]
-        for point, label, alpha in zip(data.x, data.y, best.alpha, strict=True)
-        if alpha
-    ]
+    equations = [[*(data.y[row - 1] * entry for entry in data.x[row - 1]), Fraction(1)] for row in nearest]
     solving = "."
     if len(equations) <= MOST_EQUATIONS_SHOWN:
         names = linalg.weight_names(data.features)
@@ -349,7 +345,7 @@ def separability_steps(data: Data, work: Work) -> None:
     if data.features == 2:
         marks = [*_evidence(data, origin if through_origin else anywhere), *plots.signed_marks(data.x, data.y)]
         alt = "The points, with a separating line." if is_separable else "The points, and where the classes overlap."
-        work.explain(Figure((plots.around([*data.x, [0 * data.y[0]] * 2], marks),), alt))
+        work.explain(Figure((plots.around([*data.x, ORIGIN], marks),), alt))
 
 
 def _reason(data: Data, found: linalg.Separator | linalg.Overlap, bias: bool) -> str:

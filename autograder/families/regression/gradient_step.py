@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
+from operator import mul
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -77,9 +78,8 @@ def _rates(options: Options, conventions: Conventions, rows: int, steps: int) ->
     loss = LOSSES[conventions.loss]
     averaged = loss.averaged and conventions.mode == "batch"
     if options.goal:
-        return (
-            ["1", "2", "3"] if not loss.squared else ["0.3", "0.4", "0.5", "1"] if averaged else ["0.1", "0.2", "0.5"]
-        )
+        squared = ["0.3", "0.4", "0.5", "1"] if averaged else ["0.1", "0.2", "0.5"]
+        return squared if loss.squared else ["1", "2", "3"]
     if not options.calculator:
         # A rate that cancels the mean's division keeps the parameters in tenths.
         cancelling = [str(Fraction(rows, 20 if loss.squared and not loss.halved else 10))] * 2
@@ -95,9 +95,7 @@ def _screen(
     loss, rows = LOSSES[rules.loss], [[1, *point] for point in x]
     theta, losses = list(map(float, start)), []
     for step in range(steps + 1):
-        errors = [
-            sum(a * b for a, b in zip(theta, row, strict=True)) - target for row, target in zip(rows, y, strict=True)
-        ]
+        errors = [sum(map(mul, theta, row)) - target for row, target in zip(rows, y, strict=True)]
         size = sum(error * error if loss.squared else abs(error) for error in errors)
         losses.append(size / (1 + loss.halved) / (len(rows) if loss.averaged else 1))
         if not options.calculator and not all(abs(10 * each - round(10 * each)) < 1e-9 for each in theta):

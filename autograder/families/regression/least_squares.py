@@ -152,25 +152,20 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
 def _inverse_text(gram: Sequence[Sequence[Fraction]]) -> str:
     if len(gram) > LARGEST_INVERSE_SHOWN:
         return ""
-    size, determinant = range(len(gram)), tex.value(_determinant(gram))
-    adjugate = tuple(tuple(_cofactor(gram, j, i) for j in size) for i in size)
+    size, determinant = range(len(gram)), _determinant(gram)
+    scaled = [[determinant * (i == j) for j in size] for i in size]
+    adjugate = tuple(map(tuple, linalg.solve(gram, scaled) or ()))
     return (
-        f" The determinant is ${determinant}$, and dividing the cofactors by it gives "
-        rf"$({GRAM})^{{-1}} = \frac{{1}}{{{determinant}}} {tex.value(adjugate)}$."
+        f" The determinant is ${tex.value(determinant)}$, and dividing the cofactors by it gives "
+        rf"$({GRAM})^{{-1}} = \frac{{1}}{{{tex.value(determinant)}}} {tex.value(adjugate)}$."
     )
-
-
-def _cofactor(matrix: Sequence[Sequence[Fraction]], row: int, column: int) -> Fraction:
-    minor = _determinant([[*each[:column], *each[column + 1 :]] for index, each in enumerate(matrix) if index != row])
-    return -minor if (row + column) % 2 else minor
 
 
 def _determinant(matrix: Sequence[Sequence[Fraction]]) -> Fraction:
-    return (
-        linalg.inner(matrix[0], [_cofactor(matrix, 0, column) for column in range(len(matrix))])
-        if matrix
-        else Fraction(1)
-    )
+    """Expand a determinant along its first column."""
+    minors = ([row[1:] for row in (*matrix[:at], *matrix[at + 1 :])] for at in range(len(matrix)))
+    cofactors = [(-1) ** at * _determinant(minor) for at, minor in enumerate(minors)]
+    return linalg.inner([row[0] for row in matrix], cofactors) if matrix else Fraction(1)
 
 
 def _error_steps(theta: Expr, data: Data, work: Work) -> None:

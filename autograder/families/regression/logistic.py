@@ -171,7 +171,7 @@ def _introduce(data: Data, score: Fraction, work: Work) -> None:
 
 
 def reach_of(theta: Theta, features: int) -> float:
-    """Half the plot's width: enough to show where the line meets the axes, unless that is far away."""
+    """Choose half the plot's width: enough to show where the line meets the axes, unless that is far away."""
     intercept, *weights = theta
     if not intercept:
         return 4 if features == 2 else 1.5 / abs(weights[0])

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, pairwise, product
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -116,8 +116,7 @@ class Data(Dataset):
 
     @property
     def free(self) -> list[int]:
-        bound = self.bound
-        return [row for row in self.support if row not in bound]
+        return sorted(set(self.support) - set(self.bound))
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -152,9 +151,7 @@ class Options(Lesson):
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     if options.kernel:
         count = options.points or options.sized(5, 6, 8)
-        return Data.model_validate(
-            _draw_quadratic(dice, count, options.sized(20, 50, 100) if options.calculator else 20)
-        )
+        return _draw_quadratic(dice, count, options.sized(20, 50, 100) if options.calculator else 20)
     count, look, pool = options.points or options.sized(6, 8, 10), Look.of(options), grid(-5, 5)
     if options.feature_map:
         return _draw_mapped(dice, count, look)
@@ -241,7 +238,7 @@ def _supports(c: int, largest_denominator: int) -> list[Support]:
     return found
 
 
-def _draw_quadratic(dice: Dice, count: int, largest_denominator: int) -> dict[str, Any]:
+def _draw_quadratic(dice: Dice, count: int, largest_denominator: int) -> Data:
     """Draw data for the kernel (x·z + c)²: three support vectors, and classes that no line separates."""
     c, label = dice.integer(1, 3), dice.choice((1, -1))
     support, first, second = dice.choice(_supports(c, largest_denominator))
@@ -264,7 +261,7 @@ def _draw_quadratic(dice: Dice, count: int, largest_denominator: int) -> dict[st
     if not b or not queries or isinstance(linalg.widest(x, y), linalg.Separator):
         raise Redraw
     kernel = {"type": "polynomial", "degree": 2, "c": c}
-    return {"x": x, "y": y, "alpha": alpha, "query": dice.choice(queries), "kernel": kernel}
+    return Data.model_validate({"x": x, "y": y, "alpha": alpha, "query": dice.choice(queries), "kernel": kernel})
 
 
 def ask(data: Data, conventions: Conventions) -> list[str]:
@@ -319,8 +316,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     b = bias_step(data, products, rf"{W} \cdot {x_tex.replace('(i)', '(s)')}", optimum, work)
     boundary_step(w, b, work, " in the feature space" if data.feature_map else "")
     margin_step(w, conventions.margin, work)
-    hinge = None if data.C is None else slack_steps(data, [each + b for each in products], optimum, work)
-    dual_step(data, dot(w, w), hinge, optimum, work)
+    objective_steps(data, dot(w, w), [each + b for each in products], optimum, work)
 
     query = None
     if data.query is not None:
@@ -402,10 +398,10 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         pair = points[i], points[j]
         return work.aside(f"gram.{i + 1}.{j + 1}", kernel.of(*pair), mistakes=kernel.mistakes(*pair))
 
-    def weighted(values: Sequence[Expr]) -> Expr:
-        return total(alpha[row] * y[row] * value for row, value in zip(support, values, strict=True))
+    def weighted(values: Sequence[Expr] | Mapping[int, Expr]) -> Expr:
+        return total(alpha[row] * y[row] * values[row] for row in support)
 
-    products = [weighted([gram(row, other) for row in support]) for other in range(len(points))]
+    products = [weighted({row: gram(row, other) for row in support}) for other in range(len(points))]
     optimum = check_optimum(data, list(map(work.value, products)), work, rounded=not isinstance(kernel, Polynomial))
     support_step(data, optimum, work)
     b = bias_step(data, products, SUM.format(r"\mathbf{x}^{(s)}"), optimum, work)
@@ -413,7 +409,7 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
     double_sum = r"\sum_j \alpha_j\, y^{(j)} " + SUM.format(r"\mathbf{x}^{(j)}")
     square = work.aside(
         "square",
-        named(double_sum, weighted([result_of(products[row]) for row in support])),
+        named(double_sum, weighted(list(map(result_of, products)))),
         symbol=rf"\|{W}\|^2",
         why=f"The kernel gives the length of ${W}$ without ${W}$ itself. Each inner sum is a score less the bias.",
     )
@@ -423,30 +419,19 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         raise AuthorError(NO_BOUNDARY)
     else:
         work.warn("With this kernel the squared length of w is not positive, so there is no margin to ask for.")
-    hinge = None if data.C is None else slack_steps(data, [each + b for each in products], optimum, work)
-    dual_step(data, square, hinge, optimum, work)
+    objective_steps(data, square, [each + b for each in products], optimum, work)
 
     if data.query is not None:
-        every, query = [], given(data.query, r"\mathbf{q}")
+        query, hint, every = given(data.query, r"\mathbf{q}"), Hint("Put the two points into the kernel."), []
         for row, point in enumerate(points):
-            symbol = rf"K({tex.point_symbol(row)}, \mathbf{{q}})"
+            name, symbol = f"k.{row + 1}.query", rf"K({tex.point_symbol(row)}, \mathbf{{q}})"
             value, slips = kernel.of(point, query), kernel.mistakes(point, query)
-            every.append(
-                work.step(
-                    f"k.{row + 1}.query",
-                    value,
-                    symbol=symbol,
-                    prompt=f"${symbol}$",
-                    mistakes=slips,
-                    hint=Hint("Put the two points into the kernel."),
-                )
-            )
-        values = [every[row] for row in support]
+            every.append(work.step(name, value, symbol=symbol, prompt=f"${symbol}$", mistakes=slips, hint=hint))
         mistakes = {
             NO_LABELS_IN_SCORE: total(alpha[row] * every[row] for row in support) + b,
             NO_ALPHAS: total(y[row] * every[row] for row in support) + b,
         }
-        prediction_steps(named(SUM.format(r"\mathbf{q}"), weighted(values)), b, mistakes, work)
+        prediction_steps(named(SUM.format(r"\mathbf{q}"), weighted(every)), b, mistakes, work)
 
     if len(support) <= MOST_TABULATED:
         rows = tuple((str(i + 1), *(maths(work.value(gram(i, j))) for j in support)) for i in support)
@@ -542,18 +527,11 @@ def support_step(data: Data, optimum: Optimum, work: Work) -> None:
 def bias_step(data: Data, products: Sequence[Expr], product_tex: str, optimum: Optimum, work: Work) -> Expr:
     """Ask for the bias. `products` are the points' scores without it, and `product_tex` writes that of point (s)."""
     each = biases(data, products)
+    step = partial(work.step, "b", symbol="b", prompt="The bias $b$", weight=2, hint=_BIAS_HINT)
     if not data.free:
         why = r"No support vector is free, so take any $b$ that keeps the points with $\alpha_i = C$ on or inside "
         why += "their margin lines, and the others on or outside."
-        return work.step(
-            "b",
-            result_of(bias_range(data, each)),
-            symbol="b",
-            prompt="The bias $b$",
-            why=why,
-            weight=2,
-            hint=_BIAS_HINT,
-        )
+        return step(result_of(bias_range(data, each)), why=why)
 
     first, formula = data.free[0], f"y^{{(s)}} - {product_tex}"
     average = mean([worked(each[row]) for row in data.free])
@@ -566,16 +544,8 @@ def bias_step(data: Data, products: Sequence[Expr], product_tex: str, optimum: O
     if data.bound:
         mistakes[BOUND_BIAS] = any_of(mean([each[row] for row in data.support]), *(each[row] for row in data.bound))
     which = "a support vector" if data.C is None else r"a free support vector, one with $0 < \alpha_i < C$,"
-    return work.step(
-        "b",
-        any_of(shown, *valid),
-        symbol="b",
-        prompt="The bias $b$",
-        why=f"On {which} the score equals the label. Any one of them will do, or their mean.",
-        mistakes=mistakes,
-        weight=2,
-        hint=_BIAS_HINT,
-    )
+    why = f"On {which} the score equals the label. Any one of them will do, or their mean."
+    return step(any_of(shown, *valid), why=why, mistakes=mistakes)
 
 
 def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work) -> Expr:
@@ -618,13 +588,13 @@ def over_own_support(terms: Mapping[int, Expr], work: Work) -> Expr:
     return total(has(earlier("support"), row + 1) * term for row, term in terms.items())
 
 
-def dual_step(data: Data, square: Expr, hinge: Expr | None, optimum: Optimum, work: Work) -> None:
-    """Ask for the dual objective. `square` is the squared length of w."""
+def objective_steps(data: Data, square: Expr, scores: Sequence[Expr], optimum: Optimum, work: Work) -> None:
+    """Ask for any slacks, and for the dual objective. `square` is the squared length of w."""
     alphas = {row: given(data.alpha[row]) for row in data.support}
     linear = named(r"\sum_i \alpha_i", total(alphas.values()))
     square = named(rf"\|{W}\|^2", square)
     value = worked(linear) - worked(square) / 2
-    primal = square / 2 if hinge is None or data.C is None else square / 2 + data.C * hinge
+    primal = square / 2 if data.C is None else square / 2 + data.C * slack_steps(data, scores, optimum, work)
     work.step(
         "dual",
         # At the optimum the dual equals the primal objective, so a student may use either.

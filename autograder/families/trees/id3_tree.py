@@ -6,11 +6,11 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Mistake, Node, Redraw
-from autograder.authoring import Table, Topic, Word, Work, algorithms, any_of, argmax, argmin, given, literal, named
-from autograder.authoring import result_of, spelling, tex, worked
-from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, STORIES, WORST, TableData, census, entropy, gini
-from autograder.families.trees.shared import is_simple, log_table, logarithms, shares, spelling_of, values_in_words
-from autograder.families.trees.shared import weighted
+from autograder.authoring import Table, Topic, Word, Work, algorithms, any_of, given, literal, named, result_of
+from autograder.authoring import spelling, tex, worked
+from autograder.families.trees.shared import CRITERIA, STORIES, WORST, TableData, best_and_worst, census, clear_winner
+from autograder.families.trees.shared import entropy, gini, is_simple, log_table, logarithms, shares, spelling_of
+from autograder.families.trees.shared import values_in_words, weighted
 
 STOPPED = Mistake(
     "stopped-early", "You stopped after the root. Split each branch again while its rows are mixed.", True
@@ -46,9 +46,8 @@ class Data(TableData):
         values, attributes = algorithms.Rows.of(self.table(), "gain").values, self.table(whole=True)[0][:-1]
         query = {spelling_of(name, attributes, "an attribute for query"): value for name, value in self.query.items()}
         for name, value in (self.where or {}).items():
-            if spelling.folded(query.get(spelling_of(name, attributes, "an attribute"), value)) != spelling.folded(
-                value
-            ):
+            wanted = query.get(spelling_of(name, attributes, "an attribute"), value)
+            if spelling.folded(wanted) != spelling.folded(value):
                 raise ValueError(f"query and where give different values for {name}. Leave it out of query")
         if missing := [name for name in values if name not in query]:
             raise ValueError(f"query has no value for {missing[0]}. Give one for every attribute")
@@ -78,11 +77,8 @@ def collapsed(tree: algorithms.Decision) -> algorithms.Decision:
     """The same classifier, with a leaf in place of each split whose leaves all agree."""
     branches = {value: collapsed(branch) for value, branch in tree.branches.items()}
     first, *others = branches.values() or [tree]
-    return (
-        first
-        if not first.branches and all(each == first for each in others)
-        else algorithms.Decision(tree.word, branches)
-    )
+    agree = not first.branches and all(each == first for each in others)
+    return first if agree else algorithms.Decision(tree.word, branches)
 
 
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
@@ -93,10 +89,9 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     values = {name: words.split() for name, words in dice.shuffled([wide, *narrow])}
     classes = story.two_classes.split()
     splits = options.sized(2, 3, 4)
-    planted = _planted(dice, values, classes, splits)
+    paths = list(_planted(dice, values, classes, splits))
 
     # Two rows for each leaf, as far as they go, so that every branch has rows.
-    paths = list(_leaves(planted))
     by_hand = not options.calculator and conventions.criterion == "gini"
     size = options.rows or options.sized(8, 10, 12 if by_hand else 14)
     chosen = [*paths, *dice.shuffled(paths), *(dice.choice(paths) for _ in range(size))][:size]
@@ -133,34 +128,24 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
 
 
 def _clear_winner(rows: algorithms.Rows) -> list[str]:
-    merits = rows.merits()
-    ranked = sorted(merits, key=lambda name: -merits[name])
-    if len(ranked) > 1 and merits[ranked[0]] - merits[ranked[1]] < CLEAR_LEAD:
+    if rows.merits() and not clear_winner(rows):
         raise Redraw
-    return ranked
+    return rows.best()
 
 
-def _planted(dice: Dice, values: dict[str, list[str]], classes: list[str], splits: int) -> algorithms.Decision:
-    """A tree with so many splits, in which later values tend to go with the later class."""
+def _planted(
+    dice: Dice, values: dict[str, list[str]], classes: list[str], splits: int
+) -> Iterator[tuple[dict[str, str], str]]:
+    """The path and class of each leaf of a tree with so many splits. Later values tend to go with the later class."""
     name = dice.choice(list(values))
     rest = {other: each for other, each in values.items() if other != name}
     shares = [0] * len(values[name])
     for _ in range(splits - 1 if rest else 0):
         shares[dice.integer(0, len(shares) - 1)] += 1
     labels = [classes[0], *(dice.choice(classes) for _ in shares[2:]), classes[1]]
-    branches = {
-        value: _planted(dice, rest, classes, share) if share else algorithms.Decision(label)
-        for value, share, label in zip(values[name], shares, labels, strict=True)
-    }
-    return algorithms.Decision(name, branches)
-
-
-def _leaves(tree: algorithms.Decision) -> Iterator[tuple[dict[str, str], str]]:
-    if not tree.branches:
-        yield {}, tree.word
-    for value, branch in tree.branches.items():
-        for path, label in _leaves(branch):
-            yield {tree.word: value, **path}, label
+    for value, share, label in zip(values[name], shares, labels, strict=True):
+        for path, leaf in _planted(dice, rest, classes, share) if share else [({}, label)]:
+            yield {name: value, **path}, leaf
 
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
@@ -196,7 +181,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         "attribute is left.",
     )
     if query := data.asked():
-        _predict(tree, key, rows, table, query, work)
+        _predict(tree, rows, table, query, work)
 
     grown = list(nodes(key, rows))
     work.explain(_scores_table(grown, criterion))
@@ -209,12 +194,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
 
 def _say(data: Data, table: list[list[str]], criterion: str, work: Work) -> None:
     kept = values_in_words(data.where or {})
-    work.say(
-        data.story or "A decision tree is to be learnt from the table below.",
-        f"Grow a tree with ID3 to predict **{literal(table[0][-1])}**"
-        + (f", from only the rows where {kept}." if kept else "."),
-        data.block(),
-    )
+    only = f", from only the rows where {kept}" if kept else ""
+    data.introduce(f"Grow a tree with ID3 to predict **{literal(table[0][-1])}**{only}.", work)
     if work.asks("tree"):
         work.say(NOTATION)
     work.state(
@@ -251,31 +232,22 @@ def _root(rows: algorithms.Rows, work: Work) -> Expr:
             symbol=rf"\mathrm{{{MEASURES[criterion]}}}({tex.text(name)})",
             why=" ".join(f"Branch {literal(value)} has {census(c.elements())}." for value, c in branches.items()),
         )
-    words, formula = CRITERIA[criterion]
-    best, worst = (argmin, argmax) if criterion == "gini" else (argmax, argmin)
+    best, worst = best_and_worst(scores, criterion)
     return work.step(
         "root",
-        named(formula, best(scores)),
+        best,
         symbol="A^*",
         prompt="The attribute at the root",
-        why=f"The root takes the attribute with the {words}.",
-        mistakes={WORST: worst(scores)},
+        why=f"The root takes the attribute with the {CRITERIA[criterion][0]}.",
+        mistakes={WORST: worst},
         options=list(rows.values),
         hint=Hint(),
     )
 
 
-def _predict(
-    tree: Expr,
-    key: algorithms.Decision,
-    rows: algorithms.Rows,
-    table: list[list[str]],
-    query: dict[str, str],
-    work: Work,
-) -> None:
-    path, leaf = next(
-        (path, node) for path, node, _ in nodes(key, rows) if not node.branches and set(path) <= set(query.items())
-    )
+def _predict(tree: Expr, rows: algorithms.Rows, table: list[list[str]], query: dict[str, str], work: Work) -> None:
+    leaves = ((path, node) for path, node, _ in nodes(rows.grown(), rows) if not node.branches)
+    path, leaf = next((path, node) for path, node in leaves if set(path) <= set(query.items()))
     others = sorted(_predictions(rows, query, {}) - {leaf.word})
     work.step(
         "predict",

@@ -12,7 +12,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from autograder.authoring import AuthorError, Dataset, E, Expr, Fields, Gap, Label, Like, Mistake, Table, Word, Work
-from autograder.authoring import any_of, gap, given, listing, literal, log, named, number_text, spelling, total, worked
+from autograder.authoring import algorithms, any_of, argmax, argmin, gap, given, listing, literal, log, maths, named
+from autograder.authoring import number_text, spelling, total, worked
 
 SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. Squared error is least at their mean.")
 SWAPPED = Mistake("swapped-branches", "That belongs to the other branch. Check which points pass the test.")
@@ -105,14 +106,15 @@ class TableData(Fields):
         names = [*attributes, target]
         return [names, *([row[name] for name in names] for row in rows)]
 
-    def block(self) -> Table:
+    def introduce(self, task: str, work: Work) -> None:
         rows = tuple((str(number), *map(literal, row)) for number, row in enumerate(self.rows, 1))
-        return Table(("Row", *map(literal, self.columns)), rows, "r" + "l" * len(self.columns))
+        scene = self.story or "A decision tree is to be learnt from the table below."
+        work.say(scene, task, Table(("Row", *map(literal, self.columns)), rows, "r" + "l" * len(self.columns)))
 
 
 @dataclass(frozen=True)
 class Story:
-    """A setting to draw a table from. Values and classes run from least to most favourable, so it makes sense."""
+    """A setting to draw a table from. Values and classes run from least to most favourable."""
 
     text: str
     target: str
@@ -192,6 +194,15 @@ class Labelled(Dataset):
                 raise AuthorError(f"data.y: squared error needs a number in every row, but row {number} has {label!r}.")
         return list(self.y)
 
+    def table(self, features: Sequence[str], is_real: bool) -> Table:
+        """The points, with a column for each where they fit across a page, and otherwise a row."""
+        labels = map(maths, self.targets()) if is_real else map(literal, self.classes())
+        down = [("Point", *(f"${name}$" for name in features), "$y$")]
+        down += [(str(row), *map(maths, x), y) for row, (x, y) in enumerate(zip(self.x, labels, strict=True), 1)]
+        width = sum(max(len(cell.strip("$")) for cell in cells) + 2 for cells in down)
+        header, *body = list(zip(*down, strict=True)) if len(self.x) <= MOST_ACROSS and width <= WIDEST else down
+        return Table(header, tuple(body))
+
 
 def any_gap(gaps: Iterable[Gap]) -> Expr:
     return any_of(*(gap(each.low, each.high) for each in gaps))
@@ -200,14 +211,6 @@ def any_gap(gaps: Iterable[Gap]) -> Expr:
 def census(classes: Iterable[str]) -> str:
     """The size of each class as Markdown: `3 of class red and 1 of class blue`."""
     return listing([f"{count} of class {literal(name)}" for name, count in Counter(classes).items()])
-
-
-def points_across(names: Sequence[str], points: Sequence[Sequence[str]]) -> Table:
-    """A table of points: a column for each where they fit across a page, and otherwise a row."""
-    down = [("Point", *names), *((str(number), *cells) for number, cells in enumerate(points, 1))]
-    width = sum(max(len(cell.strip("$")) for cell in cells) + 2 for cells in down)
-    header, *body = list(zip(*down, strict=True)) if len(points) <= MOST_ACROSS and width <= WIDEST else down
-    return Table(header, tuple(body))
 
 
 def shares(counts: Iterable[int]) -> list[Expr]:
@@ -235,6 +238,19 @@ def gini(parts: Sequence[Expr]) -> Expr:
 
 def weighted(sizes: Sequence[int], values: Sequence[Like]) -> Expr:
     return total(share * value for share, value in zip(shares(sizes), values, strict=True))
+
+
+def clear_winner(rows: algorithms.Rows) -> str | None:
+    """The attribute with the best split, unless the next best comes close."""
+    merits = rows.merits()
+    first, *others = sorted(merits, key=lambda name: -merits[name])
+    return first if all(merits[first] - merits[name] >= CLEAR_LEAD for name in others) else None
+
+
+def best_and_worst(scores: Mapping[str, Expr], criterion: str) -> tuple[Expr, Expr]:
+    """The attributes that a criterion ranks first and last."""
+    best, worst = (argmin, argmax) if criterion == "gini" else (argmax, argmin)
+    return named(CRITERIA[criterion][1], best(scores)), worst(scores)
 
 
 def is_simple(impurity: float) -> bool:

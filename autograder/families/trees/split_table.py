@@ -1,16 +1,18 @@
 """Choose a decision tree's root by information gain, gain ratio or Gini impurity."""
 
 from collections import Counter
+from dataclasses import replace
 from statistics import fmean
 from typing import Literal
 
 from pydantic import Field
 
 from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Topic
-from autograder.authoring import Work, algorithms, argmax, argmin, listing, literal, mean, named, tex
+from autograder.authoring import Work, algorithms, argmax, listing, literal, mean, named, tex
 from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, PURITY, REMAINDER, STORIES, UNWEIGHTED, WORST
-from autograder.families.trees.shared import LogBase, TableData, entropy, entropy_mistakes, gini, is_simple, log_table
-from autograder.families.trees.shared import logarithms, purity, shares, values_in_words, weighted
+from autograder.families.trees.shared import LogBase, TableData, best_and_worst, clear_winner, entropy, entropy_mistakes
+from autograder.families.trees.shared import gini, is_simple, log_table, logarithms, purity, shares, values_in_words
+from autograder.families.trees.shared import weighted
 
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
@@ -24,6 +26,9 @@ GOALS = {
     "useless-attribute": "an attribute of no gain",
 }
 FEWEST_ROWS_OF_AN_ID = 5
+ENTROPY_HINT = Hint(
+    "Count each class among these rows, and turn the counts into shares $p_c$. A class with no rows adds nothing."
+)
 
 
 class Conventions(Fields):
@@ -49,7 +54,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
         rows = algorithms.Rows.of([data.columns, *data.rows], conventions.criterion)
         if by_hand and not _simple_impurities(rows):
             continue
-        if _clear_winner(rows, conventions.criterion) and _meets(rows, options.goal):
+        if clear_winner(rows) and _meets(rows, options.goal):
             fit = data
             if _shows_mistakes(rows):
                 break
@@ -60,18 +65,13 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
     return fit.model_copy(update={"log_table": needs_table or None})
 
 
-def _clear_winner(rows: algorithms.Rows, criterion: str) -> str | None:
-    merits = algorithms.Rows(rows.rows, rows.values, criterion).merits()
-    *_, second, first = sorted(merits, key=merits.__getitem__)
-    return first if merits[first] - merits[second] >= CLEAR_LEAD else None
-
-
 def _meets(rows: algorithms.Rows, goal: str | None) -> bool:
+    by_gain = replace(rows, criterion="gain")
     if goal == "gain-ratio-disagrees":
-        return len({_clear_winner(rows, "gain"), _clear_winner(rows, "gain-ratio")} - {None}) == 2
+        return len({clear_winner(by_gain), clear_winner(replace(rows, criterion="gain-ratio"))} - {None}) == 2
     if goal == "pure-branch":
         return any(len(branch.classes) == 1 for branch in rows.split(next(iter(rows.values))).values())
-    return goal is None or min(algorithms.Rows(rows.rows, rows.values, "gain").merits().values()) < algorithms.TIE
+    return goal is None or min(by_gain.merits().values()) < algorithms.TIE
 
 
 def _simple_impurities(rows: algorithms.Rows) -> bool:
@@ -87,11 +87,8 @@ def _shows_mistakes(rows: algorithms.Rows) -> bool:
         each = [algorithms.impurity(branch.classes.values(), rows.criterion) for branch in branches]
         after = fmean(each, [len(branch.rows) for branch in branches])
         gain = algorithms.impurity(rows.classes.values(), rows.criterion) - after
-        if (
-            gain > algorithms.TIE
-            and after
-            and (abs(after - fmean(each)) <= 0.002 or (gain < 0.005 and rows.criterion != "gini"))
-        ):
+        too_small = gain < 0.005 and rows.criterion != "gini"
+        if gain > algorithms.TIE and after and (too_small or abs(after - fmean(each)) <= 0.002):
             return False
     return True
 
@@ -101,12 +98,10 @@ def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> TableDat
     story = dice.choice(STORIES)
     wide, narrow = dice.shuffled(story.three_valued.items()), dice.shuffled(story.two_valued.items())
     chosen = {name: words.split() for name, words in [wide[0], *narrow, wide[1]][:attributes]}
-    ranks = []
-    for values in chosen.values():
-        spare = rows - 2 * len(values)
-        ranks.append(
-            dice.shuffled([*range(len(values))] * 2 + [dice.integer(0, len(values) - 1) for _ in range(spare)])
-        )
+    ranks = [
+        dice.shuffled([*range(count)] * 2 + [dice.integer(0, count - 1) for _ in range(rows - 2 * count)])
+        for count in map(len, chosen.values())
+    ]
 
     # Any attribute may matter most, so the winner cannot be guessed from its place.
     pull = [dice.integer(0, 3) for _ in chosen]
@@ -141,12 +136,8 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
     table, base = data.table(), conventions.log_base
     sample = algorithms.Rows.of(table, conventions.criterion)
     kept = values_in_words(data.where or {})
-    work.say(
-        data.story or "A decision tree is to be learnt from the table below.",
-        f"The class is **{literal(table[0][-1])}**. "
-        + (f"Let $S$ be only the rows where {kept}." if kept else f"Let $S$ be all {len(sample.rows)} rows."),
-        data.block(),
-    )
+    rows = f"only the rows where {kept}" if kept else f"all {len(sample.rows)} rows"
+    data.introduce(f"The class is **{literal(table[0][-1])}**. Let $S$ be {rows}.", work)
 
     parts, whole = shares(sample.classes.values()), Counter(row[-1] for row in data.table(whole=True)[1:])
     all_rows = {ALL_ROWS: entropy(shares(whole.values()), base)} if kept else {}
@@ -157,10 +148,7 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         prompt="The entropy of the class, $H(S)$",
         why=f"{rows_in_words(sample)} Entropy measures how mixed these are.",
         mistakes={**entropy_mistakes(parts, base), **all_rows},
-        hint=Hint(
-            "Count each class among these rows, and turn the counts into shares $p_c$. A class with no rows adds "
-            "nothing."
-        ),
+        hint=ENTROPY_HINT,
     )
     gains = {name: gain_steps(sample, name, before, base, work) for name in sample.values}
     ratios = {
@@ -185,7 +173,11 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
     _best(scores, gains, sample, conventions, work)
     if data.log_table:
         log_table(len(sample.rows), base, work)
-    _state_conventions(conventions, work)
+    asked = {name.split(".")[0] for name in work.askable if work.asks(name)}
+    if asked - {"gini", "best"} or conventions.criterion != "gini":
+        work.state(logarithms(base))
+    if "best" in asked:
+        work.state(f"The best attribute has the {CRITERIA[conventions.criterion][0]}.")
 
 
 def _best(
@@ -193,28 +185,24 @@ def _best(
 ) -> None:
     if not scores:
         raise AuthorError("No attribute has two values in these rows, so none has a gain ratio. Use other rows.")
-    words, formula = CRITERIA[conventions.criterion]
-    best, worst = (argmin, argmax) if conventions.criterion == "gini" else (argmax, argmin)
-    mistakes = {WORST: worst(scores)}
-    if conventions.criterion == "gain-ratio":
-        by_gain, by_ratio = work.values(argmax(gains)), work.values(best(scores))
-        if not set(by_gain) & set(by_ratio):
-            mistakes = {PLAIN_GAIN: argmax(gains), **mistakes}
-            work.explain(
-                f"Gain and gain ratio disagree here. {literal(by_gain[0])} has the highest gain, but it also scatters "
-                f"the rows more, so its split information is larger. The gain ratio prefers {literal(by_ratio[0])}."
-            )
+    best, worst = best_and_worst(scores, conventions.criterion)
+    mistakes, winners, by_gain = {WORST: worst}, work.values(best), work.values(argmax(gains))
+    if conventions.criterion == "gain-ratio" and not set(by_gain) & set(winners):
+        mistakes = {PLAIN_GAIN: argmax(gains), **mistakes}
+        work.explain(
+            f"Gain and gain ratio disagree here. {literal(by_gain[0])} has the highest gain, but it also scatters "
+            f"the rows more, so its split information is larger. The gain ratio prefers {literal(winners[0])}."
+        )
     work.step(
         "best",
-        named(formula, best(scores)),
+        best,
         symbol="A^*",
         prompt="The attribute to split on",
-        why=f"The tree takes the attribute with the {words}.",
+        why=f"The tree takes the attribute with the {CRITERIA[conventions.criterion][0]}.",
         mistakes=mistakes,
         options=list(sample.values),
         hint=Hint(),
     )
-    winners = work.values(best(scores))
     if len(winners) > 1 and work.asks("best"):
         work.warn(f"{listing(winners)} tie for the best split, so each of them is marked right.")
     if len(sample.split(winners[0])) == len(sample.rows) >= FEWEST_ROWS_OF_AN_ID and work.asks("best"):
@@ -222,14 +210,6 @@ def _best(
     top = work.value(scores[winners[0]])
     lead = min((abs(top - work.value(score)) for name, score in scores.items() if name != winners[0]), default=1)
     work.prefer(lead >= CLEAR_LEAD, "a clear winner")
-
-
-def _state_conventions(conventions: Conventions, work: Work) -> None:
-    asked = {name.split(".")[0] for name in work.askable if work.asks(name)}
-    if asked - {"gini", "best"} or conventions.criterion != "gini":
-        work.state(logarithms(conventions.log_base))
-    if "best" in asked:
-        work.state(f"The best attribute has the {CRITERIA[conventions.criterion][0]}.")
 
 
 def fit(data: TableData, options: Options, work: Work) -> None:
@@ -265,10 +245,7 @@ def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, 
             prompt=f"The entropy of the rows where {literal(name)} is {literal(value)}",
             why=rows_in_words(branch) + (" A pure branch has no uncertainty." if len(branch.classes) == 1 else ""),
             mistakes=entropy_mistakes(shares(branch.classes.values()), base),
-            hint=Hint(
-                "Count each class among these rows, and turn the counts into shares $p_c$. A class with no rows "
-                "adds nothing."
-            ),
+            hint=ENTROPY_HINT,
             cell=Cell(f"The entropy of each branch of {literal(name)}", literal(name), literal(value), "Entropy"),
         )
         for value, branch in branches.items()

@@ -12,12 +12,11 @@ from pydantic import Field
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Gap, Hint, Lesson, Like, Line, Mark
 from autograder.authoring import Mistake, Number, Points, Polyline, Redraw, Table, Topic, Work, algorithms, any_of
-from autograder.authoring import argmax, earlier, given, item, listing, literal, maths, mean, named, pick, plots, ratio
+from autograder.authoring import argmax, earlier, given, item, listing, maths, mean, named, pick, plots, ratio
 from autograder.authoring import result_of, total, vector, when, worked
 from autograder.families.trees.shared import CLEAR_LEAD, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN, SWAPPED
 from autograder.families.trees.shared import UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
-from autograder.families.trees.shared import entropy_mistakes, gini, log_table, logarithms, points_across, purity
-from autograder.families.trees.shared import shares
+from autograder.families.trees.shared import entropy_mistakes, gini, log_table, logarithms, purity, shares
 
 WORST_GAP = replace(WORST, occasional=True)
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
@@ -127,8 +126,7 @@ def _screen(data: Data, criterion: str) -> None:
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
     criterion = conventions.criterion
-    found = {feature: candidates(data, feature, criterion) for feature in range(1, data.features + 1)}
-    merits = {feature: gaps for feature, gaps in found.items() if gaps}
+    merits = {each: gaps for each in range(1, data.features + 1) if (gaps := candidates(data, each, criterion))}
     if not merits:
         raise AuthorError("data.x: every point is the same, so no threshold divides them. Give two different values.")
     if len(set(data.classes())) == 1:
@@ -211,7 +209,7 @@ class Split:
     key: list[bool]
 
     def if_divided(self, formula: Expr) -> Expr:
-        """The formula where the student's threshold divides the points; else nothing follows through from it."""
+        """Make a formula follow through only from a threshold that divides the points."""
         left = total(self.goes_left)
         return when(left * (len(self.key) - left), formula, NO_VALUE)
 
@@ -331,16 +329,13 @@ def set_the_scene(data: Data, conventions: Conventions, work: Work) -> None:
         f"A tree is to split the points once, by the test {test}. "
         "Those that pass go to the left leaf $L$, and the others to the right leaf $R$.",
     )
-    names = [*(f"${_name(data, feature)}$" for feature in range(1, data.features + 1)), "$y$"]
-    labels = map(maths, data.targets()) if real else map(literal, data.classes())
-    rows = [(*map(maths, point), label) for point, label in zip(data.x, labels, strict=True)]
-    work.say(points_across(names, rows))
+    work.say(data.table([_name(data, feature) for feature in range(1, data.features + 1)], real))
     work.state("The best split has the {} {}.".format(*MEASURES[conventions.criterion]))
     work.state(f"A leaf predicts the {'mean target' if real else 'majority class'} of its points.")
     if conventions.criterion == "gain":
         work.state(logarithms(conventions.log_base))
         if data.log_table:
-            log_table(len(rows), conventions.log_base, work)
+            log_table(len(data.x), conventions.log_base, work)
     if not real and any(isinstance(label, Fraction) and label.denominator > 1 for label in data.y):
         work.warn('y looks like real targets but is read as classes. For targets, set criterion = "squared-error".')
 

@@ -14,7 +14,6 @@ from autograder.authoring import Mistake, Node, Number, Plot, Point, Points, Pol
 from autograder.authoring import Work, algorithms, any_of, argmax, earlier, given, listing, literal, maths, named, plots
 from autograder.authoring import ratio, result_of, sqrt, tex, total, when, worked
 from autograder.families.trees.shared import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, Labelled, any_gap, census
-from autograder.families.trees.shared import points_across
 
 WRONG_AXIS = Mistake("wrong-axis", "That value belongs to the other test. Check which feature the root looks at.")
 NOT_AVERAGED = Mistake(
@@ -212,8 +211,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
                 "Equally good trees predict differently at the query, so each of their predictions is marked right. "
                 "For one answer, move the query out of the thresholds' gaps, or give alpha and beta."
             )
-    predictions = list(map(work.value, leaves))
-    work.explain(solved_figure(data, work.value(alpha), work.value(beta), predictions))
+    work.explain(solved_figure(data, work.value(alpha), work.value(beta), list(map(work.value, leaves))))
 
 
 def _say(data: Data, work: Work) -> None:
@@ -222,13 +220,12 @@ def _say(data: Data, work: Work) -> None:
         if data.is_real
         else "it misclassifies the fewest points"
     )
-    labels = map(maths, data.targets()) if data.is_real else map(literal, data.classes())
     work.say(
         data.story or f"Each point below has two features and a {'real target' if data.is_real else 'class'} $y$.",
         f"Fill in the tree so that {aim}, and draw its regions on the plot. "
         "The leaves are numbered 1 to 3, from left to right.",
         blank_figure(data),
-        points_across(["$x_1$", "$x_2$", "$y$"], [(*map(maths, at), y) for at, y in zip(data.x, labels, strict=True)]),
+        data.table(["x_1", "x_2"], data.is_real),
     )
     work.state("A point that lies on a threshold passes the test, and goes left. Every leaf gets a point.")
 
@@ -357,9 +354,8 @@ def _scatter(data: Data) -> Plot:
     if data.is_real:
         marks = [Points(tuple(map(plots.plane, data.x)), labels=tuple(map(maths, data.targets())))]
     else:
-        marks = plots.class_marks(
-            data.x, list(map(literal, data.classes())), list(map(literal, sorted(set(data.classes()))))
-        )
+        legends = list(map(literal, data.classes()))
+        marks = plots.class_marks(data.x, legends, list(map(literal, sorted(set(data.classes())))))
         marks = [replace(mark, labels=()) for mark in marks if isinstance(mark, Points)]
     if data.query:
         marks.append(Points((plots.plane(data.query),), legend="query", style="query"))
