@@ -173,7 +173,7 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
     _best(scores, gains, sample, conventions, work)
     if data.log_table:
         log_table(len(sample.rows), base, work)
-    asked = {name.split(".")[0] for name in work.askable if work.asks(name)}
+    asked = {name.split(".")[0] for name in work.asked()}
     if asked - {"gini", "best"} or conventions.criterion != "gini":
         work.state(logarithms(base))
     if "best" in asked:
@@ -213,9 +213,9 @@ def _best(
 
 
 def fit(data: TableData, options: Options, work: Work) -> None:
-    ratios = (name for name in work.askable if name.startswith("gain_ratio."))
-    decides = work.asks("best") and PLAIN_GAIN.id in work.steps["best"].mistakes
-    if options.goal == "gain-ratio-disagrees" and not decides and not any(map(work.asks, ratios)):
+    asks_a_ratio = any(name.startswith("gain_ratio.") for name in work.asked())
+    decides = work.asks("best") and work.has_mistake("best", PLAIN_GAIN)
+    if options.goal == "gain-ratio-disagrees" and not decides and not asks_a_ratio:
         raise AuthorError(
             'draw: goal = "gain-ratio-disagrees" shows only where a gain ratio is asked. '
             'Set criterion = "gain-ratio" under [conventions], or add "gain_ratio.*" to ask.'
