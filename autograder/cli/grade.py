@@ -5,10 +5,9 @@ from __future__ import annotations
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -53,16 +52,21 @@ def grade(
       autograder grade release submissions.zip
       autograder grade release late/answers.txt
     """
+    from autograder.release.results.gradebook import joined_notes
     from autograder.release.use_cases.grading import grade_release
     from autograder.release.workers import collect_garbage_rarely
 
     collect_garbage_rarely()
-    tally, pages = Tally(), not as_json if feedback is None else feedback
+    rows, warnings = [], []
+    pages = not as_json if feedback is None else feedback
     # Lines wait in a file, so that a reader who stops early cannot leave the class half graded.
     with tempfile.TemporaryFile("w+", encoding="ascii") as lines:
 
         def on_mark(mark: Mark) -> None:
-            tally.add(mark)
+            notes = joined_notes([*mark.review, *([] if mark.counts else ["does not count"])])
+            rows.append(_Row(mark.seat.student.id, mark.result.score - mark.late_penalty, mark.result.max_score, notes))
+            if not mark.counts:
+                warnings.append(_why_uncounted(mark))
             if as_json:
                 lines.write(output.json_line(mark.to_json()))
 
@@ -70,38 +74,31 @@ def grade(
             graded = grade_release(
                 release, paths, on_mark, replace=replace, dry_run=dry_run, feedback=pages, jobs=jobs, progress=progress
             )
-        output.warn(tally.warnings)
+        output.warn(warnings)
         list_unusable(graded)
         lines.seek(0)
         shutil.copyfileobj(lines, sys.stdout)
     if not as_json:
-        _summarise(tally, graded, dry_run)
+        _summarise(rows, graded, dry_run)
 
 
-@dataclass
-class Tally:
-    """What the summary needs of each mark."""
+class _Row(NamedTuple):
+    """What the summary needs of a mark."""
 
-    rows: list[tuple[str, Fraction, str]] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    out_of: Fraction = Fraction(0)  # less than was issued, once a whole problem is dropped
+    student: str
+    score: Fraction
+    out_of: Fraction  # less than was issued, once a whole problem is dropped
+    notes: str
 
-    def add(self, mark: Mark) -> None:
-        from autograder.release.results.gradebook import joined_notes
 
-        student, self.out_of = mark.seat.student.id, mark.result.max_score
-        notes = [*mark.review, *([] if mark.counts else ["does not count"])]
-        self.rows.append((student, mark.result.score - mark.late_penalty, joined_notes(notes)))
-        if mark.superseded_by:
-            self.warnings.append(
-                f"{mark.source} does not count for {student}: their submission {mark.superseded_by} is on record, "
-                "and stands. To count this one instead, grade it with --replace."
-            )
-        elif not mark.counts:
-            self.warnings.append(
-                f"{mark.source} does not count for {student}: it came after the assignment closed. "
-                "To count it, give them an extension with `autograder extend`."
-            )
+def _why_uncounted(mark: Mark) -> str:
+    cause = "it came after the assignment closed. To count it, give them an extension with `autograder extend`."
+    if mark.superseded_by:
+        cause = (
+            f"their submission {mark.superseded_by} is on record, and stands. "
+            "To count this one instead, grade it with --replace."
+        )
+    return f"{mark.source} does not count for {mark.seat.student.id}: {cause}"
 
 
 def list_unusable(graded: Graded) -> None:
@@ -113,21 +110,21 @@ def list_unusable(graded: Graded) -> None:
         click.echo(f"  {output.printable(said)}", err=True)
 
 
-def _summarise(tally: Tally, graded: Graded, dry_run: bool) -> None:
+def _summarise(rows: list[_Row], graded: Graded, dry_run: bool) -> None:
     from statistics import mean, median
 
     from autograder.render.points import points_text
 
-    release, scores = graded.release, [score for _, score, _ in tally.rows]
+    release, scores = graded.release, [row.score for row in rows]
     sentence = f"Marked {len(scores):,} of {counted(len(release.seats), 'student')}"
     if len(scores) > 1:
         sentence += f": mean {points_text(mean(scores))}, median {points_text(median(scores))}"
-    click.echo(f"{sentence}, out of {points_text(tally.out_of)} points." if scores else f"{sentence}.")
+    click.echo(f"{sentence}, out of {points_text(rows[-1].out_of)} points." if scores else f"{sentence}.")
 
-    listed = tally.rows if len(scores) <= _MOST_LISTED else [row for row in tally.rows if row[2]]
+    listed = rows if len(rows) <= _MOST_LISTED else [row for row in rows if row.notes]
     if listed:
-        rows = [(student, points_text(score), notes) for student, score, notes in listed[:_MOST_LISTED]]
-        output.print_table(("Student", "Score", "To review"), rows, right=("Score",))
+        cells = [(row.student, points_text(row.score), row.notes) for row in listed[:_MOST_LISTED]]
+        output.print_table(("Student", "Score", "To review"), cells, right=("Score",))
     if len(listed) > _MOST_LISTED:
         click.echo(f"  ... and {len(listed) - _MOST_LISTED:,} more to review.")
     if graded.missing:

@@ -33,12 +33,10 @@ def canvas_grades(
     alone, so no other grade can change.
     """
     from autograder.exports.gradebooks import fill_canvas
-    from autograder.release.destinations import check_destination
     from autograder.release.manifest import Release
     from autograder.release.records import open_records
 
     with open_records(Release.open(release)) as records:
-        check_destination(records.release.folders, out, "the class's marks")
         exported = fill_canvas(records, gradebook, out, column=column, scale=scale, missing_as_zero=missing_as_zero)
     if exported.is_new_column:
         output.warn(
@@ -66,7 +64,6 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
     Give the file to Grades, Import. One unknown student makes Moodle refuse it all, which --participants prevents.
     """
     from autograder.exports.gradebooks import write_moodle
-    from autograder.release.destinations import check_destination
     from autograder.release.manifest import Release
     from autograder.release.records import open_records
     from autograder.release.roster import read_roster
@@ -75,7 +72,6 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
         raise click.ClickException(f"{out} is the list of participants. Give -o another name.")
     roster = read_roster([participants]) if participants else None
     with open_records(Release.open(release)) as records:
-        check_destination(records.release.folders, out, "the class's marks")
         exported = write_moodle(records, out, key=key, participants=roster, missing_as_zero=missing_as_zero)
     _report(exported, out, "Moodle")
 

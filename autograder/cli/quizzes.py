@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,16 +64,13 @@ def export_canvas(release: Path, out: Path, variants: int) -> None:
 
 
 def _export(site: Site, release: Path, out: Path, most: int) -> None:
-    from autograder.exports.quizzes.exporting import write_quiz
+    from autograder.core.formula.values import exact_sum
+    from autograder.exports.quizzes.exporting import LIMITS, write_quiz
     from autograder.render.points import points_text
 
-    done = write_quiz(site, release, out, most)
-    whole = sum((pool.problem.points for pool in done.pools), Fraction(0))
-    worth = (
-        f"{points_text(done.points)} of the assignment's {points_text(whole)}"
-        if done.points != whole
-        else points_text(done.points)
-    )
+    pools = write_quiz(site, release, out, most)
+    carried, whole = exact_sum([pool.points for pool in pools]), exact_sum([pool.problem.points for pool in pools])
+    worth = points_text(carried) + (f" of the assignment's {points_text(whole)}" if carried != whole else "")
     click.echo(f"Wrote {out}, worth {worth} points. It holds keys.\n")
     rows = [
         (
@@ -83,27 +79,28 @@ def _export(site: Site, release: Path, out: Path, most: int) -> None:
             points_text(pool.points),
             points_text(pool.problem.points),
         )
-        for pool in done.pools
+        for pool in pools
     ]
     output.print_table(("Problem", "Variants", "Points", "On the sheet"), rows, ("Variants", "Points", "On the sheet"))
-    output.section(
-        "Left out, and worth no points", [line for pool in done.pools for line in _changes(pool, left_out=True)]
-    )
-    output.section("Changed", [line for pool in done.pools for line in _changes(pool, left_out=False)])
-    output.section("Variants passed over", [_passed_over(pool) for pool in done.pools if pool.passed_over])
-    output.section(f"{site.title()} cannot carry", list(done.limits))
+    output.section("Left out, and worth no points", _changes(pools, left_out=True))
+    output.section("Changed", _changes(pools, left_out=False))
+    output.section("Variants passed over", [_passed_over(pool) for pool in pools if pool.passed_over])
+    output.section(f"{site.title()} cannot carry", LIMITS[site])
     output.heading(f"In {site.title()}")
 
 
-def _changes(pool: Pool, *, left_out: bool) -> list[str]:
-    labels: dict[str, list[str]] = {}
-    for label, is_left_out, why in pool.changes():
-        if is_left_out == left_out:
-            labels.setdefault(why, []).append(label)
-    return [f"{', '.join(each)}: {why}." for why, each in labels.items()]
+def _changes(pools: list[Pool], *, left_out: bool) -> list[str]:
+    labels: dict[tuple[int, str], list[str]] = {}
+    for pool in pools:
+        for label, is_left_out, why in pool.changes():
+            if is_left_out == left_out:
+                labels.setdefault((pool.problem.number, why), []).append(label)
+    return [f"{', '.join(each)}: {why}." for (_, why), each in labels.items()]
 
 
 def _passed_over(pool: Pool) -> str:
-    reasons = "; ".join(pool.reasons_to_pass_over()) or "it does not fit"
+    usual = {why for _, _, why in pool.changes()}
+    lost = (part.change for variant in pool.passed_over for part in variant.parts if not part.fields)
+    reasons = "; ".join(why for why in dict.fromkeys(lost) if why not in usual) or "it does not fit"
     count = counted(len(pool.passed_over), "variant")
     return f"Problem {pool.problem.number}: {count} would lose another part, since {reasons}."

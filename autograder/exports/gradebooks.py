@@ -1,21 +1,21 @@
-"""Scores as files that Canvas's and Moodle's gradebooks import."""
-
-from __future__ import annotations
+"""Write the grade files that Canvas's and Moodle's gradebooks import."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
 from autograder.files.grid import parse_grid
 from autograder.files.tables import write_csv
 from autograder.files.text import read_bytes
+from autograder.release.destinations import check_destination
 from autograder.release.records import Records
+from autograder.release.records.standing import Standing
 from autograder.release.roster import Roster, Student
 from autograder.release.roster.students import name_key, without_zeros
 from autograder.render.points import points_text
@@ -40,36 +40,21 @@ class Exported:
     excused: list[str] = field(default_factory=list)  # left out, where the format cannot say so
     to_review: list[str] = field(default_factory=list)
 
-
-class _Score(NamedTuple):
-    student: Student
-    status: str
-    points: Fraction | None
-    most: Fraction
-    remarks: str
+    def add(self, standing: Standing) -> None:
+        self.written += 1
+        if standing.status == "review":
+            self.to_review.append(standing.seat.student.id)
 
 
-def _scores(records: Records, missing_as_zero: bool) -> list[_Score]:
+def _standings(records: Records, missing_as_zero: bool) -> list[Standing]:
     return [
-        _Score(
-            each.seat.student,
-            each.status,
-            Fraction(0) if missing_as_zero and each.status == "missing" else each.score,
-            each.max_score,
-            " ".join(each.remarks),
-        )
+        replace(each, score=Fraction(0)) if missing_as_zero and each.status == "missing" else each
         for each in records.standings()
     ]
 
 
-def _tally(exported: Exported, score: _Score) -> None:
-    exported.written += 1
-    if score.status == "review":
-        exported.to_review.append(score.student.id)
-
-
-def _scaled(score: _Score, most: Fraction) -> str:
-    return points_text((score.points or 0) * most / score.most if score.most else Fraction(0))
+def _scaled(standing: Standing, most: Fraction) -> str:
+    return points_text((standing.score or 0) * most / standing.max_score if standing.max_score else Fraction(0))
 
 
 def write_moodle(
@@ -81,23 +66,24 @@ def write_moodle(
     missing_as_zero: bool = False,
 ) -> Exported:
     """Write Moodle's grade file. One unknown user aborts its import, so a student it could not find is left out."""
-    scores, title = _scores(records, missing_as_zero), records.release.title
-    exported, most = Exported(title), max(score.most for score in scores)
+    check_destination(records.release.folders, out, "the class's marks")
+    scores, title = _standings(records, missing_as_zero), records.release.title
+    exported, most = Exported(title), max(each.max_score for each in scores)
     same = without_zeros if key == "sid" else fold
     theirs = {same(getattr(each, key)): each for each in participants.students} if participants else {}
     if participants and not any(theirs):
         raise StaffError(f"The participants have no {_MOODLE_COLUMNS[key]} column. Choose another with --match.")
     rows = [[_MOODLE_COLUMNS[key], "Name", title, f"{title} feedback"]]
-    for score in scores:
-        handle = getattr(score.student, key)
+    for each in scores:
+        student, handle = each.seat.student, getattr(each.seat.student, key)
         known = theirs.pop(same(handle), None) if handle else None
         if not handle or (participants and not known):
-            exported.unmatched.append(score.student.id)
-        elif score.points is None:
-            (exported.excused if score.status == "excused" else exported.missing).append(score.student.id)
+            exported.unmatched.append(student.id)
+        elif each.score is None:
+            (exported.excused if each.status == "excused" else exported.missing).append(student.id)
         else:
-            rows.append([getattr(known or score.student, key), score.student.name, _scaled(score, most), score.remarks])
-            _tally(exported, score)
+            rows.append([getattr(known or student, key), student.name, _scaled(each, most), " ".join(each.remarks)])
+            exported.add(each)
     if len(exported.unmatched) == len(scores):
         raise StaffError(f"No student could be matched by {_MOODLE_COLUMNS[key]}. Choose another with --match.")
     exported.strangers = [each.id for each in theirs.values()]
@@ -144,35 +130,33 @@ def fill_canvas(
     missing_as_zero: bool = False,
 ) -> Exported:
     """Write Canvas's grade file, with only this assignment's column and the students who have a mark."""
+    check_destination(records.release.folders, out, "the class's marks")
     if out.resolve() == gradebook.resolve():
         raise StaffError(f"{out} is Canvas's own export. Give -o another name.")
-    file, scores = _read_canvas(gradebook), _scores(records, missing_as_zero)
+    file, scores = _read_canvas(gradebook), _standings(records, missing_as_zero)
     title = column or records.release.title
     index = _column(file, title, gradebook)
     exported = Exported(title if index is None else file.header[index], is_new_column=index is None)
-    most = _points_possible(file, index, max(score.most for score in scores), scale)
-    has_commas = any(re.fullmatch(r"\d+,\d\d", cell) for cell in file.points_possible)
-
-    def number(text: str) -> str:
-        return text.replace(".", ",") if has_commas else text
-
+    most = _points_possible(file, index, max(each.max_score for each in scores), scale)
+    point = "," if any(re.fullmatch(r"\d+,\d\d", cell) for cell in file.points_possible) else "."
     rows = [
         [*file.header[: file.identity], exported.column],
-        ["    Points Possible", *[""] * (file.identity - 1), number(points_text(most))],
+        ["    Points Possible", *[""] * (file.identity - 1), points_text(most).replace(".", point)],
     ]
     matched = _match(file, scores, exported)
     if not matched:
         raise StaffError(f"No student in {gradebook} is in this release. Check that it is this course's gradebook.")
     for position, row in enumerate(file.students):
-        score = matched.get(position)
-        if score is None:
+        each = matched.get(position)
+        if each is None:
             if file.name(row) != "Student, Test":
                 exported.strangers.append(file.name(row))
-        elif score.status == "missing" and score.points is None:
-            exported.missing.append(score.student.id)  # a blank cell would erase a grade that Canvas has
+        elif each.status == "missing" and each.score is None:
+            exported.missing.append(each.seat.student.id)  # a blank cell would erase a grade that Canvas has
         else:
-            rows.append([*row[: file.identity], "EX" if score.points is None else number(_scaled(score, most))])
-            _tally(exported, score)
+            grade = "EX" if each.score is None else _scaled(each, most).replace(".", point)
+            rows.append([*row[: file.identity], grade])
+            exported.add(each)
     write_csv(out, rows, file.separator)
     return exported
 
@@ -203,7 +187,7 @@ def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale
     return theirs
 
 
-def _match(file: _CanvasFile, scores: Sequence[_Score], exported: Exported) -> dict[int, _Score]:
+def _match(file: _CanvasFile, scores: Sequence[Standing], exported: Exported) -> dict[int, Standing]:
     """Match rows to students, the surest way first. A key that two students or two rows share matches nobody."""
     ways: list[tuple[str, Callable[[Student], Iterable[str]], Callable[[str], str]]] = [
         ("ID", lambda student: [student.lms_id], fold),
@@ -212,29 +196,25 @@ def _match(file: _CanvasFile, scores: Sequence[_Score], exported: Exported) -> d
         ("SIS Login ID", lambda student: [student.email.partition("@")[0]], fold),
         ("name", lambda student: [student.name], name_key),
     ]
-    matched: dict[int, _Score] = {}
-    left = {score.student.id: score for score in scores}
+    matched: dict[int, Standing] = {}
+    left = {score.seat.student.id: score for score in scores}
     for column, keys, same in ways:
         ours, theirs = defaultdict(list), defaultdict(list)
         for score in left.values():
-            for key in set(map(same, keys(score.student))) - {""}:
+            for key in set(map(same, keys(score.seat.student))) - {""}:
                 ours[key].append(score)
         for position, row in enumerate(file.students):
             if position not in matched:
                 theirs[same(file.name(row) if column == "name" else file.cell(row, column))].append(position)
         for key, (score, *rivals) in ours.items():
-            if rivals or len(theirs[key]) != 1 or score.student.id not in left:
+            if rivals or len(theirs[key]) != 1 or score.seat.student.id not in left:
                 continue
             (position,) = theirs[key]
             if column == "name":
-                if _is_someone_else(file, file.students[position], score.student):
-                    continue
-                exported.by_name.append(score.student.id)
-            matched[position] = left.pop(score.student.id)
+                student = score.seat.student
+                if student.lms_id or (student.sid and file.cell(file.students[position], "SIS User ID")):
+                    continue  # a namesake: both sides have an id, and they differ
+                exported.by_name.append(student.id)
+            matched[position] = left.pop(score.seat.student.id)
     exported.unmatched = list(left)
     return matched
-
-
-def _is_someone_else(file: _CanvasFile, row: Sequence[str], student: Student) -> bool:
-    """Whether a namesake is another person: both sides have an id, and they differ."""
-    return bool(student.lms_id or (student.sid and file.cell(row, "SIS User ID")))

@@ -1,9 +1,15 @@
-"""Zips with no times and with Unix modes, so that a release gives the same bytes on any day and system."""
+"""Write zips with no times and with Unix modes, so that a release gives the same bytes on any day and system."""
 
+import io
 import zipfile
+from collections.abc import Container, Iterable
 
 
-def add_file(archive: zipfile.ZipFile, name: str, data: bytes, mode: int = 0o644) -> None:
-    member = zipfile.ZipInfo(name)
-    member.create_system, member.external_attr = 3, (0o100000 | mode) << 16
-    archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+def zipped(files: Iterable[tuple[str, bytes]], executable: Container[str] = ()) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, data in files:
+            member = zipfile.ZipInfo(name)
+            member.create_system, member.external_attr = 3, (0o100755 if name in executable else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

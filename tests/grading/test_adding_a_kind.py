@@ -16,7 +16,6 @@ from autograder.core.kinds.base import Box, Control, Kind, NoField, Reading, Syn
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem, mark_sheet
 from autograder.core.marking.simulate import slipped_answers
-from autograder.exports.quizzes import moodle
 from autograder.exports.quizzes.pools import pools_of
 from autograder.release.build.answer_forms import blank_answers
 from autograder.render.pages import Addressee, Renderer
@@ -96,7 +95,7 @@ def test_a_new_kind_goes_through_the_web_form(sheet):
 
 
 def test_a_quiz_gives_a_new_kinds_own_reason_to_leave_it_out(sheet):
-    assert pools_of([sheet], 1, moodle.fit)[0].changes() == [("1a", True, "a quiz cannot check signs")]
+    assert pools_of([sheet], 1)[0].changes() == [("1a", True, "a quiz cannot check signs")]
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """Write the zip that an instructor uploads: the grader, the frozen variants and who holds each. Never the secret."""
 
-import io
 import json
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +13,17 @@ from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
 from autograder.core.kinds import kind_of
 from autograder.core.problem.frozen import sheet_to_json
-from autograder.core.problem.model import Sheet
-from autograder.exports.gradescope import scripts
 from autograder.exports.gradescope.libraries import library_files
 from autograder.exports.gradescope.runtime.contents import INDEX, variant_file
 from autograder.exports.gradescope.runtime.seats import sid_key
+from autograder.exports.gradescope.scripts import SCRIPTS
 from autograder.exports.gradescope.worksheet import worksheet_html
-from autograder.exports.zips import add_file
+from autograder.exports.zips import zipped
 from autograder.files.paths import write_atomically
 from autograder.release.build.answer_forms import blank_answers
 from autograder.release.destinations import check_destination
 from autograder.release.manifest import Release, Seat
-from autograder.release.records import open_records
+from autograder.release.records import Records, open_records
 from autograder.release.records.history import History
 from autograder.release.workers import Progress, no_progress
 from autograder.render.plain import plain_text
@@ -70,41 +68,29 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
     codes = list(dict.fromkeys([*held, *release.spares]))
     if not codes:
         raise StaffError(f"{root} has no variants. Build it with a roster first.")
-    buffer = io.BytesIO()
-    with open_records(release) as records, zipfile.ZipFile(buffer, "w") as archive:
+    with open_records(release) as records:
         policy = records.policy()
         visibility = settings.visibility or _VISIBILITY[policy.show_marks]
         attempts = policy.attempts if settings.attempts is None else settings.attempts or None
         counts = settings.counts or policy.counts
-        index = {"visibility": visibility, "attempts": attempts, "counts": counts, **_class_list(release, settings)}
-        index["limits"] = _own_limits(release, records.history(), attempts)
-        index["late"] = _late_rules(release, records.history())
-        add_file(archive, "setup.sh", scripts.SETUP.encode("ascii"), mode=0o755)
-        add_file(archive, "run_autograder", scripts.RUN_AUTOGRADER.encode("ascii"), mode=0o755)
-        add_file(archive, "run.py", scripts.RUN.encode("ascii"))
-        add_file(archive, INDEX, _compact(index))
-        for name, source in _code():
-            add_file(archive, f"autograder/{name}", source)
-        for name, content in library_files():
-            add_file(archive, name, content)
-        for done, code in enumerate(codes, 1):
-            add_file(archive, variant_file(code), _compact(_variant(records.sheet(code))))
-            progress("Packing", done, len(codes))
+        index = {
+            "visibility": visibility,
+            "attempts": attempts,
+            "counts": counts,
+            "seats": [(seat.student.id, seat.variant) for seat in release.seats],
+            "emails": _places(release.seats, _emails),
+            "sids": _places(release.seats, lambda seat: [sid_key(seat.student.sid)]),
+            "replaced": {seat.student.id: seat.replaced for seat in release.seats if seat.replaced},
+            "spares": release.spares,
+            "staff": sorted(map(fold, settings.staff)),
+            "limits": _own_limits(release, records.history(), attempts),
+            "late": _late_rules(release, records.history()),
+        }
+        files = chain(_programs(), library_files(), [(INDEX, _compact(index))], _variants(records, codes, progress))
+        write_atomically(out, zipped(files, executable=("setup.sh", "run_autograder")))
         sheet = records.sheet(codes[0])
-    write_atomically(out, buffer.getvalue())
     manual = sum((part.points for _, part in sheet.parts() if kind_of(part).by_hand), Fraction(0))
     return Exported(release, visibility, attempts, counts, sheet.points, manual, tuple(_warnings(release)))
-
-
-def _class_list(release: Release, settings: Settings) -> dict[str, Any]:
-    return {
-        "seats": [(seat.student.id, seat.variant) for seat in release.seats],
-        "emails": _places(release.seats, _emails),
-        "sids": _places(release.seats, lambda seat: [sid_key(seat.student.sid)]),
-        "replaced": {seat.student.id: seat.replaced for seat in release.seats if seat.replaced},
-        "spares": release.spares,
-        "staff": sorted(map(fold, settings.staff)),
-    }
 
 
 def _own_limits(release: Release, history: History, attempts: int | None) -> dict[str, int]:
@@ -150,22 +136,26 @@ def _warnings(release: Release) -> Iterator[str]:
         )
 
 
-def _variant(sheet: Sheet) -> dict[str, Any]:
-    for_marking = tuple(replace(problem, statement=(), explanation=()) for problem in sheet.problems)
-    return {
-        "sheet": sheet_to_json(replace(sheet, problems=for_marking)),
-        "problems": worksheet_html(sheet),
-        "template": blank_answers(sheet, None),
-        "prompts": {name: plain_text(part.prompt) for name, part in sheet.parts()},
-    }
+def _variants(records: Records, codes: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
+    for done, sheet in enumerate(map(records.sheet, codes), 1):
+        for_marking = tuple(replace(problem, statement=(), explanation=()) for problem in sheet.problems)
+        stored = {
+            "sheet": sheet_to_json(replace(sheet, problems=for_marking)),
+            "problems": worksheet_html(sheet),
+            "template": blank_answers(sheet, None),
+            "prompts": {name: plain_text(part.prompt) for name, part in sheet.parts()},
+        }
+        yield variant_file(sheet.variant), _compact(stored)
+        progress("Packing", done, len(codes))
 
 
-def _code() -> Iterator[tuple[str, bytes]]:
+def _programs() -> Iterator[tuple[str, bytes]]:
+    yield from ((name, script.encode("ascii")) for name, script in SCRIPTS.items())
+    yield from ((f"autograder/{name}__init__.py", b"") for name in _BARE_PACKAGES)
     package = Path(__file__).parents[2]
-    yield from ((f"{name}__init__.py", b"") for name in _BARE_PACKAGES)
     for name in (*_GRADER, *_FILE_READERS):
         for path in sorted((package / name).rglob("*.py")) if (package / name).is_dir() else [package / name]:
-            yield path.relative_to(package).as_posix(), path.read_bytes()
+            yield f"autograder/{path.relative_to(package).as_posix()}", path.read_bytes()
 
 
 def _compact(value: object) -> bytes:

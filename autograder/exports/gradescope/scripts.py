@@ -7,8 +7,9 @@ from autograder.exports.gradescope.runtime.results import failure
 
 # Python reads no settings from the environment, and no installed package.
 PYTHON_FLAGS = ("-E", "-S")
+SCRIPTS: dict[str, str] = {}  # by file name
 
-SETUP = """\
+SCRIPTS["setup.sh"] = """\
 #!/bin/bash
 # Gradescope runs this once, as it builds the image. Nothing is installed.
 set -euo pipefail
@@ -21,7 +22,7 @@ cd "$(dirname "$0")"
 python3 -E -m compileall -q --invalidation-mode checked-hash .
 """
 
-RUN_AUTOGRADER = f"""\
+SCRIPTS["run_autograder"] = f"""\
 #!/bin/sh
 root="${{AUTOGRADER_DIR:-/autograder}}"
 # This result stands if Python cannot start.
@@ -30,7 +31,7 @@ printf '%s\\n' {shlex.quote(json.dumps(failure()))} > "$root/results/results.jso
 exec python3 {" ".join(PYTHON_FLAGS)} "$root/source/run.py" "$root"
 """
 
-RUN = """\
+SCRIPTS["run.py"] = """\
 import gc
 import os
 import sys

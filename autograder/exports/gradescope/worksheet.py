@@ -26,7 +26,8 @@ class _Writer(HtmlWriter):
         return f"<blockquote>{self.math_inline(tokens, index)}</blockquote>"
 
 
-_WRITER = _Writer()
+_inline = lru_cache(maxsize=8192)(_Writer().render_line)
+_markdown = lru_cache(maxsize=2048)(_Writer().render_paragraphs)
 
 
 def worksheet_html(sheet: Sheet) -> str:
@@ -95,13 +96,3 @@ def _tree(node: Node) -> str:
 
 def _list(items: Sequence[str]) -> str:
     return f"<ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>" if items else ""
-
-
-@lru_cache(maxsize=8192)
-def _inline(markdown: str) -> str:
-    return _WRITER.render_line(markdown)
-
-
-@lru_cache(maxsize=2048)
-def _markdown(markdown: str) -> str:
-    return _WRITER.render_paragraphs(markdown)

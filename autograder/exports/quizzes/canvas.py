@@ -5,21 +5,19 @@ Groups draw independently, so every question repeats its problem's statement.
 
 import hashlib
 import html
-import io
-import zipfile
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from autograder.core.formula.values import number_text, round_half_up
-from autograder.core.problem.model import Sheet, upstream
+from autograder.core.problem.model import Problem, Sheet, upstream
 from autograder.exports.quizzes.fields import Choice, Field, NotCarried, Number, Part
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
 from autograder.exports.quizzes.pools import Pool, Variant
 from autograder.exports.quizzes.qti import PLACES, add_item, manifest
-from autograder.exports.zips import add_file
+from autograder.exports.zips import zipped
 from autograder.render.plain import plain_maths
 
 LIMITS = (
@@ -29,13 +27,6 @@ LIMITS = (
     "A student's own variant: Canvas draws at random, and the marks stay in Canvas.",
     "The due date and late penalty: set them in the quiz.",
 )
-
-
-@dataclass(frozen=True)
-class _Item:
-    variant: Variant
-    part: Part
-    field: Field
 
 
 def fit(part: Part) -> Part:
@@ -71,9 +62,10 @@ def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) ->
             selection = add(group, "selection_ordering/selection")
             add(selection, "selection_number", "1")
             add(selection, "selection_extension/points_per_item", number_text(points))
-            for number, item in enumerate(items, 1):
-                attributes = {"ident": f"{ident}_{number}", "title": f"{title} ({item.variant.code})"}
-                add_item(add(group, "item", **attributes), _question(item, page), item.field, points, page)
+            for number, (variant, part, field) in enumerate(items, 1):
+                attributes = {"ident": f"{ident}_{number}", "title": f"{title} ({variant.code})"}
+                question = _question(variant.problem, part, field, page)
+                add_item(add(group, "item", **attributes), question, field, points, page)
 
     meta = Element("quiz", identifier=name, xmlns="http://canvas.instructure.com/xsd/cccv1p0")
     add(meta, "title", sheet.title)
@@ -86,10 +78,10 @@ def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) ->
     images = {f"images/{file}": data for file, data in page.files.items()}
     documents = {"imsmanifest.xml": manifest(name, images), f"{name}/{name}.xml": root}
     documents[f"{name}/assessment_meta.xml"] = meta
-    return _zipped({path: xml_bytes(document) for path, document in documents.items()} | images)
+    return zipped([*((path, xml_bytes(document)) for path, document in documents.items()), *images.items()])
 
 
-def _groups(pool: Pool, most: int) -> Iterator[tuple[Part, list[_Item]]]:
+def _groups(pool: Pool, most: int) -> Iterator[tuple[Part, list[tuple[Variant, Part, Field]]]]:
     """A group for each part of the first variant, with the like part of the others."""
     homes = {_content(pool.variants[0], part): part.step.label for part in pool.variants[0].asked}
     for first in pool.variants[0].asked:
@@ -101,7 +93,7 @@ def _groups(pool: Pool, most: int) -> Iterator[tuple[Part, list[_Item]]]:
                 if alike and (part is first or homes.setdefault(_content(variant, part), label) == label):
                     fields = _worth_asking(part)
                     for index in range(len(fields)):
-                        rounds.append((index, _Item(variant, part, fields[(turn + index) % len(fields)])))
+                        rounds.append((index, (variant, part, fields[(turn + index) % len(fields)])))
         yield first, [item for _, item in sorted(rounds, key=lambda each: each[0])[:most]]
 
 
@@ -115,21 +107,20 @@ def _worth_asking(part: Part) -> list[Field]:
     return fields or list(part.fields)
 
 
-def _question(item: _Item, page: Page) -> str:
-    problem, step = item.variant.problem, item.part.step
-    written = [page.statement(problem)]
+def _question(problem: Problem, part: Part, field: Field, page: Page) -> str:
+    step, written = part.step, [page.statement(problem)]
     # A prompt may use a symbol that only an earlier part defines.
     if earlier := [each for each in upstream({each.id: each for each in problem.steps}, [step]) if each.label]:
         listed = "".join(f"<li>{page.inline(each.prompt)}</li>" for each in earlier)
         written.append(f"<p>Steps on the way, which are not marked here:</p><ul>{listed}</ul>")
     written.append(f"<p><b>Question.</b> {page.inline(step.prompt)}</p>")
-    if item.part.legend is not None:
-        written.append(page.lettered(item.part.legend))
-    if item.field.name:
-        counting = ", counting from 1" if item.part.legend is None else ""
-        written.append(f"<p><b>Answer for {text(item.field.name)} only</b>{counting}.</p>")
-    if item.part.hint:
-        written.append(f"<p><small>{text(item.part.hint)}</small></p>")
+    if part.legend is not None:
+        written.append(page.lettered(part.legend))
+    if field.name:
+        counting = ", counting from 1" if part.legend is None else ""
+        written.append(f"<p><b>Answer for {text(field.name)} only</b>{counting}.</p>")
+    if part.hint:
+        written.append(f"<p><small>{text(part.hint)}</small></p>")
     return "\n".join(written)
 
 
@@ -140,11 +131,3 @@ def _equation(tex: str, displayed: bool) -> str:
         f'alt="{html.escape(plain_maths(tex))}" data-equation-content="{html.escape(tex)}">'
     )
     return f'<span style="display:block;text-align:center;margin:1em 0">{image}</span>' if displayed else image
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, data in files.items():
-            add_file(archive, path, data)
-    return buffer.getvalue()

@@ -1,7 +1,5 @@
 """Write a release's quiz file."""
 
-from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
@@ -15,20 +13,14 @@ from autograder.release.records import open_records
 
 Site = Literal["moodle", "canvas"]
 _SUFFIXES = (".xml", ".zip")
+LIMITS = {"moodle": moodle.LIMITS, "canvas": canvas.LIMITS}  # what each cannot carry, whatever the problems
 
 
-@dataclass(frozen=True)
-class Exported:
-    pools: tuple[Pool, ...]  # one for every problem; one that is worth nothing is not in the file
-    limits: tuple[str, ...]  # what the format cannot carry, whatever the problems
+def write_quiz(site: Site, root: Path, out: Path, most: int) -> list[Pool]:
+    """Write a quiz of at most `most` variants of each problem, with every regrade in force.
 
-    @property
-    def points(self) -> Fraction:
-        return sum((pool.points for pool in self.pools), Fraction(0))
-
-
-def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
-    """Write a quiz of at most `most` variants of each problem, with every regrade in force."""
+    Every problem has a pool, but one that is worth nothing is not in the file.
+    """
     release = Release.open(root)
     check_destination(release.folders, out, "keys", _SUFFIXES)
     if out.exists() and out.resolve().is_relative_to(root.resolve()) and out.suffix.lower() not in _SUFFIXES:
@@ -37,7 +29,8 @@ def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
     if not codes:
         raise StaffError(f"{root} has no variants. Build it with a roster first.")
     with open_records(release) as records:
-        pools = pools_of(map(records.sheet, codes), most, moodle.fit if site == "moodle" else canvas.fit)
+        sheets = map(records.sheet, codes)
+        pools = pools_of(sheets, most, canvas.fit) if site == "canvas" else pools_of(sheets, most)
         sheet, attempts = records.sheet(codes[0]), records.policy().attempts
     carried = [pool for pool in pools if pool.points]
     if not carried:
@@ -50,4 +43,4 @@ def write_quiz(site: Site, root: Path, out: Path, most: int) -> Exported:
         write_atomically(out, moodle.moodle_xml(release.title, carried))
     else:
         write_atomically(out, canvas.canvas_zip(sheet, carried, most, attempts or 1))
-    return Exported(tuple(pools), moodle.LIMITS if site == "moodle" else canvas.LIMITS)
+    return pools

@@ -1,6 +1,4 @@
-"""A problem's parts as the fields that any quiz has: a number, one choice, or tick boxes."""
-
-from __future__ import annotations
+"""Turn a problem's parts into the fields that any quiz has: a number, one choice, or tick boxes."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -83,7 +81,11 @@ def part_of(problem: Problem, step: Step) -> Part:
     field = kind_of(step).quiz
     if isinstance(field, NoField):
         raise NotCarried(field.reason)
-    return _MAKERS[field](problem, step, _values(problem, step))
+    values = _values(problem, step)
+    is_one_field = field == "radio" or (field == "numbers" and not isinstance(values.keys[0], tuple))
+    if len(values.keys) > 1 and not is_one_field:
+        raise NotCarried(SEVERAL_ANSWERS.reason)
+    return _MAKERS[field](problem, step, values)
 
 
 def _values(problem: Problem, step: Step) -> _Values:
@@ -122,8 +124,6 @@ def _entries(value: Value) -> list[Value]:
 
 def _numbers(problem: Problem, step: Step, values: _Values) -> Part:
     key = values.keys[0]
-    if isinstance(key, tuple) and len(values.keys) > 1:
-        raise NotCarried(SEVERAL_ANSWERS.reason)
     kind = kind_of(step)
     tolerance: Tolerance = step.tolerance if kind.rounded else {"exact": True}
     change = ""
@@ -183,8 +183,6 @@ def _choice(problem: Problem, step: Step, values: _Values) -> Part:
 
 
 def _grid(problem: Problem, step: Step, values: _Values) -> Part:
-    if len(values.keys) > 1:
-        raise NotCarried(SEVERAL_ANSWERS.reason)
     shown = show_part(step)
     fields = (
         Choice(tuple(Option(option.name, option.value == key) for option in shown.offered), f"item {item}")
@@ -194,8 +192,6 @@ def _grid(problem: Problem, step: Step, values: _Values) -> Part:
 
 
 def _ticks(problem: Problem, step: Step, values: _Values) -> Part:
-    if len(values.keys) > 1:
-        raise NotCarried(SEVERAL_ANSWERS.reason)
     key = values.keys[0]
     if options_of(step):
         right = {option_text(member, step) for member in key}

@@ -1,6 +1,4 @@
-"""A problem's text as HTML for another site's page: no style sheet, maths left as TeX, and figures as files."""
-
-from __future__ import annotations
+"""Write a problem's text as HTML for another site's page: no style sheet, maths left as TeX, and figures as files."""
 
 import hashlib
 import html

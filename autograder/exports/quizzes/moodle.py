@@ -1,13 +1,11 @@
 """Moodle XML: a category for each problem, holding a cloze question for each variant."""
 
-from __future__ import annotations
-
 import base64
 import html
 from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element
 
-from autograder.core.problem.model import Problem
+from autograder.core.problem.html_table import html_table
 from autograder.exports.quizzes.cloze import gap, outside_gaps, weights
 from autograder.exports.quizzes.fields import Number, Part
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
@@ -25,10 +23,6 @@ _IN_NAMES = str.maketrans("/<>", "∕＜＞")
 _LONGEST_NAME = 200
 
 
-def fit(part: Part) -> Part:
-    return part
-
-
 def moodle_xml(title: str, pools: Sequence[Pool]) -> bytes:
     quiz = Element("quiz")
     for pool in pools:
@@ -38,10 +32,11 @@ def moodle_xml(title: str, pools: Sequence[Pool]) -> bytes:
         for variant in pool.variants:
             question = add(quiz, "question", type="cloze")
             add(question, "name/text", f"{name} ({variant.code})")
-            page = _page()
-            _add_html(question, "questiontext", _question(variant, page), page)
-            page = _page()
-            _add_html(question, "generalfeedback", _solution(variant.problem, page), page)
+            for tag, write in (("questiontext", _question), ("generalfeedback", _solution)):
+                page, holder = Page(_maths, "@@PLUGINFILE@@"), add(question, tag, format="html")
+                add(holder, "text", write(variant, page))
+                for file, data in page.files.items():
+                    add(holder, "file", base64.b64encode(data).decode("ascii"), name=file, path="/", encoding="base64")
     return xml_bytes(quiz)
 
 
@@ -49,18 +44,8 @@ def _name(words: str) -> str:
     return " ".join(words.translate(_IN_NAMES).split())[:_LONGEST_NAME]
 
 
-def _page() -> Page:
-    def maths(tex: str, displayed: bool) -> str:
-        return (r"\[{}\]" if displayed else r"\({}\)").format(html.escape(tex, quote=False))
-
-    return Page(maths, "@@PLUGINFILE@@")
-
-
-def _add_html(question: Element, tag: str, markup: str, page: Page) -> None:
-    holder = add(question, tag, format="html")
-    add(holder, "text", markup)
-    for name, data in page.files.items():
-        add(holder, "file", base64.b64encode(data).decode("ascii"), name=name, path="/", encoding="base64")
+def _maths(tex: str, displayed: bool) -> str:
+    return (r"\[{}\]" if displayed else r"\({}\)").format(html.escape(tex, quote=False))
 
 
 def _question(variant: Variant, page: Page) -> str:
@@ -87,15 +72,14 @@ def _question(variant: Variant, page: Page) -> str:
 def _laid_out(part: Part, gaps: list[str]) -> str:
     if part.columns:
         rows = (gaps[start : start + part.columns] for start in range(0, len(gaps), part.columns))
-        cells = ("".join(f'<td style="padding:2px">{each}</td>' for each in row) for row in rows)
-        return f"<table><tbody>{''.join(f'<tr>{row}</tr>' for row in cells)}</tbody></table>"
+        return html_table([], rows, cell_attributes=lambda tag, column: ' style="padding:2px"')
     if part.legend is not None:
         return "&emsp;".join(f"{number}.&nbsp;{each}" for number, each in enumerate(gaps, 1))
     return f"[ {' , '.join(gaps)} ]" if part.fields[0].name else gaps[0]
 
 
-def _solution(problem: Problem, page: Page) -> str:
-    shown = show_problem(problem, solution=True)
+def _solution(variant: Variant, page: Page) -> str:
+    shown = show_problem(variant.problem, solution=True)
     written = ["<h4>Worked solution</h4>"]
     for part in shown.parts:
         written.append(f'<div style="margin-top:1em"><b>{text(part.label)}</b>&ensp;{page.inline(part.prompt)}</div>')

@@ -1,12 +1,10 @@
 """Choose each problem's variants for a quiz, and account for what the quiz leaves out."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from autograder.core.problem.model import Problem, Sheet
+from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.exports.quizzes.fields import NotCarried, Part, part_of
 
 # What a format makes of a part. It may raise `NotCarried`.
@@ -18,7 +16,7 @@ _FEWEST_TRIED = 6
 class Variant:
     code: str
     problem: Problem
-    parts: tuple[Part, ...]  # all of them: one that is left out has no fields
+    parts: list[Part]  # all of them: one that is left out has no fields
 
     @property
     def asked(self) -> list[Part]:
@@ -50,24 +48,15 @@ class Pool:
         found = dict.fromkeys((part.step.label, not part.fields, part.change) for part in parts)
         return sorted(found, key=lambda change: (len(change[0]), change[0]))
 
-    def reasons_to_pass_over(self) -> list[str]:
-        usual = {why for _, _, why in self.changes()}
-        lost = (part.change for variant in self.passed_over for part in variant.parts if not part.fields)
-        return [why for why in dict.fromkeys(lost) if why not in usual]
+
+def _carried(problem: Problem, step: Step, fit: Fit) -> Part:
+    try:
+        return fit(part_of(problem, step))
+    except NotCarried as reason:
+        return Part(step, change=str(reason))
 
 
-def variant_of(code: str, problem: Problem, fit: Fit) -> Variant:
-    def parts() -> Iterator[Part]:
-        for step in problem.parts:
-            try:
-                yield fit(part_of(problem, step))
-            except NotCarried as reason:
-                yield Part(step, change=str(reason))
-
-    return Variant(code, problem, tuple(parts()))
-
-
-def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit) -> list[Pool]:
+def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit = lambda part: part) -> list[Pool]:
     """Gather up to `most` different variants of each problem, reading no more sheets than that takes."""
     found: dict[int, dict[str, Variant]] = {}
     for count, sheet in enumerate(sheets, 1):
@@ -77,7 +66,8 @@ def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit) -> list[Pool]:
             if _is_enough(seen.values(), most):
                 continue
             if (content := repr((problem.statement, problem.steps))) not in seen:
-                seen[content] = variant_of(sheet.variant, problem, fit)
+                parts = [_carried(problem, step, fit) for step in problem.parts]
+                seen[content] = Variant(sheet.variant, problem, parts)
             wanting |= not _is_enough(seen.values(), most)
         if not wanting or count >= 3 * most + 10:
             break
@@ -94,7 +84,6 @@ def _is_enough(variants: Collection[Variant], most: int) -> bool:
     return len(best) >= most and (best[0].points == best[0].problem.points or len(variants) >= _FEWEST_TRIED)
 
 
-def _best(variants: Iterable[Variant]) -> list[Variant]:
-    worth = [(variant.points, variant) for variant in variants]
-    most = max((points for points, _ in worth), default=0)
-    return [variant for points, variant in worth if points == most]
+def _best(variants: Collection[Variant]) -> list[Variant]:
+    most = max((variant.points for variant in variants), default=0)
+    return [variant for variant in variants if variant.points == most]

@@ -1,4 +1,4 @@
-"""From paths to each student's submissions, and the files that could not be used."""
+"""Gather each student's submissions from a list of paths, and note the files that could not be used."""
 
 import re
 from collections import defaultdict
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.part_names import LABEL, is_numbered
@@ -31,16 +32,14 @@ class Collected:
     rows: dict[str, bytes] = field(default_factory=dict)  # each unusable row of a form, as an answer file
 
 
-@dataclass(frozen=True)
-class _Read:
+class _Read(NamedTuple):
     found: Found
     heading: AnswerFile
     origin: Origin | None  # set for a form's row
     within: tuple[str, ...]  # the path of the file that it came from
 
 
-@dataclass(frozen=True)
-class _Placed:
+class _Placed(NamedTuple):
     submission: Submission
     order: int  # the origin's
     found: Found
@@ -75,7 +74,8 @@ def collect(
             for submission in placer.place(file.found, file.heading, origin):
                 by_student[submission.student].append(_Placed(submission, origin.order, file.found))
     for student in roster.students:
-        collected.submissions.extend(_in_order(_real_attempts(by_student[student], variants.get(student.id), failures)))
+        attempts = _real_attempts(by_student[student], variants.get(student.id), failures)
+        collected.submissions.extend(file.submission for file in _in_order(attempts))
     answered_folders = {file.within[:-1] for file in files}
     claims = {file.found.source: file.heading.student for file in files}
     rows = {file.found.source: file.found.data for file in files if file.origin}
@@ -149,24 +149,21 @@ def _real_attempts(files: list[_Placed], own_variant: str | None, failures: list
     ]
 
 
-def _in_order(files: list[_Placed]) -> list[Submission]:
+def _in_order(files: list[_Placed]) -> list[_Placed]:
     """Sort one student's files, oldest first. Where the download does not settle which is last, flag the last."""
-    if len(files) > 1:
-        files = sorted(files, key=_age)
-        fullest = max((file for file in files if _age(file)[0] == _age(files[-1])[0]), key=_fullness)
-        if _is_side_note(files[-1], fullest):
-            notes = [file for file in files if _is_side_note(file, fullest)]
-            files = notes + [file for file in files if not _is_side_note(file, fullest)]
-            files[-1].submission.flags.append(
-                f"{notes[-1].found.source} was handed in too, with fewer answers. Check that it changes nothing."
-            )
-            return [file.submission for file in files]
-        before, last = files[-2:]
-        if _age(before)[:3] == _age(last)[:3] and before.submission.raw != last.submission.raw:
-            last.submission.flags.append(
-                f"Nothing says whether this or {before.found.source} was handed in last. Check which should count."
-            )
-    return [file.submission for file in files]
+    if len(files) < 2:
+        return files
+    files = sorted(files, key=_age)
+    before, last = files[-2:]
+    fullest = max((file for file in files if _age(file)[0] == _age(last)[0]), key=_fullness)
+    if _is_side_note(last, fullest):
+        files.sort(key=lambda file: not _is_side_note(file, fullest))
+        doubt = f"{last.found.source} was handed in too, with fewer answers. Check that it changes nothing."
+        files[-1].submission.flags.append(doubt)
+    elif _age(before)[:3] == _age(last)[:3] and before.submission.raw != last.submission.raw:
+        doubt = f"Nothing says whether this or {before.found.source} was handed in last. Check which should count."
+        last.submission.flags.append(doubt)
+    return files
 
 
 def _fullness(file: _Placed) -> int:

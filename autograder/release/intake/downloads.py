@@ -1,4 +1,4 @@
-"""Who handed a file in, and when, according to Gradescope, Canvas or Moodle."""
+"""Work out who handed a file in, and when, according to Gradescope, Canvas or Moodle."""
 
 import html
 import re
@@ -47,7 +47,10 @@ class Downloads:
             if origin := self._gradescope.get(parts[:length]):
                 return origin
             if moodle := _MOODLE.fullmatch(part):
-                return self._moodle_origin(moodle["name"])
+                if moodle["name"] == "Participant":  # blind marking
+                    return Origin()
+                student = self._roster.find(moodle["name"])
+                return Origin((student,)) if student else Origin(strangers=(moodle["name"],))
             is_upload = length == len(parts) or "." in part
             if is_upload and (canvas := _CANVAS.fullmatch(part)) and (origin := self._canvas_origin(canvas)):
                 return origin
@@ -68,12 +71,6 @@ class Downloads:
                 strangers.append(email or sid or name or "someone unnamed")
         time = read_time(_scalar(details.get("created_at")))
         return Origin(tuple(dict.fromkeys(submitters)), tuple(strangers), certain=True, time=time)
-
-    def _moodle_origin(self, name: str) -> Origin:
-        if name == "Participant":  # blind marking
-            return Origin()
-        student = self._roster.find(name)
-        return Origin((student,)) if student else Origin(strangers=(name,))
 
     def _canvas_origin(self, found: re.Match[str]) -> Origin | None:
         student = self._roster.find_by_lms_id(found["user"])

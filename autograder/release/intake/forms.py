@@ -1,4 +1,4 @@
-"""Answers in a spreadsheet: a form's export with a row per student, or one student's labels and answers."""
+"""Read answers from a spreadsheet: a form's export with a row per student, or one student's labels and answers."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Whose submission an answer file is."""
+"""Decide whose submission an answer file is."""
 
 import re
 from collections import defaultdict
@@ -43,11 +43,7 @@ class Placer:
     def __init__(self, roster: Roster, variants: Mapping[str, str], others: OtherVariants | None = None) -> None:
         others = others or OtherVariants()
         self._spares = set(map(code_key, others.spares))
-        self._reissued = {student for student, codes in others.replaced.items() if codes}
-        self._former: dict[str, list[str]] = defaultdict(list)
-        for student_id, codes in others.replaced.items():
-            for code in codes:
-                self._former[code_key(code)].append(student_id)
+        self._replaced = {student: set(map(code_key, codes)) for student, codes in others.replaced.items() if codes}
         self._roster = roster
         self._variants = variants
         self._holders: dict[str, list[Student]] = defaultdict(list)
@@ -83,7 +79,7 @@ class Placer:
                 f'The download says that "{stranger}" handed this in, which matches no one student on the roster.'
                 for stranger in origin.strangers
             ]
-        answered = next((student for student in students if self._holds(student, variant)), None)
+        answered = next((student for student in students if student in holders), None)
         if variant and not answered:
             cause = (
                 f'The file has variant "{variant}", which was issued to {_listed(holders)}, not {_listed(students)}.'
@@ -95,7 +91,7 @@ class Placer:
             answered = answered or (claimed if claimed in students else None)
             on_sheet = f" Its answers are for the variant of {answered.id}." if answered else ""
             flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}).{on_sheet}")
-        if not variant and any(student.id in self._reissued for student in students):
+        if not variant and any(student.id in self._replaced for student in students):
             flags.append("The file names no variant, and this student's was reissued. It was marked as the new one.")
         issued = [student for student in students if (answered or student).id in self._variants]
         if not issued:
@@ -109,7 +105,7 @@ class Placer:
         """Refuse a replaced variant or an unclaimed spare. A replaced spare may still be another sender's own."""
         if any(sender in holders for sender in senders):
             return
-        former = self._former.get(code_key(variant), [])
+        former = [student for student, codes in self._replaced.items() if code_key(variant) in codes]
         own = [sender.id for sender in senders if sender.id in former]
         if own or (former and not holders and code_key(variant) not in self._spares):
             student_id = (own or former)[0]
@@ -122,13 +118,6 @@ class Placer:
                 f'This file is for the spare variant "{variant[:40]}", which nobody in the release holds. Add the '
                 "student to the roster, with the email that they submit under, and run the build again."
             )
-
-    def _holds(self, student: Student, variant: str | None) -> bool:
-        return (
-            variant is not None
-            and student.id in self._variants
-            and code_key(self._variants[student.id]) == code_key(variant)
-        )
 
     def _owner(
         self, found: Found, answers: AnswerFile, claimed: Student | None, holders: list[Student], flags: list[str]

@@ -1,7 +1,5 @@
 """Keep the files that `grade` could not use."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 

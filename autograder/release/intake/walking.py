@@ -1,6 +1,4 @@
-"""Every file under a path, through folders and zips, within limits. Nothing is unpacked to disk."""
-
-from __future__ import annotations
+"""Read every file under a path, through folders and zips, within limits. Nothing is unpacked to disk."""
 
 import io
 import re
@@ -30,6 +28,9 @@ _CLUTTER = re.compile(
 )
 _DOCUMENT_MEMBERS = frozenset({"[Content_Types].xml", "mimetype", "Index/Document.iwa"})
 _SMALL_FILE_BYTES = 100_000
+_TOO_LARGE = (
+    f"This file is over the limit of {MAX_FILE_BYTES // 10**6} MB. Use answers.txt; if this is a zip, unpack it first."
+)
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,6 @@ class Found:
     data: bytes = b""
     modified: float = 0.0
     fault: str = ""  # why it could not be read
-
-    def child(self, *names: str) -> Found:
-        return Found("/".join((self.source, *names)), (*self.parts, *names))
 
 
 @dataclass
@@ -95,7 +93,7 @@ def _contents(file: IO[bytes], found: Found, allowances: tuple[_Allowance, ...])
     data = file.read(_SMALL_FILE_BYTES)  # asking for the limit at once would set that much memory aside
     if len(data) == _SMALL_FILE_BYTES:
         data += file.read(MAX_FILE_BYTES)
-    yield replace(found, fault=_too_large(MAX_FILE_BYTES)) if len(data) > MAX_FILE_BYTES else replace(found, data=data)
+    yield replace(found, fault=_TOO_LARGE) if len(data) > MAX_FILE_BYTES else replace(found, data=data)
 
 
 def _members(archive: zipfile.ZipFile, found: Found, outer: tuple[_Allowance, ...]) -> Iterator[Found]:
@@ -121,7 +119,7 @@ def _members(archive: zipfile.ZipFile, found: Found, outer: tuple[_Allowance, ..
         each.files -= len(members)
         each.size -= size
     for member, names in members:
-        inner = replace(found.child(*names), modified=_modified(member))
+        inner = Found("/".join((found.source, *names)), (*found.parts, *names), modified=_modified(member))
         data, fault = _unpacked(member, archive)
         if fault:
             yield replace(inner, fault=fault)
@@ -131,7 +129,7 @@ def _members(archive: zipfile.ZipFile, found: Found, outer: tuple[_Allowance, ..
 
 def _unpacked(member: zipfile.ZipInfo, archive: zipfile.ZipFile) -> tuple[bytes, str]:
     if member.file_size > MAX_FILE_BYTES:
-        return b"", _too_large(MAX_FILE_BYTES)
+        return b"", _TOO_LARGE
     if member.flag_bits & 0x1:
         return b"", "The zip is protected by a password. Unpack it, or zip it again without one."
     # Python unpacks the other methods without regard to the stated size.
@@ -157,10 +155,6 @@ def _modified(member: zipfile.ZipInfo) -> float:
         return datetime(*member.date_time).timestamp()
     except (ValueError, OSError, OverflowError):
         return 0.0
-
-
-def _too_large(limit: int) -> str:
-    return f"This file is over the limit of {limit // 10**6} MB. Use answers.txt; if this is a zip, unpack it first."
 
 
 def _printable(name: str) -> str:

@@ -71,7 +71,7 @@ def as_set(options):
 @pytest.mark.parametrize("name", NAMES)
 def test_moodle_marks_each_gap_as_we_do(name):
     sheet, problem, values = issued(name)
-    (pool,) = pools_of([sheet], 1, moodle.fit)
+    (pool,) = pools_of([sheet], 1)
     left_out = {label for label, is_left_out, _ in pool.changes() if is_left_out}
     assert left_out == {step.label for step in problem.parts if step.kind in NEVER or is_tied(step)}
     (question,) = read_moodle(moodle.moodle_xml("Bank", [pool]))

@@ -53,7 +53,7 @@ def sheet(*steps, statement=("Text.",), title="T", code="V1", **more):
 
 
 def as_moodle(*sheets):
-    return read_moodle(moodle.moodle_xml(sheets[0].title, pools_of(sheets, 20, moodle.fit)))
+    return read_moodle(moodle.moodle_xml(sheets[0].title, pools_of(sheets, 20)))
 
 
 def as_canvas(*sheets):
@@ -132,9 +132,9 @@ def test_an_empty_set_looks_like_any_other():
 @pytest.mark.parametrize(
     ("part", "fit", "why"),
     [
-        (step("set", ["set", 3, 7]), moodle.fit, "give them away"),
-        (step("vector", ["vec", 1, 2], ["vec", 2, 1]), moodle.fit, "several right answers"),
-        (step("number", 1, waived="full-marks"), moodle.fit, "regrade"),
+        (step("set", ["set", 3, 7]), lambda part: part, "give them away"),
+        (step("vector", ["vec", 1, 2], ["vec", 2, 1]), lambda part: part, "several right answers"),
+        (step("number", 1, waived="full-marks"), lambda part: part, "regrade"),
         (step("number", ["num", "1/50000"]), canvas.fit, "four decimals"),
         (step("choice", "a", "b", spec={"options": ["a", "b", "c"]}), canvas.fit, "two options"),
     ],
@@ -148,14 +148,14 @@ def test_a_part_that_does_not_fit_is_named_and_worth_nothing(part, fit, why):
 def test_a_variant_that_loses_more_is_passed_over():
     tied = sheet(step("vector", ["vec", 1, 2], ["vec", 2, 1]), step("count", 3, label="1b"), code="TIED")
     clear = sheet(step("vector", ["vec", 1, 2]), step("count", 3, label="1b"), code="CLEAR")
-    (pool,) = pools_of([tied, clear], 1, moodle.fit)
+    (pool,) = pools_of([tied, clear], 1)
     assert [each.code for each in pool.variants] == ["CLEAR"] and len(pool.reasons_to_pass_over()) == 1
 
 
 def test_an_exact_key_that_cannot_be_typed_takes_three_decimals_and_says_so():
     third = sheet(step("number", ["num", "1/3"], tolerance={"exact": True}))
     assert as_moodle(third)[0].gaps[0].accepts(Fraction("0.333"))
-    assert "three decimals" in pools_of([third], 1, moodle.fit)[0].changes()[0][2]
+    assert "three decimals" in pools_of([third], 1)[0].changes()[0][2]
 
 
 def test_canvas_never_draws_one_concept_question_twice():

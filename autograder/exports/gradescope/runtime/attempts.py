@@ -1,4 +1,4 @@
-"""The submitters' attempts so far.
+"""Keep track of the submitters' attempts from one run to the next.
 
 Gradescope promises only the latest earlier result, so each result hands a ledger on to the next. The ledger holds
 what was typed and no verdict, so a corrected bundle marks the earlier attempts afresh.

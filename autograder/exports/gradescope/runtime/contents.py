@@ -1,7 +1,8 @@
-"""The data in an unpacked bundle. A variant is loaded only when it is needed."""
+"""Read the data in an unpacked bundle. A variant is loaded only when it is needed."""
 
 import json
 import os
+from functools import cache
 from typing import Any, NamedTuple
 
 from autograder.core.problem.frozen import sheet_from_json
@@ -29,14 +30,12 @@ def read_json(*path: str) -> Any:
 class Contents:
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._loaded: dict[str, Variant] = {}
+        self.variant = cache(self._load)
         self.index: dict[str, Any] = read_json(folder, INDEX)
 
     def has(self, code: str) -> bool:
         return os.path.isfile(os.path.join(self._folder, variant_file(code)))
 
-    def variant(self, code: str) -> Variant:
-        if code not in self._loaded:
-            stored = read_json(self._folder, variant_file(code))
-            self._loaded[code] = Variant(**{**stored, "sheet": sheet_from_json(stored["sheet"])})
-        return self._loaded[code]
+    def _load(self, code: str) -> Variant:
+        stored = read_json(self._folder, variant_file(code))
+        return Variant(**{**stored, "sheet": sheet_from_json(stored["sheet"])})

@@ -1,4 +1,4 @@
-"""One run on Gradescope. results.json is whole at every moment, and says so if the run did not finish."""
+"""Do one run on Gradescope. results.json is whole at every moment, and says so if the run did not finish."""
 
 import json
 import os

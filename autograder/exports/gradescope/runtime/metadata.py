@@ -1,4 +1,4 @@
-"""What Gradescope says of a submission. Students cannot edit it, but most of its fields may be missing or null."""
+"""Read what Gradescope says of a submission. Students cannot edit it, but most fields may be missing or null."""
 
 import math
 from datetime import datetime, timezone

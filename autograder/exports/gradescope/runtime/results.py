@@ -1,6 +1,4 @@
-"""The entries of results.json. Gradescope calls each a test. All text is escaped here, whoever wrote it."""
-
-from __future__ import annotations
+"""Write the entries of results.json, which Gradescope calls tests. All text is escaped here, whoever wrote it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -8,6 +6,7 @@ from typing import Any, TypeAlias
 
 from autograder.core.answers.format_check import NOT_MARKED, PartFormat
 from autograder.core.marking.result import PartResult
+from autograder.core.problem.html_table import html_table
 from autograder.exports.gradescope.runtime.attempts import FAILED
 
 Test: TypeAlias = dict[str, Any]
@@ -42,12 +41,8 @@ def paragraphs(sentences: Iterable[str]) -> str:
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """An HTML table of HTML cells. They are padded with spaces, since the sanitiser may drop every attribute."""
-
-    def row(cells: Sequence[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag}>&nbsp;{cell}&nbsp;&nbsp;</{tag}>" for cell in cells) + "</tr>"
-
-    head = f"<thead>{row(header, 'th')}</thead>" if any(header) else ""
-    return f'<table border="1">{head}<tbody>{"".join(row(cells, "td") for cells in rows)}</tbody></table>'
+    padded = ([f"&nbsp;{cell}&nbsp;&nbsp;" for cell in row] for row in (header if any(header) else (), *rows))
+    return html_table(next(padded), padded, attributes=' border="1"')
 
 
 def notice(name: str, html: str, *, passed: bool, visibility: str = "visible") -> Test:

@@ -1,4 +1,4 @@
-"""Whose sheet a submission is marked against. The account decides; a file can choose only among its submitters."""
+"""Find the sheet to mark a submission against. The account decides; a file can choose only among its submitters."""
 
 from collections.abc import Sequence
 from dataclasses import replace

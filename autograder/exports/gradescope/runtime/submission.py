@@ -4,7 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from autograder.core.answers.answer_file import AnswerFile, Matched
+from autograder.core.answers.answer_file import AnswerFile
 from autograder.core.answers.format_check import nothing_was_read, read_answers, without_keys
 from autograder.core.answers.variant_code import code_key
 from autograder.core.formula.text import counted
@@ -18,7 +18,7 @@ from autograder.exports.gradescope.runtime.contents import Contents
 from autograder.exports.gradescope.runtime.metadata import read_time, users
 from autograder.exports.gradescope.runtime.results import Test, notice, paragraphs
 from autograder.exports.gradescope.runtime.seats import Seat, claimed_seat, find_submitters, policy_of
-from autograder.exports.gradescope.runtime.uploads import Candidate, Upload, choose, read_uploads
+from autograder.exports.gradescope.runtime.uploads import Upload, choose, read_uploads
 
 _MOST_LISTED = 10
 _NO_ATTEMPT = "This submission cost no attempt."
@@ -98,9 +98,10 @@ class Submission:
         if is_hidden or unreadable or self.policy.counts == "best":  # else the marks below say as much
             html += results.readings(parts, self._visibility)
         name = "Received, not yet marked" if is_hidden else "Received"
+        is_foreign = upload.answers.variant is not None and not self._is_own(upload.answers)
         if unreadable:
             name += f": {counted(unreadable, 'answer')} could not be read"
-        return ledger, attempt, [notice(name, html, passed=not unreadable and not _is_foreign(seat, upload.answers))]
+        return ledger, attempt, [notice(name, html, passed=not unreadable and not is_foreign)]
 
     def _admit(self, attempt: Attempt, ledger: Ledger, claimed: str | None) -> Admission[HandIn]:
         new = attempt.as_hand_in(attempt.number)
@@ -120,16 +121,18 @@ class Submission:
         """The file to mark, and what to say of the others."""
         if len(uploads) <= 1:
             return uploads[0] if uploads else Upload("", AnswerFile()), []
-        candidates = []
-        for upload in uploads:
-            seat = self._seat(upload.answers)
-            matched = upload.answers.match(self._contents.variant(seat.variant).sheet)
-            is_own = code_key(upload.answers.variant or "") == code_key(seat.variant)
-            candidates.append(Candidate(upload, _answered(matched), is_own))
-        chosen = choose(candidates)
-        passed_over = (each.upload.name for each in candidates if each.answered and each is not chosen)
+        answered = {id(each): self._answered(each.answers) for each in uploads}
+        chosen = choose(uploads, lambda each: answered[id(each)], lambda each: self._is_own(each.answers))
+        passed_over = (each.name for each in uploads if answered[id(each)] and each is not chosen)
         notes = [f"{name} has answers too, and was not used. To use it, submit it alone." for name in passed_over]
-        return chosen.upload, _shortened(notes)
+        return chosen, _shortened(notes)
+
+    def _is_own(self, answers: AnswerFile) -> bool:
+        return code_key(answers.variant or "") == code_key(self._seat(answers).variant)
+
+    def _answered(self, answers: AnswerFile) -> int:
+        matched = answers.match(self._contents.variant(self._seat(answers).variant).sheet)
+        return len(matched.answers) + len(matched.refused)
 
     def _about_seat(self, seat: Seat, answers: AnswerFile) -> list[str]:
         notes = list(self._who.notes)
@@ -140,9 +143,9 @@ class Submission:
             notes.append(
                 f"Your group is marked on the sheet of {whose}. To use another member's, submit their answers.txt."
             )
-        if _is_foreign(seat, answers):
+        if answers.variant is not None and not self._is_own(answers):
             notes.append(
-                f'The file says it is for variant "{(answers.variant or "")[:40]}", but it is marked against '
+                f'The file says it is for variant "{answers.variant[:40]}", but it is marked against '
                 f"{seat.variant}, which goes with this account. Submit an empty file to see that variant's problems."
             )
         return notes
@@ -202,14 +205,6 @@ def _refusal(admitted: Admission[HandIn]) -> tuple[str, str] | None:
             f"submit an empty file to see it. {_NO_ATTEMPT}",
         ),
     }.get(admitted.verdict)
-
-
-def _is_foreign(seat: Seat, answers: AnswerFile) -> bool:
-    return answers.variant is not None and code_key(answers.variant) != code_key(seat.variant)
-
-
-def _answered(matched: Matched) -> int:
-    return len(matched.answers) + len(matched.refused)
 
 
 def _shortened(notes: list[str]) -> list[str]:

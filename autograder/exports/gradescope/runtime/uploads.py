@@ -1,8 +1,8 @@
-"""The answer files among whatever was uploaded."""
+"""Find the answer files among whatever was uploaded."""
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from autograder.core.answers.answer_file import MAX_FILE_BYTES, AnswerFile, parse_answers
@@ -15,12 +15,6 @@ class Upload(NamedTuple):
     name: str
     answers: AnswerFile
     modified: float = 0.0
-
-
-class Candidate(NamedTuple):
-    upload: Upload
-    answered: int  # how many parts of the sheet it gives something for
-    is_own: bool  # whether it names a variant that its submitters hold
 
 
 def read_uploads(folder: str) -> tuple[list[Upload], list[str]]:
@@ -36,13 +30,13 @@ def read_uploads(folder: str) -> tuple[list[Upload], list[str]]:
     return uploads, faults
 
 
-def choose(candidates: Sequence[Candidate]) -> Candidate:
+def choose(uploads: Sequence[Upload], answered: Callable[[Upload], int], is_own: Callable[[Upload], bool]) -> Upload:
     """Pick the newest file with answers, passing over a partner's file and a page of working, as `grade` does."""
-    useful = [each for each in candidates if each.answered] or candidates
-    useful = [each for each in useful if each.is_own] or useful
-    fullest = max(each.answered for each in useful)
-    useful = [each for each in useful if each.upload.answers.variant or 2 * each.answered >= fullest]
-    return max(useful, key=lambda each: (each.upload.modified, _in_counting_order(each.upload.name)))
+    useful = list(filter(answered, uploads)) or uploads
+    useful = list(filter(is_own, useful)) or useful
+    fullest = max(map(answered, useful))
+    useful = [each for each in useful if each.answers.variant or 2 * answered(each) >= fullest]
+    return max(useful, key=lambda each: (each.modified, _in_counting_order(each.name)))
 
 
 def _in_counting_order(name: str) -> list[str]:
