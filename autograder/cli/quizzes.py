@@ -99,8 +99,6 @@ def _changes(pools: list[Pool], *, left_out: bool) -> list[str]:
 
 
 def _passed_over(pool: Pool) -> str:
-    usual = {why for _, _, why in pool.changes()}
-    lost = (part.change for variant in pool.passed_over for part in variant.parts if not part.fields)
-    reasons = "; ".join(why for why in dict.fromkeys(lost) if why not in usual) or "it does not fit"
+    reasons = "; ".join(pool.reasons_to_pass_over()) or "it does not fit"
     count = counted(len(pool.passed_over), "variant")
     return f"Problem {pool.problem.number}: {count} would lose another part, since {reasons}."

@@ -48,6 +48,11 @@ class Pool:
         found = dict.fromkeys((part.step.label, not part.fields, part.change) for part in parts)
         return sorted(found, key=lambda change: (len(change[0]), change[0]))
 
+    def reasons_to_pass_over(self) -> list[str]:
+        usual = {why for _, _, why in self.changes()}
+        lost = (part.change for variant in self.passed_over for part in variant.parts if not part.fields)
+        return [why for why in dict.fromkeys(lost) if why not in usual]
+
 
 def _carried(problem: Problem, step: Step, fit: Fit) -> Part:
     try:
