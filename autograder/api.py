@@ -270,10 +270,9 @@ def revoke(release: AnyPath, url: str, students: str | Sequence[str] = (), *, st
 
 
 def _records(release: AnyPath) -> AbstractContextManager[Records]:
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
 
-    return open_records(Release.open(Path(release)))
+    return records_at(Path(release))
 
 
 @contextmanager

@@ -163,7 +163,7 @@ def trial(release, database, *, kill, workers=1):
         faults += [f"status {reply.status} for a retry" for reply in again if reply.status != 200]
         faults += [f"the retry of {student} is lost or doubled" for student in lost(release, database, again)]
     with open_records(release, database) as records:
-        wrong = [each.seat.student.id for each in records.standings() if each.score != each.max_score]
+        wrong = [each.seat.student.id for each in records.grades() if each.score != each.max_score]
     faults += [f"{student} sent the key and lacks full marks" for student in wrong]
     centiles = statistics.quantiles(waits, n=100, method="inclusive") if len(waits) > 1 else [0.0] * 99
     return {

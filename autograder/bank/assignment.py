@@ -1,4 +1,4 @@
-"""Assignment files."""
+"""Read an assignment file, and issue a student's sheet from it."""
 
 import hashlib
 import json

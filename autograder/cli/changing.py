@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,31 +12,30 @@ from autograder.cli import options, output
 from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.release.records import Move, Outcome
+    from autograder.release.records import Outcome
     from autograder.release.use_cases.changing import Editor
 
 _MOST_GAINS_LISTED = 30
+_NOT_APPLIED = 'Nothing has changed yet. To go ahead, add: --apply --why "..."'
 
-why = click.option("--why", default="", metavar="TEXT", help="The reason, for the log. Students do not see it.")
-by = click.option("--by", metavar="NAME", help="Who the log names.  [default: AUTOGRADER_USER, or your login]")
+
+def logged(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options that `run_change` takes: `why`, `by` and `as_json`."""
+    why = click.option("--why", default="", metavar="TEXT", help="The reason, for the log. Students do not see it.")
+    by = click.option("--by", metavar="NAME", help="Who the log names.  [default: AUTOGRADER_USER, or your login]")
+    return why(by(options.as_json(command)))
 
 
 def run_change(
-    release: Path,
-    change: Callable[[Editor], Outcome | None],
-    by: str | None,
-    why: str,
-    as_json: bool,
-    *,
-    preview: bool = False,
+    release: Path, make: Callable[[Editor], Outcome | None], why: str, by: str | None, as_json: bool, apply: bool = True
 ) -> None:
     from autograder.release.use_cases.changing import Editor
     from autograder.release.workers import Workers
 
-    if not preview and not why.strip():
+    if apply and not why.strip():
         raise click.UsageError('Say why, for the log: --why "..."')
     with output.progress_bars() as progress, Workers(options.all_cores(), progress) as workers:
-        outcome = change(Editor(release, why, by, preview, workers))
+        outcome = make(Editor(release, why, by, not apply, workers))
     output.warn(outcome.change.edit.warnings if outcome else ())
     if as_json:
         output.print_lines(move.to_json() for move in (outcome.moves if outcome else ()))
@@ -48,36 +46,26 @@ def run_change(
         if reach := outcome.change.edit.reach:
             click.echo(output.printable(f"This reaches {reach}."))
         _show_moves(outcome)
-        click.echo(_ending(release, outcome, preview))
+        click.echo(_recorded(release, outcome) if apply else _NOT_APPLIED)
 
 
-def _ending(release: Path, outcome: Outcome, preview: bool) -> str:
-    if preview:
-        return 'Nothing has changed yet. To go ahead, add: --apply --why "..."'
+def _recorded(release: Path, outcome: Outcome) -> str:
+    undo = output.command_line("undo", release, outcome.change.number, "--why", "REASON")
     recorded = f"Recorded as change {outcome.change.number}."
-    if outcome.change.edit.action == "undo":
-        return recorded
-    return (
-        f"{recorded} To take it back: {output.command_line('undo', release, outcome.change.number, '--why', 'REASON')}"
-    )
-
-
-def _gain(move: Move) -> Fraction | None:
-    return None if move.before is None or move.after is None else move.after - move.before
+    return recorded if outcome.change.edit.action == "undo" else f"{recorded} To take it back: {undo}"
 
 
 def _show_moves(outcome: Outcome) -> None:
     from autograder.render.points import points_text
 
-    moves = sorted(outcome.moves, key=lambda move: _gain(move) or 0)
-    gains = [move for move in moves if (_gain(move) or 0) > 0][::-1]
-    losses = [move for move in moves if (_gain(move) or 0) < 0]
-    others = [move for move in moves if _gain(move) is None]
+    moves = sorted(outcome.moves, key=lambda move: move.gain or 0)
+    gains = [move for move in moves if (move.gain or 0) > 0][::-1]
+    losses = [move for move in moves if (move.gain or 0) < 0]
+    others = [move for move in moves if move.gain is None]
     rows = []
     for move in (*losses, *others, *gains[:_MOST_GAINS_LISTED]):  # everyone who loses is named
-        gain = _gain(move)
         before, after = ("none" if score is None else points_text(score) for score in (move.before, move.after))
-        change = "" if gain is None else f"{'+' if gain > 0 else '-'}{points_text(abs(gain))}"
+        change = "" if move.gain is None else f"{'+' if move.gain > 0 else '-'}{points_text(abs(move.gain))}"
         rows.append((move.seat.student.id, before, after, change))
     click.echo()
     if rows:

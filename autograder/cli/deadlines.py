@@ -21,9 +21,7 @@ students = click.argument("students", nargs=-1, required=True, metavar="STUDENT.
 @click.option("--late-days", metavar="N", help="Work later than this does not count.")
 @click.option("--show-marks", type=_WHEN, help="When students see their marks.")
 @click.option("--show-solutions", type=_WHEN, help="When students see their solution.")
-@changing.why
-@changing.by
-@options.as_json
+@changing.logged
 def settings(release: Path, why: str, by: str | None, as_json: bool, **asked: str | None) -> None:
     """Show or change the due date, attempts and late penalty.
 
@@ -34,10 +32,10 @@ def settings(release: Path, why: str, by: str | None, as_json: bool, **asked: st
       autograder settings release --late-penalty 10% --why "As in the syllabus"
     """
     given = {name: _value(name, text) for name, text in asked.items() if text is not None}
-    if not given:
+    if given:
+        changing.run_change(release, lambda editor: editor.settings(given), why, by, as_json)
+    else:
         _show_settings(release, as_json)
-        return
-    changing.run_change(release, lambda editor: editor.settings(given), by, why, as_json)
 
 
 def _value(name: str, text: str) -> Any:
@@ -48,10 +46,9 @@ def _value(name: str, text: str) -> Any:
 
 def _show_settings(release: Path, as_json: bool) -> None:
     from autograder.core.rules.policy import time_text
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
 
-    with open_records(Release.open(release)) as records:
+    with records_at(release) as records:
         history = records.history()
     policy = history.policy
     if as_json:
@@ -73,18 +70,9 @@ def _show_settings(release: Path, as_json: bool) -> None:
 @click.option("--until", metavar="TIME", help='Their own due date, such as "2026-02-06 23:59".')
 @click.option("--days", type=click.IntRange(1, 3650), metavar="N", help="Days after the class's due date.")
 @click.option("--attempts", type=click.IntRange(min=1), metavar="N", help="More attempts.")
-@changing.why
-@changing.by
-@options.as_json
+@changing.logged
 def extend(
-    release: Path,
-    students: tuple[str, ...],
-    until: str | None,
-    days: int | None,
-    attempts: int | None,
-    why: str,
-    by: str | None,
-    as_json: bool,
+    release: Path, students: tuple[str, ...], until: str | None, days: int | None, attempts: int | None, **logged: Any
 ) -> None:
     """Give students more time or more attempts.
 
@@ -94,20 +82,16 @@ def extend(
     """
     if (until and days) or not (until or days or attempts):
         raise click.UsageError("Give --until or --days for more time, or --attempts for more attempts.")
-    changing.run_change(
-        release, lambda editor: editor.extend(students, until, days or 0, attempts or 0), by, why, as_json
-    )
+    changing.run_change(release, lambda editor: editor.extend(students, until, days or 0, attempts or 0), **logged)
 
 
 @click.command()
 @options.release
 @students
-@changing.why
-@changing.by
-@options.as_json
-def excuse(release: Path, students: tuple[str, ...], why: str, by: str | None, as_json: bool) -> None:
+@changing.logged
+def excuse(release: Path, students: tuple[str, ...], **logged: Any) -> None:
     """Excuse students from the assignment.
 
     They have no score, which is neither missing nor zero. Whatever they handed in is kept.
     """
-    changing.run_change(release, lambda editor: editor.excuse(students), by, why, as_json)
+    changing.run_change(release, lambda editor: editor.excuse(students), **logged)

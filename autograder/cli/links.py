@@ -38,19 +38,16 @@ def links(
       autograder links release --url https://ml.example.edu
     """
     from autograder.release.build.handing_out import chosen_seats, write_links
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
     from autograder.release.records.links import staff_link, student_links
 
-    opened = Release.open(release)
-    seats = chosen_seats(opened, students)
-    with open_records(opened, database) as records:
+    with records_at(release, database) as records:
+        seats = chosen_seats(records.release, students)
         found, staff = student_links(records, seats, url), staff_link(records, url)
     if as_json:
-        for student, link in found.items():
-            output.print_json({"student": student, "link": link})
+        output.print_lines({"student": student, "link": link} for student, link in found.items())
         return
-    path = write_links(opened, seats, found, out)
+    path = write_links(records.release, seats, found, out)
     listed = f"{counted(len(seats), 'link')}: send each student only their own"
     output.print_places([(path, listed), (staff, "the live report, for staff only")])
 
@@ -73,15 +70,13 @@ def revoke(
     Example:
       autograder revoke release student01@example.edu --url https://ml.example.edu
     """
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
     from autograder.release.records.links import staff_link, student_links
 
     if not (students or everyone or staff):
         raise click.UsageError("Name the students whose links to revoke, or give --all or --staff.")
-    opened = Release.open(release)
-    seats = opened.seats if everyone else [opened.find(student) for student in students]
-    with open_records(opened, database) as records:
+    with records_at(release, database) as records:
+        seats = records.release.seats if everyone else [records.release.find(student) for student in students]
         fresh = student_links(records, seats, url, revoke=True)
         places = [(link, output.printable(student)) for student, link in fresh.items()]
         places += [(staff_link(records, url, revoke=True), "the live report")] if staff else []

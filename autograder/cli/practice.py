@@ -1,4 +1,4 @@
-"""`practice`: self-check in the terminal."""
+"""The `practice` command, with which a student checks their own work in the terminal."""
 
 import io
 import sys

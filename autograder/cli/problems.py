@@ -1,9 +1,9 @@
-"""`list`, `solve` and `generate`."""
+"""Commands for one problem at a time: `list`, `solve` and `generate`."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 _PAGES = (".html", ".pdf", ".tex", ".txt")
 
 
+def _files(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    repeated = f"{help} May be repeated."
+    return click.option("-o", "--out", "files", type=options.PATH, multiple=True, metavar="FILE", help=repeated)
+
+
 @click.command("list")
 @options.as_json
 def list_problems(as_json: bool) -> None:
@@ -33,8 +38,7 @@ def list_problems(as_json: bool) -> None:
 
     entries = api.list_problems()
     if as_json:
-        for entry in entries:
-            output.print_json(entry)
+        output.print_lines(entries)
         return
     rows = [(each["name"], each["family"], "random" if each["random"] else "fixed", each["title"]) for each in entries]
     output.print_table(("Name", "Family", "Data", "Title"), rows)
@@ -46,15 +50,7 @@ def list_problems(as_json: bool) -> None:
 @options.seed
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="K", help="Solve K seeds, from N up.")
 @options.as_json
-@click.option(
-    "-o",
-    "--out",
-    "files",
-    type=options.PATH,
-    multiple=True,
-    metavar="FILE",
-    help="Write the solution as .html, .pdf or .tex, or the key as .txt. May be repeated.",
-)
+@_files("Write the solution as .html, .pdf or .tex, or the key as .txt.")
 def solve(problem: str, seed: int, count: int, as_json: bool, files: tuple[Path, ...]) -> None:
     """Show a problem's worked solution.
 
@@ -91,16 +87,7 @@ def solve(problem: str, seed: int, count: int, as_json: bool, files: tuple[Path,
 @click.command()
 @options.problem
 @options.seed
-@click.option(
-    "-o",
-    "--out",
-    "files",
-    type=options.PATH,
-    multiple=True,
-    metavar="FILE",
-    help="Write the problem file as .toml, a worksheet as .html, .pdf or .tex, or a blank answer file as .txt. "
-    "May be repeated.",
-)
+@_files("Write the problem file as .toml, a worksheet as .html, .pdf or .tex, or a blank answer file as .txt.")
 def generate(problem: str, seed: int, files: tuple[Path, ...]) -> None:
     """Draw one variant, as a problem file or a worksheet.
 

@@ -14,11 +14,10 @@ from autograder.core.formula.text import counted
 def log(release: Path, as_json: bool) -> None:
     """List every change, with who, when and why."""
     from autograder.core.rules.policy import time_text
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
     from autograder.release.use_cases import looking_up
 
-    with open_records(Release.open(release)) as records:
+    with records_at(release) as records:
         if as_json:
             output.print_lines(looking_up.log(records))
             return
@@ -43,14 +42,13 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
     Each score is before any late penalty.
     """
     from autograder.core.rules.policy import time_text
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
     from autograder.release.use_cases import looking_up
     from autograder.render.points import points_text
 
-    with open_records(Release.open(release)) as records:
-        standing = records.standing(student)
-        student = standing.seat.student.id
+    with records_at(release) as records:
+        grade = records.grade(student)
+        student = grade.seat.student.id
         if show:
             raw = records.store.raw(student, show)
             if raw is None:
@@ -65,12 +63,12 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
     rows = []
     for each in handed_in:
         when = time_text(each.submitted_at) if each.submitted_at else "unknown"
-        counts = "yes" if each == standing.attempt else ""
+        counts = "yes" if each == grade.attempt else ""
         rows.append((str(each.number), when, points_text(each.result.score), counts, each.source))
     if rows:
         output.print_table(("Attempt", "Handed in", "Score", "Counts", "File"), rows, right=("Attempt", "Score"))
-    score = "" if standing.score is None else f", {points_text(standing.score)} / {points_text(standing.max_score)}"
-    click.echo(output.printable(" ".join((f"{student}: {standing.status}{score}.", *standing.remarks))))
+    score = "" if grade.score is None else f", {points_text(grade.score)} / {points_text(grade.max_score)}"
+    click.echo(output.printable(" ".join((f"{student}: {grade.status}{score}.", *grade.remarks))))
 
 
 @click.command()
@@ -84,10 +82,9 @@ def unusable(release: Path, show: int | None, as_json: bool) -> None:
     Example:
       autograder unusable release --show 1 > scan.pdf
     """
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
 
-    with open_records(Release.open(release)) as records:
+    with records_at(release) as records:
         files = records.store.refused_files()
         if show and show > len(files):
             raise click.ClickException(f"There is no file {show}. Leave out --show to list them.")
@@ -115,24 +112,17 @@ def feedback(release: Path, students: tuple[str, ...], jobs: int) -> None:
     They are made from the records, for everyone or for the students named. Pages that exist follow every change by
     themselves, so this is needed only after `grade --json`, or for work that was handed in through the service.
     """
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
     from autograder.release.results.gradebook import write_grades
     from autograder.release.staging import locked
     from autograder.release.workers import Workers
 
-    opened = Release.open(release)
-    seats = [opened.find(student) for student in students] or opened.seats
-    with (
-        locked(release),
-        open_records(opened) as records,
-        output.progress_bars() as progress,
-        Workers(jobs, progress) as workers,
-    ):
-        write_grades(records, workers, pages_for={seat.student.id for seat in seats}, afresh=True)
-    pages = sum(opened.folders.feedback(seat).exists() for seat in seats)
-    places = [(opened.folders.grades, "every student's mark"), (release / "feedback", counted(pages, "page"))]
-    output.print_places(places)
+    with records_at(release) as records, locked(release), output.progress_bars() as progress:
+        folders, seats = records.release.folders, list(map(records.release.find, students)) or records.release.seats
+        with Workers(jobs, progress) as workers:
+            write_grades(records, workers, pages_for={seat.student.id for seat in seats}, afresh=True)
+    pages = sum(folders.feedback(seat).exists() for seat in seats)
+    output.print_places([(folders.grades, "every student's mark"), (release / "feedback", counted(pages, "page"))])
 
 
 @click.command()

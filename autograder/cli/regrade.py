@@ -1,6 +1,7 @@
 """Commands that change marks: `regrade`, `override`, `pending` and `undo`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -23,20 +24,8 @@ _ANSWER_SHOWN = 50
 @click.option("--only", multiple=True, metavar="STUDENT", help="Only this student's variant. May be repeated.")
 @click.option("--never-lower", is_flag=True, help="Whoever would lose keeps the old marking.")
 @click.option("--apply", is_flag=True, help="Go ahead. Without it, this only shows what would change.")
-@changing.why
-@changing.by
-@options.as_json
-def regrade(
-    release: Path,
-    parts: tuple[str, ...],
-    only: tuple[str, ...],
-    never_lower: bool,
-    apply: bool,
-    why: str,
-    by: str | None,
-    as_json: bool,
-    **asked: str | bool | None,
-) -> None:
+@changing.logged
+def regrade(release: Path, parts: tuple[str, ...], only: tuple[str, ...], never_lower: bool, **asked: Any) -> None:
     """Correct a question for the whole class.
 
     A PART is a label (1c), an id (1.best), a glob ('1.gain.*') or a problem's number. This first shows who gains and
@@ -48,6 +37,7 @@ def regrade(
       autograder regrade release '1.gain.*' --tolerance abs=0.01
       autograder regrade release 1c --drop --never-lower --apply --why "Typo"
     """
+    logged = {name: asked.pop(name) for name in ("why", "by", "as_json", "apply")}
     chosen = [(name.replace("_", "-"), given) for name, given in asked.items() if given not in (None, False)]
     if len(chosen) != 1:
         raise click.UsageError(
@@ -55,14 +45,7 @@ def regrade(
         )
     option, given = chosen[0]
     value = given if isinstance(given, str) else ""
-    changing.run_change(
-        release,
-        lambda editor: editor.regrade(parts, option, value, never_lower, only),
-        by,
-        why,
-        as_json,
-        preview=not apply,
-    )
+    changing.run_change(release, lambda editor: editor.regrade(parts, option, value, never_lower, only), **logged)
 
 
 @click.command()
@@ -70,12 +53,8 @@ def regrade(
 @click.argument("mark", nargs=-1, metavar="[STUDENT PART POINTS]")
 @click.option("--from", "table", type=options.EXISTING_FILE, help="A CSV with student, part, points and comment.")
 @click.option("--comment", default="", metavar="TEXT", help="Shown on the student's feedback page.")
-@changing.why
-@changing.by
-@options.as_json
-def override(
-    release: Path, mark: tuple[str, ...], table: Path | None, comment: str, why: str, by: str | None, as_json: bool
-) -> None:
+@changing.logged
+def override(release: Path, mark: tuple[str, ...], table: Path | None, comment: str, **logged: Any) -> None:
     """Give a mark by hand.
 
     PART is a label, an id, or `total` for the final score. The mark stands through any regrade.
@@ -90,7 +69,7 @@ def override(
     if len(mark) != (0 if table else 3) or (table and comment):
         raise click.UsageError("Give either STUDENT PART POINTS, or --from with a file that holds any comments.")
     marks = read_hand_marks(table) if table else [HandMark(mark[0], mark[1], mark[2], comment)]
-    changing.run_change(release, lambda editor: editor.override(marks), by, why, as_json)
+    changing.run_change(release, lambda editor: editor.override(marks), **logged)
 
 
 @click.command()
@@ -105,13 +84,12 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
     from autograder.files.tables import write_csv
     from autograder.release.changes import hand_marks
     from autograder.release.destinations import check_destination
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
     from autograder.release.use_cases import looking_up
 
     if out and out.exists():
         raise click.ClickException(f"{out} already exists, and may hold marks. Give another name, or remove it.")
-    with open_records(Release.open(release)) as records:
+    with records_at(release) as records:
         if out:
             check_destination(records.release.folders, out, "the class's answers")
         rows = list(looking_up.pending(records))
@@ -138,12 +116,10 @@ def _cut(text: str) -> str:
 @click.command()
 @options.release
 @click.argument("number", type=int)
-@changing.why
-@changing.by
-@options.as_json
-def undo(release: Path, number: int, why: str, by: str | None, as_json: bool) -> None:
+@changing.logged
+def undo(release: Path, number: int, **logged: Any) -> None:
     """Take back one change.
 
     NUMBER is from `autograder log`. Later changes stay in force, and the log keeps both the change and its undoing.
     """
-    changing.run_change(release, lambda editor: editor.undo(number), by, why, as_json)
+    changing.run_change(release, lambda editor: editor.undo(number), **logged)

@@ -1,4 +1,4 @@
-"""`serve`: the practice pages and the API."""
+"""The `serve` command, which runs the practice pages, graded work and the API."""
 
 import socket
 from pathlib import Path

@@ -15,7 +15,7 @@ from autograder.files.tables import write_csv
 from autograder.files.text import read_bytes
 from autograder.release.destinations import check_destination
 from autograder.release.records import Records
-from autograder.release.records.standing import Standing
+from autograder.release.records.grade import Grade
 from autograder.release.roster import Roster, Student
 from autograder.release.roster.students import name_key, without_zeros
 from autograder.render.points import points_text
@@ -40,21 +40,21 @@ class Exported:
     excused: list[str] = field(default_factory=list)  # left out, where the format cannot say so
     to_review: list[str] = field(default_factory=list)
 
-    def add(self, standing: Standing) -> None:
+    def add(self, grade: Grade) -> None:
         self.written += 1
-        if standing.status == "review":
-            self.to_review.append(standing.seat.student.id)
+        if grade.status == "review":
+            self.to_review.append(grade.seat.student.id)
 
 
-def _standings(records: Records, missing_as_zero: bool) -> list[Standing]:
+def _grades(records: Records, missing_as_zero: bool) -> list[Grade]:
     return [
         replace(each, score=Fraction(0)) if missing_as_zero and each.status == "missing" else each
-        for each in records.standings()
+        for each in records.grades()
     ]
 
 
-def _scaled(standing: Standing, most: Fraction) -> str:
-    return points_text((standing.score or 0) * most / standing.max_score if standing.max_score else Fraction(0))
+def _scaled(grade: Grade, most: Fraction) -> str:
+    return points_text((grade.score or 0) * most / grade.max_score if grade.max_score else Fraction(0))
 
 
 def write_moodle(
@@ -67,7 +67,7 @@ def write_moodle(
 ) -> Exported:
     """Write Moodle's grade file. One unknown user aborts its import, so a student it could not find is left out."""
     check_destination(records.release.folders, out, "the class's marks")
-    scores, title = _standings(records, missing_as_zero), records.release.title
+    scores, title = _grades(records, missing_as_zero), records.release.title
     exported, most = Exported(title), max(each.max_score for each in scores)
     same = without_zeros if key == "sid" else fold
     theirs = {same(getattr(each, key)): each for each in participants.students} if participants else {}
@@ -133,7 +133,7 @@ def fill_canvas(
     check_destination(records.release.folders, out, "the class's marks")
     if out.resolve() == gradebook.resolve():
         raise StaffError(f"{out} is Canvas's own export. Give -o another name.")
-    file, scores = _read_canvas(gradebook), _standings(records, missing_as_zero)
+    file, scores = _read_canvas(gradebook), _grades(records, missing_as_zero)
     title = column or records.release.title
     index = _column(file, title, gradebook)
     exported = Exported(title if index is None else file.header[index], is_new_column=index is None)
@@ -187,7 +187,7 @@ def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale
     return theirs
 
 
-def _match(file: _CanvasFile, scores: Sequence[Standing], exported: Exported) -> dict[int, Standing]:
+def _match(file: _CanvasFile, scores: Sequence[Grade], exported: Exported) -> dict[int, Grade]:
     """Match rows to students, the surest way first. A key that two students or two rows share matches nobody."""
     ways: list[tuple[str, Callable[[Student], Iterable[str]], Callable[[str], str]]] = [
         ("ID", lambda student: [student.lms_id], fold),
@@ -196,7 +196,7 @@ def _match(file: _CanvasFile, scores: Sequence[Standing], exported: Exported) ->
         ("SIS Login ID", lambda student: [student.email.partition("@")[0]], fold),
         ("name", lambda student: [student.name], name_key),
     ]
-    matched: dict[int, Standing] = {}
+    matched: dict[int, Grade] = {}
     left = {score.seat.student.id: score for score in scores}
     for column, keys, same in ways:
         ours, theirs = defaultdict(list), defaultdict(list)

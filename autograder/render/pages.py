@@ -37,24 +37,17 @@ class Layout:
     large_print: bool = False
 
 
-class _Loader(jinja2.BaseLoader):
-    """Finds each file in the first folder that has it, and remembers the paths for error messages."""
-
-    def __init__(self, folders: list[Path]) -> None:
-        self.folders = folders
-        self.loaded: set[str] = set()
+class _Loader(jinja2.FileSystemLoader):
+    """Finds each file in the first folder that has it, and explains one that is absent or not UTF-8."""
 
     def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
-        for folder in self.folders:
-            path = folder.joinpath(*jinja2.loaders.split_template_path(template))
-            if path.is_file():
-                self.loaded.add(str(path))
-                try:
-                    return path.read_text(encoding="utf-8-sig"), str(path), lambda: True
-                except UnicodeDecodeError as error:
-                    line = error.object.count(b"\n", 0, error.start) + 1
-                    raise StaffError(f"{path}, line {line}: this is not UTF-8. Save the template as UTF-8.") from None
-        raise jinja2.TemplateNotFound(template, f"there is no template called {template}")
+        try:
+            return super().get_source(environment, template)
+        except jinja2.TemplateNotFound:
+            raise jinja2.TemplateNotFound(template, f"there is no template called {template}") from None
+        except UnicodeDecodeError as error:
+            path, line = Path(self.searchpath[0], template), error.object.count(b"\n", 0, error.start) + 1
+            raise StaffError(f"{path}, line {line}: this is not UTF-8. Save the template as UTF-8.") from None
 
 
 def _as_latex(value: object) -> str:
@@ -74,7 +67,7 @@ class Renderer:
         self._overrides = templates
         self._layout = layout
         self._last_shown: dict[bool, tuple[Sheet, ShownSheet]] = {}  # LaTeX and HTML share the costly working
-        self._loader = _Loader([folder for folder in (templates, shipped("templates")) if folder])
+        self._loader = _Loader([folder for folder in (templates, shipped("templates")) if folder], "utf-8-sig")
         # Jinja's usual delimiters are all ordinary LaTeX.
         self._latex = templating.environment(
             self._loader,
@@ -114,13 +107,8 @@ class Renderer:
         results = {}
         for part in result.parts:
             sign, words = verdict(part.status, part.score)
-            shown = {
-                "score": points_text(part.score),
-                "max_score": points_text(part.max_score),
-                "sign": sign,
-                "verdict": words,
-            }
-            results[part.id] = {**vars(part), **shown}
+            points = {"score": points_text(part.score), "max_score": points_text(part.max_score)}
+            results[part.id] = {**vars(part), **points, "sign": sign, "verdict": words}
         scores = {
             problem.number: points_text(
                 Result(tuple(part for part in result.parts if part.id.startswith(f"{problem.number}."))).score
@@ -175,12 +163,12 @@ class Renderer:
         except InputError:
             raise
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            last = next((frame for frame in reversed(frames) if frame.filename in self._loader.loaded), None)
-            if last is None or self._overrides is None:
+            folders = tuple(self._loader.searchpath)
+            frames = [each for each in traceback.extract_tb(error.__traceback__) if each.filename.startswith(folders)]
+            if not frames or self._overrides is None:
                 raise
             cause = error.message if isinstance(error, jinja2.TemplateError) else error
             raise StaffError(
-                f"{last.filename}, line {last.lineno}: {str(cause).rstrip('.')}. "
+                f"{frames[-1].filename}, line {frames[-1].lineno}: {str(cause).rstrip('.')}. "
                 "Correct the template, or remove it to use the shipped one."
             ) from error

@@ -1,7 +1,5 @@
 """The service as an ASGI application."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Mapping
 from importlib.metadata import version

@@ -4,8 +4,6 @@ For a sheet, build a form for each problem with the prefix `f"{problem.number}."
 templates/web/form.html draws a form.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -17,18 +15,9 @@ from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Control
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Cell, Problem, Step
-from autograder.practice.attempt import sign_and_words
 from autograder.render.handout import ShownPart, ShownProblem, show_problem
 
 NONE_TICKED = "{}"
-
-
-@dataclass(frozen=True)
-class Mark:
-    status: str
-    sign: str
-    words: str
-    feedback: str
 
 
 @dataclass(frozen=True)
@@ -39,7 +28,7 @@ class Field:
     typed: str
     reading: Mapping[str, str | None]
     chosen: tuple[str, ...]  # in a grid, an option or "" for each item
-    mark: Mark | None
+    mark: PartResult | None
 
 
 @dataclass(frozen=True)
@@ -63,7 +52,7 @@ def build_form(
 ) -> Form:
     """A form whose fields hold `answers`. Only the parts in `results` show a verdict."""
     shown = show_problem(problem, solution=False)
-    marks = {result.id: _mark(result) for result in results}
+    marks = {result.id: result for result in results}
     cells = problem.cells
     grouped: dict[str | int, list[Field]] = {}
     for index, (step, part) in enumerate(zip(problem.parts, shown.parts, strict=True)):
@@ -101,10 +90,6 @@ def _chosen(step: Step, control: Control, typed: str) -> tuple[str, ...]:
     except Unreadable:
         return nothing or tuple(typed.split(", "))
     return (value,) if control.widget == "radio" else tuple(value) or (NONE_TICKED,)
-
-
-def _mark(result: PartResult) -> Mark:
-    return Mark(result.status, *sign_and_words(result), result.feedback)
 
 
 def _table(fields: list[Field], cells: Mapping[str, Cell]) -> Group:

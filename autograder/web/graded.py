@@ -43,10 +43,8 @@ class ServedRelease(Portal):
             return not self.fingerprints().isdisjoint(ingredients(problem))
 
     async def report(self, token: str) -> bytes:
-        def made() -> bytes:
-            return self._report.page(self.records_for_staff(token))
-
-        return await to_thread.run_sync(made, limiter=self._report.one_at_a_time)
+        limiter = self._report.one_at_a_time
+        return await to_thread.run_sync(lambda: self._report.page(self.records_for_staff(token)), limiter=limiter)
 
     async def queued(self, hand_in: Callable[[datetime], dict[str, Any]]) -> dict[str, Any]:
         """Run a hand-in in its turn. Call this as soon as the whole request is in, since that sets its time."""

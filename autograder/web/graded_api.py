@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from autograder.core.problem.model import Problem
 from autograder.practice.lone_problem import as_typed
 from autograder.release.use_cases.looking_up import grades
 from autograder.web import graded_models as models
@@ -48,7 +47,8 @@ Token = Annotated[str, Depends(_token)]
 def sheet(course: Served, token: Token) -> Json:
     """The student's own problems, with nothing of the key."""
     work = course.work(course.seat(token))
-    return Json({**work.summary(), "problems": list(map(_problem, work.sheet.problems))})
+    problems = [{"number": each.number, **asked_problem(each, f"{each.number}.")} for each in work.sheet.problems]
+    return Json({**work.summary(), "problems": problems})
 
 
 @router.post("/read", response_model=Reading, operation_id="graded_read")
@@ -84,7 +84,3 @@ def solution(course: Served, token: Token) -> Json:
 def whole_class(course: Served, token: Token) -> Json:
     """Every student's mark. It takes the instructor's token."""
     return Json(list(grades(course.records_for_staff(token))))
-
-
-def _problem(problem: Problem) -> dict[str, Any]:
-    return {"number": problem.number, **asked_problem(problem, f"{problem.number}.")}

@@ -3,22 +3,18 @@
 from datetime import datetime
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
+from pydantic import BaseModel, Field
 
-from autograder.web.models import AskedPart, Marked, PartName, Reading
+from autograder.web.models import Answers, AskedProblem, Marked, PartName, Reading
 
 
-class Typing(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Typing(BaseModel, extra="forbid"):
     part: PartName
     text: str
 
 
-class Submission(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-    answers: dict[str, str | StrictInt | StrictFloat | None] = Field(
-        description="By part id or label. A part that is left out is blank.", examples=[{"1a": "0.971"}]
-    )
+class Submission(BaseModel, extra="forbid"):
+    answers: Answers
     variant: str | None = Field(None, max_length=40, description="If given, work for a replaced sheet is refused.")
     after: int | None = Field(
         None,
@@ -28,13 +24,8 @@ class Submission(BaseModel):
     )
 
 
-class SheetProblem(BaseModel):
+class SheetProblem(AskedProblem):
     number: int
-    title: str
-    statement_html: str = Field(description="With MathML and inline SVG.")
-    conventions: list[str] = Field(description="Markdown with `$maths$`.")
-    tolerance: str
-    parts: list[AskedPart]
 
 
 class StudentSheet(BaseModel):

@@ -1,7 +1,5 @@
 """The pages behind a private link. They work without script."""
 
-from __future__ import annotations
-
 import hashlib
 from contextlib import suppress
 from datetime import datetime

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictFloat, StrictInt
+from pydantic import BaseModel, Field, StrictFloat, StrictInt
 
 from autograder.core.marking.result import Status
 from autograder.practice.library import MAX_SEED
@@ -10,14 +10,17 @@ from autograder.practice.library import MAX_SEED
 Seed = Annotated[int, Field(ge=-MAX_SEED, le=MAX_SEED, description="The same variant as `--seed` gives.")]
 Name = Annotated[str, Field(max_length=100, description="A bank name, never a path.", examples=["split-table"])]
 PartName = Annotated[str, Field(max_length=200, description="A part's id or label.", examples=["entropy"])]
+Answers = Annotated[
+    dict[str, str | StrictInt | StrictFloat | None],
+    Field(description="By part id or label. A part that is left out is blank.", examples=[{"entropy": "0.971"}]),
+]
 
 
 class Refusal(BaseModel):
     detail: str = Field(description="What was wrong, and how to put it right.")
 
 
-class Asking(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class Asking(BaseModel, extra="forbid"):
     problem: Name
 
 
@@ -30,9 +33,7 @@ class VariantRequest(Asking):
 
 
 class CheckRequest(VariantRequest):
-    answers: dict[str, str | StrictInt | StrictFloat | None] = Field(
-        description="By part id or label. A part that is left out is blank.", examples=[{"entropy": "0.971"}]
-    )
+    answers: Answers
 
 
 class HintRequest(VariantRequest):
@@ -74,16 +75,19 @@ class AskedPart(BaseModel):
     max_score: float
 
 
-class Issued(BaseModel):
-    problem: str
-    seed: int
-    link: str = Field(description="The path of its practice page.")
-    family: str
+class AskedProblem(BaseModel):
     title: str
     statement_html: str = Field(description="With MathML and inline SVG.")
     conventions: list[str] = Field(description="Markdown with `$maths$`.")
     tolerance: str
     parts: list[AskedPart]
+
+
+class Issued(AskedProblem):
+    problem: str
+    seed: int
+    link: str = Field(description="The path of its practice page.")
+    family: str
 
 
 class MarkedPart(BaseModel):

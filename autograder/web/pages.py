@@ -1,4 +1,4 @@
-"""Responses: pages from templates/web, their styles and scripts, JSON, and refusals."""
+"""Make the responses: pages from templates/web, their styles and scripts, JSON, and refusals."""
 
 import hashlib
 import json
@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from autograder.core.problem.blocks import Block
+from autograder.practice.attempt import sign_and_words
 from autograder.render.blocks import html_blocks
 from autograder.render.templating import html_environment
 from autograder.resources import shipped
@@ -59,7 +60,7 @@ def _blocks(blocks: Sequence[Block]) -> Markup:
 @cache
 def templates() -> jinja2.Environment:
     environment = html_environment(jinja2.FileSystemLoader(shipped("templates") / "web"))
-    environment.filters.update(blocks=_blocks)
+    environment.filters.update(blocks=_blocks, sign_and_words=sign_and_words)
     environment.globals["static"] = _static_address
     return environment
 

@@ -79,14 +79,8 @@ async def solve(request: Request, issuer: Issuing, body: models.VariantRequest) 
 
 
 def _issued(variant: Variant) -> dict[str, Any]:
-    problem = variant.problem
-    return {
-        "problem": variant.entry.name,
-        "seed": variant.seed,
-        "link": f"/practice/{variant.id}",
-        "family": problem.family,
-        **asked_problem(problem),
-    }
+    named = {"problem": variant.entry.name, "seed": variant.seed, "link": f"/practice/{variant.id}"}
+    return {**named, "family": variant.problem.family, **asked_problem(variant.problem)}
 
 
 def _solved(problem: Problem, seed: int) -> dict[str, Any]:

@@ -18,13 +18,12 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
     """The application: practice, and with a release its graded work too."""
     if release is None:
         return create_app()
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
+    from autograder.release.records import records_at
     from autograder.web import graded_api, graded_pages
     from autograder.web.graded import ServedRelease
 
     with ExitStack() as opened:
-        records = opened.enter_context(open_records(Release.open(release), database))
+        records = opened.enter_context(records_at(release, database))
         with records.writing():  # records that cannot be written to are found now, and not by the first student
             pass
         course = ServedRelease(records)

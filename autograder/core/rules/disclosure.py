@@ -13,19 +13,19 @@ from autograder.core.rules.policy import Policy
 
 @dataclass(frozen=True)
 class Disclosure:
-    shown: bool
     note: str = ""  # for the student: why not yet
 
-
-_SHOWN = Disclosure(True)
+    @property
+    def shown(self) -> bool:
+        return not self.note
 
 
 def marks_disclosure(policy: Policy, left: int | None, classmates: Iterable[Policy], at: datetime) -> Disclosure:
     """Whether marks are shown. They wait for as long as they could be used to improve anyone's late work."""
     if policy.show_marks == "now":
-        return _SHOWN
+        return Disclosure()
     if policy.show_marks == "never":
-        return Disclosure(False, "Marks are not shown here.")
+        return Disclosure("Marks are not shown here.")
     return _after(policy, policy.due if left == 0 else _last_chance(policy), classmates, at, "Marks appear")
 
 
@@ -34,24 +34,24 @@ def solution_disclosure(
 ) -> Disclosure:
     """Whether the worked solution is shown."""
     if policy.show_solutions == "never":
-        return Disclosure(False, "Solutions are not shown here.")
+        return Disclosure("Solutions are not shown here.")
     if policy.show_solutions == "after-due":
         return _after(policy, _last_chance(policy), classmates, at, "The solution appears")
     if _has_ended(policy, at) or (handed_in and not left):
-        return _SHOWN
+        return Disclosure()
     when = "once you have handed in" if left is None else "after your last attempt"
-    return Disclosure(False, f"The solution appears {when}.")
+    return Disclosure(f"The solution appears {when}.")
 
 
 def _after(policy: Policy, end: datetime | None, classmates: Iterable[Policy], at: datetime, what: str) -> Disclosure:
     if end is None:
-        return Disclosure(False, f"{what} when your instructor chooses.")
+        return Disclosure(f"{what} when your instructor chooses.")
     if at <= end:
-        return Disclosure(False, f"{what} after {policy.local_text(end)}.")
+        return Disclosure(f"{what} after {policy.local_text(end)}.")
     if all(_has_ended(each, at) for each in classmates):
-        return _SHOWN
+        return Disclosure()
     # The date of another student's extension is not this student's business.
-    return Disclosure(False, f"{what} once the assignment has closed for everyone.")
+    return Disclosure(f"{what} once the assignment has closed for everyone.")
 
 
 def _has_ended(policy: Policy, at: datetime) -> bool:

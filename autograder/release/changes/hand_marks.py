@@ -12,7 +12,7 @@ from autograder.core.answers.part_names import Names
 from autograder.core.errors import InputError, StaffError
 from autograder.files.grid import parse_grid
 from autograder.files.text import read_bytes
-from autograder.release.records import Records, Standing
+from autograder.release.records import Grade, Records
 from autograder.release.records.attempts import fitting_awards, mark_matched
 from autograder.release.records.history import TOTAL, Edit, History
 from autograder.render.points import points_text
@@ -61,15 +61,15 @@ def plan_hand_marks(records: Records, marks: Sequence[HandMark]) -> Edit | None:
     seen: dict[tuple[str, str], list[str]] = {}
     for mark in marks:
         try:
-            standing = records.standing(mark.student)
-            student = standing.seat.student.id
-            part, entry = _entry(records, standing, mark)
+            grade = records.grade(mark.student)
+            student = grade.seat.student.id
+            part, entry = _entry(records, grade, mark)
             if seen.setdefault((student, part), entry) != entry:
                 raise StaffError(f"{mark.part} of {student} has another mark further up. Keep one.")
         except InputError as error:
             faults.append(f"{mark.place}{error}")
             continue
-        if part not in details.get(student, ()) and not _is_on_record(history, standing, part, entry):
+        if part not in details.get(student, ()) and not _is_on_record(history, grade, part, entry):
             details[student][part] = entry
             words.append(f"{mark.points} for {mark.part} of {student}")
     if faults:
@@ -79,14 +79,14 @@ def plan_hand_marks(records: Records, marks: Sequence[HandMark]) -> Edit | None:
     return Edit("override", what, dict(details)) if words else None
 
 
-def _entry(records: Records, standing: Standing, mark: HandMark) -> tuple[str, list[str]]:
-    student = standing.seat.student.id
-    if mark.attempt and mark.attempt != str(standing.attempt.number if standing.attempt else ""):
+def _entry(records: Records, grade: Grade, mark: HandMark) -> tuple[str, list[str]]:
+    student = grade.seat.student.id
+    if mark.attempt and mark.attempt != str(grade.attempt.number if grade.attempt else ""):
         raise StaffError(f"attempt {mark.attempt} of {student} is not the one that counts now. Mark the one that does.")
     if mark.part.lower() == TOTAL:
-        return TOTAL, [str(_points(mark.points, standing.max_score)), mark.comment]
-    sheet = records.sheet(standing.variant)
-    parts = {part.id: part for part in (standing.result or mark_matched(sheet, Matched(), {})).parts}
+        return TOTAL, [str(_points(mark.points, grade.max_score)), mark.comment]
+    sheet = records.sheet(grade.variant)
+    parts = {part.id: part for part in (grade.result or mark_matched(sheet, Matched(), {})).parts}
     part = parts.get(Names(sheet).lookup(mark.part) or "")
     if part is None:
         labels = ", ".join(each.label for each in parts.values())
@@ -94,7 +94,7 @@ def _entry(records: Records, standing: Standing, mark: HandMark) -> tuple[str, l
     if not part.max_score:
         raise StaffError(f"{part.label} is worth no points, or was dropped. Leave it out.")
     share = _points(mark.points, part.max_score) / part.max_score
-    return part.id, [str(share), mark.comment, standing.variant, part.typed]
+    return part.id, [str(share), mark.comment, grade.variant, part.typed]
 
 
 def _points(text: str, most: Fraction) -> Fraction:
@@ -107,9 +107,9 @@ def _points(text: str, most: Fraction) -> Fraction:
     raise StaffError(f"the points should be a number from 0 to {points_text(most)}, not {text!r}.")
 
 
-def _is_on_record(history: History, standing: Standing, part: str, entry: list[str]) -> bool:
-    student, given = standing.seat.student.id, (Fraction(entry[0]), entry[1])
+def _is_on_record(history: History, grade: Grade, part: str, entry: list[str]) -> bool:
+    student, given = grade.seat.student.id, (Fraction(entry[0]), entry[1])
     if part == TOTAL:
         return history.totals.get(student) == given
-    matched = standing.attempt.matched if standing.attempt else Matched()
-    return fitting_awards(history.awards(student), standing.variant, matched).get(part) == given
+    matched = grade.attempt.matched if grade.attempt else Matched()
+    return fitting_awards(history.awards(student), grade.variant, matched).get(part) == given

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import islice
-from typing import TypeVar
+from pathlib import Path
 
 from autograder.core.errors import StaffError
 from autograder.core.problem.model import Sheet
@@ -18,19 +17,10 @@ from autograder.release.manifest import Release, Seat
 from autograder.release.policy import issued_settings
 from autograder.release.records import location
 from autograder.release.records.attempts import Attempt
-from autograder.release.records.database import Database
+from autograder.release.records.database import Database, batches
+from autograder.release.records.grade import Grade, grade_of
 from autograder.release.records.history import Change, Edit, History
-from autograder.release.records.standing import Standing, standing_of
 from autograder.release.records.store import Store, now
-
-Item = TypeVar("Item")
-BATCH = 200  # students in one query or transaction
-
-
-def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch
 
 
 @dataclass(frozen=True)
@@ -40,6 +30,10 @@ class Move:
     seat: Seat
     before: Fraction | None
     after: Fraction | None
+
+    @property
+    def gain(self) -> Fraction | None:
+        return None if self.before is None or self.after is None else self.after - self.before
 
     def to_json(self) -> dict[str, object]:
         before, after = (None if score is None else float(score) for score in (self.before, self.after))
@@ -57,6 +51,11 @@ def open_records(release: Release, url: str | None = None) -> Iterator[Records]:
     """Open the records at `url`, or where the release remembers them: at first, in a SQLite file inside it."""
     with closing(location.connect(release.folders, url)) as database:
         yield Records(release, database)
+
+
+def records_at(root: Path, url: str | None = None) -> AbstractContextManager[Records]:
+    """Open the release in this folder, and its records."""
+    return open_records(Release.open(root), url)
 
 
 class Records:
@@ -83,12 +82,12 @@ class Records:
         student = self._seat(student_id).student.id
         return self.store.attempts([student])[student]
 
-    def standing(self, student_id: str) -> Standing:
-        return next(self._standings([self._seat(student_id)]))
+    def grade(self, student_id: str) -> Grade:
+        return next(self._grades([self._seat(student_id)]))
 
-    def standings(self) -> Iterator[Standing]:
+    def grades(self) -> Iterator[Grade]:
         """Every student's grade, in the roster's order."""
-        return self._standings(self.release.seats)
+        return self._grades(self.release.seats)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -100,7 +99,8 @@ class Records:
     def change(self, edit: Edit, who: str, why: str, *, preview: bool = False) -> Outcome:
         """Log a change and mark again whatever it touches, all at once. A preview stores nothing."""
         # Solving is slow, so it is done before students' submissions are made to wait.
-        solved = self._solve_all(Regrade(**edit.details)) if edit.action == "regrade" else {}
+        regrade = Regrade(**edit.details) if edit.action == "regrade" else None
+        solved = {code: self._solve(code, 0, regrade) for code in self.release.variants} if regrade else {}
         with nullcontext() if preview else self.writing():
             before = self.history()
             if edit.action == "undo":
@@ -123,12 +123,9 @@ class Records:
             solved.update(self._solve(variant, number, conventions[number]))
         return solved
 
-    def _solve_all(self, regrade: Regrade) -> dict[str, Solved]:
+    def _solve(self, variant: str, number: int, regrade: Regrade) -> Solved:
         if regrade.action != "convention":
             return {}
-        return {variant: self._solve(variant, 0, regrade) for variant in self.release.variants}
-
-    def _solve(self, variant: str, number: int, regrade: Regrade) -> Solved:
         from autograder.release.changes.regrade_solving import solve_again
 
         folders = self.release.folders
@@ -142,14 +139,14 @@ class Records:
     def _seat(self, student_id: str) -> Seat:
         return self.release.seat_by_id.get(student_id) or self.release.find(student_id)
 
-    def _standings(self, seats: Sequence[Seat]) -> Iterator[Standing]:
+    def _grades(self, seats: Sequence[Seat]) -> Iterator[Grade]:
         history = self.history()
         sheet = partial(self._sheet, history, {})
         for batch in batches(seats):
             students = [seat.student.id for seat in batch]
             attempts, refusals = self.store.attempts(students), self.store.refusals(students)
             for seat, student in zip(batch, students, strict=True):
-                yield standing_of(self.release, seat, attempts.pop(student), refusals[student], history, sheet)
+                yield grade_of(self.release, seat, attempts.pop(student), refusals[student], history, sheet)
 
     def _follow(self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool) -> Iterator[Move]:
         after, edit = before.then(change), change.edit
@@ -168,8 +165,8 @@ class Records:
                     if again.marks != attempt.marks and not (never_lower and again.result.score < attempt.result.score):
                         new[index] = replace(again, version=attempt.version + 1)
                         changed.append((student, new[index]))
-                was = standing_of(self.release, seat, old, (), before, old_sheet).score
-                score = standing_of(self.release, seat, new, (), after, new_sheet).score
+                was = grade_of(self.release, seat, old, (), before, old_sheet).score
+                score = grade_of(self.release, seat, new, (), after, new_sheet).score
                 if score != was:
                     yield Move(seat, was, score)
             if not preview:

@@ -1,10 +1,11 @@
-"""Connections and transactions. What differs between SQLite and a database server is all here."""
+"""Connect to the records and run transactions. What differs between SQLite and a database server is all here."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sql
 from sqlalchemy import URL, Connection, Table
@@ -14,12 +15,20 @@ from autograder.core.errors import StaffError
 from autograder.release.records import schema
 
 PASSWORD_VARIABLE = "AUTOGRADER_DATABASE_PASSWORD"
+Item = TypeVar("Item")
+BATCH = 200  # students or rows in one query or transaction
 _WAIT_SECONDS = 120
 _SCHEMA_LOCK = 0x6175746F67726164  # any number, so long as every process uses it
 
 _version = Table(
     schema.VERSION_TABLE, sql.MetaData(), sql.Column("version_num", sql.String(32), primary_key=True, nullable=False)
 )
+
+
+def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, BATCH)):
+        yield batch
 
 
 class StorageError(StaffError):

@@ -1,4 +1,4 @@
-"""Private links. They are kept in the records, so that every worker sees a revocation at once."""
+"""Make, look up and revoke private links. They are in the records, so every worker sees a revocation at once."""
 
 import re
 import secrets

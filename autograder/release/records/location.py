@@ -13,10 +13,9 @@ from autograder.core.errors import StaffError
 from autograder.files.paths import write_atomically
 from autograder.release.manifest import Folders, damaged
 from autograder.release.records import schema
-from autograder.release.records.database import PASSWORD_VARIABLE, Database
+from autograder.release.records.database import PASSWORD_VARIABLE, Database, batches
 
 BUILT_IN = "built-in"
-_ROWS_AT_ONCE = 200
 
 
 def own_file(folders: Folders) -> Path:
@@ -78,8 +77,8 @@ def _copy(source: Database, target: Database) -> None:
         if theirs - ours:
             raise StaffError(f"{target.name} has other records of this release. Give an empty database.")
         lacking = sorted(row[: len(key)] for row in ours - theirs)
-        for start in range(0, len(lacking), _ROWS_AT_ONCE):
-            wanted = tuple_(*table.primary_key).in_(lacking[start : start + _ROWS_AT_ONCE])
+        for batch in batches(lacking):
+            wanted = tuple_(*table.primary_key).in_(batch)
             target.insert(table, [row._asdict() for row in source.rows(source.select(table).where(wanted))])
 
 

@@ -1,4 +1,4 @@
-"""Attempts, marks and changes as rows."""
+"""Read and add the database rows that hold attempts, marks and changes."""
 
 import hashlib
 import json
@@ -85,16 +85,16 @@ class Store:
         self.database.insert(marks, [{**row, "after_change": after_change} for row in rows])
 
     def refusals(self, students: Sequence[str]) -> dict[str, list[str]]:
-        query = self.database.select(refusals, "student", "details").where(refusals.c.student.in_(students))
+        """Why each of these students' refused files could not be used."""
         found: dict[str, list[str]] = defaultdict(list)
-        for row in self.database.rows(query.order_by(None).order_by(refusals.c.received_at, refusals.c.digest)):
-            details = json.loads(row.details)
-            found[row.student].append(f"{details['source']} could not be used: {details['reason']}")
+        for file in self.refused_files(students):
+            found[file.student].append(f"{file.source} could not be used: {file.reason}")
         return found
 
-    def refused_files(self) -> list[RefusedFile]:
+    def refused_files(self, students: Sequence[str] | None = None) -> list[RefusedFile]:
         """The files that were kept but not marked, oldest first."""
         query = self.database.select(refusals, "student", "digest", "details").order_by(None)
+        query = query if students is None else query.where(refusals.c.student.in_(students))
         rows = self.database.rows(query.order_by(refusals.c.received_at, refusals.c.student, refusals.c.digest))
         return [RefusedFile(row.student, row.digest, **json.loads(row.details)) for row in rows]
 

@@ -1,8 +1,7 @@
-"""What a tally shows."""
+"""Draw the report's findings from a tally: hard parts, common mistakes, wrong answers and odd variants."""
 
-from __future__ import annotations
-
-from collections.abc import Container, Iterator
+from collections import Counter
+from collections.abc import Container, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -100,9 +99,8 @@ def parts(tally: Tally) -> list[Part]:
         students = int((~np.isnan(shares)).sum())
         share = float(np.nanmean(shares)) if students else None
         blank = part.outcomes["blank"] / part.outcomes.total()
-        found.append(
-            Part(number, label, describe(part.prompts), students, share, discrimination(points, totals), blank)
-        )
+        asked = describe(Counter(filter(None, part.prompts)))
+        found.append(Part(number, label, asked, students, share, discrimination(points, totals), blank))
     return found
 
 
@@ -121,12 +119,10 @@ def wrong_answers(tally: Tally) -> list[WrongAnswers]:
     for number, label, part in _all_parts(tally):
         by_value = tally.problems[number].is_fixed
         for name, pattern in (part.by_value if by_value else part.by_relation).items():
-            if pattern.example:
-                student, answer = pattern.example
-                how = str(name[1] if isinstance(name, tuple) else name)
-                key = kind_of(answer.step).write(answer.keys[0], answer.step)
-                how = "" if by_value and how == NO_PATTERN else how
-                found.append(WrongAnswers(label, how, by_value, pattern.count, student, answer.typed, key))
+            answer, how = pattern.example, name if isinstance(name, str) else name[1]
+            key = kind_of(answer.step).write(answer.keys[0], answer.step)
+            how = "" if by_value and how == NO_PATTERN else how
+            found.append(WrongAnswers(label, how, by_value, pattern.count, pattern.student, answer.typed, key))
     return sorted(found, key=lambda each: -each.students)
 
 
@@ -135,7 +131,7 @@ def odd_variants(tally: Tally, explained: Container[tuple[str, int]] = ()) -> li
     totals, most = _sums(tally)
     found = []
 
-    def compare(points: Column, worth: Column, counts: list[bool], groups: list[int]) -> Iterator[Outlier]:
+    def compare(points: Column, worth: Column, counts: list[bool], groups: Sequence[Hashable]) -> Iterator[Outlier]:
         shares = np.where(np.array(counts) & ~np.array(tally.repeats), _shares(points, worth), np.nan)
         yield from outliers(shares, _shares(totals - points, most - worth), groups)
 
@@ -150,7 +146,7 @@ def odd_variants(tally: Tally, explained: Container[tuple[str, int]] = ()) -> li
             if sum(problem.puzzling[row] for row in odd.members) or len(odd.members) >= _FEWEST_ASKED:
                 note(f"Problem {number}", "", odd)
         for label, part in problem.parts.items():
-            for odd in compare(np.array(part.points), np.array(part.worth), counts, list(part.asked)):
+            for odd in compare(np.array(part.points), np.array(part.worth), counts, part.prompts):
                 if len(odd.members) >= _FEWEST_ASKED:
-                    note(label, list(part.places)[part.asked[odd.members[0]]], odd)
+                    note(label, part.prompts[odd.members[0]], odd)
     return sorted(found, key=lambda each: (len(each.sheets) == 1, -abs(each.z)))

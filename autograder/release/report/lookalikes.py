@@ -17,7 +17,7 @@ from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Problem, Sheet
 from autograder.release.manifest import Seat
-from autograder.release.records.standing import Standing
+from autograder.release.records.grade import Grade
 from autograder.release.report.answers import Answer
 from autograder.release.report.coincidence import Clue, Coincidences, clues_of
 
@@ -108,7 +108,7 @@ class Lookalikes:
     def pairs(self) -> int:
         return len(self._misfits) * max(0, len(self._rows) - 1)
 
-    def add(self, standing: Standing, sheet: Sheet, work: Mapping[int, Sequence[Answer]]) -> None:
+    def add(self, grade: Grade, sheet: Sheet, work: Mapping[int, Sequence[Answer]]) -> None:
         is_new = sheet.variant not in self._rows
         row = self._rows.setdefault(sheet.variant, len(self._rows))
         self._values.size = len(self._rows)
@@ -125,14 +125,14 @@ class Lookalikes:
             if _is_misfit(answers):
                 clues[problem.number] = clues_of(problem, answers)
                 is_coherent = is_coherent or _is_coherent(problem, answers)
-        if standing.attempt:
-            self._senders[standing.attempt.sha256, standing.variant].append(standing.seat)
+        if grade.attempt:
+            self._senders[grade.attempt.sha256, grade.variant].append(grade.seat)
             if clues:
-                file = standing.attempt.sha256
-                self._misfits.append(_Misfit(standing.seat, standing.variant, file, clues, is_coherent))
+                file = grade.attempt.sha256
+                self._misfits.append(_Misfit(grade.seat, grade.variant, file, clues, is_coherent))
 
     def find(
-        self, sheet: Callable[[str], Sheet], standing: Callable[[str], Standing], fixed: Sequence[int]
+        self, sheet: Callable[[str], Sheet], grade: Callable[[str], Grade], fixed: Sequence[int]
     ) -> list[Lookalike]:
         """The lookalikes, the least likely first. The `fixed` problems are everyone's, so they are passed over."""
         variants, found = list(self._rows), []
@@ -149,9 +149,9 @@ class Lookalikes:
             for _, row, odds, suits in sorted(candidates, key=lambda each: -each[0]):
                 holders = tuple(self._holders[variants[row]])
                 own, other = sheet(misfit.variant), sheet(variants[row])
-                theirs = [each for seat in holders if (each := standing(seat.student.id)).variant == other.variant]
+                theirs = [each for seat in holders if (each := grade(seat.student.id)).variant == other.variant]
                 compared = [
-                    _compare(mine, its, _by_label([standing(misfit.seat.student.id)]), _by_label(theirs), suits)
+                    _compare(mine, its, _by_label([grade(misfit.seat.student.id)]), _by_label(theirs), suits)
                     for mine, its in zip(own.problems, other.problems, strict=True)
                     if odds.get(mine.number, 0) > 0 and mine.number not in told
                 ]
@@ -184,8 +184,8 @@ def _either_way(log_odds: float) -> float:
     return float(np.logaddexp(0, log_odds))
 
 
-def _by_label(standings: Sequence[Standing]) -> dict[str, PartResult]:
-    return {part.label: part for each in standings if each.result for part in each.result.parts}
+def _by_label(grades: Sequence[Grade]) -> dict[str, PartResult]:
+    return {part.label: part for each in grades if each.result for part in each.result.parts}
 
 
 def _compare(

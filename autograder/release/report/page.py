@@ -1,6 +1,4 @@
-"""The report as a page."""
-
-from __future__ import annotations
+"""Write the class report as one HTML page."""
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -12,8 +10,7 @@ import numpy as np
 from autograder.core.errors import StaffError
 from autograder.files.paths import write_atomically
 from autograder.release.destinations import check_destination
-from autograder.release.manifest import Release
-from autograder.release.records import Records, Standing, open_records
+from autograder.release.records import Grade, Records, records_at
 from autograder.release.report import findings, plots
 from autograder.release.report.lookalikes import LISTED_BELOW
 from autograder.release.report.relations import NO_PATTERN
@@ -32,14 +29,14 @@ def report_page(records: Records, progress: Progress = no_progress) -> str:
     """One HTML page that needs no other file and no script. It names students and shows keys, so it is for staff."""
     release = records.release
 
-    def standings() -> Iterator[Standing]:
-        for done, standing in enumerate(records.standings(), 1):
-            yield standing
+    def grades() -> Iterator[Grade]:
+        for done, grade in enumerate(records.grades(), 1):
+            yield grade
             progress("Reading marks", done, len(release.seats))
 
     sheet = lru_cache(8)(records.sheet)
-    tally = Tally(release.seats, release.spares, standings(), sheet)
-    lookalikes = tally.lookalikes.find(sheet, lru_cache(8)(records.standing), tally.fixed)
+    tally = Tally(release.seats, release.spares, grades(), sheet)
+    lookalikes = tally.lookalikes.find(sheet, lru_cache(8)(records.grade), tally.fixed)
     explained = {(each.seat.student.id, problem.number) for each in lookalikes for problem in each.problems}
     parts, wrong = findings.parts(tally), findings.wrong_answers(tally)
     scores, most = np.array(tally.scores).reshape(-1, 2).T
@@ -64,12 +61,11 @@ def report_page(records: Records, progress: Progress = no_progress) -> str:
 
 def write_report(root: Path, target: Path | None = None, progress: Progress = no_progress) -> Path:
     """Write the report, by default among the release's private files, and return its path."""
-    release = Release.open(root)
-    target = target or release.folders.private / "report.html"
-    if target.is_dir() or target.suffix.lower() not in _SUFFIXES:
-        raise StaffError(f"{target}: the report is one HTML page. Give a file name that ends in .html.")
-    check_destination(release.folders, target, "names and keys", _SUFFIXES)
-    with open_records(release) as records:
+    with records_at(root) as records:
+        target = target or records.release.folders.private / "report.html"
+        if target.is_dir() or target.suffix.lower() not in _SUFFIXES:
+            raise StaffError(f"{target}: the report is one HTML page. Give a file name that ends in .html.")
+        check_destination(records.release.folders, target, "names and keys", _SUFFIXES)
         write_atomically(target, report_page(records, progress).encode("utf-8", "replace"))
     return target
 

@@ -1,6 +1,4 @@
-"""Where the marks of the report's plots go."""
-
-from __future__ import annotations
+"""Lay out the dots and ticks of the report's plots."""
 
 import math
 from collections.abc import Sequence

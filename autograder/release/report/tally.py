@@ -1,9 +1,10 @@
-"""One pass over a class, which keeps counts and marks but no sheet."""
+"""Count a class's marks and mistakes in one pass, keeping no sheet in memory."""
 
 from __future__ import annotations
 
 import json
 import math
+import sys
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -11,36 +12,37 @@ from dataclasses import dataclass, field
 
 from autograder.core.problem.model import Problem, Sheet
 from autograder.release.manifest import Seat
-from autograder.release.records.standing import Standing
-from autograder.release.report.answers import Answer
+from autograder.release.records.grade import Grade
+from autograder.release.report.answers import Answer, Token
 from autograder.release.report.lookalikes import Lookalikes
 from autograder.release.report.relations import relation
 
 
 @dataclass
 class Pattern:
+    """A kind of wrong answer, and the first that was seen."""
+
+    student: str
+    example: Answer
     count: int = 0
-    example: tuple[str, Answer] | None = None  # whose, and what
 
 
 @dataclass
 class PartTally:
-    prompts: Counter[str] = field(default_factory=Counter)
     outcomes: Counter[str] = field(default_factory=Counter)
     # By student who answered:
     points: array[float] = field(default_factory=lambda: array("d"))
     worth: array[float] = field(default_factory=lambda: array("d"))
-    asked: array[int] = field(default_factory=lambda: array("q"))  # the prompt's place in `prompts`, or -1
-    places: dict[str, int] = field(default_factory=dict)
-    by_relation: defaultdict[str, Pattern] = field(default_factory=lambda: defaultdict(Pattern))
-    by_value: defaultdict[object, Pattern] = field(default_factory=lambda: defaultdict(Pattern))
+    prompts: list[str] = field(default_factory=list)  # empty where the student has no such part
+    by_relation: dict[str, Pattern] = field(default_factory=dict)
+    by_value: dict[tuple[Token, str], Pattern] = field(default_factory=dict)  # and by relation
 
     def pad(self, size: int) -> None:
         """Fill in for the students whose variants do not have this label."""
         lacking = size - len(self.points)
         self.points.extend([math.nan] * lacking)
         self.worth.extend([math.nan] * lacking)
-        self.asked.extend([-1] * lacking)
+        self.prompts.extend([""] * lacking)
 
 
 @dataclass
@@ -62,7 +64,7 @@ class ProblemTally:
 
 class Tally:
     def __init__(
-        self, seats: Sequence[Seat], spares: Sequence[str], standings: Iterable[Standing], sheet: Callable[[str], Sheet]
+        self, seats: Sequence[Seat], spares: Sequence[str], grades: Iterable[Grade], sheet: Callable[[str], Sheet]
     ) -> None:
         self.course = ""
         self.statuses: Counter[str] = Counter()
@@ -72,8 +74,8 @@ class Tally:
         self.problems: dict[int, ProblemTally] = {}
         self.lookalikes = Lookalikes(seats, spares)
         self._files: set[tuple[str, str]] = set()
-        for standing in standings:
-            self._add(standing, sheet(standing.variant))
+        for grade in grades:
+            self._add(grade, sheet(grade.variant))
         for problem in self.problems.values():
             for part in problem.parts.values():
                 part.pad(len(self.answered))
@@ -82,12 +84,12 @@ class Tally:
     def fixed(self) -> list[int]:
         return [number for number, problem in self.problems.items() if problem.is_fixed]
 
-    def _add(self, standing: Standing, sheet: Sheet) -> None:
+    def _add(self, grade: Grade, sheet: Sheet) -> None:
         self.course = sheet.course
-        self.statuses[standing.status] += 1
-        if standing.score is not None:
-            self.scores.append((float(standing.score), float(standing.max_score)))
-        attempt = standing.attempt if standing.status != "excused" else None
+        self.statuses[grade.status] += 1
+        if grade.score is not None:
+            self.scores.append((float(grade.score), float(grade.max_score)))
+        attempt = grade.attempt if grade.status != "excused" else None
         marks = {part.id: part for part in attempt.result.parts} if attempt and not attempt.is_blank else {}
         work = {}
         for problem in sheet.problems:
@@ -98,10 +100,10 @@ class Tally:
             tally.draws.setdefault(draw, len(tally.draws))
             if marks:
                 tally.drawn.append(tally.draws[draw])
-                self._add_problem(tally, problem, answers, standing.seat)
-        self.lookalikes.add(standing, sheet, work)
+                self._add_problem(tally, problem, answers, grade.seat)
+        self.lookalikes.add(grade, sheet, work)
         if attempt and marks:
-            self.answered.append((standing.seat, standing.variant))
+            self.answered.append((grade.seat, grade.variant))
             self.repeats.append((attempt.sha256, attempt.variant) in self._files)
             self._files.add((attempt.sha256, attempt.variant))
 
@@ -110,10 +112,9 @@ class Tally:
         for answer in answers:
             if (marked := answer.marked) is None:
                 continue
-            part, prompt = tally.parts[marked.label], answer.step.prompt
+            part = tally.parts[marked.label]
             part.pad(len(self.answered))
-            part.prompts[prompt] += 1
-            part.asked.append(part.places.setdefault(prompt, len(part.places)))
+            part.prompts.append(sys.intern(answer.step.prompt))
             part.outcomes[marked.status] += 1
             counts = marked.status != "manual" and marked.max_score
             part.points.append(float(marked.score) if counts else math.nan)
@@ -126,9 +127,9 @@ class Tally:
                 how = relation(answer, answers)
                 wrong += 1
                 excuses += how == "Zero"
-                for pattern in [part.by_relation[how]] + ([part.by_value[answer.token, how]] if tally.is_fixed else []):
-                    pattern.count += 1
-                    pattern.example = pattern.example or (seat.student.id, answer)
+                part.by_relation.setdefault(how, Pattern(seat.student.id, answer)).count += 1
+                if tally.is_fixed:
+                    part.by_value.setdefault((answer.token, how), Pattern(seat.student.id, answer)).count += 1
         tally.mistakes.update(sorted(made))
         tally.tried.append(any(answer.marked and answer.marked.typed for answer in answers))
         tally.puzzling.append(bool(wrong) and not excuses)

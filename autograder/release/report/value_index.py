@@ -1,4 +1,4 @@
-"""For one part: which variants a given answer would suit."""
+"""Look up which variants a given answer to one part would suit."""
 
 from array import array
 from collections import defaultdict

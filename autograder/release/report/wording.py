@@ -1,4 +1,4 @@
-"""Words for things that differ from sheet to sheet."""
+"""Put the report's prompts, chances and percentages into words."""
 
 import math
 import re

@@ -10,41 +10,36 @@ from typing import TYPE_CHECKING
 
 from autograder.files.paths import write_atomically
 from autograder.release.manifest import Folders, Release
-from autograder.release.records.standing import Standing
+from autograder.release.records.grade import Grade
 from autograder.release.workers import Workers
 
 if TYPE_CHECKING:
     from autograder.release.build.documents import Style
 
 
-def _seal(standing: Standing) -> bytes:
-    shown = (standing.seat.student.name, standing.variant, standing.result, standing.score, standing.remarks)
+def _seal(grade: Grade) -> bytes:
+    shown = (grade.seat.student.name, grade.variant, grade.result, grade.score, grade.remarks)
     return f"<!-- marks {hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]} -->\n".encode()
 
 
-def is_current(page: Path, standing: Standing) -> bool:
-    return page.exists() and page.read_bytes().endswith(_seal(standing))
+def is_current(page: Path, grade: Grade) -> bool:
+    return page.exists() and page.read_bytes().endswith(_seal(grade))
 
 
-def write_pages(release: Release, standings: list[Standing], workers: Workers | None) -> None:
-    if standings:
+def write_pages(release: Release, grades: list[Grade], workers: Workers | None) -> None:
+    if grades:
         from autograder.release.build.documents import Style  # slow to import, and `grade --json` has no need of it
 
         job = partial(_write_page, release.folders, Style.of(release))
-        list((workers or Workers()).map("Writing feedback", job, standings))
+        list((workers or Workers()).map("Writing feedback", job, grades))
 
 
-def _write_page(folders: Folders, style: Style, standing: Standing) -> None:
-    write_atomically(folders.feedback(standing.seat), _page(folders, style, standing).encode() + _seal(standing))
-
-
-def _page(folders: Folders, style: Style, standing: Standing) -> str:
-    """The feedback page of a student who has a result."""
+def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
     from autograder.release.build.documents import addressee_of, renderer_for
 
-    assert standing.result is not None
-    result = replace(standing.result, notes=(*standing.remarks, *standing.result.notes))
-    sheet = folders.sheet(standing.variant)
+    assert grade.result is not None
+    result = replace(grade.result, notes=(*grade.remarks, *grade.result.notes))
+    sheet = folders.sheet(grade.variant)
     # Dropping a part moves points, and the page's headings take theirs from the sheet.
     points = {part.id: part.max_score for part in result.parts}
     problems = (
@@ -52,4 +47,5 @@ def _page(folders: Folders, style: Style, standing: Standing) -> str:
         for each in sheet.problems
     )
     sheet = replace(sheet, problems=tuple(problems))
-    return renderer_for(style).feedback(sheet, addressee_of(standing.seat), result, standing.score)
+    page = renderer_for(style).feedback(sheet, addressee_of(grade.seat), result, grade.score)
+    write_atomically(folders.feedback(grade.seat), page.encode() + _seal(grade))

@@ -1,22 +1,15 @@
-"""grades.csv and the feedback pages, which are both made from the records."""
-
-from __future__ import annotations
+"""Write grades.csv and the feedback pages from the records."""
 
 from collections.abc import Container, Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from autograder.core.formula.values import exact_sum
 from autograder.files.tables import write_csv
 from autograder.release.manifest import Release, Seat
-from autograder.release.records.standing import Standing
+from autograder.release.records import Grade, Records, open_records
 from autograder.release.results.feedback_pages import is_current, write_pages
 from autograder.release.workers import Workers
 from autograder.render.points import points_text
-
-if TYPE_CHECKING:
-    from autograder.release.records import Records
-
 
 _PAGES_AT_ONCE = 400
 
@@ -30,43 +23,43 @@ def write_grades(
     Returns the students who are missing.
     """
     release, missing = records.release, []
-    stale: list[Standing] = []
+    stale: list[Grade] = []
 
     def rows() -> Iterator[list[str]]:
         problems = [f"problem {number}" for number in range(1, len(release.points) + 1)]
         who = ["student", "name", "email", "sid", "section", "variant"]
         yield [*who, "status", "score", "max_score", *problems, "submitted_at", "file", "notes"]
-        for standing in records.standings():
-            seat, page = standing.seat, release.folders.feedback(standing.seat)
-            if standing.status == "missing":
+        for grade in records.grades():
+            seat, page = grade.seat, release.folders.feedback(grade.seat)
+            if grade.status == "missing":
                 missing.append(seat)
-            if standing.result is None:
+            if grade.result is None:
                 page.unlink(missing_ok=True)
-            elif (seat.student.id in pages_for or page.exists()) and (afresh or not is_current(page, standing)):
-                stale.append(standing)
+            elif (seat.student.id in pages_for or page.exists()) and (afresh or not is_current(page, grade)):
+                stale.append(grade)
             if len(stale) == _PAGES_AT_ONCE:
                 write_pages(release, stale, workers)
                 stale.clear()
-            yield _row(release, standing)
+            yield _row(release, grade)
 
     write_csv(release.folders.grades, rows())
     write_pages(release, stale, workers)
     return missing
 
 
-def _row(release: Release, standing: Standing) -> list[str]:
+def _row(release: Release, grade: Grade) -> list[str]:
     """A student's row of grades.csv. The score is left empty for missing and excused, since neither is zero."""
-    student, attempt = standing.seat.student, standing.attempt
-    details = [student.id, student.name, student.email, student.sid, student.section, standing.seat.variant]
+    student, attempt = grade.seat.student, grade.attempt
+    details = [student.id, student.name, student.email, student.sid, student.section, grade.seat.variant]
     problems = [""] * len(release.points)
-    if standing.result and standing.score is not None:
+    if grade.result and grade.score is not None:
         scores: list[list[Fraction]] = [[] for _ in problems]
-        for part in standing.result.parts:
+        for part in grade.result.parts:
             scores[int(part.id.partition(".")[0]) - 1].append(part.score)
         problems = [points_text(exact_sum(each)) for each in scores]
-    total = ["" if standing.score is None else points_text(standing.score), points_text(standing.max_score)]
-    origin = [standing.submitted_at.isoformat() if standing.submitted_at else "", attempt.source if attempt else ""]
-    return [*details, standing.status, *total, *problems, *origin, joined_notes((*standing.review, *standing.remarks))]
+    total = ["" if grade.score is None else points_text(grade.score), points_text(grade.max_score)]
+    origin = [grade.submitted_at.isoformat() if grade.submitted_at else "", attempt.source if attempt else ""]
+    return [*details, grade.status, *total, *problems, *origin, joined_notes((*grade.review, *grade.remarks))]
 
 
 def joined_notes(notes: Sequence[str]) -> str:
@@ -77,7 +70,5 @@ def joined_notes(notes: Sequence[str]) -> str:
 def refresh_grades(release: Release) -> None:
     """Rewrite grades.csv, if it exists, after students are added or reissued."""
     if release.folders.grades.exists():
-        from autograder.release.records import open_records
-
         with open_records(release) as records:
             write_grades(records)

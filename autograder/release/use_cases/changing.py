@@ -10,7 +10,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.release.changes import edits
 from autograder.release.changes.hand_marks import HandMark, plan_hand_marks
 from autograder.release.manifest import Release
-from autograder.release.records import Outcome, Records, open_records
+from autograder.release.records import Outcome, Records, records_at
 from autograder.release.records.history import Edit, current_user
 from autograder.release.results.gradebook import write_grades
 from autograder.release.staging import locked
@@ -55,7 +55,7 @@ class Editor:
         if not (why or self.preview):
             raise StaffError("Say why, for the log.")
         Release.open(root)  # so that no lock file is left in a folder that is not a release
-        with nullcontext() if self.preview else locked(root), open_records(Release.open(root)) as records:
+        with nullcontext() if self.preview else locked(root), records_at(root) as records:
             edit = plan(records)
             outcome = records.change(edit, self.by or current_user(), why, preview=self.preview) if edit else None
             try:

@@ -18,9 +18,9 @@ from autograder.release.intake.unusable import record_unusable
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records import Records, open_records
 from autograder.release.records.attempts import Attempt, attempt_of
-from autograder.release.records.book import batches
+from autograder.release.records.database import batches
+from autograder.release.records.grade import counted_for, review_notes
 from autograder.release.records.history import Award, Change, Edit, History, current_user
-from autograder.release.records.standing import counted_for, review_notes
 from autograder.release.records.store import now
 from autograder.release.results.gradebook import write_grades
 from autograder.release.staging import locked
@@ -109,7 +109,7 @@ def grade_release(
                 for mark in marks:
                     on_mark(mark)
             if dry_run:
-                absent = (each.seat for each in records.standings() if each.status == "missing")
+                absent = (each.seat for each in records.grades() if each.status == "missing")
                 missing = [seat for seat in absent if seat.student.id not in by_student]
             else:
                 record_unusable(records, collected, paths)

@@ -11,7 +11,7 @@ Rows: TypeAlias = Iterator[dict[str, Any]]
 
 def grades(records: Records) -> Rows:
     """Every student's status and final score."""
-    for each in records.standings():
+    for each in records.grades():
         yield {
             "student": each.seat.student.id,
             "name": each.seat.student.name,
@@ -33,7 +33,7 @@ def log(records: Records) -> Rows:
 
 def attempts(records: Records, student: str) -> Rows:
     """All that one student has handed in. Each score is before any late penalty."""
-    counted = records.standing(student).attempt
+    counted = records.grade(student).attempt
     for each in records.attempts(student):
         times = {"submitted_at": each.submitted_at, "received_at": each.received_at}
         head = {"attempt": each.number, "file": each.source, "sha256": each.sha256, "counts": each == counted}
@@ -42,7 +42,7 @@ def attempts(records: Records, student: str) -> Rows:
 
 def pending(records: Records) -> Rows:
     """The parts that only a person can mark, and the answers that could not be read."""
-    for each in records.standings():
+    for each in records.grades():
         who = {"student": each.seat.student.id, "name": each.seat.student.name}
         for part in each.result.parts if each.status == "review" and each.result else ():
             if part.status in ("manual", "unreadable"):

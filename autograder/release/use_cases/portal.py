@@ -19,9 +19,9 @@ from autograder.core.rules.admission import SERVICE, why_closed
 from autograder.core.rules.disclosure import Disclosure, marks_disclosure, solution_disclosure
 from autograder.core.rules.policy import Policy
 from autograder.release.manifest import Release, Seat
-from autograder.release.records import Attempt, Records, Standing, links
+from autograder.release.records import Attempt, Grade, Records, links
+from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
-from autograder.release.records.standing import standing_of
 from autograder.release.records.store import now
 from autograder.release.use_cases.handing_in import answer_file, hand_in
 
@@ -40,14 +40,14 @@ class NotShown(StudentError):
 
 @dataclass(frozen=True)
 class Work:
-    """One student's own work, at one moment. `standing` and `attempts` hold marks: show them only if `marks.shown`."""
+    """One student's own work, at one moment. `grade` and `attempts` hold marks: show them only if `marks.shown`."""
 
     seat: Seat
     sheet: Sheet
     history: History
     policy: Policy  # with their extensions
     attempts: list[Attempt]
-    standing: Standing
+    grade: Grade
     closed: str  # why they cannot hand in; empty if they can
     days_late: int  # that work handed in now would be
     marks: Disclosure
@@ -65,7 +65,7 @@ class Work:
             "due": self.policy.due and self.policy.due.isoformat(),
             "open": not self.closed,
             "attempts": len(self.attempts),
-            "attempts_left": self.standing.attempts_left,
+            "attempts_left": self.grade.attempts_left,
         }
 
     def solved_sheet(self) -> Sheet:
@@ -125,15 +125,15 @@ class Portal:
         records, student, at = self.records, seat.student.id, now()
         history, attempts = records.history(), records.attempts(student)
         policy = history.policy_for(student)
-        standing = standing_of(records.release, seat, attempts, (), history, self.sheet)
-        left, handed_in = standing.attempts_left, any(not each.is_blank for each in attempts)
+        grade = grade_of(records.release, seat, attempts, (), history, self.sheet)
+        left, handed_in = grade.attempts_left, any(not each.is_blank for each in attempts)
         return Work(
             seat,
             self.sheet(seat.variant, history),
             history,
             policy,
             attempts,
-            standing,
+            grade,
             _CLOSED[why_closed(attempts, policy, SERVICE, at)],
             policy.days_late(at),
             marks_disclosure(policy, left, self._classmates(seat, history), at),
@@ -177,7 +177,7 @@ class Portal:
             "variant": attempt.variant,
             "submitted_at": attempt.submitted_at and attempt.submitted_at.isoformat(),
             "days_late": work.policy.days_late(attempt.submitted_at),
-            "attempts_left": work.standing.attempts_left,
+            "attempts_left": work.grade.attempts_left,
             "answers": parts,
             "notes": list(attempt.matched.notes),
             "marks": attempt.result.to_json() if work.marks.shown else None,
@@ -185,14 +185,14 @@ class Portal:
 
     def marks(self, work: Work) -> dict[str, Any]:
         """The student's receipts, and their score once the policy shows it."""
-        standing, shown = work.standing, work.marks.shown
+        grade, shown = work.grade, work.marks.shown
         return {
             "shown": shown,
             "note": work.marks.note,
-            "score": float(standing.score) if shown and standing.score is not None else None,
-            "max_score": float(standing.max_score),
-            "counted_attempt": standing.attempt.number if shown and standing.attempt else None,
-            "remarks": list(standing.remarks) if shown else [],
+            "score": float(grade.score) if shown and grade.score is not None else None,
+            "max_score": float(grade.max_score),
+            "counted_attempt": grade.attempt.number if shown and grade.attempt else None,
+            "remarks": list(grade.remarks) if shown else [],
             "receipts": [self.receipt(work, each.number) for each in work.attempts],
         }
 

@@ -24,7 +24,7 @@ function show() {
   offer(byId("suggest"), next?.querySelector("a").href, `Next: ${next?.querySelector(".name").textContent}`);
   Object.assign(document.querySelector("progress"), { max: topics.length, value: mastered });
   byId("count").textContent = `${mastered} of ${topics.length} topics mastered`;
-  byId("standing").hidden = byId("forget").hidden = !last;
+  byId("progress-so-far").hidden = byId("forget").hidden = !last;
 }
 
 byId("forget").addEventListener("click", () => {

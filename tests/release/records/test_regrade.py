@@ -45,14 +45,14 @@ def test_what_follows_from_an_accepted_answer_is_correct(course, words):
     course.change("regrade", *words)
     assert course.scores() == ["6", "4", "6"]
     with course.records() as records:
-        assert [part.status for part in records.standing(FIRST).result.parts[:3]] == ["correct"] * 3
+        assert [part.status for part in records.grade(FIRST).result.parts[:3]] == ["correct"] * 3
 
 
 def test_an_accepted_formula_follows_through(course):
     course.hand_in(FIRST, "1a: 1\n1b: -2\n1c: 49\n")
     course.change("regrade", "double", "--accept-formula", "-key")
     with course.records() as records:
-        assert [part.status for part in records.standing(FIRST).result.parts[:2]] == ["incorrect", "follow_through"]
+        assert [part.status for part in records.grade(FIRST).result.parts[:2]] == ["incorrect", "follow_through"]
 
 
 def test_a_narrower_tolerance_takes_nothing_away(course):
@@ -78,7 +78,7 @@ def test_dropping_a_part_shares_out_its_points_and_can_lower_nobody(course):
     assert {row["max_score"] for row in course.gradebook().values()} == {"10"}
 
     with course.records() as records:
-        frozen = json.dumps(sheet_to_json(records.sheet(records.standing(SECOND).variant)))
+        frozen = json.dumps(sheet_to_json(records.sheet(records.grade(SECOND).variant)))
     sheet = sheet_from_json(json.loads(frozen))
     assert mark_sheet(sheet, {"1.third": "7/3"}).score == 2
     assert mark_sheet(sheet, {"1.square": "49"}).score == 3
@@ -175,7 +175,7 @@ def test_another_convention_is_solved_on_each_variants_own_data(tmp_path, databa
 
     def frozen(student):
         with course.records(database_url) as records:
-            return records.sheet(records.standing(student).variant).problems
+            return records.sheet(records.grade(student).variant).problems
 
     def under_half_mse(student):
         problem = frozen(student)[1]

@@ -20,9 +20,9 @@ PAUSING = """
 import sys, time
 from autograder.cli import main
 from autograder.release.results import feedback_pages
-from autograder.release.records import book, store
+from autograder.release.records import database, store
 
-book.BATCH = 1
+database.BATCH = 1
 owner, name, calls = sys.argv[1:4]
 owner, calls = {"store": store.Store, "pages": feedback_pages}[owner], int(calls)
 real = getattr(owner, name)
@@ -49,7 +49,7 @@ def kill_after(place, *command):
 
 def recorded(course):
     with course.records() as records:
-        return [standing.score for standing in records.standings()]
+        return [grade.score for grade in records.grades()]
 
 
 def class_files(course):

@@ -36,13 +36,13 @@ def test_a_receipt_is_for_what_was_stored(course):
     raw = b"\xef\xbb\xbf" + SLIP.encode()
     with course.records() as records:
         receipt = submit(records, FIRST, raw, "nul\0 and \udcff.txt", DUE)
-        assert (receipt.number, records.standing(FIRST).attempts_left, receipt.result.score) == (1, 1, 4)
+        assert (receipt.number, records.grade(FIRST).attempts_left, receipt.result.score) == (1, 1, 4)
         assert submit(records, FIRST, raw, "again", DUE + timedelta(days=1)) == receipt
         submit(records, FIRST, RIGHT.encode(), "form", DUE)
         with pytest.raises(InputError, match="no attempts left"):
             submit(records, FIRST, raw, "form", DUE)
         assert [each.result.score for each in records.attempts(FIRST)] == [4, 6]
-        assert (records.standing(FIRST).score, records.standing(SECOND).status) == (6, "missing")
+        assert (records.grade(FIRST).score, records.grade(SECOND).status) == (6, "missing")
     assert course.run("attempts", FIRST, "--show", 1).stdout_bytes == raw
     course.run("feedback")
     assert course.scores()[0] == "6" and "<b>6 / 10</b>" in course.page(FIRST)
@@ -55,7 +55,7 @@ def test_an_unusable_file_costs_no_attempt(course):
         for raw in (b"", b"%PDF-1.4\n", untouched, b"1a: see my notes", course.key(SECOND).encode()):
             with pytest.raises(InputError, match="did not use an attempt"):
                 submit(records, FIRST, raw, "upload", DUE)
-        assert len(records.standing(FIRST).review) == 5
+        assert len(records.grade(FIRST).review) == 5
         assert submit(records, FIRST, RIGHT.encode(), "upload", DUE).number == 1
 
 
@@ -66,13 +66,13 @@ def test_the_due_date_closes_it_unless_late_work_is_taken(course):
             submit(records, FIRST, RIGHT.encode(), "form", late)
         course.change("extend", FIRST, "--until", "2026-03-06 18:00")
         submit(records, FIRST, RIGHT.encode(), "form", late)
-        assert records.standing(FIRST).days_late == 0
+        assert records.grade(FIRST).days_late == 0
         course.change("settings", "--late-penalty", "0.5", "--late-days", "1")
         submit(records, SECOND, RIGHT.encode(), "form", late)
-        assert records.standing(SECOND).days_late == 1
+        assert records.grade(SECOND).days_late == 1
         with pytest.raises(InputError, match="has closed"):
             submit(records, SECOND, SLIP.encode(), "form", late + timedelta(days=1))
-        assert records.standing(SECOND).score == 3
+        assert records.grade(SECOND).score == 3
 
 
 def test_simultaneous_processes_keep_one_limit(course):

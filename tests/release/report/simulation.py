@@ -13,7 +13,7 @@ from autograder.core.marking.key import key_answers
 from autograder.core.marking.simulate import careful_answers, mistaken_answers, slipped_answers
 from autograder.release.manifest import Seat
 from autograder.release.records.attempts import Attempt
-from autograder.release.records.standing import Standing
+from autograder.release.records.grade import Grade
 from autograder.release.report.tally import Tally
 from autograder.release.roster import Student
 
@@ -41,19 +41,19 @@ def key(sheet):
     return {label: text for each in sheet.problems for label, text in by_label(each, key_answers(each)).items()}
 
 
-def standing(seat, sheet, typed, file=None):
+def grade(seat, sheet, typed, file=None):
     answers = {name: typed[step.label] for name, step in sheet.parts() if step.label in typed}
     at = datetime(2026, 1, 1, tzinfo=timezone.utc)
     attempt = Attempt("answers.txt", file or seat.student.id, sheet.variant, at, at, Matched(answers), "")
     attempt = attempt.marked(sheet, {})
-    return Standing(seat, "marked", sheet.variant, attempt.result, attempt.result.score, sheet.points, at, attempt)
+    return Grade(seat, "marked", sheet.variant, attempt.result, attempt.result.score, sheet.points, at, attempt)
 
 
-def survey(sheets, standings, spares=()):
+def survey(sheets, grades, spares=()):
     """The tally, and the sheets that it lists."""
     by_code = {sheet.variant: sheet for sheet in sheets}
-    by_id = {each.seat.student.id: each for each in standings}
-    tally = Tally([each.seat for each in standings], spares, standings, by_code.__getitem__)
+    by_id = {each.seat.student.id: each for each in grades}
+    tally = Tally([each.seat for each in grades], spares, grades, by_code.__getitem__)
     return tally, tally.lookalikes.find(by_code.__getitem__, by_id.__getitem__, tally.fixed)
 
 
@@ -127,4 +127,4 @@ def simulate(sheets, seed, copiers=10, amounts=(4, 2, 1)):
 
 
 def marked(sheets, typed):
-    return [standing(seat(n, sheet.variant), sheet, typed[n]) for n, sheet in enumerate(sheets)]
+    return [grade(seat(n, sheet.variant), sheet, typed[n]) for n, sheet in enumerate(sheets)]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.release.report.simulation import issue, key, marked, seat, simulate, standing, survey
+from tests.release.report.simulation import grade, issue, key, marked, seat, simulate, survey
 
 pytestmark = pytest.mark.xdist_group("class of 400")
 
@@ -41,10 +41,10 @@ def test_nine_of_ten_are_found_where_three_copied_only_one_problem(copied_and_fo
 @pytest.mark.parametrize("excuse", [None, "spare", "group", "reissued"])
 def test_a_variant_that_the_student_had_reason_to_see_is_no_evidence(sheets, excuse):
     sheets = sheets[:20]
-    standings = marked(sheets, [key(sheet) for sheet in sheets])
-    standings[0] = standing(seat(0, "V000", ("V001",) * (excuse == "reissued")), sheets[0], key(sheets[1]))
+    grades = marked(sheets, [key(sheet) for sheet in sheets])
+    grades[0] = grade(seat(0, "V000", ("V001",) * (excuse == "reissued")), sheets[0], key(sheets[1]))
     if excuse == "group":
-        standings[1] = standing(seat(1, "V001"), sheets[0], key(sheets[1]), file="s0")
-        standings.append(standing(seat(20, "V001"), sheets[1], {}))
-    _, found = survey(sheets, standings, spares=("V001",) * (excuse == "spare"))
+        grades[1] = grade(seat(1, "V001"), sheets[0], key(sheets[1]), file="s0")
+        grades.append(grade(seat(20, "V001"), sheets[1], {}))
+    _, found = survey(sheets, grades, spares=("V001",) * (excuse == "spare"))
     assert [(each.seat.student.id, each.other_variant) for each in found] == ([] if excuse else [("s0", "V001")])

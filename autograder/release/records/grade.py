@@ -19,7 +19,7 @@ from autograder.render.points import points_text
 
 
 @dataclass(frozen=True)
-class Standing:
+class Grade:
     seat: Seat
     status: Literal["marked", "review", "missing", "excused"]
     variant: str  # the one that was answered
@@ -57,14 +57,14 @@ def _unmarked(result: Result) -> Iterator[str]:
             yield f"{counted(count, 'answer')} {what}"
 
 
-def standing_of(
+def grade_of(
     release: Release,
     seat: Seat,
     attempts: Sequence[Attempt],
     unusable: Sequence[str],
     history: History,
     sheet: Callable[[str], Sheet],
-) -> Standing:
+) -> Grade:
     student, policy = seat.student.id, history.policy_for(seat.student.id)
     attempt, awards = counted_for(student, attempts, history), history.awards(student)
     variant, at = (attempt.variant, attempt.submitted_at) if attempt else (seat.variant, None)
@@ -103,7 +103,7 @@ def standing_of(
     if score is not None and score > most:  # a total set by hand, before a whole problem was dropped
         status, review = "review", [*review, f"the total is above the {points_text(most)} points that are left"]
     left = attempts_left(attempts, policy)
-    return Standing(seat, status, variant, result, score, most, at, attempt, late, left, tuple(review), tuple(remarks))
+    return Grade(seat, status, variant, result, score, most, at, attempt, late, left, tuple(review), tuple(remarks))
 
 
 def _doubts(seat: Seat, attempt: Attempt, history: History) -> Iterator[str]:
