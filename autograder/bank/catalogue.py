@@ -1,13 +1,11 @@
-"""Find a family by its name."""
+"""Find a shipped family by its name."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from autograder.bank.plugins import course_files, from_entry_point, from_file, installed_names
 from autograder.solver.family import Family
 
 
@@ -37,13 +35,3 @@ def family_names() -> list[str]:
 
 def shipped_family(name: str) -> Family[Any, Any, Any] | None:
     return _Shipped(**vars(import_module(_modules()[name]).FAMILY), name=name) if name in _modules() else None
-
-
-def own_names(folders: Sequence[Path]) -> list[str]:
-    return sorted({*course_files(folders), *installed_names()})
-
-
-def own_family(name: str, folders: Sequence[Path]) -> Family[Any, Any, Any] | None:
-    """A course's family: one in a `families` folder inside one of `folders`, else an installed one."""
-    file = course_files(folders).get(name)
-    return from_file(file) if file else from_entry_point(name)

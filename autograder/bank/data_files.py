@@ -14,35 +14,34 @@ from autograder.files.text import read_toml
 _ROW_NUMBERS = ("", "#", "i", "id", "index", "row", "point", "no", "no.")
 
 
-def with_files_read(table: dict[str, Any], folder: Path, folders: Folders, bank: Path = BANK) -> dict[str, Any]:
-    """Put what its files hold in place of `data.csv` and `data.include`."""
-    return _with_table_read(_with_included(table, folder, folders, bank, ()), folder, folders)
-
-
-def _with_included(
-    table: dict[str, Any], folder: Path, folders: Folders, bank: Path, within: tuple[Path, ...]
+def with_files_read(
+    table: dict[str, Any], folder: Path, folders: Folders, bank: Path = BANK, within: tuple[Path, ...] = ()
 ) -> dict[str, Any]:
-    """Join the lists in the [data] of each included problem to this one's. Its own values win over theirs."""
+    """Put what its files hold in place of `data.csv` and `data.include`.
+
+    The lists of each included problem are joined to this one's. Its other values win over theirs.
+    """
     data = table.get("data")
     if not isinstance(data, dict) or "include" not in data:
-        return table
+        return _with_table_read(table, folder, folders)
     layers = []
     for name in data["include"] if isinstance(data["include"], list) else [data["include"]]:
         with located("data.include"):
             path = file_of(str(name), folder, bank).resolve()
             if path in within:
                 raise AuthorError(f"{name} includes itself. Remove it from the list.")
-            other = _with_included(read_toml(path), path.parent, folders, bank, (*within, path))
+            other = read_toml(path)
             if other.get("family") != table.get("family") or not isinstance(other.get("data"), dict):
                 raise AuthorError(f"{name} has no [data] of this family. Remove it from the list.")
-            layers.append(_with_table_read(other, path.parent, folders and [*folders, path.parent])["data"])
+            read = with_files_read(other, path.parent, folders and [*folders, path.parent], bank, (*within, path))
+            layers.append(read["data"])
     joined: dict[str, Any] = {}
     for layer in (*layers, data):
         for name, value in layer.items():
             earlier = joined.get(name)
             joined[name] = earlier + value if isinstance(earlier, list) and isinstance(value, list) else value
     del joined["include"]
-    return {**table, "data": joined}
+    return _with_table_read({**table, "data": joined}, folder, folders)
 
 
 def _with_table_read(table: dict[str, Any], folder: Path, folders: Folders) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from autograder.bank.catalogue import family_names, own_family, own_names, shipped_family
+from autograder.bank.catalogue import family_names, shipped_family
+from autograder.bank.plugins import own_family, own_names
 from autograder.bank.validation import suggestion
 from autograder.core.errors import AuthorError
 from autograder.resources import shipped

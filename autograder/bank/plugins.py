@@ -35,7 +35,7 @@ class Plugin(Family[Any, Any, Any]):
         return (from_entry_point, (self.entry_point,)) if self.entry_point else (from_file, (Path(self.file),))
 
 
-def course_files(folders: Sequence[Path]) -> dict[str, Path]:
+def _course_files(folders: Sequence[Path]) -> dict[str, Path]:
     """The files in each folder's `families`, by family name. The first folder wins."""
     files = (file for folder in reversed(folders) for file in sorted((folder / "families").glob("*.py")))
     return {file.stem.replace("_", "-"): file for file in files if not file.name.startswith(("_", "."))}
@@ -49,8 +49,14 @@ def _entry_points() -> Any:
     return entry_points(group=GROUP)
 
 
-def installed_names() -> list[str]:
-    return sorted(_entry_points().names)
+def own_names(folders: Sequence[Path]) -> list[str]:
+    return sorted({*_course_files(folders), *_entry_points().names})
+
+
+def own_family(name: str, folders: Sequence[Path]) -> Plugin | None:
+    """Load a course's family: one in a `families` folder inside one of `folders`, else an installed one."""
+    file = _course_files(folders).get(name)
+    return from_file(file) if file else from_entry_point(name)
 
 
 def from_entry_point(name: str) -> Plugin | None:

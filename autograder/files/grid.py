@@ -6,8 +6,9 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from autograder.core.answers.decoding import decode, is_zip
@@ -77,12 +78,13 @@ def _text_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
     else:
         separator = _separator(text)
     lines = io.StringIO(text).readlines()
-    reader = _reader(lines, separator)
+    read = partial(csv.reader, delimiter=separator, skipinitialspace=separator != " ")
+    reader = read(lines)
     start = 0
     try:
         for cells in reader:
             if any("\n" in cell for cell in cells):  # a real line break in a cell, or a quote that swallowed rows
-                list(_reader(lines[start : reader.line_num], separator, strict=True))
+                list(read(lines[start : reader.line_num], strict=True))
             yield start + 1, cells
             start = reader.line_num
     except csv.Error:
@@ -90,10 +92,6 @@ def _text_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
             f'{name}, line {start + 1}: a quotation mark (") is never closed, or a cell is far too long. '
             "Close the quotes or remove them."
         ) from None
-
-
-def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
 
 
 def _separator(text: str) -> str:

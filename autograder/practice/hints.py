@@ -1,27 +1,20 @@
 """Fill in the hint that a part's family declared: the formula in symbols, and why. It holds no result."""
 
 import re
-from dataclasses import dataclass
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tex import Printer
 from autograder.core.formula.values import Gap
 from autograder.core.kinds import kind_of
-from autograder.core.problem.model import Problem, Step
+from autograder.core.problem.model import Hint, Problem, Step
 
 _LAST_RESORT = "Rule out what cannot be right, then try what is left on a small example."
-
-
-@dataclass(frozen=True)
-class Hint:
-    why: str  # inline Markdown
-    formula: str = ""  # TeX
 
 
 def hint(problem: Problem, part: Step) -> Hint:
     """A part's hint. The solution often tells the result, so it is used only where the family says that it may be."""
     if part.hint is None:
-        return Hint(_LAST_RESORT)
+        return Hint(_LAST_RESORT, "")
     formula = _in_symbols(problem, part) if part.hint.formula is None else part.hint.formula
     return Hint(part.hint.why or _own_why(problem, part), formula)
 

@@ -7,14 +7,15 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from autograder.bank.source import Entry, bank_sources
+from autograder.bank.plugins import own_family, own_names
+from autograder.bank.source import Entry, Source, bank_sources, fingerprint, source_of
 from autograder.bank.validation import suggestion
-from autograder.core.errors import StudentError
+from autograder.core.errors import AuthorError, InputError, StudentError
 from autograder.core.problem.model import Problem
-from autograder.practice.course_families import course_sources
 from autograder.practice.topics import Topic, topics_of
 
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
+_TRIAL_SEEDS = 8
 
 
 class NoSuchProblem(StudentError):
@@ -38,11 +39,29 @@ def fresh_seed() -> int:
     return 100_000 + secrets.randbelow(900_000)
 
 
+def _course_sources(folder: Path) -> tuple[dict[str, Source], list[str]]:
+    """The course's families that draw, by name, and a warning for each that is left out because of a fault."""
+    # Its problem files may be graded work, and are never read.
+    sources, warnings = {}, []
+    for name in own_names([folder]):
+        try:
+            family = own_family(name, [folder])
+            if family and family.draw and family.practice:
+                source = source_of({"family": name}, name, [folder])
+                first = fingerprint(source.issue())
+                if all(fingerprint(source.issue(seed)) == first for seed in range(1, _TRIAL_SEEDS)):
+                    raise AuthorError("it draws the same data every time, so practice would publish its one key.")
+                sources[name] = source
+        except InputError as error:
+            warnings.append(f"The family {name!r} is left out of practice: {str(error).removeprefix(f'{name}: ')}")
+    return sources, warnings
+
+
 class Library:
     """The bank and the course's own families. It keeps the `size` variants used last, and is safe between threads."""
 
     def __init__(self, size: int = 1024, course: Path = Path()) -> None:
-        self.own, self.warnings = course_sources(course)
+        self.own, self.warnings = _course_sources(course)
         # A course's family keeps its name, and so its links, when the bank gains an entry of that name.
         bank = {f"bank-{name}" if name in self.own else name: source for name, source in bank_sources().items()}
         self._sources = bank | self.own

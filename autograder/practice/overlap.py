@@ -1,4 +1,4 @@
-"""Whether the solution of one problem gives away some of another's. Data is compared, not names or families."""
+"""Tell whether the solution of one problem gives away some of another's, by comparing their data."""
 
 import hashlib
 import json

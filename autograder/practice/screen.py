@@ -7,8 +7,8 @@ from rich.text import Text
 
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.figure import Figure, Plot
+from autograder.core.problem.model import Hint
 from autograder.practice.attempt import sign_and_words
-from autograder.practice.hints import Hint
 from autograder.practice.library import Variant
 from autograder.practice.sketch import sketch
 from autograder.practice.topics import TO_MASTER, Topic
@@ -19,9 +19,8 @@ from autograder.render.plain import plain_maths, plain_text
 class Screen(terminal.Printer):
     """Prints a practice session. Unlike the plain printer, it also sketches plots."""
 
-    def say(self, words: str = "", style: str = "", label: str = "") -> None:
-        """A paragraph that hangs from its label."""
-        self._hanging(label, Text(words, style))
+    def say(self, words: str = "", style: str = "") -> None:
+        self._hanging("", Text(words, style))
 
     def topics(self, topics: Sequence[Topic], solved: Mapping[str, Sequence[str]]) -> None:
         grid = Table.grid(padding=(0, 2))
@@ -56,7 +55,7 @@ class Screen(terminal.Printer):
         self._hanging(part.label * labelled, said.append(f"\n{part.feedback}" * bool(part.feedback)))
 
     def hint(self, hint: Hint) -> None:
-        self.say("\n".join(filter(None, [f"Hint: {plain_text(hint.why)}", plain_maths(hint.formula)])), "cyan")
+        self.say("\n".join(filter(None, [f"Hint: {plain_text(hint.why)}", plain_maths(hint.formula or "")])), "cyan")
 
     def solution(self, variant: Variant, only: str | None = None) -> None:
         shown = handout.show_problem(variant.problem, solution=True)

@@ -1,6 +1,7 @@
 """The terminal's loop: a topic, a problem a step at a time, and another."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.core.answers.reading import how_read
@@ -40,17 +41,19 @@ def _command(typed: str) -> str | None:
     return next((name for name in _COMMANDS if len(typed) > 1 and name.startswith(typed.lower())), ":help")
 
 
+@dataclass
 class Session:
-    def __init__(self, library: Library, screen: Screen, progress: Path, ask: Callable[[str], str]) -> None:
-        """`ask` shows a prompt and returns a line, or raises EOFError."""
-        self._library, self._screen, self._progress, self._ask = library, screen, progress, ask
+    library: Library
+    screen: Screen
+    progress: Path
+    ask: Callable[[str], str]  # shows a prompt and returns a line, or raises EOFError
 
     def run(self, name: str | None, seed: int | None) -> None:
-        read_solved(self._progress)  # so that a damaged record is reported before any work is done
+        read_solved(self.progress)  # so that a damaged record is reported before any work is done
         while name := name or self._choose():
-            variant = self._library.variant(name, fresh_seed() if seed is None else seed)
+            variant = self.library.variant(name, fresh_seed() if seed is None else seed)
             try:
-                _Attempt(variant, self._screen, self._ask, self._solved).run()
+                _Attempt(self, variant).run()
             except _Leave as leaving:
                 if str(leaving) == ":quit":
                     return
@@ -58,29 +61,22 @@ class Session:
             seed = None
 
     def _choose(self) -> str | None:
-        topics = self._library.topics
-        self._screen.topics(topics, read_solved(self._progress))
+        topics = self.library.topics
+        self.screen.topics(topics, read_solved(self.progress))
         numbered = {str(number): topic.entries[0].name for number, topic in enumerate(topics, 1)}
         while True:
-            typed = self._ask(f"Topic (1 to {len(topics)}, a bank name, or :quit) > ").strip()
+            typed = self.ask(f"Topic (1 to {len(topics)}, a bank name, or :quit) > ").strip()
             if _command(typed) == ":quit" or typed in ("q", "quit"):
                 return None
             try:
-                return self._library.entry(numbered.get(typed, typed)).name
+                return self.library.entry(numbered.get(typed, typed)).name
             except NoSuchProblem:
-                self._screen.say("Type a number from the list, or a name from `autograder list`.")
-
-    def _solved(self, variant: Variant) -> None:
-        left = TO_MASTER - record_solved(self._progress, variant)
-        words = f"{left} more like this and the topic is mastered." if left > 0 else "You have mastered this topic."
-        self._screen.say(words, "green")
+                self.screen.say("Type a number from the list, or a name from `autograder list`.")
 
 
 class _Attempt:
-    def __init__(
-        self, variant: Variant, screen: Screen, ask: Callable[[str], str], solved: Callable[[Variant], None]
-    ) -> None:
-        self._variant, self._screen, self._ask, self._solved = variant, screen, ask, solved
+    def __init__(self, session: Session, variant: Variant) -> None:
+        self._variant, self._screen, self._ask, self._record = variant, session.screen, session.ask, session.progress
         self._parts = show_problem(variant.problem, solution=False).parts
         self._answers: dict[str, str] = {}
         self._helped = False
@@ -104,19 +100,16 @@ class _Attempt:
     def _marked(self, at: int) -> PartResult:
         return self._result().parts[at]
 
-    def _is_unreadable(self, at: int, typed: str) -> bool:
-        return bool(how_read(self._variant.problem.parts[at], typed)["error"])
-
     def _step(self, at: int) -> int:
         """Ask one part until it is right or left. Returns how many parts to move on by."""
-        part = self._parts[at]
+        part, step = self._parts[at], self._variant.problem.parts[at]
         self._screen.question(part)
         while typed := self._ask("   > ").strip():
             command = _command(typed)
             if command == ":back":
                 return -1
             if command == ":hint":
-                self._screen.hint(hint(self._variant.problem, self._variant.problem.parts[at]))
+                self._screen.hint(hint(self._variant.problem, step))
             elif command == ":working":
                 self._helped = True
                 self._screen.solution(self._variant, only=part.id)
@@ -124,7 +117,7 @@ class _Attempt:
                 self._obey(command)
                 self._screen.question(part)
             else:
-                if (meant := f":{typed.lower()}") in (*_COMMANDS, ":help") and self._is_unreadable(at, typed):
+                if (meant := f":{typed.lower()}") in (*_COMMANDS, ":help") and how_read(step, typed)["error"]:
                     self._screen.say(f"A command starts with a colon: type {meant}", "dim")
                     continue
                 self._answers[part.id] = typed
@@ -159,8 +152,10 @@ class _Attempt:
         self._screen.say("All correct. Well done.", "bold green")
         if self._helped:
             self._screen.say("You saw the working for this one. Do another on your own to make it count.")
+        elif (left := TO_MASTER - record_solved(self._record, self._variant)) > 0:
+            self._screen.say(f"{left} more like this and the topic is mastered.", "green")
         else:
-            self._solved(self._variant)
+            self._screen.say("You have mastered this topic.", "green")
 
     def _afterwards(self) -> tuple[int, int]:
         """The part to go back to, and the direction of travel."""

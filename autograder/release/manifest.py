@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
@@ -104,7 +104,7 @@ class Folders:
 
 @dataclass(frozen=True)
 class Release:
-    """The manifest. A student is issued once it names them."""
+    """An issued assignment and its students, as its manifest lists them."""
 
     folders: Folders
     title: str
@@ -129,20 +129,9 @@ class Release:
             raise damaged(folders.manifest) from error
 
     def save(self) -> None:
-        stored = {
-            "format": FORMAT,
-            "title": self.title,
-            "digest": self.digest,
-            "paper": self.paper,
-            "large_print": self.large_print,
-            "points": [str(points) for points in self.points],
-            "seats": [asdict(seat) for seat in self.seats],
-            "spares": self.spares,
-        }
-        write_atomically(self.folders.manifest, json.dumps(stored, indent=1).encode("ascii"))
-
-    def at(self, folders: Folders) -> Release:
-        return replace(self, folders=folders)
+        stored = {"format": FORMAT, **asdict(self)}
+        del stored["folders"]
+        write_atomically(self.folders.manifest, json.dumps(stored, indent=1, default=str).encode("ascii"))
 
     @cached_property
     def roster(self) -> Roster:

@@ -36,7 +36,7 @@ def locked(root: Path) -> Iterator[None]:
 
 @contextmanager
 def staged(root: Path) -> Iterator[Folders]:
-    """An empty release to fill and `publish`. Whatever is not published is thrown away."""
+    """Give an empty release to fill and `publish`. Whatever is not published is thrown away."""
     stage = Folders(root / _STAGING)
     is_new = not root.exists()
     root.mkdir(parents=True, exist_ok=True)

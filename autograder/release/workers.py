@@ -1,7 +1,5 @@
 """Run one job per student, on several cores where the class is large enough to repay starting them."""
 
-from __future__ import annotations
-
 import gc
 import multiprocessing
 import os
@@ -11,6 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -32,15 +31,12 @@ def no_progress(task: str, done: int, total: int) -> None:
 
 
 @dataclass
-class Workers:
+class Workers(AbstractContextManager["Workers"]):
     """A pool of processes, used as a context manager. They start when first needed, and serve every later `map`."""
 
     jobs: int = 1
     progress: Progress = no_progress
     _pool: ProcessPoolExecutor | None = None
-
-    def __enter__(self) -> Workers:
-        return self
 
     def __exit__(self, *_: object) -> None:
         if self._pool:
@@ -60,20 +56,15 @@ class Workers:
             raise StaffError("A worker process was stopped, perhaps for lack of memory. Try --jobs 1.") from error
 
     def _shared_out(self, job: Callable[[Item], Outcome], items: Sequence[Item], processes: int) -> Iterator[Outcome]:
-        pool = self._start(processes)
+        # Spawning works alike on every system, and a spawned worker does not inherit the release's lock.
+        self._pool = self._pool or ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
         waiting: deque[Future[list[Outcome]]] = deque()
         for start in range(0, len(items), _CHUNK):
-            waiting.append(pool.submit(_run_chunk, job, items[start : start + _CHUNK]))
+            waiting.append(self._pool.submit(_run_chunk, job, items[start : start + _CHUNK]))
             if len(waiting) > _CHUNKS_AHEAD * processes:
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()
-
-    def _start(self, processes: int) -> ProcessPoolExecutor:
-        if self._pool is None:
-            # Spawning works alike on every system, and a spawned worker does not inherit the release's lock.
-            self._pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _follow_parent)
-        return self._pool
 
 
 def _run_chunk(job: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
@@ -81,7 +72,7 @@ def _run_chunk(job: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Ou
 
 
 def collect_garbage_rarely() -> None:
-    """Raise the collector's threshold. Formula trees are many small lists with no cycles, which it would rescan."""
+    """Spare the collector from rescanning formula trees, which are many small lists with no cycles."""
     gc.set_threshold(50_000, 20, 20)
 
 

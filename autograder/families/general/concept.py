@@ -37,9 +37,8 @@ class Question(Fields):
     shuffle: bool | None = None
     options: list[Option] | None = Field(default=None, min_length=2, max_length=len(ascii_uppercase))
     pairs: list[Pair] | None = Field(default=None, min_length=2, max_length=len(ascii_uppercase))
-    matches: list[Text] | None = Field(
-        default=None, max_length=len(ascii_uppercase)
-    )  # the lettered list, with any spare
+    # The lettered list, with any spare.
+    matches: list[Text] | None = Field(default=None, max_length=len(ascii_uppercase))
 
     @property
     def form(self) -> str:

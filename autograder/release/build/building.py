@@ -77,13 +77,13 @@ def build_release(
         for source, seats in ((stage, fresh), (folders, on_spares + lacking)):
             for said in workers.map("Writing pages", partial(write_documents, source, stage, style), seats):
                 warnings += said
-        pdfs = typeset_missing(folders, stage, seating.kept + seating.added, progress) if has_tex else 0
+        seated = seating.kept + seating.added
+        pdfs = typeset_missing(folders, stage, seated, progress) if has_tex else 0
 
         points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
-        seated = seating.kept + seating.added
         release = replace(before, folders=folders, points=points, seats=seated, spares=before.spares + new_spares)
         if release != before:
-            release.at(stage).save()
+            replace(release, folders=stage).save()
         publish(stage, folders)
         if release != before:
             refresh_grades(release)

@@ -2,18 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 
 from autograder.bank import Assignment, fingerprint
 from autograder.release.manifest import Folders, Release, damaged
 from autograder.release.workers import Workers
-
-
-@dataclass(frozen=True)
-class _Drawn:
-    fingerprints: dict[int, str]  # of each random problem, by its number
-    warnings: list[str]
 
 
 def draw_variants(
@@ -31,12 +25,12 @@ def draw_variants(
     warnings: dict[str, None] = {}
     repeats: Counter[int] = Counter()
     orders = list(wanted.items())
-    for order, drawn in zip(orders, workers.map("Drawing variants", draw, orders), strict=True):
-        if not taken.isdisjoint(drawn.fingerprints.values()):
-            drawn = draw(order, set(taken))
-            repeats.update(number for number, each in drawn.fingerprints.items() if each in taken)
-        taken.update(drawn.fingerprints.values())
-        warnings.update(dict.fromkeys(drawn.warnings))
+    for order, (used, said) in zip(orders, workers.map("Drawing variants", draw, orders), strict=True):
+        if not taken.isdisjoint(used.values()):
+            used, said = draw(order, set(taken))
+            repeats.update(number for number, each in used.items() if each in taken)
+        taken.update(used.values())
+        warnings.update(dict.fromkeys(said))
     return [*warnings] + [
         f"Problem {number} has too few variants: {count} of the new sheets repeat another's data. Widen its `draw`."
         for number, count in sorted(repeats.items())
@@ -45,15 +39,14 @@ def draw_variants(
 
 def _draw(
     assignment: Assignment, secret: str, stage: Folders, order: tuple[str, str], taken: set[str] | None = None
-) -> _Drawn:
+) -> tuple[dict[int, str], list[str]]:
+    """Freeze one variant. Returns the fingerprint of each random problem, by its number, and the warnings."""
     code, holder = order
     sheet = assignment.issue(secret, holder, code, taken or set())
     stage.freeze(sheet)
     random = (problem for problem, source in zip(sheet.problems, assignment.sources, strict=True) if source.random)
-    return _Drawn(
-        {problem.number: fingerprint(problem) for problem in random},
-        [f"Problem {problem.number}: {text}" for problem in sheet.problems for text in problem.warnings],
-    )
+    warnings = [f"Problem {problem.number}: {text}" for problem in sheet.problems for text in problem.warnings]
+    return {problem.number: fingerprint(problem) for problem in random}, warnings
 
 
 def _fingerprints(folders: Folders, code: str) -> list[str]:
@@ -61,10 +54,7 @@ def _fingerprints(folders: Folders, code: str) -> list[str]:
 
 
 def _secret(folders: Folders) -> str:
-    try:
-        secret = folders.secret.read_text(encoding="ascii").strip()
-    except (FileNotFoundError, UnicodeError) as error:
-        raise damaged(folders.secret) from error
-    if not secret:
-        raise damaged(folders.secret)
-    return secret
+    with suppress(FileNotFoundError, UnicodeError):
+        if secret := folders.secret.read_text(encoding="ascii").strip():
+            return secret
+    raise damaged(folders.secret)

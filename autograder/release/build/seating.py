@@ -61,7 +61,9 @@ def seat_students(students: Sequence[Student], seats: Sequence[Seat], spares: Se
 def new_codes(used: Iterable[str]) -> Iterator[str]:
     """Variant codes without end, each unlike any before."""
     seen = set(used)
-    for code in iter(_draw_code, None):
+    while True:
+        # It says nothing of its data, and starts with a letter so that no spreadsheet takes it for a number or a date.
+        code = secrets.choice(_LETTERS) + "".join(secrets.choice(_LETTERS + _DIGITS) for _ in range(5))
         if code not in seen:
             seen.add(code)
             yield code
@@ -129,8 +131,3 @@ def _new_seats(students: Sequence[Student], seats: Sequence[Seat], spares: Seque
         folder = next(name for name in names if name.casefold() not in folders)
         folders.add(folder.casefold())
         yield Seat(student, code, folder)
-
-
-def _draw_code() -> str:
-    """A name for a variant that says nothing of its data, and that no spreadsheet takes for a number or a date."""
-    return secrets.choice(_LETTERS) + "".join(secrets.choice(_LETTERS + _DIGITS) for _ in range(5))

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from autograder.bank.catalogue import own_family
-from autograder.bank.plugins import faults_of
+from autograder.bank.plugins import faults_of, own_family
 from autograder.bank.source import source_of
 from autograder.bank.validation import located
 from autograder.core.errors import StaffError

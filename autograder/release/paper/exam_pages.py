@@ -18,7 +18,7 @@ FORMATS = (".tex", ".html")
 
 
 class ExamPages:
-    """One layout's pages, in a scratch folder. Their heading and templates are the assignment's present ones."""
+    """Writes one layout's pages in a scratch folder, with the assignment's present heading and templates."""
 
     def __init__(self, assignment: Assignment, sheets: Sequence[Sheet], layout: Layout, stage: Folders) -> None:
         self.folder = stage.root / "pages"

@@ -24,6 +24,7 @@ from autograder.render.pages import Layout
 from autograder.render.pdf import find_engine
 
 USUAL_VERSIONS = 4
+_MANIFEST = "exam.json"
 _NO_TEX = (
     "No TeX engine was found, so no PDFs were made and the versions' page counts were not compared. "
     "Print the HTML pages, or install TeX Live or MiKTeX and run the same command again."
@@ -57,11 +58,11 @@ def make_exam(
 ) -> Made:
     """Draw the versions, unless `root` has them, and write their pages."""
     folders = Folders(root)
-    if not _manifest_file(folders).exists() and not is_unused(root):
+    if not (folders.private / _MANIFEST).exists() and not is_unused(root):
         raise StaffError(f"{root} already exists and is not an exam. Give --out a new or empty folder.")
     has_tex = pdf and find_engine() is not None
     with staged(root) as stage:
-        if is_new := not _manifest_file(folders).exists():
+        if is_new := not (folders.private / _MANIFEST).exists():
             manifest = _Manifest(assignment.digest, versions or USUAL_VERSIONS)
             sheets = draw_versions(assignment, building.new_secret(), manifest.versions, progress)
             _freeze(assignment, sheets, manifest, stage)
@@ -84,12 +85,8 @@ def make_exam(
     return Made(len(sheets), is_new, min(lengths) if len(lengths) == 1 else 0, places, list(dict.fromkeys(warnings)))
 
 
-def _manifest_file(folders: Folders) -> Path:
-    return folders.private / "exam.json"
-
-
 def _save_manifest(manifest: _Manifest, folders: Folders) -> None:
-    write_atomically(_manifest_file(folders), json.dumps(asdict(manifest), indent=1).encode("ascii"))
+    write_atomically(folders.private / _MANIFEST, json.dumps(asdict(manifest), indent=1).encode("ascii"))
 
 
 def _freeze(assignment: Assignment, sheets: Sequence[Sheet], manifest: _Manifest, stage: Folders) -> None:
@@ -101,7 +98,7 @@ def _freeze(assignment: Assignment, sheets: Sequence[Sheet], manifest: _Manifest
 
 
 def _reopen(assignment: Assignment, folders: Folders, versions: int | None) -> _Manifest:
-    path = _manifest_file(folders)
+    path = folders.private / _MANIFEST
     try:
         manifest = _Manifest(**json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:

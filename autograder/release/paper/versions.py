@@ -52,7 +52,7 @@ class _Draw:
 
 
 def shape(problem: Problem) -> tuple[object, ...]:
-    """What versions are to have in common, the most important first."""
+    """What an exam's versions should have in common, the most important first."""
     return (
         tuple(part.points for part in problem.parts),
         tuple((len(block.header), len(block.rows)) for block in problem.statement if isinstance(block, Table)),

@@ -1,6 +1,6 @@
 """One roster from the rows of one or more files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from autograder.core.errors import StaffError
 from autograder.core.formula.text import abridged
 from autograder.release.roster.columns import IDENTIFIERS
 from autograder.release.roster.reading import Person, read_people
-from autograder.release.roster.students import Roster, Student, name_key, without_zeros
+from autograder.release.roster.students import Roster, Student, without_zeros
 
 _MOST_NAMED = 10
 _CALLED = {"email": "email", "sid": "student id", "login": "login", "lms_id": "LMS id", "name": "name"}
@@ -52,7 +52,7 @@ def _without_repeats(people: list[Person], notes: list[str]) -> list[Person]:
         keys = [(field, fold(person.fields[field])) for field in IDENTIFIERS if field in person.fields]
         shared = next((key for key in keys if key in seen), None)
         earlier = seen[shared] if shared else None
-        if shared and earlier and _same_name(earlier, person) and not _conflict(earlier, person):
+        if shared and earlier and earlier.name_key == person.name_key and not _conflict(earlier, person):
             earlier.left_out = earlier.left_out and person.left_out
             sections = filter(None, (*earlier.fields.get("section", "").split(", "), person.fields.get("section")))
             earlier.fields = {**person.fields, **earlier.fields, "section": ", ".join(dict.fromkeys(sections))}
@@ -72,31 +72,27 @@ def _without_repeats(people: list[Person], notes: list[str]) -> list[Person]:
 def _joined(known: list[Person], people: list[Person], path: Path, notes: list[str]) -> list[Person]:
     index = defaultdict(list)
     for person in known:
-        for key in _join_keys(person):
+        for key in (*_join_keys(person), ("name", person.name_key)):
             index[key].append(person)
-    namesakes = defaultdict(list)
-    for person in people:
-        namesakes[_name_key(person)].append(person)
+    namesakes = Counter(person.name_key for person in people)
     added, by_name = [], []
-    taken: set[int] = set()
+    taken: set[Person] = set()
     for person in people:
-        sharing = (other for key in _join_keys(person) if key[0] != "name" for other in index.get(key, ()))
-        matches = list({id(other): other for other in sharing}.values())
-        if not matches:
-            matches = [other for other in index.get(("name", _name_key(person)), ()) if not _conflict(other, person)]
-            if matches and len(namesakes[_name_key(person)]) > 1:
-                matches *= 2
+        matches = list(dict.fromkeys(other for key in _join_keys(person) for other in index[key]))
+        if not matches and person.name_key:
+            matches = [other for other in index["name", person.name_key] if not _conflict(other, person)]
+            matches *= namesakes[person.name_key]  # a name that two lines have is not enough
             by_name += [person.shown] if matches else []
         if not matches:
             added.append(person)
             continue
-        if len(matches) > 1 or id(matches[0]) in taken:
+        if len(matches) > 1 or matches[0] in taken:
             raise StaffError(
                 f"{person.place}: it is not clear whether {person.shown} is the student at {matches[0].place}, since "
                 "another line fits as well. Give both files a column of emails or student ids that agree."
             )
         _merge(matches[0], person)
-        taken.add(id(matches[0]))
+        taken.add(matches[0])
     if by_name:
         notes.append(
             f"{path} shares no id with the other roster for {abridged(by_name, _MOST_NAMED)}, who were joined by name."
@@ -108,7 +104,7 @@ def _joined(known: list[Person], people: list[Person], path: Path, notes: list[s
 
 def _merge(known: Person, person: Person) -> None:
     field = _conflict(known, person)
-    if field and not _same_name(known, person):
+    if field and known.name_key != person.name_key:
         raise StaffError(
             f"{person.place}: {person.shown} shares an id with {known.shown} ({known.place}), but the {_CALLED[field]} "
             f'is "{person.fields[field]}" here and "{known.fields[field]}" there. Correct one of the two lines.'
@@ -124,19 +120,9 @@ def _join_keys(person: Person) -> Iterator[tuple[str, str]]:
     for field in IDENTIFIERS:
         if value := person.fields.get(field):
             yield "email" if "@" in value else field, without_zeros(value)
-    if name := _name_key(person):
-        yield "name", name
 
 
 def _conflict(one: Person, other: Person) -> str | None:
     """A kind of identifier that both have, with different values."""
     shared = (field for field in IDENTIFIERS if field in one.fields and field in other.fields)
     return next((f for f in shared if without_zeros(one.fields[f]) != without_zeros(other.fields[f])), None)
-
-
-def _name_key(person: Person) -> str:
-    return name_key(person.fields.get("name", ""))
-
-
-def _same_name(one: Person, other: Person) -> bool:
-    return _name_key(one) == _name_key(other)

@@ -8,7 +8,7 @@ from autograder.core.errors import StaffError
 from autograder.files.grid import Row, parse_grid
 from autograder.files.text import read_bytes
 from autograder.release.roster.columns import IDENTIFIERS, find_columns, heading_key, is_canvas
-from autograder.release.roster.students import EMAIL, name_words
+from autograder.release.roster.students import EMAIL, name_key, name_words
 
 _NAMING = (*IDENTIFIERS, "name", "first", "last")
 _STAFF = re.compile(
@@ -26,7 +26,7 @@ _FOOTER = re.compile(
 _EXAMPLE = 'Start the file with a line of headings such as "name,email", and then give a line for each student.'
 
 
-@dataclass
+@dataclass(eq=False)
 class Person:
     place: str  # the file and the line
     fields: dict[str, str]  # those of Student that the row gives
@@ -35,6 +35,10 @@ class Person:
     @property
     def shown(self) -> str:
         return next(self.fields[field] for field in ("name", *IDENTIFIERS) if field in self.fields)
+
+    @property
+    def name_key(self) -> str:
+        return name_key(self.fields.get("name", ""))
 
 
 def read_people(path: Path, notes: list[str]) -> list[Person]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from pypdf import PdfWriter
+
 from autograder.core.answers.writing import write_answers
 from autograder.core.errors import StaffError
 from autograder.core.marking.key import key_answers
@@ -50,10 +52,6 @@ def _with_hedge(problem: Problem) -> Answers:
     return {**answers, first: f"{answers[first]} or {slipped_answers(problem, first)[first]}"}
 
 
-def _left_blank(problem: Problem) -> Answers:
-    return {}
-
-
 @dataclass(frozen=True)
 class Character:
     """A simulated student, who works the `odd` problems in their `manner` and the rest with care."""
@@ -71,7 +69,7 @@ CAST = (
     MISTAKEN,
     Character("slipped once, and carried it through", _with_slip, odd=(1,)),
     Character("hedged between two answers", _with_hedge, odd=(1,)),
-    Character("ran out of time", _left_blank, odd=(4,)),
+    Character("ran out of time", lambda problem: {}, odd=(4,)),
     SENT_PDF,
     Character("handed in nothing", None),
 )
@@ -98,7 +96,9 @@ def write_submissions(release: Release, folder: Path) -> dict[Seat, Character]:
     cast = dict(zip(release.seats, CAST, strict=True))
     for number, (seat, character) in enumerate(cast.items(), 1):
         if character is SENT_PDF:
-            _write_pdf(folder / f"student{number:02}-scan.pdf")
+            writer = PdfWriter()
+            writer.add_blank_page(width=612, height=792)
+            writer.write(folder / f"student{number:02}-scan.pdf")
         if character.manner is None:
             continue
         sheet = release.folders.sheet(seat.variant)
@@ -109,11 +109,3 @@ def write_submissions(release: Release, folder: Path) -> dict[Seat, Character]:
         text = write_answers(sheet, seat.student.id, answers)
         (folder / f"student{number:02}.txt").write_text(text, encoding="utf-8")
     return cast
-
-
-def _write_pdf(path: Path) -> None:
-    from pypdf import PdfWriter
-
-    writer = PdfWriter()
-    writer.add_blank_page(width=612, height=792)
-    writer.write(path)
