@@ -1,7 +1,5 @@
 """Put variables' values where a text has `{{name}}`."""
 
-from __future__ import annotations
-
 import re
 
 from autograder.authoring.scope import Scope

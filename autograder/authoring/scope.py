@@ -1,7 +1,5 @@
 """The language of formulas written in a problem file: what each name stands for. `custom` is built on it."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Sequence

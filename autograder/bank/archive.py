@@ -1,7 +1,5 @@
 """Keep the bank as it was when work was issued, so that an upgrade which rewords it changes nobody's assignment."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile

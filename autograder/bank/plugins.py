@@ -1,7 +1,5 @@
 """Families that do not ship with the package: a file in a course's `families` folder, or an entry point."""
 
-from __future__ import annotations
-
 import hashlib
 import sys
 import traceback

@@ -1,7 +1,5 @@
 """Any text as ASCII LaTeX that pdflatex can set with its basic fonts."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import cache, lru_cache

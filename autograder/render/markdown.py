@@ -1,7 +1,5 @@
 """The one reading of Markdown with `$maths$` that every output shares."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """TeX maths as MathML that browsers draw without a script."""
 
-from __future__ import annotations
-
 import html
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Markdown and TeX maths as readable Unicode."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from functools import lru_cache

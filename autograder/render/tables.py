@@ -1,7 +1,5 @@
 """Fit a table to the page, as booktabs LaTeX or as HTML."""
 
-from __future__ import annotations
-
 from markupsafe import Markup
 
 from autograder.core.formula.text import literal

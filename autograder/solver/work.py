@@ -1,7 +1,5 @@
 """Collect the statement and steps of a problem as its family defines them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -12,8 +10,8 @@ from typing import Any
 from autograder.core.errors import AuthorError
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.sharing import hoisted
-from autograder.core.formula.tree import Expr, Like, Tree, tree_of
-from autograder.core.formula.values import Undefined, Value, alternatives, single
+from autograder.core.formula.tree import Expr, Like, Tree, constant, tree_of
+from autograder.core.formula.values import Mismatch, Undefined, Value, alternatives, single
 from autograder.core.kinds import BY_HAND, default_kind
 from autograder.core.problem.blocks import Block
 from autograder.core.problem.model import Cell, Hint, Mistake, Step
@@ -93,12 +91,13 @@ class Work:
             raise AuthorError(
                 f"Two parts have the id {name!r}. Rename one of the columns, values or parts behind them."
             )
-        tree = hoisted(tree_of(formula), self._hidden)
-        wrong = {mistake.id: hoisted(tree_of(each), self._hidden) for mistake, each in mistakes.items()}
+        tree = hoisted(constant(formula).tree, self._hidden)
+        wrong = {mistake.id: hoisted(constant(each).tree, self._hidden) for mistake, each in mistakes.items()}
         try:
             self._define(name, tree, symbol=symbol, prompt=prompt, why=why, mistakes=wrong)
         except Undefined as reason:
-            raise AuthorError(f"The part {name!r} has no value for this data: {reason}.") from None
+            fault = "has a type error" if isinstance(reason, Mismatch) else "has no value for this data"
+            raise AuthorError(f"The part {name!r} {fault}: {reason}.") from None
         self.mistakes.update({mistake.id: mistake for mistake in mistakes})
         return Expr(["ref", name])
 

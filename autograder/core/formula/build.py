@@ -1,7 +1,5 @@
 """The functions that a family builds its formulas with. They take formulas and plain values alike."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 
 from autograder.core.formula.operations import OPERATIONS

@@ -1,13 +1,9 @@
 """Keep a long chain of formulas small. Written out, one that uses each result twice doubles at every link."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import islice
 
-from autograder.core.errors import InputError
 from autograder.core.formula.operations import CALCULATIONS
 from autograder.core.formula.tree import Tree, walk
 
@@ -37,8 +33,7 @@ def hoisted(tree: Tree, define: Callable[[Tree], Tree]) -> Tree:
         if isinstance(node, list) and id(node) not in replaced:
             short = [node[0], *map(shortened, node[1:])]
             if uses[id(node)] > 1 and node[0] in CALCULATIONS and is_longer(short, LONG_PIECE):
-                with suppress(InputError):  # a case that does not apply may have no value
-                    short = define(short)
+                short = define(short)
             replaced[id(node)] = short
         return replaced.get(id(node), node)
 

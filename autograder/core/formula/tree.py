@@ -187,15 +187,4 @@ def replaced(tree: Tree, variable: str, by: Tree) -> Tree:
 
 def names_in(tree: Tree, leaf: str) -> list[str]:
     """List the steps (`leaf` is "ref") or variables ("var") that a tree uses, in order of first use."""
-    names: dict[str, None] = {}
-    _gather([tree], leaf, names)
-    return list(names)
-
-
-def _gather(nodes: list[Tree], leaf: str, names: dict[str, None]) -> None:
-    for node in nodes:
-        if type(node) is list:
-            if node[0] == leaf:
-                names[node[1]] = None
-            else:
-                _gather(node, leaf, names)
+    return list(dict.fromkeys(node[1] for node in walk(tree) if node[0] == leaf))

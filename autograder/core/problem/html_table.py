@@ -1,7 +1,5 @@
 """Write a table as HTML, for pages, quizzes and Gradescope alike. Each gives its own attributes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 

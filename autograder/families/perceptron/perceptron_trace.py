@@ -174,7 +174,7 @@ def _visits_asked(run: Sequence[algorithms.Visit], points: int, passes: int | No
     whole_passes = -(-len(run) // points) * points
     for number in range(min(len(run), MOST_VISITS_ASKED) if passes else MOST_VISITS_ASKED, 0, -1):
         for name in (f"w.{number}", f"b.{number}"):
-            if name in work.ask or (number <= whole_passes and work.asks(name)):
+            if work.asks(name, exactly=True) or (number <= whole_passes and work.asks(name)):
                 return number
     return 0
 

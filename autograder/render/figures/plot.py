@@ -1,7 +1,5 @@
 """Lay out a plot: its grid, marks, labels and legend."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

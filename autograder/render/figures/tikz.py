@@ -1,7 +1,5 @@
 """A drawing as TikZ."""
 
-from __future__ import annotations
-
 from autograder.core.problem.figure import Point
 from autograder.render import latex
 from autograder.render.figures.shapes import Discs, Drawing, Pen, Shape, Text, short

@@ -4,8 +4,6 @@ What a sign means can depend on its operands: `w x` is a dot product of vectors.
 and `settled` decides them once the operands' values are known.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import lru_cache
