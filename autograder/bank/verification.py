@@ -24,7 +24,7 @@ from autograder.solver.screening import defects
 # Simulating a slip in every part is the slow check, so it takes a sample.
 SIMULATED = 40
 LARGEST_KEY = 100_000
-MOST_FOR_ZEROS, MOST_FOR_COPYING, LEAST_SLIPS_CONTAINED = 0.20, 0.35, 0.95
+MOST_WITHOUT_WORK, MOST_FOR_COPYING, LEAST_SLIPS_CONTAINED = 0.20, 0.30, 0.95
 
 
 @dataclass(frozen=True)
@@ -128,8 +128,13 @@ def _spread(fingerprints: list[str], parts: list[int], operations: list[int]) ->
 
 
 def _unfairness(earned: Fairness, variants: int) -> Iterator[str]:
-    if earned.zeros > MOST_FOR_ZEROS:
-        yield f"Typing 0 everywhere earns {earned.zeros:.0%}."
+    idle = {
+        "Typing 0 everywhere": earned.zeros,
+        "Typing one number everywhere": earned.constant * (earned.constant > earned.zeros),
+        "Copying the sheet's data into the boxes": earned.givens,
+        "Repeating the previous box": earned.previous,
+    }
+    yield from (f"{way} earns {share:.0%}." for way, share in idle.items() if share > MOST_WITHOUT_WORK)
     if variants > 1 and earned.neighbour > MOST_FOR_COPYING:
         yield f"Copying a neighbour's answers earns {earned.neighbour:.0%}. Ask more parts that depend on the data."
     if earned.slips_contained < LEAST_SLIPS_CONTAINED:

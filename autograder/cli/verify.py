@@ -27,7 +27,7 @@ def verify(problem: str, count: int, seed: int, as_json: bool) -> None:
     """Proofread a problem or an assignment over many variants.
 
     It looks for ties and other faults in the data, keys that a careful student would miss, awkward numbers,
-    mistakes that cannot be told from the key, repeats, uneven workload, and what guessing or copying earns.
+    mistakes that cannot be told from the key, repeats, uneven workload, and what a sheet without work earns.
     The exit status is 1 where a variant is unfit to hand out.
 
     \b
@@ -57,11 +57,13 @@ def _show(report: Verification) -> None:
     if report.earned:
         earned, (least, usual, most) = report.earned, report.operations
         copying = f", a neighbour's answers {earned.neighbour:.0%}" * (report.variants > 1)
+        restating = f"the givens {earned.givens:.0%}, the previous box {earned.previous:.0%}"
         facts = [
             ("Variants", f"{report.variants} checked, {report.distinct} different" if report.random else "fixed data"),
             ("Parts", " to ".join(map(str, dict.fromkeys(report.parts)))),
             ("Workload", f"{usual} operations" + f" (from {least} to {most})" * (least != most)),
-            ("Guessing", f"zeros earn {earned.zeros:.0%}, random picks {earned.guesses:.0%}{copying}"),
+            ("No work", f"zeros earn {earned.zeros:.0%}, the best constant {earned.constant:.0%}, {restating}"),
+            ("Guessing", f"random picks earn {earned.guesses:.0%}{copying}"),
             ("One slip", f"costs only its own step in {earned.slips_contained:.0%} of cases"),
         ]
         output.print_places(facts)

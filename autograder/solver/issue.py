@@ -11,7 +11,7 @@ from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
 from autograder.core.formula.values import Undefined, Value, alternatives, numbers_in, single
 from autograder.core.kinds.numeric.shared import LARGEST, has_floats
-from autograder.core.problem.model import Problem, Step
+from autograder.core.problem.model import CURRENT_RULES, Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
@@ -44,6 +44,7 @@ class Recipe:
     data: Fields | None
     settings: Settings
     own_family: bool = False
+    rules: int = CURRENT_RULES
 
     @property
     def random(self) -> bool:
@@ -107,7 +108,7 @@ class Recipe:
         work = Work(self.settings.ask or self.family.ask(data, self.conventions))
         self.family.solve(data, self.conventions, work)
         log_base = getattr(self.conventions, "log_base", None)
-        return Candidate(data, work, chosen_steps(work, self.settings, number, log_base and str(log_base)))
+        return Candidate(data, work, chosen_steps(work, self.settings, number, log_base and str(log_base), self.rules))
 
     def freeze(self, candidate: Candidate, number: int = 1) -> Problem:
         work, settings = candidate.work, self.settings
@@ -130,6 +131,7 @@ class Recipe:
             explanation=tuple(work.explanation),
             feedback={name: work.mistakes[name].feedback for step in steps for name in step.mistakes},
             warnings=tuple(work.warnings),
+            repeated_mistake=settings.repeated_mistake,
             follow_through=settings.follow_through,
             own_family=self.own_family,
             roles=self.family.roles,

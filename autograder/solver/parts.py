@@ -18,7 +18,7 @@ def letters(index: int) -> str:
     return (letters(index // 26 - 1) if index >= 26 else "") + ascii_lowercase[index % 26]
 
 
-def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | None) -> list[Step]:
+def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | None, rules: int) -> list[Step]:
     """The asked steps, and those that they rest on."""
     for where, patterns in (("ask", settings.ask or ()), ("parts", settings.parts)):
         for pattern in patterns:
@@ -26,7 +26,7 @@ def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | No
                 ids = ", ".join(work.askable[:_IDS_LISTED]) + (", ..." if len(work.askable) > _IDS_LISTED else "")
                 raise AuthorError(f"{where}: no part matches {pattern!r}. The parts are: {ids}.")
 
-    asked = [_as_set(work, work.steps[name], settings, log_base) for name in work.askable if work.asks(name)]
+    asked = [_as_set(work, work.steps[name], settings, log_base, rules) for name in work.askable if work.asks(name)]
     weights = sum(step.points for step in asked)
     if not weights:
         raise AuthorError("No asked part has any weight. Ask a part, or give one a weight above 0.")
@@ -43,7 +43,7 @@ def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | No
     ]
 
 
-def _as_set(work: Work, step: Step, settings: Settings, log_base: str | None) -> Step:
+def _as_set(work: Work, step: Step, settings: Settings, log_base: str | None, rules: int) -> Step:
     """Apply the settings. The most specific wins: the part's, then the family's for that step, then the problem's."""
     spec = dict(step.spec)
     tolerance = spec.pop("tolerance", None) or settings.tolerance.frozen()
@@ -58,6 +58,7 @@ def _as_set(work: Work, step: Step, settings: Settings, log_base: str | None) ->
             finished = finished if own.finished is None else own.finished
             hint = Hint() if own.hint is True else as_hint(own.hint or hint)
     notation = {
+        "rules": rules if rules > 1 else None,
         "log_base": log_base,
         "decimal": settings.decimal,
         "finished": finished,

@@ -63,6 +63,7 @@ class Marking(Fields):
 
     tolerance: Tolerance = Tolerance()
     follow_through: Annotated[Exact, AfterValidator(_share)] = Fraction(1)
+    repeated_mistake: Annotated[Exact, AfterValidator(_share)] = Fraction(1)
     decimal: Literal["point", "comma"] | None = None
     finished: bool = False
 

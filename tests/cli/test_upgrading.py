@@ -215,3 +215,16 @@ def test_the_templates_that_were_copied_then_still_make_every_page(run):
         assert sources or folder == "release/feedback"
         for source in sources:
             assert "Our preamble" in source.read_text(encoding="utf-8") and source.with_suffix(".pdf").is_file()
+
+
+def test_a_late_joiner_gets_the_marking_rules_of_the_class(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    unpack("bank-release-0.1.0.zip")
+    count = len(sheets())
+    enrol(count + 1)
+    autograder.build("assignment.toml", "roster.csv", "release", pdf=False)
+    assert [{problem.rules for problem in sheet.problems} for sheet in sheets()] == [{1}] * (count + 1)
+    enrol(1)
+    autograder.build("assignment.toml", "roster.csv", "new", pdf=False)
+    release = Release.open(Path("new"))
+    assert {problem.rules for problem in release.folders.sheet(release.seats[0].variant).problems} == {2}

@@ -108,7 +108,7 @@ def test_a_missed_perceptron_update_is_carried_to_the_end():
     trace = {f"{name}.{visit}": value for visit in (1, 2, 3) for name, value in (("w", "[3, 3]"), ("b", "1"))}
     # The missed update is made on the next pass, so the run ends as the key's does.
     got = marks(problem, trace | {"w": "[1, 1]", "b": "-3", "mistakes": "7"})
-    assert [name for name, part in got.items() if part.score < part.max_score] == ["w.3", "b.3"]
+    assert [name for name, part in got.items() if part.score < part.max_score] == ["w.3"]
 
 
 def test_a_tolerance_is_set_for_a_problem_or_a_part():
@@ -140,11 +140,11 @@ def test_a_sheet_is_marked_by_ids_with_the_problem_number():
     }
 
 
-def test_a_slip_that_makes_a_pass_look_clean_is_carried_to_the_end():
+def test_final_weights_that_still_misclassify_follow_from_nothing():
     data = {"x": [[1, 1], [2, 0], [1, -1]], "y": [1, 1, -1], "w0": [2, 1]}
     problem = source_of({"family": "perceptron-trace", "conventions": {"bias": False}, "data": data}, "p").issue()
     answers = dict.fromkeys(("w.1", "w.2", "w.3", "w"), "[2, 1]") | {"mistakes": "0"}
-    assert statuses(problem, answers) == ["correct", "correct", "incorrect", "follow_through", "follow_through"]
+    assert statuses(problem, answers) == ["correct", "correct", "incorrect", "incorrect", "incorrect"]
 
 
 def test_a_missed_support_vector_is_carried_into_w_and_the_dual():

@@ -46,7 +46,7 @@ class AcceptingJudge(Judge):
             carried = replaced(accepted["formula"], "key", step.formula) if len(keys) == 1 else keys[0]
             yield self._against(replace(step, key=keys, formula=carried, mistakes={}), reading, closest)
         elif mistake := accepted.get("mistake"):
-            slips = tuple(each.label for each in upstream(self._steps, [step]) if each.id in self._wrong)
+            slips = tuple(each.label for each in upstream(self.steps, [step]) if each.id in self._wrong)
             if self._match(step, reading, [self._right, {}], mistake).right:
                 yield Verdict("right", step, reading)
             elif slips and self._match(step, reading, [{**self._right, **self._wrong}], mistake).right:

@@ -1,6 +1,6 @@
 """Carry values forward through a problem's steps, as a student would."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice, product
 
@@ -44,7 +44,7 @@ class Memory:
 class Carry:
     """One way through the steps: from the `typed` values, computing the steps that have none.
 
-    With `rounding` those are rounded as they are computed, and with a `mistake` it is made wherever it can be.
+    With `rounding` those are rounded as they are computed, and each of `mistakes` is made wherever it can be.
     """
 
     def __init__(
@@ -52,17 +52,17 @@ class Carry:
         steps: Mapping[str, Step],
         typed: Mapping[str, Value],
         rounding: bool = False,
-        mistake: str = "",
+        mistakes: Sequence[str] = (),
         memory: Memory | None = None,
     ) -> None:
-        self._steps, self._typed, self._rounding, self._mistake = steps, typed, rounding, mistake
+        self._steps, self._typed, self._rounding, self._mistakes = steps, typed, rounding, mistakes
         self._memory = memory or Memory(steps)
         self._computed: dict[str, list[Value]] = {}
 
     def values(self, step: Step) -> list[Value]:
         """List what the step can come to; nothing where the typed values leave it undefined."""
         if step is not self._steps[step.id]:  # a regrade's version of the step, which the memory does not know
-            return Carry({**self._steps, step.id: step}, self._typed, self._rounding, self._mistake).values(step)
+            return Carry({**self._steps, step.id: step}, self._typed, self._rounding, self._mistakes).values(step)
         for earlier in upstream(self._steps, [step], self._typed):
             if earlier.id not in self._typed and earlier.id not in self._computed:
                 found = list(map(single, self._evaluate(earlier)))
@@ -71,7 +71,7 @@ class Carry:
         return self._evaluate(step)
 
     def _evaluate(self, step: Step) -> list[Value]:
-        mistake = self._mistake if self._mistake in step.mistakes else ""
+        mistake = next((name for name in self._mistakes if name in step.mistakes), "")
         names = self._memory.inputs(step.id, mistake)
         choices = [[self._typed[name]] if name in self._typed else self._computed[name] for name in names]
         ways = islice(product(*choices), MOST_ALTERNATIVES)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Literal
 
 from autograder.core.formula.evaluate import evaluate
@@ -44,11 +43,11 @@ def _shape(value: Value) -> object:
 
 class Judge:
     def __init__(self, problem: Problem) -> None:
-        self._steps = {step.id: step for step in problem.steps}
+        self.steps = {step.id: step for step in problem.steps}
         self._right: dict[str, Value] = {}
         self._wrong: dict[str, Value] = {}
-        self._memory = Memory(self._steps)
-        self._unaided: dict[tuple[str, str], Carry] = {}
+        self._memory = Memory(self.steps)
+        self._unaided: dict[tuple[str, tuple[str, ...]], Carry] = {}
 
     def judge(self, step: Step, reading: Reading) -> Verdict:
         match = best_match(reading, map(evaluate, step.key), step)
@@ -59,37 +58,53 @@ class Judge:
             self._wrong[step.id] = reading.value
         return verdict
 
-    def _match(self, step: Step, reading: Reading, starts: list[Mapping[str, Value]], mistake: str = "") -> Match:
-        """The best match over several sets of typed values, with and without rounding the steps between."""
-        return best_match(reading, self._reachable(step, starts, mistake), step)
+    @property
+    def typed(self) -> dict[str, Value]:
+        """The student's own value for each part judged so far, where it can be carried on with."""
+        return {**self._right, **self._wrong}
 
-    def _reachable(self, step: Step, starts: list[Mapping[str, Value]], mistake: str) -> Iterator[Value]:
+    def possible_mistakes(self, step: Step) -> list[str]:
+        """List the named mistakes of a step, and of the unanswered steps that it rests on, nearest first."""
+        typed = self.typed
+        unanswered = (each for each in reversed(upstream(self.steps, [step], typed)) if each.id not in typed)
+        return list(dict.fromkeys(name for each in (step, *unanswered) for name in each.mistakes))
+
+    def fits(self, verdict: Verdict, mistakes: tuple[str, ...], *, from_key: bool = False) -> bool:
+        """Whether these mistakes give an answer, from the student's earlier answers or `from_key` values too."""
+        starts: list[Mapping[str, Value]] = [self.typed, self._right] if from_key and self._wrong else [self.typed]
+        return self._match(verdict.step, verdict.reading, starts, *mistakes).right
+
+    def _match(self, step: Step, reading: Reading, starts: list[Mapping[str, Value]], *mistakes: str) -> Match:
+        """The best match over several sets of typed values, with and without rounding the steps between."""
+        return best_match(reading, self._reachable(step, starts, mistakes), step)
+
+    def _reachable(self, step: Step, starts: list[Mapping[str, Value]], mistakes: tuple[str, ...]) -> Iterator[Value]:
         seen: list[Value] = []
         for typed in starts:
             # With every input typed there is no step between to round.
             for rounding in (False,) if all(name in typed for name in step.inputs) else (False, True):
-                for value in self._carry(step, typed, rounding, mistake).values(step):
+                for value in self._carry(step, typed, rounding, mistakes).values(step):
                     if value not in seen:
                         seen.append(value)
                         yield value
 
-    def _carry(self, step: Step, typed: Mapping[str, Value], rounding: bool, mistake: str) -> Carry:
+    def _carry(self, step: Step, typed: Mapping[str, Value], rounding: bool, mistakes: tuple[str, ...]) -> Carry:
         if typed:
-            return Carry(self._steps, typed, rounding, mistake, self._memory)
+            return Carry(self.steps, typed, rounding, mistakes, self._memory)
         # A way that uses nothing typed is the same for every part that rounds alike.
-        way = repr(step.tolerance) if rounding else "", mistake
+        way = repr(step.tolerance) if rounding else "", mistakes
         if way not in self._unaided:
-            self._unaided[way] = Carry(self._steps, {}, rounding, mistake, self._memory)
+            self._unaided[way] = Carry(self.steps, {}, rounding, mistakes, self._memory)
         return self._unaided[way]
 
     def _explain(self, step: Step, reading: Reading, closest: Match) -> Verdict:
         if step.inputs and self._match(step, reading, [self._right, {}]).right:
             return Verdict("right", step, reading)
 
-        typed = {**self._right, **self._wrong}
-        earlier = upstream(self._steps, [step], typed)
+        typed = self.typed
+        earlier = upstream(self.steps, [step], typed)
         # A right answer may have been written down while a wrong value was carried on with, and the reverse.
-        slips = tuple(each.label for each in upstream(self._steps, [step]) if each.id in self._wrong)
+        slips = tuple(each.label for each in upstream(self.steps, [step]) if each.id in self._wrong)
         if slips:
             carried = self._match(step, reading, [typed, self._wrong])
             if carried.right:
@@ -100,10 +115,8 @@ class Judge:
             if carried.too_coarse:
                 closest = Match(closest.share, carried.note, too_coarse=True)
 
-        unanswered = (each for each in reversed(earlier) if each.id not in typed)
-        for mistake in dict.fromkeys(name for each in (step, *unanswered) for name in each.mistakes):
+        for mistake in self.possible_mistakes(step):
             starts: list[Mapping[str, Value]] = [typed, self._right] if slips else [typed]
             if self._match(step, reading, starts, mistake).right:
-                note = closest.note if kind_of(step).shows_evidence else ""
-                return Verdict("mistake", step, reading, Match(Fraction(closest.share), note), mistake)
+                return Verdict("mistake", step, reading, closest, mistake)
         return Verdict("wrong", step, reading, closest)

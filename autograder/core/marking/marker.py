@@ -5,13 +5,13 @@ from dataclasses import replace
 from fractions import Fraction
 
 from autograder.core.formula.reader import Unreadable
-from autograder.core.formula.text import listing
 from autograder.core.kinds import kind_of
 from autograder.core.marking.accepting import AcceptingJudge
-from autograder.core.marking.follow_through import is_paid, only_zeros
+from autograder.core.marking.credit import credits
+from autograder.core.marking.first_rules import first_credits
 from autograder.core.marking.judge import Judge, Verdict
 from autograder.core.marking.result import HAND_MARK, PartResult, Result, Status
-from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.core.problem.model import CURRENT_RULES, Problem, Sheet, Step
 
 NONE: Mapping[str, str] = {}
 # By part id: the share of its points that a person gave, and their comment.
@@ -95,13 +95,13 @@ def _mark(
         score = step.points if status == "correct" else Fraction(0)
         results[step.id] = PartResult(name, step.label, status, score, step.points, typed, read_as, None, feedback)  # type: ignore[arg-type]
 
-    faulty = [verdict for verdict in verdicts if verdict.outcome != "right"]
-    if faulty:
-        # An error in a part that was waived is not held against the rest.
-        held = [verdict for verdict in verdicts if not (verdict.step.waived and verdict.outcome == "wrong")]
-        paid, zeros = trusting or is_paid(held), only_zeros(verdicts)
-        for verdict in faulty:
-            results[verdict.step.id] = _not_right(results[verdict.step.id], verdict, problem, paid, zeros)
+    if any(verdict.outcome != "right" for verdict in verdicts):
+        rules = credits if problem.rules >= CURRENT_RULES else first_credits
+        for name, (status, share, feedback, mistake) in rules(problem, judge, verdicts, trusting).items():
+            part = results[name]
+            results[name] = replace(
+                part, status=status, score=share * part.max_score, feedback=feedback, mistake=mistake
+            )
     return list(results.values())
 
 
@@ -116,28 +116,3 @@ def _judge(judge: Judge, step: Step, typed: str) -> Verdict | tuple[Status, str]
         return "unreadable", str(reason)
     except Exception as fault:  # a fault of ours must cost neither this mark nor the rest of the batch
         return "manual", f"The grader failed on this answer ({type(fault).__name__}), so a person will mark it."
-
-
-def _not_right(part: PartResult, verdict: Verdict, problem: Problem, paid: bool, zeros: bool) -> PartResult:
-    earlier = listing(list(verdict.follows_from))
-    if verdict.outcome == "follows" and paid:
-        feedback = f"Right method: this follows from what you gave for {earlier}."
-        return replace(
-            part, status="follow_through", score=part.max_score * _share(verdict, problem), feedback=feedback
-        )
-    part = replace(part, status="incorrect", score=part.max_score * verdict.match.share)
-    if verdict.mistake and not zeros:
-        feedback = f"{problem.feedback[verdict.mistake]} {verdict.match.note}".strip()
-        return replace(part, mistake=verdict.mistake, feedback=feedback)
-    if verdict.outcome == "follows":
-        return replace(
-            part,
-            feedback=f"This follows from what you gave for {earlier}, but too few of your answers fit "
-            "your sheet's data for that to earn credit. Check that you worked on your own sheet.",
-        )
-    return replace(part, feedback=verdict.match.note or ("Partly right." if verdict.match.share else ""))
-
-
-def _share(verdict: Verdict, problem: Problem) -> Fraction:
-    """The share that follow-through earns, which is never less than the answer earns on its own."""
-    return max(problem.follow_through, verdict.match.share)

@@ -27,7 +27,7 @@ def _work_through(problem: Problem, mistake: str = "", slip: str = "") -> dict[s
     for step in problem.parts:
         if kind_of(step).by_hand:
             continue
-        values = Carry(steps, carried, rounding=True, mistake=mistake).values(step)
+        values = Carry(steps, carried, rounding=True, mistakes=[mistake]).values(step)
         if not values:
             continue
         value = rounded(single(values[0]), step)

@@ -26,7 +26,7 @@ def _record(kind: type) -> _Codec:
 _CODECS: dict[str, _Codec] = {
     **dict.fromkeys(("statement", "explanation"), (block_to_json, block_from_json)),
     **dict.fromkeys(("stated", "warnings", "unset_conventions"), (list, tuple)),
-    **dict.fromkeys(("points", "follow_through"), (str, lru_cache(maxsize=1024)(Fraction))),
+    **dict.fromkeys(("points", "follow_through", "repeated_mistake"), (str, lru_cache(maxsize=1024)(Fraction))),
     "hint": _record(Hint),
     "cell": _record(Cell),
     "roles": _record(Roles),

@@ -15,6 +15,9 @@ from typing import Any
 from autograder.core.formula.tree import Tree, names_in
 from autograder.core.problem.blocks import Block
 
+# The version of the rules for reading and marking that new sheets are issued under. An issued sheet keeps its own.
+CURRENT_RULES = 2
+
 
 @dataclass(frozen=True)
 class Mistake:
@@ -85,6 +88,11 @@ class Step:
     hint: Hint | None = None
     cell: Cell | None = None
 
+    @property
+    def rules(self) -> int:
+        """The version of the marking rules that the part was issued under."""
+        return int(self.spec.get("rules", 1))
+
     @cached_property
     def inputs(self) -> list[str]:
         """The earlier steps that its formula or its mistakes use."""
@@ -117,11 +125,16 @@ class Problem:
     feedback: dict[str, str] = field(default_factory=dict)  # by mistake id
     warnings: tuple[str, ...] = ()  # plain text, for the author alone
     follow_through: Fraction = Fraction(1)  # the share of a part's points that follow-through earns
+    repeated_mistake: Fraction = Fraction(1)  # the share for a part that repeats a mistake already charged
     # Other ways to mark the same parts, from regrades. A student gets whichever gives the whole problem most.
     alternatives: tuple[Problem, ...] = ()
     own_family: bool = False  # the family is the course's, even if one of its name now ships
     roles: Roles = Roles()
     unset_conventions: tuple[str, ...] = ()  # those that the family has, and `conventions` leaves out
+
+    @property
+    def rules(self) -> int:
+        return max(step.rules for step in self.steps)
 
     @property
     def parts(self) -> list[Step]:

@@ -99,7 +99,7 @@ def _values(problem: Problem, step: Step) -> _Values:
     steps = {each.id: each for each in problem.steps}
     names = dict.fromkeys(name for each in (step, *reversed(upstream(steps, [step]))) for name in each.mistakes)
     mistakes = [
-        (value, problem.feedback[name]) for name in names for value in Carry(steps, {}, mistake=name).values(step)
+        (value, problem.feedback[name]) for name in names for value in Carry(steps, {}, mistakes=[name]).values(step)
     ]
     return _Values(list(dict.fromkeys(keys)), carried, mistakes)
 
@@ -111,7 +111,7 @@ def _accepted(steps: dict[str, Step], step: Step) -> Iterator[Value]:
         if "answer" in accepted:
             yield kind_of(step).read(accepted["answer"], step).value
         elif "mistake" in accepted:
-            yield from Carry(steps, {}, mistake=accepted["mistake"]).values(step)
+            yield from Carry(steps, {}, mistakes=[accepted["mistake"]]).values(step)
         elif "formula" in accepted:
             for key in step.key:
                 with suppress(Undefined):

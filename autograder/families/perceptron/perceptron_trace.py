@@ -18,6 +18,7 @@ WRONG_WAY = Mistake("wrong-way", "You moved the wrong way. An update should pull
 ALWAYS = Mistake("always-update", "You updated on a point that was already classified correctly.", True)
 NO_BIAS = Mistake("score-without-bias", "The score includes the bias: add it before you check the sign.", True)
 ZERO_SCORE = Mistake("zero-score", "The score here is exactly 0. Check what the conventions say about that.", True)
+BIAS_KEPT = Mistake("bias-not-updated", "The weights changed on this visit, so the bias changes too.", True)
 ONE_PASS = Mistake("one-pass", "You stopped after one pass. Go round again, as the question says.", True)
 
 MOST_MOVES = 150
@@ -203,9 +204,10 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
         else "The point is classified correctly: no change."
     )
 
-    def update(name: str, symbol: str, old: Expr, feature: Expr | None, prompt: str, **more: Any) -> Expr:
+    def update(name: str, symbol: str, old: Expr, prompt: str, moved: Expr | None = None, **more: Any) -> Expr:
+        """Define the weights, or with `moved`, which says whether the student's weights changed, the bias."""
         scaled = y if data.rate == 1 else given(data.rate, r"\eta") * y
-        change = scaled if feature is None else scaled * feature
+        change = scaled * x if moved is None else scaled
         mistakes: dict[Mistake, Like] = {
             NO_LABEL: when(wrong, old + label * change, old),
             WRONG_WAY: when(wrong, old - change, old),
@@ -213,16 +215,20 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
             ALWAYS: old + change,
         }
         formula = when(wrong, old + change, old)
+        if moved is not None and work.value(moved) == work.value(wrong):
+            # One wrong decision to update, or not to, is one slip and not two.
+            mistakes[BIAS_KEPT] = when(moved, old, formula)
+            formula = any_of(formula, when(moved, old + change, old))
         more["cell"] = Cell("The state after each visit", "Visit", str(number), _COLUMNS[name])
         more["hint"] = _W_HINT if name == "w" else _B_HINT
         return work.step(
             f"{name}.{number}", formula, symbol=symbol, prompt=f"${symbol}$, {prompt}", mistakes=mistakes, **more
         )
 
-    w = update("w", rf"\mathbf{{w}}_{{{number}}}", before.w, x, f"the weights after visit {number}", why=why, weight=2)
+    w = update("w", rf"\mathbf{{w}}_{{{number}}}", before.w, f"the weights after visit {number}", why=why, weight=2)
     if before.b is None:
         return State(w, None), wrong
-    return State(w, update("b", f"b_{{{number}}}", before.b, None, f"the bias after visit {number}")), wrong
+    return State(w, update("b", f"b_{{{number}}}", before.b, f"the bias after visit {number}", w != before.w)), wrong
 
 
 def _finish(
@@ -234,12 +240,7 @@ def _finish(
 
     done, points = len(wrong), len(rows)
     changes = [a.weights(data.features) != b.weights(data.features) for a, b in pairwise(states)]
-    onwards = run_from(done, (data.passes or 0) * points)
-    if done >= points and not data.passes:
-        # A student whose slip makes a pass look clean stops there, as the sheet says to.
-        at_rest = run_from(done, done)
-        onwards = any_of(onwards, when(total(changes[-points:]), onwards, at_rest))
-    rest = work.aside("rest", onwards)
+    rest = work.aside("rest", run_from(done, (data.passes or 0) * points))
     first_pass = min(done, points)
     stopped = run_from(first_pass, points)
     ending = "when the algorithm stops"

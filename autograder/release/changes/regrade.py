@@ -106,7 +106,12 @@ def _changed_step(step: Step, regrade: Regrade) -> Step:
 
 def _marked_like(solved: Problem, issued: Problem) -> Problem:
     """The problem under another convention, with the labels, points and rules of the one that was issued."""
-    return replace(solved, follow_through=issued.follow_through, steps=tuple(_steps_like(solved, issued)))
+    return replace(
+        solved,
+        follow_through=issued.follow_through,
+        repeated_mistake=issued.repeated_mistake,
+        steps=tuple(_steps_like(solved, issued)),
+    )
 
 
 def _steps_like(solved: Problem, issued: Problem) -> Iterator[Step]:

@@ -29,5 +29,5 @@ def solve_again(problem: Problem, conventions: Mapping[str, Any], folders: Folde
             recipe.family.solve(recipe.data, recipe.conventions, work)
     # Another convention may have other steps: a perceptron may converge sooner.
     settings = recipe.settings.model_copy(update={"ask": [name for name in asked if name in work.askable]})
-    solved = replace(source, recipe=replace(recipe, settings=settings)).issue()
+    solved = replace(source, recipe=replace(recipe, settings=settings, rules=problem.rules)).issue()
     return replace(solved, number=problem.number, statement=(), explanation=(), data={})
