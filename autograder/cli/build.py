@@ -33,21 +33,31 @@ if TYPE_CHECKING:
     metavar="N",
     help="Also freeze N variants for students who join late. Gradescope shows one to an email that it does not know.",
 )
+@click.option("--drop-absent", is_flag=True, help="The roster is the whole class: whoever it lacks has dropped.")
 @options.no_pdf
 @options.jobs
-def build(assignment: str, rosters: tuple[Path, ...], out: Path, spares: int | None, no_pdf: bool, jobs: int) -> None:
+def build(
+    assignment: str,
+    rosters: tuple[Path, ...],
+    out: Path,
+    spares: int | None,
+    drop_absent: bool,
+    no_pdf: bool,
+    jobs: int,
+) -> None:
     """Issue a different worksheet to every student.
 
     RELEASE/handouts has a folder for each student, and is safe to give out. Keys, solutions and the secret are in
     RELEASE/private.
 
-    Issued work is never overwritten. Run the same command again to add new students or missing PDFs.
+    Issued work is never overwritten. Run the same command again to add new students or missing PDFs, or to drop
+    those whose status in the roster is Dropped.
 
     \b
     Example:
       autograder build assignment.toml --roster roster.csv --out release
     """
-    built = run_build(assignment, rosters, out, pdf=not no_pdf, jobs=jobs, spares=spares)
+    built = run_build(assignment, rosters, out, pdf=not no_pdf, jobs=jobs, spares=spares, drop_absent=drop_absent)
     click.echo(summary(built))
     output.print_places(
         [(out / "handouts", "a folder to give to each student"), (out / "private", "keys and solutions: keep these")]
@@ -64,7 +74,14 @@ def build(assignment: str, rosters: tuple[Path, ...], out: Path, spares: int | N
 
 
 def run_build(
-    assignment: str | Path, rosters: Sequence[Path], out: Path, *, pdf: bool, jobs: int, spares: int | None = None
+    assignment: str | Path,
+    rosters: Sequence[Path],
+    out: Path,
+    *,
+    pdf: bool,
+    jobs: int,
+    spares: int | None = None,
+    drop_absent: bool = False,
 ) -> Built:
     from autograder.bank import load_assignment
     from autograder.release.build.building import build_release
@@ -74,13 +91,16 @@ def run_build(
     collect_garbage_rarely()
     loaded, roster = load_assignment(assignment), read_roster(rosters)
     with output.progress_bars() as progress:
-        built = build_release(loaded, roster, out, spares=spares, pdf=pdf, jobs=jobs, progress=progress)
+        built = build_release(
+            loaded, roster, out, spares=spares, drop_absent=drop_absent, pdf=pdf, jobs=jobs, progress=progress
+        )
     output.warn(built.warnings)
     return built
 
 
 def summary(built: Built) -> str:
-    kept = len(built.release.seats) - len(built.added)
+    kept = len(built.release.enrolled) - len(built.added)
+    dropped = len(built.release.seats) - len(built.release.enrolled)
     spares = len(built.release.spares)
     sentences = [
         (
@@ -88,6 +108,7 @@ def summary(built: Built) -> str:
             f'Issued "{output.printable(built.release.title)}" to {counted(len(built.added), "student")}.',
         ),
         (kept, f"Kept the worksheets already issued to {counted(kept, 'student')}."),
+        (dropped, f"Left out {counted(dropped, 'student')} who dropped."),
         (spares, f"The release has {counted(spares, 'spare variant')}."),
         (built.restored, f"Restored missing files for {counted(built.restored, 'student')}."),
         (built.pdfs, f"Typeset {counted(built.pdfs, 'PDF')}."),

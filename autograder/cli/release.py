@@ -24,7 +24,11 @@ def students(release: Path, as_json: bool) -> None:
             output.print_json(student)
         return
     columns = ("student", "name", "variant", "handout")
-    output.print_table([name.title() for name in columns], [[each[name] or "" for name in columns] for each in found])
+    rows = [
+        [each[name] or "" for name in columns[:-1]] + ["(dropped)" if each["dropped"] else each["handout"]]
+        for each in found
+    ]
+    output.print_table([name.title() for name in columns], rows)
 
 
 @click.command()

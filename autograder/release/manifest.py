@@ -18,7 +18,7 @@ from autograder.core.problem.model import Sheet
 from autograder.files.paths import write_atomically
 from autograder.release.roster import Roster, Student
 
-FORMAT = 1
+FORMAT = 2  # 2 added dropped seats and former identifiers; format 1 has none of either
 _DAMAGE = (ValueError, KeyError, TypeError, AttributeError)
 
 
@@ -30,10 +30,12 @@ class Seat:
     variant: str
     folder: str  # names the student's files; unique whatever the file system does with case
     replaced: tuple[str, ...] = ()  # the variants that they held before a reissue, oldest first; each stays frozen
+    dropped: bool = False  # they have left the course; their sheet and records are kept in case they return
 
     def to_json(self) -> dict[str, Any]:
-        details = {name: value or None for name, value in asdict(self.student).items() if name != "id"}
-        return {"student": self.student.id, **details, "variant": self.variant, "handout": f"handouts/{self.folder}"}
+        details = {name: value or None for name, value in asdict(self.student).items() if name not in ("id", "former")}
+        issued = {"variant": self.variant, "handout": f"handouts/{self.folder}", "dropped": self.dropped}
+        return {"student": self.student.id, **details, **issued}
 
     def key(self, sheet: Sheet) -> str:
         """The answer file that earns full marks."""
@@ -112,7 +114,7 @@ class Release:
     paper: Literal["letter", "a4"]
     large_print: bool
     points: tuple[Fraction, ...]  # of each problem
-    seats: tuple[Seat, ...]
+    seats: tuple[Seat, ...]  # of everyone who was ever issued a sheet
     spares: tuple[str, ...] = ()  # variants for late students, chosen by `spare_for`; one stays here once it is held
 
     @staticmethod
@@ -132,6 +134,11 @@ class Release:
         stored = {"format": FORMAT, **asdict(self)}
         del stored["folders"]
         write_atomically(self.folders.manifest, json.dumps(stored, indent=1, default=str).encode("ascii"))
+
+    @cached_property
+    def enrolled(self) -> tuple[Seat, ...]:
+        """The seats of those who have not dropped: whom to hand out to, to chase and to give a mark."""
+        return tuple(seat for seat in self.seats if not seat.dropped)
 
     @cached_property
     def roster(self) -> Roster:
@@ -169,13 +176,16 @@ def damaged(path: Path) -> StaffError:
     return StaffError(f"{path} is missing or damaged. Restore it from a copy of the release.")
 
 
+def _seat_from_json(stored: dict[str, Any]) -> Seat:
+    former = tuple((name, value) for name, value in stored["student"].get("former", ()))
+    student, replaced = Student(**stored["student"] | {"former": former}), tuple(stored.get("replaced", ()))
+    return Seat(student, stored["variant"], stored["folder"], replaced, stored.get("dropped", False))
+
+
 def _from_json(folders: Folders, stored: dict[str, Any]) -> Release:
     if stored["format"] > FORMAT:
         raise StaffError(f"{folders.root} was built by a newer version of autograder. Upgrade to open it.")
-    seats = tuple(
-        Seat(Student(**seat["student"]), seat["variant"], seat["folder"], tuple(seat.get("replaced", ())))
-        for seat in stored["seats"]
-    )
+    seats = tuple(map(_seat_from_json, stored["seats"]))
     spares = tuple(stored.get("spares", ()))
     points = tuple(map(Fraction, stored["points"]))
     return Release(

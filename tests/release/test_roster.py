@@ -86,6 +86,79 @@ def test_the_handle(read, text, handle):
     assert [student.id for student in read(text).students] == [handle]
 
 
+@pytest.mark.parametrize("surname", ["Means", "Mean", "Null", "NULL", "None", "Nan", "Total", "Count", "Test", "Last"])
+@pytest.mark.parametrize(
+    ("text", "given"),
+    [
+        ("Last Name,First Name,Student ID\nOne,Sample,701\n{},Sample,702\n", "Sample "),
+        ("First Name,Last Name\nSample,One\nSample,{}\n", "Sample "),
+        ("Surname,Given name\n{},Sample\nOne,Sample\n", "Sample "),
+        ('Student,ID,Section\n"One, Sample",41,A\n"{}, Sample",42,A\n', "Sample "),
+    ],
+)
+def test_a_surname_is_only_a_surname(read, text, given, surname):
+    assert {student.name for student in read(text.format(surname)).students} == {"Sample One", given + surname}
+
+
+@pytest.mark.parametrize("surname", ["Means", "Null", "Total"])
+@pytest.mark.parametrize("text", ["Surname,ID\nOne,701\n{},702\n", "Name\nOne\n{}\n"])
+def test_a_surname_alone_is_a_student(read, text, surname):
+    assert [student.name for student in read(text.format(surname)).students] == ["One", surname]
+
+
+@pytest.mark.parametrize("footer", ["Total,2,", "Total,,7", "Total: 2", "Count,2 students", "Mean,,3.5", "Total"])
+def test_a_sum_under_the_list_is_no_student(read, footer):
+    roster = read(f"Name,SID,Credits\nSample One,701,3\nSample Two,702,4\n{footer}\n")
+    assert [student.id for student in roster.students] == ["701", "702"]
+
+
+def test_a_databases_null_is_no_name(read):
+    assert read("First,Last,SID,Email\nNULL,NULL,701,NULL\n").students == (Student("701", sid="701"),)
+
+
+@pytest.mark.parametrize("test_student", ['"Student, Test"', "Test Student", '"de prueba, Estudiante"'])
+@pytest.mark.parametrize("guests", [1, 5])
+def test_a_test_student_and_guests_among_email_logins(read, test_student, guests):
+    roster = read(
+        'Student,ID,SIS User ID,SIS Login ID,Section\n"One, Sample",41,701,One@example.edu,A\n'
+        '"Two, Sample",42,702,two@example.edu,A\n'
+        + "".join(f'"Guest, Number{number}",5{number},,guest{number},A\n' for number in range(guests))
+        + f"{test_student},99,,{'0a1b' * 10},A\n"
+    )
+    assert [(student.id, student.email) for student in roster.students] == [
+        ("one@example.edu", "one@example.edu"),
+        ("two@example.edu", "two@example.edu"),
+        *((f"guest{number}", "") for number in range(guests)),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("status", "dropped"),
+    [
+        *(
+            (each, True)
+            for each in ("Dropped", "WITHDRAWN", "Drop/Delete", "Dropped (3 Feb)", "Not enrolled", "inactive")
+        ),
+        *((each, False) for each in ("Enrolled", "Active", "Waitlisted", "Re-enrolled", "Not dropped", "")),
+    ],
+)
+def test_a_status_says_who_has_dropped(read, status, dropped):
+    roster = read(f"name,email,status\nSample One,one@example.edu,Enrolled\nSample Two,two@example.edu,{status}\n")
+    assert (len(roster.students), len(roster.dropped)) == (2 - dropped, dropped)
+
+
+def test_an_unknown_status_is_enrolled_with_a_note(read):
+    roster = read("name,email,status\nSample One,one@example.edu,W\n")
+    assert len(roster.students) == 1 and 'status is "W" are taken as enrolled' in roster.notes[0]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_student_who_changes_section_has_not_dropped(read, order):
+    rows = ["Sample One,one@example.edu,A,Dropped\n", "Sample One,one@example.edu,B,Enrolled\n"][::order]
+    roster = read("name,email,section,status\n" + "".join(rows))
+    assert ([student.section for student in roster.students], roster.dropped) == (["B"], ())
+
+
 def test_an_unquoted_comma_in_a_list_of_names_loses_nothing(read):
     assert [student.name for student in read("Name\nOne, Sample\nOne, Other\n").students] == [
         "One, Sample",

@@ -1,8 +1,12 @@
 import pytest
 
 from autograder import InputError
-from autograder.release.build.seating import seat_students
-from autograder.release.roster import Student
+from autograder.release.build import seating
+from autograder.release.roster import Roster, Student
+
+
+def seat_students(students, seats, dropped=(), **options):
+    return seating.seat_students(Roster(students, dropped=dropped), seats, **options)
 
 
 def student(name, email="", sid="", lms_id=""):
@@ -21,6 +25,29 @@ def test_a_student_with_a_new_email_keeps_their_seat_and_id():
     assert (seat.variant, seat.student.id, seat.student.email) == (SEATS[0].variant, ONE.id, "new@example.edu")
 
 
+def test_a_former_email_finds_its_student_until_someone_else_has_it():
+    first = seat_students([student("Sample One", sid="001")], []).added
+    seats = seat_students([ONE], first).kept
+    seats = seat_students([student("Other Name", "new@example.edu", "001")], seats).kept
+    assert not seat_students([student("Sample One", "one@example.edu")], seats).added
+
+    later = seat_students([student("Someone Else", "one@example.edu", "003")], seats)
+    roster = Roster(seat.student for seat in later.kept + later.added)
+    assert [roster.find(text).sid for text in ("one@example.edu", "new@example.edu")] == ["003", "001"]
+
+
+def test_ids_that_only_number_the_rows_give_nobody_anothers_seat():
+    seats = seat_students([student("Sample One", "one@example.edu", "1")], []).added
+    with pytest.raises(InputError, match="only number the rows"):
+        seat_students([student("Late Joiner", "late@example.edu", "1")], seats)
+
+
+def test_a_dropped_row_that_matches_by_name_alone_drops_nobody_and_says_so():
+    seating = seat_students([TWO], SEATS, dropped=[Student("Sample One", "Sample One")])
+    assert not any(seat.dropped for seat in seating.kept)
+    assert "marked as dropped, but shares no email" in seating.notes[-1]
+
+
 def test_another_export_of_the_class_adds_its_identifiers():
     seating = seat_students([student("Sample One", sid="001", lms_id="41"), student("Sample Two", sid="002")], SEATS)
     assert not seating.added
@@ -28,7 +55,7 @@ def test_another_export_of_the_class_adds_its_identifiers():
 
 
 @pytest.mark.parametrize(
-    "row", [student("Someone Else", "else@example.edu", "001"), student("Sample One", "one@example.edu", "002")]
+    "row", [student("Someone Else", "one@example.edu", "003"), student("Sample One", "one@example.edu", "002")]
 )
 def test_an_identifier_that_moves_to_another_student_is_refused(row):
     with pytest.raises(InputError, match="each identifier belongs to one student"):

@@ -46,6 +46,7 @@ def build_release(
     root: Path,
     *,
     spares: int | None = None,
+    drop_absent: bool = False,
     pdf: bool = True,
     jobs: int = 1,
     progress: Progress = no_progress,
@@ -60,7 +61,7 @@ def build_release(
     with staged(root) as stage, Workers(jobs, progress) as workers:
         before = Release.open(root) if folders.manifest.exists() else _begin(assignment, stage)
         assignment = _as_issued(assignment, before)
-        seating = seat_students(roster.students, before.seats, before.spares)
+        seating = seat_students(roster, before.seats, before.spares, drop_absent=drop_absent)
         new_spares = _new_spares(before, seating.added, spares)
         fresh = [seat for seat in seating.added if seat.variant not in before.spares]
         on_spares = [seat for seat in seating.added if seat.variant in before.spares]
@@ -73,12 +74,13 @@ def build_release(
 
         # A first build reads the instructor's own templates, so that an error names a file that they can edit.
         style = Style.of(before, None if before.seats else assignment.templates)
-        lacking = [seat for seat in seating.kept if not has_documents(folders, seat)]
+        lacking = [seat for seat in seating.kept if not seat.dropped and not has_documents(folders, seat)]
         for source, seats in ((stage, fresh), (folders, on_spares + lacking)):
             for said in workers.map("Writing pages", partial(write_documents, source, stage, style), seats):
                 warnings += said
         seated = seating.kept + seating.added
-        pdfs = typeset_missing(folders, stage, seated, progress) if has_tex else 0
+        enrolled = [seat for seat in seated if not seat.dropped]
+        pdfs = typeset_missing(folders, stage, enrolled, progress) if has_tex else 0
 
         points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
         release = replace(before, folders=folders, points=points, seats=seated, spares=before.spares + new_spares)

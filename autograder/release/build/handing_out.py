@@ -14,7 +14,7 @@ _MERGE_COLUMNS = ("email", "name", "student", "section", "title", "due", "varian
 
 
 def chosen_seats(release: Release, students: Sequence[str] = (), sections: Sequence[str] = ()) -> list[Seat]:
-    """The students named and those in the sections, or else everyone: by section, in the roster's order."""
+    """The students named and those in the sections, or else all who are enrolled: by section, in roster order."""
     known = list(dict.fromkeys(seat.student.section for seat in release.seats))
     for section in sections:
         if section.casefold() not in map(str.casefold, known):
@@ -22,8 +22,12 @@ def chosen_seats(release: Release, students: Sequence[str] = (), sections: Seque
             fix = f"Its sections are: {listed}." if listed else "Its roster had no section column."
             raise StaffError(f"{release.folders.root} has no section {section!r}. {fix}")
     named, wanted = set(map(release.find, students)), set(map(str.casefold, sections))
-    seats = [seat for seat in release.seats if seat in named or seat.student.section.casefold() in wanted]
-    return sorted(seats or release.seats, key=lambda seat: known.index(seat.student.section))
+    if gone := sorted(seat.student.id for seat in named if seat.dropped):
+        raise StaffError(f"{gone[0]} has dropped the course. If they are back, list them on a roster and build again.")
+    seats = [seat for seat in release.enrolled if seat in named or seat.student.section.casefold() in wanted]
+    if not (chosen := seats if named or wanted else release.enrolled):
+        raise StaffError("All of these students have dropped the course, so there is nobody to hand out to.")
+    return sorted(chosen, key=lambda seat: known.index(seat.student.section))
 
 
 def write_mail_merge(

@@ -22,7 +22,8 @@ _HEADINGS = {
     "lastnamefirstname firstnamelastname firstnamesurname preferredname nomcomplet nombrecompleto 姓名 氏名",
     "section": "section sections sectionname sectionnames groups group gruppen groupes grupos",
     "role": "role roles courserole userrole enrollmenttype rolle rollen rol",
-    "status": "status enrollmentstatus enrolmentstatus enrollmentstate",
+    "status": "status enrollmentstatus enrolmentstatus enrollmentstate enrolmentstate registrationstatus "
+    "studentstatus coursestatus statut estado",
 }
 _MEANINGS = {
     "".join(name_words(heading)): (field, rank)

@@ -28,20 +28,26 @@ def read_roster(paths: Sequence[Path]) -> Roster:
     students: dict[str, tuple[Student, str]] = {}
     people = [person for person in everyone if not person.left_out]
     for person in people:
-        handle = next(person.fields[field] for field in _CALLED if field in person.fields)
+        handle = _student(person).id
         if fold(handle) in students:
             raise StaffError(
                 f'{person.place}: "{handle}" also stands for the student at {students[fold(handle)][1]}. '
                 "Give each of them an email or an id of their own."
             )
-        students[fold(handle)] = Student(id=handle, **person.fields), person.place
-    if not students:
+        students[fold(handle)] = _student(person), person.place
+    dropped = [_student(person) for person in everyone if person.dropped]
+    if not students and not dropped:
         files = " and ".join(map(str, paths)) or "The roster"
         raise StaffError(f"{files} lists no students. {' '.join(notes[-1:])} Add a line for each student.")
     no_email = [person.shown for person in people if "email" not in person.fields]
     if 0 < len(no_email) < len(people):
         notes.append(f"No email is given for {abridged(no_email, _MOST_NAMED)}.")
-    return Roster((student for student, _ in students.values()), notes)
+    return Roster((student for student, _ in students.values()), notes, dropped)
+
+
+def _student(person: Person) -> Student:
+    handle = next(person.fields[field] for field in _CALLED if field in person.fields)
+    return Student(handle, former=(), **person.fields)
 
 
 def _without_repeats(people: list[Person], notes: list[str]) -> list[Person]:
@@ -53,9 +59,12 @@ def _without_repeats(people: list[Person], notes: list[str]) -> list[Person]:
         shared = next((key for key in keys if key in seen), None)
         earlier = seen[shared] if shared else None
         if shared and earlier and earlier.name_key == person.name_key and not _conflict(earlier, person):
-            earlier.left_out = earlier.left_out and person.left_out
-            sections = filter(None, (*earlier.fields.get("section", "").split(", "), person.fields.get("section")))
+            # One who has moved to another section is dropped from the first, and is in the second alone.
+            rows = [each for each in (earlier, person) if not each.dropped] or [earlier]
+            sections = (name for each in rows for name in each.fields.get("section", "").split(", ") if name)
             earlier.fields = {**person.fields, **earlier.fields, "section": ", ".join(dict.fromkeys(sections))}
+            earlier.left_out = earlier.left_out and person.left_out
+            earlier.dropped = bool(earlier.left_out) and (earlier.dropped or person.dropped)
             notes.append(f"{person.place} lists {person.shown} again; they are counted once.")
             person = earlier
         elif shared and earlier and not (earlier.left_out or person.left_out):
@@ -114,6 +123,7 @@ def _merge(known: Person, person: Person) -> None:
         merged["sid"] = person.fields["sid"]
     known.fields = merged
     known.left_out = known.left_out or person.left_out
+    known.dropped = known.dropped or person.dropped
 
 
 def _join_keys(person: Person) -> Iterator[tuple[str, str]]:

@@ -5,32 +5,40 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.core.errors import StaffError
+from autograder.core.formula.text import abridged
 from autograder.files.grid import Row, parse_grid
 from autograder.files.text import read_bytes
 from autograder.release.roster.columns import IDENTIFIERS, find_columns, heading_key, is_canvas
 from autograder.release.roster.students import EMAIL, name_key, name_words
 
-_NAMING = (*IDENTIFIERS, "name", "first", "last")
+_NAMES = ("name", "first", "last")
+_NAMING = (*IDENTIFIERS, *_NAMES)
 _STAFF = re.compile(
     r"\b(ta|gsi|cas?)\b|instructor|teach|assistant|grader|reader|marker|tutor|staff|admin|manager|designer|observer"
     r"|professor|lecturer|faculty|^taenrollment|trainer|dozent|enseignant|profesor|studentview|test student"
 )
 _STUDENT = re.compile(r"student|learner|participant|audit|teilnehmer|etudiant|estudiante|alumn")
-_GONE = frozenset({"dropped", "withdrawn", "withdrew", "deleted", "unenrolled", "inactive", "suspended"})
-_NO_VALUE = frozenset({"-", "–", "—", "n/a", "#n/a", "null"})
-_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-_FOOTER = re.compile(
-    r"(grand )?(total|count|average|mean)s?( students)?(\W*$|\W+\d)|\d+ (students|rows|records)|(exported|generated) ",
-    re.IGNORECASE,
+_DROPPED = re.compile(
+    r"(?<!not )\b(drop(ped)?|withdr[ae]w(n|al)?|deleted|removed|cancell?ed|inactive|suspended|left)\b"
+    r"|\b(un|de|dis|not |no longer ) ?(enroll?ed|registered)|not (active|current)|abgemeldet|suspendu|suspendido"
 )
+_STILL_IN = re.compile(r"enrol|activ|actif|aktiv|regist|current|wait|audit|invited|pending|student|^$")
+_NO_VALUE = frozenset({"-", "–", "—", "n/a", "#n/a", "null"})
+_TEST_LOGIN = re.compile("[0-9a-f]{40}")
+_ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+_SUM = re.compile(r"(grand )?(total|count|average|mean)s?( students)?", re.IGNORECASE)
+_FOOTER = re.compile(rf"{_SUM.pattern}(\W+\d|\s*[:=])|\d+ (students|rows|records)|(exported|generated) ", re.IGNORECASE)
 _EXAMPLE = 'Start the file with a line of headings such as "name,email", and then give a line for each student.'
 
 
 @dataclass(eq=False)
 class Person:
+    """One line of a roster."""
+
     place: str  # the file and the line
     fields: dict[str, str]  # those of Student that the row gives
     left_out: str = ""  # why this is not a student
+    dropped: bool = False  # whether that reason is their status
 
     @property
     def shown(self) -> str:
@@ -42,17 +50,18 @@ class Person:
 
 
 def read_people(path: Path, notes: list[str]) -> list[Person]:
+    """Read one roster file, adding to `notes` whatever was skipped or assumed."""
     rows = parse_grid(read_bytes(path), str(path), notes.append)
     header, columns = _header(rows, path)
     body = [row for row in rows if row.line > header.line] if header else rows
     canvas = header is not None and is_canvas(header.cells)
     headings = [heading_key(cell) for cell in header.cells] if header else []
-    people = []
+    test_logins = sum(bool(_TEST_LOGIN.fullmatch(row.cells[columns["login"]])) for row in body if "login" in columns)
+    people, unknown = [], []
     for row in body:
         if headings and all(heading_key(cell) == key for cell, key in zip(row.cells, headings, strict=True)):
             continue
-        cells = {field: " ".join(row.cells[index].split()) for field, index in columns.items()}
-        cells = {field: cell for field, cell in cells.items() if cell and cell.casefold() not in _NO_VALUE}
+        cells = _cells(row, columns)
         place = f"{path}, line {row.line}"
         # A name written as Family, Given without quotes spills into the next column.
         spills = header is not None and row.filled > header.filled and "name" in cells
@@ -62,11 +71,22 @@ def read_people(path: Path, notes: list[str]) -> list[Person]:
             raise StaffError(f"{place} has more cells than the headings. Put a name that holds a comma in quotes.")
         if canvas and "lms_id" not in cells and not cells.keys() & {"sid", "login"}:
             continue  # the rows of posting policies and of points possible
-        if not cells.keys() & set(_NAMING) or _is_remark(row, cells, columns):
+        if not cells.keys() & set(_NAMING) or _is_remark(row, cells, columns, len(body)):
             notes.append(f'{place} names no student, and was skipped: "{next(filter(None, row.cells))[:60]}".')
             continue
-        left_out = _why_left_out(cells, canvas, place, notes)
-        people.append(Person(place, _fields(cells, canvas, place, strict=not left_out), left_out))
+        status = " ".join(name_words(cells.get("status", "")))
+        is_test = _is_test_student(cells, canvas, by_login=canvas and test_logins == 1)
+        left_out = _staff_role(cells, place, notes) or ("test student" if is_test else "")
+        if dropped := not left_out and bool(_DROPPED.search(status)):
+            left_out = cells["status"]
+        elif not left_out and not _STILL_IN.search(status):
+            unknown.append(f'"{cells["status"]}"')
+        people.append(Person(place, _fields(cells, canvas, place, strict=not left_out), left_out, dropped))
+    if unknown:
+        statuses = abridged(list(dict.fromkeys(unknown)), 5)
+        notes.append(
+            f'{path}: students whose status is {statuses} are taken as enrolled. Write "Dropped" if they left.'
+        )
     if not people:
         raise StaffError(f"{path} lists no students. {_EXAMPLE}")
     return people
@@ -114,13 +134,43 @@ def _header(rows: list[Row], path: Path) -> tuple[Row | None, dict[str, int]]:
     return rows[first - 1] if first else None, columns
 
 
-def _is_remark(row: Row, cells: dict[str, str], columns: dict[str, int]) -> bool:
-    """A comment, a total or a date under the list."""
+def _cells(row: Row, columns: dict[str, int]) -> dict[str, str]:
+    """What a row gives for each field, without the marks that stand for no value."""
+    written = {field: " ".join(row.cells[index].split()) for field, index in columns.items()}
+    cells = {field: cell for field, cell in written.items() if cell and cell.casefold() not in _NO_VALUE}
+    names = {field: written[field] for field in _NAMES if field in written}
+    if not set(names.values()) <= {"NULL", "null"}:  # as a database writes a missing name; Null is a surname
+        cells |= {field: name for field, name in names.items() if name.casefold() == "null"}
+    # An id or login may be an email for some students and not for others, such as guests.
+    borrowed = any(columns.get(field, -1) == columns.get("email") for field in ("sid", "login"))
+    if borrowed and "@" not in cells.get("email", ""):
+        cells.pop("email", None)
+    elif "email" not in columns and EMAIL.fullmatch(cells.get("login", "")):
+        cells["email"] = cells["login"]
+    return cells
+
+
+def _is_remark(row: Row, cells: dict[str, str], columns: dict[str, int], rows: int) -> bool:
+    """Whether a row is a comment, a total or a date under the list, which has `rows` rows."""
     first = next(filter(None, row.cells))
     if "@" in cells.get("email", "") and not first.startswith("# "):
         return False
-    alone = row.filled == 1 and len(columns) > 1
-    return first.startswith("# ") or bool(_FOOTER.match(first)) or (alone and ":" in first)
+    if first.startswith("# ") or _FOOTER.match(first) or (row.filled == 1 and len(columns) > 1 and ":" in first):
+        return True
+    if not _SUM.fullmatch(first):
+        return False
+    # Means and Total are surnames too. A sum has nothing beside it that could be the rest of a name, or an id.
+    beside = {field: cell for field, cell in cells.items() if field in _NAMING and cell != first}
+    if not beside:
+        return first.casefold() != "means" and len(columns.keys() & set(_NAMING)) > 1
+    return all(_is_figure(field, cell, rows) for field, cell in beside.items())
+
+
+def _is_figure(field: str, cell: str, rows: int) -> bool:
+    """Whether a cell is a count or a mean. In a column of ids, a count is no larger than the list."""
+    if re.fullmatch(r"\d{1,6}", cell):
+        return field not in ("sid", "login", "lms_id") or int(cell) <= rows
+    return bool(_FOOTER.match(cell) or re.fullmatch(r"\d{1,2}[.,]\d+", cell))
 
 
 def _fields(cells: dict[str, str], canvas: bool, place: str, *, strict: bool) -> dict[str, str]:
@@ -156,16 +206,21 @@ def _name(cells: dict[str, str], canvas: bool) -> str:
     return f"{given.strip()} {family.strip()}".strip() if canvas and comma and "," not in given else cells["name"]
 
 
-def _why_left_out(cells: dict[str, str], canvas: bool, place: str, notes: list[str]) -> str:
+def _staff_role(cells: dict[str, str], place: str, notes: list[str]) -> str:
+    """The row's role if it is one of the staff's, or else nothing."""
     role = " ".join(name_words(cells.get("role", "")))
     roles = [" ".join(name_words(each)) for each in re.split("[,;/]", cells.get("role", ""))]
     if _STAFF.search(role) and not any(_STUDENT.search(each) and not _STAFF.search(each) for each in roles):
         return cells["role"]
     if role and not _STUDENT.search(role):
         notes.append(f'{place}: the role "{cells["role"]}" is not one that is known as staff, so this is a student.')
-    if cells.get("status", "").casefold() in _GONE:
-        return cells["status"]
-    is_test = sorted(name_words(_name(cells, canvas))) == ["student", "test"]
-    if (is_test and not cells.keys() & {"sid", "email"}) or cells.get("login", "").endswith("_previewuser"):
-        return "test student"
     return ""
+
+
+def _is_test_student(cells: dict[str, str], canvas: bool, *, by_login: bool) -> bool:
+    """Whether this is the account with which staff preview a course. Canvas translates its name, but not its login."""
+    login = cells.get("login", "")
+    if "sid" in cells or "@" in cells.get("email", ""):
+        return login.endswith("_previewuser")
+    named = sorted(name_words(_name(cells, canvas))) == ["student", "test"]
+    return named or login.endswith("_previewuser") or (by_login and bool(_TEST_LOGIN.fullmatch(login)))

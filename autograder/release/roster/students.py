@@ -14,7 +14,7 @@ EMAIL = re.compile(r"""[^\s@<>(),;:"]{1,64}@[^\s@<>(),;:"]+""")
 
 @dataclass(frozen=True)
 class Student:
-    """`id` is the one stable handle. Whatever is unknown is empty."""
+    """A member of the class. `id` never changes, and whatever is unknown is empty."""
 
     id: str
     name: str = ""
@@ -23,10 +23,13 @@ class Student:
     login: str = ""
     lms_id: str = ""
     section: str = ""
+    former: tuple[tuple[str, str], ...] = ()  # what an earlier roster gave instead, such as ("email", "old@x.edu")
 
     @property
     def identifiers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(filter(None, (self.id, self.email, self.sid, self.login, self.lms_id))))
+        """Every email, id and login that they are or were known by."""
+        former = (value for field, value in self.former if field != "name")
+        return tuple(dict.fromkeys(filter(None, (self.id, self.email, self.sid, self.login, self.lms_id, *former))))
 
 
 def name_words(name: str) -> list[str]:
@@ -53,6 +56,10 @@ def _run_together(name: str) -> list[str]:
     return ["".join(words[start:] + words[:start]) for start in range(len(words))]
 
 
+def _letters(text: str) -> str:
+    return "" if "@" in text else "".join(name_words(text))
+
+
 _Keys = Callable[[Student], Iterable[str]]
 # From the surest way of naming a student to the loosest: a student's keys, and the key of what was typed.
 _WAYS: tuple[tuple[_Keys, Callable[[str], str]], ...] = (
@@ -62,15 +69,22 @@ _WAYS: tuple[tuple[_Keys, Callable[[str], str]], ...] = (
     (lambda student: map(without_zeros, student.identifiers), without_zeros),
     (
         lambda student: [*_run_together(student.name), "".join(name_words(student.email.partition("@")[0]))],
-        lambda text: "" if "@" in text else "".join(name_words(text)),
+        _letters,
+    ),
+    (
+        lambda student: [key for field, name in student.former if field == "name" for key in _run_together(name)],
+        _letters,
     ),
 )
 
 
 class Roster:
-    def __init__(self, students: Iterable[Student], notes: Iterable[str] = ()) -> None:
+    """A class, with what the instructor should be told about its files, and those whom they mark as dropped."""
+
+    def __init__(self, students: Iterable[Student], notes: Iterable[str] = (), dropped: Iterable[Student] = ()) -> None:
         self.students = tuple(students)
         self.notes = tuple(notes)
+        self.dropped = tuple(dropped)
         self._indexes: dict[_Keys, dict[str, list[Student]]] = {}
 
     def find(self, text: str) -> Student | None:
@@ -90,7 +104,7 @@ class Roster:
         return []
 
     def _index(self, keys_of: _Keys) -> dict[str, list[Student]]:
-        """Made on first use, since the first way usually finds the student."""
+        """The students by their keys. It is made on first use, since the first way usually finds the student."""
         if keys_of not in self._indexes:
             index: dict[str, list[Student]] = defaultdict(list)
             for student in self.students:
