@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any, Literal
 
@@ -12,6 +14,59 @@ from autograder.authoring import Text, Topic, Work, check_distinct, scoring, tex
 
 
 NEW_LINE = "\\\n"  # in inline Markdown
+# Options that speak of other options: by where they are, as "None of the above", or by letter, as "Both A and B".
+_HOW_MANY = (
+    r"(?:(?:exactly|only|not|more than|at least) )?(?:none|no|all|both|neither|any|either|each|some|one|two|three)"
+)
+_OPTIONS = r"(?:options?|answers?|choices?|statements?|alternatives?|responses?)"
+_BY_PLACE = re.compile(
+    rf"{_HOW_MANY} (?:(?:of|the|these|other|two|three|four|{_OPTIONS}) )*"
+    rf"(?:above|below|preceding|previous|foregoing|listed|others|of (?:these|those|them)|{_OPTIONS})\b"
+    r"(?! (?:the|with|that|which)\b)"
+    r"|(?:none|all|both|neither|other|something else)(?: (?:is|are) \w+)?$"
+    r"|(?:only |both )?the (?:first|last) (?:two|three)(?: only)?$",
+    re.IGNORECASE,
+)
+_JOINING = r"both|and|or|nor|neither|either|only|but|not|all|none|of|except|just|same|as|options?|answers?|choices?"
+_BY_LETTER = re.compile(
+    rf"(?:(?:{_JOINING}|is|are|correct|true|right|false|above|[a-z]) )+$"
+    rf"|(?:both|neither|either|{_OPTIONS}) (?:(?:[a-z]|and|nor|or) ){{3,}}",
+    re.IGNORECASE,
+)
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+|\$", text)  # a $ is kept, since letters in maths are not options
+
+
+def _speaks_of_place(text: str) -> bool:
+    return bool(_BY_PLACE.match(" ".join(_words(text))))
+
+
+def _places_named(text: str, count: int) -> set[int]:
+    """The places in a list of `count` options that this text names by letter."""
+    words = _words(text)
+    found = _BY_LETTER.match(" ".join(words) + " ") if len(words) > 1 else None
+    places = {ascii_uppercase.find(word.upper()) for word in (found[0].split() if found else ()) if len(word) == 1}
+    return places if places <= set(range(count)) else set()
+
+
+def _order(dice: Dice, texts: list[str], pins: list[bool | None]) -> list[int]:
+    """Shuffle the places in a list, so that each entry still means what it did. `pins` are the author's own choices."""
+    kept = {place for place, pin in enumerate(pins) if pin}
+    walls = []  # nothing crosses one, or "the above" would be other options
+    for place, text in enumerate(texts):
+        if pins[place] is not False:
+            if named := _places_named(text, len(texts)):
+                kept |= {place, *named}
+            elif _speaks_of_place(text):
+                walls.append(place)
+    order = list(range(len(texts)))
+    for start, end in pairwise([-1, *walls, len(texts)]):
+        free = [place for place in range(start + 1, end) if place not in kept]
+        for place, source in zip(free, dice.shuffled(free), strict=True):
+            order[place] = source
+    return order
 
 
 class Option(Fields):
@@ -20,6 +75,7 @@ class Option(Fields):
     why: Text  # in the solution
     feedback: Text | None = None  # plain text, for a student who picks it; else the question's `hint`
     id: Id | None = None  # names it as a mistake; by default, its place in the list as written
+    pin: bool | None = None  # keeps it in its place; by default, if it speaks of other options
 
 
 class Pair(Fields):
@@ -90,8 +146,12 @@ class Question(Fields):
         if self.shuffle is False:
             return self
         if self.pairs:
-            return self.model_copy(update={"pairs": dice.shuffled(self.pairs), "matches": dice.shuffled(self.lettered)})
-        return self.model_copy(update={"options": dice.shuffled(self.named_options())})
+            pairs, texts = dice.shuffled(self.pairs), self.matches or sorted(self.lettered, key=_speaks_of_place)
+            matches = [texts[place] for place in _order(dice, texts, [None] * len(texts))]
+            return self.model_copy(update={"pairs": pairs, "matches": matches})
+        options = self.named_options()
+        order = _order(dice, self.lettered, [option.pin for option in options])
+        return self.model_copy(update={"options": [options[place] for place in order]})
 
 
 class Options(Lesson):
