@@ -2,12 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    PrivateAttr,
+    model_validator,
+)
 
+from autograder.files.tables import DataCell
 from autograder.files.text import read_toml
 from autograder.resources import shipped
 from autograder.solver.family import Exact, Fields, Word, number_as_written
@@ -16,13 +25,17 @@ MOST_POINTS = 200
 MOST_FEATURES = 20
 # Only these count as numbers, so that a class such as "1-5" stays a word.
 _NUMERAL = re.compile(r"[-+]?(?:\d{1,15}/[1-9]\d{0,14}|(?:\d{1,15}\.?\d{0,20}|\.\d{1,20})(?:[eE][-+]?[01]?\d)?)")
+_DECIMAL_COMMA = re.compile(r"^([-+]?(?:0|\d+(?!,\d{3}$))),(?=\d+$)")  # but 1,234 could be a thousand
 
 
 def _read_label(value: Any) -> Fraction | str:
     if not isinstance(value, (str, int, float, Fraction)) or not str(value).strip():
         raise ValueError(f"write a class or a number, not {value!r}")
     text = str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
-    if _NUMERAL.fullmatch(numeral := text.replace("−", "-")):
+    numeral = text.replace("−", "-")
+    if isinstance(value, DataCell):
+        numeral = _DECIMAL_COMMA.sub(r"\1.", numeral)
+    if _NUMERAL.fullmatch(numeral):
         return Fraction(numeral)
     if isinstance(value, float):
         raise ValueError(f"{value} is out of range for a target")
@@ -69,15 +82,29 @@ class Dataset(Fields):
     """Points, as the rows of `x`. A subclass declares `y`, of the type that it needs."""
 
     x: Rows
+    _places: list[str] = PrivateAttr(default_factory=list)  # of each y, where a data table gave them
 
     @property
     def features(self) -> int:
         return len(self.x[0])
 
+    def place_of_y(self, row: int) -> str:
+        """Where a row's y was written, for an error message. Rows count from 1."""
+        return self._places[row - 1] if self._places else "data.y"
+
     def check_length(self, name: str, length: int, each: str) -> None:
         values = getattr(self, name, None)
         if values is not None and len(values) != length:
             raise ValueError(f"{name} has {len(values)} entries but needs {length}: {each}")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keep_places(cls, table: Any, validate: Callable[[Any], Self]) -> Self:
+        data = validate(table)
+        if isinstance(table, dict) and isinstance(table.get("y"), list):
+            places = [each.place for each in table["y"] if isinstance(each, DataCell)]
+            data._places = places if len(places) == len(table["y"]) else []
+        return data
 
     @model_validator(mode="after")
     def _one_y_a_row(self) -> Self:

@@ -8,8 +8,9 @@ from autograder.bank.finding import BANK, Folders, family_of, file_of
 from autograder.bank.validation import located
 from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Roles
-from autograder.files.tables import read_table
+from autograder.files.tables import DataCell, read_table
 from autograder.files.text import read_toml
+from autograder.solver.family import Fields
 
 _ROW_NUMBERS = ("", "#", "i", "id", "index", "row", "point", "no", "no.")
 
@@ -62,7 +63,18 @@ def _with_table_read(table: dict[str, Any], folder: Path, folders: Folders) -> d
     return {**table, "data": {**read, **{name: value for name, value in data.items() if name != "csv"}}}
 
 
-def _points_in(columns: list[str], rows: list[list[str]], fields: Collection[str], roles: Roles) -> dict[str, Any]:
+def without_places(data: Fields) -> Fields:
+    """Checked data, with plain text for any table cell that a field took as it came."""
+
+    def plain(value: Any) -> Any:
+        return (
+            list(map(plain, value)) if isinstance(value, list) else str(value) if isinstance(value, DataCell) else value
+        )
+
+    return data.model_copy(update={name: plain(getattr(data, name)) for name in data.model_fields_set})
+
+
+def _points_in(columns: list[str], rows: list[list[DataCell]], fields: Collection[str], roles: Roles) -> dict[str, Any]:
     """Split a table into fields. A column named after one fills it; else the last is the labels, the rest features."""
     aliases = {heading.lower(): name for heading, name in roles.aliases}
     names = [aliases.get(name.lower(), name.lower()) for name in columns]
@@ -76,6 +88,6 @@ def _points_in(columns: list[str], rows: list[list[str]], fields: Collection[str
     return named | {roles.features: [[row[index] for index in features] for row in rows]}
 
 
-def _numbers_the_rows(cells: list[str]) -> bool:
+def _numbers_the_rows(cells: list[DataCell]) -> bool:
     """Whether a column only numbers the rows. One that repeats or has decimals is a measurement."""
     return len(set(cells)) == len(cells) and all(cell.isalnum() for cell in cells)

@@ -9,7 +9,7 @@ from typing import Any
 import tomli_w
 from pydantic import Field
 
-from autograder.bank.data_files import with_files_read
+from autograder.bank.data_files import with_files_read, without_places
 from autograder.bank.finding import BANK, Folders, bank_files, family_of, file_of
 from autograder.bank.plugins import Plugin, faults_of
 from autograder.bank.toml_text import toml_line
@@ -119,7 +119,7 @@ def source_of(table: dict[str, Any], place: str, folders: Folders = None) -> Sou
             family=family,
             conventions=validated(family.conventions, file.conventions, "conventions"),
             options=validated(family.options, file.draw, "draw"),
-            data=None if file.data is None else validated(family.data, file.data, "data"),
+            data=None if file.data is None else without_places(validated(family.data, file.data, "data")),
             settings=Settings.model_construct(None, **{name: getattr(file, name) for name in Settings.model_fields}),
             own_family=isinstance(family, Plugin),
         )

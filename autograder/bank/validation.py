@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from autograder.core.errors import AuthorError, InputError
+from autograder.files.tables import DataCell
 
 Model = TypeVar("Model", bound=BaseModel)
 _MOST_FAULTS = 5
@@ -44,6 +45,8 @@ def _describe(model: type[BaseModel], name: str, fault: Any) -> str:
     for step in fault["loc"]:
         # People count entries from 1.
         place += f" (entry {step + 1})" if isinstance(step, int) else f".{step}" if place else str(step)
+    if isinstance(fault["input"], DataCell):
+        place = fault["input"].place
     if fault["type"] == "extra_forbidden":
         advice = (
             suggestion(str(fault["loc"][-1]), model.model_fields) if len(fault["loc"]) == 1 else "Check its spelling."

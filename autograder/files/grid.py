@@ -6,7 +6,8 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -18,10 +19,12 @@ from autograder.files.text import log_once
 MAX_ROWS = 100_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 5_000_000
+MAX_TITLE_ROWS = 30
 MAX_WORKBOOK_BYTES = 200_000_000  # unpacked
 
 _SEPARATORS = "\t;|,"  # the first wins a tie, since commas also turn up in names and decimals
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_QUOTED = r'"[^"]*"'
 # The ways of telling a spreadsheet that a cell is text: ="0071", '0071 and '=1+1.
 _TEXT_GUARD = re.compile(r"""="([^"]*)"|'(\d+|[-=+@].*)""", re.DOTALL)
 
@@ -30,6 +33,7 @@ _TEXT_GUARD = re.compile(r"""="([^"]*)"|'(\d+|[-=+@].*)""", re.DOTALL)
 class Row:
     line: int
     cells: list[str]
+    spaced: bool = False  # whether a space followed a separator, as one follows a comma in a sentence
 
     @property
     def filled(self) -> int:
@@ -46,21 +50,33 @@ def parse_grid(data: bytes, name: str, warn: Callable[[str], object] = log_once)
     rows: list[Row] = []
     used: set[int] = set()
     width = 0
-    for line, raw in source:
-        cells = [_cleaned(cell) for cell in raw]
+    for row in source:
+        cells = [_cleaned(cell) for cell in row.cells]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            rows.append(Row(line, cells))
+            rows.append(Row(row.line, cells, row.spaced))
             used.update(index for index, cell in enumerate(cells) if cell)
             width = max(width, len(cells))
         if len(rows) > MAX_ROWS or width > MAX_COLUMNS or len(rows) * width > MAX_CELLS:
             raise InputError(
-                f"{name}, line {line}: the table is larger than the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} "
+                f"{name}, line {row.line}: the table is larger than the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} "
                 f"columns or {MAX_CELLS:,} cells. Keep only what is needed."
             )
     kept = sorted(used)
-    return [Row(row.line, [row.cells[index] if index < len(row.cells) else "" for index in kept]) for row in rows]
+    return [
+        Row(row.line, [row.cells[index] if index < len(row.cells) else "" for index in kept], row.spaced)
+        for row in rows
+    ]
+
+
+def from_headings(rows: Sequence[Row], fit: Callable[[Row], int]) -> list[Row]:
+    """A table without its title: the row of headings and all below it, or nothing if it has no such row.
+
+    The headings are the first row near the top that fits best. `fit` is 0, or False, for one that cannot be them.
+    """
+    fits = [fit(row) for row in rows[: MAX_TITLE_ROWS + 1]]
+    return list(rows[fits.index(max(fits)) :]) if any(fits) else []
 
 
 def _cleaned(cell: str) -> str:
@@ -69,7 +85,7 @@ def _cleaned(cell: str) -> str:
     return (guarded[1] or guarded[2] or "") if guarded else cell
 
 
-def _text_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _text_rows(text: str, name: str) -> Iterator[Row]:
     if re.match(r"\s*<(\?xml|!doctype|html|table)", text, re.IGNORECASE):
         raise InputError(f"{name} is a web page, not a table. Open it in a spreadsheet, and save it as CSV or xlsx.")
     declared = _SEPARATOR_LINE.match(text)
@@ -85,7 +101,7 @@ def _text_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
         for cells in reader:
             if any("\n" in cell for cell in cells):  # a real line break in a cell, or a quote that swallowed rows
                 list(read(lines[start : reader.line_num], strict=True))
-            yield start + 1, cells
+            yield Row(start + 1, cells, f"{separator} " in re.sub(_QUOTED, "", lines[start]))
             start = reader.line_num
     except csv.Error:
         raise InputError(
@@ -97,19 +113,20 @@ def _text_rows(text: str, name: str) -> Iterator[tuple[int, list[str]]]:
 def _separator(text: str) -> str:
     """The character between the cells, as `csv.Sniffer` finds it.
 
-    It gives up on rows of unequal length, so its sample has each line's unquoted separators once each.
+    It gives up on rows of unequal length, so its sample has each line's unquoted separators once each. It also gives
+    up under a title, so the sample may start lower down. It believes a single line, so it gets two if the file has two.
     """
-    lines = re.sub(r'"[^"]*"', "", text[:200_000]).split("\n")[:200]
-    sample = "\n".join("".join(each for each in _SEPARATORS if each in line) for line in lines)
+    lines = [line for line in re.sub(_QUOTED, '""', text[:200_000]).split("\n")[:200] if line.strip()]
+    sample = [found for line in lines if (found := "".join(each for each in _SEPARATORS if each in line))]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
-    try:
-        return sniffer.sniff(sample, _SEPARATORS).delimiter
-    except csv.Error:  # as it does for a single column
-        return ","
+    for start in range(len(sample) - (len(lines) > 1))[: MAX_TITLE_ROWS + 1]:
+        with suppress(csv.Error):
+            return sniffer.sniff("\n".join(sample[start:]), _SEPARATORS).delimiter
+    return ","  # a single column
 
 
-def _workbook_rows(data: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
+def _workbook_rows(data: bytes, name: str) -> Iterator[Row]:
     """The first visible sheet that holds a table."""
     import openpyxl  # slow to import, and seldom needed
 
@@ -125,7 +142,7 @@ def _workbook_rows(data: bytes, name: str) -> Iterator[tuple[int, list[str]]]:
                 sheet.reset_dimensions()  # exporters often state the wrong size
             chosen = next((sheet for sheet in visible if _holds_a_table(sheet)), visible[0])
         for line, cells in enumerate(chosen.iter_rows(), 1):
-            yield line, [_as_shown(cell) for cell in cells]
+            yield Row(line, [_as_shown(cell) for cell in cells])
     except InputError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise

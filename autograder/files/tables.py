@@ -5,11 +5,14 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import dropwhile
 from pathlib import Path
 
 from autograder.core.answers.part_names import fold
 from autograder.core.errors import InputError
-from autograder.files.grid import Row, parse_grid
+from autograder.files.grid import Row, from_headings, parse_grid
 from autograder.files.paths import write_atomically
 from autograder.files.text import read_bytes
 
@@ -19,10 +22,16 @@ _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
 
 
-def read_table(path: Path) -> tuple[list[str], list[list[str]]]:
+class DataCell(str):
+    """A value from a data table. It knows where it was, so that whatever refuses it can say so."""
+
+    place = ""
+
+
+def read_table(path: Path) -> tuple[list[str], list[list[DataCell]]]:
     """The header and the rows of a data table. Every cell is text, and none is empty."""
     grid = parse_grid(read_bytes(path), str(path))
-    rows = _without_margins([Row(row.line, [" ".join(cell.split()) for cell in row.cells]) for row in grid])
+    rows = _without_margins([replace(row, cells=[" ".join(cell.split()) for cell in row.cells]) for row in grid])
     if len(rows) < 2:
         raise InputError(f"{path} has no rows of data. It needs a line of column names, and then a line for each row.")
     header, *body = _without_unused_columns(rows)
@@ -38,7 +47,13 @@ def read_table(path: Path) -> tuple[list[str], list[list[str]]]:
                     f"Give the row all {len(header.cells)} values, or remove it."
                 )
     _check_spellings(header, body, path)
-    return header.cells, [row.cells for row in body]
+    return header.cells, [list(map(partial(_placed, path, row.line), header.cells, row.cells)) for row in body]
+
+
+def _placed(path: Path, line: int, column: str, text: str) -> DataCell:
+    cell = DataCell(text)
+    cell.place = f'{path}, line {line}, column "{column}"'
+    return cell
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]], separator: str = ",") -> None:
@@ -57,21 +72,38 @@ def _without_margins(rows: list[Row]) -> list[Row]:
     """The rows without the titles above the table and the remarks below it."""
     usual = Counter(row.filled for row in rows if row.filled > 1).most_common(1)
     width = usual[0][0] if usual else 1
-    start, end = 0, len(rows)
-    for index, row in enumerate(rows[:-1]):
-        first = next(filter(None, row.cells))
-        if row.filled >= width and not first.startswith("# "):
-            break
-        # A short row could be a header that lacks names, so it takes more than shortness to make it a title.
-        titled = row.filled == 1 and (width > 2 or first == row.cells[0])
-        if titled or first.startswith("# ") or first.endswith(":") or rows[index + 1].line > row.line + 1:
-            start = index + 1
-    for index in range(len(rows) - 1, start + 1, -1):
+    rows = from_headings(rows, lambda row: not _is_title(row, rows[rows.index(row) + 1 :], width)) or rows
+    end = len(rows)
+    for index in range(len(rows) - 1, 1, -1):
         if not rows[index].filled == 1 < width:
             break
         if rows[index].line > rows[index - 1].line + 1 or rows[index].cells[0].startswith("# "):
             end = index
-    return rows[start:end]
+    return rows[:end]
+
+
+def _is_title(row: Row, below: list[Row], width: int) -> bool:
+    """Whether a row above the data is something other than the names of a table's `width` columns."""
+    first = next(filter(None, row.cells))
+    if not below or first.startswith("# "):
+        return bool(below)
+    if row.filled < width and (first.endswith(":") or below[0].line > row.line + 1):
+        return True
+    if row.filled == 1 < width and (width > 2 or first == row.cells[0]):
+        return True
+    # It could be a header that lacks names, or has its own style, so better names must follow it.
+    if width == 1:
+        return all(_NUMBER.fullmatch(each.cells[0]) for each in below[1:]) and " " in first and _names_columns(below)
+    full = list(dropwhile(lambda each: each.filled < width or (row.spaced and each.spaced), below))
+    return (row.filled < width or row.spaced) and _names_columns(full)
+
+
+def _names_columns(rows: list[Row]) -> bool:
+    """Whether the first row looks like headings: words, none of which turns up again in its column."""
+    columns = zip(*(row.cells for row in rows), strict=True)
+    return len(rows) > 2 and all(
+        not name or (name not in values and not re.match(r"\W*\d", name)) for name, *values in columns
+    )
 
 
 def _without_unused_columns(rows: list[Row]) -> list[Row]:

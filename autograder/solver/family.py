@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -13,10 +14,17 @@ from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.reader import Unreadable, read_formula
 from autograder.core.formula.values import Undefined
 from autograder.core.problem.model import Roles
+from autograder.files.tables import DataCell
 from autograder.solver.dice import Dice
 from autograder.solver.work import Work
 
 T = TypeVar("T")
+_SIGN = "[-+−–]?"
+_DECIMAL = rf"[.,]?\d[\d.,'’ ]*(?:[eE]{_SIGN}\d+| ?[x×*·] ?10(?:\^{_SIGN}\d+|[⁻⁰¹²³⁴-⁹]+))?"
+_FRACTION = rf"(?!0\d){_DECIMAL}[/⁄] ?{_SIGN}(?!0\d){_DECIMAL}|\d* ?[¼-¾⅐-⅞]"  # but 02/13 is a date
+_ONE_NUMBER = re.compile(rf"{_SIGN}\$? ?(?:{_DECIMAL}|{_FRACTION}) ?%?")
+_DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}")
+_RANGE = re.compile(r"(\d{1,15})[-–](\d{1,15})")
 
 
 class Fields(BaseModel):
@@ -25,8 +33,18 @@ class Fields(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
+def _refuse_lookalikes(text: str) -> None:
+    """Refuse text that would be worked out as a sum that nobody meant. Only a problem file may hold arithmetic."""
+    if isinstance(text, DataCell) and not _ONE_NUMBER.fullmatch(text):
+        raise ValueError(f"{text!r} is not one number. Write it as -1.5, 22/3 or 1e-3, with no unit, range or brackets")
+    span = _RANGE.fullmatch(text.strip())
+    if _DATE.fullmatch(text.strip()) or (span and int(span[1]) < int(span[2])):
+        raise ValueError(f"{text!r} looks like a {'range' if span else 'date'}. Write one number")
+
+
 def _read_number(value: Any) -> Fraction:
     if isinstance(value, str):
+        _refuse_lookalikes(value)
         try:
             value = evaluate(read_formula(value))
         except (Unreadable, Undefined) as reason:

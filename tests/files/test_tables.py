@@ -33,6 +33,12 @@ def saved(tmp_path):
         "sep=:\n" + CLEAN.replace(",", ":"),
         "\ufeff" + CLEAN.replace("\n", ",,\r\n,,\r\n"),
         "Tennis; a table\n\n" + CLEAN,
+        "Tennis, three days\n" + CLEAN,
+        "Tennis, golf, and rain\n" + CLEAN,
+        "Tennis, golf, rain, and wind\nWeek 3, 2026\n" + CLEAN,
+        "Tennis, three days\n" + CLEAN.replace(",", ";"),
+        "Tennis, three days\nFeb 3, 2026\n" + CLEAN.replace(",", "\t"),
+        CLEAN.replace("Price,Windy,Play", "Price, Windy, Play"),
         "Tennis,,\nExported:,today,\n" + CLEAN,
         "# one, two, three\n" + CLEAN + "\nThree rows in all\n",
         CLEAN.replace("None", "Price,Windy,Play\nNone"),
@@ -58,6 +64,9 @@ def test_resaved_tables_are_the_same_table(saved, text, encoding):
         ("Title\na;b\nO'Neil, A;'x'\n", [["Title", ""], ["a", "b"], ["O'Neil, A", "'x'"]]),
         ("a,,b\n\n1\n", [["a", "b"], ["1", ""]]),
         ("", []),
+        ("Title, too\nx;y\n1,5;2\n", [["Title, too", ""], ["x", "y"], ["1,5", "2"]]),
+        ("name\nOne; Jr\nTwo\n", [["name"], ["One; Jr"], ["Two"]]),
+        ("a;b\n", [["a", "b"]]),
     ],
 )
 def test_rows(saved, text, rows):
@@ -76,6 +85,7 @@ def test_rows(saved, text, rows):
         (CLEAN + "$,true,yes \n", 'line 5: "Play" has "yes" here and "Yes" on line 3'),
         (CLEAN + "$,true,Yes.\n", 'line 5: "Play" has "Yes." here'),
         ("Kind,Count\nA,1\nB,2\nTotal,3\n", "line 4: .*sums up"),
+        (CLEAN.replace(",Play", ""), 'line 2: "No" is in column 3, which has no name'),
         ("a,a\n1,2\n", 'two columns are called "a"'),
         ("1,2\n3,4\n", "numbers, not column names"),
         ('a,b\n"1,2\n3,4\n', "line 2: a quotation mark"),
@@ -89,6 +99,15 @@ def test_rows(saved, text, rows):
 def test_faults_are_named_with_their_line(saved, text, message):
     with pytest.raises(InputError, match=f"table.csv.*{message}"):
         read_table(saved(text))
+
+
+@pytest.mark.parametrize("title", ["Heights", "Heights, 2026", "Heights of trees,", '"Heights, 2026"', "A\nB, c\n"])
+def test_a_title_over_two_columns(saved, title):
+    assert read_table(saved(f"{title}\nx,y\n1,2\n3,4\n")) == (["x", "y"], [["1", "2"], ["3", "4"]])
+
+
+def test_a_title_over_one_column(saved):
+    assert read_table(saved("Some heights\nx\n1\n3\n")) == (["x"], [["1"], ["3"]])
 
 
 def test_a_guessed_code_page_is_named_once(saved, caplog):

@@ -250,6 +250,11 @@ def test_a_forms_export(gather, kind):
     assert [source.endswith(f"form.{kind}, line 4") for source, _ in collected.unusable] == [True]
 
 
+@pytest.mark.parametrize("title", ["Homework 1, responses\n", "A note\n" * 12])
+def test_a_forms_export_may_have_a_title(gather, title):
+    assert answers(gather({"x.csv": f"{title}Email;1a\none@example.edu;5\n"})) == [(ONE, "5")]
+
+
 def test_a_table_with_ids_for_headings(gather):
     assert answers(gather({"x.txt": "student\t1.gain\n0071\t5\n0072\t6\n"})) == [(ONE, "5"), (TWO, "6")]
 

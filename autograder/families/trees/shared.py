@@ -191,7 +191,10 @@ class Labelled(Dataset):
     def targets(self) -> list[Fraction]:
         for number, label in enumerate(self.y, 1):
             if isinstance(label, str):
-                raise AuthorError(f"data.y: squared error needs a number in every row, but row {number} has {label!r}.")
+                place = self.place_of_y(number)
+                raise AuthorError(
+                    f"{place}: squared error needs a number in every row, but row {number} has {label!r}."
+                )
         return list(self.y)
 
     def table(self, features: Sequence[str], is_real: bool) -> Table:

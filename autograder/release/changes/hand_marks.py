@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.core.answers.answer_file import Matched
 from autograder.core.answers.part_names import Names
 from autograder.core.errors import InputError, StaffError
-from autograder.files.grid import parse_grid
+from autograder.files.grid import from_headings, parse_grid
 from autograder.files.text import read_bytes
 from autograder.release.records import Grade, Records
 from autograder.release.records.attempts import fitting_awards, mark_matched
@@ -18,6 +18,7 @@ from autograder.release.records.history import TOTAL, Edit, History
 from autograder.render.points import points_text
 
 PENDING_COLUMNS = ("student", "name", "attempt", "part", "id", "status", "answer", "out_of", "points", "comment")
+_NEEDED = ("student", "part", "points")
 _POINTS = re.compile(r"[0-9]{1,6}([.,][0-9]{0,12})?|[.,][0-9]{1,12}")
 _MOST_FAULTS = 10
 
@@ -36,9 +37,10 @@ class HandMark:
 
 def read_hand_marks(path: Path) -> list[HandMark]:
     """Read marks from a CSV or xlsx table. Rows with no points are left for later."""
-    rows = parse_grid(read_bytes(path), str(path))
+    grid = parse_grid(read_bytes(path), str(path))
+    rows = from_headings(grid, lambda row: len(set(_NEEDED) & {cell.lower() for cell in row.cells}))
     header = [cell.lower() for cell in rows[0].cells] if rows else []
-    if lacking := [name for name in ("student", "part", "points") if name not in header]:
+    if lacking := [name for name in _NEEDED if name not in header]:
         raise StaffError(
             f"{path} has no column named {lacking[0]}. It needs student, part and points, and may have comment. "
             "`autograder pending -o` writes one to fill in."

@@ -8,7 +8,7 @@ from dataclasses import replace
 from autograder.core.answers.decoding import decode
 from autograder.core.answers.part_names import LABEL, SEPARATOR, as_label, is_numbered
 from autograder.core.errors import StudentError, students_own_file
-from autograder.files.grid import Row, is_workbook, parse_grid
+from autograder.files.grid import Row, from_headings, is_workbook, parse_grid
 from autograder.release.intake.downloads import Origin
 from autograder.release.intake.times import read_times
 from autograder.release.intake.walking import Found
@@ -47,9 +47,8 @@ def split_table(found: Found, roster: Roster) -> list[tuple[Found, Origin | None
     if not (named_as_table or _OPENS_AS_TABLE.match(decode(found.data, name))):
         return None
     rows = parse_grid(found.data, name)
-    for index, row in enumerate(rows[:10]):
-        if _is_form_header(row):
-            return _responses(found, row, rows[index + 1 :], roster)
+    if table := from_headings(rows, _is_form_header):
+        return _responses(found, table[0], table[1:], roster)
     if not named_as_table:
         return None
     if any(is_numbered(row.cells[0]) and row.filled > 1 for row in rows) and not any(

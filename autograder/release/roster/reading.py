@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import abridged
-from autograder.files.grid import Row, parse_grid
+from autograder.files.grid import MAX_TITLE_ROWS, Row, from_headings, parse_grid
 from autograder.files.text import read_bytes
 from autograder.release.roster.columns import IDENTIFIERS, find_columns, heading_key, is_canvas
 from autograder.release.roster.students import EMAIL, name_key, name_words
@@ -96,16 +98,10 @@ def _header(rows: list[Row], path: Path) -> tuple[Row | None, dict[str, int]]:
     """The row of headings, below any title rows, and its columns. A list with emails needs no headings."""
     if not rows:
         raise StaffError(f"{path} is empty, so it lists no students. {_EXAMPLE}")
-    top = []
-    for row in rows[:30]:
-        top.append((row, find_columns(row.cells)))
-        if len(top) > 1 and any(EMAIL.fullmatch(cell) for cell in row.cells) and any(len(c) > 1 for _, c in top[:-1]):
-            top.pop()
-            break
-    header, columns = max(top, key=lambda found: len(found[1].keys() & set(_NAMING)))
-    named = bool(columns.keys() & set(_NAMING)) and not any(EMAIL.search(cell) for cell in header.cells)
-    body = [row for row in rows if row.line > header.line] if named else rows
-    columns = columns if named else {}
+    table = from_headings(rows, partial(_fit, rows))
+    named = bool(table)
+    header, body = (table[0], table[1:]) if named else (rows[0], rows)
+    columns = find_columns(header.cells) if named else {}
     emails = [sum(bool(EMAIL.search(row.cells[index])) for row in body) for index in range(len(header.cells))]
     best = emails.index(max(emails))
     if "email" not in columns and emails[best] and 2 * emails[best] >= len(body):
@@ -132,6 +128,20 @@ def _header(rows: list[Row], path: Path) -> tuple[Row | None, dict[str, int]]:
     if numbers:
         columns["sid"] = numbers[0]
     return rows[first - 1] if first else None, columns
+
+
+def _fit(rows: list[Row], row: Row) -> int:
+    """How well a row would do as the headings: by how many columns it names that tell who a student is."""
+    above = [each for each in rows[:MAX_TITLE_ROWS] if each.line < row.line]
+    if any(EMAIL.search(cell) for cell in row.cells) or any(_starts_list(*pair) for pair in pairwise(above)):
+        return 0
+    named = len(find_columns(row.cells).keys() & set(_NAMING))
+    is_title = row.filled == 1 and heading_key("".join(row.cells)) in ("students", "names")  # or a list's one heading
+    return 2 * named - is_title
+
+
+def _starts_list(headings: Row, row: Row) -> bool:
+    return len(find_columns(headings.cells)) > 1 and any(EMAIL.fullmatch(cell) for cell in row.cells)
 
 
 def _cells(row: Row, columns: dict[str, int]) -> dict[str, str]:

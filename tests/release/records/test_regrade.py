@@ -127,14 +127,14 @@ def test_what_awaits_a_person_is_marked_from_a_table(course):
     assert "already exists" in course.run("pending", "-o", table, succeeds=False).stderr
     header, *rows = table.read_text(encoding="utf-8-sig").splitlines()
 
-    def fill(*points):
+    def fill(*points, title=""):
         filled = (f"{row.removesuffix(',')}{each}," for row, each in zip(rows, points, strict=True))
-        course.write("marks.csv", "\n".join([header, *filled]))
+        course.write("marks.csv", "\n".join([title + header, *filled]))
 
     fill("3", "", "5")
     refusal = course.change("override", "--from", table, succeeds=False).stderr
     assert "line 4: the points should be a number from 0 to 4" in refusal and course.scores() == ["6", "2", ""]
-    fill('"3,5"', "", "0")
+    fill('"3,5"', "", "0", title="Homework 1, marks\nStudent,work\n")
     course.change("override", "--from", table)
     assert course.scores() == ["9.5", "2", ""]
     assert [each["part"] for each in course.json("pending")] == ["1a"]
