@@ -134,3 +134,19 @@ def test_a_bias_that_is_never_updated_is_called_that():
 def test_a_mistake_that_the_other_box_of_a_visit_refutes_is_not_named():
     assert marks(TRACE, trace(("[1, 1]", 0)))["b.1"].mistake is None
     assert [part.mistake for part in marks(TRACE, trace(("[-3, -1]", 0))).values()] == ["wrong-way"] * 2
+
+
+def test_a_bias_that_is_left_unchanged_once_is_called_that():
+    marked = marks(TRACE, trace(("[1, 1]", 2), ("[2, -1]", 2), ("[1, -4]", 1), ("[3, -3]", 0)))
+    assert {name: part.mistake for name, part in marked.items() if part.mistake} == {"b.2": "bias-not-updated"}
+
+
+def test_a_regrade_that_forgives_the_first_part_does_not_charge_the_second():
+    weather = issued("ucla-weather")
+    steps = (replace(step, accepted=[{"answer": "0.652"}]) if step.id == "entropy" else step for step in weather.steps)
+    assert statuses(replace(weather, steps=tuple(steps)), IN_NATS) == ["correct", *["follow_through"] * 3]
+
+
+def test_a_fault_in_weighing_the_work_goes_to_a_person(monkeypatch):
+    monkeypatch.setattr("autograder.core.marking.credit.diagnoses", lambda *arguments: {}["fault"])
+    assert statuses(BOUND, {"radius": "7.810", "margin": "9"}) == ["correct", "manual"]

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import listing
 from autograder.core.kinds import kind_of
 from autograder.core.marking.diagnosis import diagnoses
 from autograder.core.marking.evidence import Evidence
-from autograder.core.marking.judge import Judge, Verdict
+from autograder.core.marking.judge import Judge, Verdict, best_match
 from autograder.core.marking.result import Status
 from autograder.core.problem.model import Problem
 
@@ -22,12 +23,31 @@ class Credit(NamedTuple):
 
 def credits(problem: Problem, judge: Judge, verdicts: Sequence[Verdict], trusting: bool) -> dict[str, Credit]:
     """Credit each faulty answer, by part id. A misconception is charged in the first part that shows it."""
+    try:
+        return _weighed(problem, judge, verdicts, trusting)
+    except Exception as fault:
+        return {each.step.id: for_a_person(fault) for each in verdicts if each.outcome != "right"}
+
+
+def for_a_person(fault: Exception) -> Credit:
+    """Leave an answer to a person, since a fault of ours must cost neither its mark nor the rest of the batch."""
+    said = f"The grader failed on this answer ({type(fault).__name__}), so a person will mark it."
+    return Credit("manual", Fraction(0), said)
+
+
+def _weighed(problem: Problem, judge: Judge, verdicts: Sequence[Verdict], trusting: bool) -> dict[str, Credit]:
     evidence = Evidence(judge, verdicts)
     named = diagnoses(judge, verdicts, evidence)
     charged: dict[str, str] = {}  # the label of the part that paid for each mistake
     found = {}
-    for verdict in (each for each in verdicts if each.outcome != "right"):
+    for verdict in verdicts:
         step, mistake = verdict.step, named.get(verdict.step.id)
+        if verdict.outcome == "right":
+            # A regrade that forgives a mistake here must not move the charge to a later part.
+            if step.accepted and not best_match(verdict.reading, map(evaluate, step.key), step).right:
+                forgiven = (each for each in judge.possible_mistakes(step) if judge.fits(verdict, (each,)))
+                charged = dict.fromkeys(forgiven, step.label) | charged
+            continue
         carries = verdict.outcome == "follows" or mistake in charged
         paid = carries and (trusting or evidence.pays(verdict, set(named)))
         if mistake and paid:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
 from autograder.core.marking.accepting import AcceptingJudge
-from autograder.core.marking.credit import credits
+from autograder.core.marking.credit import credits, for_a_person
 from autograder.core.marking.first_rules import first_credits
 from autograder.core.marking.judge import Judge, Verdict
 from autograder.core.marking.result import HAND_MARK, PartResult, Result, Status
@@ -114,5 +114,5 @@ def _judge(judge: Judge, step: Step, typed: str) -> Verdict | tuple[Status, str]
         return judge.judge(step, kind_of(step).read(typed, step))
     except Unreadable as reason:
         return "unreadable", str(reason)
-    except Exception as fault:  # a fault of ours must cost neither this mark nor the rest of the batch
-        return "manual", f"The grader failed on this answer ({type(fault).__name__}), so a person will mark it."
+    except Exception as fault:
+        return "manual", for_a_person(fault).feedback
