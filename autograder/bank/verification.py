@@ -10,9 +10,10 @@ from autograder.bank.assignment import is_assignment, load_assignment
 from autograder.bank.fairness import Fairness, fairness
 from autograder.bank.source import Source, fingerprint, load_problem
 from autograder.core.errors import InputError
+from autograder.core.formula.checks import type_errors
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import effort
-from autograder.core.formula.values import numbers_in
+from autograder.core.formula.values import numbers_in, single
 from autograder.core.kinds import kind_of
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
@@ -99,6 +100,11 @@ def verify(
 
 def _faults(problem: Problem) -> Iterator[str]:
     yield from problem.warnings
+    keys = {step.id: single(evaluate(step.key[0])) for step in problem.steps}
+    for step in problem.steps:
+        for name, tree in {"": step.formula, **step.mistakes}.items():
+            where = f"The mistake {name} in {step.id}" if name else f"A case of {step.id}"
+            yield from (f"{where} has a type error: {reason}." for reason in type_errors(tree, keys))
     for who, answers in (("The key", key_answers), ("A student who rounds every step", careful_answers)):
         marked = zip(mark_problem(problem, answers(problem)).parts, problem.parts, strict=True)
         lost = [part.id for part, step in marked if part.status != "correct" and not kind_of(step).by_hand]

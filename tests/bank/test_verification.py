@@ -60,3 +60,34 @@ def test_an_assignment_gets_a_line_for_each_problem(tmp_path):
         (3, True),
         (1, True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("when(v[0] > 0, v, v + [1, 2, 3])", "A case of a has a type error"),
+        ("2 * v, mistakes={Mistake('m', 'No.'): dot(v, 2)}", "The mistake m in a has a type error"),
+    ],
+)
+def test_a_type_error_that_the_key_does_not_reach_is_unfit(tmp_path, arguments, said):
+    (tmp_path / "families").mkdir()
+    (tmp_path / "families" / "own.py").write_text(
+        "from autograder.authoring import *\n"
+        "def solve(data, conventions, work):\n"
+        "    v = given([1, 2])\n"
+        f"    work.step('a', {arguments}, prompt='a')\n"
+        "FAMILY = Family('Own', Fields, Fields, Lesson, lambda *_: Fields(), solve)\n"
+    )
+    (tmp_path / "p.toml").write_text('family = "own"')
+    report = verify(load_problem(tmp_path / "p.toml"), 1)
+    assert [each.message.startswith(said) for each in report.findings if each.unfit] == [True]
+
+
+def test_what_a_sheet_without_work_earns_is_noted():
+    parts = [{"id": name, "prompt": "Find it.", "answer": "max(a, 1)"} for name in "pq"]
+    table = {"family": "custom", "data": {"variables": {"a": 2}, "parts": parts}}
+    assert {each.message for each in verify(source_of(table, "p"), 1).findings} == {
+        "Typing one number everywhere earns 100%.",
+        "Copying the sheet's data into the boxes earns 100%.",
+        "Repeating the previous box earns 100%.",
+    }

@@ -1,10 +1,12 @@
-"""Check at issue that a formula's cases are those that an earlier choice offers."""
+"""Find faults in the cases of a formula that the key does not take, which only a student's answers would reach."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
+from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import listing
 from autograder.core.formula.tree import Tree, walk
-from autograder.core.formula.values import Mismatch
+from autograder.core.formula.values import Mismatch, Undefined, Value
 
 
 def check_choices(formula: Tree, options: Mapping[str, Sequence[str]]) -> None:
@@ -20,3 +22,14 @@ def check_choices(formula: Tree, options: Mapping[str, Sequence[str]]) -> None:
                         f"it has {'cases' if name == 'pick' else 'a case'} for {listing(list(map(repr, words)))}, "
                         f"and the options of {choice[1]!r} are {listing(list(map(repr, offered)))}"
                     )
+
+
+def type_errors(formula: Tree, steps: Mapping[str, Value]) -> Iterator[Mismatch]:
+    """Yield the type errors of a formula and of each of its cases, given the values of earlier steps."""
+    cases = (node[3 if node[0] == "pick" else 2 :] for node in walk(formula) if node[0] in (".when", "pick"))
+    for tree in chain([formula], *cases):
+        try:
+            evaluate(tree, steps)
+        except Undefined as reason:
+            if isinstance(reason, Mismatch):
+                yield reason
