@@ -12,6 +12,8 @@ from urllib.parse import quote
 from xml.etree.ElementTree import Element
 
 from autograder.core.formula.values import number_text, round_half_up
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.html_table import html_table
 from autograder.core.problem.model import Problem, Sheet, upstream
 from autograder.exports.quizzes.fields import Choice, Field, NotCarried, Number, Part
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
@@ -27,19 +29,44 @@ LIMITS = (
     "A student's own variant: Canvas draws at random, and the marks stay in Canvas.",
     "The due date and late penalty: set them in the quiz.",
 )
+_IMAGES = "%24IMS-CC-FILEBASE%24/images"
+_LONGEST = 16_384  # Canvas replaces a longer question with a notice
+_ROOM_TO_GROW = 600  # its import rewrites the addresses of images
 
 
-def fit(part: Part) -> Part:
+class _CompactPage(Page):
+    """A page with little markup: maths is Unicode wherever it fits on a line, and a table's cells have no styles."""
+
+    def formula(self, tex: str) -> str:
+        return super().formula(tex) if r"\begin" in tex else text(plain_maths(tex))
+
+    def table(self, table: Table) -> str:
+        header, *rows = (list(map(self.inline, row)) for row in (table.header, *table.rows))
+        return html_table(header, rows, caption=self.inline(table.caption), attributes=' border="1" cellpadding="4"')
+
+
+def fit(problem: Problem, part: Part) -> Part:
+    """A part as Canvas can ask it. Raises `NotCarried`."""
     for field in part.fields:
         if isinstance(field, Number) and not field.right[0].fits(PLACES):
             raise NotCarried("it needs more than the four decimals that Canvas keeps")
         if isinstance(field, Choice) and sum(option.right for option in field.options) > 1:
             raise NotCarried("two options are right, and Canvas takes one")
-    if len(part.fields) == 1:
-        return part
-    asked = "one entry" if part.legend is None else "one item"
-    change = f"a student is asked for {asked}, for all of the part's points"
-    return replace(part, change="; ".join(filter(None, (part.change, change))))
+    changes = [part.change]
+    if len(part.fields) > 1:
+        asked = "one entry" if part.legend is None else "one item"
+        changes.append(f"a student is asked for {asked}, for all of the part's points")
+    if _is_too_long(problem, part, Page(_equation, _IMAGES)):
+        if _is_too_long(problem, part, _CompactPage(_equation, _IMAGES)):
+            raise NotCarried(f"with its statement it is too long for Canvas's limit of {_LONGEST:,} characters")
+        changes.append("its maths is written as plain text, to fit Canvas's limit on a question's length")
+        part = replace(part, compact=True)
+    return replace(part, change="; ".join(filter(None, changes)))
+
+
+def _is_too_long(problem: Problem, part: Part, page: Page) -> bool:
+    field = max(part.fields, key=lambda each: len(each.name))
+    return len(_question(problem, part, field, page).encode()) > _LONGEST - _ROOM_TO_GROW
 
 
 def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) -> bytes:
@@ -47,7 +74,7 @@ def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) ->
     codes = [variant.code for pool in pools for variant in pool.variants]
     # Canvas overwrites a quiz that it has imported under the same identifier.
     name = "quiz_" + hashlib.sha256(ascii((sheet.title, codes)).encode()).hexdigest()[:24]
-    page = Page(_equation, "%24IMS-CC-FILEBASE%24/images")
+    page, compact = Page(_equation, _IMAGES), _CompactPage(_equation, _IMAGES)
     root = Element("questestinterop", xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2")
     section = add(add(root, "assessment", ident=name, title=sheet.title), "section", ident="root_section")
     exact = given = Fraction(0)
@@ -64,7 +91,7 @@ def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) ->
             add(selection, "selection_extension/points_per_item", number_text(points))
             for number, (variant, part, field) in enumerate(items, 1):
                 attributes = {"ident": f"{ident}_{number}", "title": f"{title} ({variant.code})"}
-                question = _question(variant.problem, part, field, page)
+                question = _question(variant.problem, part, field, compact if part.compact else page)
                 add_item(add(group, "item", **attributes), question, field, points, page)
 
     meta = Element("quiz", identifier=name, xmlns="http://canvas.instructure.com/xsd/cccv1p0")
@@ -75,7 +102,7 @@ def canvas_zip(sheet: Sheet, pools: Sequence[Pool], most: int, attempts: int) ->
     add(meta, "shuffle_answers", "false")
     add(meta, "show_correct_answers", "false")
     add(meta, "allowed_attempts", str(attempts))
-    images = {f"images/{file}": data for file, data in page.files.items()}
+    images = {f"images/{file}": data for file, data in (page.files | compact.files).items()}
     documents = {"imsmanifest.xml": manifest(name, images), f"{name}/{name}.xml": root}
     documents[f"{name}/assessment_meta.xml"] = meta
     return zipped([*((path, xml_bytes(document)) for path, document in documents.items()), *images.items()])
@@ -126,8 +153,9 @@ def _question(problem: Problem, part: Part, field: Field, page: Page) -> str:
 
 def _equation(tex: str, displayed: bool) -> str:
     """Maths as Canvas's own editor writes it, which needs no feature to be switched on."""
+    address = quote(quote(tex, safe=""), safe="")  # Canvas decodes it once, and then puts it in another address
     image = (
-        f'<img class="equation_image" src="/equation_images/{quote(tex, safe="")}?scale=1" '
+        f'<img class="equation_image" src="/equation_images/{address}?scale=1" '
         f'alt="{html.escape(plain_maths(tex))}" data-equation-content="{html.escape(tex)}">'
     )
     return f'<span style="display:block;text-align:center;margin:1em 0">{image}</span>' if displayed else image

@@ -65,6 +65,7 @@ class Part:
     hint: str = ""
     change: str = ""  # for the instructor: how it differs from the sheet, or why it has no fields
     legend: tuple[tuple[str, str], ...] | None = None  # in a grid, what each letter stands for
+    compact: bool = False  # whether its question must be written with little markup, to fit a site's limit
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.exports.quizzes.fields import NotCarried, Part, part_of
 
 # What a format makes of a part. It may raise `NotCarried`.
-Fit = Callable[[Part], Part]
+Fit = Callable[[Problem, Part], Part]
 _FEWEST_TRIED = 6
 
 
@@ -56,12 +56,12 @@ class Pool:
 
 def _carried(problem: Problem, step: Step, fit: Fit) -> Part:
     try:
-        return fit(part_of(problem, step))
+        return fit(problem, part_of(problem, step))
     except NotCarried as reason:
         return Part(step, change=str(reason))
 
 
-def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit = lambda part: part) -> list[Pool]:
+def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit = lambda problem, part: part) -> list[Pool]:
     """Gather up to `most` different variants of each problem, reading no more sheets than that takes."""
     found: dict[int, dict[str, Variant]] = {}
     for count, sheet in enumerate(sheets, 1):

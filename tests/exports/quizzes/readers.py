@@ -142,6 +142,7 @@ def _item(item):
     labels = {each.get("ident"): each.findtext("material/mattext") for each in item.iter("response_label")}
     assert {each.text for each in item.iter("setvar")} == {"100"}
     text, points = item.findtext("presentation/material/mattext"), Fraction(fields["points_possible"])
+    assert len(text) <= 16_384
     return Item(item.get("title"), fields["question_type"], points, text, labels, list(item.iter("conditionvar")))
 
 

@@ -2,6 +2,7 @@ import re
 import shlex
 from fractions import Fraction
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 from click.testing import CliRunner
@@ -71,6 +72,29 @@ def test_bands_hold_just_what_the_grader_accepts(key, tolerance):
             assert any(abs(number - band.centre) <= band.margin for band in bands) == within(number, key, tolerance)
 
 
+def test_an_equations_address_survives_being_decoded_twice():
+    tex = r"\begin{bmatrix}1 & 2 + 3\end{bmatrix}"
+    ((item,),) = as_canvas(sheet(step("count", 3), statement=(f"Take ${tex}$.",))).groups.values()
+    passed_on = unquote(re.search(r'equation_images/([^?"]*)', item.text)[1])
+    assert "&" not in passed_on and unquote(passed_on) == tex
+
+
+def with_table(rows):
+    return sheet(step("count", 3), statement=(Table(("$x_1$", "$y$"), tuple((f"${n}$", "$-1$") for n in range(rows))),))
+
+
+def test_a_long_question_is_written_compactly_for_canvas():
+    ((item,),) = as_canvas(with_table(150)).groups.values()
+    assert re.findall("<td>(.*?)</td>", item.text) == [cell for n in range(150) for cell in (str(n), "−1")]
+    ((_, left_out, why),) = pools_of([with_table(150)], 1, canvas.fit)[0].changes()
+    assert not left_out and "plain text" in why
+
+
+def test_a_question_that_canvas_would_replace_is_left_out():
+    ((_, left_out, why),) = pools_of([with_table(600)], 1, canvas.fit)[0].changes()
+    assert left_out and "16,384" in why
+
+
 def test_a_threshold_may_be_the_lower_point_but_not_the_upper():
     threshold = sheet(step("number", ["gap", 66, 67]))
     assert bands_of(Gap(Fraction(66), Fraction(67)), {})[0].open_top
@@ -132,9 +156,9 @@ def test_an_empty_set_looks_like_any_other():
 @pytest.mark.parametrize(
     ("part", "fit", "why"),
     [
-        (step("set", ["set", 3, 7]), lambda part: part, "give them away"),
-        (step("vector", ["vec", 1, 2], ["vec", 2, 1]), lambda part: part, "several right answers"),
-        (step("number", 1, waived="full-marks"), lambda part: part, "regrade"),
+        (step("set", ["set", 3, 7]), lambda problem, part: part, "give them away"),
+        (step("vector", ["vec", 1, 2], ["vec", 2, 1]), lambda problem, part: part, "several right answers"),
+        (step("number", 1, waived="full-marks"), lambda problem, part: part, "regrade"),
         (step("number", ["num", "1/50000"]), canvas.fit, "four decimals"),
         (step("choice", "a", "b", spec={"options": ["a", "b", "c"]}), canvas.fit, "two options"),
     ],
