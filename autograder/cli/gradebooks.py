@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
     from autograder.exports.gradebooks import Exported, MoodleKey
+
+_NEW_ITEM_MAXIMUM = 100  # of a grade item that Moodle's import makes
 
 out = options.out("The CSV to write.", required=True)
 missing_as_zero = click.option("--missing-as-zero", is_flag=True, help="Give 0 for missing work, not nothing.")
@@ -57,8 +60,16 @@ def canvas_grades(
     help="What Moodle should find students by.",
 )
 @click.option("--participants", type=options.EXISTING_FILE, help="Moodle's list, to leave out whoever is not on it.")
+@click.option(
+    "--out-of",
+    type=click.IntRange(1, 10_000),
+    metavar="N",
+    help="Convert the scores to this maximum. A new grade item's is 100.  [default: the assignment's points]",
+)
 @missing_as_zero
-def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path | None, missing_as_zero: bool) -> None:
+def moodle_grades(
+    release: Path, out: Path, key: MoodleKey, participants: Path | None, out_of: int | None, missing_as_zero: bool
+) -> None:
     """Write the scores for Moodle's gradebook.
 
     Give the file to Grades, Import. One unknown student makes Moodle refuse it all, which --participants prevents.
@@ -67,13 +78,24 @@ def moodle_grades(release: Path, out: Path, key: MoodleKey, participants: Path |
     from autograder.release.manifest import Release
     from autograder.release.records import open_records
     from autograder.release.roster import read_roster
+    from autograder.render.points import points_text
 
     if participants and out.resolve() == participants.resolve():
         raise click.ClickException(f"{out} is the list of participants. Give -o another name.")
+    most = Fraction(out_of) if out_of else None
     roster = read_roster([participants]) if participants else None
     with open_records(Release.open(release)) as records:
-        exported = write_moodle(records, out, key=key, participants=roster, missing_as_zero=missing_as_zero)
+        exported = write_moodle(
+            records, out, key=key, participants=roster, out_of=most, missing_as_zero=missing_as_zero
+        )
     _report(exported, out, "Moodle")
+    output.heading("In Moodle")
+    click.echo(f"  Import into a grade item whose maximum grade is {points_text(exported.out_of)}.")
+    if exported.out_of != _NEW_ITEM_MAXIMUM:
+        click.echo(
+            f'  Add that item first: "New grade item" in the import is always out of {_NEW_ITEM_MAXIMUM}. '
+            f"To use that, export with --out-of {_NEW_ITEM_MAXIMUM}."
+        )
 
 
 def _report(exported: Exported, out: Path, system: str) -> None:
@@ -84,6 +106,8 @@ def _report(exported: Exported, out: Path, system: str) -> None:
         "Matched by name alone, so check them": exported.by_name,
         "Handed in nothing, so left out (see --missing-as-zero)": exported.missing,
         f"Excused, so left out; exclude their grade in {system}": exported.excused,
+        "Dropped from the class, so left out": exported.dropped,
+        f"Above the maximum, so left out; enter them in {system} by hand": exported.above_maximum,
         "Written, but still to review (see grades.csv)": exported.to_review,
     }
     for heading, students in lists.items():

@@ -10,7 +10,7 @@ from typing import Literal
 
 from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
-from autograder.files.grid import parse_grid
+from autograder.files.grid import from_headings, parse_grid
 from autograder.files.tables import write_csv
 from autograder.files.text import read_bytes
 from autograder.release.destinations import check_destination
@@ -31,6 +31,7 @@ class Exported:
     """What a gradebook export did. Each list holds students, as they should be named to the instructor."""
 
     column: str
+    out_of: Fraction
     is_new_column: bool = False
     written: int = 0
     unmatched: list[str] = field(default_factory=list)  # in the release, but not in the other system
@@ -38,6 +39,8 @@ class Exported:
     by_name: list[str] = field(default_factory=list)  # matched by nothing surer
     missing: list[str] = field(default_factory=list)  # left out
     excused: list[str] = field(default_factory=list)  # left out, where the format cannot say so
+    dropped: list[str] = field(default_factory=list)  # left out
+    above_maximum: list[str] = field(default_factory=list)  # left out, where one would abort the import
     to_review: list[str] = field(default_factory=list)
 
     def add(self, grade: Grade) -> None:
@@ -63,12 +66,14 @@ def write_moodle(
     *,
     key: MoodleKey = "email",
     participants: Roster | None = None,
+    out_of: Fraction | None = None,
     missing_as_zero: bool = False,
 ) -> Exported:
     """Write Moodle's grade file. One unknown user aborts its import, so a student it could not find is left out."""
     check_destination(records.release.folders, out, "the class's marks")
     scores, title = _grades(records, missing_as_zero), records.release.title
-    exported, most = Exported(title), max(each.max_score for each in scores)
+    most = out_of or max(each.max_score for each in scores)
+    exported = Exported(title, most)
     same = without_zeros if key == "sid" else fold
     theirs = {same(getattr(each, key)): each for each in participants.students} if participants else {}
     if participants and not any(theirs):
@@ -77,14 +82,18 @@ def write_moodle(
     for each in scores:
         student, handle = each.seat.student, getattr(each.seat.student, key)
         known = theirs.pop(same(handle), None) if handle else None
-        if not handle or (participants and not known):
+        if each.seat.dropped:
+            exported.dropped.append(student.id)
+        elif not handle or (participants and not known):
             exported.unmatched.append(student.id)
         elif each.score is None:
             (exported.excused if each.status == "excused" else exported.missing).append(student.id)
+        elif each.score > each.max_score:
+            exported.above_maximum.append(student.id)
         else:
             rows.append([getattr(known or student, key), student.name, _scaled(each, most), " ".join(each.remarks)])
             exported.add(each)
-    if len(exported.unmatched) == len(scores):
+    if exported.unmatched and len(exported.unmatched) == len(records.release.enrolled):
         raise StaffError(f"No student could be matched by {_MOODLE_COLUMNS[key]}. Choose another with --match.")
     exported.strangers = [each.id for each in theirs.values()]
     write_csv(out, rows)
@@ -108,15 +117,16 @@ class _CanvasFile:
 
 def _read_canvas(path: Path) -> _CanvasFile:
     data = read_bytes(path)
-    header, *rows = [row.cells for row in parse_grid(data, str(path))] or [[]]
-    if "ID" not in header[1:3] or "Section" not in header:
+    table = from_headings(parse_grid(data, str(path)), lambda row: "ID" in row.cells[1:3] and "Section" in row.cells)
+    if not table:
         raise StaffError(
             f"{path} is not a Canvas gradebook: it should begin with the columns Student and ID, and have Section. "
             "In Canvas, choose Grades, then Export."
         )
+    header, *rows = (row.cells for row in table)
     possible = next((row for row in rows if row[0] == "Points Possible"), [""] * len(header))
     students = [row for row in rows if row[header.index("ID")]]
-    separator = ";" if re.match(rb'[^,\n]*;"?ID"?;', data) else ","
+    separator = ";" if re.search(rb'(?m)^[^,\n]*;"?ID"?;', data) else ","
     return _CanvasFile(header, header.index("Section") + 1, possible, students, separator)
 
 
@@ -136,9 +146,9 @@ def fill_canvas(
     file, scores = _read_canvas(gradebook), _grades(records, missing_as_zero)
     title = column or records.release.title
     index = _column(file, title, gradebook)
-    exported = Exported(title if index is None else file.header[index], is_new_column=index is None)
     most = _points_possible(file, index, max(each.max_score for each in scores), scale)
-    point = "," if any(re.fullmatch(r"\d+,\d\d", cell) for cell in file.points_possible) else "."
+    exported = Exported(title if index is None else file.header[index], most, is_new_column=index is None)
+    point = "," if any(re.fullmatch(r"[\d.\s]+,\d\d", cell) for cell in file.points_possible) else "."
     rows = [
         [*file.header[: file.identity], exported.column],
         ["    Points Possible", *[""] * (file.identity - 1), points_text(most).replace(".", point)],
@@ -151,13 +161,15 @@ def fill_canvas(
         if each is None:
             if file.name(row) != "Student, Test":
                 exported.strangers.append(file.name(row))
+        elif each.seat.dropped:
+            exported.dropped.append(each.seat.student.id)
         elif each.status == "missing" and each.score is None:
             exported.missing.append(each.seat.student.id)  # a blank cell would erase a grade that Canvas has
         else:
             grade = "EX" if each.score is None else _scaled(each, most).replace(".", point)
             rows.append([*row[: file.identity], grade])
             exported.add(each)
-    write_csv(out, rows, file.separator)
+    write_csv(out, rows, file.separator, bom=False)  # Canvas would take the mark for part of the first heading
     return exported
 
 
@@ -170,13 +182,14 @@ def _column(file: _CanvasFile, wanted: str, path: Path) -> int | None:
     if len(found) > 1:
         choices = " and ".join(file.header[index] for index in found)
         raise StaffError(f"{path} has both {choices}. Choose one by its number, with --column.")
-    if not found and _COMPUTED.search(wanted):
-        raise StaffError(f"Canvas ignores a column named {wanted!r}. Give another name with --column.")
+    if _COMPUTED.search(heading := file.header[found[0]] if found else wanted):
+        advice = "Rename the assignment in Canvas, and export again." if found else "Give another name with --column."
+        raise StaffError(f"Canvas ignores a column named {heading!r}. {advice}")
     return found[0] if found else None
 
 
 def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale: bool) -> Fraction:
-    text = "" if index is None else file.points_possible[index]
+    text = "" if index is None else re.sub(r"[.,\s](?=\d{3})", "", file.points_possible[index])  # as in 1,000.00
     if not re.fullmatch(r"\d+([.,]\d{1,2})?", text) or (theirs := Fraction(text.replace(",", "."))) == 0:
         return ours
     if points_text(theirs) != points_text(ours) and not scale:
@@ -216,5 +229,5 @@ def _match(file: _CanvasFile, scores: Sequence[Grade], exported: Exported) -> di
                     continue  # a namesake: both sides have an id, and they differ
                 exported.by_name.append(student.id)
             matched[position] = left.pop(score.seat.student.id)
-    exported.unmatched = list(left)
+    exported.unmatched = [student for student, each in left.items() if not each.seat.dropped]
     return matched

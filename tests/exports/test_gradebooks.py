@@ -34,7 +34,7 @@ def course(tmp_path_factory):
 def export(course, command, *words, separator=","):
     out = course.folder / "out.csv"
     said = course.run(f"export {command}", *words, "-o", out).output
-    with out.open(encoding="utf-8-sig", newline="") as file:
+    with out.open(encoding="utf-8" if "canvas" in command else "utf-8-sig", newline="") as file:
         return list(csv.reader(file, delimiter=separator)), said
 
 
@@ -60,9 +60,60 @@ def test_canvas_in_another_locale_with_split_names_and_other_points(course):
     words = ("canvas-grades", course.write("other.csv", text), "--column", "7")
     refusal = course.run("export canvas-grades", *words[1:], "-o", course.folder / "out.csv", succeeds=False)
     assert "--scale" in refusal.stderr
-    assert export(course, *words, "--scale", separator=";")[0][2] == ["One", "Sample", "41", "s1", "A", "4,25"]
+    rows, _ = export(course, *words, "--scale", separator=";")
+    assert (rows[0][0], rows[2]) == ("LastName", ["One", "Sample", "41", "s1", "A", "4,25"])
     rows, said = export(course, *words[:2], separator=";")
     assert rows[0][-1] == "Homework 1" and "will offer to add it" in said
+
+
+def test_canvas_may_be_out_of_a_thousand(course):
+    rows, _ = export(course, "canvas-grades", course.write("big.csv", CANVAS.replace("10.00", '"1,000.00"')), "--scale")
+    assert [row[-1] for row in rows[1:3]] == ["1000", "850"]
+
+
+def test_a_column_that_canvas_would_drop_is_refused(course):
+    gradebook = course.write("final.csv", CANVAS.replace("Homework 1", "Final Score"))
+    words = (gradebook, "--column", "812", "-o", course.folder / "out.csv")
+    assert "Rename the assignment" in course.run("export canvas-grades", *words, succeeds=False).stderr
+
+
+def test_moodle_is_told_its_maximum_or_gets_scores_out_of_another(course):
+    _, said = export(course, "moodle-grades")
+    assert "maximum grade is 10." in said and "--out-of 100" in said
+    rows, said = export(course, "moodle-grades", "--out-of", "100")
+    assert [row[2] for row in rows[1:]] == ["85", "0", "40"] and "--out-of" not in said
+
+
+def test_canvass_file_may_have_a_title(course):
+    text = "Grades, Spring\nStudent;ID;SIS Login ID;Section;Homework 1 (7)\nOne, Sample;41;s1;A;\n"
+    rows, _ = export(course, "canvas-grades", course.write("titled.csv", text), separator=";")
+    assert (rows[0][0], rows[2]) == ("Student", ["One, Sample", "41", "s1", "A", "8.5"])
+
+
+def test_a_dropped_student_gets_no_grade_and_no_zero(tmp_path):
+    course = Course(tmp_path)
+    course.write("assignment.toml", ASSIGNMENT)
+    course.write("roster.csv", ROSTER)
+    course.build()
+    course.hand_in("s2@example.edu", RIGHT)
+    statuses = ["status", "Enrolled", *["Dropped"] * 5]
+    course.write("roster.csv", "".join(f"{a},{b}\n" for a, b in zip(ROSTER.splitlines(), statuses, strict=True)))
+    course.build()
+    rows, said = export(course, "moodle-grades", "--missing-as-zero")
+    assert [(row[0], row[2]) for row in rows[1:]] == [("s1@example.edu", "0")]
+    assert "Dropped from the class, so left out: 5" in said
+    rows, said = export(course, "canvas-grades", course.write("canvas.csv", CANVAS), "--missing-as-zero")
+    assert [(row[1], row[-1]) for row in rows[2:]] == [("41", "0")] and "Not matched" not in said
+
+
+def test_moodle_gets_no_grade_above_its_maximum(tmp_path):
+    course = Course(tmp_path)
+    course.write("assignment.toml", ASSIGNMENT)
+    course.build()
+    course.change("override", "student01@example.edu", "total", "9")
+    course.change("regrade", "2", "--drop")
+    rows, said = export(course, "moodle-grades")
+    assert rows[1:] == [] and "by hand: 1\n  student01@" in said
 
 
 def test_another_file_is_not_taken_for_canvas(course):
