@@ -56,7 +56,7 @@ def export_gradescope(
     output.warn(done.warnings)
     spares = f" and {counted(len(done.release.spares), 'spare')}" if done.release.spares else ""
     limit = counted(done.attempts, "attempt") if done.attempts else "any number of attempts"
-    click.echo(f"Wrote {out} for {counted(len(done.release.seats), 'student')}{spares}. It holds every key.")
+    click.echo(f"Wrote {out} for {counted(len(done.release.enrolled), 'student')}{spares}. It holds every key.")
     click.echo(f"Students have {limit}, and the {done.counts} counts. They see their marks: {_WHEN[done.visibility]}.")
     output.heading("In Gradescope")
     click.echo(

@@ -12,7 +12,7 @@ from autograder.exports.gradescope.bundle import write_bundle
 from autograder.web import graded
 from autograder.web.serving import app_for
 from tests.exports.gradescope.site import Site, seen
-from tests.release.homework import FIRST
+from tests.release.homework import FIRST, SECOND
 from tests.release.records.conftest import built, local  # noqa: F401
 from tests.release.records.course import DUE, ONE_PART, RIGHT, SLIP
 from tests.web.servers import running
@@ -91,6 +91,11 @@ ALIKE = {
         [(BLANK, -5), (SLIP, -4), (UNREADABLE, -3), (BLANK, -2), (RIGHT, -1)],
         [(0, 2), (4, 1), (4, 1), (4, 1), (6, 0)],
     ),
+    "a file that names a classmate is free, and replaces nothing": (
+        {"attempts": 2},
+        [(f"student: {SECOND}\n{RIGHT}", -4), (SLIP, -3), (f"student: Sample Student 02\n{RIGHT}", -2), (RIGHT, -1)],
+        [(0, 2), (4, 1), (4, 1), (6, 0)],
+    ),
     "the last pays for each day until it is too late": (
         {"late_penalty": "25%", "late_days": 2},
         [(ONE_PART, 0), (RIGHT, 24), (SLIP, 25), (RIGHT, 49)],
@@ -132,6 +137,14 @@ def test_every_way_in_gives_the_same_outcome(outcomes, case, way):
 )
 def test_the_documented_differences(outcomes, hand_ins, expected):
     assert [outcomes(way, {"attempts": 3}, hand_ins)[-1] for way in WAYS] == expected
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_a_classmates_sheet_counts_for_neither_student(outcomes, local, tmp_path, way):  # noqa: F811
+    variant = autograder.students(local.release)[1]["variant"]
+    theirs = [f"student: {SECOND}\nvariant: {variant}\n{RIGHT}", f"variant: {variant}\n{RIGHT}"]
+    assert outcomes(way, {"attempts": 2}, [(SLIP, -3), (theirs[0], -2), (theirs[1], -1)]) == [(4, 1)] * 3
+    assert autograder.grades(tmp_path / way / "release")[1]["status"] == "missing"
 
 
 def test_only_files_are_kept_for_an_extension_that_comes_later(outcomes, tmp_path):

@@ -184,17 +184,68 @@ def test_gradescope_gives_the_submitter_and_the_time(gather):
     [
         gradescope(([ONE.id], 3, {"answers.txt": TWOS})),
         {"onesample_41_9001_answers.txt": TWOS},
+        gradescope(([ONE.id], 3, {"answers.txt": ONES.replace(ONE.id, "Sample Two")})),
+        gradescope(([ONE.id], 3, {"answers.txt": ONES.replace("AAA-111", "BBB-222")})),
+        {"newnamesample_41_9001_answers.txt": TWOS},
+        {"onesample_41_9001_x.csv": "Email,1a\ntwo@example.edu,5\n"},
         {"Sample One_77_assignsubmission_file/answers.txt": TWOS},
+        {"form.csv": "Email,Variant,1a\none@example.edu,BBB-222,5\n"},
     ],
 )
-def test_a_file_that_claims_to_be_someone_elses_is_the_submitters_and_flagged(gather, files):
-    (submission,) = gather(files).submissions
-    assert (submission.student, submission.variant) == (ONE, "AAA-111")
-    assert "says it is two@example.edu's" in submission.flags[0]
+def test_a_file_that_names_a_classmate_is_refused(gather, files):
+    collected = gather(files)
+    ((source, reason),) = collected.unusable
+    assert (collected.submissions, collected.senders[source]) == ([], (ONE,))
+    assert "two@example.edu" in reason and "uses no attempt" in reason
 
 
-def test_a_table_inside_a_download_cannot_answer_for_others(gather):
-    assert answers(gather({"onesample_41_9001_x.csv": "Email,1a\ntwo@example.edu,5\n"})) == [(ONE, "5")]
+def test_a_classmates_id_typed_into_a_form_is_only_flagged(gather):
+    (submission,) = gather({"x.csv": "Email,Student ID,1a\none@example.edu,0072,5\n"}).submissions
+    assert submission.student == ONE and "says it is two@example.edu's" in submission.flags[0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["projectgroup3_41_9001_a.txt", "thebayesians_LATE_41_9001_a.txt", "lab_2_41_9001_a.txt", "teamone_41_text.html"],
+)
+def test_a_canvas_group_is_marked_on_the_sheet_that_it_answered(gather, name):
+    collected = gather({name: TWOS})
+    assert [(each.student, each.variant) for each in collected.submissions] == [(ONE, "BBB-222"), (TWO, "BBB-222")]
+    assert all("any other member" in " ".join(each.flags) for each in collected.submissions)
+
+
+@pytest.mark.parametrize("folder", ["Team A_7_assignsubmission_file", "Default group_assignsubmission_file_"])
+@pytest.mark.parametrize(("line", "members"), [(TWO.id, [TWO]), ("s001 and Sample Two", [ONE, TWO])])
+def test_a_moodle_group_is_the_students_whom_its_file_names(gather, folder, line, members):
+    collected = gather({f"{folder}/answers.txt": TWOS.replace(TWO.id, line)})
+    assert [(each.student, each.variant) for each in collected.submissions] == [(each, "BBB-222") for each in members]
+    assert "any other member" in collected.submissions[0].flags[0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "anon_00072_9001_a.txt",
+        "anon_xB3zu_0072_a.txt",
+        "anon_xB3zu_text.html",
+        "Participant_0072_assignsubmission_file/a",
+    ],
+)
+def test_the_numbers_in_an_anonymous_download_name_nobody(gather, name):
+    collected = gather({name: "<p>variant: AAA-111</p><p>1a: 5</p>" if "html" in name else "variant: AAA-111\n" + BARE})
+    assert (answers(collected), collected.submissions[0].flags) == ([(ONE, "5")], [])
+
+
+def test_an_anonymous_download_orders_uploads_and_tells_of_lateness(gather):
+    collected = gather({"LATE_anon_xB3zu_10002_a.txt": ONES.replace("5", "6"), "anon_xB3zu_9001_z.txt": ONES})
+    assert answers(collected) == [(ONE, "5"), (ONE, "6")]
+    assert collected.submissions[1].flags == ["Canvas marks this submission as late."]
+
+
+@pytest.mark.parametrize("name", ["anon_aaaa{0}_900{0}_a.txt", "Participant_{0}_assignsubmission_file/a.txt"])
+def test_two_anonymous_students_in_one_name_are_flagged(gather, name):
+    collected = gather({name.format(1): ONES, name.format(2): ONES.replace("5", "6")})
+    assert ["Check which is theirs" in each.flags[-1] for each in collected.submissions] == [True, True]
 
 
 def test_a_group_shares_the_variant_that_it_answered(gather):

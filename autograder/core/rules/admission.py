@@ -1,6 +1,6 @@
 """Decide what becomes of answers that are handed in. Files, the service and Gradescope all ask `admit`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import Generic, Literal, NamedTuple, TypeAlias
@@ -10,7 +10,8 @@ from autograder.core.rules.counting import AnyHandIn, HandIn, attempts_left
 from autograder.core.rules.policy import Policy
 
 Closed: TypeAlias = Literal["too-late", "over-limit"]
-Verdict: TypeAlias = Literal[Closed, "accepted", "duplicate", "other-variant", "replaced", "blank", "unreadable"]
+Fault: TypeAlias = Literal["classmate", "other-variant", "replaced", "blank", "unreadable"]
+Verdict: TypeAlias = Literal[Closed, Fault, "accepted", "duplicate"]
 
 
 class Channel(NamedTuple):
@@ -34,7 +35,7 @@ class Admission(Generic[AnyHandIn]):
     def __init__(self, verdict: Verdict, attempt: AnyHandIn, policy: Policy, channel: Channel) -> None:
         self.verdict, self.attempt = verdict, attempt
         self.days_late = policy.days_late(attempt.submitted_at)
-        self.is_kept = verdict == "accepted" or (channel.keeps_everything and verdict != "duplicate")
+        self.is_kept = verdict == "accepted" or (channel.keeps_everything and verdict not in ("duplicate", "classmate"))
 
 
 def admit(
@@ -45,18 +46,21 @@ def admit(
     *,
     claimed: str | None = None,
     replaced: Iterable[str] = (),
+    is_classmates: bool = False,
     seen: int | None = None,
 ) -> Admission[AnyHandIn]:
     """Judge `new` by the student's own `policy`. `counted_attempt` then says which of their attempts counts.
 
     `claimed` is the variant that the answers say they are for, and `replaced` those that the student held before.
+    `is_classmates` is what `names_classmate` says of the answers.
     `seen` is how many attempts the sender knew of: the same content in any later one makes this a retry.
     """
     if original := _original(new, earlier, channel, seen):
         return Admission("duplicate", original, policy, channel)
     new = replace(new, number=len(earlier) + 1, direct=channel.direct)
     before = earlier if channel.direct else [each for each in earlier if _is_before(each, new)]
-    verdict = why_closed(before, policy, channel, new.submitted_at) or _fault(new, channel, claimed, replaced)
+    fault = _fault(new, channel, claimed, replaced, is_classmates)
+    verdict = why_closed(before, policy, channel, new.submitted_at) or fault
     return Admission(verdict or "accepted", new, policy, channel)
 
 
@@ -67,12 +71,24 @@ def why_closed(earlier: Sequence[HandIn], policy: Policy, channel: Channel, at: 
     return "over-limit" if attempts_left(earlier, policy) == 0 else None
 
 
-def _fault(new: HandIn, channel: Channel, claimed: str | None, replaced: Iterable[str]) -> Verdict | None:
-    if claimed and code_key(claimed) != code_key(new.variant):
-        if code_key(claimed) in map(code_key, replaced):
-            return "replaced"
-        if not channel.marks_other_variants:
-            return "other-variant"
+def names_classmate(senders: Collection[str], named: str | None, holders: Collection[str]) -> bool:
+    """Whether a file is somebody else's, by the student whom it names or by the holders of its variant.
+
+    All are given by id. The members of a group are all senders, so none of them is a classmate.
+    """
+    return (named is not None and named not in senders) or (bool(holders) and set(holders).isdisjoint(senders))
+
+
+def _fault(
+    new: HandIn, channel: Channel, claimed: str | None, replaced: Iterable[str], is_classmates: bool
+) -> Fault | None:
+    is_other_variant = bool(claimed) and code_key(claimed or "") != code_key(new.variant)
+    if is_other_variant and code_key(claimed or "") in map(code_key, replaced):
+        return "replaced"
+    if is_classmates:
+        return "classmate"
+    if is_other_variant and not channel.marks_other_variants:
+        return "other-variant"
     return "blank" if new.is_blank else "unreadable" if new.unreadable else None
 
 
@@ -83,8 +99,9 @@ def _original(new: HandIn, earlier: Sequence[AnyHandIn], channel: Channel, seen:
         candidates = [each for each in recent if each.direct]
     elif channel.direct:
         return None
-    else:  # a file that is graded twice; a copy may have lost its time
+    else:  # a file that is graded twice; a copy may have lost its time, and a new download may have a new mark
         candidates = [each for each in earlier if new.submitted_at in (None, each.submitted_at)]
+        candidates = [each for each in candidates if new.reported in (None, each.reported)]
     return next((each for each in candidates if (each.sha256, each.variant) == (new.sha256, new.variant)), None)
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from autograder.core.answers.answer_file import Matched
 from autograder.core.rules.policy import Policy
+from autograder.core.rules.reported import Reported
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class HandIn:
     passed_over: bool = False  # it came beside a later file that was already on record
     unreadable: bool = False  # it has answers, and none could be read when it came
     reissued: bool = False  # its variant has since been replaced
+    reported: Reported | None = None  # what the site that it was downloaded from made of it
     number: int = 0  # from 1, in the order received
 
     @property

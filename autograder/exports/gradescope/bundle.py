@@ -14,7 +14,7 @@ from autograder.core.errors import StaffError
 from autograder.core.kinds import kind_of
 from autograder.core.problem.frozen import sheet_to_json
 from autograder.exports.gradescope.libraries import library_files
-from autograder.exports.gradescope.runtime.contents import INDEX, variant_file
+from autograder.exports.gradescope.runtime.contents import INDEX, ROSTER, ROSTER_FIELDS, variant_file
 from autograder.exports.gradescope.runtime.seats import sid_key
 from autograder.exports.gradescope.scripts import SCRIPTS
 from autograder.exports.gradescope.worksheet import worksheet_html
@@ -35,7 +35,7 @@ _GRADER = ("core", "exports/gradescope/runtime")
 _FILE_READERS = (
     "files",
     "release/roster",
-    *(f"release/intake/{name}.py" for name in ("walking", "forms", "downloads", "times")),
+    *(f"release/intake/{name}.py" for name in ("walking", "forms", "downloads", "gradescope", "times")),
 )
 _BARE_PACKAGES = ("", "release/", "release/intake/", "exports/", "exports/gradescope/")
 
@@ -86,7 +86,9 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
             "limits": _own_limits(release, records.history(), attempts),
             "late": _late_rules(release, records.history()),
         }
-        files = chain(_programs(), library_files(), [(INDEX, _compact(index))], _variants(records, codes, progress))
+        students = [[getattr(seat.student, field) for field in ROSTER_FIELDS] for seat in release.seats]
+        lists = [(INDEX, _compact(index)), (ROSTER, _compact(students))]
+        files = chain(_programs(), library_files(), lists, _variants(records, codes, progress))
         write_atomically(out, zipped(files, executable=("setup.sh", "run_autograder")))
         sheet = records.sheet(codes[0])
     manual = sum((part.points for _, part in sheet.parts() if kind_of(part).by_hand), Fraction(0))
@@ -128,7 +130,7 @@ def _places(seats: Sequence[Seat], keys_of: Callable[[Seat], Iterable[str]]) -> 
 
 
 def _warnings(release: Release) -> Iterator[str]:
-    if unmatched := [seat.student for seat in release.seats if not _emails(seat)]:
+    if unmatched := [seat.student for seat in release.enrolled if not _emails(seat)]:
         names = (each.id if each.name in ("", each.id) else f"{each.id} ({each.name})" for each in unmatched)
         yield (
             f"Gradescope matches students by email, and the roster has none for {', '.join(names)}. "

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.part_names import LABEL, is_numbered
 from autograder.core.errors import InputError, StudentError
+from autograder.core.formula.text import listing
 from autograder.release.intake.downloads import Downloads, Origin, is_gradescope_metadata, typed_online
 from autograder.release.intake.forms import split_table
 from autograder.release.intake.placing import Placer, Submission, heading_of
@@ -41,7 +42,7 @@ class _Read(NamedTuple):
 
 class _Placed(NamedTuple):
     submission: Submission
-    order: int  # the origin's
+    origin: Origin
     found: Found
 
 
@@ -62,17 +63,27 @@ def collect(
             if found.fault:
                 raise StudentError(found.fault)
             if is_gradescope_metadata(found):
-                downloads.add_gradescope(found)
+                for recovered in downloads.add_gradescope(found):
+                    files += _read(recovered, roster, failures)
             else:
                 files += _read(found, roster, failures)
     placer = Placer(roster, variants, others)
     by_student: dict[Student, list[_Placed]] = defaultdict(list)
+    origins = {}
     for file in files:
         # A download outranks a table inside it: nobody hands in rows for the rest of the class.
-        origin = downloads.origin(file.within) or file.origin or Origin()
+        origin = origins[file.found.source] = downloads.origin(file.within) or file.origin or Origin()
         with _noting_failure(file.found, failures):
             for submission in placer.place(file.found, file.heading, origin):
-                by_student[submission.student].append(_Placed(submission, origin.order, file.found))
+                by_student[submission.student].append(_Placed(submission, origin, file.found))
+    for folder, origin in downloads.with_marks():
+        for student in origin.submitters:
+            if student.id in variants and not any(file.origin is origin for file in by_student[student]):
+                # The last upload is unusable. A blank stands in for it, to carry the mark of an earlier one.
+                blank = Submission(
+                    student, folder.source, b"{}", origin.time, [], variants[student.id], origin.reported
+                )
+                by_student[student].append(_Placed(blank, origin, folder))
     for student in roster.students:
         attempts = _real_attempts(by_student[student], variants.get(student.id), failures)
         collected.submissions.extend(file.submission for file in _in_order(attempts))
@@ -82,7 +93,7 @@ def collect(
     for found, reason in failures:
         if found.parts and _WORKSHEET.fullmatch(found.parts[-1]) and found.parts[:-1] in answered_folders:
             continue
-        origin = downloads.origin(found.parts) or Origin()
+        origin = origins.get(found.source) or downloads.origin(found.parts) or Origin()
         owner = roster.find(claims.get(found.source) or "") or placer.named_by_path(found.parts)
         if found.source in rows:
             collected.rows[found.source] = rows[found.source]
@@ -163,6 +174,10 @@ def _in_order(files: list[_Placed]) -> list[_Placed]:
     elif _age(before)[:3] == _age(last)[:3] and before.submission.raw != last.submission.raw:
         doubt = f"Nothing says whether this or {before.found.source} was handed in last. Check which should count."
         last.submission.flags.append(doubt)
+    if len(accounts := sorted({file.origin.account for file in files} - {""})) > 1:
+        doubt = f"Files in this student's name came from {listing(accounts)}. Check which is theirs."
+        for file in files:
+            file.submission.flags.append(doubt)
     return files
 
 
@@ -180,4 +195,4 @@ def _age(file: _Placed) -> tuple[float, bool, int, float, list[str]]:
     name = re.sub(r"\.\w+$", "", file.found.source)
     numbered = [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", name)]
     has_work = not _is_untouched(file.submission.answers)
-    return time.timestamp() if time else 0.0, has_work, file.order, file.found.modified, numbered
+    return time.timestamp() if time else 0.0, has_work, file.origin.order, file.found.modified, numbered

@@ -111,7 +111,7 @@ def _responses(found: Found, header: Row, rows: list[Row], roster: Roster) -> li
             flags.append(f'The row gives {" and ".join(claims)[:200]}, which disagree. It was placed by "{claim}".')
         if stamp and not time:
             flags.append(f'The time "{stamp[:40]}" is unclear, so the order of rows was used. Write it year first.')
-        origin = Origin((submitter,) if submitter else (), time=time, order=row.line, flags=tuple(flags))
+        origin = Origin((submitter,) if submitter else (), time=time, order=row.line, flags=tuple(flags), is_form=True)
         data = _as_json([("student", claim), *answers])
         responses.append((Found(f"{found.source}, line {row.line}", (), data, found.modified), origin))
     return responses

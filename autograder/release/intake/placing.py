@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.variant_code import code_key
 from autograder.core.errors import StaffError
-from autograder.release.intake.downloads import Origin
+from autograder.core.rules.admission import names_classmate
+from autograder.core.rules.reported import Reported
+from autograder.release.intake.downloads import Origin, own_name
 from autograder.release.intake.walking import Found
 from autograder.release.manifest import OtherVariants
 from autograder.release.roster import Roster, Student
@@ -17,6 +19,7 @@ from autograder.release.roster.students import name_words
 
 _SIGNATURES = ("email", "e-mail", "sid", "id", "login", "name", "student name")
 _HEADING = frozenset(("student", "variant", "assignment", *_SIGNATURES))
+_OTHERS = "Give any other member the mark with `autograder override`."
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Submission:
     submitted_at: datetime | None = None  # with a time zone
     flags: list[str] = field(default_factory=list)  # what staff should know
     variant: str = ""  # the one to mark against: the student's own, or in a group the member's that was answered
+    reported: Reported | None = None
 
     @property
     def answers(self) -> AnswerFile:
@@ -65,8 +69,14 @@ class Placer:
                 "from another one, such as last week's. If the variant: line was mistyped, correct it."
             )
         flags = list(origin.flags)
-        if origin.submitters:
+        members = self._members(claim, holders) if origin.group or (origin.strangers and not origin.certain) else []
+        if origin.group:
+            students = list(dict.fromkeys([*origin.submitters, *members]))
+            flags.append(f'Canvas has this under the group "{origin.group}", and does not list its members. {_OTHERS}')
+        elif origin.submitters:
             students = list(origin.submitters)
+            # In a form, the address was checked and the rest was typed, so a classmate's id there is only a slip.
+            _refuse_if_classmates(students, None if origin.is_form else claimed, holders, variant)
             if claim and claimed not in students:
                 whose = f"{claimed.id}'s" if claimed else f'from "{claim[:60]}", who is not on the roster'
                 flags.append(f"The file says it is {whose}, but {_listed(students)} handed it in.")
@@ -74,19 +84,19 @@ class Placer:
         elif origin.strangers and origin.certain:
             raise StaffError(f"{', '.join(origin.strangers)} handed this in, but is not on the roster. Add them to it.")
         else:
-            students = [self._owner(found, answers, claimed, holders, flags)]
+            is_joint = not claimed and len(members) > 1
+            students = members if is_joint else [self._owner(found, answers, claimed, holders, flags)]
             flags += [
-                f'The download says that "{stranger}" handed this in, which matches no one student on the roster.'
+                f'The download says that "{stranger}" handed this in, which matches no one student on the roster. '
+                f"It may be a group. {_OTHERS}"
                 for stranger in origin.strangers
             ]
         answered = next((student for student in students if student in holders), None)
         if variant and not answered:
-            cause = (
-                f'The file has variant "{variant}", which was issued to {_listed(holders)}, not {_listed(students)}.'
+            raise StaffError(
+                f'The file has variant "{variant}", which was issued to {_listed(holders)}, not {_listed(students)}. '
+                "Check whose work it is, and correct its student: or variant: line."
             )
-            if not origin.submitters:
-                raise StaffError(f"{cause} Check whose work it is, and correct its student: or variant: line.")
-            flags.append(f"{cause} It was marked against the submitter's own variant.")
         if len(students) > 1:
             answered = answered or (claimed if claimed in students else None)
             on_sheet = f" Its answers are for the variant of {answered.id}." if answered else ""
@@ -96,10 +106,18 @@ class Placer:
         issued = [student for student in students if (answered or student).id in self._variants]
         if not issued:
             raise StaffError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
+        submission = Submission(issued[0], found.source, found.data, origin.time, reported=origin.reported)
         return [
-            Submission(each, found.source, found.data, origin.time, [*flags], self._variants[(answered or each).id])
+            replace(submission, student=each, flags=[*flags], variant=self._variants[(answered or each).id])
             for each in issued
         ]
+
+    def _members(self, claim: str | None, holders: list[Student]) -> list[Student]:
+        """The students whom a group's file names: on its student line, which may list several, and by its variant."""
+        whole = self._roster.find(claim or "")
+        names = re.split(r"\s*(?:[,;&+/]|\band\b)\s*", (claim or "")[:500])
+        named = [whole] if whole else filter(None, map(self._roster.find, names))
+        return list(dict.fromkeys([*named, *(holders if len(holders) == 1 else ())]))
 
     def _refuse_if_unheld(self, variant: str, holders: list[Student], senders: list[Student]) -> None:
         """Refuse a replaced variant or an unclaimed spare. A replaced spare may still be another sender's own."""
@@ -152,7 +170,7 @@ class Placer:
 
     def named_by_path(self, parts: tuple[str, ...]) -> Student | None:
         """The one student whom the file's name, or else a folder close above it, names."""
-        for part in reversed(parts[-3:]):
+        for part in map(own_name, reversed(parts[-3:])):
             stem = re.sub(r"( ?\(\d+\))?(\.[A-Za-z]{1,4})?$", "", part[:255], count=1)
             pieces = re.split(r"([-_\s]+)", stem)[:15]
             runs = ("".join(pieces[i : j + 1]) for i in range(0, len(pieces), 2) for j in range(i, len(pieces), 2))
@@ -163,6 +181,20 @@ class Placer:
             if students:
                 return students.pop() if len(students) == 1 else None
         return None
+
+
+def _refuse_if_classmates(
+    senders: list[Student], named: Student | None, holders: list[Student], variant: str | None
+) -> None:
+    if names_classmate([each.id for each in senders], named.id if named else None, [each.id for each in holders]):
+        if named and named not in senders:
+            sign = f"says it is {named.id}'s"
+        else:
+            sign = f'has variant "{variant}", which was issued to {_listed(holders)}'
+        raise StaffError(
+            f"This file {sign}, but {_listed(senders)} handed it in. It counts for neither, and uses no attempt. "
+            "Ask for their own file."
+        )
 
 
 def _listed(students: list[Student]) -> str:

@@ -85,4 +85,5 @@ def attempt_of(
         _stored(result),
         submission.flags,
         unreadable=nothing_was_read(sheet, result),
+        reported=submission.reported,
     )

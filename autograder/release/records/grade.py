@@ -15,6 +15,7 @@ from autograder.core.rules.policy import Policy
 from autograder.release.manifest import Release, Seat
 from autograder.release.records.attempts import Attempt, fitting_awards, mark_matched
 from autograder.release.records.history import History
+from autograder.release.records.reported import EARLIER_UPLOAD_COUNTS, square_with_gradescope
 from autograder.render.points import points_text
 
 
@@ -85,6 +86,10 @@ def grade_of(
     elif late and not policy.takes_late_work:
         review.append(f"{counted(late, 'day')} late, and no late penalty is set")
     remarks += _uncounted(attempts, attempt, policy)
+    squared = square_with_gradescope(release, seat, attempts, attempt, history, sheet)
+    if squared.score is not None:
+        score, review, remarks = squared.score, [], [EARLIER_UPLOAD_COUNTS]
+    review += squared.review
     if student in history.totals:
         score, comment = history.totals[student]
         review, remarks = [], [f"The total was set by hand. {comment}".strip()]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from autograder.core.answers.answer_file import MAX_FILE_BYTES, Matched
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
+from autograder.core.rules.reported import Reported
 from autograder.release.changes.regrade import Solved
 from autograder.release.records.attempts import Attempt
 from autograder.release.records.database import Database
@@ -49,6 +50,8 @@ class Store:
             details = json.loads(row.details)
             details["submitted_at"] = details["submitted_at"] and datetime.fromisoformat(details["submitted_at"])
             details["matched"] = Matched(**details["matched"])
+            if "reported" in details:
+                details["reported"] = Reported.from_json(details["reported"])
             details["reissued"] = details["variant"] in self._replaced.get(row.student, ())
             received_at = datetime.fromisoformat(row.received_at)
             kept = {"sha256": row.sha256, "marks": row.result, "number": row.number, "version": row.version}
@@ -139,5 +142,7 @@ class Store:
 def _details(attempt: Attempt) -> str:
     names = ("source", "variant", "flags", "direct", "passed_over", "unreadable")
     details = {name: getattr(attempt, name) for name in names}
+    if attempt.reported:
+        details["reported"] = attempt.reported.to_json()
     submitted_at = attempt.submitted_at and attempt.submitted_at.isoformat()
     return json.dumps({**details, "submitted_at": submitted_at, "matched": vars(attempt.matched)})

@@ -21,10 +21,12 @@ from autograder.release.records.attempts import Attempt, attempt_of
 from autograder.release.records.database import batches
 from autograder.release.records.grade import counted_for, review_notes
 from autograder.release.records.history import Award, Change, Edit, History, current_user
+from autograder.release.records.reported import Squared, square_with_gradescope
 from autograder.release.records.store import now
 from autograder.release.results.gradebook import write_grades
 from autograder.release.staging import locked
 from autograder.release.workers import Progress, Workers, no_progress
+from autograder.render.points import points_text
 
 
 @dataclass(frozen=True)
@@ -168,33 +170,45 @@ def _record(
             offered[student].append(admitted.attempt)
     if not dry_run:
         records.store.add_attempts(added, len(history.changes))
-    if insist and (change := _insisting(history, stored, offered)):
+    if insist and (change := _insisting(records, history, stored, offered)):
         history = history.then(change)
         if not dry_run:
             records.store.add_change(change)
-    return [_mark(records.release.seat_by_id[each], stored[each], offered[each], history) for each in students]
+    return [_mark(records, each, stored[each], offered[each], history) for each in students]
 
 
-def _insisting(history: History, stored: dict[str, list[Attempt]], offered: dict[str, list[Attempt]]) -> Change | None:
+def _insisting(
+    records: Records, history: History, stored: dict[str, list[Attempt]], offered: dict[str, list[Attempt]]
+) -> Change | None:
     """The change that makes these files count, where they would not."""
     choices = {
         student: [last_of(attempts).number, len(stored[student])]
         for student, attempts in offered.items()
         if counted_for(student, stored[student], history) is not last_of(attempts)
+        or _squared(records, student, stored[student], history).score is not None
     }
     what = "Count " + ", ".join(f"attempt {number} of {student}" for student, (number, _) in choices.items())
     change = Change(len(history.changes) + 1, now(), current_user(), "grade --replace", Edit("count", what, choices))
     return change if choices else None
 
 
-def _mark(seat: Seat, attempts: list[Attempt], offered: list[Attempt], history: History) -> Mark:
+def _squared(records: Records, student: str, attempts: list[Attempt], history: History) -> Squared:
+    seat, counted = records.release.seat_by_id[student], counted_for(student, attempts, history)
+    return square_with_gradescope(records.release, seat, attempts, counted, history, records.sheet)
+
+
+def _mark(records: Records, student: str, attempts: list[Attempt], offered: list[Attempt], history: History) -> Mark:
+    seat, squared = records.release.seat_by_id[student], _squared(records, student, attempts, history)
     counted = counted_for(seat.student.id, attempts, history)
     shown = next((each for each in offered if each is counted), None) or last_of(offered)
     policy = history.policy_for(seat.student.id)
     late = policy.days_late(shown.submitted_at)
     penalty = shown.result.score * (1 - policy.share_kept(shown.submitted_at)) if late else Fraction(0)
     instead = counted.source if counted and counted is not shown else None
-    review = review_notes(shown)
+    review = [*review_notes(shown), *squared.review]
+    if squared.score is not None:
+        counted, instead = None, "from an earlier upload to Gradescope"
+        review.append(f"Gradescope's mark of {points_text(squared.score)} stands")
     if seat.student.id in history.excused:
         review.append("excused, so grades.csv has no score")
     elif seat.student.id in history.totals:

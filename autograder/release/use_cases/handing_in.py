@@ -8,7 +8,7 @@ from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.part_names import Names
 from autograder.core.errors import StudentError
 from autograder.core.problem.model import Sheet
-from autograder.core.rules.admission import SERVICE, Admission, admit
+from autograder.core.rules.admission import SERVICE, Admission, admit, names_classmate
 from autograder.core.rules.policy import Policy, time_text
 from autograder.release.intake import Submission
 from autograder.release.manifest import Seat
@@ -37,7 +37,10 @@ def hand_in(records: Records, seat: Seat, raw: bytes, source: str, at: datetime,
         history, sheet = records.history(), records.sheet(seat.variant)
         policy, submission = history.policy_for(student), Submission(seat.student, source, raw, at, [], seat.variant)
         new = attempt_of(submission, answers.match(sheet), sheet, history.awards(student))
-        admitted = admit(new, records.attempts(student), policy, SERVICE, claimed=answers.variant, seen=seen)
+        named = records.release.roster.find(answers.student) if answers.student and answers.student != student else None
+        is_classmates = names_classmate([student], named.id if named else None, ())
+        earlier = records.attempts(student)
+        admitted = admit(new, earlier, policy, SERVICE, claimed=answers.variant, is_classmates=is_classmates, seen=seen)
         if admitted.is_kept:
             records.store.add_attempts([(student, admitted.attempt, raw)], len(history.changes))
         if admitted.verdict in ("accepted", "duplicate"):
@@ -69,6 +72,11 @@ def _refusal(admitted: Admission[Attempt], policy: Policy, answers: AnswerFile, 
         return Closed(f"You have no attempts left: the limit is {policy.attempts}.")
     if verdict == "blank":
         cause = fault or _NO_ANSWERS
+    elif verdict == "classmate":
+        cause = (
+            f'The student: line of this file says "{(answers.student or "")[:60]}", who is another student. '
+            "Hand in your own answer file, or correct that line."
+        )
     elif verdict == "unreadable":
         first = next(part for part in attempt.result.parts if part.status == "unreadable")
         cause = f"None of the answers could be read. {first.label}: {first.feedback}"

@@ -52,11 +52,17 @@ def test_what_is_visible_is_the_same_for_right_and_wrong_answers(course, upload)
 
 
 def test_the_account_decides_the_variant(course, site):
+    results = site.submit("variant: ZZZ-999\n" + without_header(course.key(FIRST)), FIRST)
+    assert results["score"] == 10
+    assert "but it is marked against" in seen(results)
+
+
+def test_a_classmates_file_is_refused_and_never_chosen(course, site):
     copied = site.submit(course.key(SECOND), FIRST)
-    assert copied["score"] < 5
-    assert "but it is marked against" in seen(copied)
-    header = "".join(course.key(SECOND).splitlines(keepends=True)[:2])
-    assert site.submit(header + without_header(course.key(FIRST)), FIRST)["score"] == 10
+    assert (copied["score"], parts(copied)) == (0, {})
+    assert "another student's file" in seen(copied) and "cost no attempt" in seen(copied)
+    both = {"mine.txt": without_header(course.key(FIRST)), "newer.txt": course.key(SECOND)}
+    assert site.submit(both, FIRST)["score"] == 10
 
 
 def test_a_group_answers_any_one_members_sheet(course, site):
@@ -122,6 +128,19 @@ def test_attempts_without_results_are_counted_by_their_time(course, upload):
     assert late["score"] == 4.5
     assert late["tests"][-1]["visibility"] == "after_due_date"  # or Gradescope would show the total
     assert site.submit(key, FIRST, earlier=earlier, minute=15)["score"] == 10  # as when an old one is rerun
+
+
+@pytest.mark.parametrize(
+    "failure", [{"autograder_error": True}, {"results": {"extra_data": {"autograder_failed": True}}}]
+)
+@pytest.mark.parametrize(
+    ("scores", "used", "score"), [([0], 0, 0), ([0, 6, 6], 1, 6), ([6, 0, 6, 0], 1, 6), ([4, 6], 2, 6)]
+)
+def test_a_free_upload_stays_free_after_a_failed_run(upload, failure, scores, used, score):
+    earlier = [{"submission_time": at(minute), "score": each, "results": None} for minute, each in enumerate(scores)]
+    after = upload(attempts=3).submit("", FIRST, earlier=[*earlier, {"submission_time": at(9), "score": 0, **failure}])
+    assert f"used: {used} of 3" in seen(after)
+    assert after["score"] == score
 
 
 def uploads(key, half, blank, partners):

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 from autograder.core.answers.answer_file import Matched
 from autograder.core.answers.variant_code import code_key
 from autograder.core.rules.counting import HandIn
+from autograder.core.rules.reported import LEDGER
 from autograder.exports.gradescope.runtime.metadata import earlier_submissions, read_score, read_time
 
-LEDGER = "autograder_attempts"
 FAILED = "autograder_failed"
 _MOST_KEPT = 10
 
@@ -69,14 +69,29 @@ class Ledger(NamedTuple):
 
 
 def read_ledger(metadata: dict[str, Any], limit: int | None) -> Ledger:
-    """The last ledger that was handed on, with each submission since as an attempt, unless the grader failed on it."""
-    ledger = Ledger()
-    for submission in earlier_submissions(metadata):
-        extra = (submission.get("results") or {}).get("extra_data") or {}
-        if stored := extra.get(LEDGER):
+    """The last ledger that was handed on, with each submission since as an attempt, unless it may have been free.
+
+    A run that fails early hands on no ledger, and then only the scores of the submissions before it are known. One
+    that was free left the score as it was, and one that failed scored 0, so neither of those is charged.
+    """
+    submissions = earlier_submissions(metadata)
+    last_failure = max((place for place, each in enumerate(submissions) if _has_failed(each)), default=-1)
+    ledger, standing = Ledger(), None
+    for place, submission in enumerate(submissions):
+        score, time = read_score(submission), str(submission.get("submission_time") or "")
+        may_be_free = place < last_failure and not submission.get("results") and score in (None, 0, standing)
+        if stored := _extra_data(submission).get(LEDGER):
             ledger = Ledger(stored["used"], tuple(Attempt(**attempt) for attempt in stored["kept"]))
-        elif not (submission.get("autograder_error") or extra.get(FAILED)) and (limit is None or ledger.used < limit):
-            score, time = read_score(submission), str(submission.get("submission_time") or "")
+        elif not (_has_failed(submission) or may_be_free) and (limit is None or ledger.used < limit):
             attempt = Attempt(ledger.used + 1, time, score=score or 0.0)
             ledger = ledger._replace(used=ledger.used + 1) if score is None else ledger.adding(attempt)
+        standing = score or standing
     return ledger
+
+
+def _extra_data(submission: dict[str, Any]) -> dict[str, Any]:
+    return (submission.get("results") or {}).get("extra_data") or {}
+
+
+def _has_failed(submission: dict[str, Any]) -> bool:
+    return bool(submission.get("autograder_error") or _extra_data(submission).get(FAILED))

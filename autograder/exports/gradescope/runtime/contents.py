@@ -9,6 +9,8 @@ from autograder.core.problem.frozen import sheet_from_json
 from autograder.core.problem.model import Sheet
 
 INDEX = "class.json"
+ROSTER = "roster.json"
+ROSTER_FIELDS = ("id", "name", "email", "sid", "login", "lms_id")
 
 
 class Variant(NamedTuple):
@@ -32,6 +34,14 @@ class Contents:
         self._folder = folder
         self.variant = cache(self._load)
         self.index: dict[str, Any] = read_json(folder, INDEX)
+
+    def student_named(self, text: str) -> str | None:
+        """The id of the student whom a file names. The roster is slow to load, and a usual file does not need it."""
+        from autograder.release.roster import Roster, Student
+
+        rows = read_json(self._folder, ROSTER)
+        found = Roster(Student(**dict(zip(ROSTER_FIELDS, row, strict=True))) for row in rows).find(text)
+        return found.id if found else None
 
     def has(self, code: str) -> bool:
         return os.path.isfile(os.path.join(self._folder, variant_file(code)))

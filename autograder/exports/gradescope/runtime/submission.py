@@ -10,7 +10,7 @@ from autograder.core.answers.variant_code import code_key
 from autograder.core.formula.text import counted
 from autograder.core.marking.marker import mark_sheet
 from autograder.core.marking.result import Result
-from autograder.core.rules.admission import GRADESCOPE, Admission, admit
+from autograder.core.rules.admission import GRADESCOPE, Admission, admit, names_classmate
 from autograder.core.rules.counting import HandIn, counted_attempt
 from autograder.exports.gradescope.runtime import results
 from autograder.exports.gradescope.runtime.attempts import Attempt, Ledger
@@ -73,7 +73,7 @@ class Submission:
         notes = [*self._about_seat(seat, upload.answers), *others, *_shortened(faults), *matched.notes]
         stands = ["Your mark is still that of your earlier work."] * bool(ledger.kept)
 
-        admitted = self._admit(attempt, ledger, upload.answers.variant)
+        admitted = self._admit(attempt, ledger, upload.answers)
         if admitted.attempt.is_blank:  # this asks for the worksheet, which is shown even once handing in has closed
             name = "Not marked: no file could be read" if faults and not uploads else "No answers yet"
             said = [f"No answers were found. {_NO_ATTEMPT}", *stands, *self._allowance(ledger), *notes]
@@ -82,7 +82,7 @@ class Submission:
             blank = attempt if upload.answers.variant else None  # an untouched answers.txt is marked, as in `grade`
             return ledger, blank, [notice(name, paragraphs(said), passed=False), *worksheet]
         if refusal := _refusal(admitted):
-            said = [*refusal[1:], *stands, *self._allowance(ledger)]
+            said = [*refusal[1:], *stands, *self._allowance(ledger), *self._who.notes]
             return ledger, None, [notice(f"Not marked: {refusal[0]}", paragraphs(said), passed=False)]
 
         parts = read_answers(without_keys(variant.sheet), upload.answers).parts
@@ -103,11 +103,26 @@ class Submission:
             name += f": {counted(unreadable, 'answer')} could not be read"
         return ledger, attempt, [notice(name, html, passed=not unreadable and not is_foreign)]
 
-    def _admit(self, attempt: Attempt, ledger: Ledger, claimed: str | None) -> Admission[HandIn]:
+    def _admit(self, attempt: Attempt, ledger: Ledger, answers: AnswerFile) -> Admission[HandIn]:
         new = attempt.as_hand_in(attempt.number)
         if not new.is_blank and nothing_was_read(self._contents.variant(attempt.variant).sheet, self._mark(attempt)):
             new = replace(new, unreadable=True)
-        return admit(new, ledger.spent(), self.policy, GRADESCOPE, claimed=claimed, replaced=self._replaced)
+        return admit(
+            new,
+            ledger.spent(),
+            self.policy,
+            GRADESCOPE,
+            claimed=answers.variant,
+            replaced=self._replaced,
+            is_classmates=self._is_classmates(answers),
+        )
+
+    def _is_classmates(self, answers: AnswerFile) -> bool:
+        senders, claim = [seat.student for seat in self._who.seats], answers.student
+        named = self._contents.student_named(claim) if claim and claim not in senders else None
+        code = code_key(answers.variant or "")
+        seats = () if self._is_own(answers) else self._contents.index["seats"]
+        return names_classmate(senders, named, [student for student, variant in seats if code_key(variant) == code])
 
     def _penalty(self, attempt: Attempt) -> list[str]:
         at = read_time(attempt.time)
@@ -122,7 +137,8 @@ class Submission:
         if len(uploads) <= 1:
             return uploads[0] if uploads else Upload("", AnswerFile()), []
         answered = {id(each): self._answered(each.answers) for each in uploads}
-        chosen = choose(uploads, lambda each: answered[id(each)], lambda each: self._is_own(each.answers))
+        own = [each for each in uploads if answered[id(each)] and not self._is_classmates(each.answers)]
+        chosen = choose(own or uploads, lambda each: answered[id(each)], lambda each: self._is_own(each.answers))
         passed_over = (each.name for each in uploads if answered[id(each)] and each is not chosen)
         notes = [f"{name} has answers too, and was not used. To use it, submit it alone." for name in passed_over]
         return chosen, _shortened(notes)
@@ -199,6 +215,11 @@ def _refusal(admitted: Admission[HandIn]) -> tuple[str, str] | None:
     return {
         "over-limit": ("no attempts are left", "This submission is over the limit."),
         "too-late": ("too late", f"This submission is {late} late, which is more than the course allows."),
+        "classmate": (
+            "this is another student's file",
+            f"Its student: or variant: line is a classmate's. Submit your own answers.txt, for variant {variant}: "
+            f"an empty file shows it. To hand in as a group, add each member in Gradescope. {_NO_ATTEMPT}",
+        ),
         "replaced": (
             "this worksheet was replaced",
             f"The file is for your earlier worksheet. Yours is now variant {variant}: "
