@@ -1,5 +1,6 @@
 """Read the files that a problem's [data] names: a table in `csv`, and other problems in `include`."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -57,6 +58,7 @@ def _with_table_read(table: dict[str, Any], folder: Path, folders: Folders) -> d
     roles, fields = family.roles, family.data.model_fields
     read: dict[str, Any] = {roles.columns: columns, roles.rows: rows}
     if roles.rows not in fields:
+        _check_points(rows)
         read = _points_in(columns, rows, fields.keys(), roles)
     if both := sorted(read.keys() & data.keys()):
         raise AuthorError(f"data: both csv and {both[0]} are given. Keep one.")
@@ -72,6 +74,18 @@ def without_places(data: Fields) -> Fields:
         )
 
     return data.model_copy(update={name: plain(getattr(data, name)) for name in data.model_fields_set})
+
+
+def _check_points(rows: list[list[DataCell]]) -> None:
+    """Refuse 1.200 in a table whose decimals have commas, where it is probably twelve hundred."""
+    cells = [cell for row in rows for cell in row]
+    comma = next((cell for cell in cells if re.fullmatch(r"\W?\d+,\d+", cell)), None)
+    point = next((cell for cell in cells if re.fullmatch(r"\W?[1-9]\d{0,2}\.\d{3}", cell)), None)
+    if comma and point:
+        raise AuthorError(
+            f"{point.place}: {point} could be {point.replace('.', '')}, since the table also has {comma}. "
+            "Write thousands with no separator, and every decimal in the same way."
+        )
 
 
 def _points_in(columns: list[str], rows: list[list[DataCell]], fields: Collection[str], roles: Roles) -> dict[str, Any]:

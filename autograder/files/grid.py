@@ -24,6 +24,8 @@ MAX_WORKBOOK_BYTES = 200_000_000  # unpacked
 
 _SEPARATORS = "\t;|,"  # the first wins a tie, since commas also turn up in names and decimals
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+# How many lines to leave off the top and the bottom of a table, the fewest first.
+_MARGINS = sorted(((top, bottom) for bottom in range(3) for top in range(MAX_TITLE_ROWS + 1)), key=sum)
 _QUOTED = r'"[^"]*"'
 # The ways of telling a spreadsheet that a cell is text: ="0071", '0071 and '=1+1.
 _TEXT_GUARD = re.compile(r"""="([^"]*)"|'(\d+|[-=+@].*)""", re.DOTALL)
@@ -113,16 +115,18 @@ def _text_rows(text: str, name: str) -> Iterator[Row]:
 def _separator(text: str) -> str:
     """The character between the cells, as `csv.Sniffer` finds it.
 
-    It gives up on rows of unequal length, so its sample has each line's unquoted separators once each. It also gives
-    up under a title, so the sample may start lower down. It believes a single line, so it gets two if the file has two.
+    It gives up on rows of unequal length, so its sample has each line's unquoted separators once each. It gives up
+    at a title or a closing remark too, so it is asked again without the outer lines. It believes any single line, so
+    it always gets two if the file has two.
     """
     lines = [line for line in re.sub(_QUOTED, '""', text[:200_000]).split("\n")[:200] if line.strip()]
     sample = [found for line in lines if (found := "".join(each for each in _SEPARATORS if each in line))]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
-    for start in range(len(sample) - (len(lines) > 1))[: MAX_TITLE_ROWS + 1]:
-        with suppress(csv.Error):
-            return sniffer.sniff("\n".join(sample[start:]), _SEPARATORS).delimiter
+    for top, bottom in _MARGINS:
+        if len(sample) - top - bottom >= min(2, len(lines)):
+            with suppress(csv.Error):
+                return sniffer.sniff("\n".join(sample[top : len(sample) - bottom]), _SEPARATORS).delimiter
     return ","  # a single column
 
 

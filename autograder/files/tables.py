@@ -75,7 +75,8 @@ def _without_margins(rows: list[Row]) -> list[Row]:
     rows = from_headings(rows, lambda row: not _is_title(row, rows[rows.index(row) + 1 :], width)) or rows
     end = len(rows)
     for index in range(len(rows) - 1, 1, -1):
-        if not rows[index].filled == 1 < width:
+        is_sentence = rows[index].spaced and not rows[1].spaced
+        if not (rows[index].filled == 1 < width or is_sentence):
             break
         if rows[index].line > rows[index - 1].line + 1 or rows[index].cells[0].startswith("# "):
             end = index
@@ -95,7 +96,7 @@ def _is_title(row: Row, below: list[Row], width: int) -> bool:
     if width == 1:
         return all(_NUMBER.fullmatch(each.cells[0]) for each in below[1:]) and " " in first and _names_columns(below)
     full = list(dropwhile(lambda each: each.filled < width or (row.spaced and each.spaced), below))
-    return (row.filled < width or row.spaced) and _names_columns(full)
+    return (row.filled < width or row.spaced or first.endswith(":")) and _names_columns(full)
 
 
 def _names_columns(rows: list[Row]) -> bool:

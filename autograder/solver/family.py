@@ -19,8 +19,8 @@ from autograder.solver.dice import Dice
 from autograder.solver.work import Work
 
 T = TypeVar("T")
-_SIGN = "[-+−–]?"
-_DECIMAL = rf"[.,]?\d[\d.,'’ ]*(?:[eE]{_SIGN}\d+| ?[x×*·] ?10(?:\^{_SIGN}\d+|[⁻⁰¹²³⁴-⁹]+))?"
+_SIGN = "[-+−–－＋]?"
+_DECIMAL = rf"[.,]?\d[\d.,．'’ ]*(?:[eE]{_SIGN}\d+| ?[x×*·] ?10(?:\^{_SIGN}\d+|[⁻⁰¹²³⁴-⁹]+))?"
 _FRACTION = rf"(?!0\d){_DECIMAL}[/⁄] ?{_SIGN}(?!0\d){_DECIMAL}|\d* ?[¼-¾⅐-⅞]"  # but 02/13 is a date
 _ONE_NUMBER = re.compile(rf"{_SIGN}\$? ?(?:{_DECIMAL}|{_FRACTION}) ?%?")
 _DATE = re.compile(r"\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/])\d\d?\2\d{4}")

@@ -43,6 +43,12 @@ def test_one_number_is_read_however_it_is_written(solve, cell, value):
     assert solve('csv = "t.csv"', f"x;y\n1;2\n2;{cell}\n4;4\n")["y"] == [2, value, 4]
 
 
+def test_a_point_among_decimal_commas_is_not_guessed_at(solve):
+    with pytest.raises(InputError, match=r't.csv, line 3, column "y": 1.200 could be 1200'):
+        solve('csv = "t.csv"', "x;y\n1,5;2\n2;1.200\n4;4\n")
+    assert solve('csv = "t.csv"', "x;y\n1.5;2\n2;1.200\n4;４．５\n")["y"] == [2, 1.2, 4.5]
+
+
 def test_a_familys_own_check_names_the_cell(solve):
     with pytest.raises(InputError, match=r't.csv, line 3, column "y": a label is 1 or -1, not 0'):
         solve('csv = "t.csv"', "x,y\n1,1\n2,0\n", 'family = "perceptron-trace"')

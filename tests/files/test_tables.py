@@ -39,6 +39,8 @@ def saved(tmp_path):
         "Tennis, three days\n" + CLEAN.replace(",", ";"),
         "Tennis, three days\nFeb 3, 2026\n" + CLEAN.replace(",", "\t"),
         CLEAN.replace("Price,Windy,Play", "Price, Windy, Play"),
+        "Tennis, three days\n" + CLEAN.replace(",", ";") + "\nExported Feb 3, 2026\n",
+        CLEAN + "\nExported on Monday, Feb 3, 2026\n",
         "Tennis,,\nExported:,today,\n" + CLEAN,
         "# one, two, three\n" + CLEAN + "\nThree rows in all\n",
         CLEAN.replace("None", "Price,Windy,Play\nNone"),
@@ -101,7 +103,9 @@ def test_faults_are_named_with_their_line(saved, text, message):
         read_table(saved(text))
 
 
-@pytest.mark.parametrize("title", ["Heights", "Heights, 2026", "Heights of trees,", '"Heights, 2026"', "A\nB, c\n"])
+@pytest.mark.parametrize(
+    "title", ["Heights", "Course:,ML", "Heights, 2026", "Heights of trees,", '"Heights, 2026"', "A\nB, c\n"]
+)
 def test_a_title_over_two_columns(saved, title):
     assert read_table(saved(f"{title}\nx,y\n1,2\n3,4\n")) == (["x", "y"], [["1", "2"], ["3", "4"]])
 
