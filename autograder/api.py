@@ -72,6 +72,7 @@ def build(
     out: AnyPath,
     *,
     spares: int | None = None,
+    drop_absent: bool = False,
     pdf: bool = True,
     jobs: int = 1,
 ) -> Json:
@@ -81,7 +82,8 @@ def build(
     from autograder.release.roster import read_roster
 
     loaded = load_assignment(_name_or_path(assignment))
-    built = build_release(loaded, read_roster(_paths(roster)), Path(out), spares=spares, pdf=pdf, jobs=jobs)
+    listed = read_roster(_paths(roster))
+    built = build_release(loaded, listed, Path(out), spares=spares, drop_absent=drop_absent, pdf=pdf, jobs=jobs)
     return {"added": [seat.student.id for seat in built.added], "warnings": list(built.warnings)}
 
 
@@ -130,12 +132,15 @@ def hand_in(
     release: AnyPath, student: str, answers: Mapping[str, object] | AnyPath, at: datetime | None = None
 ) -> Json:
     """Hand in a file, or answers by part id or label, as the service would at the time `at`. Returns the receipt."""
+    from autograder.core.rules.zones import in_zone
     from autograder.practice.lone_problem import as_typed
     from autograder.release.records.store import now
 
-    if at and at.utcoffset() is None:
-        raise StaffError("The time of a submission needs a time zone.")
     with _portal(release) as portal:
+        if at and at.utcoffset() is None:
+            if not (zone := portal.records.policy().zone):
+                raise StaffError("The time of a submission needs a time zone, since the release has none.")
+            at = in_zone(at, zone)
         seat = portal.records.release.find(student)
         if isinstance(answers, Mapping):
             return portal.hand_in(seat, as_typed(answers), "The request", at or now())
@@ -277,11 +282,10 @@ def _records(release: AnyPath) -> AbstractContextManager[Records]:
 
 @contextmanager
 def _portal(release: AnyPath) -> Iterator[Portal]:
-    from autograder.practice.overlap import ingredients
     from autograder.release.use_cases.portal import Portal
 
     with _records(release) as records:
-        yield Portal(records, ingredients)
+        yield Portal(records)
 
 
 def _editor(release: AnyPath, why: str, by: str | None, preview: bool = False) -> Editor:

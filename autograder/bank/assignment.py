@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
@@ -104,7 +105,8 @@ def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
                 f'this is a problem, not an assignment. List it in one: [[problems]] use = "{path.name}".'
             )
         file = validated(AssignmentFile, table)
-        if read_policy(table).due and not read_moment(table["due"], zone=None):
+        names_zone = read_moment(table.get("due"), zone=None) or re.search("[A-Za-z]{2}", file.due)
+        if read_policy(table).due and not names_zone:
             file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
     shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
     sources = []

@@ -45,7 +45,6 @@ def _value(name: str, text: str) -> Any:
 
 
 def _show_settings(release: Path, as_json: bool) -> None:
-    from autograder.core.rules.policy import time_text
     from autograder.release.records import records_at
 
     with records_at(release) as records:
@@ -54,11 +53,11 @@ def _show_settings(release: Path, as_json: bool) -> None:
     if as_json:
         output.print_json(policy.to_json())
         return
-    shown = {name: "none" if value is None else str(value) for name, value in vars(policy).items()}
+    shown = {name: "none" if value is None else str(value) for name, value in policy.to_json().items()}
     if policy.due:
-        shown["due"] = time_text(policy.due)
+        shown["due"] = policy.local_text(policy.due)
     elif written := history.settings.get("due"):
-        shown["due"] = f"{written} (not enforced: it needs a date and a time zone)"
+        shown["due"] = f"{written} (not enforced: it needs a date, year first, and a timezone)"
     if policy.late_penalty is not None:
         shown["late_penalty"] = f"{100 * float(policy.late_penalty):g}% a day"
     output.print_table(("Setting", "Value"), shown.items())

@@ -63,8 +63,8 @@ def grade(
     with tempfile.TemporaryFile("w+", encoding="ascii") as lines:
 
         def on_mark(mark: Mark) -> None:
-            notes = joined_notes([*mark.review, *([] if mark.counts else ["does not count"])])
-            rows.append(_Row(mark.seat.student.id, mark.result.score - mark.late_penalty, mark.result.max_score, notes))
+            notes = joined_notes([*mark.review, *([] if mark.counts else ["this file does not count"])])
+            rows.append(_Row(mark.seat.student.id, mark.final_score, mark.result.max_score, notes))
             if not mark.counts:
                 warnings.append(_why_uncounted(mark))
             if as_json:
@@ -86,7 +86,7 @@ class _Row(NamedTuple):
     """What the summary needs of a mark."""
 
     student: str
-    score: Fraction
+    score: Fraction | None  # the mark that counts
     out_of: Fraction  # less than was issued, once a whole problem is dropped
     notes: str
 
@@ -115,15 +115,16 @@ def _summarise(rows: list[_Row], graded: Graded, dry_run: bool) -> None:
 
     from autograder.render.points import points_text
 
-    release, scores = graded.release, [row.score for row in rows]
-    sentence = f"Marked {len(scores):,} of {counted(len(release.seats), 'student')}"
+    release, scores = graded.release, [row.score for row in rows if row.score is not None]
+    sentence = f"Marked {len(rows):,} of {counted(len(release.seats), 'student')}"
     if len(scores) > 1:
         sentence += f": mean {points_text(mean(scores))}, median {points_text(median(scores))}"
     click.echo(f"{sentence}, out of {points_text(rows[-1].out_of)} points." if scores else f"{sentence}.")
 
     listed = rows if len(rows) <= _MOST_LISTED else [row for row in rows if row.notes]
     if listed:
-        cells = [(row.student, points_text(row.score), row.notes) for row in listed[:_MOST_LISTED]]
+        shown = listed[:_MOST_LISTED]
+        cells = [(row.student, "" if row.score is None else points_text(row.score), row.notes) for row in shown]
         output.print_table(("Student", "Score", "To review"), cells, right=("Score",))
     if len(listed) > _MOST_LISTED:
         click.echo(f"  ... and {len(listed) - _MOST_LISTED:,} more to review.")

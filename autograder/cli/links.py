@@ -44,6 +44,7 @@ def links(
     with records_at(release, database) as records:
         seats = chosen_seats(records.release, students)
         found, staff = student_links(records, seats, url), staff_link(records, url)
+        output.warn(records.due_warnings())
     if as_json:
         output.print_lines({"student": student, "link": link} for student, link in found.items())
         return
@@ -81,4 +82,5 @@ def revoke(
         places = [(link, output.printable(student)) for student, link in fresh.items()]
         places += [(staff_link(records, url, revoke=True), "the live report")] if staff else []
     click.echo(f"Revoked {counted(len(places), 'link')}. Any list made earlier is out of date. From now on:")
-    output.print_places(places)
+    if places:
+        output.print_places(places)

@@ -39,9 +39,8 @@ def log(release: Path, as_json: bool) -> None:
 def attempts(release: Path, student: str, show: int | None, as_json: bool) -> None:
     """List all that a student has handed in.
 
-    Each score is before any late penalty.
+    Each score is after any late penalty. The last line gives the mark that counts.
     """
-    from autograder.core.rules.policy import time_text
     from autograder.release.records import records_at
     from autograder.release.use_cases import looking_up
     from autograder.render.points import points_text
@@ -59,16 +58,18 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
         if as_json:
             output.print_lines(looking_up.attempts(records, student))
             return
-        handed_in = records.attempts(student)
+        handed_in, policy = records.attempts(student), records.history().policy_for(student)
     rows = []
     for each in handed_in:
-        when = time_text(each.submitted_at) if each.submitted_at else "unknown"
+        when = policy.local_text(each.submitted_at) if each.submitted_at else "unknown"
         counts = "yes" if each == grade.attempt else ""
-        rows.append((str(each.number), when, points_text(each.result.score), counts, each.source))
+        kept = policy.share_kept(each.submitted_at)
+        cost = f" ({points_text(each.result.score)} less {points_text(100 * (1 - kept))}%)" * (kept < 1)
+        rows.append((str(each.number), when, points_text(each.result.score * kept) + cost, counts, each.source))
     if rows:
         output.print_table(("Attempt", "Handed in", "Score", "Counts", "File"), rows, right=("Attempt", "Score"))
     score = "" if grade.score is None else f", {points_text(grade.score)} / {points_text(grade.max_score)}"
-    click.echo(output.printable(" ".join((f"{student}: {grade.status}{score}.", *grade.remarks))))
+    click.echo(output.printable(" ".join((f"{student}: {grade.status}{score}.", *grade.explanation))))
 
 
 @click.command()

@@ -41,6 +41,7 @@ def serve(release: Path | None, port: int, host: str, workers: int, database: st
     if library.own:
         click.echo(f"Practice also offers the course's own families: {', '.join(library.own)}.")
     if release:
+        warn(app.state.course.records.due_warnings())
         click.echo("For each student's private link, and yours to the live report, run:")
         click.echo(f"  {command_line('links', release, '--url', address)}")
     run(app, release, host, port, workers, database)

@@ -91,7 +91,7 @@ def write_moodle(
         elif each.score > each.max_score:
             exported.above_maximum.append(student.id)
         else:
-            rows.append([getattr(known or student, key), student.name, _scaled(each, most), " ".join(each.remarks)])
+            rows.append([getattr(known or student, key), student.name, _scaled(each, most), " ".join(each.explanation)])
             exported.add(each)
     if exported.unmatched and len(exported.unmatched) == len(records.release.enrolled):
         raise StaffError(f"No student could be matched by {_MOODLE_COLUMNS[key]}. Choose another with --match.")

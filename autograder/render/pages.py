@@ -102,8 +102,22 @@ class Renderer:
         """The template of this name, for nobody in particular. It sees none of the key but what is in `more`."""
         return self._page(self._latex if name.endswith(".tex") else self._html, name, sheet, Addressee(), False, **more)
 
-    def feedback(self, sheet: Sheet, addressee: Addressee, result: Result, total: Fraction | None = None) -> str:
-        """A student's marks as a page. It never holds the key."""
+    def feedback(
+        self,
+        sheet: Sheet,
+        addressee: Addressee,
+        result: Result,
+        total: Fraction | str | None = None,
+        unmarked: int | None = None,
+    ) -> str:
+        """A student's marks as a page. It never holds the key.
+
+        `total` is the mark that counts, or a word in its place, and `unmarked` how many parts could still raise it.
+        By default both come from `result`.
+        """
+        total = result.score if total is None else total
+        if unmarked is None:
+            unmarked = sum(part.status == "manual" and not part.score for part in result.parts)
         results = {}
         for part in result.parts:
             sign, words = verdict(part.status, part.score)
@@ -116,12 +130,13 @@ class Renderer:
             for problem in sheet.problems
         }
         summary = {
-            "score": points_text(result.score if total is None else total),
+            "score": total if isinstance(total, str) else points_text(total),
+            "has_score": not isinstance(total, str),
             "max_score": points_text(result.max_score),
             "notes": result.notes,
             "parts": results,
             "problems": scores,
-            "unmarked": sum(part.status == "manual" and not part.score for part in result.parts),
+            "unmarked": unmarked,
         }
         return self._page(self._html, "feedback.html", sheet, addressee, False, result=summary)
 

@@ -11,10 +11,10 @@ from fastapi import Depends, HTTPException, Request
 
 from autograder.core.errors import InputError, StudentError
 from autograder.core.problem.model import Problem
-from autograder.practice.overlap import ingredients
+from autograder.release.overlap import fingerprints
 from autograder.release.records import Records
 from autograder.release.records.store import now
-from autograder.release.use_cases.handing_in import Closed
+from autograder.release.use_cases.handing_in import Closed, NotAgreed
 from autograder.release.use_cases.portal import NotFound, NotShown, Portal
 from autograder.web.live_report import LiveReport
 
@@ -22,6 +22,7 @@ NOT_STORED = (
     "There is no receipt: the server could not confirm that your work is stored. "
     "Try again in a moment. Sending the same answers again never uses a second attempt."
 )
+DAYS_LATE = "Days-Late"  # a header, by which the page's script knows to ask the student and send again
 _UNAVAILABLE = "The records cannot be reached just now. Try again in a moment, or tell your instructor."
 _STATUSES = {NotShown: 403, NotFound: 404, Closed: 409}
 _log = logging.getLogger("uvicorn.error")
@@ -31,7 +32,7 @@ class ServedRelease(Portal):
     """A portal with what only a server needs. Its async methods run in threads; the others block."""
 
     def __init__(self, records: Records) -> None:
-        super().__init__(records, ingredients)
+        super().__init__(records)
         # Submissions wait for the database here, so that pages still load during the rush before a deadline.
         self._writers = CapacityLimiter(2)
         self._report = LiveReport()
@@ -40,7 +41,7 @@ class ServedRelease(Portal):
     def withheld(self, problem: Problem) -> bool:
         """Whether practising this problem would give away some of the release."""
         with refusals():
-            return not self.fingerprints().isdisjoint(ingredients(problem))
+            return not self.fingerprints().isdisjoint(fingerprints(problem))
 
     async def report(self, token: str) -> bytes:
         limiter = self._report.one_at_a_time
@@ -57,6 +58,8 @@ def refusals(unavailable: str = _UNAVAILABLE) -> Iterator[None]:
     """Turn errors into responses. Only a `StudentError` is shown: others may name the server's files and database."""
     try:
         yield
+    except NotAgreed as error:
+        raise HTTPException(409, str(error), {DAYS_LATE: str(error.days_late)}) from None
     except StudentError as error:
         raise HTTPException(_STATUSES.get(type(error), 422), str(error)) from None
     except (InputError, OSError) as error:

@@ -1,10 +1,10 @@
 """What the graded API takes and gives."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from autograder.release.records.grade import Status
 from autograder.web.models import Answers, AskedProblem, Marked, PartName, Reading
 
 
@@ -39,6 +39,8 @@ class StudentSheet(BaseModel):
     open: bool = Field(description="Whether work can be handed in now.")
     attempts: int
     attempts_left: int | None = Field(description="Null where there is no limit.")
+    days_late: int = Field(description="How late work handed in now would be.")
+    late_notice: str | None = Field(description="What handing in now would cost and replace. Show it first.")
     problems: list[SheetProblem]
 
 
@@ -58,6 +60,10 @@ class Receipt(BaseModel):
     answers: list[ReadAnswer]
     notes: list[str] = Field(description="What could not be placed, such as a label that is not on the sheet.")
     marks: Marked | None = Field(description="Before any late penalty. Null until marks are shown.")
+    score_after_penalty: float | None = Field(description="This attempt's. Null until marks are shown.")
+    counts: bool | None = Field(description="Whether this is the attempt that counts. Null until marks are shown.")
+    final_score: float | None = Field(description="The student's mark that counts. Null if hidden or excused.")
+    remarks: list[str] = Field(description="Why `final_score` is what it is, and which parts await a person.")
 
 
 class StudentMarks(BaseModel):
@@ -84,7 +90,9 @@ class ClassMark(BaseModel):
     student: str
     name: str
     variant: str
-    status: Literal["marked", "review", "missing", "excused"]
-    score: float | None = Field(description="After any late penalty.")
+    status: Status
+    score: float | None = Field(description="After any late penalty and marks by hand.")
     max_score: float
     submitted_at: datetime | None
+    review: list[str] = Field(description="Why a person should look.")
+    remarks: list[str] = Field(description="What the student is told beside the score.")

@@ -15,7 +15,7 @@ from autograder.release.use_cases.portal import Work
 from autograder.render.handout import show_sheet, verdict
 from autograder.render.points import points_text
 from autograder.web.form import answers_in, build_form
-from autograder.web.graded import NOT_STORED, Served, ServedRelease, refusals
+from autograder.web.graded import DAYS_LATE, NOT_STORED, Served, ServedRelease, refusals
 from autograder.web.graded_models import Typing
 from autograder.web.pages import Json, page
 
@@ -38,13 +38,12 @@ async def hand_in(request: Request, course: Served, token: str) -> Response:
         upload = sent.get("file")
         data = await upload.read() if isinstance(upload, UploadFile) else None
         source = (upload.filename or "The file")[-100:] if isinstance(upload, UploadFile) else "The form"
-        after = str(sent.get("after", ""))
-        seen = int(after[:9]) if after.isdecimal() else None
+        seen, agreed = _whole(sent, "after"), _whole(sent, "late")
 
         def take(at: datetime) -> dict[str, Any]:
             seat, variant = course.seat(token), str(sent.get("variant", ""))
             work = _answers(sent, course.sheet(seat.variant)) if data is None else data
-            return course.hand_in(seat, work, source, at, variant=variant, seen=seen)
+            return course.hand_in(seat, work, source, at, variant=variant, seen=seen, agreed=agreed)
 
         try:
             receipt = await course.queued(take)
@@ -91,6 +90,11 @@ async def report(course: Served, token: str) -> Response:
     return HTMLResponse(await course.report(token), headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
+def _whole(sent: FormData, name: str) -> int | None:
+    text = str(sent.get(name, ""))
+    return int(text[:9]) if text.isdecimal() else None
+
+
 def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:
     given = (answers_in(sent, problem, f"{problem.number}.") for problem in sheet.problems)
     return {name: text for answers in given for name, text in answers.items()}
@@ -121,7 +125,8 @@ def _refused_page(course: ServedRelease, token: str, sent: FormData, error: HTTP
     """Show a refusal on a page that still holds what was typed."""
     with suppress(HTTPException), refusals():  # the sheet may be out of reach too
         if error.detail != NOT_STORED and sent.get("variant") in (None, course.seat(token).variant):
-            response = _sheet_page(course, token, sent, error.detail)
+            how = " To hand in anyway, tick the box at the end of this page." * (DAYS_LATE in (error.headers or ()))
+            response = _sheet_page(course, token, sent, error.detail + how)
             response.status_code = error.status_code
             return response
     fields = [(name, value) for name, value in sent.multi_items() if isinstance(value, str) and value]

@@ -18,9 +18,9 @@ from autograder.bank.finding import BANK
 from autograder.core.problem.frozen import sheet_from_json, sheet_to_json
 from autograder.core.problem.model import Cell
 from autograder.practice.library import Library
-from autograder.practice.overlap import ingredients
 from autograder.release.changes.regrade import Regrade
 from autograder.release.manifest import Release
+from autograder.release.overlap import fingerprints
 from autograder.release.samples.starter import sample_roster
 from autograder.web.form import build_form
 from tests.programs import require
@@ -172,16 +172,16 @@ def test_a_sheet_of_format_1_is_withheld_and_regraded_as_before(run):
     problems, library = sheets()[0].problems, Library()
     assert [problem.family for problem in problems if problem.own_family] == ["double"]
     assert astuple(problems[1].roles) == astuple(library.variant("concept", 0).problem.roles)
-    closed = frozenset().union(*map(ingredients, problems))
+    closed = frozenset().union(*map(fingerprints, problems))
     names = ("ucla-weather-tree", "concept-trees", "concept-perceptron", "split-table")
-    assert [bool(closed & ingredients(library.variant(name, 0).problem)) for name in names] == [
+    assert [bool(closed & fingerprints(library.variant(name, 0).problem)) for name in names] == [
         True,
         True,
         False,
         False,
     ]
     reworded = [question | {"prompt": "Reworded."} for question in problems[1].data["questions"]]
-    assert closed & ingredients(replace(problems[1], data={"questions": reworded}))
+    assert closed & fingerprints(replace(problems[1], data={"questions": reworded}))
     regrade = Regrade("convention", ["*"], {"log_base": "2"})
     assert [each.number for each in problems if regrade.steps(each, "V")] == [1, 3, 4, 7]
 

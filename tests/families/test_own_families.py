@@ -10,9 +10,9 @@ from autograder.bank import load_assignment, load_problem
 from autograder.core.errors import InputError
 from autograder.practice.hints import hint
 from autograder.practice.library import Library
-from autograder.practice.overlap import ingredients
 from autograder.release.changes.regrade_solving import solve_again
 from autograder.release.manifest import Release
+from autograder.release.overlap import fingerprints
 from autograder.release.samples.starter import sample_roster
 from autograder.web.serving import app_for
 from tests.web.servers import running
@@ -94,7 +94,7 @@ def test_a_family_that_declares_no_roles_reads_a_csv_file_and_overlaps_by_the_us
     own = load_problem(write("p.toml", 'family = "sums"\ndata.csv = "t.csv"')).issue()
     assert own.data == {"x": [[1, 1], [3, 4]], "y": [1, -1]}
     shipped = load_problem(write("q.toml", 'family = "perceptron-trace"\ndata.csv = "t.csv"')).issue()
-    assert ingredients(own) & ingredients(shipped)
+    assert fingerprints(own) & fingerprints(shipped)
 
 
 def test_declared_roles_steer_the_csv_file_and_the_overlap():
@@ -105,7 +105,7 @@ def test_declared_roles_steer_the_csv_file_and_the_overlap():
     own = load_problem(write("p.toml", 'family = "sums"\ndata.csv = "t.csv"')).issue()
     assert own.data == {"sizes": [[1], [2]], "price": [5, 7]}
     shipped = load_problem(write("q.toml", 'family = "least-squares"\ndata = { x = [2, 1], y = [7, 5] }')).issue()
-    assert ingredients(own) & ingredients(shipped)
+    assert fingerprints(own) & fingerprints(shipped)
 
 
 def test_practice_offers_only_the_families_that_draw_and_work():

@@ -1,7 +1,7 @@
 """A release run through the Python API alone."""
 
 import json
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
 import pytest
 
@@ -107,7 +107,6 @@ def test_the_same_file_after_a_reissue_is_an_attempt_at_the_new_sheet(tmp_path):
         ("override", [FIRST, "3a", 1], WHY, "not one part"),
         ("undo", [1], WHY, "no change 1"),
         ("hand_in", ["nobody", {"1a": 1}], {}, "no student 'nobody'"),
-        ("hand_in", [FIRST, {"1a": 1}, datetime(2026, 1, 1)], {}, "time zone"),
     ],
 )
 def test_a_bad_request_is_for_staff_to_read_and_changes_nothing(course, name, arguments, options, message):

@@ -19,7 +19,7 @@ class Channel(NamedTuple):
 
     direct: bool  # hand-ins come from the student one at a time; in a download they come in any order
     free_retries: bool = False  # the same content sent again is a duplicate, whatever its time
-    closes_at_due: bool = False  # late work is refused unless the policy has a late setting
+    closes_at_due: bool = False  # late work is refused unless a late setting lets it earn something
     marks_other_variants: bool = True  # answers that name another variant are marked against the student's own
     keeps_everything: bool = False  # what is not accepted is stored too, so a later extension can make it count
 
@@ -66,7 +66,7 @@ def admit(
 
 def why_closed(earlier: Sequence[HandIn], policy: Policy, channel: Channel, at: datetime | None) -> Closed | None:
     """Why nothing handed in at this time can count. None while the student may hand in."""
-    if policy.is_too_late(at) or (channel.closes_at_due and policy.days_late(at) and not policy.takes_late_work):
+    if policy.is_too_late(at) or (channel.closes_at_due and policy.has_ended(at)):
         return "too-late"
     return "over-limit" if attempts_left(earlier, policy) == 0 else None
 

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from autograder.core.errors import StaffError
+from autograder.core.problem.model import CURRENT_RULES
+from autograder.core.rules.zones import in_zone, split_own_zone, zone_named
 
 When: TypeAlias = Literal["now", "after-due", "never"]
 _WHEN = ("now", "after-due", "never")
@@ -26,46 +29,90 @@ class Policy:
     late_days: int | None = None  # work later than this does not count
     show_marks: When = "after-due"
     show_solutions: When = "never"
+    # Not a setting. Under rules 1 the due minute is late, a day is 24 hours, and work that loses everything counts.
+    rules: int = CURRENT_RULES
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """The course's time zone: the named one, or else the due date's offset."""
+        return zone_named(self.timezone) if self.timezone else self.due.tzinfo if self.due else None
 
     @property
     def takes_late_work(self) -> bool:
         return self.late_penalty is not None or self.late_days is not None
 
+    @property
+    def last_day(self) -> int | None:
+        """The most days late that work can be and earn anything. None where there is no such limit."""
+        worth_something = math.ceil(1 / self.late_penalty) - 1 if self.late_penalty else None
+        return min((days for days in (self.late_days, worth_something) if days is not None), default=None)
+
+    @property
+    def last_chance(self) -> datetime | None:
+        """When the assignment ends: the last moment at which the service takes work. None if it never does."""
+        days = self.last_day if self.takes_late_work else 0
+        try:
+            return None if self.due is None or days is None else self._end_of_day(days)
+        except OverflowError:
+            return None
+
+    def has_ended(self, at: datetime | None) -> bool:
+        end = self.last_chance
+        return bool(end and at and at > end)
+
+    def due_after(self, days: int) -> datetime:
+        """The due time on a later day. It is the same on the clock, also when the clocks have changed."""
+        assert self.due and self.zone
+        return in_zone(self.due.astimezone(self.zone) + timedelta(days=days), self.zone) if days else self.due
+
+    def _end_of_day(self, days: int) -> datetime:
+        """The last moment at which work is no more than so many days late."""
+        assert self.due
+        if self.rules < 2:
+            return self.due + timedelta(days=days)
+        return self.due_after(days).replace(second=59, microsecond=999_999)
+
     def days_late(self, at: datetime | None) -> int:
-        """Counts each 24 hours after the due date, or part of them. Work with no known time is never late."""
-        return max(0, math.ceil((at - self.due) / timedelta(days=1))) if self.due and at else 0
+        """Count each day after the due minute, or part of one. Work with no known time is never late."""
+        if not (self.due and at) or at <= self.due:
+            return 0
+        days = max(0, (at - self.due).days - 1)  # no change of the clocks makes this too many
+        with suppress(OverflowError):
+            while at > self._end_of_day(days):
+                days += 1
+        return days
 
     def share_kept(self, at: datetime | None) -> Fraction:
         """The share of its mark that work handed in at this time keeps."""
         return max(Fraction(0), 1 - (self.late_penalty or 0) * Fraction(self.days_late(at)))
 
     def is_too_late(self, at: datetime | None) -> bool:
-        return self.late_days is not None and self.days_late(at) > self.late_days
+        """Whether work handed in at this time does not count, and so replaces nothing."""
+        limit = self.late_days if self.rules < 2 else self.last_day
+        return limit is not None and self.days_late(at) > limit
 
     def local_text(self, moment: datetime) -> str:
         """A time as students read it, in the course's time zone."""
-        zone = zone_named(self.timezone) if self.timezone else self.due.tzinfo if self.due else timezone.utc
-        return time_text(moment.astimezone(zone))
+        return time_text(moment.astimezone(self.zone or timezone.utc))
 
     def to_json(self) -> dict[str, Any]:
         penalty = None if self.late_penalty is None else float(self.late_penalty)
-        return {**vars(self), "due": self.due and self.due.isoformat(), "late_penalty": penalty}
+        settings = {name: getattr(self, name) for name in SETTINGS}
+        return {**settings, "due": self.due and self.due.isoformat(), "late_penalty": penalty}
 
 
-SETTINGS = tuple(field.name for field in fields(Policy))
+SETTINGS = tuple(field.name for field in fields(Policy) if field.name != "rules")
 
 
 def time_text(moment: datetime) -> str:
     return f"{moment:%Y-%m-%d %H:%M} {moment.tzname()}"
 
 
-def read_policy(table: Mapping[str, Any]) -> Policy:
+def read_policy(table: Mapping[str, Any], rules: int = CURRENT_RULES) -> Policy:
     """Check and read an assignment's settings. Anything else in the table is ignored."""
     zone = table.get("timezone")
-    if zone is not None:
-        zone_named(zone)
     return Policy(
-        due=read_moment(table.get("due"), zone),
+        due=read_moment(table.get("due"), None if zone is None else zone_named(zone), rules),
         timezone=zone,
         attempts=_whole(table, "attempts", least=1),
         counts=_one_of(table, "counts", ("last", "best"), Policy.counts),
@@ -73,13 +120,15 @@ def read_policy(table: Mapping[str, Any]) -> Policy:
         late_days=_whole(table, "late_days", least=0),
         show_marks=_one_of(table, "show_marks", _WHEN, Policy.show_marks),
         show_solutions=_one_of(table, "show_solutions", _WHEN, Policy.show_solutions),
+        rules=rules,
     )
 
 
-def read_moment(given: Any, zone: str | None) -> datetime | None:
-    """Read a due date. A date alone means the end of that day; free text, or a time with no zone, gives None."""
+def read_moment(given: Any, zone: tzinfo | None, rules: int = CURRENT_RULES) -> datetime | None:
+    """Read a due date. A date alone means the end of that day; free text, or a time in no known zone, gives None."""
+    name = ""
     if isinstance(given, str):
-        text = given.strip()
+        text, name = split_own_zone(given.strip(), zone) if zone and rules >= 2 else (given.strip(), "")
         try:
             given = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
         except ValueError:
@@ -87,21 +136,8 @@ def read_moment(given: Any, zone: str | None) -> datetime | None:
     if not isinstance(given, date):
         return None
     moment = given if isinstance(given, datetime) else datetime.combine(given, _END_OF_DAY)
-    if moment.tzinfo is None:
-        if zone is None:
-            return None
-        moment = moment.replace(tzinfo=zone_named(zone))
-    # Python subtracts two times in one named zone by the wall clock, which is wrong when the clocks change.
-    return moment.replace(tzinfo=timezone(moment.utcoffset() or timedelta()))
-
-
-def zone_named(name: Any) -> tzinfo:
-    from zoneinfo import ZoneInfo
-
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, TypeError, OSError):
-        raise StaffError(f'timezone: there is no zone named {name!r}. Give one such as "America/New_York".') from None
+    zone = moment.tzinfo or zone
+    return in_zone(moment, zone, name) if zone else None
 
 
 def _whole(table: Mapping[str, Any], name: str, least: int) -> int | None:

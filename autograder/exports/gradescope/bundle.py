@@ -13,7 +13,7 @@ from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
 from autograder.core.kinds import kind_of
 from autograder.core.problem.frozen import sheet_to_json
-from autograder.exports.gradescope.libraries import library_files
+from autograder.exports.gradescope.libraries import library_files, zone_files
 from autograder.exports.gradescope.runtime.contents import INDEX, ROSTER, ROSTER_FIELDS, variant_file
 from autograder.exports.gradescope.runtime.seats import sid_key
 from autograder.exports.gradescope.scripts import SCRIPTS
@@ -88,7 +88,9 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
         }
         students = [[getattr(seat.student, field) for field in ROSTER_FIELDS] for seat in release.seats]
         lists = [(INDEX, _compact(index)), (ROSTER, _compact(students))]
-        files = chain(_programs(), library_files(), lists, _variants(records, codes, progress))
+        files = chain(
+            _programs(), library_files(), zone_files(policy.timezone), lists, _variants(records, codes, progress)
+        )
         write_atomically(out, zipped(files, executable=("setup.sh", "run_autograder")))
         sheet = records.sheet(codes[0])
     manual = sum((part.points for _, part in sheet.parts() if kind_of(part).by_hand), Fraction(0))
@@ -113,6 +115,8 @@ def _late_rules(release: Release, history: History) -> dict[str, Any] | None:
         "extended": {student: due.isoformat() for student, due in dues.items() if due and due != policy.due},
         "penalty": str(policy.late_penalty or 0),
         "days": policy.late_days,
+        "timezone": policy.timezone,
+        "rules": policy.rules,
     }
 
 

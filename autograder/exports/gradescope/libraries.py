@@ -1,7 +1,9 @@
 """Third-party files that the bundle carries, since Gradescope's image installs nothing."""
 
 from collections.abc import Iterator
+from importlib import resources
 from importlib.metadata import files
+from pathlib import PurePosixPath
 
 from autograder.core.errors import StaffError
 
@@ -22,3 +24,13 @@ def library_files() -> Iterator[tuple[str, bytes]]:
                 yield path.as_posix(), path.read_binary()
             elif path.name.startswith("LICENSE"):
                 yield f"licences/{distribution}/{path.name}", path.read_binary()
+
+
+def zone_files(name: str | None) -> Iterator[tuple[str, bytes]]:
+    """One time zone of the tzdata package, where `zoneinfo` looks on a machine with no zones of its own."""
+    if name:
+        rules, path = resources.files("tzdata") / "zoneinfo" / name, PurePosixPath("tzdata/zoneinfo", name)
+        if not rules.is_file():
+            raise StaffError(f'The bundle cannot carry the time zone {name!r}. Set one such as "America/New_York".')
+        yield str(path), rules.read_bytes()
+        yield from ((f"{package}/__init__.py", b"") for package in path.parents[:-1])

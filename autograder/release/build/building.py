@@ -16,9 +16,11 @@ from autograder.core.rules.policy import read_policy
 from autograder.files.text import parse_toml
 from autograder.release.build.documents import Style, has_documents, typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
+from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates
 from autograder.release.build.seating import new_codes, seat_students
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.policy import issued_settings
+from autograder.release.records import open_records
 from autograder.release.results.gradebook import refresh_grades
 from autograder.release.roster import Roster
 from autograder.release.staging import is_unused, publish, staged
@@ -51,7 +53,7 @@ def build_release(
     jobs: int = 1,
     progress: Progress = no_progress,
 ) -> Built:
-    """Make a release, or add to one whatever it lacks. No issued file is ever changed."""
+    """Make a release, or add to one whatever it lacks. No issued file is changed, but to mend its due date."""
     folders = Folders(root)
     if spares is not None and spares < 0:
         raise StaffError(f"The number of spares should be 0 or more, not {spares}.")
@@ -60,7 +62,7 @@ def build_release(
     has_tex = pdf and find_engine() is not None
     with staged(root) as stage, Workers(jobs, progress) as workers:
         before = Release.open(root) if folders.manifest.exists() else _begin(assignment, stage)
-        assignment = _as_issued(assignment, before)
+        assignment = replace(_as_issued(assignment, before), due=due_for_new_sheets(before, assignment.due))
         seating = seat_students(roster, before.seats, before.spares, drop_absent=drop_absent)
         new_spares = _new_spares(before, seating.added, spares)
         fresh = [seat for seat in seating.added if seat.variant not in before.spares]
@@ -89,6 +91,8 @@ def build_release(
         publish(stage, folders)
         if release != before:
             refresh_grades(release)
+        with open_records(release) as records:
+            warnings += [*records.due_warnings(), *reprint_due_dates(records, release.enrolled, workers)]
     if pdf and not has_tex:
         warnings.append(NO_TEX)
     return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))

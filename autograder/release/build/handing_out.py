@@ -8,6 +8,7 @@ from autograder.core.errors import StaffError
 from autograder.files.tables import write_csv
 from autograder.release.destinations import check_class_file
 from autograder.release.manifest import Release, Seat
+from autograder.release.records import open_records
 
 MERGE_FILE = "mail-merge.csv"
 _MERGE_COLUMNS = ("email", "name", "student", "section", "title", "due", "variant", "worksheet", "answers", "format")
@@ -35,8 +36,10 @@ def write_mail_merge(
 ) -> list[Seat]:
     """Write a row for each student, with full paths to attach. Returns those left out for having no email."""
     check_class_file(release.folders, path, ".csv")
+    with open_records(release) as records:
+        history = records.history()
     rows = [
-        [*_merge_row(release, seat), *([links[seat.student.id]] if links else [])]
+        [*_merge_row(release, seat, history.due_text(seat.student.id)), *([links[seat.student.id]] if links else [])]
         for seat in seats
         if seat.student.email
     ]
@@ -55,12 +58,12 @@ def write_links(release: Release, seats: Sequence[Seat], links: Mapping[str, str
     return path or own
 
 
-def _merge_row(release: Release, seat: Seat) -> list[object]:
+def _merge_row(release: Release, seat: Seat, moved_due: str | None) -> list[object]:
     student, folder = seat.student, release.folders.handout(seat).resolve()
     worksheet = "worksheet.pdf" if (folder / "worksheet.pdf").exists() else "worksheet.html"
     files = [folder / name for name in (worksheet, "answers.txt", FORMAT_FILE)]
     for file in files:
         if not file.is_file():
             raise StaffError(f"{file} is missing. Run the build again to restore it.")
-    due = release.folders.sheet(seat.variant).due
+    due = release.folders.sheet(seat.variant).due if moved_due is None else moved_due
     return [student.email, student.name, student.id, student.section, release.title, due, seat.variant, *files]

@@ -1,12 +1,15 @@
 """Check a change to settings, an extension, an excusal or an undo, and put it as an entry for the log."""
 
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from dataclasses import replace
+from datetime import datetime, tzinfo
 from typing import Any
 
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
-from autograder.core.rules.policy import SETTINGS, read_moment, read_policy, time_text, zone_named
+from autograder.core.rules.policy import SETTINGS, read_moment, read_policy
+from autograder.release.changes.extension_effects import extension_warnings
+from autograder.release.policy import due_warnings
 from autograder.release.records import Records
 from autograder.release.records.history import Edit
 
@@ -18,13 +21,24 @@ def plan_settings(records: Records, settings: Mapping[str, Any]) -> Edit | None:
     if unknown := settings.keys() - SETTINGS:
         raise StaffError(f"There is no setting {min(unknown)!r}. Choose from: {', '.join(SETTINGS)}.")
     history = records.history()
-    policy = read_policy({**history.settings, **settings})
-    if settings.get("due") is not None:
-        _moment(settings["due"], policy.timezone)
-    if policy == history.policy:
-        return None
+    before = history.policy
+    policy = read_policy({**history.settings, **settings}, before.rules)
     words = ", ".join(f"{name} to {'none' if value is None else value}" for name, value in settings.items())
-    return Edit("settings", f"Set {words}", dict(settings))
+    if settings.get("due") is not None and policy.due is None:
+        # It is stored with its offset, which a release of any age reads.
+        zone = policy.zone or before.zone if "timezone" not in settings else policy.zone
+        settings = {**settings, "due": _moment(settings["due"], zone).isoformat()}
+        policy = read_policy({**history.settings, **settings}, before.rules)
+    clears_text = "due" in settings and not policy.due and history.settings.get("due")
+    if policy == before and not clears_text:
+        return None
+    warnings = due_warnings({**history.settings, **settings}, before.rules)
+    if policy.zone != before.zone and policy.timezone and policy.rules >= 2 and records.store.count_attempts():
+        warnings.append(
+            "Times that are on record stay as they were read. If a form's export had times with no zone, "
+            "grade it again with --replace."
+        )
+    return Edit("settings", f"Set {words}", dict(settings), warnings=tuple(warnings))
 
 
 def plan_extension(records: Records, students: Sequence[str], until: str | None, days: int, attempts: int) -> Edit:
@@ -37,20 +51,18 @@ def plan_extension(records: Records, students: Sequence[str], until: str | None,
     if until or days:
         if policy.due is None:
             raise StaffError("No due date is enforced, so there is none to extend. Set one with `autograder settings`.")
-        # In a named zone a day's extension ends at the same time of day, also when the clocks change.
-        local = policy.due.astimezone(zone_named(policy.timezone)) if policy.timezone else policy.due
-        moment = _moment(until or (local + timedelta(days=days)).isoformat(), policy.timezone)
+        moment = _moment(until, policy.zone) if until else policy.due_after(days)
         if moment <= policy.due:
-            raise StaffError(
-                f"{time_text(moment)} is not after the due date, {time_text(policy.due)}. Give a later time."
-            )
+            asked, due = policy.local_text(moment), policy.local_text(policy.due)
+            raise StaffError(f"{asked} is not after the due date, {due}. Give a later time.")
     if attempts and policy.attempts is None:
         raise StaffError("Attempts are not limited, so no more are needed. `autograder settings` sets a limit.")
     ids = _ids(records, students)
-    given = [f"until {time_text(moment)}"] if moment else []
+    given = [f"until {policy.local_text(moment)}"] if moment else []
     given += [counted(attempts, "more attempt")] if attempts else []
     extension = {"until": moment and moment.isoformat(), "attempts": attempts}
-    return Edit("extend", f"Give {', '.join(ids)} {' and '.join(given)}", dict.fromkeys(ids, extension))
+    edit = Edit("extend", f"Give {', '.join(ids)} {' and '.join(given)}", dict.fromkeys(ids, extension))
+    return replace(edit, warnings=tuple(extension_warnings(records, edit)))
 
 
 def plan_excuse(records: Records, students: Sequence[str]) -> Edit | None:
@@ -70,7 +82,7 @@ def _ids(records: Records, students: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(records.release.find(student).student.id for student in students))
 
 
-def _moment(text: str, zone: str | None) -> datetime:
+def _moment(text: str, zone: tzinfo | None) -> datetime:
     moment = read_moment(text, zone)
     if moment is None:
         raise StaffError(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,11 +48,15 @@ class _Placed(NamedTuple):
 
 
 def collect(
-    paths: Sequence[Path], roster: Roster, variants: Mapping[str, str], others: OtherVariants | None = None
+    paths: Sequence[Path],
+    roster: Roster,
+    variants: Mapping[str, str],
+    others: OtherVariants | None = None,
+    zone: tzinfo | None = None,
 ) -> Collected:
     """Read files, folders and zips. `variants` maps each student's id to the code of their variant."""
     collected = Collected()
-    downloads = Downloads(roster)
+    downloads = Downloads(roster, zone)
     files: list[_Read] = []
     failures: list[tuple[Found, str]] = []
     seen = set()
@@ -64,9 +69,9 @@ def collect(
                 raise StudentError(found.fault)
             if is_gradescope_metadata(found):
                 for recovered in downloads.add_gradescope(found):
-                    files += _read(recovered, roster, failures)
+                    files += _read(recovered, roster, zone, failures)
             else:
-                files += _read(found, roster, failures)
+                files += _read(found, roster, zone, failures)
     placer = Placer(roster, variants, others)
     by_student: dict[Student, list[_Placed]] = defaultdict(list)
     origins = {}
@@ -115,10 +120,10 @@ def _noting_failure(found: Found, failures: list[tuple[Found, str]]) -> Iterator
         failures.append((replace(found, data=b""), reason))
 
 
-def _read(found: Found, roster: Roster, failures: list[tuple[Found, str]]) -> list[_Read]:
+def _read(found: Found, roster: Roster, zone: tzinfo | None, failures: list[tuple[Found, str]]) -> list[_Read]:
     found = replace(found, data=typed_online(found) or found.data)
     files = []
-    for piece, origin in split_table(found, roster) or [(found, None)]:
+    for piece, origin in split_table(found, roster, zone) or [(found, None)]:
         with _noting_failure(piece, failures):
             if not piece.data.strip():
                 raise StudentError("This file is empty. It may have been handed in before it was saved.")

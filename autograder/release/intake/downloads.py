@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, tzinfo
 
 from autograder.core.answers.decoding import decode
 from autograder.core.rules.reported import Reported
@@ -40,15 +40,15 @@ class Origin:
 
 
 class Downloads:
-    def __init__(self, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, roster: Roster, zone: tzinfo | None = None) -> None:
+        self._roster, self._zone = roster, zone
         self._gradescope: dict[tuple[str, ...], Origin] = {}
         self._folders: list[Found] = []
 
     def add_gradescope(self, metadata: Found) -> list[Found]:
         """Take in Gradescope's list. Returns the earlier attempts that it holds, as answer files."""
         recovered = []
-        for listed in read_metadata(metadata.data):
+        for listed in read_metadata(metadata.data, self._zone):
             folder = Found(
                 metadata.source.removesuffix(METADATA) + listed.folder, (*metadata.parts[:-1], listed.folder)
             )

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import tzinfo
 
 from autograder.core.answers.decoding import decode
 from autograder.core.answers.part_names import LABEL, SEPARATOR, as_label, is_numbered
@@ -39,7 +40,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d 00:00:00|\d\d?-(Jan|Feb|Mar|Apr|May|Jun|Jul
 
 
 @students_own_file()
-def split_table(found: Found, roster: Roster) -> list[tuple[Found, Origin | None]] | None:
+def split_table(found: Found, roster: Roster, zone: tzinfo | None = None) -> list[tuple[Found, Origin | None]] | None:
     """The answer files in a spreadsheet, each as JSON. None if this is not a spreadsheet of answers."""
     name = found.parts[-1]
     workbook = is_workbook(found.data)
@@ -48,7 +49,7 @@ def split_table(found: Found, roster: Roster) -> list[tuple[Found, Origin | None
         return None
     rows = parse_grid(found.data, name)
     if table := from_headings(rows, _is_form_header):
-        return _responses(found, table[0], table[1:], roster)
+        return _responses(found, table[0], table[1:], roster, zone)
     if not named_as_table:
         return None
     if any(is_numbered(row.cells[0]) and row.filled > 1 for row in rows) and not any(
@@ -79,7 +80,9 @@ def _identity_columns(header: Row) -> dict[str, int]:
     return {field: index for field, index in columns.items() if field not in ("section", "role", "status")}
 
 
-def _responses(found: Found, header: Row, rows: list[Row], roster: Roster) -> list[tuple[Found, Origin | None]]:
+def _responses(
+    found: Found, header: Row, rows: list[Row], roster: Roster, zone: tzinfo | None
+) -> list[tuple[Found, Origin | None]]:
     if not rows:
         raise StudentError("This table has headings but no responses. Export the form again.")
     keys = [heading_key(cell) for cell in header.cells]
@@ -92,7 +95,7 @@ def _responses(found: Found, header: Row, rows: list[Row], roster: Roster) -> li
         if cell and keys[index] not in _NOT_ANSWERS and not _QUIZ_COLUMN.search(cell) and not find_columns([cell])
     }
     responses: list[tuple[Found, Origin | None]] = []
-    for row, stamp, time in zip(rows, stamps, read_times(stamps), strict=True):
+    for row, stamp, time in zip(rows, stamps, read_times(stamps, zone), strict=True):
         who = {field: row.cells[index] for field, index in identity.items() if row.cells[index]}
         if "first" in who or "last" in who:
             who.setdefault("name", f"{who.get('first', '')} {who.get('last', '')}".strip())

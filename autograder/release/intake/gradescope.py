@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from typing import Any, NamedTuple
 
 from autograder.core.answers.decoding import decode
@@ -26,26 +26,26 @@ class Listed(NamedTuple):
     recovered: list[tuple[datetime, bytes]]  # earlier attempts that our bundle handed on, each as an answer file
 
 
-def read_metadata(data: bytes) -> Iterator[Listed]:
+def read_metadata(data: bytes, zone: tzinfo | None = None) -> Iterator[Listed]:
     for folder, details in _load(data).items():
         if not (fields := _mapping(details)):
             continue
         people = map(_mapping, _sequence(fields.get("submitters")))
         submitters = [(_text(each, "email"), _text(each, "sid"), _text(each, "name")) for each in people]
-        time, score = _upload(fields)
+        time, score = _upload(fields, zone)
         # A student may make an old submission the active one, and what came after it then has no bearing.
-        history = (_upload(_mapping(each)) for each in _sequence(fields.get("history")))
+        history = (_upload(_mapping(each), zone) for each in _sequence(fields.get("history")))
         earlier = tuple(each for each in history if not (each.at and time) or each.at < time)
         reported = Reported(score, earlier) if earlier or score is not None else None
         yield Listed(str(folder), submitters, time, reported, list(_recovered(fields, earlier)))
 
 
-def _upload(fields: dict[str, Any]) -> EarlierUpload:
+def _upload(fields: dict[str, Any], zone: tzinfo | None) -> EarlierUpload:
     try:
         score = float(_text(fields, "score") or _text(_mapping(fields.get("results")), "score"))
     except ValueError:
         score = math.nan
-    return EarlierUpload(read_time(_text(fields, "created_at")), score if math.isfinite(score) else None)
+    return EarlierUpload(read_time(_text(fields, "created_at"), zone), score if math.isfinite(score) else None)
 
 
 def _recovered(fields: dict[str, Any], earlier: tuple[EarlierUpload, ...]) -> Iterator[tuple[datetime, bytes]]:

@@ -14,7 +14,7 @@ from autograder.core.problem.model import Sheet
 from autograder.core.rules.policy import Policy
 from autograder.release.changes.regrade import Regrade, Solved, corrected
 from autograder.release.manifest import Release, Seat
-from autograder.release.policy import issued_settings
+from autograder.release.policy import due_warnings, issued_rules, issued_settings
 from autograder.release.records import location
 from autograder.release.records.attempts import Attempt
 from autograder.release.records.database import Database, batches
@@ -63,7 +63,7 @@ class Records:
 
     def __init__(self, release: Release, database: Database) -> None:
         self.release, self.store = release, Store(database, release.other_variants.replaced)
-        self._history = History(issued_settings(release.folders))
+        self._history = History(issued_settings(release.folders), rules=issued_rules(release))
 
     def history(self) -> History:
         known = self._history
@@ -72,6 +72,11 @@ class Records:
 
     def policy(self) -> Policy:
         return self.history().policy
+
+    def due_warnings(self) -> list[str]:
+        """Point out a due date that reads as a deadline but is not enforced."""
+        history = self.history()
+        return due_warnings(history.settings, history.policy.rules)
 
     def sheet(self, variant: str) -> Sheet:
         """The frozen sheet with every regrade in force written into it."""

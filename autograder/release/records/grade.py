@@ -18,14 +18,16 @@ from autograder.release.records.history import History
 from autograder.release.records.reported import EARLIER_UPLOAD_COUNTS, square_with_gradescope
 from autograder.render.points import points_text
 
+Status = Literal["marked", "review", "missing", "excused", "dropped"]
+
 
 @dataclass(frozen=True)
 class Grade:
     seat: Seat
-    status: Literal["marked", "review", "missing", "excused"]
+    status: Status
     variant: str  # the one that was answered
     result: Result | None  # of the attempt that counts, with marks by hand
-    score: Fraction | None  # after any late penalty; None for missing and excused
+    score: Fraction | None  # after any late penalty; None for missing, excused and dropped
     max_score: Fraction
     submitted_at: datetime | None = None
     attempt: Attempt | None = None
@@ -33,6 +35,16 @@ class Grade:
     attempts_left: int | None = None
     review: tuple[str, ...] = ()  # for staff alone: why a person should look
     remarks: tuple[str, ...] = ()  # for the student too: why the score is not the sum of the parts
+    awaiting: tuple[str, ...] = ()  # the labels of the parts that a person has yet to mark
+    due_text: str | None = None  # the student's due date, if it is not the one that was issued
+
+    @property
+    def explanation(self) -> tuple[str, ...]:
+        """All that a student is told beside their score."""
+        if not self.awaiting:
+            return self.remarks
+        parts = f"Parts {', '.join(self.awaiting)} are" if self.awaiting[1:] else f"Part {self.awaiting[0]} is"
+        return (*self.remarks, f"{parts} still to be marked by hand, so the mark may rise.")
 
 
 def counted_for(student: str, attempts: Sequence[Attempt], history: History) -> Attempt | None:
@@ -94,8 +106,10 @@ def grade_of(
         score, comment = history.totals[student]
         review, remarks = [], [f"The total was set by hand. {comment}".strip()]
 
-    status: Literal["marked", "review", "missing", "excused"] = "review" if review else "marked"
-    if student in history.excused:
+    status: Status = "review" if review else "marked"
+    if seat.dropped:
+        status, score, review, remarks = "dropped", None, [], []
+    elif student in history.excused:
         status, score, review, remarks = "excused", None, [], ["Excused: this assignment does not count."]
     elif score is None:
         status = "missing"
@@ -108,7 +122,11 @@ def grade_of(
     if score is not None and score > most:  # a total set by hand, before a whole problem was dropped
         status, review = "review", [*review, f"the total is above the {points_text(most)} points that are left"]
     left = attempts_left(attempts, policy)
-    return Grade(seat, status, variant, result, score, most, at, attempt, late, left, tuple(review), tuple(remarks))
+    is_final = student in history.totals or score is None
+    parts = result.parts if result and not is_final else ()
+    awaiting = tuple(part.label for part in parts if part.status == "manual" and part.score < part.max_score)
+    notes = tuple(review), tuple(remarks), awaiting, history.due_text(student)
+    return Grade(seat, status, variant, result, score, most, at, attempt, late, left, *notes)
 
 
 def _doubts(seat: Seat, attempt: Attempt, history: History) -> Iterator[str]:

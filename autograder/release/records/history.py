@@ -11,6 +11,7 @@ from datetime import datetime
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from autograder.core.problem.model import CURRENT_RULES
 from autograder.core.rules.counting import Choice
 from autograder.core.rules.policy import Policy, read_policy
 from autograder.release.changes.regrade import Regrade
@@ -28,6 +29,12 @@ class Edit:
     details: Mapping[str, Any]
     reach: str = ""  # of a regrade: which parts of how many variants
     warnings: tuple[str, ...] = ()
+
+    @property
+    def moves_due(self) -> bool:
+        if self.action == "extend":
+            return any(each["until"] for each in self.details.values())
+        return self.action == "settings" and not self.details.keys().isdisjoint({"due", "timezone"})
 
     def to_json(self) -> dict[str, Any]:
         """What the log keeps. The rest is only for whoever is making the change."""
@@ -55,7 +62,7 @@ class Award(NamedTuple):
 class History:
     """The settings, extensions, regrades and marks by hand that are in force after these changes."""
 
-    def __init__(self, issued: Mapping[str, Any], changes: Sequence[Change] = ()) -> None:
+    def __init__(self, issued: Mapping[str, Any], changes: Sequence[Change] = (), rules: int = CURRENT_RULES) -> None:
         self._issued = issued
         self.changes = tuple(changes)
         self.undone = {each.edit.details["number"]: each.number for each in changes if each.edit.action == "undo"}
@@ -70,16 +77,32 @@ class History:
         for change in changes:
             if change.number not in self.undone:
                 self._take(change.number, change.edit.action, change.edit.details)
-        self.policy = read_policy(self.settings)
+        self.policy, self._issued_due = read_policy(self.settings, rules), read_policy(issued, rules).due
 
     def then(self, *changes: Change) -> History:
-        return History(self._issued, (*self.changes, *changes)) if changes else self
+        return History(self._issued, (*self.changes, *changes), self.policy.rules) if changes else self
+
+    def up_to(self, number: int) -> History:
+        """The history as it was just after this change."""
+        return History(self._issued, self.changes[:number], self.policy.rules)
 
     def policy_for(self, student: str) -> Policy:
         """The class's policy with the student's own due date and limit. An extension never shortens either."""
         due, limit = self.policy.due, self.policy.attempts
         due = due and max(due, self._extensions.get(student, due))
         return replace(self.policy, due=due, attempts=limit and limit + self._more_attempts[student])
+
+    def due_text(self, student: str) -> str | None:
+        """The due date for the student's pages to show. None while the one that was issued is still true."""
+        policy, written = self.policy_for(student), self.settings.get("due")
+        if written == self._issued.get("due") and policy.due == self._issued_due:
+            return None
+        return policy.local_text(policy.due) if policy.due else str(written or "")
+
+    def has_moved_due(self, student: str) -> bool:
+        """Whether any change, in force or undone, has touched the student's due date."""
+        edits = (change.edit for change in self.changes)
+        return any(edit.moves_due and (edit.action == "settings" or student in edit.details) for edit in edits)
 
     def awards(self, student: str) -> dict[str, list[Award]]:
         """The student's marks by hand for each part id, oldest first."""

@@ -44,9 +44,9 @@ def holder_of(records: Records, token: str) -> str | None:
 
 
 def student_links(records: Records, seats: Sequence[Seat], url: str, *, revoke: bool = False) -> dict[str, str]:
-    """Each student's private link, by id. `url` is where students reach the service."""
-    site, students = site_of(url), [seat.student.id for seat in seats]
-    found = tokens(records, students, set(students) if revoke else ())
+    """Each student's private link, by id. `url` is where students reach the service. Dropped students get none."""
+    site, students = site_of(url), [seat.student.id for seat in seats if not seat.dropped]
+    found = tokens(records, students, {seat.student.id for seat in seats} if revoke else ())
     return {student: f"{site}/work/{token}" for student, token in found.items()}
 
 

@@ -18,6 +18,7 @@ from autograder.release.report.statistics import histogram, summarise
 from autograder.release.report.tally import Tally
 from autograder.release.report.wording import one_in, percent
 from autograder.release.workers import Progress, no_progress
+from autograder.render.points import points_text
 from autograder.render.templating import html_environment
 from autograder.resources import shipped
 
@@ -73,7 +74,7 @@ def write_report(root: Path, target: Path | None = None, progress: Progress = no
 @cache
 def _template() -> jinja2.Template:
     environment = html_environment(jinja2.FileSystemLoader(shipped("templates")))
-    environment.filters.update(percent=percent, one_in=one_in, number=_number)
+    environment.filters.update(percent=percent, one_in=one_in, number=_number, points=points_text)
     return environment.get_template("report.html")
 
 

@@ -9,6 +9,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from autograder.core.problem.model import Problem, Sheet
 from autograder.release.manifest import Seat
@@ -68,6 +69,8 @@ class Tally:
     ) -> None:
         self.course = ""
         self.statuses: Counter[str] = Counter()
+        self.missing: list[tuple[Seat, tuple[str, ...]]] = []  # each with any files that could not be used
+        self.to_review: list[tuple[Seat, Fraction | None, tuple[str, ...]]] = []  # each with the score, and why
         self.scores: list[tuple[float, float]] = []  # each with its maximum
         self.answered: list[tuple[Seat, str]] = []  # each with the variant
         self.repeats: list[bool] = []  # whether an earlier member of a group handed in the same file
@@ -87,9 +90,13 @@ class Tally:
     def _add(self, grade: Grade, sheet: Sheet) -> None:
         self.course = sheet.course
         self.statuses[grade.status] += 1
+        if grade.status == "missing":
+            self.missing.append((grade.seat, grade.review))
+        elif grade.status == "review":
+            self.to_review.append((grade.seat, grade.score, grade.review))
         if grade.score is not None:
             self.scores.append((float(grade.score), float(grade.max_score)))
-        attempt = grade.attempt if grade.status != "excused" else None
+        attempt = grade.attempt if grade.status not in ("excused", "dropped") else None
         marks = {part.id: part for part in attempt.result.parts} if attempt and not attempt.is_blank else {}
         work = {}
         for problem in sheet.problems:

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 
 def _seal(grade: Grade) -> bytes:
-    shown = (grade.seat.student.name, grade.variant, grade.result, grade.score, grade.remarks)
+    shown: tuple[object, ...] = (grade.seat.student.name, grade.variant, grade.result, grade.score, grade.explanation)
+    shown += (grade.due_text,) * (grade.due_text is not None)
     return f"<!-- marks {hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]} -->\n".encode()
 
 
@@ -46,6 +47,7 @@ def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
         replace(each, steps=tuple(replace(s, points=points.get(f"{each.number}.{s.id}", s.points)) for s in each.steps))
         for each in sheet.problems
     )
-    sheet = replace(sheet, problems=tuple(problems))
-    page = renderer_for(style).feedback(sheet, addressee_of(grade.seat), result, grade.score)
+    sheet = replace(sheet, problems=tuple(problems), due=sheet.due if grade.due_text is None else grade.due_text)
+    total = "Excused" if grade.status == "excused" else grade.score
+    page = renderer_for(style).feedback(sheet, addressee_of(grade.seat), result, total, len(grade.awaiting))
     write_atomically(folders.feedback(grade.seat), page.encode() + _seal(grade))

@@ -33,7 +33,7 @@ def write_grades(
             seat, page = grade.seat, release.folders.feedback(grade.seat)
             if grade.status == "missing":
                 missing.append(seat)
-            if grade.result is None:
+            if grade.result is None or seat.dropped:
                 page.unlink(missing_ok=True)
             elif (seat.student.id in pages_for or page.exists()) and (afresh or not is_current(page, grade)):
                 stale.append(grade)
@@ -48,7 +48,7 @@ def write_grades(
 
 
 def _row(release: Release, grade: Grade) -> list[str]:
-    """A student's row of grades.csv. The score is left empty for missing and excused, since neither is zero."""
+    """A student's row of grades.csv. The score is left empty for missing, excused and dropped, since none is zero."""
     student, attempt = grade.seat.student, grade.attempt
     details = [student.id, student.name, student.email, student.sid, student.section, grade.seat.variant]
     problems = [""] * len(release.points)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,7 @@ class Editor:
         return self._change(lambda records: edits.plan_undo(records, number))
 
     def _change(self, plan: Callable[[Records], Edit | None]) -> Outcome | None:
-        """Record the planned change, if there is one, and bring grades.csv and the feedback pages into line."""
+        """Record the planned change, if there is one, and bring grades.csv and the students' pages into line."""
         root, why = self.root, self.why.strip()
         if not (why or self.preview):
             raise StaffError("Say why, for the log.")
@@ -65,4 +65,21 @@ class Editor:
                 raise StaffError(
                     f"{error} The change itself is recorded: run `autograder feedback {root}` to write the files."
                 ) from error
-        return outcome
+            return outcome and self._reprinted(records, outcome)
+
+    def _reprinted(self, records: Records, outcome: Outcome) -> Outcome:
+        """Put a due date that the change moved on the students' pages. What goes wrong is added to its warnings."""
+        edit = moved = outcome.change.edit
+        if edit.action == "undo":
+            moved = records.history().changes[edit.details["number"] - 1].edit
+        if self.preview or not moved.moves_due:
+            return outcome
+        from autograder.release.build.due_dates import reprint_due_dates  # it loads the templates
+
+        everyone = moved.action == "settings"
+        seats = [seat for seat in records.release.enrolled if everyone or seat.student.id in moved.details]
+        try:
+            said = reprint_due_dates(records, seats, self.workers)
+        except (InputError, OSError) as error:
+            said = [f"Some worksheets still show the old due date: run the build again to mend them. {error}"]
+        return replace(outcome, change=replace(outcome.change, edit=replace(edit, warnings=(*edit.warnings, *said))))

@@ -19,7 +19,7 @@ from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records import Records, open_records
 from autograder.release.records.attempts import Attempt, attempt_of
 from autograder.release.records.database import batches
-from autograder.release.records.grade import counted_for, review_notes
+from autograder.release.records.grade import counted_for, grade_of, review_notes
 from autograder.release.records.history import Award, Change, Edit, History, current_user
 from autograder.release.records.reported import Squared, square_with_gradescope
 from autograder.release.records.store import now
@@ -41,6 +41,9 @@ class Mark:
     superseded_by: str | None  # the file on record that counts in its place
     days_late: int
     late_penalty: Fraction  # in points
+    final_score: (
+        Fraction | None
+    )  # the student's mark that counts, whichever file or person gave it; None if they have none
 
     def to_json(self) -> dict[str, Any]:
         score = self.result.score
@@ -55,6 +58,7 @@ class Mark:
             "score_before_penalty": float(score),
             "late_penalty": float(self.late_penalty),
             "score_after_penalty": float(score - self.late_penalty),
+            "final_score": None if self.final_score is None else float(self.final_score),
             **self.result.to_json(),
         }
 
@@ -96,7 +100,10 @@ def grade_release(
         release = Release.open(root)
         _check_paths(release.folders, paths, dry_run)
         variants = {seat.student.id: seat.variant for seat in release.seats}
-        collected = collect(paths, release.roster, variants, release.other_variants)
+        with open_records(release) as records:
+            policy = records.policy()
+        zone = policy.zone if policy.rules >= 2 else None  # or a file graded again would be a new attempt
+        collected = collect(paths, release.roster, variants, release.other_variants, zone)
         by_student: dict[str, list[Submission]] = {}
         for submission in collected.submissions:
             by_student.setdefault(submission.student.id, []).append(submission)
@@ -199,7 +206,8 @@ def _squared(records: Records, student: str, attempts: list[Attempt], history: H
 
 def _mark(records: Records, student: str, attempts: list[Attempt], offered: list[Attempt], history: History) -> Mark:
     seat, squared = records.release.seat_by_id[student], _squared(records, student, attempts, history)
-    counted = counted_for(seat.student.id, attempts, history)
+    grade = grade_of(records.release, seat, attempts, (), history, records.sheet)
+    counted = grade.attempt
     shown = next((each for each in offered if each is counted), None) or last_of(offered)
     policy = history.policy_for(seat.student.id)
     late = policy.days_late(shown.submitted_at)
@@ -209,8 +217,10 @@ def _mark(records: Records, student: str, attempts: list[Attempt], offered: list
     if squared.score is not None:
         counted, instead = None, "from an earlier upload to Gradescope"
         review.append(f"Gradescope's mark of {points_text(squared.score)} stands")
-    if seat.student.id in history.excused:
-        review.append("excused, so grades.csv has no score")
+    if seat.dropped:
+        review = ["has dropped the course, so grades.csv has no score"]
+    elif seat.student.id in history.excused:
+        review = ["excused, so grades.csv has no score"]
     elif seat.student.id in history.totals:
-        review.append("grades.csv has the total that was set by hand")
-    return Mark(seat, shown.result, shown.source, tuple(review), shown is counted, instead, late, penalty)
+        review = ["the total was set by hand"]
+    return Mark(seat, shown.result, shown.source, tuple(review), shown is counted, instead, late, penalty, grade.score)

@@ -3,19 +3,25 @@
 import json
 from collections.abc import Mapping
 from datetime import datetime
+from fractions import Fraction
+from typing import NamedTuple
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.part_names import Names
 from autograder.core.errors import StudentError
+from autograder.core.formula.text import counted
 from autograder.core.problem.model import Sheet
 from autograder.core.rules.admission import SERVICE, Admission, admit, names_classmate
-from autograder.core.rules.policy import Policy, time_text
+from autograder.core.rules.policy import Policy
 from autograder.release.intake import Submission
 from autograder.release.manifest import Seat
 from autograder.release.records import Attempt, Records
 from autograder.release.records.attempts import attempt_of
+from autograder.release.records.grade import counted_for
+from autograder.render.points import points_text
 
 _MOST_REFUSALS_KEPT = 20  # for each student: refused work uses no attempt, so one link could fill the disk
+NOT_ENROLLED = "You are not enrolled in this course."
 _NO_ANSWERS = 'There are no answers in this. Give each after its label, as in "1a: 0.971".'
 
 
@@ -23,11 +29,60 @@ class Closed(StudentError):
     """The assignment has closed for this student, or they have no attempt left."""
 
 
-def hand_in(records: Records, seat: Seat, raw: bytes, source: str, at: datetime, seen: int | None = None) -> Attempt:
+class NotAgreed(StudentError):
+    """Late work would replace work that lost less, and the student has not been told."""
+
+    def __init__(self, message: str, days_late: int) -> None:
+        super().__init__(message)
+        self.days_late = days_late
+
+
+class LateNotice(NamedTuple):
+    """What a student is told before they hand in late."""
+
+    cost: str
+    effect: str  # on the attempt that counts now; empty if there is none
+    is_risky: bool  # it would replace an attempt that lost less for lateness
+
+    @property
+    def text(self) -> str:
+        return f"{self.cost} {self.effect}".strip()
+
+
+def late_notice(policy: Policy, counts_now: Attempt | None, most: Fraction, at: datetime) -> LateNotice | None:
+    """What handing in at this time would cost and replace. None if it is on time. It gives away no mark."""
+    days, kept = policy.days_late(at), policy.share_kept(at)
+    if not days:
+        return None
+    lost = f"loses {points_text(100 * (1 - kept))}% of its mark: it can earn at most {points_text(kept * most)}"
+    price = f"{lost} of {points_text(most)}" if kept < 1 else "there is no penalty"
+    cost = f"Work handed in now is {counted(days, 'day')} late, and {price}."
+    if counts_now is None or counts_now.is_blank or counts_now.unreadable:
+        return LateNotice(cost, "", False)
+    if policy.counts == "best" and not counts_now.reissued:
+        return LateNotice(cost, "It counts only if it then scores at least as much as your best attempt.", False)
+    then = policy.days_late(counts_now.submitted_at)
+    old = f"attempt {counts_now.number}, which was {counted(then, 'day') + ' late' if then else 'on time'}"
+    is_risky = kept < policy.share_kept(counts_now.submitted_at)
+    return LateNotice(cost, f"It replaces {old}, even if it scores less.", is_risky)
+
+
+def hand_in(
+    records: Records,
+    seat: Seat,
+    raw: bytes,
+    source: str,
+    at: datetime,
+    seen: int | None = None,
+    agreed: int | None = None,
+) -> Attempt:
     """Store an answer file as an attempt, in one transaction. A refused file is kept too, but costs no attempt.
 
-    A retry gives the attempt that it repeats. `seen` is as in `admit`.
+    A retry gives the attempt that it repeats. `seen` is as in `admit`. `agreed` is how many days late
+    the student was told that they are: work that is later, and puts an earlier mark at risk, is refused.
     """
+    if seat.dropped:
+        raise Closed(NOT_ENROLLED)
     student = seat.student.id
     try:
         answers, fault = parse_answers(raw, source), ""
@@ -41,11 +96,16 @@ def hand_in(records: Records, seat: Seat, raw: bytes, source: str, at: datetime,
         is_classmates = names_classmate([student], named.id if named else None, ())
         earlier = records.attempts(student)
         admitted = admit(new, earlier, policy, SERVICE, claimed=answers.variant, is_classmates=is_classmates, seen=seen)
-        if admitted.is_kept:
-            records.store.add_attempts([(student, admitted.attempt, raw)], len(history.changes))
-        if admitted.verdict in ("accepted", "duplicate"):
+        is_untold = admitted.is_kept and agreed is not None and admitted.days_late > agreed
+        notice = late_notice(policy, counted_for(student, earlier, history), sheet.points, at) if is_untold else None
+        if notice and notice.is_risky:
+            refusal: StudentError = NotAgreed(notice.text, admitted.days_late)
+        elif admitted.verdict in ("accepted", "duplicate"):
+            if admitted.is_kept:
+                records.store.add_attempts([(student, admitted.attempt, raw)], len(history.changes))
             return admitted.attempt
-        refusal = _refusal(admitted, policy, answers, fault)
+        else:
+            refusal = _refusal(admitted, policy, answers, fault)
         if len(records.store.refusals([student])[student]) < _MOST_REFUSALS_KEPT:
             records.store.add_refusal(student, source, str(refusal), raw)
     raise refusal
@@ -67,7 +127,8 @@ def answer_file(seat: Seat, sheet: Sheet, answers: Mapping[str, str], variant: s
 def _refusal(admitted: Admission[Attempt], policy: Policy, answers: AnswerFile, fault: str) -> StudentError:
     verdict, attempt = admitted.verdict, admitted.attempt
     if verdict == "too-late" and policy.due:
-        return Closed(f"This was due at {time_text(policy.due)}, and has closed. Ask your instructor for an extension.")
+        due = policy.local_text(policy.due)
+        return Closed(f"This was due at {due}, and has closed. Ask your instructor for an extension.")
     if verdict == "over-limit":
         return Closed(f"You have no attempts left: the limit is {policy.attempts}.")
     if verdict == "blank":

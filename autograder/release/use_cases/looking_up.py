@@ -20,6 +20,8 @@ def grades(records: Records) -> Rows:
             "score": None if each.score is None else float(each.score),
             "max_score": float(each.max_score),
             "submitted_at": each.submitted_at and each.submitted_at.isoformat(),
+            "review": list(each.review),
+            "remarks": list(each.explanation),
         }
 
 
@@ -32,11 +34,14 @@ def log(records: Records) -> Rows:
 
 
 def attempts(records: Records, student: str) -> Rows:
-    """All that one student has handed in. Each score is before any late penalty."""
-    counted = records.grade(student).attempt
+    """All that one student has handed in. Each `score` is before any late penalty."""
+    grade = records.grade(student)
+    policy, final = records.history().policy_for(grade.seat.student.id), grade.score
     for each in records.attempts(student):
         times = {"submitted_at": each.submitted_at, "received_at": each.received_at}
-        head = {"attempt": each.number, "file": each.source, "sha256": each.sha256, "counts": each == counted}
+        head = {"attempt": each.number, "file": each.source, "sha256": each.sha256, "counts": each == grade.attempt}
+        head["score_after_penalty"] = float(each.result.score * policy.share_kept(each.submitted_at))
+        head["final_score"] = None if final is None else float(final)
         yield head | {name: at and at.isoformat() for name, at in times.items()} | each.result.to_json()
 
 

@@ -4,26 +4,28 @@ Nothing that a request depends on is kept here. The records and the release's fi
 hold only what is frozen.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache, lru_cache
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from autograder.core.answers.part_names import Names
 from autograder.core.answers.reading import how_read
 from autograder.core.errors import StudentError
 from autograder.core.marking.key import sheet_key
-from autograder.core.problem.model import Problem, Sheet
+from autograder.core.problem.model import Sheet
 from autograder.core.rules.admission import SERVICE, why_closed
 from autograder.core.rules.disclosure import Disclosure, marks_disclosure, solution_disclosure
 from autograder.core.rules.policy import Policy
 from autograder.release.manifest import Release, Seat
+from autograder.release.overlap import Overlaps
 from autograder.release.records import Attempt, Grade, Records, links
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
 from autograder.release.records.store import now
-from autograder.release.use_cases.handing_in import answer_file, hand_in
+from autograder.release.use_cases.handing_in import NOT_ENROLLED, LateNotice, answer_file, hand_in, late_notice
 
 _NO_LINK = "This link does not work. Check that you copied all of it, or ask your instructor for a new one."
 _CLOSED = {None: "", "too-late": "This assignment has closed.", "over-limit": "You have no attempts left."}
@@ -50,6 +52,7 @@ class Work:
     grade: Grade
     closed: str  # why they cannot hand in; empty if they can
     days_late: int  # that work handed in now would be
+    late_notice: LateNotice | None  # for work handed in now
     marks: Disclosure
     solution: Disclosure
 
@@ -66,7 +69,20 @@ class Work:
             "open": not self.closed,
             "attempts": len(self.attempts),
             "attempts_left": self.grade.attempts_left,
+            "days_late": self.days_late,
+            "late_notice": self.late_notice and self.late_notice.text,
         }
+
+    @property
+    def due_text(self) -> str:
+        """The due date as it stands, whether or not it is enforced."""
+        if self.policy.due:
+            return self.policy.local_text(self.policy.due)
+        return self.sheet.due if self.grade.due_text is None else self.grade.due_text
+
+    def earned(self, attempt: Attempt) -> Fraction:
+        """An attempt's own mark, after any late penalty."""
+        return attempt.result.score * self.policy.share_kept(attempt.submitted_at)
 
     def solved_sheet(self) -> Sheet:
         """The sheet, for showing its solution. This raises until the policy allows that."""
@@ -80,17 +96,12 @@ class Work:
 
 
 class Portal:
-    """Every student's way into one release. Safe to share between threads.
+    """Every student's way into one release. Safe to share between threads."""
 
-    Two problems give each other away if their `fingerprints` have one in common.
-    """
-
-    def __init__(self, records: Records, fingerprints: Callable[[Problem], frozenset[bytes]]) -> None:
-        folders, none = records.release.folders, frozenset[bytes]()
+    def __init__(self, records: Records) -> None:
         self._current: tuple[object, Records] = (None, records)
         self._corrected = lru_cache(_SHEETS_KEPT)(lambda variant, changes: self.records.sheet(variant))
-        self._of_variant = cache(lambda variant: none.union(*map(fingerprints, folders.sheet(variant).problems)))
-        self._of_all = lru_cache(1)(lambda variants: none.union(*map(self._of_variant, variants)))
+        self._overlaps = Overlaps(records.release.folders)
 
     @property
     def records(self) -> Records:
@@ -104,12 +115,13 @@ class Portal:
 
     def fingerprints(self) -> frozenset[bytes]:
         """The fingerprints of every problem in the release."""
-        return self._of_all(self.records.release.variants)
+        return self._overlaps.of_variants(self.records.release.variants)
 
     def seat(self, token: str) -> Seat:
-        """The student whose private link this is."""
+        """The student whose private link this is. A link does not work while its student is dropped."""
         records = self.records
-        if seat := records.release.seat_by_id.get(links.holder_of(records, token) or links.STAFF):
+        seat = records.release.seat_by_id.get(links.holder_of(records, token) or links.STAFF)
+        if seat and not seat.dropped:
             return seat
         raise NotFound(_NO_LINK)
 
@@ -127,6 +139,7 @@ class Portal:
         policy = history.policy_for(student)
         grade = grade_of(records.release, seat, attempts, (), history, self.sheet)
         left, handed_in = grade.attempts_left, any(not each.is_blank for each in attempts)
+        closed = NOT_ENROLLED if seat.dropped else _CLOSED[why_closed(attempts, policy, SERVICE, at)]
         return Work(
             seat,
             self.sheet(seat.variant, history),
@@ -134,8 +147,9 @@ class Portal:
             policy,
             attempts,
             grade,
-            _CLOSED[why_closed(attempts, policy, SERVICE, at)],
+            closed,
             policy.days_late(at),
+            None if closed else late_notice(policy, grade.attempt, grade.max_score, at),
             marks_disclosure(policy, left, self._classmates(seat, history), at),
             solution_disclosure(policy, handed_in, left, self._classmates(seat, history), at),
         )
@@ -155,17 +169,18 @@ class Portal:
         *,
         variant: str | None = None,
         seen: int | None = None,
+        agreed: int | None = None,
     ) -> dict[str, Any]:
         """Take an answer file, or answers to `variant` by id or label. Gives the receipt once the work is stored."""
         raw = work if isinstance(work, bytes) else answer_file(seat, self.sheet(seat.variant), work, variant)
-        attempt = hand_in(self.records, seat, raw, source, at, seen)
+        attempt = hand_in(self.records, seat, raw, source, at, seen, agreed)
         return self.receipt(self.work(seat), attempt.number)
 
     def receipt(self, work: Work, number: int) -> dict[str, Any]:
         """What a student may know of an attempt: always how it was read, and its marks only once they are shown."""
         if not 1 <= number <= len(work.attempts):
             raise NotFound("You have no attempt with this number.")
-        attempt, parts = work.attempts[number - 1], []
+        attempt, grade, shown, parts = work.attempts[number - 1], work.grade, work.marks.shown, []
         for name, step in self.sheet(attempt.variant, work.history).parts():
             typed = attempt.matched.answers.get(name, "")
             reading = how_read(step, typed)
@@ -180,7 +195,11 @@ class Portal:
             "attempts_left": work.grade.attempts_left,
             "answers": parts,
             "notes": list(attempt.matched.notes),
-            "marks": attempt.result.to_json() if work.marks.shown else None,
+            "marks": attempt.result.to_json() if shown else None,
+            "score_after_penalty": float(work.earned(attempt)) if shown else None,
+            "counts": attempt == grade.attempt if shown else None,
+            "final_score": float(grade.score) if shown and grade.score is not None else None,
+            "remarks": list(grade.explanation) if shown else [],
         }
 
     def marks(self, work: Work) -> dict[str, Any]:
@@ -192,13 +211,10 @@ class Portal:
             "score": float(grade.score) if shown and grade.score is not None else None,
             "max_score": float(grade.max_score),
             "counted_attempt": grade.attempt.number if shown and grade.attempt else None,
-            "remarks": list(grade.remarks) if shown else [],
+            "remarks": list(grade.explanation) if shown else [],
             "receipts": [self.receipt(work, each.number) for each in work.attempts],
         }
 
     def _classmates(self, seat: Seat, history: History) -> Iterator[Policy]:
-        """The policies of those who share a problem with this student. An excused student holds nothing back."""
-        own, left_out = self._of_variant(seat.variant), {seat.student.id, *history.excused}
-        for other in self.records.release.seats:
-            if other.student.id not in left_out and not own.isdisjoint(self._of_variant(other.variant)):
-                yield history.policy_for(other.student.id)
+        others = self._overlaps.classmates(self.records.release, seat, history)
+        return (history.policy_for(each.student.id) for each in others)

@@ -10,6 +10,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.release.build.building import NO_TEX
 from autograder.release.build.documents import Style, typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
+from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates
 from autograder.release.build.seating import new_codes
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records import open_records
@@ -35,6 +36,7 @@ def reissue_variant(root: Path, student: str, assignment_file: str | None = None
         before = Release.open(root)
         folders, old = before.folders, before.find(student)
         assignment = _as_issued(before, assignment_file)
+        assignment = replace(assignment, due=due_for_new_sheets(before, assignment.due))
         if not any(source.random for source in assignment.sources):
             raise StaffError("Every problem of this assignment has fixed data, so a new variant would be the same.")
         new = replace(old, variant=next(new_codes(before.variants)), replaced=(*old.replaced, old.variant))
@@ -55,6 +57,8 @@ def reissue_variant(root: Path, student: str, assignment_file: str | None = None
             release.save()
         publish(stage, folders)
         refresh_grades(release)
+        with open_records(release) as records:
+            warnings += reprint_due_dates(records, [new])
     return Reissued(release, new, tuple(dict.fromkeys(warnings)))
 
 

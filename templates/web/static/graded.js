@@ -28,11 +28,20 @@ async function handIn(event) {
   trouble.textContent = "";
   form.ariaBusy = "true";
   try {
-    const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
-    const reply = await response.json();
+    const sent = String(body);
+    const send = () => fetch(form.action, { method: "POST", body, headers: { Accept: "application/json" } });
+    let response = await send();
+    let reply = await response.json();
+    // It has become later since this page was loaded.
+    if (response.headers.has("Days-Late")) {
+      if (!confirm(`${reply.detail}\n\nHand in late anyway?`)) throw new RangeError("Not handed in: your earlier attempt stands.");
+      body.set("late", response.headers.get("Days-Late"));
+      response = await send();
+      reply = await response.json();
+    }
     if (!response.ok || !reply.receipt) throw new RangeError(reply.detail ?? NO_REPLY);
     // Whatever was typed while waiting is still only a draft.
-    if (form === answers && String(body) === String(typed())) answers.dispatchEvent(new Event("forget"));
+    if (form === answers && sent === String(typed())) answers.dispatchEvent(new Event("forget"));
     location.assign(reply.receipt);
   } catch (error) {
     const reason = error instanceof RangeError ? error.message : NO_REPLY;

@@ -64,6 +64,15 @@ def test_the_policy_and_extensions_are_carried(course, upload, release):
     assert site.submit(course.key(THIRD), user, assignment={"due_date": due})["score"] == 10
 
 
+def test_the_due_minute_and_a_change_of_the_clocks_need_no_zones_on_the_machine(course, upload, release):
+    change(release, "settings", {"due": "2026-10-31 23:59", "timezone": "America/New_York", "late_penalty": "50%"})
+    site = upload(release)
+    site.environment["PYTHONTZPATH"] = ""
+    times = ("2026-10-31T20:59:40-07:00", "2026-11-01T20:30:00-08:00", "2026-11-01T21:00:00-08:00")
+    results = [site.submit(course.key(FIRST), FIRST, created_at=time) for time in times]
+    assert [each["score"] for each in results] == [10, 5, 0] and "too late" in seen(results[2])
+
+
 def test_answers_to_a_replaced_worksheet_cost_no_attempt(course, upload, release):
     reissue_variant(release, FIRST, str(course.assignment), pdf=False)
     old, new = upload(release, attempts=1).in_turn([course.key(FIRST), autograder.key(release, FIRST)], FIRST)

@@ -7,11 +7,11 @@ from autograder.bank import load_assignment
 from tests.release.homework import FIRST, SECOND, THIRD
 from tests.release.records.course import ASSIGNMENT, DUE, ONE_PART, RIGHT, SLIP
 
-SECOND_LATE, DAY = timedelta(seconds=1), timedelta(days=1)
+MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
 
 
 def test_a_late_penalty_is_by_the_day_and_an_extension_lifts_it(course):
-    for student, at in ((FIRST, DUE), (SECOND, DUE + SECOND_LATE), (THIRD, DUE + DAY + SECOND_LATE)):
+    for student, at in ((FIRST, DUE), (SECOND, DUE + MINUTE), (THIRD, DUE + DAY + MINUTE)):
         course.hand_in_at(student, RIGHT, at)
     assert course.scores() == ["6"] * 3 and "1 day late, and no late penalty" in course.gradebook()[SECOND]["notes"]
     course.change("settings", "--late-penalty", "10%")

@@ -62,7 +62,7 @@ def test_an_unusable_file_costs_no_attempt(course):
 def test_the_due_date_closes_it_unless_late_work_is_taken(course):
     late = DUE + timedelta(hours=1)
     with course.records() as records:
-        with pytest.raises(InputError, match="2026-03-06 17:00 UTC-05:00, and has closed"):
+        with pytest.raises(InputError, match="2026-03-06 17:00 EST, and has closed"):
             submit(records, FIRST, RIGHT.encode(), "form", late)
         course.change("extend", FIRST, "--until", "2026-03-06 18:00")
         submit(records, FIRST, RIGHT.encode(), "form", late)

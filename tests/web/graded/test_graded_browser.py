@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from autograder.release.records.links import STAFF
 from tests.programs import require
 from tests.release.homework import FIRST
+from tests.web.graded.test_late_work import NOTICE, make_late
 
 PHONE = {"width": 360, "height": 740}
 expect.set_options(timeout=30_000)
@@ -134,3 +135,33 @@ def test_an_old_draft_does_not_cover_work_handed_in_since(site, visit):
     page.reload()
     expect(page.locator("#restored")).to_be_visible()
     assert [box(page, label).input_value() for label in ("1a", "1c")] == ["1", ""]
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_late_work_needs_a_tick_to_replace_an_attempt(site, visit, script):
+    make_late(site)
+    page = visit(viewport=PHONE, java_script_enabled=script)
+    if script:
+        assert_accessible(page)
+    box(page, "1c").fill("48")
+    box(page, "2a").fill("Because.")
+    page.get_by_role("button", name="Hand in late").click()
+    expect(page.locator("#answers .late input")).to_be_focused()
+    assert len(site.attempts(FIRST)) == 1
+    page.locator("#answers").get_by_label("Replace attempt 1 with late work").check()
+    page.get_by_role("button", name="Hand in late").click()
+    expect(page.get_by_role("heading", name="Attempt 2 is handed in")).to_be_visible()
+
+
+def test_a_page_that_was_opened_in_time_asks_before_handing_in_late(site, visit):
+    make_late(site, "--due", "2099-01-01")
+    page, asked = visit(), []
+    make_late(site)  # the same answers again, which is no new attempt
+    box(page, "2a").fill("Because.")
+    page.once("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    page.locator("#hand-in").click()
+    expect(page.locator("#answers .trouble")).to_contain_text("your earlier attempt stands")
+    assert asked[0].startswith(NOTICE) and len(site.attempts(FIRST)) == 1
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.locator("#hand-in").click()
+    expect(page.get_by_role("heading", name="Attempt 2 is handed in")).to_be_visible()

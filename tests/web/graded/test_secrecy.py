@@ -7,7 +7,7 @@ import pytest
 from autograder.core.marking.key import sheet_key
 from autograder.core.rules.disclosure import marks_disclosure, solution_disclosure
 from autograder.practice.library import Library
-from autograder.practice.overlap import ingredients
+from autograder.release.overlap import fingerprints
 from autograder.release.records.history import Change, Edit, History
 from autograder.release.records.links import STAFF
 from autograder.web.serving import app_for
@@ -120,7 +120,7 @@ def library():
 
 def test_problems_overlap_by_their_data_whatever_they_are_called(library):
     def overlap(one, other):
-        return not ingredients(one).isdisjoint(ingredients(other))
+        return not fingerprints(one).isdisjoint(fingerprints(other))
 
     def problem(name, seed=0):
         return library.variant(name, seed).problem

@@ -67,6 +67,7 @@ def policy_of(index: dict[str, Any], students: Sequence[str], metadata: dict[str
         return policy
     own = (read_time(late["extended"].get(student, late["due"])) for student in students)
     due = max(filter(None, [*own, *extended_due_dates(metadata)]))
+    policy = replace(policy, timezone=late["timezone"], rules=late["rules"])
     return replace(policy, due=due, late_penalty=Fraction(late["penalty"]), late_days=late["days"])
 
 

@@ -4,17 +4,36 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from functools import cache, lru_cache
 from typing import Any
 
 from autograder.core.problem.model import Problem
+from autograder.release.manifest import Folders, Release, Seat
+from autograder.release.records.history import History
 
 _LONGEST_NUMBER = 30
 
 
-def ingredients(problem: Problem) -> frozenset[bytes]:
+def fingerprints(problem: Problem) -> frozenset[bytes]:
     """Hashes of the pieces of a problem's data. Two problems overlap if they have one in common."""
     texts = (json.dumps(each, sort_keys=True) for each in _pieces(problem))
     return frozenset(hashlib.sha256(text.encode("ascii")).digest()[:12] for text in texts)
+
+
+class Overlaps:
+    """Which of a release's variants overlap. Variants are frozen, so each is read once."""
+
+    def __init__(self, folders: Folders) -> None:
+        none = frozenset[bytes]()
+        self._of_variant = cache(lambda variant: none.union(*map(fingerprints, folders.sheet(variant).problems)))
+        self.of_variants = lru_cache(1)(lambda variants: none.union(*map(self._of_variant, variants)))
+
+    def classmates(self, release: Release, seat: Seat, history: History) -> Iterator[Seat]:
+        """The students who share a problem with this one, and have the assignment to do."""
+        own, left_out = self._of_variant(seat.variant), {seat.student.id, *history.excused}
+        for other in release.enrolled:
+            if other.student.id not in left_out and not own.isdisjoint(self._of_variant(other.variant)):
+                yield other
 
 
 def _pieces(problem: Problem) -> Iterator[object]:
