@@ -53,7 +53,7 @@ def grade(
       autograder grade release late/answers.txt
     """
     from autograder.release.results.gradebook import joined_notes
-    from autograder.release.use_cases.grading import grade_release
+    from autograder.release.use_cases.grading import EARLIER_UPLOAD, grade_release
     from autograder.release.workers import collect_garbage_rarely
 
     collect_garbage_rarely()
@@ -65,7 +65,7 @@ def grade(
         def on_mark(mark: Mark) -> None:
             notes = joined_notes([*mark.review, *([] if mark.counts else ["this file does not count"])])
             rows.append(_Row(mark.seat.student.id, mark.final_score, mark.result.max_score, notes))
-            if not mark.counts:
+            if not mark.counts and mark.superseded_by != EARLIER_UPLOAD:
                 warnings.append(_why_uncounted(mark))
             if as_json:
                 lines.write(output.json_line(mark.to_json()))
@@ -116,7 +116,7 @@ def _summarise(rows: list[_Row], graded: Graded, dry_run: bool) -> None:
     from autograder.render.points import points_text
 
     release, scores = graded.release, [row.score for row in rows if row.score is not None]
-    sentence = f"Marked {len(rows):,} of {counted(len(release.seats), 'student')}"
+    sentence = f"Marked {len(rows):,} of {counted(len(release.enrolled), 'student')}"
     if len(scores) > 1:
         sentence += f": mean {points_text(mean(scores))}, median {points_text(median(scores))}"
     click.echo(f"{sentence}, out of {points_text(rows[-1].out_of)} points." if scores else f"{sentence}.")

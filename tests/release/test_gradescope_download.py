@@ -117,7 +117,7 @@ def test_a_regrade_reaches_the_file_and_casts_doubt_on_the_rest(
 def test_the_commands_own_output_says_that_the_file_does_not_count(tmp_path):
     course = course_with(tmp_path, ONCE)
     (mark,) = grade(course, RIGHT, [2, 2])["marks"]
-    assert not mark["counts"] and "Gradescope's mark of 2" in mark["review"][-1]
+    assert (mark["counts"], mark["final_score"]) == (False, 2) and "Gradescope's mark of 2" in mark["review"][-1]
     assert "earlier upload" in course.page(FIRST)
 
 
@@ -126,8 +126,16 @@ def test_staff_have_the_last_word(tmp_path):
     grade(course, RIGHT, [2, 2])
     autograder.extend(course.release, FIRST, attempts=1, why="A test")
     assert outcome(course) == ("2", "review")
-    grade(course, RIGHT, [2, 2], replace=True)
+    course.write("export/submission_9/answers.txt", f"student: {FIRST}\n{RIGHT}")
+    course.grade(tmp_path / "export" / "submission_9", replace=True)
     assert outcome(course) == ("6", "marked")
+
+
+@pytest.mark.parametrize(("last", "score"), [(RIGHT, "6"), ("", "2")])
+def test_replace_counts_the_last_upload_unless_it_has_no_answers(tmp_path, last, score):
+    course = course_with(tmp_path, ONCE)
+    grade(course, last, [2, 2], replace=True)
+    assert outcome(course) == (score, "marked")
 
 
 def test_a_newer_download_or_a_later_file_takes_over(tmp_path):

@@ -28,6 +28,8 @@ from autograder.release.staging import locked
 from autograder.release.workers import Progress, Workers, no_progress
 from autograder.render.points import points_text
 
+EARLIER_UPLOAD = "an earlier upload to Gradescope"  # what supersedes a file, where it has no file of its own
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -188,12 +190,14 @@ def _insisting(
     records: Records, history: History, stored: dict[str, list[Attempt]], offered: dict[str, list[Attempt]]
 ) -> Change | None:
     """The change that makes these files count, where they would not."""
-    choices = {
-        student: [last_of(attempts).number, len(stored[student])]
-        for student, attempts in offered.items()
-        if counted_for(student, stored[student], history) is not last_of(attempts)
-        or _squared(records, student, stored[student], history).score is not None
-    }
+    choices = {}
+    for student, attempts in offered.items():
+        last, on_record = last_of(attempts), stored[student]
+        if last.is_blank and last.reported:  # it only carries Gradescope's mark for an earlier upload
+            continue
+        is_overruled = _squared(records, student, on_record, history).score is not None
+        if is_overruled or counted_for(student, on_record, history) is not last:
+            choices[student] = [last.number, len(on_record)]
     what = "Count " + ", ".join(f"attempt {number} of {student}" for student, (number, _) in choices.items())
     change = Change(len(history.changes) + 1, now(), current_user(), "grade --replace", Edit("count", what, choices))
     return change if choices else None
@@ -215,8 +219,8 @@ def _mark(records: Records, student: str, attempts: list[Attempt], offered: list
     instead = counted.source if counted and counted is not shown else None
     review = [*review_notes(shown), *squared.review]
     if squared.score is not None:
-        counted, instead = None, "from an earlier upload to Gradescope"
-        review.append(f"Gradescope's mark of {points_text(squared.score)} stands")
+        counted, instead = None, EARLIER_UPLOAD
+        review = [*squared.review, f"Gradescope's mark of {points_text(squared.score)} for an earlier upload stands"]
     if seat.dropped:
         review = ["has dropped the course, so grades.csv has no score"]
     elif seat.student.id in history.excused:
