@@ -114,7 +114,7 @@ def _usual_tolerance(parts: Iterable[Step]) -> str:
 
 
 def _tolerance(part: Step) -> str:
-    return describe(part.tolerance) if kind_of(part).rounded else ""
+    return describe(part.tolerance, part.rules) if kind_of(part).rounded else ""
 
 
 def show_part(step: Step) -> ShownPart:

@@ -15,8 +15,10 @@ from autograder.core.problem.model import CURRENT_RULES, Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
+from autograder.solver.precision import with_rounding_rules
 from autograder.solver.screening import can_be_typed, defects, needs_calculator
 from autograder.solver.settings import Settings
+from autograder.solver.wording import with_reading_context
 from autograder.solver.work import Work
 
 # Counts, not times, so that a seed gives the same variant on every machine.
@@ -118,7 +120,9 @@ class Recipe:
         if settings.credit:
             statement.append(f"*{literal(settings.credit)}*")
         _check_choices(candidate.steps)
-        steps = _with_exact_keys(candidate.steps, work)
+        steps = _with_exact_keys(
+            with_reading_context(with_rounding_rules(candidate.steps, work), statement, work), work
+        )
         return Problem(
             family=self.name,
             title=settings.title or self.family.title,

@@ -27,7 +27,8 @@ def defects(work: Work, steps: Sequence[Step], named: Callable[[str], str] = str
             yield f"the key of {step.id} is too small for three decimals"
         if kind_of(step).by_hand or is_zero(key[0]) or kind_of(step).guessable:
             continue
-        others = list(key)
+        # Rounded working moves both the key and the mistake: 1.0706 can come to 1.07, which is right for 1.065.
+        others = [*key, *(rounded(each, step) for each in key if step.rules >= 2 and kind_of(step).rounded)]
         for name, tree in step.mistakes.items():
             if work.mistakes[name].occasional:
                 continue
@@ -35,7 +36,9 @@ def defects(work: Work, steps: Sequence[Step], named: Callable[[str], str] = str
                 value = work.value(Expr(tree))
             except Undefined:
                 continue
-            if is_zero(value) or _passes_for(value, others, step):
+            is_rounded = step.rules >= 2 and isinstance(value, float) and abs(value) >= 0.1
+            worked = (value - 0.001, value, value + 0.001) if is_rounded else (value,)
+            if is_zero(value) or any(_passes_for(each, others, step) for each in worked):
                 yield f"the mistake {name} cannot be told apart in {named(step.id)}"
             others.append(value)
 

@@ -38,11 +38,12 @@ class Tolerance(Fields):
     decimals: int | None = Field(default=None, ge=0, le=12)
     digits: int | None = Field(default=None, ge=1, le=12)
     exact: bool = False
+    rule: Literal["relative", "absolute"] | None = None  # for the default tolerance, in place of the one inferred
 
     @model_validator(mode="after")
     def _one_rule(self) -> Tolerance:
         if len(self.frozen()) > 1 and set(self.frozen()) != {"abs", "rel"}:
-            raise ValueError("set one of abs, rel, decimals, digits and exact (abs and rel may go together)")
+            raise ValueError("set one of abs, rel, decimals, digits, exact and rule (abs and rel may go together)")
         return self
 
     def frozen(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from autograder.core.formula.tex import BREAK, Printer, is_rounded, value_tex
 from autograder.core.formula.values import Value, numbers_in, single
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Problem, Step
+from autograder.core.problem.tolerance import places_needed
 
 _LONGEST_CLOSED_FORM = 70
 
@@ -42,7 +43,13 @@ def worked_steps(problem: Problem) -> list[Worked]:
 
 def _result(step: Step, index: int = 0) -> str:
     """One valid value as TeX. A step whose values do not print well as they are brings its own."""
-    return str(step.spec["tex"]) if "tex" in step.spec else value_tex(evaluate(step.key[index]))
+    if "tex" in step.spec:
+        return str(step.spec["tex"])
+    value = evaluate(step.key[index])
+    if step.tolerance.get("rule") != "relative":
+        return value_tex(value)
+    needed = (places_needed(number, step.tolerance) for number in numbers_in(value) if is_rounded(number))
+    return value_tex(value, max(needed, default=3))
 
 
 def _answer(step: Step) -> str:

@@ -36,7 +36,7 @@ class Signs(Kind):
     def hint(self, step):
         return f"{len(step.spec['points'])} signs"
 
-    def read(self, text, step):
+    def parse(self, text, step):
         signs = "".join(text.split())
         if set(signs) - set("+-") or len(signs) != len(step.spec["points"]):
             raise Unreadable(f"Write {self.hint(step)}.")
@@ -152,9 +152,10 @@ def searching_prose(source):
     return [number for number, line in enumerate(source.splitlines(), 1) if re.search(searches, line)]
 
 
-def test_no_module_searches_the_words_of_a_prompt():
+def test_only_the_wording_module_searches_the_words_of_a_prompt():
     assert searching_prose('_ROWS.search(step.prompt)\nshow(step.prompt)\n"numbers" in step.prompt') == [1, 3]
-    modules = Path(autograder.__file__).parent.rglob("*.py")
+    root = Path(autograder.__file__).parent
+    modules = set(root.rglob("*.py")) - {root / "solver/wording.py"}  # which does so once, at issue
     assert not [f"{path}:{line}" for path in modules for line in searching_prose(path.read_text(encoding="utf-8"))]
 
 

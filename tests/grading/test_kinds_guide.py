@@ -1,6 +1,7 @@
 """Every example in the students' guide does what the guide says."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -44,19 +45,19 @@ def test_each_spelling_is_right(kind, key, typed):
         assert {verdict(text, *BUILT[kind]) for text in [key, *examples(typed)]} == {"right"}
         return
     spec = {"choice": {"options": OPTIONS.get(key)}, "expression": {"variables": ["theta0"]}}.get(kind, {})
-    assert {verdict(text, *part(kind, key, **spec)) for text in [key, *examples(typed)]} == {"right"}
+    assert {verdict(text, *part(kind, key, rules=2, **spec)) for text in [key, *examples(typed)]} == {"right"}
 
 
 @pytest.mark.parametrize(("sentence", "key", "right", "wrong"), rows("The sheet says"))
 def test_each_tolerance_is_as_described(sentence, key, right, wrong):
-    made = part("number", key.strip("`"), {describe(each): each for each in TOLERANCES}[sentence])
+    made = part("number", key.strip("`"), {describe(each, 2): each for each in TOLERANCES}[sentence])
     assert {verdict(text, *made) for text in examples(right)} == {"right"}
     assert {verdict(text, *made) for text in examples(wrong)} == {"wrong"}
 
 
 @pytest.mark.parametrize(("refused", "why", "instead"), rows("Refused"))
 def test_each_refusal_has_a_readable_alternative(refused, why, instead):
-    made = part("number", "1")
+    made = part("number", "1", rules=2)
     assert {verdict(text, *made) for text in examples(refused)} == {"unreadable"}
     assert "unreadable" not in {verdict(text, *made) for text in examples(instead)}
 
@@ -64,6 +65,12 @@ def test_each_refusal_has_a_readable_alternative(refused, why, instead):
 def test_the_sample_file_is_read():
     sample = parse_answers(re.search("(?s)```text\n(.*?)```", GUIDE)[1].encode(), "answers.txt")
     assert (sample.student, sample.variant) == ("sample07@example.edu", "K7Q2")
+
+
+def test_the_outline_is_the_tree_of_the_table():
+    outline = re.search("(?s)```text\n2b:\n(.*?)```", GUIDE)[1]
+    step, key = BUILT["tree"]
+    assert verdict(outline, replace(step, spec=step.spec | {"rules": 2}), key) == "right"
 
 
 def test_the_limits_are_the_real_ones():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
@@ -11,6 +11,7 @@ from autograder.core.answers.variant_code import code_key
 from autograder.core.errors import InputError
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
+from autograder.core.kinds.repeating import spelt_out
 from autograder.core.marking.result import Result
 from autograder.core.problem.model import Problem, Sheet, Step
 
@@ -64,8 +65,14 @@ def check_format(answers: Path, handout: Path | None = None) -> FormatReport:
 
 def read_answers(sheet: Sheet, typed: AnswerFile) -> FormatReport:
     matched = typed.match(sheet)
+    meant = {
+        name: text
+        for each in sheet.problems
+        for name, text in spelt_out(each, matched.answers, f"{each.number}.").items()
+    }
     parts = tuple(
-        _read_part(name, step, matched.answers.get(name, ""), matched.refused.get(name)) for name, step in sheet.parts()
+        replace(_read_part(name, step, meant[name], matched.refused.get(name)), typed=matched.answers.get(name, ""))
+        for name, step in sheet.parts()
     )
     return FormatReport(sheet.title, parts, (*_header_notes(sheet, typed), *matched.notes))
 

@@ -2,6 +2,7 @@
 
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
+from autograder.core.kinds.repeating import repeated_label
 from autograder.core.problem.model import Step
 
 
@@ -9,6 +10,8 @@ def how_read(part: Step, typed: str) -> dict[str, str | None]:
     """Give `read_as`, or an `error` that says how to write it. A blank has neither, nor has what a person marks."""
     if not typed.strip() or kind_of(part).by_hand:
         return {"read_as": None, "error": None}
+    if label := repeated_label(typed.strip(), part):
+        return {"read_as": f"the same as your answer to {label}", "error": None}
     try:
         return {"read_as": kind_of(part).read(typed.strip(), part).shown, "error": None}
     except Unreadable as reason:

@@ -1,18 +1,24 @@
 """What every kind of answer provides, and the plain data in which it describes itself to pages, forms and quizzes."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
+from autograder.core.formula.reader.limits import MAX_LENGTH, Unreadable
+from autograder.core.formula.reader.working import HEDGED
 from autograder.core.formula.tex import BREAK, value_tex
 from autograder.core.formula.text import tex_text
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Value
+from autograder.core.kinds import remarks
+from autograder.core.kinds.remarks import Remark
+from autograder.core.kinds.repeating import repeated_start
 from autograder.core.problem.model import Step
 
 
@@ -82,7 +88,7 @@ SEVERAL_ANSWERS = NoField("it has several right answers, and a quiz marks each b
 
 
 class Kind(ABC):
-    """One kind of answer. Only `hint` and `read` have no default."""
+    """One kind of answer. Only `hint` and `parse` have no default."""
 
     by_hand = False  # a person marks it, so its key means nothing
     by_value = False  # it is right when near the key, a number or formula that a regrade may replace with another
@@ -94,15 +100,66 @@ class Kind(ABC):
     syntax = Syntax.VALUE
     quiz: QuizField | NoField = NoField("a quiz has no field for it")
     # The settings that a student may see. Others tell of the key: `cancels` says that it is zero.
-    public_spec: tuple[str, ...] = ("options", "aliases", "variables", "log_base", "decimal", "finished")
+    public_spec: tuple[str, ...] = (
+        *("options", "aliases", "variables", "log_base", "decimal", "finished"),
+        *("rules", "units", "bound", "counts", "from_zero", "previous", "start"),
+    )
 
     @abstractmethod
     def hint(self, step: Step) -> str:
         """How to write the answer, in a few plain words that reveal nothing: "a vector [a, b]"."""
 
     @abstractmethod
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         """Read the whole text, using only `public_spec` and `outline`, or raise `Unreadable`."""
+
+    def read(self, text: str, step: Step) -> Reading:
+        """Read an answer as `parse` does, but with any remark after it, or as "unchanged"."""
+        try:
+            return self.parse(text, step)
+        except Unreadable:
+            if step.rules < 2 or len(text) > MAX_LENGTH:
+                raise
+            if start := repeated_start(text, step):
+                return self.parse(start, step)
+            for remark in remarks.splits(text):
+                if reading := self._before(remark, step):
+                    return reading
+            raise
+
+    def _before(self, remark: Remark, step: Step) -> Reading | None:
+        """Read the answer before a remark. A remark that is another answer makes it a hedge."""
+        try:
+            reading = self.parse(remark.answer, step)
+        except Unreadable:
+            return None
+        if remarks.is_doubtful(remark.words) or self.offers_another(remark, reading, step):
+            raise Unreadable(HEDGED)
+        return reading if self.is_remark(remark, step) else None
+
+    def offers_another(self, remark: Remark, reading: Reading, step: Step) -> bool:
+        """Whether a remark is itself an answer, and not the one that was read. "score = 3" is of something else."""
+        label = re.match(r"([a-z ]{3,}?) ?(?:[=:]| is )", remark.words.lower())
+        if label and not {*label[1].split()} & {"answer", "ans", "result", "really", *step.id.lower().split(".")}:
+            return False
+        try:
+            other = self.parse(remark.words, step)
+        except Unreadable:
+            return False
+        if other.value == reading.value or not self.by_value:
+            return bool(other.value != reading.value)
+        plainly = replace(step, tolerance={})  # a student's own check does not know the tolerance
+        return not (
+            self.compare(reading, other.value, plainly).right or self.compare(other, reading.value, plainly).right
+        )
+
+    def is_remark(self, remark: Remark, step: Step) -> bool:
+        """Whether words after an answer can be dropped without changing what it says."""
+        return (
+            remark.is_set_off
+            and remarks.is_prose(remark.words, step)
+            and not remarks.changes_the_number(remark.words, step)
+        )
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         """Compare with one valid value: the key's, a followed-through one or a mistake's."""

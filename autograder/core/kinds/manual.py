@@ -13,7 +13,7 @@ class ManualKind(Kind):
     def hint(self, step: Step) -> str:
         return ""
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         return Reading(text, text)
 
     def box(self, step: Step) -> Box:

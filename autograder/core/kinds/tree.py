@@ -14,6 +14,7 @@ from autograder.core.formula.reader.limits import quoted
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import RIGHT, Box, Control, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.outline import read_outline
 from autograder.core.problem.model import Step
 
 WRONG_SPLIT = "A node splits on an attribute that is not the best for the rows that reach it."
@@ -58,11 +59,12 @@ def _collapses_to(word: str, rows: Rows, known: dict[tuple[int, ...], bool]) -> 
     return known[identity]
 
 
-def _faults(node: Decision, rows: Rows, target: Decision | None) -> Iterator[str]:
+def _faults(node: Decision, rows: Rows, target: Decision | None, is_chosen: bool = False) -> Iterator[str]:
     """A fault, or nothing, for each node that the tree has or lacks.
 
     Where the target itself breaks the rules (it follows a wrong root, or is a named mistake), the tree must
-    break them in the same way. Everywhere else, whatever the rules allow is right.
+    break them in the same way. Everywhere else, whatever the rules allow is right, unless the node
+    `is_chosen`: the student has picked it from a tie in an earlier part, and the target has their pick.
     """
     best = rows.best()
 
@@ -72,7 +74,7 @@ def _faults(node: Decision, rows: Rows, target: Decision | None) -> Iterator[str
     allowed = {(name, True) for name in best} or {(name, False) for name in rows.majority}
     leaves = (each.word for each in (node, target) if best and each and not each.branches)
     collapsed = {(word, False) for word in leaves if _collapses_to(word, rows, {})}
-    if target and choice(target) not in allowed | collapsed:
+    if target and (is_chosen or choice(target) not in allowed | collapsed):
         allowed, collapsed = {choice(target)}, set()
     if choice(node) in collapsed:
         yield from [""] * rows.grown().size  # it earns what the subtree would
@@ -106,14 +108,22 @@ class TreeKind(Kind):
     public_spec = (*Kind.public_spec, "table", "criterion")
 
     def hint(self, step: Step) -> str:
-        return f"a tree, as {FORM}"
+        return f"a tree, as {FORM}" + " or as an indented outline" * (step.rules >= 2)
 
-    def read(self, text: str, step: Step) -> Reading:
-        tree = str(_Reader(text, _rows(step)).tree())
+    def parse(self, text: str, step: Step) -> Reading:
+        reader = _Reader(text, _rows(step))
+        try:
+            tree = str(reader.tree())
+        except Unreadable:
+            if step.rules < 2 or "\n" not in text.strip() or reader.has_opened:
+                raise
+            tree = str(read_outline(text, _rows(step), step.spec["table"][0][-1], _folded))
         return Reading(tree, tree)
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
-        faults = list(_faults(decision_of(reading.value), _rows(step), decision_of(target)))
+        faults = list(
+            _faults(decision_of(reading.value), _rows(step), decision_of(target), bool(step.spec.get("chosen")))
+        )
         if not any(faults):
             return RIGHT
         right = faults.count("")
@@ -146,6 +156,7 @@ class _Reader:
             raise Unreadable(f"It is too long. A tree may have {LONGEST} characters.")
         self._text, self._table = _folded(text).strip(), table
         self._at = 0
+        self.has_opened = False  # whether a branch in brackets was read, so that the text is no outline
 
     def tree(self) -> Decision:
         self._take(_BEFORE)
@@ -186,6 +197,7 @@ class _Reader:
                 raise Unreadable(f"A value of {attribute} ({choices}) and a colon are needed at {self._here()}.")
             if value in found:
                 raise Unreadable(f"A node on {attribute} has two branches for {value}. Check where its bracket closes.")
+            self.has_opened = True
             found[value] = self._node(depth + 1)
         return {value: found[value] for value in values if value in found}
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
+from autograder.core.kinds.repeating import spelt_out
 from autograder.core.marking.accepting import AcceptingJudge
 from autograder.core.marking.credit import credits, for_a_person
 from autograder.core.marking.first_rules import first_credits
@@ -83,10 +84,11 @@ def _mark(
     judge = AcceptingJudge(problem)
     results: dict[str, PartResult] = {}
     verdicts: list[Verdict] = []
+    meant = spelt_out(problem, answers, prefix)
     for step in problem.parts:
         name = prefix + step.id
         typed = answers.get(name, "").strip()
-        outcome = ("unreadable", refused[name]) if name in refused else _judge(judge, step, typed)
+        outcome = ("unreadable", refused[name]) if name in refused else _judge(judge, step, meant[name])
         status, feedback = ("correct", "") if isinstance(outcome, Verdict) else outcome
         read_as = None
         if isinstance(outcome, Verdict):

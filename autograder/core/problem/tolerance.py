@@ -1,7 +1,7 @@
 """How near to the key a number must be. Every comparison is between exact fractions, and edges count as inside.
 
 A tolerance is a step's: empty for the default rule, or any of `abs`, `rel`, `decimals`, `digits` and `exact`.
-Where it has several, meeting one is enough.
+Where it has several, meeting one is enough. `RELATIVE` and `ABSOLUTE` adjust the default rule for small keys.
 """
 
 import math
@@ -15,6 +15,11 @@ from autograder.core.formula.values import Number, decimal_places, round_half_up
 
 Tolerance: TypeAlias = Mapping[str, Any]
 
+# Where rounding on the way can cost more than these allow, they also have a `share` of the key, up to `most`.
+RELATIVE: Tolerance = {"rule": "relative"}
+ABSOLUTE: Tolerance = {"rule": "absolute"}
+LEAST_SHARE = Fraction(1, 100)
+_THREE_ROUNDINGS = Fraction(15, 10000)
 NEAR_ZERO = Fraction(1, 10**9)
 NEAR_CANCELLED_ZERO = Fraction(2, 1000)
 _NOISE = Fraction(FLOAT_NOISE)
@@ -38,6 +43,18 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
         error -= _NOISE * abs(value)
     if not key and tolerance.get("abs") is None and tolerance.get("decimals") is None:
         return error <= (NEAR_CANCELLED_ZERO if cancels else NEAR_ZERO)
+    if "share" in tolerance and error <= _for_rounding(target, tolerance):
+        return True
+    if tolerance.get("rule") == "relative":
+        places = 1 - _magnitude(target)
+        is_two_digits = (value * Fraction(10) ** places).denominator == 1 and _rounds_to(target, value, places)
+        return _within_default(typed, key) and (error <= LEAST_SHARE * abs(target) or is_two_digits)
+    if (
+        tolerance.get("rule") == "absolute"
+        and value * target >= 0
+        and error <= (_THREE_ROUNDINGS if value else _half_unit(3))
+    ):
+        return True
     if _is_default(tolerance):
         return _within_default(typed, key)
     return any(error <= allowed for allowed in allowances(target, tolerance))
@@ -45,6 +62,10 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
 
 def _is_default(tolerance: Tolerance) -> bool:
     return not tolerance.get("exact") and all(tolerance.get(name) is None for name in _BOUNDS)
+
+
+def _for_rounding(key: Fraction, tolerance: Tolerance) -> Fraction:
+    return min(Fraction(tolerance.get("share", 0)) * abs(key), Fraction(tolerance.get("most", 0)))
 
 
 def _within_default(typed: Number, key: Number) -> bool:
@@ -76,7 +97,10 @@ def _terminates(key: Number) -> bool:
 
 
 def allowances(key: Fraction, tolerance: Tolerance) -> list[Fraction]:
+    """The distances from the key that a tolerance names."""
     allowed = []
+    if rule := tolerance.get("rule"):
+        allowed += [LEAST_SHARE * abs(key) if rule == "relative" else _THREE_ROUNDINGS, _for_rounding(key, tolerance)]
     if tolerance.get("abs") is not None:
         allowed.append(Fraction(str(tolerance["abs"])))
     if tolerance.get("rel") is not None:
@@ -128,6 +152,8 @@ def places_needed(number: Number, tolerance: Tolerance) -> int:
     """Three decimals, or the fewest beyond that which are right. The tolerance must not be `exact`."""
     tiny = number and _is_default(tolerance) and -Fraction(1, 200) < number < Fraction(1, 200)
     places = 1 - _magnitude(Fraction(number)) if tiny else 3
+    if number and tolerance.get("rule") == "relative":
+        places = max(3, 2 - _magnitude(Fraction(number)))
     while places < 400 and not within(round_half_up(number, places), number, tolerance):
         places += 1
         if places > 17 and number and places > 17 - _magnitude(Fraction(number)):
@@ -147,12 +173,17 @@ def careful(number: Number, tolerance: Tolerance) -> Number:
     return rounded if within(rounded, number, tolerance) else number
 
 
-def describe(tolerance: Tolerance) -> str:
+def for_small_values(rules: int) -> str:
+    """What the default rule asks where three decimals say too little. It is the same for every part of a sheet."""
+    return "two significant digits below 0.005" if rules < 2 else "three significant digits below 0.1"
+
+
+def describe(tolerance: Tolerance, rules: int = 1) -> str:
     """The sentence that states a tolerance on the sheet."""
     if tolerance.get("exact"):
         return "Give an exact value, such as 2/3 or sqrt(2), not a rounded one."
     if _is_default(tolerance):
-        return "Give an exact expression, or round to three decimal places (two significant digits below 0.005)."
+        return f"Give an exact expression, or round to three decimal places ({for_small_values(rules)})."
     ways = []
     if tolerance.get("abs") is not None:
         ways.append(f"to within {plain_number(Fraction(str(tolerance['abs'])))}")

@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from autograder.core.formula.values import Gap, Number, decimal_places, round_half_up
-from autograder.core.problem.tolerance import NEAR_CANCELLED_ZERO, NEAR_ZERO, Tolerance, allowances, within
+from autograder.core.problem.tolerance import (
+    NEAR_CANCELLED_ZERO,
+    NEAR_ZERO,
+    RELATIVE,
+    Tolerance,
+    allowances,
+    places_needed,
+    within,
+)
 
 _NEARLY_ONE = 1 - Fraction(1, 7**7)
 
@@ -55,7 +63,7 @@ def bands_of(key: Number | Gap, tolerance: Tolerance, *, cancels: bool = False) 
         return [Band((low + high) / 2, (high - low) / 2, open_top=True)]
     centre = _tidy(key)
     bands = [Band(centre, _margin(key, tolerance, cancels))]
-    for places in range(-len(str(int(abs(centre)))), 4):
+    for places in range(-len(str(int(abs(centre)))), max(4, places_needed(centre, RELATIVE))):
         unit = Fraction(10) ** -places
         for rounding in (math.floor(centre / unit) * unit, math.ceil(centre / unit) * unit):
             if within(rounding, key, tolerance, cancels=cancels):

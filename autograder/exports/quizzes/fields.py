@@ -14,7 +14,7 @@ from autograder.core.kinds.base import SEVERAL_ANSWERS, NoField
 from autograder.core.kinds.picked.options import option_text, options_of
 from autograder.core.marking.carry import Carry
 from autograder.core.problem.model import Problem, Step, upstream
-from autograder.core.problem.tolerance import Tolerance, describe
+from autograder.core.problem.tolerance import Tolerance, describe, for_small_values
 from autograder.exports.quizzes.bands import Band, bands_of, without_repeats
 from autograder.render.handout import show_part
 
@@ -154,15 +154,15 @@ def _numbers(problem: Problem, step: Step, values: _Values) -> Part:
                 mistakes += [(band, feedback) for band in wrong if not any(each.holds(band) for each in taken)]
         name = f"row {index // columns + 1}, column {index % columns + 1}" if columns else f"entry {index + 1}"
         fields.append(Number(tuple(right), tuple(mistakes), name if isinstance(key, tuple) else ""))
-    hint = _how_to_round(tolerance) if kind.rounded else f"Type {kind.hint(step)}."
+    hint = _how_to_round(tolerance, step.rules) if kind.rounded else f"Type {kind.hint(step)}."
     return Part(step, tuple(fields), columns, hint, change)
 
 
-def _how_to_round(tolerance: Tolerance) -> str:
+def _how_to_round(tolerance: Tolerance, rules: int) -> str:
     if tolerance.get("exact"):
         return "Type exact values as decimals, not as fractions."
     if describe(tolerance) == describe({}):
-        return "Type decimals, not fractions. Round to three places (two significant digits below 0.005)."
+        return f"Type decimals, not fractions. Round to three places ({for_small_values(rules)})."
     return f"Type decimals, not fractions. {describe(tolerance)}"
 
 

@@ -164,6 +164,7 @@ class Part(Fields):
     when: dict[Text, str] | None = None  # an option, and the condition under which it is the answer
     variables: list[str] | None = Field(default=None, min_length=1)
     tolerance: Tolerance | None = None
+    units: list[Text] | None = None
     weight: NotNegative | None = None
     symbol: str | None = None
     why: Word | None = None
@@ -403,6 +404,8 @@ def _ask(part: Part, scope: Scope, work: Work) -> None:
     if isinstance(reader, WordAnswers):
         why = f"{reader.comparisons()} {why}".strip()
     spec: dict[str, Any] = reader.spec | ({"tolerance": part.tolerance.frozen()} if part.tolerance else {})
+    if part.units is not None:
+        spec["units"] = part.units
     has_symbol = reader.kind in ("number", "count", "vector", "matrix")
     reference = work.step(
         part.id,

@@ -22,7 +22,7 @@ class ExpressionKind(Kind):
     def hint(self, step: Step) -> str:
         return f"an expression in {listing(list(variables_of(step)))}"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
         trees = readings(members(normalised(text), variables)[-1], notation_of(step, variables))
         return first_reading(trees, lambda tree: _expression(tree, variables), f"This part needs {self.hint(step)}.")

@@ -35,7 +35,7 @@ class FeatureMapKind(Kind):
     def hint(self, step: Step) -> str:
         return f"a list [a, b, ...] of expressions in {listing(list(variables_of(step)))}"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         names = variables_of(step)
         spellings = (*names, "x") if len(names) == 1 else names
         text = members(normalised(text), spellings)[-1].replace("{", "[").replace("}", "]")

@@ -39,7 +39,7 @@ class LineKind(Kind):
         terms = (f"{chr(ord('a') + index % 26)}*{name}" for index, name in enumerate(variables_of(step)))
         return f"an equation {' + '.join(terms)} + {chr(ord('a') + len(variables_of(step)) % 26)} = 0"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
         text = normalised(text)
         if variables[0] == "x1":

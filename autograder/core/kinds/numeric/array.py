@@ -13,6 +13,7 @@ from autograder.core.formula.reader.readings import comma_roles, readings
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Value, numbers_in, shape_of
 from autograder.core.kinds.base import RIGHT, Kind, Match, NoField, QuizField, Reading, Syntax
+from autograder.core.kinds.numeric.near_misses import near_miss
 from autograder.core.kinds.numeric.shared import (
     closed_form_of,
     json_number,
@@ -57,11 +58,11 @@ class ArrayKind(Kind):
         """The value as one of this kind, or None."""
 
     @abstractmethod
-    def answer_in(self, text: str) -> str:
+    def answer_in(self, text: str, step: Step) -> str:
         """The normalised text of the answer, without what is around it."""
 
-    def read(self, text: str, step: Step) -> Reading:
-        return reading_of(*self._array(self.answer_in(text).replace("{", "[").replace("}", "]"), step), step)
+    def parse(self, text: str, step: Step) -> Reading:
+        return reading_of(*self._array(self.answer_in(text, step).replace("{", "[").replace("}", "]"), step), step)
 
     def _array(self, text: str, step: Step) -> tuple[Tree, Value]:
         """The reading of the shape that was asked for, or failing that any reading of this kind."""
@@ -93,7 +94,8 @@ class ArrayKind(Kind):
         shape, wanted = shape_of(reading.value) or (), shape_of(target) or ()
         if shape != wanted:
             typed, needed = (" by ".join(map(str, each)) for each in (shape, wanted))
-            return Match(Fraction(0), f"The number of entries should be {needed}, and this has {typed}.")
+            note = f"The number of entries should be {needed}, and this has {typed}."
+            return Match(Fraction(0), f"{note} {near_miss(reading.value, target, step).note}".strip())
         entries, keys = list(numbers_in(reading.value)), list(numbers_in(target))
         # A zero in the right place shows no work, or all zeros would earn a share.
         matches = [
@@ -108,6 +110,7 @@ class ArrayKind(Kind):
         rounded = whole.too_coarse and any(entry != int(entry) for entry in entries)
         if "rescale" in step.spec and not rounded and _is_positive_multiple(entries, keys, step):
             return Match(share, step.spec["rescale"])
+        whole = whole if whole.note else near_miss(reading.value, target, step)
         return Match(share, whole.note or ("Some entries are right." if share else ""), whole.too_coarse)
 
     def write(self, value: Value, step: Step) -> str:

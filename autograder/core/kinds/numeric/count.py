@@ -11,6 +11,7 @@ from autograder.core.problem.tolerance import within
 
 class CountKind(NumberKind):
     rounded = False
+    counts = True
     words = NUMBER_WORDS | {"none": "0", "no": "0", "once": "1", "twice": "2"}
 
     def hint(self, step: Step) -> str:

@@ -3,11 +3,11 @@
 import re
 
 from autograder.core.formula.reader.limits import check_length
-from autograder.core.formula.reader.readings import normalised
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import Box
 from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape
+from autograder.core.kinds.numeric.shared import maths_in
 from autograder.core.problem.model import Step
 
 
@@ -17,10 +17,10 @@ class MatrixKind(ArrayKind):
         size = f"{shape[0]} by {shape[1]} " if len(shape) == 2 else ""
         return f"a {size}matrix, row by row: [[a, b, ...], [c, d, ...], ...]"
 
-    def answer_in(self, text: str) -> str:
+    def answer_in(self, text: str, step: Step) -> str:
         check_length(text)
         text = re.sub(r"(?<=[0-9.])[ \t\r]*\n\s*(?=[-−0-9.])", "; ", text)  # a row to a line
-        return members(normalised(text))[-1].replace("][", "], [")
+        return members(maths_in(text, step))[-1].replace("][", "], [")
 
     def shaped(self, value: Value, shape: tuple[int, ...], asked: tuple[int, ...]) -> Value | None:
         if not shape:

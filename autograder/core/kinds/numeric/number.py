@@ -5,28 +5,33 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any
 
 from autograder.core.formula.arithmetic import FAST, FLOAT_NOISE
-from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.reader import Unreadable, phrases
 from autograder.core.formula.reader.readings import normalised, readings
+from autograder.core.formula.reader.units import without_units
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Gap, Number, Value, decimal_text, round_half_up, single
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, Reading, Syntax
+from autograder.core.kinds.numeric.near_misses import near_miss
 from autograder.core.kinds.numeric.shared import (
     PLAIN_NUMBER,
     closed_form_of,
     has_decimals,
+    is_finished,
     is_number,
     json_number,
     match_number,
+    maths_in,
     notation_of,
     reading_of,
     valued,
     write_number,
 )
+from autograder.core.kinds.remarks import Remark
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import is_coarse_rounding
 
@@ -38,8 +43,9 @@ _ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
 _LONGEST_INTERVAL = 120  # characters; the search slows on more
 _NOT_ONE = "It is a list or an interval, and one number is needed. Give just one, such as 0.25."
 _NOT_AN_INTERVAL = "One number is wanted here, not an interval. Give any one value from inside your interval."
-_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
-NUMBER_WORDS = {word: str(number) for number, word in enumerate(_WORDS.split())}
+NUMBER_WORDS = dict(islice(phrases.NUMBER_WORDS.items(), 13))  # under the first rules, up to twelve
+_SO_IN_WHOLE_NUMBERS = re.compile(r"(?:so|hence|thus|i\.e\.)[^0-9]{1,30}([0-9]{1,12})[a-z ]{0,30}")  # 6.1 (so 6)
+_RESTATED = re.compile(r"([^ =]+) \(([^=]+)\)")
 
 
 class NumberKind(Kind):
@@ -47,17 +53,18 @@ class NumberKind(Kind):
     syntax = Syntax.NUMBER
     quiz = "numbers"
     words = NUMBER_WORDS
+    counts = False  # "3 out of 10" is 3
 
     def hint(self, step: Step) -> str:
         if _asks_for_threshold(step):
             return f"one {'decimal or fraction' if step.spec.get('finished') else 'number'}, not an interval"
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         if _BARE_NUMBER.fullmatch(text):
             return _bare_number(text)
         try:
-            *working, last = members(normalised(text))
+            *working, last = members(self._in_figures(text, step))
             tree, value = self._number(last, step)
         except Unreadable:
             if _asks_for_threshold(step) and _is_interval(text):
@@ -66,6 +73,39 @@ class NumberKind(Kind):
         if working and step.tolerance.get("exact") and has_decimals(tree):
             tree, value = self._before_rounding(working[-1], value, step) or (tree, value)
         return reading_of(tree, value, step)
+
+    def _in_figures(self, text: str, step: Step) -> str:
+        if step.rules < 2:
+            return normalised(text)
+        text = maths_in(text, step)
+        if side := step.spec.get("bound"):
+            text = phrases.without_bound(text, side)
+        text = phrases.in_figures(text, counts=self.counts or step.spec.get("counts", False))
+        text = without_units(text, step.spec.get("units", ()))
+        return self._restated(*both.groups(), step=step) or text if (both := _RESTATED.fullmatch(text)) else text
+
+    def _restated(self, *texts: str, step: Step) -> str | None:
+        """The more exact form of a number that is given twice, as in "1/3 (33.3%)" or "0.247 (0.94 - 0.693)"."""
+        try:
+            forms = [(*self._number(text, step), text) for text in texts]
+        except Unreadable:
+            return None
+        (tree, exact, text), (_, short, short_text) = sorted(forms, key=lambda form: _plainness(form[2]))
+        if not _plainness(short_text):
+            return None
+        if exact != short and not (short * 10 % 1 and is_coarse_rounding(short, exact)):
+            is_a_pair = _plainness(texts[0]) and _plainness(texts[1])
+        elif _plainness(text) == _plainness(short_text) or not (is_finished(tree) or len(short_text.strip("-0.")) > 1):
+            is_a_pair = True  # 3 (2 + 1) could as well be a product
+        else:
+            return text
+        if is_a_pair:
+            raise Unreadable("A number in brackets follows another. Give one number, or put * between them.")
+        return None
+
+    def offers_another(self, remark: Remark, reading: Reading, step: Step) -> bool:
+        whole = _SO_IN_WHOLE_NUMBERS.fullmatch(remark.words) if step.spec.get("bound") else None
+        return abs(int(whole[1]) - reading.value) >= 1 if whole else super().offers_another(remark, reading, step)
 
     def _number(self, text: str, step: Step) -> tuple[Tree, Number]:
         text = self.words.get(text.lower(), text)
@@ -107,7 +147,8 @@ class NumberKind(Kind):
         if isinstance(target, Gap):
             inside = FAST.compare(target.low, reading.value) <= 0 and FAST.compare(reading.value, target.high) < 0
             return RIGHT if inside else WRONG
-        return match_number(reading.value, target, step)
+        match = match_number(reading.value, target, step)
+        return near_miss(reading.value, target, step) if match is WRONG else match
 
     def write(self, value: Value, step: Step) -> str:
         if not isinstance(value, Gap):
@@ -132,6 +173,12 @@ class NumberKind(Kind):
 def _bare_number(text: str) -> Reading:
     """Read a plain number. It is cached, since a class types the same few thousand again and again."""
     return Reading(Fraction(text), text, "." not in text)
+
+
+def _plainness(text: str) -> int:
+    """2 for a plain decimal or whole number, 1 for a percentage, and 0 for anything else."""
+    found = re.fullmatch(r"-?[0-9]*\.?[0-9]+(%)?", text)
+    return 0 if not found else 1 if found[1] else 2
 
 
 def _is_bracketed_list(text: str) -> bool:

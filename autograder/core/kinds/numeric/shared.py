@@ -7,8 +7,9 @@ from fractions import Fraction
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain, plain_number
 from autograder.core.formula.reader import Unreadable
-from autograder.core.formula.reader.limits import MAX_DIGITS
-from autograder.core.formula.reader.readings import Notation
+from autograder.core.formula.reader.limits import MAX_DIGITS, check_length
+from autograder.core.formula.reader.readings import Notation, normalised
+from autograder.core.formula.reader.units import check_units, without_units
 from autograder.core.formula.tree import Tree, walk
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, numbers_in
 from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
@@ -26,6 +27,15 @@ NOT_EXACT = Match(Fraction(0), "This is rounded, and an exact value was needed."
 def notation_of(step: Step, variables: tuple[str, ...] = (), *, linear: bool = False) -> Notation:
     base = step.spec.get("log_base")
     return Notation(variables, None if base is None else str(base), step.spec.get("decimal"), linear)
+
+
+def maths_in(text: str, step: Step) -> str:
+    """Normalise an answer that is made of numbers, and set aside the units that its part has."""
+    if not (units := step.spec.get("units")):
+        return normalised(text)
+    check_length(text)
+    check_units(text, units)
+    return without_units(normalised(text), units)
 
 
 def no_value(reason: Undefined) -> Unreadable:

@@ -5,12 +5,12 @@ from fractions import Fraction
 from functools import lru_cache
 from math import ceil
 
-from autograder.core.formula.reader.readings import normalised
 from autograder.core.formula.reader.working import listed, members
 from autograder.core.formula.values import Value, numbers_in
 from autograder.core.kinds.base import Box, Reading
 from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape
-from autograder.core.kinds.numeric.shared import PLAIN_NUMBER
+from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, maths_in
+from autograder.core.kinds.numeric.sparse import written_out
 from autograder.core.problem.model import Step
 
 _ENTRIES_A_ROW = 8  # how many numbers fit across the page
@@ -31,15 +31,17 @@ class VectorKind(ArrayKind):
             return f"a vector [{', '.join('abcde'[:length])}]"
         return f"a vector of {length} numbers [a, b, ...]" if length else "a vector [a, b, ...]"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         bare = _bare_vector(text) if _BARE_VECTOR.fullmatch(text) else None
         if bare and (len(bare.value),) == asked_shape(step):  # so no comma can be a decimal mark
             return bare
-        return super().read(text, step)
+        return super().parse(text, step)
 
-    def answer_in(self, text: str) -> str:
+    def answer_in(self, text: str, step: Step) -> str:
         """Find the vector, which may also be written entry by entry: "w1 = 0.5, w2 = -2"."""
-        text = normalised(text)
+        text = maths_in(text, step)
+        if step.rules >= 2 and (shape := asked_shape(step)):
+            text = written_out(text, shape[0], may_count_from_zero=step.spec.get("from_zero", False)) or text
         pieces = listed(text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text) if text.count("=") > 1 else []
         named = [found for piece in pieces if (found := _NAMED_ENTRY.fullmatch(piece))]
         if len(named) == len(pieces) > 1 and len({found[1].lower() for found in named}) == 1:

@@ -8,7 +8,8 @@ from autograder.core.formula.reader.limits import check_length, quoted
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Control, Kind, Match, Reading, Syntax
-from autograder.core.kinds.picked.options import box_for, option_text, options_of, spellings_of
+from autograder.core.kinds.picked.options import box_for, called, names_a_rival, option_text, options_of
+from autograder.core.kinds.remarks import Remark
 from autograder.core.problem.model import Step
 
 
@@ -21,12 +22,18 @@ class ChoiceKind(Kind):
     def hint(self, step: Step) -> str:
         return listing(options_of(step), "or")
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         check_length(text)
-        option = text if text in step.spec.get("options", ()) else spellings_of(step).named(text)
+        option = text if text in step.spec.get("options", ()) else called(text, step)
         if option is None:
             raise Unreadable(f"{quoted(text.strip())} is not one of the options. Give just one of {self.hint(step)}.")
         return Reading(option, option)
+
+    def offers_another(self, remark: Remark, reading: Reading, step: Step) -> bool:
+        return names_a_rival(remark, [reading.value], step) or super().offers_another(remark, reading, step)
+
+    def is_remark(self, remark: Remark, step: Step) -> bool:
+        return remark.is_set_off or len(remark.words.split()) > 1
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         return RIGHT if reading.value == option_text(target, step) else WRONG

@@ -8,7 +8,7 @@ from autograder.core.formula.reader.characters import fold
 from autograder.core.formula.reader.limits import check_length, quoted
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import Kind, Match, Syntax
-from autograder.core.kinds.picked.options import options_of
+from autograder.core.kinds.picked.options import options_of, without_nouns
 from autograder.core.problem.model import Step
 
 LETTERS_BESIDE = 6  # how many fit in a box beside the prompt
@@ -25,7 +25,7 @@ def partly(share: Fraction, said: str, step: Step) -> Match:
 def letters_in(text: str, step: Step, count: int, hint: str) -> dict[int, str]:
     """The letter in each place, counting from 1, from "B, A", "BA" or "1-B, 2-A"."""
     check_length(text)
-    pieces = _PIECE.findall(_FILLER.sub(" ", _LABEL.sub("", fold(text))))
+    pieces = _PIECE.findall(_FILLER.sub(" ", without_nouns(_LABEL.sub("", fold(text)), step)))
     words = [piece.upper() for piece in pieces if not piece.isdecimal()]
     letters = list("".join(words))
     # A word such as "idk" is not three letters, unless there are just enough for a whole answer.

@@ -22,7 +22,7 @@ class MatchingKind(LetteredKind):
     def hint(self, step: Step) -> str:
         return f"a letter for each of {listing(list(step.spec['variables']))}, in that order, with commas between"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         count = len(step.spec["variables"])
         places = letters_in(text, step, count, self.hint(step))
         if len(places) != count and not re.search("[0-9]", fold(text)):

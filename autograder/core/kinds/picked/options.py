@@ -1,17 +1,20 @@
 """Find which of a part's options a student named, however they spelt it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from fractions import Fraction
 from functools import lru_cache
 
 from autograder.core.formula.plain import plain_number
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.characters import fold
+from autograder.core.formula.reader.phrases import NUMBER_WORDS, without_neighbours
 from autograder.core.formula.reader.readings import normalised
+from autograder.core.formula.reader.units import same_noun
 from autograder.core.formula.reader.working import bare, members
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import Box
+from autograder.core.kinds.remarks import Remark
 from autograder.core.problem.model import Step
 
 _QUOTES = ('""', "''", "``", "“”", "‘’", "„“", "«»", "()", "[]", "{}", "$$", "**")
@@ -19,6 +22,16 @@ _DASHES = str.maketrans(dict.fromkeys("−‐‑‒–—", "-") | dict.fromkeys
 _NUMERAL = re.compile(r"[-+]? ?(?:[0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})")
 _BEFORE = re.compile(r"(?:the )?(?:class|label|option|choice|attribute|feature|split on|predict(?:ion)?):? ", re.I)
 _AFTER = re.compile(r" (?:class|label|attribute|feature)$", re.I)
+_NOUNS = (
+    "fig figure plot panel graph picture diagram image option choice answer letter item line step statement reason "
+    "class label category cluster group model tree kernel classifier point row number attribute feature leaf"
+)
+_VERBS = re.compile(
+    r"(?:(?:it|this|the (?:query|point|new point|answer|prediction|root)|[qx]|i|we|is|it's|should|would|be|as|to|in|on"
+    r"|belongs?|predict(?:s|ed)?|classif(?:y|ied)|choose|pick|select|split|use|an?|the)\b ){1,6}",
+    re.IGNORECASE,
+)
+_LONGEST_NAME = 200  # characters, in an option with words around it
 _GLOSSED = re.compile(r"([^()]+)\(([^()]+)\)")
 _YES, _NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f")
 _POSITIVE, _NEGATIVE = ("+", "positive", "pos", "plus", "+ve"), ("-", "negative", "neg", "minus", "-ve")
@@ -86,6 +99,62 @@ class Options:
         # "Windy = Outlook" names two, though y in "y = x" is a label.
         rivals = {self.tables[-1].get(_loose(side)) for side in earlier if len(side) > 1}
         return option if rivals <= {None, option} else None
+
+
+def called(text: str, step: Step) -> str | None:
+    """The one option that the text names as a person would: "Figure C", "squares", "3-NN"."""
+    known = spellings_of(step)
+    if (option := known.named(text)) is not None or step.rules < 2 or len(text) > _LONGEST_NAME:
+        return option
+    try:
+        *earlier, last = members(without_neighbours(normalised(text)))
+    except Unreadable:
+        return None
+    verbs = _VERBS.match(last)
+    for words in (last, *([last[verbs.end() :]] if verbs else [])):
+        for name in (words, without_nouns(words, step)):
+            if (
+                option := known.spelled(NUMBER_WORDS.get(name.lower(), name)) or in_other_number(name, step)
+            ) is not None:
+                before = [*earlier, *last[: len(last) - len(words)].split()]
+                rivals = {known.spelled(word) for word in before if len(word) > 1 or word in options_of(step)}
+                return option if rivals <= {None, option} else None
+    return None
+
+
+def in_other_number(word: str, step: Step) -> str | None:
+    """The one option of which a word is the plural or the singular."""
+    found = [option for option in options_of(step) if same_noun(word.strip(" .\"'"), option)]
+    return found[0] if len(found) == 1 and step.rules >= 2 else None
+
+
+def without_nouns(text: str, step: Step) -> str:
+    """Drop the words that say what the options are, as in "Figures A and C"."""
+    nouns = [noun for noun in (*_NOUNS.split(), *step.spec.get("units", ())) if not in_other_number(noun, step)]
+
+    def dropped(found: re.Match[str]) -> str:
+        return "" if any(same_noun(found[1], noun) for noun in nouns) else found[0]
+
+    return re.sub(r"\b([A-Za-z]{2,30})[.:]? ?(?:#|(?<= )|(?=[0-9(]))(?=\S)", dropped, text) if step.rules >= 2 else text
+
+
+def names_a_rival(remark: Remark, chosen: Collection[str], step: Step) -> bool:
+    """Whether a remark names an option that was not chosen, other than to count it or rule it out."""
+    for option in set(options_of(step)) - set(chosen):
+        is_figure = _NUMERAL.fullmatch(option)
+        flags = re.IGNORECASE if len(option) > 1 else re.UNICODE  # the letter A is not the word "a"
+        for found in re.finditer(rf"(?<![\w.+/-]){re.escape(option)}(?:e?s)?(?![\w/]|\.[0-9])", remark.words, flags):
+            before, after = remark.words[: found.start()], remark.words[found.end() :]
+            is_ruled_out = re.search(
+                r"\b(?:not|no|than|beats|over|against|unlike)\b[^,;]*$", before[-40:], re.IGNORECASE
+            )
+            is_ruled_out = is_ruled_out or re.match(r" (?:is|are|does|do) ?(?:too|not|n't|wrong)\b", after)
+            is_counted = re.search("[0-9] ?$", before[-2:]) or re.match(r" ?[:=(]? ?(?:has |gets )?[0-9]", after)
+            is_a_value = is_figure and not re.search(r"(?:\bk ?=|class|label|and|with) ?$", before[-8:], re.IGNORECASE)
+            is_a_word = option.lower() == "no" and re.match(" [a-z]", after)  # "no point is misclassified"
+            if not (is_a_word or (remark.is_set_off and (is_ruled_out or is_counted or is_a_value))):
+                return True
+    return False
 
 
 _options = lru_cache(maxsize=256)(Options)

@@ -21,7 +21,7 @@ class OrderKind(LetteredKind):
     def hint(self, step: Step) -> str:
         return f"all {len(options_of(step))} letters, first to last, with commas between"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         order = tuple(letters_in(text, step, len(options_of(step)), self.hint(step)).values())
         if repeated := [letter for letter, times in Counter(order).items() if times > 1]:
             raise Unreadable(f"It has {listing(repeated)} more than once. Give each letter once.")

@@ -14,11 +14,21 @@ from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import RIGHT, Control, Kind, Match, NoField, QuizField, Reading, Syntax
 from autograder.core.kinds.numeric.shared import is_number, json_number, notation_of, valued, write_number
-from autograder.core.kinds.picked.options import option_text, options_of, spellings_of
+from autograder.core.kinds.picked.options import (
+    in_other_number,
+    names_a_rival,
+    option_text,
+    options_of,
+    spellings_of,
+    without_nouns,
+)
+from autograder.core.kinds.remarks import Remark
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import within
 
 MAX_MEMBERS = 200
+COUNTED_FROM_ZERO = "Check how you numbered them: the first row is 1, not 0."
+VALUES_FOR_ROWS = "Give the rows' numbers, from the table's first column, and not their values."
 _EMPTY = re.compile(
     r"none(?: of (?:them|these|the above))?|nothing|(?:the )?empty(?: set)?|(?:set)?[{\[(] ?[}\])]", re.IGNORECASE
 )
@@ -43,10 +53,15 @@ class SetKind(Kind):
             return f"all that apply of {listing(options)}, with commas between; or none"
         return "a set {a, b, ...}"
 
-    def read(self, text: str, step: Step) -> Reading:
+    def parse(self, text: str, step: Step) -> Reading:
         check_length(text)
         value = _options(text, step) if options_of(step) else _numbers(text, step)
         return Reading(value, _braced(value, step))
+
+    def offers_another(self, remark: Remark, reading: Reading, step: Step) -> bool:
+        if re.fullmatch("k ?= ?[0-9]+", remark.words):  # how many neighbours there are
+            return False
+        return names_a_rival(remark, reading.value, step) or super().offers_another(remark, reading, step)
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         if options_of(step):
@@ -62,7 +77,8 @@ class SetKind(Kind):
             return RIGHT
         share = Fraction(max(0, len(target) - len(missed) - len(extras)), len(target) or 1)
         faults = ["something is missing"] * bool(missed) + ["something does not belong"] * bool(extras)
-        return Match(share, f"Partly right: {' and '.join(faults)}." if share else "")
+        note = _near_miss(reading.value, target, step) if step.rules >= 2 and not options_of(step) else ""
+        return Match(share, note or (f"Partly right: {' and '.join(faults)}." if share else ""))
 
     def write(self, value: Value, step: Step) -> str:
         return _braced(value, step, lambda member: write_number(member, step))
@@ -76,6 +92,31 @@ class SetKind(Kind):
 
     def control(self, step: Step) -> Control:
         return Control("ticks" if options_of(step) else "text")
+
+
+def _near_miss(typed: frozenset[Value], target: frozenset[Value], step: Step) -> str:
+    """Say so where row numbers were counted from 0, or the rows' values were given for them.
+
+    The step's `rows` has the numbers in each row of the table.
+    """
+    if not target or not all(is_number(row) and row >= 1 and not row % 1 for row in target):
+        return ""
+    rows = step.spec.get("rows", ())
+    if {member + 1 for member in typed} == target and (len(typed) > 1 or 0 in typed):
+        return COUNTED_FROM_ZERO
+    if not rows:
+        return "The members here are whole numbers, such as rows' numbers." if any(each % 1 for each in typed) else ""
+    if 0 in typed and typed <= set(range(len(rows))) and not _are_values(typed, target, rows):
+        return COUNTED_FROM_ZERO
+    is_beyond = not typed <= set(range(1, len(rows) + 1))
+    return VALUES_FOR_ROWS if is_beyond or (len(typed) > 1 and _are_values(typed, target, rows)) else ""
+
+
+def _are_values(typed: frozenset[Value], target: frozenset[Value], rows: list[list[float]]) -> bool:
+    """Whether the members are a column of the target's rows, or the first two cells of a lone one."""
+    chosen = [rows[int(row) - 1] for row in target if row <= len(rows)]
+    columns = [*zip(*chosen, strict=False), *(row[:2] for row in chosen if len(chosen) == 1)]
+    return set(map(float, typed)) in map(set, columns)
 
 
 def _braced(value: Value, step: Step, written: Callable[[Value], str] = plain_number) -> str:
@@ -93,6 +134,8 @@ def _numbers(text: str, step: Step) -> frozenset[Value]:
         return frozenset()
     text = _ROW_WORD.sub(lambda found: f" {found[1] or ''}", text)
     text = re.sub(r",? ?(?:\band\b|&)", ",", text, flags=re.IGNORECASE).removesuffix(" only").removeprefix("only ")
+    if step.rules >= 2 and re.search(r"[0-9}] +\(", text):
+        raise Unreadable("It has something in brackets after a member. List only the members, as in {1, 2, 3}.")
     if _RANGE.search(text):
         raise Unreadable("It has a range or a subtraction. List every member, as in {1, 2, 3}.")
     # Members are usually row numbers, so a comma is a decimal mark only where semicolons do the separating.
@@ -131,6 +174,12 @@ def _options(text: str, step: Step) -> frozenset[str]:
         last = ", ".join(last)  # AC
     if last != text and (chosen := _listed_options(last.strip("{}[]"), step)):
         return chosen
+    if (
+        chosen := _listed_options(without_nouns(last, step).removeprefix("both ").removesuffix(" only"), step)
+        if step.rules >= 2
+        else None
+    ):
+        return chosen
     options = listing(options_of(step))
     raise Unreadable(f"{quoted(text)} is not a list of the options. Choose from {options}, with commas between.")
 
@@ -149,7 +198,7 @@ def _listed_options(text: str, step: Step) -> frozenset[str] | None:
             at += 2
             continue
         for end in range(min(len(pieces), at + longest), at, -2):
-            if option := known.spelled("".join(pieces[at:end])):
+            if option := known.spelled(word := "".join(pieces[at:end])) or in_other_number(word, step):
                 chosen.add(option)
                 at = end + 1
                 break

@@ -1,0 +1,213 @@
+"""Derive from a problem's words and formulas what the reader needs to know of each part, since it sees neither.
+
+That is its units, whether it is a bound or a count, and what "unchanged" stands for. A family's own settings stand.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.plain import plain
+from autograder.core.formula.reader import Unreadable, read_formula
+from autograder.core.formula.reader.phrases import NUMBER_WORDS
+from autograder.core.formula.reader.units import PERCENT, SCALING, unit_named, without_rivals
+from autograder.core.formula.tree import ENTRYWISE, Tree, names_in, tree_of
+from autograder.core.formula.values import Undefined, Value, number_text, numbers_in, shape_of, single
+from autograder.core.kinds import kind_of
+from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.model import Step
+from autograder.solver.work import Work
+
+# Maths as Markdown has it, where "$5 and $6" is money.
+_MATHS = re.compile(r"(?<!\\)\$(?!\s)(?:\\.|[^\\$])+?(?<!\s)\$")
+_WORDS_IN_MATHS = re.compile(r"\\(?:text|mathrm)\s*\{([^{}]*)\}")
+_UNIT = r"°[CF]?|[^\W\d_]+"
+_UNIT_PLACES = re.compile(
+    rf"(?:[0-9] ?|\b(?:in|per|of|many|square|cubic) |(?<=[^\W\d_]) \(|(?<=[^\W\d_]{{2}})/)(?=({_UNIT})(?!-))|([$€£¥₹])",
+    re.I,
+)
+_COUNTED = re.compile(
+    rf"(?:[0-9]|\b(?:{'|'.join(NUMBER_WORDS)}|many|number of)) (?=([a-z]{{3,}})(?: ([a-z]{{3,}}))?)", re.I
+)
+_PLURAL = re.compile(r"\w{2,}[^sui]s|people|children|men|women|mice")
+_VERBS = {"does", "gives", "has", "was", "goes", "means", "equals", "shows", "times", "less", "always", "predicts"}
+_PICKED = re.compile(r"(?:\bwhich|^the(?: best)?) (?!are|does|one|positive|negative|of|two)([a-z]{3,})", re.IGNORECASE)
+_IN_PERCENT = re.compile(r"\b(?:in|as an?|what|the) (?:per ?cent(?:age)?\b|%)|\(%\)|^percentage\b", re.IGNORECASE)
+_COUNTS = re.compile(r"\bhow many\b|^(?:the )?(?:total )?number of\b", re.IGNORECASE)
+_LOWER = re.compile(r"\blower.bound|\bat least\b|\bsample.complexity\b|\b(?:suffice|are (?:enough|needed))\b", re.I)
+_UPPER = re.compile(r"(?<![a-z])bound(?:s|ed)?(?![a-z])|\bat most\b", re.IGNORECASE)
+_FROM_ZERO = re.compile(r"(?:(?:\\?(?:theta|beta)|[θβ]|\bw)(?:_?\{?0|₀))|\b(?:intercept|bias) first")
+_UPDATED = re.compile(r"\b(?:after|updated?|new|next)\b", re.IGNORECASE)
+_OWN_CHANGE = re.compile("same|change|ditto|update", re.IGNORECASE)
+_WRAPPERS = ("as", "worked", "result_of")
+_LOG_UNITS = {"2": "bit", "e": "nat", "10": "hartley"}
+
+
+def with_reading_context(steps: Sequence[Step], statement: Sequence[Block], work: Work) -> list[Step]:
+    context = _Context(steps, statement, work)
+    return [
+        replace(step, spec=context.of(step) | step.spec) if step.label and step.rules >= 2 else step for step in steps
+    ]
+
+
+class _Context:
+    def __init__(self, steps: Sequence[Step], statement: Sequence[Block], work: Work) -> None:
+        self._work = work
+        self._steps = {step.id: step for step in steps}
+        self._values = {name: single(values[0]) for name, values in work.valid.items()}
+        self._tables = [block for block in statement if isinstance(block, Table)]
+        headings = (cell for table in self._tables for cell in (*table.header, table.caption))
+        self._text = " . ".join([*(block for block in statement if isinstance(block, str)), *headings, *work.stated])
+        cells = " . ".join(cell for table in self._tables for row in table.rows for cell in row)
+        self._measures = _measures(f"{self._text} . {cells}")
+        self._nouns = _nouns(self._text)
+        self._numerals = set(re.findall(r"[0-9]+(?:\.[0-9]+)?", f"{self._text} {cells}"))
+
+    def of(self, step: Step) -> dict[str, Any]:
+        key, prompt = self._values[step.id], _prose(step.prompt)
+        if kind_of(step).by_hand:
+            return {}
+        found = self._repeats(step)
+        if options := step.spec.get("options"):
+            are_names = all(len(str(option)) <= 2 for option in options)
+            found["units"] = are_names and sorted({word.lower() for word in _PICKED.findall(prompt)})
+        elif isinstance(key, frozenset):
+            found["rows"] = self._rows(step)
+        elif list(numbers_in(key)):
+            found["units"] = self._units(step, prompt)
+            found["from_zero"] = isinstance(key, tuple) and bool(_FROM_ZERO.search(f"{self._text} {step.prompt}"))
+            if not isinstance(key, tuple):
+                found |= {"counts": bool(_COUNTS.search(prompt)), "bound": self._bound(step, prompt)}
+        return {name: value for name, value in found.items() if value}
+
+    def _units(self, step: Step, prompt: str) -> list[str]:
+        """The prompt's units of measure or else the statement's, and the things that either counts."""
+        own = _measures(step.prompt)
+        implied = [_LOG_UNITS[base]] if (base := step.spec.get("log_base")) else []
+        usual = self._measures or implied
+        others = [
+            unit for unit in without_rivals(usual) if len(without_rivals([unit, *own])) > len(without_rivals(own))
+        ]
+        # An author who asks for a percentage may still have written the key as a share.
+        in_percent = _IN_PERCENT.search(prompt) and any(
+            not -1 <= each <= 1 for each in numbers_in(self._values[step.id])
+        )
+        return sorted(
+            {*without_rivals(own), *others, *self._nouns, *_nouns(step.prompt), *[PERCENT] * bool(in_percent)}
+        )
+
+    def _bound(self, step: Step, prompt: str) -> str:
+        is_alone = sum(bool(each.label) for each in self._steps.values()) == 1
+        words = f"{step.id} {prompt} {_prose(self._text) * is_alone}"
+        if re.search(r"\bupper.bound|\bmistake.bound", words, re.IGNORECASE):
+            return "upper"
+        return "lower" if _LOWER.search(words) else "upper" if _UPPER.search(words) else ""
+
+    def _repeats(self, step: Step) -> dict[str, Any]:
+        """Find what "unchanged" means: the box before this one in its run, or else the value that it updates."""
+        if any(_OWN_CHANGE.search(str(option)) for option in step.spec.get("options", ())):
+            return {}
+        before = self._work.askable[: self._work.askable.index(step.id)]
+        run = [name for name in before if _stem(name) == _stem(step.id) and self._is_like(name, step)]
+        is_update = bool(re.search(r"(?<![0-9])1$", step.id) or _UPDATED.search(step.prompt))
+        old = _updated(step.formula, is_update)
+        if not run and isinstance(old, list) and old[0] == "ref" and self._is_like(old[1], step):
+            run = [old[1]]
+        if run:
+            return {"previous": run[-1] in self._steps and self._steps[run[-1]].label}
+        if old is None or names_in(old, "ref") or names_in(old, "var"):
+            return {}
+        start = evaluate(old)
+        # worksheet.json will hold it, so it must be a value that the sheet prints.
+        numerals = {each for number in numbers_in(start) for each in number_text(number).lstrip("-").split("/")}
+        is_printed = numerals and numerals <= {"0", *self._numerals}
+        return (
+            {"start": plain(tree_of(start))}
+            if is_printed and shape_of(start) == shape_of(self._values[step.id])
+            else {}
+        )
+
+    def _is_like(self, name: str, step: Step) -> bool:
+        other = self._work.steps[name]
+        is_same_kind = (other.kind, other.spec.get("options")) == (step.kind, step.spec.get("options"))
+        # The length of a feature map is part of its answer.
+        return is_same_kind and (
+            not kind_of(step).by_value or shape_of(self._values[name]) == shape_of(self._values[step.id])
+        )
+
+    def _rows(self, step: Step) -> list[list[float]]:
+        """The numbers in each row of the table whose rows a set names, which a student may give in their place."""
+        for table in self._tables:
+            numbered = [row[0].strip("$") for row in table.rows] == [str(at + 1) for at in range(len(table.rows))]
+            if numbered and self._values[step.id] <= set(range(1, len(table.rows) + 1)) and _names_rows(step):
+                return [list(_numbers_in_cells(row[1:])) for row in table.rows]
+        return []
+
+
+def _names_rows(step: Step) -> bool:
+    return bool(
+        re.search(r"\b(?:rows?|points?|examples?|numbers?|ind(?:ex|ices)|neighbou?rs?|vectors?)\b", step.prompt)
+    )
+
+
+def _numbers_in_cells(cells: Sequence[str]) -> Iterator[float]:
+    for cell in cells:
+        with suppress(Unreadable, Undefined):
+            value: Value = (
+                int(text) if re.fullmatch("[-+]?[0-9]{1,9}", text := cell.strip("$")) else evaluate(read_formula(cell))
+            )
+            yield from map(float, numbers_in(value))
+
+
+def _prose(markdown: str) -> str:
+    """The words of some Markdown. Maths becomes a 0, followed by any words in it, so that "$72$ kg" has a unit."""
+    markdown = re.sub(r"\^\{?\\circ\}?\$? ?(?:\\\w+\{)?([CF])\}?\$?", r"$ °\1", markdown)
+
+    def words(maths: re.Match[str]) -> str:
+        return " ".join(["0", *_WORDS_IN_MATHS.findall(maths[0]), *re.findall(r"\\([$%])", maths[0])])
+
+    return " ".join(_MATHS.sub(words, markdown.replace("$$", "$")).replace("\\", "").replace("~", " ").split())
+
+
+def _measures(markdown: str) -> list[str]:
+    words = map("".join, _UNIT_PLACES.findall(_prose(markdown)))
+    units = [unit for word in words if (unit := unit_named(word))]
+    return units + ["degree"] * any(unit.startswith("°") for unit in units)
+
+
+def _nouns(markdown: str) -> set[str]:
+    """The things that the text counts, with any adjective: "12 spam emails" gives both words."""
+    found = set()
+    for pair in _COUNTED.findall(_prose(markdown).lower()):
+        last = next((at for at, word in enumerate(pair) if _PLURAL.fullmatch(word) and word not in _VERBS), -1)
+        found.update(pair[: last + 1])
+    changing = {"and", "the", "more", "fewer", "less", "plus", "minus", "times", "squared", "negative", "not", "half"}
+    return {word for word in found - changing - NUMBER_WORDS.keys() if not unit_named(word) and not SCALING.match(word)}
+
+
+def _stem(name: str) -> str:
+    """What the ids of one run share: `w` for `w.2`, `w3` and `w`."""
+    return re.sub(r"[._-]?[0-9]+$", "", name)
+
+
+def _updated(tree: Tree, is_update: bool) -> Tree | None:
+    """The old value in a formula that adds to it. Unless the part `is_update`, one branch must leave it as it is."""
+    tree = _unwrapped(tree)
+    name = tree[0].removeprefix(ENTRYWISE) if isinstance(tree, list) else ""
+    if name == "when":
+        branches = [_unwrapped(branch) for branch in tree[2:]]
+        olds = [_updated(branch, True) for branch in branches]
+        return next((old for old in olds if old is not None and (is_update or old in branches)), None)
+    if name not in ("add", "sub") or not is_update:
+        return None
+    old = _unwrapped(tree[1])
+    return old if not isinstance(old, list) or old[0] in ("ref", "given", "vec", "num", "neg") else None
+
+
+def _unwrapped(tree: Tree) -> Tree:
+    while isinstance(tree, list) and tree[0] in (*_WRAPPERS, "any_of"):
+        tree = tree[1 if tree[0] == "any_of" else -1]
+    return tree
