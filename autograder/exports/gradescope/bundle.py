@@ -11,6 +11,7 @@ from typing import Any
 
 from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
+from autograder.core.formula.text import abridged
 from autograder.core.kinds import kind_of
 from autograder.core.problem.frozen import sheet_to_json
 from autograder.exports.gradescope.libraries import library_files, zone_files
@@ -92,9 +93,9 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
             _programs(), library_files(), zone_files(policy.timezone), lists, _variants(records, codes, progress)
         )
         write_atomically(out, zipped(files, executable=("setup.sh", "run_autograder")))
-        sheet = records.sheet(codes[0])
+        sheet, warnings = records.sheet(codes[0]), tuple(_warnings(release, records.history()))
     manual = sum((part.points for _, part in sheet.parts() if kind_of(part).by_hand), Fraction(0))
-    return Exported(release, visibility, attempts, counts, sheet.points, manual, tuple(_warnings(release)))
+    return Exported(release, visibility, attempts, counts, sheet.points, manual, warnings)
 
 
 def _own_limits(release: Release, history: History, attempts: int | None) -> dict[str, int]:
@@ -133,7 +134,13 @@ def _places(seats: Sequence[Seat], keys_of: Callable[[Seat], Iterable[str]]) -> 
     return {key: places.pop() for key, places in found.items() if len(places) == 1}
 
 
-def _warnings(release: Release) -> Iterator[str]:
+def _warnings(release: Release, history: History) -> Iterator[str]:
+    changed = {*history.totals, *history.excused, *filter(history.awards, release.seat_by_id)}
+    if changed:
+        yield (
+            "The bundle carries no marks by hand and no excusals, so Gradescope will not show the mark that counts "
+            f"for {abridged(sorted(changed), 10)}. Take the final marks from grades.csv."
+        )
     if unmatched := [seat.student for seat in release.enrolled if not _emails(seat)]:
         names = (each.id if each.name in ("", each.id) else f"{each.id} ({each.name})" for each in unmatched)
         yield (

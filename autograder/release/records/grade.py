@@ -36,15 +36,17 @@ class Grade:
     review: tuple[str, ...] = ()  # for staff alone: why a person should look
     remarks: tuple[str, ...] = ()  # for the student too: why the score is not the sum of the parts
     awaiting: tuple[str, ...] = ()  # the labels of the parts that a person has yet to mark
+    unread: tuple[str, ...] = ()  # and of those whose answers could not be read
     due_text: str | None = None  # the student's due date, if it is not the one that was issued
 
     @property
     def explanation(self) -> tuple[str, ...]:
         """All that a student is told beside their score."""
-        if not self.awaiting:
-            return self.remarks
-        parts = f"Parts {', '.join(self.awaiting)} are" if self.awaiting[1:] else f"Part {self.awaiting[0]} is"
-        return (*self.remarks, f"{parts} still to be marked by hand, so the mark may rise.")
+        waits = (
+            (self.awaiting, "Still to be marked by hand, so the mark may rise"),
+            (self.unread, "Could not be read, and so left for a person to look at"),
+        )
+        return (*self.remarks, *(f"{why}: {', '.join(labels)}." for labels, why in waits if labels))
 
 
 def counted_for(student: str, attempts: Sequence[Attempt], history: History) -> Attempt | None:
@@ -124,8 +126,11 @@ def grade_of(
     left = attempts_left(attempts, policy)
     is_final = student in history.totals or score is None
     parts = result.parts if result and not is_final else ()
-    awaiting = tuple(part.label for part in parts if part.status == "manual" and part.score < part.max_score)
-    notes = tuple(review), tuple(remarks), awaiting, history.due_text(student)
+    awaiting, unread = (
+        tuple(part.label for part in parts if part.status == each and part.score < part.max_score)
+        for each in ("manual", "unreadable")
+    )
+    notes = tuple(review), tuple(remarks), awaiting, unread, history.due_text(student)
     return Grade(seat, status, variant, result, score, most, at, attempt, late, left, *notes)
 
 

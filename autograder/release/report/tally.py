@@ -69,7 +69,7 @@ class Tally:
     ) -> None:
         self.course = ""
         self.statuses: Counter[str] = Counter()
-        self.missing: list[tuple[Seat, tuple[str, ...]]] = []  # each with any files that could not be used
+        self.missing: list[tuple[Seat, bool]] = []  # and whether each sent a file that could not be used
         self.to_review: list[tuple[Seat, Fraction | None, tuple[str, ...]]] = []  # each with the score, and why
         self.scores: list[tuple[float, float]] = []  # each with its maximum
         self.answered: list[tuple[Seat, str]] = []  # each with the variant
@@ -91,7 +91,7 @@ class Tally:
         self.course = sheet.course
         self.statuses[grade.status] += 1
         if grade.status == "missing":
-            self.missing.append((grade.seat, grade.review))
+            self.missing.append((grade.seat, bool(grade.review)))
         elif grade.status == "review":
             self.to_review.append((grade.seat, grade.score, grade.review))
         if grade.score is not None:

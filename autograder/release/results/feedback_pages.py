@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def _seal(grade: Grade) -> bytes:
-    shown: tuple[object, ...] = (grade.seat.student.name, grade.variant, grade.result, grade.score, grade.explanation)
+    shown: tuple[object, ...] = (grade.seat.student.name, grade.variant, grade.result, grade.score, grade.remarks)
     shown += (grade.due_text,) * (grade.due_text is not None)
     return f"<!-- marks {hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]} -->\n".encode()
 

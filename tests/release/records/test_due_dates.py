@@ -70,10 +70,12 @@ def test_the_warning_asks_only_for_what_is_lacking():
     assert not due_warnings({"due": "2026-02-13 23:59", "timezone": "Europe/Berlin"})
 
 
-def test_build_and_links_warn_until_the_date_is_enforced(tmp_path):
+def test_build_links_and_serve_warn_until_the_date_is_enforced(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.web.serving.run", lambda *_: None)
     course = built_from(tmp_path, 'due = "2026-02-13 23:59"\n' + UNDATED)
     assert "it has no timezone" in course.build()["warnings"][0]
     assert "it has no timezone" in course.run("links").stderr and "timezone" in course.run("links", "--json").stderr
+    assert "it has no timezone" in course.run("serve", "--port", "0").stderr
     assert not course.change("settings", "--timezone", "Europe/Berlin").stderr
     assert not course.run("links").stderr and not course.build()["warnings"]
     assert "not enforced" in course.change("settings", "--timezone", "none").stderr
@@ -216,6 +218,13 @@ def test_the_pdf_follows_a_changed_due_date(local, monkeypatch):
     assert "Due 2026-03-09 17:00 EDT" in text and "03-06" not in text
     monkeypatch.setenv("PATH", "")
     assert "were removed" in local.change("extend", FIRST, "--days", "4").stderr and not pdf.exists()
+
+
+def test_the_bundle_says_whose_marks_it_cannot_show(local):
+    export = ("export gradescope", "-o", local.folder / "bundle.zip")
+    assert "mark that counts" not in local.run(*export).stderr
+    local.change("override", SECOND, "total", "3")
+    assert f"the mark that counts for {SECOND}." in local.run(*export).stderr
 
 
 def test_extend_warns_of_a_solution_that_was_open(local):

@@ -100,7 +100,7 @@ def test_every_page_shows_the_mark_that_counts(site, total, mark):
     marks, row = site.get(SECOND, "marks").json(), site.get(STAFF, "class").json()[1]
     assert marks["score"] == marks["receipts"][0]["final_score"] == row["score"] == float(mark)
     assert site.course.scores()[1] == mark
-    assert ("Part 2a is still to be marked by hand, so the mark may rise." in marks["remarks"]) == (not total)
+    assert ("Still to be marked by hand, so the mark may rise: 2a." in marks["remarks"]) == (not total)
 
 
 def test_the_receipt_of_an_attempt_that_does_not_count_shows_the_one_that_does(site):
@@ -109,6 +109,15 @@ def test_the_receipt_of_an_attempt_that_does_not_count_shows_the_one_that_does(s
     site.submit(FIRST, {"1c": "49"})
     said = words(site.page(FIRST, "/receipts/1").text)
     assert "Mark 2 / 10 Attempt 2 counts. This attempt is not the one that counts: it would earn 6." in said
+
+
+def test_an_unreadable_answer_is_said_to_await_a_person_until_it_is_marked(site):
+    site.settings("--show-marks", "now")
+    site.submit(FIRST, {**RIGHT, "1b": "4 or 5"})
+    assert "left for a person to look at: 1b." in words(site.page(FIRST).text)
+    for part in ("1b", "2a"):
+        site.course.change("override", FIRST, part, "1")
+    assert site.get(FIRST, "marks").json()["remarks"] == []
 
 
 def test_an_excused_student_is_shown_no_total(site):
