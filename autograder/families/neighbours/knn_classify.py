@@ -97,17 +97,18 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
             prompt=f"The query's class with $k = {k}$",
             why=_count_of_votes(neighbours[0], data, conventions, work),
             options=sorted(set(data.y)),
+            chosen=[f"neighbours.{k}"] if len(neighbours) > 1 else [],
             hint="Each of the $k$ nearest points votes for its own class. The conventions say how a tie is settled.",
         )
         if len(winners := work.values(winner)) > 1 and work.asks(f"predict.{k}"):
-            work.warn(f"With k = {k} a tie makes {listing(winners)} right. {tie_advice(conventions)}")
+            work.warn(f"With k = {k} a tie makes the classes {listing(winners)} right. {tie_advice(conventions)}")
     if data.features == 2:
         work.explain(neighbourhoods(data, conventions.distance))
 
 
 def _count_of_votes(neighbours: Expr, data: Data, conventions: Voting, work: Work) -> str:
     votes = Counter(data.y[int(row) - 1] for row in sorted(work.value(neighbours))).most_common()
-    said = f"The vote is {listing([f'{count} for {literal(label)}' for label, count in votes])}."
+    said = f"The vote is {listing([f'{count} for class {literal(label)}' for label, count in votes])}."
     if len(votes) == 1 or votes[0][1] > votes[1][1]:
         return said
     return said + (" Any tied class is right." if conventions.ties == "any" else " The nearest of the tied ones wins.")

@@ -101,6 +101,10 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
         raise Redraw("a larger k that beats k = 1")
     if not alone and sum(not wrong[k] & set(fold) for k in counts for fold in folds) > len(counts) * size // 3:
         raise Redraw("errors in most folds")
+    tally = Counter(Fraction(len(wrong[k] & set(fold)), len(fold)) for k in counts for fold in folds)
+    tally.update(Fraction(error, size) for error in errors.values())
+    if min(map(len, folds)) > 2 and max(tally.values()) > max(2, 2 * tally.total() // 5):
+        raise Redraw("folds whose errors differ")
     return data
 
 
@@ -175,6 +179,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         own = _missed_step(k, wrong, unsure, leaks.get(k), conventions, work)
         errors[str(k)], ranges[str(k)] = _error_steps(k, own, wrong - unsure, unsure, data, work)
 
+    is_tied = any(doubtful(held_out, k) for k in data.k)
     could_win = [k for k in errors if min(ranges[k]) <= min(map(max, ranges.values()))]
     by_tie_break = [k for k in could_win if k not in work.values(argmin(errors))]
     work.step(
@@ -185,6 +190,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         why="The lowest error on held-out points is the best guess at the lowest error on new ones.",
         mistakes={HIGHEST: argmax(errors)} if len(errors) > 1 else {},
         options=list(errors),
+        chosen=[*(f"missed.{k}" for k in errors), *filter(work.asks, (f"error.{k}" for k in errors))] * is_tied,
         hint=Hint(),
     )
     work.explain(_table_of_trials(held_out, data))
@@ -243,6 +249,7 @@ def _error_steps(
                 prompt=f"The error on {'fold' if data.folds else 'point'} {number} with $k = {k}$",
                 why="The share of the fold that is misclassified." if number == 1 else "",
                 mistakes={ACCURACY: 1 - shares[-1], **({COUNT: count} if len(fold) > 1 else {})},
+                chosen=[f"missed.{k}"] if spare else [],
                 hint=_ERROR_HINT,
                 cell=Cell(f"The error on each fold with $k = {k}$", "Fold", str(number), "Error"),
             )
@@ -259,6 +266,9 @@ def _error_steps(
         prompt=f"$E_{{{k}}}$, the cross-validation error with $k = {k}$",
         why="Every fold counts equally.",
         mistakes=mistakes,
+        chosen=[f"missed.{k}", *filter(work.asks, (f"error.{k}.{at + 1}" for at in range(len(folds))))]
+        if unsure
+        else [],
         hint=_ERROR_HINT,
     )
     return error, work.values(formula)

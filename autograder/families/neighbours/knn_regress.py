@@ -103,6 +103,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             why=why,
             mistakes=mistakes,
             weight=2 if k > 1 else 1,
+            chosen=[f"neighbours.{k}"] if len(neighbours) > 1 else [],
             hint=Hint(),
         )
         if work.value(constant(min(valid)) < max(valid)) and work.asks(f"predict.{k}"):

@@ -147,7 +147,7 @@ def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search
         symbol=f"N_{{{k}}}",
         prompt=f"$N_{{{k}}}$, the {wanted} $i$",
         why=f"In order, ${chain}$." + " Points tie for the last place, so any of them will do." * tied,
-        mistakes={FARTHEST: algorithms.nearest(k, [-distance for distance in distances], "first")},
+        mistakes={FARTHEST: algorithms.nearest(k, [-distance for distance in distances], search.distance_ties)},
         hint=Hint("Sort the points by their distance to the query, and give the numbers of the nearest."),
     )
     return [own, found] if tied else [own]

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
 from autograder.authoring import Like, Line, Mark, Mistake, Polyline, Redraw, Sign, Topic, Vector, Work, any_of, dot
-from autograder.authoring import given, largest, linalg, listing, named, norm, plots, point_numbers, points_table
+from autograder.authoring import given, largest, linalg, listing, named, norm, parse, plots, point_numbers, points_table
 from autograder.authoring import result_of, set_of, signed_column, smallest, sqrt, tex, vector, worked
 
 SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take its root.")
@@ -21,6 +21,9 @@ FULL_WIDTH = Mistake(
 FARTHEST = Mistake("farthest", "A set's margin is that of its nearest point, not its farthest.", True)
 UNSQUARED = Mistake("unsquared", "The bound is the square of that ratio.")
 INVERTED = Mistake("inverted", "The ratio is upside down: a wider margin should mean fewer mistakes.", True)
+ROUNDED_DOWN = Mistake(
+    "rounded-down", "Mistakes come in whole numbers, but this part asks for the bound unrounded.", True
+)
 REVERSED = Mistake("reversed-w", "w points towards the positive class. Check a positive point's score.")
 UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 or -1.", True)
 NEGATIVE_SIDE = Mistake("negative-side", "Those have a negative score. Compare each score's sign with the label.", True)
@@ -123,7 +126,7 @@ def _draw_of_a_sort(dice: Dice, options: Options) -> Data:
     sort = options.goal or dice.choice(("separable", "needs-bias", "inseparable"))
     count = options.points or options.sized(5, 6, 8)
     for _ in range(MOST_TRIES):
-        x, hidden = _points(dice, count, 6), _line(dice, 4)
+        x, hidden = _points(dice, count, dice.integer(5, 9)), _line(dice, 4)
         y = _labels(x, hidden, 0 if sort == "separable" else dice.integer(-9, 9))
         trial = _line(dice, 3)
         if y is None or (guesses := _labels(x, trial, 0)) is None:
@@ -131,8 +134,8 @@ def _draw_of_a_sort(dice: Dice, options: Options) -> Data:
         if sort == "inseparable":
             i, j = dice.sample(range(count), 2)
             y[i], y[j] = y[j], y[i]
-        # The trial line fails on every sheet, so it says nothing about the answer.
-        if not 0 < sum(a != b for a, b in zip(y, guesses, strict=True)) <= count // 2:
+        # The trial line fails on every sheet, so it says nothing about the answer. A lone error could be guessed.
+        if not 1 < sum(a != b for a, b in zip(y, guesses, strict=True)) <= count // 2:
             continue
         found = [isinstance(linalg.widest(x, y, bias), linalg.Separator) for bias in (False, True)]
         if found == [sort == "separable", sort != "inseparable"]:
@@ -182,13 +185,14 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         weight=2,
         hint=Hint(),
     )
+    whole = parse("floor(bound)", {"bound": (radius / margin) ** 2})
     work.step(
         "bound",
         (radius / margin) ** 2,
         symbol=r"k_{\max}",
         prompt=r"The mistake bound that $R$ and $\gamma$ give, not rounded to a whole number",
         why=r"Starting from zero weights, the perceptron makes at most this many mistakes, in any order of the points.",
-        mistakes={UNSQUARED: radius / margin, INVERTED: (margin / radius) ** 2},
+        mistakes={UNSQUARED: radius / margin, INVERTED: (margin / radius) ** 2, ROUNDED_DOWN: whole},
         weight=2,
         hint=Hint(),
     )
@@ -248,7 +252,7 @@ def _best(data: Data, work: Work) -> Expr:
         solving = f": {linalg.equations_text(equations, names)}. {linalg.shortest_solution(equations)}"
     return work.step(
         "w",
-        given(best.w),
+        vector(best.w),
         symbol=W,
         prompt=rf"The best separator's ${W}$, scaled so that the smallest $y\,{W} \cdot \mathbf{{x}}$ is 1",
         why=rf"Reflect the negative points through the origin: ${W}$ points at the nearest spot of the convex hull "

@@ -14,7 +14,7 @@ from autograder.authoring import item, linalg, maths, points_table, tex, variabl
 from autograder.families.regression.shared import LOSSES, THETA, Loss, linear_tex, row_errors
 
 NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
-HALVED = Mistake("halved", "This loss has no half in front. Check its definition in the conventions.")
+HALVED = Mistake("halved", "This loss has no half in front. Check its definition in the conventions.", True)
 EXTRA_TWO = Mistake("extra-factor-two", "This loss has a half in front. Check that you kept it.")
 NOT_AVERAGED = Mistake("not-averaged", "You summed over the rows, but this loss is a mean: divide by their number.")
 AVERAGED = Mistake("averaged", "You divided by the number of rows, but this loss is a plain sum.")
@@ -164,11 +164,12 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
 
 def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
     """The loss that a student with each mistake has in effect used."""
-    others = {}
+    others: dict[Mistake, Loss] = {}
     if loss.halved:
         others[EXTRA_TWO] = replace(loss, halved=False)
     elif loss.squared:
-        others[NO_TWO if slope else HALVED] = replace(loss, halved=True)
+        # A slope without its 2 is also what a student gets who has halved the loss.
+        others = dict.fromkeys([NO_TWO, HALVED] if slope else [HALVED], replace(loss, halved=True))
     if rows > 1:
         others[NOT_AVERAGED if loss.averaged else AVERAGED] = replace(loss, averaged=not loss.averaged)
     return others

@@ -17,11 +17,12 @@ from autograder.families.regression.shared import THETA, linear_tex
 NO_INTERCEPT = Mistake("no-intercept", "The intercept is part of the score, and it is missing.")
 INTERCEPT_LAST = Mistake("intercept-last", "The first parameter is the intercept, not the last.", occasional=True)
 OTHER_CLASS = Mistake("other-class", "That is the probability of class 0. Check the sign in the exponent.")
-ODDS = Mistake("odds", "Those are the odds, which can exceed 1. Turn them into a probability.")
+# Small odds pass for the probability. Redrawing those would make class 1 the better guess.
+ODDS = Mistake("odds", "Those are the odds, which can exceed 1. Turn them into a probability.", occasional=True)
 SIDES_SWAPPED = Mistake("sides-swapped", "Check which side is class 1: work out the score of a point in the shade.")
 AXES_SWAPPED = Mistake("axes-swapped", "The axes are swapped. Match each weight with its own feature.", occasional=True)
 INTERCEPT_SIGN = Mistake("intercept-sign", "The intercept changes sign when it crosses the equals sign.")
-SLOPE_SIGN = Mistake("slope-sign", "The line tilts the wrong way. Check the signs when you solve for x2.")
+SLOPE_SIGN = Mistake("slope-sign", "The line tilts the wrong way. Check the signs when you solve for x2.", True)
 HALF_SCORE = Mistake("half-score", "On the boundary it is the probability that is one half, not the score.")
 
 HALF = Fraction(1, 2)
@@ -62,10 +63,17 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     intercept = dice.choice([-1, 1]) * dice.integer(1, 4 * most)
     query = [dice.integer(-6, 6) for _ in weights]
     score = unit * (intercept + sum(weight * each for weight, each in zip(weights, query, strict=True)))
-    if not 0 < abs(score) <= (1 if options.goal else 4) or 0 in query:
+    if not 0 < abs(score) <= (1 if options.goal else 5) or 0 in query:
         raise Redraw
+    if not options.goal and (abs(score) == 1 or score in (unit * intercept, *query)):
+        raise Redraw  # a guess, or a number from the sheet, would be the score
     if not all(abs(weight) <= abs(intercept) <= 6 * abs(weight) for weight in weights):
         raise Redraw
+    # With opposite weights, swapping the axes gives the same line as the wrong sign of the intercept.
+    if len(weights) == 2 and sum(weights) == 0:
+        raise Redraw
+    if len(weights) > 1 and set(weights) == {intercept}:
+        raise Redraw  # any one number, written throughout, would give the boundary
     theta = [unit * each for each in (intercept, *weights)]
     return Data.model_validate({"theta": theta, "query": query, "lookup": None if options.calculator else True})
 
@@ -103,6 +111,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         options=["0", "1"],
         hint="The probability is above one half exactly where the score is positive.",
     )
+    shifted = work.value(dot(theta, given([*data.query, 1])))
+    work.prefer(shifted != value - data.theta[0], "mistakes that can be told apart")
     if value == 0:
         work.warn("The query lies on the boundary, so either class is marked right.")
     _boundary_step(intercept, weights, work)
@@ -126,6 +136,7 @@ def _boundary_step(intercept: Expr, weights: list[Expr], work: Work) -> None:
     }
     if len(weights) == 2:
         mistakes[AXES_SWAPPED] = equation(side(intercept, weights[::-1]), 0)
+        mistakes[SLOPE_SIGN] = equation(side(intercept, [-weights[0], weights[1]]), 0)
     work.step(
         "boundary",
         equation(named(linear_tex(len(weights)), side(intercept, weights)), 0),

@@ -11,7 +11,8 @@ from itertools import combinations_with_replacement
 from pydantic import Field, model_validator
 
 from autograder.authoring import Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Rows, Topic, Work
-from autograder.authoring import constant, feature_names, given, linalg, named, product_of, sqrt, tex, variable, vector
+from autograder.authoring import any_of, at, constant, feature_names, given, item, linalg, named, product_of, sqrt, tex
+from autograder.authoring import total, variable, vector
 from autograder.families.svm.shared import K, Kernel, Linear, Polynomial
 
 NO_WEIGHTS = Mistake("no-weights", "These are the right monomials, but the expansion gives them coefficients.", True)
@@ -90,7 +91,12 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         _term_tex("" if weight == 1 else tex.value(weight), powers, "xz") for weight, powers in terms
     )
     shown = rf",\ {tex.BREAK}".join(_term_tex(_root_tex(weight), powers, "x") for weight, powers in terms)
-    work.step(
+    # The terms that a student keeps, for each mistake that leaves some out.
+    kept: dict[Mistake, Callable[[Monomial], bool]] = {
+        NO_CROSS: lambda powers: len(powers) < 2,
+        TOP_ONLY: lambda powers: powers.total() == degree,
+    }
+    own = work.step(
         "map",
         features(sqrt),
         symbol=r"\Phi(\mathbf{x})",
@@ -101,8 +107,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         mistakes={
             NO_WEIGHTS: features(lambda _: 1),
             NO_ROOTS: features(constant),
-            NO_CROSS: features(sqrt, lambda powers: len(powers) < 2),
-            TOP_ONLY: features(sqrt, lambda powers: powers.total() == degree),
+            **{mistake: features(sqrt, keep) for mistake, keep in kept.items()},
         },
         kind="feature-map",
         weight=5,
@@ -120,7 +125,10 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         symbol="m",
         prompt="The fewest features that such a map can have, counting any constant one",
         why="It needs a feature for each different monomial in the expansion.",
-        mistakes={REPEATS: data.symbols**degree},
+        mistakes={
+            REPEATS: data.symbols**degree,
+            **{mistake: sum(keep(powers) for _, powers in terms) for mistake, keep in kept.items()},
+        },
         kind="count",
         hint=Hint(formula=""),
     )
@@ -131,13 +139,22 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             rf"Two such points are $\mathbf{{a}} = {tex.point(data.x[0])}$ and "
             rf"$\mathbf{{b}} = {tex.point(data.x[1])}$."
         )
+        # A student may map both points with their own features, and not use the kernel.
+        first, second = (dict(zip(names, map(given, point), strict=True)) for point in data.x)
+        entries = [item(own, index) for index in range(len(terms))]
+        by_own_map = total(at(entry, first) * at(entry, second) for entry in entries)
+        both = [left * right for left, right in zip(*data.x, strict=True)]
+        addends = [
+            (weight * math.prod(both[i - 1] ** n for i, n in powers.items()), powers) for weight, powers in terms
+        ]
+        short = {mistake: sum(each for each, powers in addends if keep(powers)) for mistake, keep in kept.items()}
         work.step(
             "product",
-            data.kernel.of(a, b),
+            any_of(data.kernel.of(a, b), by_own_map),
             symbol=product,
             prompt=f"${product}$",
             why="The kernel gives the inner product without mapping either point.",
-            mistakes=data.kernel.mistakes(a, b),
+            mistakes={**data.kernel.mistakes(a, b), **short},
             weight=2,
             hint=Hint(),
         )

@@ -33,6 +33,7 @@ FULL_MARGIN = Mistake(
     "full-margin", "That is the full width. This sheet measures from the boundary to one margin line."
 )
 NO_ROOT = Mistake("no-root", "You divided by the squared length of w. Take the square root first.", occasional=True)
+LENGTH = Mistake("length-of-w", "That is the length of w. The longer w is, the narrower the margin.", occasional=True)
 
 PRODUCT = r"\mathbf{x} \cdot \mathbf{z}"
 K = r"K(\mathbf{x}, \mathbf{z})"
@@ -241,7 +242,7 @@ def margin_step(w: Expr, convention: str, work: Work, is_squared: bool = False) 
         symbol=r"\rho",
         prompt=r"The margin $\rho$",
         why=r"The score changes by $\|\mathbf{w}\|$ for each unit of distance, and is $\pm 1$ on the margin lines.",
-        mistakes={mistake: other / length, NO_ROOT: top / square},
+        mistakes={mistake: other / length, NO_ROOT: top / square, LENGTH: length},
         hint=Hint(),
     )
     if work.asks("margin"):

@@ -13,8 +13,8 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint, Lesson
 from autograder.authoring import Like, Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Sign, Table
-from autograder.authoring import Topic, Undefined, Vector, Word, Work, any_of, dot, earlier, feature_names, gap, given
-from autograder.authoring import has, item, largest, linalg, maths, mean, named, number_text, parse, plots
+from autograder.authoring import Topic, Undefined, Vector, Word, Work, any_of, constant, dot, earlier, feature_names
+from autograder.authoring import gap, given, has, item, largest, linalg, maths, mean, named, number_text, parse, plots
 from autograder.authoring import point_numbers, points_table, result_of, set_of, signed_column, smallest, tex, total
 from autograder.authoring import variable, vector, when, worked
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Kernel, Lattice, Layout, Linear, Look, Polynomial
@@ -39,6 +39,11 @@ FROM_BOUNDARY = Mistake("slack-from-boundary", "Slack is measured from the margi
 MEAN_LOSS = Mistake("mean-loss", "That is the mean over the points. This part asks for the total.", occasional=True)
 NO_HALF = Mistake("no-half", "The quadratic term of the dual has a half in front.", occasional=True)
 DUAL_SIGN = Mistake("dual-sign", "The quadratic term of the dual is subtracted from the sum of the alphas.")
+DUAL_NEGATED = Mistake(
+    "dual-negated",
+    "That is the dual written for minimising. Here it is maximised, so the sum of the alphas is added.",
+    True,
+)
 NO_BIAS = Mistake("no-bias", "The score includes the bias.")
 
 NO_BOUNDARY = "data.alpha: these alphas give w = 0, so there is no boundary. Check them against the labels."
@@ -321,7 +326,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     query = None
     if data.query is not None:
         query = _image(data.feature_map, "query", data.query, work)
-        prediction_steps(dot(w, query), b, {UNMAPPED: dot(w, given(data.query)) + b} if keeps_length else {}, work)
+        prediction_steps([dot(w, query)], b, {UNMAPPED: dot(w, given(data.query)) + b} if keeps_length else {}, work)
     if len(normal) == 2:
         lines = margin_marks(normal, work.value(b), [images[row] for row in support])
         space = " in feature space" if data.feature_map else ""
@@ -398,18 +403,32 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         pair = points[i], points[j]
         return work.aside(f"gram.{i + 1}.{j + 1}", kernel.of(*pair), mistakes=kernel.mistakes(*pair))
 
-    def weighted(values: Sequence[Expr] | Mapping[int, Expr]) -> Expr:
-        return total(alpha[row] * y[row] * values[row] for row in support)
+    # What each support vector's kernel value is multiplied by: rightly, in the student's own list, and by mistake.
+    right = {row: alpha[row] * y[row] for row in support}
+    listed = {row: is_listed(row, work) * right[row] for row in support}
+    mistaken = {NO_LABELS_IN_SCORE: {row: alpha[row] for row in support}, NO_ALPHAS: {row: y[row] for row in support}}
 
-    products = [weighted({row: gram(row, other) for row in support}) for other in range(len(points))]
+    def weighted(values: Sequence[Expr] | Mapping[int, Expr], weights: Mapping[int, Expr] = right) -> Expr:
+        return total(weights[row] * values[row] for row in support)
+
+    def scored(other: int, weights: Mapping[int, Expr]) -> Expr:
+        return weighted({row: gram(row, other) for row in support}, weights)
+
+    def squared(weights: Mapping[int, Expr]) -> Expr:
+        return weighted({row: result_of(scored(row, weights)) for row in support}, weights)
+
+    products = [scored(other, right) for other in range(len(points))]
     optimum = check_optimum(data, list(map(work.value, products)), work, rounded=not isinstance(kernel, Polynomial))
     support_step(data, optimum, work)
-    b = bias_step(data, products, SUM.format(r"\mathbf{x}^{(s)}"), optimum, work)
+    others = [scored(row, listed) for row in range(len(points))]
+    slips = {mistake: any_of(*(y[row] - scored(row, each) for row in data.free)) for mistake, each in mistaken.items()}
+    b = bias_step(data, products, SUM.format(r"\mathbf{x}^{(s)}"), optimum, work, others, slips if data.free else {})
 
     double_sum = r"\sum_j \alpha_j\, y^{(j)} " + SUM.format(r"\mathbf{x}^{(j)}")
     square = work.aside(
         "square",
-        named(double_sum, weighted(list(map(result_of, products)))),
+        any_of(named(double_sum, squared(right)), squared(listed)),
+        mistakes={mistake: squared(each) for mistake, each in mistaken.items()},
         symbol=rf"\|{W}\|^2",
         why=f"The kernel gives the length of ${W}$ without ${W}$ itself. Each inner sum is a score less the bias.",
     )
@@ -425,13 +444,12 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         query, hint, every = given(data.query, r"\mathbf{q}"), Hint("Put the two points into the kernel."), []
         for row, point in enumerate(points):
             name, symbol = f"k.{row + 1}.query", rf"K({tex.point_symbol(row)}, \mathbf{{q}})"
-            value, slips = kernel.of(point, query), kernel.mistakes(point, query)
-            every.append(work.step(name, value, symbol=symbol, prompt=f"${symbol}$", mistakes=slips, hint=hint))
-        mistakes = {
-            NO_LABELS_IN_SCORE: total(alpha[row] * every[row] for row in support) + b,
-            NO_ALPHAS: total(y[row] * every[row] for row in support) + b,
-        }
-        prediction_steps(named(SUM.format(r"\mathbf{q}"), weighted(every)), b, mistakes, work)
+            value, wrong = kernel.of(point, query), kernel.mistakes(point, query)
+            every.append(work.step(name, value, symbol=symbol, prompt=f"${symbol}$", mistakes=wrong, hint=hint))
+        mistakes = {mistake: weighted(every, each) + b for mistake, each in mistaken.items()}
+        prediction_steps(
+            [named(SUM.format(r"\mathbf{q}"), weighted(every)), weighted(every, listed)], b, mistakes, work
+        )
 
     if len(support) <= MOST_TABULATED:
         rows = tuple((str(i + 1), *(maths(work.value(gram(i, j))) for j in support)) for i in support)
@@ -524,8 +542,19 @@ def support_step(data: Data, optimum: Optimum, work: Work) -> None:
     )
 
 
-def bias_step(data: Data, products: Sequence[Expr], product_tex: str, optimum: Optimum, work: Work) -> Expr:
-    """Ask for the bias. `products` are the points' scores without it, and `product_tex` writes that of point (s)."""
+def bias_step(
+    data: Data,
+    products: Sequence[Expr],
+    product_tex: str,
+    optimum: Optimum,
+    work: Work,
+    listed: Sequence[Expr] = (),
+    slips: Mapping[Mistake, Like] | None = None,
+) -> Expr:
+    """Ask for the bias. `products` are the points' scores without it, and `product_tex` writes that of point (s).
+
+    `listed` are the same scores, summed over only the support vectors that the student listed.
+    """
     each = biases(data, products)
     step = partial(work.step, "b", symbol="b", prompt="The bias $b$", weight=2, hint=_BIAS_HINT)
     if not data.free:
@@ -541,6 +570,11 @@ def bias_step(data: Data, products: Sequence[Expr], product_tex: str, optimum: O
     else:
         shown = named(rf"\operatorname{{mean}}_s \bigl({formula}\bigr)", average)
     mistakes: dict[Mistake, Like] = {BIAS_SIGN: any_of(*(-b for b in valid))}
+    mistakes |= slips or {}
+    if work.asks("support"):
+        # A student may use any point that they listed, even one that is no support vector.
+        own = biases(data, listed or products)
+        valid += [when(is_listed(row, work), own[row], each[first]) for row in range(len(own)) if row not in data.bound]
     if data.bound:
         mistakes[BOUND_BIAS] = any_of(mean([each[row] for row in data.support]), *(each[row] for row in data.bound))
     which = "a support vector" if data.C is None else r"a free support vector, one with $0 < \alpha_i < C$,"
@@ -581,11 +615,14 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
     )
 
 
+def is_listed(row: int, work: Work) -> Expr:
+    """Whether the student named a row as a support vector. It is 1 where they are not asked to."""
+    return has(earlier("support"), row + 1) if work.asks("support") else constant(1)
+
+
 def over_own_support(terms: Mapping[int, Expr], work: Work) -> Expr:
     """The sum of a term for each row, over the rows that the student named as support vectors."""
-    if not work.asks("support"):
-        return total(terms.values())
-    return total(has(earlier("support"), row + 1) * term for row, term in terms.items())
+    return total(is_listed(row, work) * term for row, term in terms.items())
 
 
 def objective_steps(data: Data, square: Expr, scores: Sequence[Expr], optimum: Optimum, work: Work) -> None:
@@ -602,19 +639,20 @@ def objective_steps(data: Data, square: Expr, scores: Sequence[Expr], optimum: O
         symbol="D",
         prompt="The value of the dual objective at these multipliers",
         why=rf"The dual's double sum over pairs of points is $\|{W}\|^2$.",
-        mistakes={NO_HALF: linear - square, DUAL_SIGN: linear + square / 2},
+        mistakes={NO_HALF: linear - square, DUAL_SIGN: linear + square / 2, DUAL_NEGATED: square / 2 - linear},
         hint=Hint(),
     )
 
 
-def prediction_steps(product: Expr, b: Expr, mistakes: Mapping[Mistake, Like], work: Work) -> None:
+def prediction_steps(products: Sequence[Expr], b: Expr, mistakes: Mapping[Mistake, Like], work: Work) -> None:
+    """Ask for the query's score and class. `products` are the ways to work out the score without the bias."""
     score = work.step(
         "score",
-        product + b,
+        any_of(*(product + b for product in products)),
         symbol=r"f(\mathbf{q})",
         prompt=r"The new point's score, $f(\mathbf{q})$",
         why="The score says on which side of the boundary the point lies.",
-        mistakes={NO_BIAS: product, **mistakes},
+        mistakes={NO_BIAS: products[0], **mistakes},
         hint=Hint(),
     )
     side = when(score > 0, "+1", when(score < 0, "-1", any_of("+1", "-1")))

@@ -1,14 +1,16 @@
 """Find the maximum-margin separator from the points alone."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Mistake, Redraw, Sign, Topic
-from autograder.authoring import Work, algorithms, any_of, dot, given, linalg, listing, maths, mean, norm, points_table
-from autograder.authoring import result_of, set_of, signed_column, tex, vector
+from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Like, Mistake, Redraw, Sign
+from autograder.authoring import Topic, Work, algorithms, any_of, constant, dot, earlier, given, has, linalg, listing
+from autograder.authoring import maths, mean, norm, outer, parse, points_table, result_of, set_of, signed_column, tex
+from autograder.authoring import vector, when
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Look, W, boundary_step, grid, hard_margin
 from autograder.families.svm.shared import margin_marks, margin_step, scatter
 
@@ -19,6 +21,8 @@ UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest po
 SIGNED = Mistake("signed-alphas", "A multiplier is never negative: the label carries the sign.")
 
 MOST_EQUATIONS_SHOWN = 5
+MOST_FOLLOWED = 14  # points; following a wrong list of support vectors solves an equation for each
+RIDGE = Fraction(1, 10**12)  # lets the equations of any list be solved
 
 
 class Data(Dataset):
@@ -73,9 +77,10 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         "convex hulls; find the points that hold it in place.",
         **any_optimum("support"),
     )
+    listed = Listed(data, support) if is_unique and work.asks("support") and len(data.x) <= MOST_FOLLOWED else None
     w = work.step(
         "w",
-        given(best.w),
+        any_of(vector(best.w), *([listed.w(vector(best.w))] if listed else [])),
         symbol=W,
         prompt=f"The weight vector ${W}$",
         why=f"A support vector's score is its label{_solving_for_w(data, support)}",
@@ -89,9 +94,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     )
     biases = {
         row: given(data.y[row], f"y^{{({row + 1})}}") - dot(w, given(data.x[row], tex.point_symbol(row)))
-        for row in dict.fromkeys(support + on_margin)
+        for row in range(len(data.x))
     }
-    valid = [*biases.values(), mean([biases[row] for row in support])]
+    valid = [*(biases[row] for row in dict.fromkeys(support + on_margin)), mean([biases[row] for row in support])]
+    if listed:
+        valid += [when(listed.has(row), biases[row], valid[0]) for row in biases if row not in on_margin]
     b = work.step(
         "b",
         any_of(*valid),
@@ -106,7 +113,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     alpha = _multipliers(best, {row: columns[row] for row in support}, w)
     work.step(
         "alpha",
-        result_of(vector(alpha)),
+        any_of(result_of(vector(alpha)), *([listed.alpha(w, vector(alpha))] if listed else [])),
         symbol=r"\alpha",
         prompt=r"The multipliers $\alpha_i$ of all the points, in the table's order",
         why=rf"Solve $\sum_i \alpha_i\, y^{{(i)}} \mathbf{{x}}^{{(i)}} = {W}$ and $\sum_i \alpha_i\, y^{{(i)}} = 0$, "
@@ -126,6 +133,42 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     _explain(data, best, support, work)
 
 
+@dataclass(frozen=True)
+class Listed:
+    """What follows from the points that a student lists as support vectors, where they are not the right ones."""
+
+    data: Data
+    support: list[int]
+
+    def has(self, row: int) -> Expr:
+        return has(earlier("support"), row + 1)
+
+    def w(self, otherwise: Expr) -> Expr:
+        """The shortest w that gives each listed point its label as its score."""
+        x, y = self.data.x, self.data.y
+        matrix = [[*(linalg.inner(a, b) for b in x), 1] for a in x] + [[1] * len(x) + [0]]
+        weights = self._solved(matrix, [*y, 0])
+        return self._unless_right(weights @ given([*x, [0] * len(x[0])]), otherwise)
+
+    def alpha(self, w: Expr, otherwise: Expr) -> Expr:
+        """The multipliers that make `w` out of the listed points."""
+        x = self.data.x
+        weights = self._solved([[linalg.inner(a, b) + 1 for b in x] for a in x], given(x) @ w)
+        return self._unless_right(weights * vector(self.data.y), otherwise)
+
+    def _solved(self, matrix: Sequence[Sequence[Any]], sides: Like) -> Expr:
+        """Solve equations whose first unknowns go with the points. Those of points that are not listed are 0."""
+        size = range(len(matrix))
+        kept = vector(self.has(row) if row < len(self.data.x) else 1 for row in size)
+        identity = [[int(i == j) for j in size] for i in size]
+        diagonal = (outer(1 - kept, 1 - kept) + RIDGE) * identity
+        return algorithms.inverse_times(outer(kept, kept) * matrix + diagonal, kept * sides)
+
+    def _unless_right(self, formula: Expr, otherwise: Expr) -> Expr:
+        rounded = parse("round(v * 10^6) / 10^6", {"v": formula})  # undoes the ridge, so that a 0 is 0
+        return when(earlier("support") == set_of(row + 1 for row in self.support), otherwise, rounded)
+
+
 def _inverse(columns: Sequence[linalg.Row]) -> list[Any] | None:
     """For each column, the row that gives its weight from a weighted sum of them; None where they are dependent."""
     if len(columns) > len(columns[0]):
@@ -137,7 +180,7 @@ def _multipliers(best: linalg.Separator, columns: dict[int, Any], w: Expr) -> li
     """The multipliers, in terms of `w` where the support vectors settle them, so that a slip in `w` carries."""
     inverse = _inverse(list(columns.values()))
     rows = dict(zip(columns, inverse, strict=True)) if inverse else {}
-    return [dot(given(rows[row][:-1]), w) if row in rows else given(each) for row, each in enumerate(best.alpha)]
+    return [dot(given(rows[row][:-1]), w) if row in rows else constant(each) for row, each in enumerate(best.alpha)]
 
 
 def _solving_for_w(data: Data, support: list[int]) -> str:

@@ -1,6 +1,7 @@
 """Grow a whole decision tree with ID3, and classify a new row with it."""
 
 from collections.abc import Iterator
+from itertools import islice, product
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -23,6 +24,7 @@ ROOT_RANKING = Mistake(
 
 Route = tuple[tuple[str, str], ...]  # the attribute and value of each branch taken
 MOST_DRAWN = 40  # leaves that fit on a page
+MOST_STUMPS = 8
 MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini"}
 NOTATION = (
     "Type a tree on one line. A leaf is its class. A split is its attribute and then, in brackets, "
@@ -163,19 +165,22 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         raise AuthorError(f"data: the tree has {key.size} nodes, which is too many to type. Use fewer rows or columns.")
     ranking = rows.merits()
     wrong = {
-        STOPPED: rows.grown(key.word, lambda node: []),
-        ROOT_RANKING: rows.grown(key.word, lambda node: sorted(node.merits(), key=lambda name: -ranking[name])),
+        STOPPED: _stumps(rows, key.word),
+        ROOT_RANKING: [rows.grown(key.word, lambda node: sorted(node.merits(), key=lambda name: -ranking[name]))],
     }
+    wrong = {mistake: [each for each in trees if collapsed(each) != collapsed(key)] for mistake, trees in wrong.items()}
+    rivals = rows.best()[1:] if work.asks("root") else []
     tree = work.step(
         "tree",
-        algorithms.id3(given(table), criterion, root),
-        prompt="The whole tree, on one line",
+        any_of(*(algorithms.id3(given(table), criterion, each) for each in (root, *rivals))),
+        prompt="The whole tree",
         why="Each branch is grown in the same way, from only the rows that reach it. The table below has the scores.",
-        mistakes={mistake: str(each) for mistake, each in wrong.items() if collapsed(each) != collapsed(key)},
+        mistakes={mistake: any_of(*map(str, trees)) for mistake, trees in wrong.items() if trees},
         kind="tree",
         weight=4,
         table=table,
         criterion=criterion,
+        chosen=["root"] if rivals else [],
         tex=rf"\ {tex.BREAK}".join(map(tex.text, str(key).split())),
         hint="Grow each branch as you grew the root, from only the rows that reach it. Stop where they agree, or no "
         "attribute is left.",
@@ -190,6 +195,13 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if any(len(reaching.best() or reaching.majority) > 1 for _, _, reaching in grown):
         work.warn("Attributes or classes tie at a node, so every tree that a tie-break gives is marked right.")
         work.explain("Where attributes or classes tie, this tree takes the first. Any other choice is as right.")
+
+
+def _stumps(rows: algorithms.Rows, root: str) -> list[algorithms.Decision]:
+    """The trees that stop after the root, for the first few ways of breaking ties at their leaves."""
+    branches = rows.split(root)
+    leaves = product(*(map(algorithms.Decision, each.majority or rows.majority) for each in branches.values()))
+    return [algorithms.Decision(root, dict(zip(branches, each, strict=True))) for each in islice(leaves, MOST_STUMPS)]
 
 
 def _say(data: Data, table: list[list[str]], criterion: str, work: Work) -> None:
@@ -256,6 +268,7 @@ def _predict(tree: Expr, rows: algorithms.Rows, table: list[list[str]], query: d
         prompt=f"The tree's prediction where {values_in_words(query)}",
         why=f"From the root, follow {_in_words(path)}.",
         options=sorted(rows.classes),
+        chosen=["tree"] if others else [],
         hint="Start at the root, and at each test follow the branch for the query's value until you reach a leaf.",
     )
 

@@ -25,9 +25,12 @@ OTHER_BASES: dict[LogBase, Mistake] = {
     10: Mistake("log-ten", "You used base 10, as a calculator's log key does. To change base, divide by log(base)."),
     2: Mistake("log-two", "You used base 2. Check the base that the conventions give."),
 }
-NO_MINUS = Mistake("no-minus", "Entropy is never negative: the logarithm of a share is, so the sum has a minus sign.")
+NO_MINUS = Mistake(
+    "no-minus", "Entropy is never negative: the logarithm of a share is, so the sum has a minus sign.", True
+)
 UNWEIGHTED = Mistake("unweighted", "You took a plain average. Weight each branch by its share of the rows.")
 PURITY = Mistake("purity", "That is the sum of the squared shares. Gini impurity is what it leaves of 1.")
+GINI_GAIN = Mistake("gini-gain", "That is how far the split lowers the impurity. Give the impurity that is left.", True)
 REMAINDER = Mistake("remainder", "That is the entropy left after the split. The gain is how much the split removes.")
 WORST = Mistake("worst-split", "That is the worst split. Check whether this criterion should be high or low.")
 

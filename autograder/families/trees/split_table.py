@@ -9,17 +9,17 @@ from pydantic import Field
 
 from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Topic
 from autograder.authoring import Work, algorithms, argmax, listing, literal, mean, named, tex
-from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, PURITY, REMAINDER, STORIES, UNWEIGHTED, WORST
-from autograder.families.trees.shared import LogBase, TableData, best_and_worst, clear_winner, entropy, entropy_mistakes
-from autograder.families.trees.shared import gini, is_simple, log_table, logarithms, purity, shares, values_in_words
-from autograder.families.trees.shared import weighted
+from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, GINI_GAIN, PURITY, REMAINDER, STORIES, UNWEIGHTED
+from autograder.families.trees.shared import WORST, LogBase, TableData, best_and_worst, census, clear_winner, entropy
+from autograder.families.trees.shared import entropy_mistakes, gini, is_simple, log_table, logarithms, purity, shares
+from autograder.families.trees.shared import values_in_words, weighted
 
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
 BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy after the split from the entropy before.")
 INVERTED = Mistake("inverted-ratio", "The ratio is upside down: the split information goes underneath.")
 
-TRIES = 12
+TRIES = 24
 GOALS = {
     "gain-ratio-disagrees": "gain and gain ratio choosing different attributes",
     "pure-branch": "a pure branch in the first attribute",
@@ -56,7 +56,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
             continue
         if clear_winner(rows) and _meets(rows, options.goal):
             fit = data
-            if _shows_mistakes(rows):
+            if _shows_mistakes(rows) and _is_varied(rows):
                 break
     if fit is None:
         sought = GOALS.get(options.goal or "", "a clear winner")
@@ -91,6 +91,13 @@ def _shows_mistakes(rows: algorithms.Rows) -> bool:
         if gain > algorithms.TIE and after and (too_small or abs(after - fmean(each)) <= 0.002):
             return False
     return True
+
+
+def _is_varied(rows: algorithms.Rows) -> bool:
+    """Whether 0 and 1 are each at most one of the entropies and gains that a sheet asks for."""
+    nodes = [rows, *rows.split(next(iter(rows.values))).values()]
+    values = [*(algorithms.impurity(node.classes.values(), "gain") for node in nodes), *rows.merits().values()]
+    return rows.criterion != "gain" or all([round(each, 6) for each in values].count(plain) < 2 for plain in (0, 1))
 
 
 def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> TableData:
@@ -156,7 +163,7 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         for name in sample.values
         if (ratio := gain_ratio_steps(sample, name, gains[name], base, work)) is not None
     }
-    work.step(
+    mixed = work.step(
         "gini",
         gini(parts),
         symbol=r"\mathrm{Gini}(S)",
@@ -168,7 +175,7 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
             "replacement differ in class."
         ),
     )
-    impurities = {name: gini_steps(sample, name, work) for name in sample.values}
+    impurities = {name: gini_steps(sample, name, mixed, work) for name in sample.values}
     scores = {"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion]
     _best(scores, gains, sample, conventions, work)
     if data.log_table:
@@ -187,6 +194,8 @@ def _best(
         raise AuthorError("No attribute has two values in these rows, so none has a gain ratio. Use other rows.")
     best, worst = best_and_worst(scores, conventions.criterion)
     mistakes, winners, by_gain = {WORST: worst}, work.values(best), work.values(argmax(gains))
+    if conventions.criterion == "gini":
+        mistakes[GINI_GAIN] = worst  # one who writes gains takes the highest
     if conventions.criterion == "gain-ratio" and not set(by_gain) & set(winners):
         mistakes = {PLAIN_GAIN: argmax(gains), **mistakes}
         work.explain(
@@ -227,8 +236,8 @@ def _sizes(branches: dict[str, algorithms.Rows]) -> list[int]:
 
 
 def rows_in_words(sample: algorithms.Rows) -> str:
-    tally = listing([f"{count} {literal(name)}" for name, count in sample.classes.items()])
-    return f"There {'is one row' if len(sample.rows) == 1 else f'are {len(sample.rows)} rows'}: {tally}."
+    rows = "is one row" if len(sample.rows) == 1 else f"are {len(sample.rows)} rows"
+    return f"There {rows}: {census(sample.classes.elements())}."
 
 
 def _score_cell(name: str, column: str) -> Cell:
@@ -301,7 +310,7 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
     )
 
 
-def gini_steps(sample: algorithms.Rows, name: str, work: Work) -> Expr:
+def gini_steps(sample: algorithms.Rows, name: str, before: Expr, work: Work) -> Expr:
     branches = sample.split(name)
     each = [
         work.aside(
@@ -319,7 +328,7 @@ def gini_steps(sample: algorithms.Rows, name: str, work: Work) -> Expr:
         symbol=rf"\mathrm{{Gini}}(S \mid {tex.text(name)})",
         prompt=f"The weighted Gini impurity after splitting on {literal(name)}",
         why="Each branch counts in proportion to its rows.",
-        mistakes={UNWEIGHTED: mean(each)},
+        mistakes={UNWEIGHTED: mean(each), GINI_GAIN: before - weighted(_sizes(branches), each)},
         hint=Hint(),
         cell=_score_cell(name, "Weighted Gini"),
     )

@@ -2,11 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
-from typing import Literal
+from statistics import fmean
+from typing import Any, Literal, TypeVar
 
 from pydantic import Field
 
@@ -14,11 +15,10 @@ from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure
 from autograder.authoring import Mistake, Number, Points, Polyline, Redraw, Table, Topic, Work, algorithms, any_of
 from autograder.authoring import argmax, earlier, given, item, listing, maths, mean, named, pick, plots, ratio
 from autograder.authoring import result_of, total, vector, when, worked
-from autograder.families.trees.shared import CLEAR_LEAD, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN, SWAPPED
-from autograder.families.trees.shared import UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
+from autograder.families.trees.shared import CLEAR_LEAD, NO_MINUS, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN
+from autograder.families.trees.shared import SWAPPED, UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
 from autograder.families.trees.shared import entropy_mistakes, gini, log_table, logarithms, purity, shares
 
-WORST_GAP = replace(WORST, occasional=True)
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
 ABSOLUTE = Mistake("absolute-error", "You added the sizes of the errors. Square each one first.")
 
@@ -31,6 +31,7 @@ STORIES = (
     ("An orchard has noted the width $x$ in mm of some apples", 55, "juice market export", "price in cents"),
     ("A bakery has noted the minutes $x$ that some loaves baked", 30, "pale golden dark", "crust in mm"),
 )
+Option = TypeVar("Option")
 SIDES = {"left": "L", "right": "R"}
 NO_VALUE = ratio(1, 0)
 MOST_LISTED = 24
@@ -68,6 +69,26 @@ def candidates(data: Data, feature: int, criterion: str) -> dict[Gap, Number]:
         for cut, ((low, _), (high, _)) in enumerate(pairwise(points), 1)
         if low < high
     }
+
+
+def misjudged(data: Data, feature: int, criterion: str) -> dict[Mistake, dict[Gap, Number]]:
+    """The merit of each gap to a student who scores splits wrongly, for the mistakes that change their order."""
+    values, merits = data.column(feature), candidates(data, feature, criterion)
+    labels = data.targets() if criterion == "squared-error" else data.classes()
+
+    def merit(gap: Gap) -> Number:
+        points = list(zip(values, labels, strict=True))
+        leaves: list[list[Any]] = [[y for x, y in points if (x <= gap.low) == left] for left in (True, False)]
+        if criterion != "squared-error":
+            return -fmean(algorithms.impurity(Counter(leaf).values(), criterion) for leaf in leaves)
+        return -sum(abs(y - centre) for leaf in leaves for centre in [sum(leaf) / len(leaf)] for y in leaf)
+
+    backwards = {"gain": [NO_MINUS, REMAINDER], "gini": [PURITY], "squared-error": []}[criterion]
+    found: dict[Mistake, dict[Gap, Number]] = {
+        mistake: {gap: -each for gap, each in merits.items()}
+        for mistake in (replace(WORST, occasional=True), *backwards)
+    }
+    return found | {ABSOLUTE if criterion == "squared-error" else UNWEIGHTED: {gap: merit(gap) for gap in merits}}
 
 
 def ties(merit: Number, top: Number) -> bool:
@@ -117,6 +138,8 @@ def _screen(data: Data, criterion: str) -> None:
     sizes = [side.total() for side in sides]
     if top - second < CLEAR_LEAD or min(sizes) < 2 or all(len(side) == 1 for side in sides):
         raise Redraw
+    if data.column(feature)[0] == low:
+        raise Redraw  # the first number in the table would be a right threshold
     if criterion != "squared-error":
         winners = [[name for name in side if side[name] == max(side.values())] for side in sides]
         # With equal sides, forgetting to weight them would go unnoticed.
@@ -137,7 +160,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     goes_left = [
         _by_feature(feature, {each: given(point[each - 1]) for each in merits}) <= threshold for point in data.x
     ]
-    split = Split(goes_left, [work.value(condition) == 1 for condition in goes_left])
+    is_tied = len(_best({(each, gap): merit for each, gaps in merits.items() for gap, merit in gaps.items()})) > 1
+    if is_tied:
+        work.warn("Several splits tie for the best, so each of them is marked right.")
+    chosen = ["feature", "threshold"][feature is None :] if is_tied else []
+    split = Split(goes_left, [work.value(condition) == 1 for condition in goes_left], chosen)
     if criterion == "squared-error":
         means_and_error(data.targets(), split, work)
     else:
@@ -152,20 +179,20 @@ def _by_feature(feature: Expr | None, formulas: dict[int, Expr]) -> Expr:
     return formulas[1] if feature is None else pick(feature, {f"x{number}": each for number, each in formulas.items()})
 
 
-def _extreme(gaps: dict[Gap, Number], pick: Callable[..., Number]) -> list[Gap]:
-    extreme = pick(gaps.values())
-    return [gap for gap, merit in gaps.items() if ties(merit, extreme)]
+def _best(merits: Mapping[Option, Number]) -> list[Option]:
+    top = max(merits.values())
+    return [option for option, merit in merits.items() if ties(merit, top)]
 
 
 def _threshold(
     data: Data, merits: dict[int, dict[Gap, Number]], criterion: str, work: Work
 ) -> tuple[Expr | None, Expr]:
     direction, measure = MEASURES[criterion]
-    best = {feature: _extreme(gaps, max) for feature, gaps in merits.items()}
-    top = max(merit for gaps in merits.values() for merit in gaps.values())
-    winners = [feature for feature, gaps in best.items() if ties(merits[feature][gaps[0]], top)]
-    if sum(len(best[feature]) for feature in winners) > 1:
-        work.warn("Several splits tie for the best, so each of them is marked right.")
+    best = {feature: _best(gaps) for feature, gaps in merits.items()}
+    winners = _best({feature: max(gaps.values()) for feature, gaps in merits.items()})
+    # A wrong way of scoring leads to its own feature and gap.
+    wrong = {feature: misjudged(data, feature, criterion) for feature in merits}
+    misled = {mistake: {feature: wrong[feature][mistake] for feature in merits} for mistake in wrong[winners[0]]}
     feature = None
     if data.features > 1:
         feature = work.step(
@@ -174,6 +201,10 @@ def _threshold(
             symbol="x_j",
             prompt="The feature to split on",
             why=f"Find each feature's best threshold, then take the feature whose split has the {direction} {measure}.",
+            mistakes={
+                mistake: any_of(*(f"x{each}" for each in _best({each: max(gaps[each].values()) for each in gaps})))
+                for mistake, gaps in misled.items()
+            },
             options=[f"x{number}" for number in merits],
             hint="Find each feature's best threshold, then compare their scores.",
         )
@@ -184,9 +215,9 @@ def _threshold(
         mistakes[ON_THE_POINT] = _by_feature(
             feature, {number: any_of(*each) if each else NO_VALUE for number, each in edges.items()}
         )
-    mistakes[WORST_GAP] = _by_feature(
-        feature, {number: any_gap(_extreme(gaps, min)) for number, gaps in merits.items()}
-    )
+    for mistake, gaps in misled.items():
+        if (taken := {number: _best(each) for number, each in gaps.items()}) != best:
+            mistakes[mistake] = _by_feature(feature, {number: any_gap(each) for number, each in taken.items()})
     return feature, work.step(
         "threshold",
         _by_feature(feature, {number: any_gap(gaps) for number, gaps in best.items()}),
@@ -196,6 +227,7 @@ def _threshold(
         f"This gap has the {direction} {measure}, and every threshold in it makes the same split.",
         mistakes=mistakes,
         weight=2,
+        chosen=["feature"] if len(winners) > 1 else [],
         hint="Sort the points by $x$, and score the split in each gap between neighbours. Any threshold in the best "
         "gap will do.",
     )
@@ -207,6 +239,7 @@ class Split:
 
     goes_left: list[Expr]
     key: list[bool]
+    chosen: list[str]  # the parts in which the student picks one of several best splits
 
     def if_divided(self, formula: Expr) -> Expr:
         """Make a formula follow through only from a threshold that divides the points."""
@@ -273,10 +306,11 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
             why=held[side],
             mistakes={SWAPPED: votes[other]},
             options=sorted(whole),
+            chosen=split.chosen,
             hint=_leaf_hint(side),
         )
         if len(tied := work.values(votes[side])) > 1 and work.asks(side):
-            work.warn(f"{listing(tied)} tie in the {side} leaf, so each of them is marked right.")
+            work.warn(f"The classes {listing(tied)} tie in the {side} leaf, so each of them is marked right.")
 
 
 def _impurity(side: str, parts: list[Expr], conventions: Conventions, why: str, work: Work) -> Expr:
@@ -299,6 +333,7 @@ def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
             prompt=f"The value that the {side} leaf predicts",
             why=f"The {side} leaf holds {listing(split.side(side, list(map(maths, targets))))}.",
             mistakes={SUM_NOT_MEAN: sums[side], SWAPPED: means[other]},
+            chosen=split.chosen,
             hint=_leaf_hint(side),
         )
         for (side, letter), other in zip(SIDES.items(), reversed(SIDES), strict=True)

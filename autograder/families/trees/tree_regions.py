@@ -138,6 +138,11 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
             raise Redraw
         points.append(point)
 
+    # Each axis starts somewhere else, or a number from the middle would often be both thresholds.
+    starts = dice.sample(range(0, 90, 10), 2)
+    alpha, beta = alpha + starts[0], beta + starts[1]
+    points = [(a + starts[0], b + starts[1]) for a, b in points]
+
     y: list[Any]
     if real:
         story = f"A survey has measured the {dice.choice(MEASURES)}, $y$, at some places."
@@ -175,7 +180,12 @@ def _targets(dice: Dice, leaves: list[int], whole_means: bool) -> list[int]:
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
     _say(data, work)
-    alpha, beta = _thresholds(data, work) if data.alpha is None or data.beta is None else (data.alpha, data.beta)
+    alpha: Expr | Fraction
+    beta: Expr | Fraction
+    if data.alpha is None or data.beta is None:
+        alpha, beta, is_tied = _thresholds(data, work)
+    else:
+        alpha, beta, is_tied = data.alpha, data.beta, False
 
     def at_leaf(point: Sequence[Fraction], outcomes: Sequence[Like]) -> Expr:
         """The outcome for the leaf that the point reaches, under the student's own thresholds."""
@@ -189,7 +199,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
     if empty := sorted(set(LEAVES) - set(reached)):
         raise AuthorError(f"data: no point reaches leaf {empty[0]}. Move alpha or beta, or add a point.")
     members = {leaf: [at_leaf(point, [each == leaf for each in LEAVES]) for point in data.x] for leaf in LEAVES}
-    leaves = _leaves(data, members, reached, work)
+    chosen = ["alpha", "beta"] if data.alpha is None else []
+    leaves = _leaves(data, members, reached, chosen if is_tied else [], work)
     if data.is_real:
         _mse([given(y) - at_leaf(point, leaves) for point, y in zip(data.x, data.targets(), strict=True)], work)
     if data.query:
@@ -203,6 +214,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             why=f"The point reaches leaf {work.value(at_leaf(data.query, LEAVES))}."
             + " Other trees fit the points as well and predict otherwise, so their predictions are right too."
             * bool(others),
+            chosen=[*chosen, *(f"leaf.{leaf}" for leaf in LEAVES)],
             hint="Start at the root, and at each test follow the branch that the point takes.",
             **({} if data.is_real else {"options": sorted(set(data.classes()))}),  # type: ignore[arg-type]
         )
@@ -230,7 +242,8 @@ def _say(data: Data, work: Work) -> None:
     work.state("A point that lies on a threshold passes the test, and goes left. Every leaf gets a point.")
 
 
-def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
+def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr, bool]:
+    """Ask for both thresholds, and say whether several pairs of gaps are equally good."""
     errors = data.root_errors()
     if not errors:
         raise AuthorError("data.x: no thresholds send a point to each of the three leaves. Add points that differ.")
@@ -246,6 +259,7 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
         return algorithms.best_threshold(data.column(data.inner), data.labels(), deeper)
 
     inner = work.value(best_beta(best[0].low))
+    work.prefer(best[0].high != inner.midpoint, "mistakes that can be told apart")
     slips = {ON_THE_POINT: best[0].high, WRONG_AXIS: inner.midpoint}
     alpha = work.step(
         "alpha",
@@ -258,6 +272,13 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
         hint="Each test cuts its region in two, square to one axis. Slide the cut between neighbouring points, and "
         "count the errors that the whole tree is left with.",
     )
+    # A β on the last points would leave a leaf empty.
+    beyond = [
+        point
+        for point in data.x
+        if point[data.inner - 1] > inner.high
+        and (point[data.first - 1] <= best[0].low if data.branch == "left" else point[data.first - 1] > best[0].high)
+    ]
     beta = work.step(
         "beta",
         best_beta(alpha),
@@ -265,14 +286,16 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr]:
         prompt=r"The threshold $\beta$",
         why=f"Only the points that go {data.branch} at the root meet this test. Among them, a cut across "
         f"$x_{data.inner}$ in this gap leaves {'the least squared error' if data.is_real else 'the fewest errors'}.",
+        mistakes={ON_THE_POINT: inner.high} if beyond else {},
         weight=2,
+        chosen=["alpha"] if len(best) > 1 else [],
         tex=tex.value(inner),
         hint="Only the points that reach this test matter to it. Slide its cut between them, and count the errors on "
         "each side.",
     )
-    if len(best) > 1 or len(work.values(best_beta(alpha))) > 1:
+    if is_tied := len(best) > 1 or len(work.values(best_beta(alpha))) > 1:
         work.warn("Thresholds in several gaps are equally good, so each of them is marked right.")
-    return alpha, beta
+    return alpha, beta, is_tied
 
 
 def _where(data: Data, leaf: int) -> str:
@@ -284,7 +307,9 @@ def _where(data: Data, leaf: int) -> str:
     return " and ".join(f"$x_{feature} {relation} {threshold}$" for feature, relation, threshold in tests)
 
 
-def _leaves(data: Data, members: dict[int, list[Expr]], reached: list[int], work: Work) -> list[Expr]:
+def _leaves(
+    data: Data, members: dict[int, list[Expr]], reached: list[int], chosen: list[str], work: Work
+) -> list[Expr]:
     labels = data.labels()
     sizes = {leaf: result_of(total(members[leaf])) for leaf in LEAVES}
 
@@ -317,6 +342,7 @@ def _leaves(data: Data, members: dict[int, list[Expr]], reached: list[int], work
                 prompt=f"The {'value' if data.is_real else 'class'} at leaf {leaf}, where {_where(data, leaf)}",
                 why=why,
                 mistakes=mistakes,
+                chosen=chosen,
                 hint=Hint(
                     "Find the points that reach this leaf. Their commonest class makes the fewest errors; for real "
                     "targets, their mean does."
@@ -325,7 +351,7 @@ def _leaves(data: Data, members: dict[int, list[Expr]], reached: list[int], work
             )
         )
         if len(tied := work.values(prediction(leaf))) > 1:
-            work.warn(f"{listing(tied)} tie at leaf {leaf}, so each of them is marked right.")
+            work.warn(f"The classes {listing(tied)} tie at leaf {leaf}, so each of them is marked right.")
     return steps
 
 
@@ -345,6 +371,10 @@ def _mse(errors: list[Expr], work: Work) -> None:
 
 
 def fit(data: Data, options: Options, work: Work) -> None:
+    if data.alpha is None:
+        gaps = [gap for name in ("alpha", "beta") for gap in work.valid[name]]
+        copied = any(gap.low <= value < gap.high for gap in gaps for value in data.x[0])
+        work.prefer(not copied, "thresholds that are not the first numbers in the table")
     predictions = {work.value(earlier(f"leaf.{leaf}")) for leaf in LEAVES}
     work.prefer(len(predictions) == len(LEAVES), "a different prediction at each leaf")
 
