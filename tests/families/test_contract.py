@@ -4,6 +4,7 @@ import json
 import os
 from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,9 +15,7 @@ from autograder.bank.source import source_of
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.values import Gap, numbers_in, single
 from autograder.core.kinds import KINDS
-from autograder.core.kinds.base import Match
 from autograder.core.marking.carry import Carry
-from autograder.core.marking.judge import Judge
 from autograder.core.marking.key import key_answers, solution_json
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import careful_answers, mistaken_answers
@@ -94,13 +93,15 @@ def would_give(mistake, part, values, steps):
     """Whether a mistake leads from the student's earlier values to the answer that they typed."""
     step, kind = steps[part.id], KINDS[steps[part.id].kind]
     reading = kind.read(part.typed, step)
-    return any(kind.compare(reading, each, step).right for each in Carry(steps, values, mistake=mistake).values(step))
+    return any(
+        kind.compare(reading, each, step).right for each in Carry(steps, values, mistakes=[mistake]).values(step)
+    )
 
 
 def check_mistakes(problem):
     expected, steps = expected_by_oracle(problem), {step.id: step for step in problem.steps}
     for mistake in problem.feedback:
-        answers, carry = mistaken_answers(problem, mistake), Carry(steps, {}, mistake=mistake)
+        answers, carry = mistaken_answers(problem, mistake), Carry(steps, {}, mistakes=[mistake])
         faulty, where = {part.id: part for part in lost(problem, answers)}, (mistake, answers, problem.data)
         for part in faulty.values():
             carried = part.status == "follow_through" and part.score == part.max_score
@@ -128,23 +129,22 @@ def test_a_named_mistake_costs_marks_is_explained_and_is_carried_forward(name):
 @pytest.mark.parametrize(
     ("fault", "complaint"),
     [
-        ({"outcome": "right", "mistake": None}, "marked correct"),
-        ({"match": Match(Fraction(1))}, "costs nothing"),
-        ({"outcome": "follows", "mistake": None}, "costs nothing"),
+        ({"status": "correct", "mistake": None}, "marked correct"),
+        ({"score": Fraction(9)}, "costs nothing"),
         ({"mistake": None}, "unexplained"),
-        ({"mistake": "ascent"}, "not told"),
+        ({"feedback": "Try again."}, "not told"),
     ],
 )
 def test_the_contract_fails_for_a_marker_that_lets_a_mistake_pass(monkeypatch, fault, complaint):
-    judge = Judge.judge
+    marker = mark_problem
 
     def lenient(*arguments):
-        verdict = judge(*arguments)
-        return replace(verdict, **fault) if verdict.mistake else verdict
+        parts = marker(*arguments).parts
+        return SimpleNamespace(parts=[replace(part, **fault) if part.mistake else part for part in parts])
 
     problem = variants("gradient-step", 1)[0]
     check_mistakes(problem)
-    monkeypatch.setattr(Judge, "judge", lenient)
+    monkeypatch.setitem(globals(), "mark_problem", lenient)
     with pytest.raises(AssertionError, match=complaint):
         check_mistakes(problem)
 

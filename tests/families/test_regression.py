@@ -132,3 +132,10 @@ def test_an_overshoot_is_a_warning_unless_it_is_meant():
     assert "The loss rises" in problem("gradient-step", data=data).warnings[0]
     assert not problem("gradient-step", data=data | {"overshoots": True}).warnings
     assert "does not rise" in problem("gradient-step", data=data | {"overshoots": True, "rate": 0.001}).warnings[0]
+
+
+@pytest.mark.parametrize("calculator", [True, False])
+def test_no_two_mistakes_give_one_logistic_boundary(calculator):
+    for seed in range(30):
+        b, first, second = floats(problem("logistic", seed, draw={"calculator": calculator}).data["theta"])
+        assert np.linalg.matrix_rank([[b, second, first], [-b, first, second]]) == 2

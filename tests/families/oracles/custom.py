@@ -1,10 +1,12 @@
 """Python's own arithmetic on the instructor's formulas. It knows the forms that the bank and SETTINGS use."""
 
+import math
 import re
 
 import numpy as np
 
 from tests.families.oracles import is_line, python_value
+from tests.families.oracles.student import combination, dot, numbers
 
 SETTINGS = [
     {
@@ -50,3 +52,14 @@ def expected(data, conventions):
             wanted[part["id"]] = python_value(part["answer"], **names)
             define(part["id"], wanted[part["id"]])
     return wanted
+
+
+def work(data, conventions, student):
+    """Work the bank's neuron, the one custom problem whose sheet the student has read."""
+    w, b, x, y, eta = (numbers(data["variables"][name]) for name in ("w", "b", "x", "y", "eta"))
+    z = student.write("z", dot(w, x) + (0 if student.believes("no-bias") else b))
+    p = student.write("p", 1 / (1 + math.exp(z if student.believes("sign") else -z)))
+    student.write("class", "1" if p >= 0.5 else "0", ["0", "1"])
+    if (likelihood := p if y else 1 - p) > 0:
+        student.write("loss", -math.log(likelihood, 2 if student.believes("log-base") else math.e))
+    student.write("update", combination([1, eta * (p - y) * (1 if student.believes("ascent") else -1)], [w, x]))

@@ -2,6 +2,7 @@ import numpy as np
 from sklearn.metrics import mean_absolute_error, mean_squared_error
 
 from tests.families.oracles import floats, python_value
+from tests.families.oracles.student import as_text, combination, dot, linear_text, mean, numbers
 
 SETTINGS = [
     {"ask": ["*"], "conventions": {"loss": "half-mse"}, "draw": {"steps": 3, "rows": 5}},
@@ -43,3 +44,44 @@ def expected(data, conventions):
             f"loss.{step + 1}": loss(theta, everything),
         }
     return parts
+
+
+def work(data, conventions, student):
+    rows, y = [[1, *point] for point in numbers(data["x"])], numbers(data["y"])
+    theta, name = numbers(data["theta"]), conventions["loss"]
+    halved = ("half" in name and not student.believes("extra-factor-two")) or student.believes("halved")
+    averaged = ("sse" not in name) != student.believes("averaged" if "sse" in name else "not-averaged")
+    factor = 1 if name == "mae" or halved or student.believes("no-factor-two") else 2
+    factor *= -1 if student.believes("flipped-error") else 1
+
+    def errors(theta):
+        return [student.jot(dot(theta, row) - target) for row, target in zip(rows, y, strict=True)]
+
+    def write_loss(step, theta):
+        sizes = [abs(error) if name == "mae" else error**2 / (1 + halved) for error in errors(theta)]
+        student.write(f"loss.{step}", mean(sizes) if averaged else sum(sizes))
+
+    def pulled(step, pulls, vectors):
+        used = [step % len(rows)] if conventions["mode"] == "stochastic" else range(len(rows))
+        scale = factor / len(used) if averaged else factor
+        return combination([scale * pulls[row] for row in used], [vectors[row] for row in used])
+
+    write_loss(0, theta)
+    names, formula = [f"theta{index}" for index in range(len(theta))], None
+    if name != "mae":
+        slope = pulled(0, [row[1] for row in rows], [[*row, -target] for row, target in zip(rows, y, strict=True)])
+        formula = student.write("formula", slope, text=linear_text(names))
+    else:
+        scale = factor / len(rows) if averaged and conventions["mode"] == "batch" else factor
+        used = list(zip(rows, y, strict=True))[: 1 if conventions["mode"] == "stochastic" else None]
+        terms = [f"({as_text(row[1])})*sign({linear_text(names)([*row, -target])})" for row, target in used]
+        student.write("formula", f"{as_text(scale)}*({' + '.join(terms)})")
+    for step in range(data["steps"]):
+        pulls = [(error > 0) - (error < 0) if name == "mae" else error for error in errors(theta)]
+        gradient = pulled(step, pulls, rows)
+        if formula and (not step or conventions["mode"] == "batch") and student.pick("uses the formula", (True, False)):
+            gradient[1] = dot(formula, [*theta, 1])
+        gradient = student.write(f"gradient.{step + 1}", gradient)
+        rate = (1 if student.believes("no-rate") else numbers(data["rate"])) * (1 if student.believes("ascent") else -1)
+        theta = student.write(f"theta.{step + 1}", combination([1, rate], [theta, gradient]))
+        write_loss(step + 1, theta)

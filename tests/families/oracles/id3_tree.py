@@ -1,8 +1,11 @@
+from collections import Counter
 from itertools import product
 
 import numpy as np
 from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
+
+from tests.families.oracles.impurity import branches_of, entropy_of, gini_of, table_of, weighted
 
 SETTINGS = [
     {"conventions": {"criterion": "gain-ratio"}, "draw": {"difficulty": "hard"}},
@@ -57,3 +60,50 @@ def prediction(tree, query):
 def expected(data, conventions):
     tree = every_tree(data, conventions["criterion"])[0]
     return {"root": tree[0], "tree": text(tree), "predict": "query" in data and prediction(tree, data["query"])}
+
+
+def work(data, conventions, student):
+    names, table = table_of(data)
+    classes = sorted({row[None] for row in table})
+
+    def merit(rows, name):
+        branches = branches_of(rows, name).values()
+        if conventions["criterion"] == "gini":
+            return -weighted(branches, [gini_of(held, student) for held in branches], student)
+        after = weighted(branches, [entropy_of(held, {}, student) for held in branches], student)
+        gain = entropy_of([row[None] for row in rows], {}, student) - after
+        return (
+            gain / entropy_of([row[name] for row in rows], {}, student) if "ratio" in conventions["criterion"] else gain
+        )
+
+    def merits(rows):
+        return {name: merit(rows, name) for name in names if len(branches_of(rows, name)) > 1}
+
+    def majority(rows):
+        return student.best("class", Counter(row[None] for row in rows))
+
+    def split(rows, name):
+        reaching = {value: [row for row in rows if row[name] == value] for value in branches_of(table, name)}
+        return name, {value: grow(held) if held else majority(rows) for value, held in reaching.items()}
+
+    def grow(rows):
+        scores = merits(rows)
+        if len({row[None] for row in rows}) == 1 or not scores or student.believes("stopped-early"):
+            return majority(rows)
+        if student.believes("root-ranking"):
+            scores = {name: merits(table)[name] for name in scores}
+        return split(rows, student.best("attribute", scores))
+
+    def with_a_wrong_leaf(tree):
+        if isinstance(tree, str):
+            return [each for each in classes if each != tree]
+        name, branches = tree
+        return [(name, {**branches, at: wrong}) for at in branches for wrong in with_a_wrong_leaf(branches[at])]
+
+    root = student.write(
+        "root", student.best("root", merits(table), min if student.believes("worst-split") else max), names
+    )
+    tree = split(table, root)
+    tree = student.write("tree", tree, with_a_wrong_leaf(tree), text)
+    if "query" in data:
+        student.write("predict", prediction(tree, data["query"]), classes)

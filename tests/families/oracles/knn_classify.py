@@ -1,4 +1,4 @@
-from tests.families.oracles.neighbours import search_parts, valid_classes
+from tests.families.oracles.neighbours import search, search_parts, valid_classes, vote
 
 SETTINGS = [
     {"conventions": {"distance": "manhattan"}, "draw": {"difficulty": "hard"}},
@@ -10,3 +10,9 @@ SETTINGS = [
 def expected(data, conventions):
     distances, parts = search_parts(data, conventions)
     return parts | {f"predict.{k}": valid_classes(distances, data["y"], k, conventions).__contains__ for k in data["k"]}
+
+
+def work(data, conventions, student):
+    labels = list(map(str, data["y"]))
+    for k, rows, distances in search(data, conventions, student):
+        student.write(f"predict.{k}", vote(rows, labels, distances, conventions, student), sorted(set(labels)))

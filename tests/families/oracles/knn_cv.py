@@ -2,7 +2,8 @@ from itertools import product
 
 import numpy as np
 
-from tests.families.oracles.neighbours import distances_to, valid_classes
+from tests.families.oracles.neighbours import distance, distances_to, ranking, valid_classes, vote
+from tests.families.oracles.student import dot, mean, numbers
 
 SETTINGS = [
     {"ask": ["*"], "conventions": {"distance": "manhattan"}, "draw": {"points": 8, "goal": "overfit"}},
@@ -39,3 +40,30 @@ def expected(data, conventions):
         parts |= {f"missed.{k}": sets.__contains__, f"error.{k}": one_of(means[str(k)])}
         parts |= {f"error.{k}.{fold}": one_of(column) for fold, column in enumerate(np.transpose(errors), 1)}
     return parts | {"best": lambda k: all(min(means[k]) <= max(other) + 1e-9 for other in means.values())}
+
+
+def work(data, conventions, student):
+    x, y, errors = numbers(data["x"]), list(map(str, data["y"])), {}
+    rows = range(1, len(x) + 1)
+    folds = data.get("folds") or [[row] for row in rows]
+
+    def is_missed(row, fold, k):
+        voters = [other for other in rows if other not in fold or student.believes("not-held-out")]
+        distances = {other: distance(x[row - 1], x[other - 1], conventions, student) for other in voters}
+        return vote(ranking(distances, conventions, student)[:k], y, distances, conventions, student) != y[row - 1]
+
+    for k in data["k"]:
+        missed = student.write_rows(
+            f"missed.{k}", {row for fold in folds for row in fold if is_missed(row, fold, k)}, len(x)
+        )
+        counts = [len(set(fold) - missed if student.believes("accuracy") else set(fold) & missed) for fold in folds]
+        sizes = list(map(len, folds))
+        shares = [
+            count if student.believes("count") else count / size for count, size in zip(counts, sizes, strict=True)
+        ]
+        each = [student.write(f"error.{k}.{fold}", share, shares) for fold, share in enumerate(shares, 1)]
+        error = dot(each, sizes) / len(x) if student.believes("pooled") else mean(each)
+        errors[str(k)] = student.write(f"error.{k}", sum(each) if student.believes("not-averaged") else error)
+    # One who writes accuracies knows that more is better.
+    by = max if student.believes("highest-error") or student.believes("accuracy") else min
+    student.write("best", student.best("k", errors, by), errors)

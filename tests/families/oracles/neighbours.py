@@ -1,11 +1,14 @@
 """Neighbours by brute force: a tie-break is an order of the points, and every set of k points is tried."""
 
+import math
+from collections import Counter
 from itertools import combinations
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from tests.families.oracles import floats
+from tests.families.oracles.student import dot, numbers
 
 
 def distances_to(query, x, conventions):
@@ -43,3 +46,37 @@ def search_parts(data, conventions):
         sets = [sorted(i + 1 for i in chosen) for chosen in valid_sets(distances, k, conventions)]
         parts[f"neighbours.{k}"] = sets.__contains__
     return distances, parts
+
+
+def distance(a, b, conventions, student):
+    gaps = [p - q for p, q in zip(a, b, strict=True)]
+    straight = conventions["distance"] == "euclidean" and len(gaps) > 1
+    if student.believes("manhattan" if straight else "euclidean"):
+        straight = not straight
+    if straight:
+        return dot(gaps, gaps) if student.believes("no-root") else math.sqrt(dot(gaps, gaps))
+    return sum(gaps) if student.believes("signed-gaps") else sum(map(abs, gaps))
+
+
+def ranking(distances, conventions, student):
+    """The rows of `distances`, nearest first. Where the sheet leaves a tie open, some students take the later row."""
+    order = student.pick("ties", (1, -1)) if conventions["distance_ties"] == "any" else 1
+    sign = -1 if student.believes("farthest") else 1
+    return sorted(distances, key=lambda row: (sign * round(distances[row], 9), order * row))
+
+
+def vote(rows, labels, distances, conventions, student):
+    votes = Counter(labels[row - 1] for row in rows)
+    if conventions["ties"] == "any":
+        return student.best("vote", votes)
+    leading = [row for row in rows if votes[labels[row - 1]] == max(votes.values())]
+    return labels[min(leading, key=lambda row: (distances[row], row)) - 1]
+
+
+def search(data, conventions, student):
+    """Write the distances, and then yield each k with the student's own neighbours and distances, by row number."""
+    found = [distance(point, numbers(data["query"]), conventions, student) for point in numbers(data["x"])]
+    distances = {row: student.write(f"distance.{row}", each, found) for row, each in enumerate(found, 1)}
+    for k in data["k"]:
+        nearest = set(ranking(distances, conventions, student)[:k])
+        yield k, sorted(student.write_rows(f"neighbours.{k}", nearest, len(found), same_size=True)), distances

@@ -3,6 +3,9 @@ from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
 from sklearn.tree import DecisionTreeClassifier
 
+from tests.families.oracles.impurity import branches_of, entropy_of, gini_of, table_of, weighted
+from tests.families.oracles.student import Stuck
+
 SETTINGS = [
     {"ask": ["*"]},
     {"ask": ["*"], "conventions": {"log_base": "e"}, "draw": {"classes": 3, "rows": 14, "attributes": 4}},
@@ -41,3 +44,31 @@ def expected(data, conventions):
     measure = conventions["criterion"].replace("-", "_")
     parts["best"] = (min if measure == "gini" else max)(table, key=lambda name: parts[f"{measure}.{name}"])
     return parts
+
+
+def work(data, conventions, student):
+    names, rows = table_of(data)
+    labels, criterion = [row[None] for row in rows], conventions["criterion"]
+    counted = [row[None] for row in table_of(data, whole=True)[1]] if student.believes("all-rows") else labels
+    before = student.write("entropy", entropy_of(counted, conventions, student))
+    impurity = student.write("gini", gini_of(labels, student))
+    scores = {"gain": {}, "gain-ratio": {}, "gini": {}}
+    for name in names:
+        branches = branches_of(rows, name)
+        mixed = {value: entropy_of(held, conventions, student) for value, held in branches.items()}
+        each = [student.write(f"entropy.{name}.{value}", mixed[value], mixed.values()) for value in branches]
+        after = student.write(f"info.{name}", weighted(branches.values(), each, student))
+        gain = after if student.believes("remainder") else before - after
+        gain = scores["gain"][name] = student.write(f"gain.{name}", -gain if student.believes("backwards") else gain)
+        spread = student.write(f"split_info.{name}", entropy_of([row[name] for row in rows], conventions, student))
+        top, bottom = (spread, gain) if student.believes("inverted-ratio") else (gain, spread)
+        if bottom:
+            scores["gain-ratio"][name] = student.write(f"gain_ratio.{name}", top / bottom)
+        elif criterion == "gain-ratio" and len(branches) > 1:
+            raise Stuck
+        each = [student.jot(gini_of(held, student)) for held in branches.values()]
+        left = weighted(branches.values(), each, student)
+        scores["gini"][name] = student.write(f"gini.{name}", impurity - left if student.believes("gini-gain") else left)
+    ranked = scores["gain" if student.believes("plain-gain") and criterion == "gain-ratio" else criterion]
+    lowest = (criterion == "gini" and not student.believes("gini-gain")) != student.believes("worst-split")
+    student.write("best", student.best("best", ranked, min if lowest else max), names)

@@ -1,8 +1,14 @@
+import math
+from contextlib import suppress
+from functools import cache
+from itertools import combinations
+
 import numpy as np
 from sklearn.svm import SVC
 
 from tests.families.oracles import floats, is_line
 from tests.families.oracles.kernel_values import points
+from tests.families.oracles.student import Stuck, combination, dot, eliminate, line_text, numbers
 
 SETTINGS = [
     {"conventions": {"margin": "half"}, "draw": {"difficulty": "easy", "calculator": False}},
@@ -34,3 +40,66 @@ def expected(data, conventions):
 
     margin = (2 if conventions["margin"] == "full" else 1) / np.linalg.norm(w)
     return {"support": is_support, "w": w, "b": b, "alpha": is_optimal, "boundary": is_line(w, b), "margin": margin}
+
+
+def write_boundary(w, b, student):
+    if not any(w):
+        raise Stuck
+    line = [*w, -b if student.believes("bias-side") else b]
+
+    def is_the_line(other):
+        return abs(abs(dot(other, line)) - math.hypot(*other) * math.hypot(*line)) < 1e-9
+
+    student.write("boundary", line, text=line_text(len(w)), as_good=is_the_line)
+
+
+def write_margin(square, conventions, student):
+    """Write the margin, from the squared length of w."""
+    full = conventions["margin"] == "full"
+    if square <= 0:
+        raise Stuck
+    top = 2 if full != student.believes("half-margin" if full else "full-margin") else 1
+    length = square if student.believes("no-root") else math.sqrt(square)
+    student.write("margin", length if student.believes("length-of-w") else top / length)
+
+
+def through(points, labels):
+    """The shortest w, and the b, that give these points their labels as scores."""
+    matrix = [[*(dot(a, b) for b in points), 1] for a in points] + [[1] * len(points) + [0]]
+    *weights, b = eliminate(matrix, [*labels, 0])
+    return combination(weights, points), b
+
+
+@cache
+def widest_band(x, y):
+    """The numbers of the points that hold the widest band, by trying each few as a ruler on the drawing would."""
+    lengths = {}
+    for rows in (rows for size in range(2, len(x[0]) + 2) for rows in combinations(range(len(x)), size)):
+        with suppress(Stuck):
+            w, b = through([x[row] for row in rows], [y[row] for row in rows])
+            if all(label * (dot(w, point) + b) > 1 - 1e-9 for point, label in zip(x, y, strict=True)):
+                lengths[rows] = round(dot(w, w), 9), len(rows)
+    return [row + 1 for row in min(lengths, key=lengths.get)]
+
+
+def work(data, conventions, student):
+    x, y = dict(enumerate(numbers(data["x"]), 1)), dict(enumerate(numbers(data["y"]), 1))
+
+    true = widest_band(tuple(map(tuple, x.values())), tuple(y.values()))
+    support = {row for row in true if y[row] > 0 or not student.believes("one-class")}
+    support = sorted(student.write_rows("support", support, len(x)))
+    # Some students solve from the points that they listed, and others from their drawing.
+    if len(set(map(y.get, support))) < 2 or student.pick("solves from the drawing", (True, False)):
+        support = true
+    w, _ = through([x[row] for row in support], [y[row] for row in support])
+    scale = -1 if student.believes("reversed-w") else 0.5 if student.believes("halved-w") else 1
+    w = student.write("w", [each / math.hypot(*w) if student.believes("unit-w") else scale * each for each in w])
+    row = student.pick("bias", support)
+    b = student.write("b", (y[row] - dot(w, x[row])) * (-1 if student.believes("bias-sign") else 1))
+    columns = [[*x[row], 1] for row in support]
+    weights = eliminate([[dot(a, b) for b in columns] for a in columns], [dot(each, [*w, 0]) for each in columns])
+    if math.dist(combination(weights, columns), [*w, 0]) < 0.01:  # or else the equations contradict each other
+        signed = dict(zip(support, weights, strict=True))
+        student.write("alpha", [signed.get(row, 0) * (1 if student.believes("signed-alphas") else y[row]) for row in x])
+    write_boundary(w, b, student)
+    write_margin(dot(w, w), conventions, student)

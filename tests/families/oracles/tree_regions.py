@@ -1,8 +1,12 @@
-from itertools import product
+import math
+from collections import Counter
+from itertools import pairwise, product
 
 import numpy as np
 
 from tests.families.oracles import floats
+from tests.families.oracles.student import Stuck, dot, mean, numbers
+from tests.families.oracles.threshold_split import write_leaf
 
 SETTINGS = [
     {"draw": {"difficulty": "hard"}},
@@ -53,3 +57,62 @@ def expected(data, conventions):
     if "query" in data:
         parts["predict"] = values[leaf_of(floats([data["query"]]), alpha, beta)[0]]
     return parts | {f"leaf.{number}": value for number, value in enumerate(values, 1)}
+
+
+def work(data, conventions, student):
+    x, real = numbers(data["x"]), data.get("task", "regression") == "regression"
+    y = numbers(data["y"]) if real else list(map(str, data["y"]))
+    first = data["first"] - 1
+    second, left = data.get("second", 2 - first) - 1, data["branch"] == "left"
+
+    def leaf_of(point, alpha, beta):
+        if (point[first] <= alpha) != left:
+            return 2 * left
+        return (point[second] > beta) + (not left)
+
+    def leaves_of(alpha, beta):
+        return [[label for at, label in zip(x, y, strict=True) if leaf_of(at, alpha, beta) == n] for n in range(3)]
+
+    def error(leaf):
+        return sum((each - mean(leaf)) ** 2 for each in leaf) if real else len(leaf) - max(Counter(leaf).values())
+
+    def gaps(points, feature):
+        return list(pairwise(sorted({point[feature] for point in points})))
+
+    def inner_errors(alpha):
+        deeper = [point for point in x if (point[first] <= alpha) == left]
+        found = {gap: leaves_of(alpha, gap[0]) for gap in gaps(deeper, second)}
+        return {gap: sum(map(error, leaves)) for gap, leaves in found.items() if all(leaves)}
+
+    def write_threshold(part, errors, miswritten=None):
+        if not errors:
+            raise Stuck
+        best = [gap for gap in errors if errors[gap] < min(errors.values()) + 1e-9]
+        low, high = student.pick(part, best)
+        value = miswritten(low, high) if miswritten else student.pick("threshold", (low, (low + high) / 2))
+        return student.write(part, value, map(mean, errors), as_good=lambda at: any(a <= at < b for a, b in best))
+
+    if "alpha" in data:
+        alpha, beta = numbers([data["alpha"], data["beta"]])
+    else:
+        errors = {gap: min(inner.values()) for gap in gaps(x, first) if (inner := inner_errors(gap[0]))}
+        strict, miswritten = student.believes("on-the-point"), None
+        if strict:
+            miswritten = lambda low, high: high  # noqa: E731
+        if student.believes("wrong-axis"):
+            miswritten = lambda low, high: mean(student.best("beta", inner_errors(low), min))  # noqa: E731
+        alpha = write_threshold("alpha", errors, miswritten) - strict * 1e-6
+        beta = write_threshold("beta", inner_errors(alpha), miswritten if strict else None) - strict * 1e-6
+    leaves = leaves_of(alpha, beta)
+    if not all(leaves):
+        raise Stuck
+    order = ((1, 0, 2) if left else (0, 2, 1)) if student.believes("swapped-branches") else (0, 1, 2)
+    written = [write_leaf(f"leaf.{at}", leaves[leaf], y, real, student) for at, leaf in enumerate(order, 1)]
+    values = [written[leaf] for leaf in order]
+    if real:
+        errors = [label - value for leaf, value in zip(leaves, values, strict=True) for label in leaf]
+        total = sum(map(abs, errors)) if student.believes("absolute-error") else dot(errors, errors)
+        mse = total if student.believes("not-averaged") else total / len(y)
+        student.write("mse", math.sqrt(mse) if student.believes("root-mean-square") else mse)
+    if "query" in data:
+        student.write("predict", values[leaf_of(numbers(data["query"]), alpha, beta)], values)
