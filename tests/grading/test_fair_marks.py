@@ -101,7 +101,7 @@ def test_answers_from_other_data_earn_nothing_and_are_not_called_copied():
 @pytest.mark.parametrize(
     ("typed", "right", "expected"),
     [("0.427", "0.247", True), ("0.257", "0.247", True), ("2.47", "0.247", True), ("21", "12", True),
-     ("0.742", "0.247", False), ("4", "3", False), ("13", "12", False), ("-0.257", "0.247", False)],
+     ("0.742", "0.247", False), ("4", "3", True), ("5", "3", False), ("15", "12", False), ("-0.257", "0.247", False)],
 )  # fmt: skip
 def test_a_miscopied_number(typed, right, expected):
     assert is_miscopied(Fraction(typed), Fraction(right)) == expected

@@ -33,7 +33,9 @@ class Memory:
     def _results(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
         """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""
         known = dict(zip(self.inputs(name, mistake), inputs, strict=True))
-        if not mistake and all(value == self.keys(each)[0] for each, value in known.items()):
+        # The key also holds what the other ways to break a tie give, which a step that follows a choice must not.
+        may_be_key = not mistake and not self._steps[name].spec.get("chosen")
+        if may_be_key and all(value == self.keys(each)[0] for each, value in known.items()):
             return self.keys(name)
         try:
             return alternatives(evaluate(self._tree(name, mistake), known))

@@ -54,12 +54,12 @@ def _weighed(problem: Problem, judge: Judge, verdicts: Sequence[Verdict], trusti
             said = f"This repeats the mistake in {charged[mistake]}. {problem.feedback[mistake]}"
             status: Status = "follow_through" if problem.repeated_mistake else "incorrect"
             credit = Credit(status, max(problem.repeated_mistake, verdict.match.share), said, mistake)
-        elif evidence.is_empty and not paid:
+        elif not paid and not mistake and evidence.is_lucky(verdict, set(named)):
             credit = Credit("incorrect", Fraction(0), verdict.match.note * verdict.match.too_coarse)
         else:
             credit = credit_for(verdict, problem, paid, mistake)
-        # A pick from a list may be a guess, so it excuses no later answer.
-        if mistake and not kind_of(step).guessable:
+        # A pick from a list may be a guess, so alone it excuses no later answer.
+        if mistake and (not kind_of(step).guessable or evidence.shows_work(set(named))):
             charged.setdefault(mistake, step.label)
         found[step.id] = credit
     return found

@@ -8,15 +8,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tree import walk
 from autograder.core.formula.values import Undefined, Value, map_numbers, numbers_in, shape_of
 from autograder.core.kinds import kind_of
 from autograder.core.marking.judge import Judge, Verdict, best_match
-from autograder.core.marking.slips import Slips, is_miscopied, significant_digits
+from autograder.core.marking.slips import Slips, is_miscopied, pieces_in_common, significant_digits
 from autograder.core.problem.model import Step, upstream
+
+FEW_GIVENS = 3
 
 
 def givens_of(step: Step, steps: Mapping[str, Step]) -> Iterator[Value]:
@@ -38,7 +40,7 @@ class Evidence:
         self._judge, self._verdicts = judge, verdicts
         self._numeric = [each for each in verdicts if list(numbers_in(each.reading.value))]
         self._restated: dict[str, bool] = {}
-        self._traced: dict[str, bool] = {}
+        self._doubts: dict[str, Fraction] = {}
 
     def restates(self, verdict: Verdict) -> bool:
         """Whether an answer repeats an earlier box or a given that its step rests on."""
@@ -46,20 +48,31 @@ class Evidence:
         if step.id not in self._restated:
             rests_on = {each.id for each in upstream(self._judge.steps, [step])}
             before = (each.reading.value for each in self._numeric if each.step.id in rests_on)
-            self._restated[step.id] = verdict in self._numeric and (
-                value in before or value in givens_of(step, self._judge.steps)
-            )
+            givens = {each for each in givens_of(step, self._judge.steps) if shape_of(each) == shape_of(value)}
+            # A number that is worked out from a whole table often equals some entry of it.
+            is_given = value in givens and (isinstance(value, tuple) or len(givens) <= FEW_GIVENS)
+            self._restated[step.id] = verdict in self._numeric and (is_given or value in before)
         return self._restated[step.id]
 
     def is_idle(self, verdict: Verdict) -> bool:
         """Whether an answer could have been written with no work."""
-        return is_constant(verdict.reading.value) or self.restates(verdict)
+        value = verdict.reading.value
+        if isinstance(value, frozenset):  # the first rows of the table
+            return verdict.outcome != "right" and bool(value) and value == set(range(1, len(value) + 1))
+        return is_constant(value) or self.restates(verdict)
+
+    def is_lucky(self, verdict: Verdict, explained: set[str]) -> bool:
+        """Whether what is right in a wrong answer is mere chance: it took no work, and nor did the other answers."""
+        tried = sum(not kind_of(each.step).guessable for each in self._verdicts)
+        return self.is_empty or (tried > 1 and self.is_idle(verdict) and not self.shows_work(explained))
 
     @cached_property
     def is_empty(self) -> bool:
         """Whether several numbers were given, and all could have been written with no work."""
-        others = (each for each in self._verdicts if each not in self._numeric and not kind_of(each.step).guessable)
-        if len(self._numeric) < 2 or any(each.outcome == "right" and each.reading.value for each in others):
+        others = [each for each in self._verdicts if each not in self._numeric and not kind_of(each.step).guessable]
+        if any(each.outcome == "right" and each.reading.value for each in others):
+            return False
+        if not self._numeric or len(self._numeric) + sum(map(self.is_idle, others)) < 2:
             return False
         numbers = [number for each in self._numeric for number in numbers_in(each.reading.value)]
         return (len(numbers) > 2 and len(set(numbers)) == 1) or all(map(self.is_idle, self._numeric))
@@ -67,8 +80,8 @@ class Evidence:
     def pays(self, verdict: Verdict, explained: set[str]) -> bool:
         """Whether an answer that follows from earlier ones earns credit. `explained` are parts with a named mistake.
 
-        It does where the work shown outweighs the errors, or where all errors but one are slips on this sheet's data.
-        An answer that only restates another also needs some other answer to show work.
+        It does where the work shown outweighs the errors, or where little doubt is left: one error's worth, or half as
+        much again beside some work. An answer that only restates another also needs some other answer to show work.
         """
         if self.is_empty:
             return False
@@ -76,12 +89,17 @@ class Evidence:
         # An error in a part that was waived is not held against the rest.
         errors = [each for each in held if self._is_error(each, explained) and not each.step.waived]
         shown = sum(self._work_shown(each, explained) * each.step.points for each in held)
-        if self.restates(verdict) and not shown and not any(map(self._is_traced, errors)):
+        if self.restates(verdict) and not shown and all(self._doubt(each) == 1 for each in errors):
             return False
         if len(errors) <= 1 or shown >= sum((1 - each.match.share) * each.step.points for each in errors):
             return True
-        untraced = (each for each in errors if not self._is_traced(each))
-        return len(list(islice(untraced, 2))) <= 1  # tracing is slow, so it stops at the second
+        allowed = Fraction(3, 2) if self.shows_work(explained) else 1
+        return all(doubt <= allowed for doubt in accumulate(map(self._doubt, errors)))  # tracing is slow, so stop early
+
+    def shows_work(self, explained: set[str]) -> bool:
+        """Whether some calculation was done on this variant's data, rightly or by a named mistake."""
+        worked = (each for each in self._verdicts if each.outcome != "follows" and not kind_of(each.step).guessable)
+        return any(self._work_shown(each, explained) == 1 for each in worked)
 
     def _is_error(self, verdict: Verdict, explained: set[str]) -> bool:
         is_wrong = verdict.outcome in ("wrong", "mistake") and not verdict.match.too_coarse
@@ -94,20 +112,27 @@ class Evidence:
             return Fraction(verdict.uses_data)
         return verdict.match.share if self._is_error(verdict, explained) else Fraction(1)
 
-    def _is_traced(self, verdict: Verdict) -> bool:
-        """Whether one slip in the working, or in copying the result, gives this wrong answer."""
-        step, value = verdict.step, verdict.reading.value
-        if step.id not in self._traced:
-            self._traced[step.id] = False
-            if verdict in self._numeric and not self.is_idle(verdict):
-                typed, steps = self._judge.typed, self._judge.steps
-                # A small whole number is some miscount of almost anything.
-                slips = Slips(steps, typed, miscounts=significant_digits(value) > 2)
-                with suppress(Undefined):
-                    right, slipped = slips.of(step, upstream(steps, [step], typed))
-                    slipped = [each for each in slipped if shape_of(each) == shape_of(right) and list(numbers_in(each))]
-                    slipped.append(map_numbers(lambda number: -number, right))
-                    self._traced[step.id] = (
-                        is_miscopied(value, right) or best_match(verdict.reading, slipped, step).right
-                    )
-        return self._traced[step.id]
+    def _doubt(self, error: Verdict) -> Fraction:
+        """Return 0 for an error that is surely a slip on this sheet's data, 1/2 if that may be chance, and else 1."""
+        if error.step.id not in self._doubts:
+            self._doubts[error.step.id] = Fraction(1)
+            with suppress(Undefined):
+                self._doubts[error.step.id] = Fraction(1) if self.is_idle(error) else self._traced(error)
+        return self._doubts[error.step.id]
+
+    def _traced(self, error: Verdict) -> Fraction:
+        step, value, typed, steps = error.step, error.reading.value, self._judge.typed, self._judge.steps
+        is_long = significant_digits(value) > 2  # a short number is some slip of almost anything
+        right, slipped = Slips(steps, typed, miscounts=is_long).of(step, upstream(steps, [step], typed))
+        common, share = pieces_in_common(value, right), best_match(error.reading, [right], step).share
+        if isinstance(value, frozenset):  # two small sets of rows often overlap by chance
+            return Fraction(1, 2) if common > (len(value) == len(right)) else Fraction(1)
+        negated = map_numbers(lambda number: -number, right)
+        has_wrong_sign = significant_digits(value) > 1 and best_match(error.reading, [negated], step).right
+        if common > 1 or share > Fraction(1, 2) or has_wrong_sign:
+            return Fraction(0)
+        slipped.append(negated)
+        slipped = [each for each in slipped if shape_of(each) == shape_of(right) and list(numbers_in(each))]
+        if common or is_miscopied(value, right) or best_match(error.reading, slipped, step).right:
+            return Fraction(not is_long, 2)
+        return Fraction(1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Literal
 
 from autograder.core.formula.evaluate import evaluate
@@ -11,6 +12,8 @@ from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import WRONG, Match, Reading
 from autograder.core.marking.carry import Carry, Memory
 from autograder.core.problem.model import Problem, Step, upstream
+
+OTHER_CHOICE = Match(Fraction(0), "This does not agree with how you broke the tie in an earlier part.")
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,20 @@ class Judge:
 
     def judge(self, step: Step, reading: Reading) -> Verdict:
         match = best_match(reading, map(evaluate, step.key), step)
+        chosen = self._chosen(step)
+        if match.right and chosen and not self._match(step, reading, [chosen, self._right, self.typed]).right:
+            match = OTHER_CHOICE
         verdict = Verdict("right", step, reading) if match.right else self._explain(step, reading, match)
         if verdict.outcome == "right":
             self._right[step.id] = reading.value
         elif _shape(reading.value) == _shape(evaluate(step.key[0])):
             self._wrong[step.id] = reading.value
         return verdict
+
+    def _chosen(self, step: Step) -> dict[str, Value]:
+        """Return the student's own tie-breaks that a step must agree with. Its family lists them in `chosen`."""
+        names = step.spec.get("chosen", ()) if step.rules >= 2 else ()
+        return {name: self._right[name] for name in names if name in self._right}
 
     @property
     def typed(self) -> dict[str, Value]:
@@ -98,7 +109,7 @@ class Judge:
         return self._unaided[way]
 
     def _explain(self, step: Step, reading: Reading, closest: Match) -> Verdict:
-        if step.inputs and self._match(step, reading, [self._right, {}]).right:
+        if step.inputs and self._match(step, reading, [self._right, self._chosen(step)]).right:
             return Verdict("right", step, reading)
 
         typed = self.typed

@@ -9,7 +9,8 @@ from itertools import islice
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import CALCULATIONS
-from autograder.core.formula.tree import ENTRYWISE, Tree
+from autograder.core.formula.polynomial import expand
+from autograder.core.formula.tree import ENTRYWISE, Symbolic, Tree, names_in
 from autograder.core.formula.values import (
     Number,
     Undefined,
@@ -45,17 +46,40 @@ def _digits(number: Number, places: int) -> str:
 
 
 def is_miscopied(typed: Value, right: Value) -> bool:
-    """Whether a number is the right one with two digits swapped, one digit changed or the point moved."""
+    """Whether a number is the right one with two digits swapped, one digit out or the point moved."""
     if not isinstance(typed, Fraction) or not isinstance(right, (Fraction, float)) or typed * right <= 0:
         return False
     ours, theirs = _digits(right, _places(typed)), _digits(typed, _places(typed))
-    if len(ours) != len(theirs):
-        moved = (_digits(right * Fraction(10) ** power, _places(typed)) for power in (-2, -1, 1, 2))
-        return significant_digits(typed) > 1 and theirs in moved
+    moved = (_digits(right * Fraction(10) ** power, _places(typed)) for power in (-2, -1, 1, 2))
+    if significant_digits(typed) > 1 and theirs in moved:
+        return True
+    ours, theirs = ours.zfill(len(theirs)), theirs.zfill(len(ours))
     differ = [place for place, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b]
     if len(differ) == 2 and differ[1] == differ[0] + 1:
         return sorted(ours) == sorted(theirs)
-    return len(differ) == 1 and significant_digits(typed) > 2
+    is_one_out = len(differ) == 1 and abs(int(ours[differ[0]]) - int(theirs[differ[0]])) == 1
+    return is_one_out or (len(differ) == 1 and significant_digits(typed) > 2)
+
+
+def pieces_in_common(typed: Value, right: Value) -> int:
+    """Count the entries, members or terms that an answer shares with the right one, if only one is wrong. Else 0."""
+    ours, theirs = _pieces(right), _pieces(typed)
+    return len(ours & theirs) if len(ours - theirs) <= 1 and len(theirs - ours) <= 1 else 0
+
+
+def _pieces(value: Value, place: tuple[int, ...] = ()) -> set[object]:
+    if isinstance(value, frozenset):
+        return set(value)
+    if isinstance(value, tuple):
+        return {piece for index, entry in enumerate(value) for piece in _pieces(entry, (*place, index))}
+    if isinstance(value, Symbolic):
+        names = sorted(names_in(value.tree, "var"))
+        terms = expand(value.tree, names).items()
+        return {
+            (*(each for each in zip(names, powers, strict=True) if each[1]), f"{float(size):.3g}")
+            for powers, size in terms
+        }
+    return {(place, value if isinstance(value, str) else f"{float(value):.3g}")}
 
 
 class Slips:
