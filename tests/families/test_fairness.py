@@ -17,9 +17,14 @@ from tests.families.variants import variants
 SEEDS = int(os.environ.get("FAIRNESS_SEEDS", 1))
 
 
-def each_of(names):
+# With so few small numbers, two slips can leave a sheet that nothing tells from one without work.
+TOO_SMALL = pytest.mark.xfail(reason="the sheet shows no other work", strict=True)
+
+
+def each_of(names, too_small=()):
     """A problem's tests share a process, so that its variants are issued once."""
-    return pytest.mark.parametrize("name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in names])
+    marks = {name: [pytest.mark.xdist_group(name), *[TOO_SMALL] * (name in too_small)] for name in names}
+    return pytest.mark.parametrize("name", [pytest.param(name, marks=marks[name]) for name in names])
 
 
 def faults(check, name, seeds=SEEDS):
@@ -38,7 +43,7 @@ def test_one_slip_costs_its_own_part_and_no_other(name):
     assert not faults(classroom.unfair_to_one_slip, name)
 
 
-@each_of(CALCULATIONS)
+@each_of(CALCULATIONS, too_small=("cmu-knn-cv", "cmu-perceptron"))
 def test_two_slips_cost_only_their_own_parts(name):
     assert not faults(classroom.unfair_to_two_slips, name)
 

@@ -44,9 +44,9 @@ TIES = {
     ),
     "a gap": (
         "threshold-split",
-        {"x": [1, 2, 3, 4, 5, 6], "y": ["a", "a", "b", "b", "a", "a"]},
+        {"x": [1, 2, 3, 4, 5, 6, 7], "y": ["a", "a", "b", "b", "b", "a", "a"]},
         {"threshold": "2.5", "left": "a", "right": "b"},
-        {"threshold": "4.5", "left": "b", "right": "a"},
+        {"threshold": "5.5", "left": "b", "right": "a"},
         "right",
     ),
     "a threshold in its gap": (

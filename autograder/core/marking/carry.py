@@ -12,6 +12,8 @@ from autograder.core.problem.tolerance import careful
 
 # Ties multiply along a chain of unanswered steps.
 MOST_ALTERNATIVES = 64
+# In place of a mistake's id. Once the student has broken a tie, only the first of a step's formulas follows from that.
+_OWN_WAY = "*"
 
 
 def rounded(value: Value, step: Step) -> Value:
@@ -28,7 +30,10 @@ class Memory:
         self.results = cache(self._results)
 
     def _tree(self, name: str, mistake: str) -> Tree:
-        return self._steps[name].mistakes.get(mistake, self._steps[name].formula)
+        step = self._steps[name]
+        if mistake == _OWN_WAY and isinstance(step.formula, list) and step.formula[0] == "any_of":
+            return step.formula[1]
+        return step.mistakes.get(mistake, step.formula)
 
     def _results(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
         """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""
@@ -74,6 +79,8 @@ class Carry:
 
     def _evaluate(self, step: Step) -> list[Value]:
         mistake = next((name for name in self._mistakes if name in step.mistakes), "")
+        if not mistake and any(name in self._typed for name in step.spec.get("chosen", ())):
+            mistake = _OWN_WAY
         names = self._memory.inputs(step.id, mistake)
         choices = [[self._typed[name]] if name in self._typed else self._computed[name] for name in names]
         ways = islice(product(*choices), MOST_ALTERNATIVES)

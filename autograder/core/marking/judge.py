@@ -54,9 +54,9 @@ class Judge:
 
     def judge(self, step: Step, reading: Reading) -> Verdict:
         match = best_match(reading, map(evaluate, step.key), step)
-        chosen = self._chosen(step)
-        if match.right and chosen and not self._match(step, reading, [chosen, self._right, self.typed]).right:
-            match = OTHER_CHOICE
+        if match.right and (chosen := self._chosen(step)):
+            agrees = self._match(step, reading, [chosen, self._right, self.typed]).right
+            match = match if agrees else OTHER_CHOICE
         verdict = Verdict("right", step, reading) if match.right else self._explain(step, reading, match)
         if verdict.outcome == "right":
             self._right[step.id] = reading.value

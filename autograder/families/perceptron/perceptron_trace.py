@@ -1,6 +1,6 @@
 """Trace the perceptron algorithm visit by visit, and on until it converges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, pairwise
@@ -102,12 +102,21 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     for _ in range(MOST_MOVES):
         if not distance:
             x, bias = [row[: options.features] for row in rows], start[-1] if conventions.bias else 0
+            # Without its bias, a run from zero must not end on the first point, which would fill every box.
+            if not any(start) and sum(each.wrong for each in _first_pass(x, labels(rows), conventions)) < min(
+                wanted, 2
+            ):
+                raise Redraw
             return Data.model_validate({"x": x, "y": labels(rows), "w0": start[: options.features], "b0": bias})
         moved = list(rows)
         moved[dice.integer(0, count - 1)] = new_row()
         if (closer := _distance(moved, labels(moved), start, wanted, conventions.zero_score)) <= distance:
             rows, distance = moved, closer
     raise Redraw(f"exactly {wanted} mistakes on {count} points")
+
+
+def _first_pass(x: list[list[int]], y: list[int], conventions: Conventions) -> Iterator[algorithms.Visit]:
+    return algorithms.visits([0] * len(x[0]), x, y, 1, conventions.zero_score, total=len(x))
 
 
 def _distance(rows: list[list[int]], y: list[int], start: list[int], wanted: int, zero_score: str) -> int:
@@ -244,24 +253,31 @@ def _finish(
     first_pass = min(done, points)
     stopped = run_from(first_pass, points)
     ending = "when the algorithm stops"
+    # One who updates on every visit adds the same amount in each further pass.
+    a_pass = dot([data.rate * label for label in data.y], rows)
+    always = [states[-1].weights(data.features) + count * a_pass for count in range(1, 7) if done % points == 0]
+
+    def final_mistakes(index: int | slice) -> dict[Mistake, Like]:
+        mistakes: dict[Mistake, Like] = {ONE_PASS: stopped[index]}
+        return mistakes | {ALWAYS: any_of(*(each[index] for each in always))} if always and done else mistakes
+
     work.step(
         "w",
         result_of(vector(item(rest, index) for index in range(data.features))),
         symbol=r"\mathbf{w}",
         prompt=rf"$\mathbf{{w}}$, the weights {ending}",
         why="Carry on in the same way; the table below has every visit.",
-        mistakes={ONE_PASS: vector(item(stopped, index) for index in range(data.features))},
+        mistakes=final_mistakes(slice(data.features)),
         weight=4,
         hint="Carry on through the points in order, going round again after the last, until the stopping rule is met.",
     )
     if conventions.bias:
-        mistakes: dict[Mistake, Like] = {ONE_PASS: item(stopped, data.features)}
         work.step(
             "b",
             result_of(item(rest, data.features)),
             symbol="b",
             prompt=f"$b$, the bias {ending}",
-            mistakes=mistakes,
+            mistakes=final_mistakes(data.features),
             hint="Carry the bias along with the weights, until the stopping rule is met.",
         )
 

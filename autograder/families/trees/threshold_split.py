@@ -140,6 +140,8 @@ def _screen(data: Data, criterion: str) -> None:
         raise Redraw
     if data.column(feature)[0] == low:
         raise Redraw  # the first number in the table would be a right threshold
+    if min(value for value in data.column(feature) if value > low) > low + 2:
+        raise Redraw  # a guess would too often land in the best gap
     if criterion != "squared-error":
         winners = [[name for name in side if side[name] == max(side.values())] for side in sides]
         # With equal sides, forgetting to weight them would go unnoticed.
