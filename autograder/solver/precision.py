@@ -54,6 +54,12 @@ class _Working:
         self._results: dict[tuple[str, bool], list[Value]] = {}
 
     def rule_for(self, step: Step) -> Tolerance:
+        try:
+            return self._rule_for(step)
+        except OverflowError:  # numbers too large for a float have no decimals to lose
+            return step.tolerance
+
+    def _rule_for(self, step: Step) -> Tolerance:
         key, is_open = self._keys[step.id], not step.tolerance
         if shape_of(key) is None or not list(numbers_in(key)):
             return step.tolerance
