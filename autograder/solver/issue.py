@@ -16,9 +16,9 @@ from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.parts import chosen_steps
 from autograder.solver.precision import with_rounding_rules
+from autograder.solver.reading_context import with_reading_context
 from autograder.solver.screening import can_be_typed, defects, needs_calculator
 from autograder.solver.settings import Settings
-from autograder.solver.wording import with_reading_context
 from autograder.solver.work import Work
 
 # Counts, not times, so that a seed gives the same variant on every machine.

@@ -152,11 +152,25 @@ def searching_prose(source):
     return [number for number, line in enumerate(source.splitlines(), 1) if re.search(searches, line)]
 
 
-def test_only_the_wording_module_searches_the_words_of_a_prompt():
+def test_no_module_searches_the_words_of_a_prompt():
     assert searching_prose('_ROWS.search(step.prompt)\nshow(step.prompt)\n"numbers" in step.prompt') == [1, 3]
-    root = Path(autograder.__file__).parent
-    modules = set(root.rglob("*.py")) - {root / "solver/wording.py"}  # which does so once, at issue
+    modules = Path(autograder.__file__).parent.rglob("*.py")
     assert not [f"{path}:{line}" for path in modules for line in searching_prose(path.read_text(encoding="utf-8"))]
+
+
+def using_a_prompt(source):
+    """The lines that do anything with a prompt but split it into words, such as hand it to a helper that searches."""
+    nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)]
+    split = [node.value for node in nodes if node.attr == "split"]
+    return sorted(node.lineno for node in nodes if node.attr == "prompt" and node not in split)
+
+
+def test_what_decides_how_an_answer_is_read_only_looks_up_a_prompts_words():
+    assert using_a_prompt("words = _prose(step.prompt)\nstep.prompt.split()\nf'{text} {step.prompt}'") == [1, 3]
+    root = Path(autograder.__file__).parent
+    modules = [*root.glob("core/**/*.py"), *root.glob("solver/*.py")]
+    found = {path.name for path in modules if using_a_prompt(path.read_text(encoding="utf-8"))}
+    assert found == {"parts.py"}  # which puts an instructor's prompt in the place of the family's
 
 
 def test_no_template_asks_for_a_parts_kind():

@@ -25,7 +25,7 @@ PARTS = {
     "half": {"answer": "1/2"},
     "five": {"answer": "5"},
     "sixteen": {"answer": "16"},
-    "errors": {"answer": "3", "prompt": "How many points are misclassified?"},
+    "errors": {"answer": "3", "prompt": "How many points are misclassified?", "counts": True},
     "mass": {"answer": "72", "statement": "Four patients weigh $70$ kg, 74 kg, 71 kg and 73 kg. One is 170 cm tall."},
     "variance": {"answer": "2.5", "statement": r"The masses are $70\,\text{kg}$ and so on."},
     "grams": {"answer": "72", "statement": "It weighs 2 kg.", "prompt": "Its share, in grams."},
@@ -39,12 +39,12 @@ PARTS = {
     "bits": {"answer": "0.94", "prompt": "The entropy, in bits."},
     "percent": {"answer": "75", "prompt": "The accuracy, as a percentage."},
     "own": {"answer": "4", "units": ["widget", "kilograms"]},
-    "bound": {"answer": "6.1", "prompt": "The mistake bound."},
-    "samples": {"answer": "185", "prompt": "A lower bound on the sample size $m$."},
+    "bound": {"answer": "6.1", "prompt": "The mistake bound.", "bound": "upper"},
+    "samples": {"answer": "185", "prompt": "A lower bound on the sample size $m$.", "bound": "lower"},
     "plain": {"answer": "6.1", "prompt": "The distance to the boundary."},
     "shape": SHAPES,
     "letter": LETTERS,
-    "network": {**LETTERS, "prompt": "Which network fits best?"},
+    "network": {**LETTERS, "prompt": "Which network fits best?", "units": ["network"]},
     "class": {"options": ["1", "0"], "answer": "1"},
     "sign": {"options": ["+1", "-1"], "answer": "+1"},
     "k": {"options": ["1", "3", "5"], "answer": "3"},
@@ -54,7 +54,7 @@ PARTS = {
     "several": {"kind": "set", "options": ["A", "B", "C", "D"], "answer": ["A", "C"]},
     "rows": {"kind": "set", "answer": "{1, 2, 5}"},
     "alphas": {"answer": "[0, 0.2, 0, 0, 0.4, 0.2]"},
-    "theta": {"answer": "[0, 2, 0]", "prompt": "The parameters, intercept first."},
+    "theta": {"answer": "[0, 2, 0]", "prompt": "The parameters, intercept first.", "from_zero": True},
     "pair": {"answer": "[1, -2]", "statement": "Lengths are in cm."},
     "matrix": {"answer": "[[4, 1], [2, 9]]"},
     "line": {"kind": "line", "answer": "x1 + x2 = 3"},
@@ -267,6 +267,36 @@ def test_the_reading_does_not_depend_on_the_key(name, other):
     for typed in RIGHT[name] + UNREADABLE[name]:
         ours, theirs = marked(asking(name), typed), marked(asking(name, answer=other), typed)
         assert ours.read_as == theirs.read_as and theirs.status in ("incorrect", "unreadable")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["The upper bound.", "At least how many rows?", "The second min, a bit after the update, in m.", "Intercept first."],
+)
+@pytest.mark.parametrize("answer", ["2 + 4", "[1, 2] + [0, 1]", "{1, 2}"])
+def test_rewording_a_prompt_does_not_change_how_its_answer_is_read(prompt, answer):
+    tables = [{"header": ["Row", "x"], "rows": [["1", "2"], ["2", "4"]]}]
+    plain, reworded = (
+        custom({"id": "part", "prompt": each, "answer": answer}, tables=tables).parts[0] for each in ("Answer.", prompt)
+    )
+    assert plain.spec == reworded.spec
+
+
+@pytest.mark.parametrize(
+    ("declared", "typed"),
+    [
+        ({"prompt": "Find the mass in kg."}, "6 kg"),
+        ({"prompt": "Mass (kilograms)"}, "6 kg"),
+        ({"id": "error-bound"}, "k <= 6"),
+        ({"id": "lower-bound"}, "m >= 6"),
+        ({"id": "bound", "bound": "lower"}, "m >= 6"),
+        ({"units": ["%"]}, "6%"),
+        ({"answer": "6 + 0", "update": True}, "unchanged"),
+    ],
+)
+def test_a_part_is_read_by_its_id_its_settings_and_the_units_that_it_names(declared, typed):
+    problem = custom({"id": "part", "prompt": "Answer.", "answer": "6"} | declared, statement="Start at 6.")
+    assert marked(problem, typed).status == "correct"
 
 
 def test_a_product_in_brackets_is_still_a_product():

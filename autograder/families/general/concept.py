@@ -91,6 +91,7 @@ class Question(Fields):
     hint: Text | None = None  # plain text, for any wrong answer
     weight: NotNegative | None = None
     shuffle: bool | None = None
+    units: list[Text] | None = None  # what the options are, as in "cases A and C"
     options: list[Option] | None = Field(default=None, min_length=2, max_length=len(ascii_uppercase))
     pairs: list[Pair] | None = Field(default=None, min_length=2, max_length=len(ascii_uppercase))
     # The lettered list, with any spare.
@@ -223,7 +224,8 @@ def _choosing(question: Question) -> dict[str, Any]:
     why = NEW_LINE.join(
         f"**{letter} is {'right' if option.right else 'wrong'}.** {option.why}" for letter, option in options.items()
     )
-    step = {"prompt": question.prompt, "why": why, "tex": tex.text(", ".join(right))}
+    step: dict[str, Any] = {"prompt": question.prompt, "why": why, "tex": tex.text(", ".join(right))}
+    step |= {"units": question.units} if question.units else {}
     if question.form == "single":
         return step | {"formula": right[0], "kind": "choice", "mistakes": wrong}
     extras = {mistake: frozenset([*right, letter]) for mistake, letter in wrong.items()}

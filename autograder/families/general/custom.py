@@ -165,6 +165,10 @@ class Part(Fields):
     variables: list[str] | None = Field(default=None, min_length=1)
     tolerance: Tolerance | None = None
     units: list[Text] | None = None
+    bound: Literal["upper", "lower"] | None = None
+    counts: bool | None = None
+    from_zero: bool | None = None
+    update: bool | None = None
     weight: NotNegative | None = None
     symbol: str | None = None
     why: Word | None = None
@@ -404,8 +408,7 @@ def _ask(part: Part, scope: Scope, work: Work) -> None:
     if isinstance(reader, WordAnswers):
         why = f"{reader.comparisons()} {why}".strip()
     spec: dict[str, Any] = reader.spec | ({"tolerance": part.tolerance.frozen()} if part.tolerance else {})
-    if part.units is not None:
-        spec["units"] = part.units
+    spec |= part.model_dump(include={"units", "bound", "counts", "from_zero", "update"}, exclude_none=True)
     has_symbol = reader.kind in ("number", "count", "vector", "matrix")
     reference = work.step(
         part.id,

@@ -190,6 +190,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "bound",
         (radius / margin) ** 2,
         symbol=r"k_{\max}",
+        bound="upper",
         prompt=r"The mistake bound that $R$ and $\gamma$ give, not rounded to a whole number",
         why=r"Starting from zero weights, the perceptron makes at most this many mistakes, in any order of the points.",
         mistakes={UNSQUARED: radius / margin, INVERTED: (margin / radius) ** 2, ROUNDED_DOWN: whole},

@@ -292,6 +292,7 @@ def _finish(
         result_of(formula),
         symbol="k",
         prompt="The number of mistakes made in all",
+        units=["mistakes"],
         why="Count the visits that led to an update.",
         mistakes={ONE_PASS: total([*wrong[:first_pass], item(stopped, size)])},
         kind="count",

@@ -134,6 +134,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             f"gradient.{number}",
             slope,
             symbol=rf"\mathbf{{g}}_{{{number}}}",
+            from_zero=True,
             prompt=rf"$\mathbf{{g}}_{{{number}}}$, the gradient at ${THETA}^{{({number - 1})}}$"
             + (f" for row {used[0] + 1}" if stochastic else ""),
             why=(f"Only row $i = {used[0] + 1}$ counts." if stochastic else "Each row pulls according to its error.")
@@ -148,6 +149,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             f"theta.{number}",
             theta - rate * gradient,
             symbol=f"{THETA}^{{({number})}}",
+            from_zero=True,
             prompt=f"${THETA}^{{({number})}}$, the parameters after step {number}",
             why="The gradient points uphill, so the step goes against it.",
             mistakes={ASCENT: theta + rate * gradient, NO_RATE: theta - gradient},

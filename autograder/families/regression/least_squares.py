@@ -110,6 +110,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "xtx",
         vector(vector(summed(columns[i], columns[j], names[min(i, j)], names[max(i, j)]) for j in size) for i in size),
         symbol=GRAM,
+        from_zero=True,
         prompt=f"The matrix ${GRAM}$",
         why="Each entry is the dot product of two columns of $X$.",
         hint=Hint(),
@@ -118,6 +119,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "xty",
         vector(summed(columns[i], data.y, names[i], "y") for i in size),
         symbol=MOMENTS,
+        from_zero=True,
         prompt=f"The vector ${MOMENTS}$",
         why="Each entry is the dot product of a column of $X$ with the targets.",
         hint=Hint(),
@@ -130,6 +132,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "theta",
         named(f"({GRAM})^{{-1}} {MOMENTS}", best),
         symbol=THETA,
+        from_zero=True,
         prompt=f"The least-squares parameters ${THETA}$, intercept first",
         why=f"The squared error's gradient is zero where ${GRAM} {THETA} = {MOMENTS}$, the normal equations."
         + _inverse_text(work.value(gram)),

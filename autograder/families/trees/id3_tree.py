@@ -27,7 +27,7 @@ MOST_DRAWN = 40  # leaves that fit on a page
 MOST_STUMPS = 8
 MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini"}
 NOTATION = (
-    "Type a tree on one line. A leaf is its class. A split is its attribute and then, in brackets, "
+    "In a typed tree, a leaf is its class. A split is its attribute and then, in brackets, "
     "`value: subtree` for each branch, in any order. For example, a tree for another table might be "
     "`Size(big: keep, small: Colour(red: keep, blue: drop))`."
 )

@@ -1,6 +1,7 @@
 """Find the units that a statement uses, and set those aside in an answer. No unit is ever converted."""
 
 import re
+import string
 from collections.abc import Collection, Iterable
 
 from autograder.core.formula.reader.limits import Unreadable, quoted
@@ -27,6 +28,8 @@ _QUANTITIES = {
 _QUANTITY = {unit.split()[0]: name for name, units in _QUANTITIES.items() for unit in units.split(", ")}
 _UNIT = {word: unit.split()[0] for units in _QUANTITIES.values() for unit in units.split(", ") for word in unit.split()}
 PERCENT = "%"
+# Spellings that in a sentence are more often ordinary words: "the second point", "a bit", "the Gram matrix".
+_ORDINARY = "second sec min minute day week month year degree deg rad bit ban bans foot yard ton cent gram shannon"
 # Words that change a number, and so can never be dropped from one.
 SCALING = re.compile(
     r"\b(?:(?:hundred|thousand|[mb]illion|trillion|ten)(?:th)?s?|dozens?|lakhs?|crores?|grand|bn|mn|mil"
@@ -47,6 +50,14 @@ def unit_named(word: str) -> str | None:
         return None
     word = word.lower().replace(" ", "")
     return _UNIT.get(word) or (_UNIT.get(word.removesuffix("s")) if len(word) > 2 else None)
+
+
+def units_among(words: Iterable[str]) -> list[str]:
+    """Look up each word alone, and list the units named. Single letters and ordinary English are passed over."""
+    punctuation = string.punctuation.replace(PERCENT, "")
+    bare = [part.strip(punctuation).lower() for word in words for part in word.split("/")]
+    units = [unit_named(word) for word in bare if len(word) > 1 and word not in _ORDINARY.split()]
+    return [*filter(None, units), *(PERCENT for word in bare if word in (PERCENT, "percent", "percentage"))]
 
 
 def without_rivals(units: Iterable[str]) -> list[str]:

@@ -1,6 +1,7 @@
-"""Derive from a problem's words and formulas what the reader needs to know of each part, since it sees neither.
+"""Derive what the reader needs to know of each part, since it sees neither the statement nor the key.
 
-That is its units, whether it is a bound or a count, and what "unchanged" stands for. A family's own settings stand.
+That is its units, whether it is a bound, and what "unchanged" stands for. What the author declares stands. A prompt
+gives only the units that it names: instructors reword prompts, so nothing may hang on how one is phrased.
 """
 
 import re
@@ -13,7 +14,7 @@ from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
 from autograder.core.formula.reader import Unreadable, read_formula
 from autograder.core.formula.reader.phrases import NUMBER_WORDS
-from autograder.core.formula.reader.units import PERCENT, SCALING, unit_named, without_rivals
+from autograder.core.formula.reader.units import PERCENT, SCALING, unit_named, units_among, without_rivals
 from autograder.core.formula.tree import ENTRYWISE, Tree, names_in, tree_of
 from autograder.core.formula.values import Undefined, Value, number_text, numbers_in, shape_of, single
 from autograder.core.kinds import kind_of
@@ -34,19 +35,13 @@ _COUNTED = re.compile(
 )
 _PLURAL = re.compile(r"\w{2,}[^sui]s|people|children|men|women|mice")
 _VERBS = {"does", "gives", "has", "was", "goes", "means", "equals", "shows", "times", "less", "always", "predicts"}
-_PICKED = re.compile(r"(?:\bwhich|^the(?: best)?) (?!are|does|one|positive|negative|of|two)([a-z]{3,})", re.IGNORECASE)
-_IN_PERCENT = re.compile(r"\b(?:in|as an?|what|the) (?:per ?cent(?:age)?\b|%)|\(%\)|^percentage\b", re.IGNORECASE)
-_COUNTS = re.compile(r"\bhow many\b|^(?:the )?(?:total )?number of\b", re.IGNORECASE)
-_LOWER = re.compile(r"\blower.bound|\bat least\b|\bsample.complexity\b|\b(?:suffice|are (?:enough|needed))\b", re.I)
-_UPPER = re.compile(r"(?<![a-z])bound(?:s|ed)?(?![a-z])|\bat most\b", re.IGNORECASE)
-_FROM_ZERO = re.compile(r"(?:(?:\\?(?:theta|beta)|[θβ]|\bw)(?:_?\{?0|₀))|\b(?:intercept|bias) first")
-_UPDATED = re.compile(r"\b(?:after|updated?|new|next)\b", re.IGNORECASE)
 _OWN_CHANGE = re.compile("same|change|ditto|update", re.IGNORECASE)
 _WRAPPERS = ("as", "worked", "result_of")
 _LOG_UNITS = {"2": "bit", "e": "nat", "10": "hartley"}
 
 
 def with_reading_context(steps: Sequence[Step], statement: Sequence[Block], work: Work) -> list[Step]:
+    """Add the derived settings to the spec of each part that is asked."""
     context = _Context(steps, statement, work)
     return [
         replace(step, spec=context.of(step) | step.spec) if step.label and step.rules >= 2 else step for step in steps
@@ -67,44 +62,31 @@ class _Context:
         self._numerals = set(re.findall(r"[0-9]+(?:\.[0-9]+)?", f"{self._text} {cells}"))
 
     def of(self, step: Step) -> dict[str, Any]:
-        key, prompt = self._values[step.id], _prose(step.prompt)
+        key = self._values[step.id]
         if kind_of(step).by_hand:
             return {}
         found = self._repeats(step)
-        if options := step.spec.get("options"):
-            are_names = all(len(str(option)) <= 2 for option in options)
-            found["units"] = are_names and sorted({word.lower() for word in _PICKED.findall(prompt)})
-        elif isinstance(key, frozenset):
+        if isinstance(key, frozenset) and not step.spec.get("options"):
             found["rows"] = self._rows(step)
-        elif list(numbers_in(key)):
-            found["units"] = self._units(step, prompt)
-            found["from_zero"] = isinstance(key, tuple) and bool(_FROM_ZERO.search(f"{self._text} {step.prompt}"))
-            if not isinstance(key, tuple):
-                found |= {"counts": bool(_COUNTS.search(prompt)), "bound": self._bound(step, prompt)}
+        elif list(numbers_in(key)) and not step.spec.get("options"):
+            found["units"] = self._units(step)
+            id_words = re.findall("[a-z]+", step.id.lower())
+            if not isinstance(key, tuple) and "bound" in id_words:
+                found["bound"] = "lower" if "lower" in id_words else "upper"
         return {name: value for name, value in found.items() if value}
 
-    def _units(self, step: Step, prompt: str) -> list[str]:
-        """The prompt's units of measure or else the statement's, and the things that either counts."""
-        own = _measures(step.prompt)
+    def _units(self, step: Step) -> list[str]:
+        """The prompt's units of measure or else the statement's, and the things that the statement counts."""
+        named = units_among(step.prompt.split())
+        own = [unit for unit in named if unit != PERCENT]
         implied = [_LOG_UNITS[base]] if (base := step.spec.get("log_base")) else []
         usual = self._measures or implied
         others = [
             unit for unit in without_rivals(usual) if len(without_rivals([unit, *own])) > len(without_rivals(own))
         ]
         # An author who asks for a percentage may still have written the key as a share.
-        in_percent = _IN_PERCENT.search(prompt) and any(
-            not -1 <= each <= 1 for each in numbers_in(self._values[step.id])
-        )
-        return sorted(
-            {*without_rivals(own), *others, *self._nouns, *_nouns(step.prompt), *[PERCENT] * bool(in_percent)}
-        )
-
-    def _bound(self, step: Step, prompt: str) -> str:
-        is_alone = sum(bool(each.label) for each in self._steps.values()) == 1
-        words = f"{step.id} {prompt} {_prose(self._text) * is_alone}"
-        if re.search(r"\bupper.bound|\bmistake.bound", words, re.IGNORECASE):
-            return "upper"
-        return "lower" if _LOWER.search(words) else "upper" if _UPPER.search(words) else ""
+        in_percent = PERCENT in named and any(not -1 <= each <= 1 for each in numbers_in(self._values[step.id]))
+        return sorted({*without_rivals(own), *others, *self._nouns, *[PERCENT] * in_percent})
 
     def _repeats(self, step: Step) -> dict[str, Any]:
         """Find what "unchanged" means: the box before this one in its run, or else the value that it updates."""
@@ -112,7 +94,7 @@ class _Context:
             return {}
         before = self._work.askable[: self._work.askable.index(step.id)]
         run = [name for name in before if _stem(name) == _stem(step.id) and self._is_like(name, step)]
-        is_update = bool(re.search(r"(?<![0-9])1$", step.id) or _UPDATED.search(step.prompt))
+        is_update = bool(re.search(r"(?<![0-9])1$", step.id) or step.spec.get("update"))
         old = _updated(step.formula, is_update)
         if not run and isinstance(old, list) and old[0] == "ref" and self._is_like(old[1], step):
             run = [old[1]]
@@ -142,15 +124,9 @@ class _Context:
         """The numbers in each row of the table whose rows a set names, which a student may give in their place."""
         for table in self._tables:
             numbered = [row[0].strip("$") for row in table.rows] == [str(at + 1) for at in range(len(table.rows))]
-            if numbered and self._values[step.id] <= set(range(1, len(table.rows) + 1)) and _names_rows(step):
+            if numbered and self._values[step.id] <= set(range(1, len(table.rows) + 1)):
                 return [list(_numbers_in_cells(row[1:])) for row in table.rows]
         return []
-
-
-def _names_rows(step: Step) -> bool:
-    return bool(
-        re.search(r"\b(?:rows?|points?|examples?|numbers?|ind(?:ex|ices)|neighbou?rs?|vectors?)\b", step.prompt)
-    )
 
 
 def _numbers_in_cells(cells: Sequence[str]) -> Iterator[float]:
