@@ -271,7 +271,12 @@ def test_the_reading_does_not_depend_on_the_key(name, other):
 
 @pytest.mark.parametrize(
     "prompt",
-    ["The upper bound.", "At least how many rows?", "The second min, a bit after the update, in m.", "Intercept first."],
+    [
+        "The upper bound.",
+        "At least how many rows?",
+        "The second min, a bit after the update, in m.",
+        "Intercept first.",
+    ],
 )
 @pytest.mark.parametrize("answer", ["2 + 4", "[1, 2] + [0, 1]", "{1, 2}"])
 def test_rewording_a_prompt_does_not_change_how_its_answer_is_read(prompt, answer):
