@@ -17,7 +17,7 @@ from autograder.core.problem.model import Problem, Sheet
 from autograder.release.workers import Progress, no_progress
 from autograder.solver.dice import Dice
 
-_ROUNDS = 5
+_ROUNDS = 10
 _DRAWS_A_VERSION = 4  # in each round
 # A shared pick from a few options is often unavoidable, and tells a neighbour less than a shared number does.
 _SHARED_VALUE, _SHARED_PICK = 10, 1
