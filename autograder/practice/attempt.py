@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.result import PartResult, Result
 from autograder.core.problem.model import Problem
-from autograder.render.handout import verdict
+from autograder.render.views import verdict
 
 
 def mark_practice(problem: Problem, answers: Mapping[str, str]) -> Result:

@@ -12,7 +12,7 @@ from autograder.practice.attempt import sign_and_words
 from autograder.practice.library import Variant
 from autograder.practice.sketch import sketch
 from autograder.practice.topics import TO_MASTER, Topic
-from autograder.render import handout, terminal
+from autograder.render import terminal, views
 from autograder.render.plain import plain_maths, plain_text
 
 
@@ -36,14 +36,14 @@ class Screen(terminal.Printer):
         self.console.print()
 
     def statement(self, variant: Variant) -> None:
-        shown = handout.show_problem(variant.problem, solution=False)
+        shown = views.show_problem(variant.problem, solution=False)
         again = f"autograder practice {variant.entry.name}" + f" --seed {variant.seed}" * variant.entry.random
         self.console.print()
         self.console.rule(Text(shown.title, "bold"), align="left", style="dim")
         self.console.print(Text(f"{again}\n", "dim"))
         self.statement_and_conventions(shown)
 
-    def question(self, part: handout.ShownPart) -> None:
+    def question(self, part: views.ShownPart) -> None:
         self.console.print()
         self._hanging(part.label, terminal.part_text(part, solution=False))
 
@@ -58,7 +58,7 @@ class Screen(terminal.Printer):
         self.say("\n".join(filter(None, [f"Hint: {plain_text(hint.why)}", plain_maths(hint.formula or "")])), "cyan")
 
     def solution(self, variant: Variant, only: str | None = None) -> None:
-        shown = handout.show_problem(variant.problem, solution=True)
+        shown = views.show_problem(variant.problem, solution=True)
         if only is None:
             self.console.rule(Text("Worked solution", "bold"), align="left", style="dim")
         for part in shown.parts:

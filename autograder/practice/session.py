@@ -12,7 +12,7 @@ from autograder.practice.library import Library, NoSuchProblem, Variant, fresh_s
 from autograder.practice.progress import read_solved, record_solved
 from autograder.practice.screen import Screen
 from autograder.practice.topics import TO_MASTER
-from autograder.render.handout import show_problem
+from autograder.render.views import show_problem
 
 # Each starts with a colon, since a bare word may be an answer.
 _COMMANDS = {

@@ -18,8 +18,8 @@ from autograder.core.problem.model import Sheet
 from autograder.render import latex, templating
 from autograder.render.blocks import html_blocks, latex_blocks
 from autograder.render.glyphs import escape, missing_glyphs
-from autograder.render.handout import ShownSheet, show_sheet, verdict
 from autograder.render.points import points_text, with_unit
+from autograder.render.views import ShownSheet, show_sheet, verdict
 from autograder.resources import shipped
 
 

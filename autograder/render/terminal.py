@@ -13,10 +13,10 @@ from autograder.core.marking.result import Result
 from autograder.core.problem.blocks import BlockWriter, Table
 from autograder.core.problem.figure import Figure, Node
 from autograder.core.problem.model import Problem
-from autograder.render import handout
-from autograder.render.handout import ShownPart, ShownProblem, verdict
+from autograder.render import views
 from autograder.render.plain import plain_maths, plain_paragraphs, plain_text
 from autograder.render.points import points_text, with_unit
+from autograder.render.views import ShownPart, ShownProblem, verdict
 
 COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow", "blank": "dim"}
 _SIDES: dict[str, JustifyMethod] = {"l": "left", "c": "center", "r": "right"}
@@ -91,7 +91,7 @@ def part_text(part: ShownPart, *, solution: bool) -> Text:
 
 
 def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
-    shown = handout.show_problem(problem, solution=solution)
+    shown = views.show_problem(problem, solution=solution)
     points = f"  ({with_unit(shown.points)})"
     console.print(_text(f"Problem {shown.number}. {shown.title}", "bold") + _text(points, "not bold dim"), end="\n\n")
     Printer(console).statement_and_conventions(shown)

@@ -15,7 +15,7 @@ from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Control
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Cell, Problem, Step
-from autograder.render.handout import ShownPart, ShownProblem, show_problem
+from autograder.render.views import ShownPart, ShownProblem, show_problem
 
 NONE_TICKED = "{}"
 

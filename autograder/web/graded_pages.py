@@ -12,8 +12,8 @@ from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.problem.model import Sheet
 from autograder.release.use_cases.portal import Work
-from autograder.render.handout import show_sheet, verdict
 from autograder.render.points import points_text
+from autograder.render.views import show_sheet, verdict
 from autograder.web.form import answers_in, build_form
 from autograder.web.graded import DAYS_LATE, NOT_STORED, Served, ServedRelease, refusals
 from autograder.web.graded_models import Typing

@@ -13,7 +13,7 @@ from autograder.practice.hints import hint
 from autograder.practice.library import Variant
 from autograder.practice.lone_problem import check_answers, part_named
 from autograder.render.blocks import html_blocks
-from autograder.render.handout import show_problem
+from autograder.render.views import show_problem
 from autograder.web import models
 from autograder.web.asking import ROOM, asked_problem
 from autograder.web.issuing import Issuing

@@ -10,8 +10,8 @@ from autograder.bank import load_problem
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.figure import Figure
 from autograder.render.figures import draw, plot
-from autograder.render.handout import show_part, show_problem
 from autograder.render.pages import Addressee, Renderer
+from autograder.render.views import show_part, show_problem
 from tests.programs import require
 from tests.render.samples import sheet_of, step
 

@@ -7,7 +7,7 @@ import pytest
 from autograder.bank import load_assignment, load_problem
 from autograder.core.problem.model import Sheet
 from autograder.release.samples import sample_class, starter
-from autograder.render import handout
+from autograder.render import views
 from autograder.render.pages import Addressee, Renderer
 from tests.render.samples import sheet_of, step
 
@@ -16,7 +16,7 @@ from tests.render.samples import sheet_of, step
 def test_our_own_assignments_have_tidy_points(tmp_path, text):
     (tmp_path / "a.toml").write_text(text, encoding="utf-8")
     sheet = load_assignment(tmp_path / "a.toml").issue("secret", "student", "V", set())
-    assert all(map(handout.has_tidy_points, sheet.problems))
+    assert all(map(views.has_tidy_points, sheet.problems))
 
 
 @pytest.mark.parametrize("solution", [False, True])
@@ -57,8 +57,8 @@ def weighted(*problems):
 
 
 def test_latex_and_html_share_one_working(monkeypatch):
-    calls, original = [], handout.worked_steps
-    monkeypatch.setattr(handout, "worked_steps", lambda problem: calls.append(problem) or original(problem))
+    calls, original = [], views.worked_steps
+    monkeypatch.setattr(views, "worked_steps", lambda problem: calls.append(problem) or original(problem))
     sheet, renderer = Sheet("Title", "V", (load_problem("logistic").issue(),)), Renderer()
     for solution in (False, True):
         renderer.latex(sheet, Addressee(), solution=solution)

@@ -10,10 +10,10 @@ from autograder.core.problem.blocks import BlockWriter, Table
 from autograder.core.problem.figure import Figure, Node, Plot, Points
 from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope.runtime.results import escape, paragraphs, table
-from autograder.render.handout import ShownPart, ShownProblem, show_sheet
 from autograder.render.markdown import HtmlWriter
 from autograder.render.plain import plain_maths
 from autograder.render.points import with_unit
+from autograder.render.views import ShownPart, ShownProblem, show_sheet
 
 
 class _Writer(HtmlWriter):

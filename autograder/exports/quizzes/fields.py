@@ -16,7 +16,7 @@ from autograder.core.marking.carry import Carry
 from autograder.core.problem.model import Problem, Step, upstream
 from autograder.core.problem.tolerance import Tolerance, describe, for_small_values
 from autograder.exports.quizzes.bands import Band, bands_of, without_repeats
-from autograder.render.handout import show_part
+from autograder.render.views import show_part
 
 NONE_OF_THESE = "None of these"
 

@@ -10,7 +10,7 @@ from autograder.exports.quizzes.cloze import gap, outside_gaps, weights
 from autograder.exports.quizzes.fields import Number, Part
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
 from autograder.exports.quizzes.pools import Pool, Variant
-from autograder.render.handout import ShownPart, show_problem
+from autograder.render.views import ShownPart, show_problem
 
 LIMITS = (
     "Follow-through: each gap is marked alone, so one slip costs every part that rests on it.",

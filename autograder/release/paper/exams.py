@@ -19,9 +19,9 @@ from autograder.release.paper.exam_pages import FORMATS, ExamPages
 from autograder.release.paper.versions import draw_versions, shortcomings
 from autograder.release.staging import is_unused, staged
 from autograder.release.workers import Progress, no_progress
-from autograder.render.handout import has_tidy_points
 from autograder.render.pages import Layout
 from autograder.render.pdf import find_engine
+from autograder.render.views import has_tidy_points
 
 USUAL_VERSIONS = 4
 _MANIFEST = "exam.json"

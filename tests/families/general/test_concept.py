@@ -10,7 +10,7 @@ from autograder.bank.source import source_of
 from autograder.core.errors import InputError
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
-from autograder.render.handout import show_problem
+from autograder.render.views import show_problem
 from autograder.solver.working import worked_steps
 from tests.families.oracles.concept import WRITTEN
 
