@@ -85,6 +85,7 @@ class Work:
         prompt: str = "",
         why: str = "",
         mistakes: Mapping[Mistake, Like] = NO_MISTAKES,
+        cell: Cell | None = None,
     ) -> Expr:
         """Define a step that is never asked. The solution shows it if it has a symbol."""
         if name in self.steps:
@@ -94,7 +95,7 @@ class Work:
         tree = hoisted(constant(formula).tree, self._hidden)
         wrong = {mistake.id: hoisted(constant(each).tree, self._hidden) for mistake, each in mistakes.items()}
         try:
-            self._define(name, tree, symbol=symbol, prompt=prompt, why=why, mistakes=wrong)
+            self._define(name, tree, symbol=symbol, prompt=prompt, why=why, mistakes=wrong, cell=cell)
         except Undefined as reason:
             fault = "has a type error" if isinstance(reason, Mismatch) else "has no value for this data"
             raise AuthorError(f"The part {name!r} {fault}: {reason}.") from None
@@ -146,9 +147,17 @@ class Work:
     def state(self, *conventions: str) -> None:
         self.stated.extend(conventions)
 
-    def explain(self, *blocks: Block) -> None:
-        """Add to the end of the solution."""
-        self.explanation.extend(blocks)
+    def explain(self, *blocks: Block, under: str | Sequence[str] = ()) -> None:
+        """Add to the end of the solution, or to the working of the steps with the ids in `under`.
+
+        A whole solution shows such blocks once, with the first of those steps. Practice shows them with each.
+        """
+        if not under:
+            self.explanation.extend(blocks)
+        for name in [under] if isinstance(under, str) else under:
+            if name not in self.steps:
+                raise AuthorError(f"explain: there is no step {name!r} yet. Define the step first.")
+            self.steps[name] = replace(self.steps[name], blocks=(*self.steps[name].blocks, *blocks))
 
     def warn(self, message: str) -> None:
         """Tell the author of fixed data. Random data is redrawn."""

@@ -24,7 +24,7 @@ def _record(kind: type) -> _Codec:
 
 # How to write and read each field of a step or a problem that is not JSON as it stands.
 _CODECS: dict[str, _Codec] = {
-    **dict.fromkeys(("statement", "explanation"), (block_to_json, block_from_json)),
+    **dict.fromkeys(("statement", "explanation", "blocks"), (block_to_json, block_from_json)),
     **dict.fromkeys(("stated", "warnings", "unset_conventions"), (list, tuple)),
     **dict.fromkeys(("points", "follow_through", "repeated_mistake"), (str, lru_cache(maxsize=1024)(Fraction))),
     "hint": _record(Hint),

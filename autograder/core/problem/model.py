@@ -87,6 +87,7 @@ class Step:
     waived: str = ""  # by a regrade: "full-marks" or "dropped"
     hint: Hint | None = None
     cell: Cell | None = None
+    blocks: tuple[Block, ...] = ()  # what the solution shows after `why`, such as the table that it points to
 
     @property
     def rules(self) -> int:
