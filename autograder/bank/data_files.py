@@ -1,4 +1,4 @@
-"""Read the files that a problem's [data] names: a table in `csv`, and other problems in `include`."""
+"""Read the files that a problem names: a table in `data.csv`, other problems in `data.include`, and images."""
 
 import re
 from collections.abc import Collection
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.bank.finding import BANK, Folders, family_of, file_of
+from autograder.bank.images import with_images_read
 from autograder.bank.validation import located
 from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Roles
@@ -23,6 +24,7 @@ def with_files_read(
 
     The lists of each included problem are joined to this one's. Its other values win over theirs.
     """
+    table = with_images_read(table, folder)
     data = table.get("data")
     if not isinstance(data, dict) or "include" not in data:
         return _with_table_read(table, folder, folders)
@@ -37,6 +39,8 @@ def with_files_read(
                 raise AuthorError(f"{name} has no [data] of this family. Remove it from the list.")
             read = with_files_read(other, path.parent, folders and [*folders, path.parent], bank, (*within, path))
             layers.append(read["data"])
+            if "images" in read:
+                table = {**table, "images": read["images"] | table.get("images", {})}
     joined: dict[str, Any] = {}
     for layer in (*layers, data):
         for name, value in layer.items():

@@ -1,8 +1,9 @@
 """Problem files, and the bank of them."""
 
+import base64
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,13 @@ from pydantic import Field
 
 from autograder.bank.data_files import with_files_read, without_places
 from autograder.bank.finding import BANK, Folders, bank_files, family_of, file_of
+from autograder.bank.images import illustrated, pictures_in
 from autograder.bank.plugins import Plugin, faults_of
 from autograder.bank.toml_text import toml_line
 from autograder.bank.validation import located, validated
 from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Problem, Step
+from autograder.files.images import Picture
 from autograder.files.text import read_toml
 from autograder.solver.dice import Dice
 from autograder.solver.family import Topic
@@ -29,6 +32,7 @@ class ProblemFile(Settings):
     conventions: dict[str, Any] = Field(default_factory=dict)
     draw: dict[str, Any] = Field(default_factory=dict)
     data: dict[str, Any] | None = None
+    images: dict[str, str] = Field(default_factory=dict)  # each file that the statement names, in base 64
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Source:
     place: str  # how errors name it
     recipe: Recipe
     topic: Topic | None = None  # for a bank entry that is not listed with its family
+    pictures: dict[str, Picture] = field(default_factory=dict)  # by the names that the statement has for them
 
     @property
     def random(self) -> bool:
@@ -59,7 +64,12 @@ class Source:
 
     def roll(self, dice: Dice, number: int = 1) -> Problem:
         with located(self.place), faults_of(self.recipe.family):
-            return self.recipe.issue(dice, number)
+            return self._illustrated(self.recipe.issue(dice, number))
+
+    def _illustrated(self, problem: Problem) -> Problem:
+        if not self.pictures:
+            return problem
+        return replace(problem, statement=tuple(illustrated(problem.statement, self.pictures)))
 
     def parts_now(self, issued: Problem) -> list[Step]:
         """The parts that today's family would ask about an issued problem's data."""
@@ -73,7 +83,9 @@ class Source:
         )
         tables = {"family": problem.family, **settings, "conventions": problem.conventions}
         head = tomli_w.dumps({name: value for name, value in tables.items() if value != {}})
-        return f"{head}\n[data]\n" + "".join(toml_line(name, value) for name, value in problem.data.items())
+        data = "".join(toml_line(name, value) for name, value in problem.data.items())
+        images = {name: base64.b64encode(picture.data).decode("ascii") for name, picture in self.pictures.items()}
+        return f"{head}\n[data]\n{data}" + ("\n" + tomli_w.dumps({"images": images}) if images else "")
 
     def description(self) -> dict[str, Any]:
         """Everything that shapes the problem. Defaults are left out, so that a new setting changes nothing."""
@@ -125,4 +137,4 @@ def source_of(table: dict[str, Any], place: str, folders: Folders = None) -> Sou
         )
     if file.draw and not recipe.random:
         raise AuthorError("[data] fixes the problem, so [draw] has nothing to steer. Remove one of them.")
-    return Source(place, recipe, file.topic)
+    return Source(place, recipe, file.topic, pictures_in(file.images))

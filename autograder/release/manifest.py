@@ -16,6 +16,7 @@ from autograder.core.marking.key import sheet_key
 from autograder.core.problem.frozen import sheet_from_json, sheet_to_json
 from autograder.core.problem.model import Sheet
 from autograder.files.paths import write_atomically
+from autograder.release.image_files import put_images_back, set_images_aside
 from autograder.release.roster import Roster, Student
 
 FORMAT = 2  # 2 added dropped seats and former identifiers; format 1 has none of either
@@ -73,6 +74,10 @@ class Folders:
         return self.private / "templates"
 
     @property
+    def images(self) -> Path:
+        return self.private / "images"
+
+    @property
     def grades(self) -> Path:
         return self.root / "grades.csv"
 
@@ -93,14 +98,17 @@ class Folders:
         return self.root / "feedback" / f"{seat.folder}.html"
 
     def freeze(self, sheet: Sheet) -> None:
-        frozen = json.dumps(sheet_to_json(sheet), separators=(",", ":"))
+        frozen = set_images_aside(json.dumps(sheet_to_json(sheet), separators=(",", ":")), self.images)
         write_atomically(self.variant(sheet.variant), frozen.encode("ascii"))
 
     def sheet(self, code: str, *, pages: bool = True) -> Sheet:
         path = self.variant(code)
         try:
-            return sheet_from_json(json.loads(path.read_bytes()), pages=pages)
-        except (FileNotFoundError, *_DAMAGE) as error:
+            frozen = path.read_text(encoding="utf-8")
+            return sheet_from_json(json.loads(put_images_back(frozen, self.images) if pages else frozen), pages=pages)
+        except FileNotFoundError as error:
+            raise damaged(Path(error.filename)) from error
+        except _DAMAGE as error:
             raise damaged(path) from error
 
 

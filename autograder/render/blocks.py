@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from autograder.core.problem.blocks import Block, BlockWriter, Table
+from autograder.core.problem.blocks import Block, BlockWriter, Callout, Heading, Image, Table
 from autograder.core.problem.figure import Figure, Plot
 from autograder.render import html, latex
 from autograder.render.figures import draw
 from autograder.render.figures.svg import svg
 from autograder.render.figures.tikz import tikz
+from autograder.render.images import html_image, latex_image
 from autograder.render.tables import latex_table, page_table, table_width
 
 _EM = 11  # points; a figure is drawn for this size of type, and scaled with it
 _ROWS_BESIDE_A_FIGURE = 16
+_CALLOUT_INSETS = 1.6  # ems
 
 
 def _size(figure: Figure) -> float:
@@ -46,6 +48,17 @@ class _Latex(BlockWriter[str]):
         caption = f"\\captiontext{{{latex.inline(figure.caption)}}}\n" if figure.caption else ""
         return f"\\begin{{panels}}\n{panels}\n\\end{{panels}}\n{caption}"
 
+    def image(self, image: Image) -> list[str]:
+        caption = f"\\captiontext{{{latex.inline(image.caption)}}}\n" if image.caption else ""
+        return [latex_image(image) + caption]
+
+    def heading(self, heading: Heading) -> list[str]:
+        return [f"\\{'sub' * (heading.level - 1)}sectiontitle{{{heading.number}}}{{{latex.inline(heading.text)}}}\n"]
+
+    def callout(self, callout: Callout) -> list[str]:
+        inside = latex_blocks(callout.blocks, self.room - _CALLOUT_INSETS)
+        return [f"\\begin{{callout}}{{{callout.kind}}}{{{latex.inline(callout.heading)}}}\n{inside}\\end{{callout}}\n"]
+
     def beside(self, table: Table, figure: Figure) -> str | None:
         if not (widths := _widths_beside(table, figure, self.room)):
             return None
@@ -68,6 +81,20 @@ class _Html(BlockWriter[Markup]):
         panels = Markup("".join(svg(draw(panel, _size(figure))) for panel in figure.panels))
         caption = Markup("<figcaption>{}</figcaption>").format(html.inline(figure.caption)) if figure.caption else ""
         return Markup('<figure><div role="img" aria-label="{}">{}</div>{}</figure>').format(figure.alt, panels, caption)
+
+    def image(self, image: Image) -> list[Markup]:
+        caption = Markup("<figcaption>{}</figcaption>").format(html.inline(image.caption)) if image.caption else ""
+        return [Markup('<figure class="image">{}{}</figure>').format(html_image(image), caption)]
+
+    def heading(self, heading: Heading) -> list[Markup]:
+        number = Markup("{}&ensp; ").format(heading.number) if heading.number else ""
+        written = Markup('<h{0} class="section-title">{1}{2}</h{0}>')
+        return [written.format(heading.level + 1, number, html.inline(heading.text))]
+
+    def callout(self, callout: Callout) -> list[Markup]:
+        written = Markup('<div class="callout {}-callout"><span>{}</span>\n{}</div>')
+        inside = html_blocks(callout.blocks, self.room - _CALLOUT_INSETS)
+        return [written.format(callout.kind, html.inline(callout.heading), inside)]
 
     def beside(self, table: Table, figure: Figure) -> Markup | None:
         if not _widths_beside(table, figure, self.room):

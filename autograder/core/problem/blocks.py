@@ -1,8 +1,10 @@
 """The blocks that a statement is made of, the walk over them that every output shares, and their JSON."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Generic, TypeAlias, TypeVar
 
 from autograder.core.problem.figure import Circle, Figure, Label, Line, Node, Path, Plot, Points, Region
@@ -23,8 +25,70 @@ class Table:
         return given if given in ("l", "r") else "c"
 
 
+@dataclass(frozen=True)
+class Image:
+    """An author's picture. `alt` and `caption` are inline Markdown."""
+
+    data: str  # the file, in base 64
+    format: str  # "png" or "jpeg"
+    pixels: tuple[int, int]  # across and down
+    alt: str
+    width: float  # as a share of the line
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    level: int  # 1 for a section, 2 for a subsection
+    number: str
+    text: str  # inline Markdown
+
+
+CALLOUTS = ("definition", "theorem", "example", "note", "takeaway", "question", "answer", "solution")
+_SOLUTION_ONLY = ("answer", "solution")
+
+
+@dataclass(frozen=True)
+class Callout:
+    """Text that is set apart, such as a definition. A "solution" only hides its blocks from students."""
+
+    kind: str  # one of CALLOUTS
+    title: str  # inline Markdown
+    blocks: tuple[Block, ...]
+
+    @property
+    def heading(self) -> str:
+        """Its first words, as inline Markdown."""
+        name = self.kind.title()
+        return f"**{name}** ({self.title})." if self.title else f"**{name}.**"
+
+
 # A string is Markdown with `$maths$` and `$$displayed maths$$`.
-Block: TypeAlias = str | Table | Figure
+Block: TypeAlias = str | Table | Figure | Image | Heading | Callout
+
+
+@dataclass(frozen=True)
+class Passages:
+    """The teaching text around one problem of an assignment. Only the last problem has a `closing`."""
+
+    before: tuple[Block, ...] = ()
+    after: tuple[Block, ...] = ()
+    closing: tuple[Block, ...] = ()
+
+    def shown(self, *, solution: bool) -> Passages:
+        """What a solution shows, or else what a student may see."""
+        return Passages(*(tuple(_shown(blocks, solution)) for blocks in (self.before, self.after, self.closing)))
+
+
+def _shown(blocks: Iterable[Block], solution: bool) -> Iterator[Block]:
+    for block in blocks:
+        if not isinstance(block, Callout):
+            yield block
+        elif solution or block.kind not in _SOLUTION_ONLY:
+            inside = tuple(_shown(block.blocks, solution))
+            yield from inside if block.kind == "solution" else [replace(block, blocks=inside)] * bool(inside)
+
+
 Written = TypeVar("Written")
 
 
@@ -40,6 +104,16 @@ class BlockWriter(ABC, Generic[Written]):
     @abstractmethod
     def figure(self, figure: Figure) -> Written: ...
 
+    def image(self, image: Image) -> list[Written]:
+        """Write an image. An output that cannot show one describes it."""
+        return self.write([f"**Image:** {image.alt}", *[image.caption] * (image.caption not in ("", image.alt))])
+
+    def heading(self, heading: Heading) -> list[Written]:
+        return [self.text(f"# {heading.number} {heading.text}")]
+
+    def callout(self, callout: Callout) -> list[Written]:
+        return self.write([callout.heading, *callout.blocks])
+
     def beside(self, table: Table, figure: Figure) -> Written | None:
         """Write a table and the figure after it side by side, or give None to have them one under the other."""
         return None
@@ -53,6 +127,12 @@ class BlockWriter(ABC, Generic[Written]):
                 written.append(self.text(block))
             elif isinstance(block, Figure):
                 written.append(self.figure(block))
+            elif isinstance(block, Image):
+                written += self.image(block)
+            elif isinstance(block, Heading):
+                written += self.heading(block)
+            elif isinstance(block, Callout):
+                written += self.callout(block)
             elif waiting and isinstance(waiting[0], Figure) and (pair := self.beside(block, waiting[0])):
                 written.append(pair)
                 del waiting[0]
@@ -61,7 +141,8 @@ class BlockWriter(ABC, Generic[Written]):
         return written
 
 
-_TYPES = {each.__name__: each for each in (Table, Figure, Plot, Node, Points, Line, Path, Circle, Region, Label)}
+_FIGURE_TYPES = (Figure, Plot, Node, Points, Line, Path, Circle, Region, Label)
+_TYPES = {each.__name__: each for each in (Table, Image, Heading, Callout, Passages, *_FIGURE_TYPES)}
 
 
 def block_to_json(block: Any) -> Any:

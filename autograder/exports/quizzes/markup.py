@@ -1,5 +1,6 @@
 """Write a problem's text as HTML for another site's page: no style sheet, maths left as TeX, and figures as files."""
 
+import base64
 import hashlib
 import html
 import re
@@ -10,13 +11,14 @@ from xml.etree import ElementTree
 from markdown_it.renderer import RendererHTML
 
 from autograder.core.kinds import kind_of
-from autograder.core.problem.blocks import Block, BlockWriter, Table
+from autograder.core.problem.blocks import Block, BlockWriter, Image, Table
 from autograder.core.problem.figure import Figure, Node, Plot
 from autograder.core.problem.html_table import html_table
 from autograder.core.problem.model import Problem
 from autograder.render.figures import draw
 from autograder.render.figures.shapes import TYPE_SIZE, short
 from autograder.render.figures.svg import svg
+from autograder.render.images import html_image
 from autograder.render.markdown import PARSER, inline_tokens, rewrite_maths
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -118,6 +120,15 @@ class Page(BlockWriter[str]):
             )
         caption = f"<br>{self.inline(figure.caption)}" if figure.caption else ""
         return f"<p>{' '.join(images)}{caption}</p>"
+
+    def image(self, image: Image) -> list[str]:
+        data = base64.b64decode(image.data)
+        name = f"image-{hashlib.sha256(data).hexdigest()[:16]}.{image.format}"
+        self.files[name] = data
+        element = str(html_image(image, f"{self._folder}/{name}")).removesuffix(">")
+        source, _, rest = element.partition(" alt=")
+        caption = f"<br>{self.inline(image.caption)}" if image.caption else ""
+        return [f'<p>{source} alt={rest.replace("@@", "@&#64;")} style="max-width:100%;height:auto">{caption}</p>']
 
     def lettered(self, options: Iterable[tuple[str, str]]) -> str:
         return "".join(f"<div><b>{text(letter)}.</b> {self.inline(words)}</div>" for letter, words in options)

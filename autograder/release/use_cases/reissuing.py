@@ -12,6 +12,7 @@ from autograder.release.build.documents import Style, typeset_missing, write_doc
 from autograder.release.build.drawing import draw_variants
 from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates
 from autograder.release.build.seating import new_codes
+from autograder.release.image_files import copy_images
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records import open_records
 from autograder.release.records.history import Change, Edit, current_user
@@ -52,6 +53,7 @@ def reissue_variant(root: Path, student: str, assignment_file: str | None = None
         # Wherever this stops, the student's pages are either right for the manifest or absent, which `build` mends.
         with open_records(before) as records, records.writing():
             records.store.add_change(_logged(len(records.history().changes) + 1, old, new))
+            copy_images(stage.images, folders.images)
             stage.variant(new.variant).replace(folders.variant(new.variant))
             _set_aside(folders, old)
             release.save()
