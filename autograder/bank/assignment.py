@@ -14,6 +14,7 @@ from autograder.bank.catalogue import family_names
 from autograder.bank.data_files import with_files_read
 from autograder.bank.finding import BANK, Folders, family_of, file_of
 from autograder.bank.source import Source, fingerprint, source_of
+from autograder.bank.symbol_roles import check_roles, roles_of
 from autograder.bank.validation import located, suggestion, validated
 from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Problem, Sheet
@@ -21,7 +22,9 @@ from autograder.core.rules.policy import read_moment, read_policy
 from autograder.files.text import read_text, read_toml
 from autograder.solver.dice import Dice
 from autograder.solver.family import Word
+from autograder.solver.notation import Notation
 from autograder.solver.settings import Marking
+from autograder.solver.symbols import Symbols
 
 # A family with few possible variants has to repeat some.
 MOST_REROLLS = 12
@@ -49,6 +52,7 @@ class AssignmentFile(Marking):
     paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda value: str(value).lower())] = "letter"
     large_print: bool = False
     conventions: dict[str, Any] = Field(default_factory=dict)
+    symbols: Symbols = Field(default_factory=dict)
     problems: list[dict[str, Any]] = Field(min_length=1)
 
 
@@ -113,13 +117,15 @@ def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
     for number, entry in enumerate(file.problems, 1):
         place = f"{name}: problem {number}" + (f" ({entry['use']})" if "use" in entry else "")
         with located(place):
-            merged, folders = _merged(entry, shared, file.conventions, path.parent, bank)
+            merged, folders = _merged(entry, shared, file, path.parent, bank)
             sources.append(source_of(merged, place, folders))
     with located(str(name)):
         _check_conventions(file.conventions, sources)
+        check_roles(file.symbols, [source.recipe.family for source in sources])
     templates = path.parent / "templates"
     return Assignment(
-        **file.model_dump(include={"title", "course", "due", "instructions", "paper", "large_print"}),
+        **file.model_dump(include={"title", "course", "due", "paper", "large_print"}),
+        instructions=Notation(file.symbols).markdown(file.instructions),
         templates=templates if templates.is_dir() else None,
         sources=tuple(sources),
         text=read_text(path),
@@ -137,7 +143,7 @@ def _check_conventions(conventions: dict[str, Any], sources: list[Source]) -> No
 
 
 def _merged(
-    entry: dict[str, Any], shared: dict[str, Any], conventions: dict[str, Any], folder: Path, bank: Path
+    entry: dict[str, Any], shared: dict[str, Any], file: AssignmentFile, folder: Path, bank: Path
 ) -> tuple[dict[str, Any], Folders]:
     """The problem's table, and the folders that its family may be in.
 
@@ -158,9 +164,10 @@ def _merged(
     if "data" in own:
         used.pop("draw", None)
     table = with_files_read({**shared, **used, **own}, folder, folders, bank)
-    settings = family_of(table, folders).conventions.model_fields
-    applicable = {name: conventions[name] for name in conventions.keys() & settings}
-    for name, general in (("conventions", applicable), ("draw", {}), ("parts", {})):
+    family = family_of(table, folders)
+    conventions = {name: file.conventions[name] for name in file.conventions.keys() & family.conventions.model_fields}
+    symbols = {role: symbol for role, symbol in file.symbols.items() if role in roles_of([family])}
+    for name, general in (("conventions", conventions), ("symbols", symbols), ("draw", {}), ("parts", {})):
         layers = [general, used.get(name, {}), own.get(name, {})]
         if all(isinstance(layer, dict) for layer in layers):
             table[name] = {key: value for layer in layers for key, value in layer.items()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Annotated, Any, Generic, Literal, TypeVar
@@ -16,6 +16,7 @@ from autograder.core.formula.values import Undefined
 from autograder.core.problem.model import Roles
 from autograder.files.tables import DataCell
 from autograder.solver.dice import Dice
+from autograder.solver.symbols import check_declared
 from autograder.solver.work import Work
 
 T = TypeVar("T")
@@ -137,3 +138,8 @@ class Family(Generic[Data, Conventions, Options]):
     topic: Topic = Topic()
     roles: Roles = field(default_factory=Roles)
     practice: bool = True  # False keeps a course's own family out of practice
+    # The symbol that its text writes for each role, such as {"rate": "eta"}. A course's [symbols] replace them.
+    symbols: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        check_declared(self.symbols)

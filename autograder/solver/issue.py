@@ -14,11 +14,13 @@ from autograder.core.kinds.numeric.shared import LARGEST, has_floats
 from autograder.core.problem.model import CURRENT_RULES, Problem, Step
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
+from autograder.solver.notation import in_notation
 from autograder.solver.parts import chosen_steps
 from autograder.solver.precision import with_rounding_rules
 from autograder.solver.reading_context import with_reading_context
 from autograder.solver.screening import can_be_typed, defects, needs_calculator
 from autograder.solver.settings import Settings
+from autograder.solver.symbols import check_distinct_symbols
 from autograder.solver.work import Work
 
 # Counts, not times, so that a seed gives the same variant on every machine.
@@ -47,6 +49,16 @@ class Recipe:
     settings: Settings
     own_family: bool = False
     rules: int = CURRENT_RULES
+
+    def __post_init__(self) -> None:
+        check_distinct_symbols(self.family.symbols, self.symbols)
+
+    @property
+    def symbols(self) -> dict[str, str]:
+        """The symbols chosen, by role. A convention such as `rate_symbol` also chooses one, but [symbols] wins."""
+        changed = self.conventions.model_dump(exclude_defaults=True)
+        older = {role: changed[f"{role}_symbol"] for role in self.family.symbols if f"{role}_symbol" in changed}
+        return older | self.settings.symbols
 
     @property
     def random(self) -> bool:
@@ -123,7 +135,7 @@ class Recipe:
         steps = _with_exact_keys(
             with_reading_context(with_rounding_rules(candidate.steps, work), statement, work), work
         )
-        return Problem(
+        problem = Problem(
             family=self.name,
             title=settings.title or self.family.title,
             statement=tuple(statement),
@@ -141,6 +153,8 @@ class Recipe:
             roles=self.family.roles,
             unset_conventions=tuple(name for name, value in self.conventions if value is None),
         )
+        reworded = [text for part in settings.parts.values() for text in (part.prompt, part.hint)]
+        return in_notation(problem, self.symbols, self.family.symbols, [settings.statement, *reworded])
 
 
 def _check_choices(steps: list[Step]) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, model_validator
 
 from autograder.solver.family import Exact, Fields
+from autograder.solver.symbols import Symbols
 
 
 def _positive(number: Fraction) -> Fraction:
@@ -76,3 +77,4 @@ class Settings(Marking):
     ask: list[str] | None = Field(default=None, min_length=1)
     points: NotNegative | None = None
     parts: dict[str, PartSettings] = Field(default_factory=dict)  # by id or glob
+    symbols: Symbols = Field(default_factory=dict)  # by role
