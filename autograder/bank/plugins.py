@@ -113,6 +113,17 @@ def _checked(family: Any, file: str, entry_point: str = "") -> Plugin:
     return Plugin(**vars(family) | guarded, file=file, entry_point=entry_point)
 
 
+def _check_cell(cell: object, place: str) -> None:
+    if not isinstance(cell, Cell) or not _are_texts((cell.table, cell.corner, cell.row, cell.column, cell.instruction)):
+        raise AuthorError(f"{place} should be a Cell of four strings, and its instruction a string.")
+    if not isinstance(cell.given, tuple) or not all(_are_texts(pair) and len(pair) == 2 for pair in cell.given):
+        raise AuthorError(f'{place} should have `given` as a tuple of pairs of strings: (("Label", "+1"),).')
+
+
+def _are_texts(texts: object) -> bool:
+    return isinstance(texts, tuple) and all(isinstance(text, str) for text in texts)
+
+
 def _check_steps(work: Work, file: str) -> None:
     """Refuse what would otherwise fail only once students' answers came in."""
     filled: dict[tuple[str, str, str], str] = {}
@@ -120,8 +131,7 @@ def _check_steps(work: Work, file: str) -> None:
         if not isinstance(step.hint, Hint | None):
             raise AuthorError(f"{file}: the hint of the part {step.id!r} should be text or a Hint.")
         if cell := step.cell:
-            if not (isinstance(cell, Cell) and all(isinstance(text, str) for text in vars(cell).values())):
-                raise AuthorError(f"{file}: the cell of the part {step.id!r} should be a Cell of four strings.")
+            _check_cell(cell, f"{file}: the cell of the part {step.id!r}")
             if (other := filled.setdefault((cell.table, cell.row, cell.column), step.id)) != step.id:
                 raise AuthorError(f"{file}: the parts {other!r} and {step.id!r} have the same cell. Move one.")
         if step.kind not in KINDS:

@@ -15,7 +15,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.core.marking.result import Result
 from autograder.core.problem.blocks import block_to_json
 from autograder.core.problem.model import Sheet
-from autograder.render import latex, templating
+from autograder.render import latex, paper, templating
 from autograder.render.blocks import html_blocks, latex_blocks
 from autograder.render.glyphs import escape, missing_glyphs
 from autograder.render.points import points_text, with_unit
@@ -84,6 +84,9 @@ class Renderer:
         for each in (self._latex, self._html):
             each.globals["exam"] = exam
         room = 29 if layout.large_print else 43  # the line's width in ems
+        for each in (self._latex, self._html):
+            for fitting in (paper.grids, paper.choice_columns, paper.options_fit_beside):
+                each.filters[fitting.__name__] = partial(fitting, room=room)
         self._latex.filters.update(inline=latex.inline, markdown=latex.paragraphs, maths=latex.maths, safe=latex.TeX)
         self._latex.filters.update(blocks=partial(latex_blocks, room=room), points=with_unit)
         self._html.filters.update(blocks=partial(html_blocks, room=room), css=_css, points=with_unit)
@@ -154,7 +157,9 @@ class Renderer:
             "the sheet's heading": (sheet.title, sheet.course, sheet.due, sheet.variant, sheet.instructions),
         }
         for problem in sheet.problems:
-            steps = [(step.prompt, step.symbol, step.why, step.spec) for step in problem.steps]
+            steps = [
+                (step.prompt, step.symbol, step.why, step.spec, step.cell and vars(step.cell)) for step in problem.steps
+            ]
             blocks = (problem.title, problem.statement, problem.stated, problem.explanation)
             texts[f"problem {problem.number}"] = (blocks, steps)
         for place, text in texts.items():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import chain, repeat
@@ -15,8 +15,10 @@ from autograder.core.kinds.base import Control
 from autograder.core.kinds.picked.options import options_of
 from autograder.core.problem.blocks import Block
 from autograder.core.problem.figure import Figure, Plot
-from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.core.problem.model import Cell, Problem, Sheet, Step
 from autograder.core.problem.tolerance import describe
+from autograder.render.groups import Group, grouped
+from autograder.render.paper import noted
 from autograder.render.points import points_text
 from autograder.solver.working import Line, worked_steps
 
@@ -40,13 +42,17 @@ class ShownPart:
     box: str  # "small", "wide" or "large"
     rows: int  # of handwriting, in the box
     below: bool  # whether the box runs across the page, under the prompt
-    by_pen: str  # what an exam says in place of the hint
+    by_pen: str  # what only an exam says
+    note: str  # inline Markdown: what paper says after the prompt, where the problem has not said it already
     control: Control
     offered: tuple[Option, ...]
     form: str  # how to write the answer: "a vector [a, b]"
-    worth: str = ""  # what to print beside it: its points, its share of the problem as a percentage, or nothing
-    hint: str = ""  # the form as a sentence, where the sheet has not said it already
+    worth: str = ""  # what to print beside it: its points, or nothing where the sheet's are untidy
+    hint: str = ""  # how to type it, as a sentence, where the problem has not said it already
     tolerance: str = ""
+    cell: Cell | None = None  # where it is answered in a table
+    ticked: bool = False  # whether paper prints its options to tick, in place of a box
+    repeats: bool = False  # whether paper leaves out its lettered choices, since an earlier part lists them
     lines: tuple[str, ...] = ()
     answer: str = ""
     why: str = ""
@@ -73,6 +79,10 @@ class ShownProblem:
     explanation: tuple[Block, ...] = ()
     itemised: bool = True  # whether the sheet prints each part's points
 
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        return grouped(self.parts)
+
 
 @dataclass(frozen=True)
 class ShownSheet:
@@ -84,7 +94,7 @@ class ShownSheet:
     instructions: str
     tolerance: str
     problems: tuple[ShownProblem, ...]
-    shares: bool = False  # whether each part's `worth` is a percentage
+    shares: bool = False  # never true, but instructors' templates may ask
 
     @property
     def longest_label(self) -> int:
@@ -94,19 +104,6 @@ class ShownSheet:
 def has_tidy_points(problem: Problem) -> bool:
     """Whether every part is worth a whole number of quarter points."""
     return all((4 * part.points).denominator == 1 for part in problem.parts)
-
-
-def _weighting(problems: Sequence[Problem]) -> str:
-    """What all the parts of a sheet show: "points" if tidy, else "shares" if any are unequal, else nothing."""
-    if all(map(has_tidy_points, problems)):
-        return "points"
-    return "shares" if any(len({part.points for part in problem.parts}) > 1 for problem in problems) else ""
-
-
-def _worth(step: Step, problem: Problem, weighting: str) -> str:
-    if not step.label or not weighting:
-        return ""
-    return points_text(step.points) if weighting == "points" else f"{float(step.points / (problem.points or 1)):.0%}"
 
 
 def _usual_tolerance(parts: Iterable[Step]) -> str:
@@ -169,12 +166,17 @@ def _redrawn(block: Block, explanation: tuple[Block, ...]) -> bool:
     return all(any(covers(new, old) for new in later) for old in block.panels)
 
 
-def show_problem(problem: Problem, *, solution: bool, usual: str = "", weighting: str | None = None) -> ShownProblem:
-    """One problem's view. `usual` is the tolerance that the sheet has stated, and `weighting` what its parts show."""
-    own = _usual_tolerance(problem.parts)
-    weighting = _weighting([problem]) if weighting is None else weighting
-    worth = {step.id: _worth(step, problem, weighting) for step in problem.steps}
-    parts = _worked(problem) if solution else _asked(problem, own)
+def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised: bool = True) -> ShownProblem:
+    """One problem's view. `usual` is the tolerance that the sheet has stated.
+
+    Parts show their points if the sheet is `itemised` and the points are tidy.
+    """
+    own, cells = _usual_tolerance(problem.parts), problem.cells
+    itemised = itemised and has_tidy_points(problem)
+    parts = [
+        replace(part, worth=part.points if itemised and part.label else "", cell=cells.get(part.id))
+        for part in (_worked(problem) if solution else _asked(problem, own))
+    ]
     shown = ShownProblem(
         problem.number,
         problem.title,
@@ -182,8 +184,8 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", weighting
         problem.statement,
         problem.stated,
         tolerance="" if own == usual or solution else own,
-        parts=tuple(replace(part, worth=worth[part.id]) for part in parts),
-        itemised=weighting == "points",
+        parts=tuple(parts) if solution else noted(parts),
+        itemised=itemised,
     )
     if not solution:
         return shown
@@ -193,10 +195,10 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", weighting
 
 def show_sheet(sheet: Sheet, *, solution: bool) -> ShownSheet:
     usual = _usual_tolerance(part for _, part in sheet.parts())
-    weighting = _weighting(sheet.problems)
-    problems = tuple(show_problem(each, solution=solution, usual=usual, weighting=weighting) for each in sheet.problems)
+    itemised = all(map(has_tidy_points, sheet.problems))
+    problems = tuple(show_problem(each, solution=solution, usual=usual, itemised=itemised) for each in sheet.problems)
     heading = sheet.title, sheet.course, sheet.due, sheet.variant, points_text(sheet.points), sheet.instructions
-    return ShownSheet(*heading, usual, problems, shares=weighting == "shares")
+    return ShownSheet(*heading, usual, problems)
 
 
 # Each verdict has a sign and words, so that none rests on colour.

@@ -14,7 +14,8 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Control
 from autograder.core.marking.result import PartResult
-from autograder.core.problem.model import Cell, Problem, Step
+from autograder.core.problem.model import Problem, Step
+from autograder.render import groups
 from autograder.render.views import ShownPart, ShownProblem, show_problem
 
 NONE_TICKED = "{}"
@@ -33,12 +34,14 @@ class Field:
 
 @dataclass(frozen=True)
 class Group:
-    """One field, or a table of them. A cell that is not asked is None."""
+    """One field, or a table of them, as `shown` lays it out."""
 
-    fields: tuple[Field, ...]
-    caption: str = ""
-    header: tuple[str, ...] = ()
-    rows: tuple[tuple[str, tuple[Field | None, ...]], ...] = ()
+    shown: groups.Group
+    by_part: Mapping[str, Field]
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return tuple(self.by_part.values())
 
 
 @dataclass(frozen=True)
@@ -53,16 +56,13 @@ def build_form(
     """A form whose fields hold `answers`. Only the parts in `results` show a verdict."""
     shown = show_problem(problem, solution=False)
     marks = {result.id: result for result in results}
-    cells = problem.cells
-    grouped: dict[str | int, list[Field]] = {}
+    fields = {}
     for index, (step, part) in enumerate(zip(problem.parts, shown.parts, strict=True)):
         name, anchor = prefix + step.id, f"part-{problem.number}-{index + 1}"
         typed = answers.get(name, "")
         chosen = _chosen(step, part.control, typed)
-        field = Field(name, anchor, part, typed, how_read(step, typed), chosen, marks.get(name))
-        grouped.setdefault(cells[step.id].table if step.id in cells else index, []).append(field)
-    groups = (Group(tuple(each)) if isinstance(key, int) else _table(each, cells) for key, each in grouped.items())
-    return Form(shown, tuple(groups))
+        fields[step.id] = Field(name, anchor, part, typed, how_read(step, typed), chosen, marks.get(name))
+    return Form(shown, tuple(Group(each, {part.id: fields[part.id] for part in each.parts}) for each in shown.groups))
 
 
 def answers_in(sent: ImmutableMultiDict[str, object], problem: Problem, prefix: str = "") -> dict[str, str]:
@@ -90,12 +90,3 @@ def _chosen(step: Step, control: Control, typed: str) -> tuple[str, ...]:
     except Unreadable:
         return nothing or tuple(typed.split(", "))
     return (value,) if control.widget == "radio" else tuple(value) or (NONE_TICKED,)
-
-
-def _table(fields: list[Field], cells: Mapping[str, Cell]) -> Group:
-    placed = [cells[field.part.id] for field in fields]
-    at = {(place.row, place.column): field for place, field in zip(placed, fields, strict=True)}
-    columns = list(dict.fromkeys(place.column for place in placed))
-    names = dict.fromkeys(place.row for place in placed)
-    rows = tuple((row, tuple(at.get((row, column)) for column in columns)) for row in names)
-    return Group(tuple(fields), placed[0].table, (placed[0].corner, *columns), rows)

@@ -161,7 +161,7 @@ def test_a_sheet_of_format_1_keeps_its_answer_tables(run):
         "perceptron-trace": (10, Cell("The state after each visit", "Visit", "5", "Bias $b$")),
         "split-table": (7, Cell("Score each split", "Attribute", "Gears", "Gain")),
     }
-    assert "Score each split" in [group.caption for group in build_form(sheet.problems[14], {}).groups]
+    assert "Score each split" in [group.shown.instruction for group in build_form(sheet.problems[14], {}).groups]
     again = json.loads(json.dumps(sheet_to_json(sheet)))
     assert (stored["format"], again["format"]) == (1, 2)
     assert sheet_from_json(again) == sheet

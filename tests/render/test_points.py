@@ -33,16 +33,15 @@ def test_only_tidy_points_are_printed(solution):
     ("second", "expected"),
     [
         (("1/2", "3/2"), ["1", "3", "0.5", "1.5"]),
-        (("1/3", "2/3"), ["25%", "75%", "33%", "67%"]),
-        (("1/3", "1/3"), ["25%", "75%", "50%", "50%"]),
+        (("1/3", "2/3"), []),
     ],
 )
 @pytest.mark.parametrize("solution", [False, True])
-def test_a_whole_sheet_shows_points_or_shares(second, expected, solution):
+def test_a_whole_sheet_shows_the_points_of_its_parts_or_none_of_them(second, expected, solution):
     sheet = weighted((1, 3), second)
     assert re.findall(r'class="worth".*?\[(.*?)\]', Renderer().html(sheet, Addressee(), solution=solution)) == expected
-    source = Renderer().latex(sheet, Addressee(), solution=solution).replace("\\%", "%")
-    assert all(f"}}{{{worth}}}" in source for worth in expected)
+    source = Renderer().latex(sheet, Addressee(), solution=solution)
+    assert all(f"}}{{{worth}}}" in source for worth in expected) and "\\%" not in source
 
 
 def test_equal_parts_with_untidy_points_show_nothing_anywhere():

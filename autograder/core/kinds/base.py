@@ -63,7 +63,8 @@ class Box(NamedTuple):
     size: Literal["small", "wide", "large"]
     rows: int = 1  # of handwriting
     below: bool = False  # under the prompt and across the page, rather than beside it
-    by_pen: str = ""  # what an exam says in place of the hint
+    by_pen: str = ""  # what only an exam says, since its answers are not typed
+    note: str = ""  # what every sheet on paper says, as an order: "Give one number." It is never about typing.
 
 
 class Control(NamedTuple):

@@ -38,12 +38,14 @@ class Hint:
 
 @dataclass(frozen=True)
 class Cell:
-    """A part's place in a table of answers on the web. Each field is inline Markdown."""
+    """A part's place in a table to fill in, on paper and on the web. All its text is inline Markdown."""
 
-    table: str  # its caption
+    table: str  # its name, which is printed above it where it has no instruction
     corner: str  # the heading over the rows' names
     row: str
     column: str
+    instruction: str = ""  # what to do, printed above the table in place of its parts' prompts
+    given: tuple[tuple[str, str], ...] = ()  # what the row shows before its blanks: pairs of a heading and a value
 
 
 @dataclass(frozen=True)
@@ -143,10 +145,14 @@ class Problem:
 
     @property
     def cells(self) -> dict[str, Cell]:
-        """The parts that are answered in a table, by id. One row is no table."""
-        cells = {part.id: part.cell for part in self.parts if part.cell}
+        """The parts that are answered in a table, by id.
+
+        One row is a table only if it has an instruction and several parts. A part with lettered choices stands alone.
+        """
+        cells = {part.id: part.cell for part in self.parts if part.cell and not part.spec.get("choices")}
         rows = Counter(table for table, _ in {(cell.table, cell.row) for cell in cells.values()})
-        return {name: cell for name, cell in cells.items() if rows[cell.table] > 1}
+        instructed = Counter(cell.table for cell in cells.values() if cell.instruction)
+        return {name: cell for name, cell in cells.items() if rows[cell.table] > 1 or instructed[cell.table] > 1}
 
     @property
     def points(self) -> Fraction:

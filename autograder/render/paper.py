@@ -1,0 +1,152 @@
+"""How parts are asked on paper: the notes beside them, options to tick, and tables that fit the line.
+
+Widths are in ems. `room` is the width of the page's line.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from autograder.core.formula.text import listing
+from autograder.render.groups import Group, labels_of
+from autograder.render.plain import text_width
+
+if TYPE_CHECKING:
+    from autograder.render.views import ShownPart
+
+_MARGINS = 5.5  # the columns of labels and of points
+_PADDING = 1.2  # of a table's cell
+_BLANKS = {"small": (4.3, 6.5), "wide": (9.0, 13.0), "large": (14.0, 24.0)}  # the least and the best width of a cell
+_LONGEST_TEXT = 0.55  # the share of the line at which a table's text wraps
+_MOST_ROWS = 12  # a longer table is cut, so that a page can end in it
+_FEW_OPTIONS = 5  # up to this many short ones are printed for each part, since ticking is easier than copying
+_TICK = 2.6  # the space for an option's tick, and the gap after the option
+
+
+def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
+    """Say which parts are answered by ticking, and print each note once, beside the first part that it is for."""
+    parts = [replace(part, ticked=_is_ticked(part, parts)) for part in parts]
+    sharing: dict[str, list[ShownPart]] = {}
+    for part in parts:
+        for sentence in filter(None, (_options_note(part, parts), part.note, part.tolerance)):
+            sharing.setdefault(sentence, []).append(part)
+    notes: dict[str, list[str]] = {}
+    for sentence, users in sharing.items():
+        first = users[0]
+        beside = [part for part in parts if part is first or _share_a_table(part, first)]
+        scoped = f"In {labels_of(users, parts)}, {sentence[0].lower()}{sentence[1:]}"
+        notes.setdefault(first.id, []).append(sentence if users == beside else scoped)
+    return tuple(
+        replace(part, note=" ".join(notes.get(part.id, ())), repeats=_first_to_list(part, parts) is not part)
+        for part in parts
+    )
+
+
+def _share_a_table(part: ShownPart, other: ShownPart) -> bool:
+    return bool(part.cell and other.cell and part.cell.table == other.cell.table)
+
+
+def _first_to_list(part: ShownPart, parts: Sequence[ShownPart]) -> ShownPart:
+    """The part that prints this one's lettered choices. A short list is simply printed again."""
+    if len(part.choices) <= _FEW_OPTIONS:
+        return part
+    return next(other for other in parts if other.offered == part.offered)
+
+
+def _is_ticked(part: ShownPart, parts: Sequence[ShownPart]) -> bool:
+    if part.cell or part.control.widget not in ("radio", "ticks"):
+        return False
+    if part.choices:
+        return _first_to_list(part, parts) is part
+    alike = [other for other in parts if (other.offered, other.control) == (part.offered, part.control)]
+    return len(part.offered) <= _FEW_OPTIONS or len(alike) == 1
+
+
+def _options_note(part: ShownPart, parts: Sequence[ShownPart]) -> str:
+    several = part.control.widget == "ticks"
+    if (first := _first_to_list(part, parts)) is not part:
+        return f"{'Give all that apply' if several else 'Choose'} from the options of {first.label}."
+    if part.ticked or part.control.widget not in ("radio", "ticks"):
+        return ""
+    if several:
+        return f"Give all that apply of {listing(list(part.options))}."
+    if len(part.options) > _FEW_OPTIONS and part.options == tuple(str(each + 1) for each in range(len(part.options))):
+        return f"Give a number from 1 to {len(part.options)}."
+    return f"Answer {listing(list(part.options), 'or')}."
+
+
+def options_fit_beside(part: ShownPart, room: float) -> bool:
+    """Whether the options to tick fit where the part's box would be."""
+    return not part.choices and sum(text_width(name) + _TICK for name in part.options) - 1 <= 0.36 * room
+
+
+def choice_columns(part: ShownPart, room: float) -> int:
+    """How many lettered choices go on a line: all of them, two or one."""
+    widest = max(text_width(text) for _, text in part.choices) * 1.1 + _TICK + 2
+    count = len(part.choices)
+    return next((each for each in (count, 2) if count % each == 0 and each * widest <= room - _MARGINS), 1)
+
+
+class Slot(NamedTuple):
+    """A table's cell on paper. It has inline Markdown, a part to answer, or neither where nothing is asked."""
+
+    text: str = ""
+    part: ShownPart | None = None
+    is_heading: bool = False
+    is_unasked: bool = False
+
+
+class Grid(NamedTuple):
+    """A table, or a piece of one, that fits the line and is never broken over pages."""
+
+    shares: tuple[float, ...]  # each column's width, as a share of the line between the labels and the points
+    rows: tuple[tuple[Slot, ...], ...]
+
+
+def grids(group: Group, room: float) -> list[Grid]:
+    """Lay a table out. A single column of short answers runs across the page, and what is too wide or long is cut."""
+    line = room - _MARGINS
+    rows = [[Slot(text, is_heading=True) for text in (group.corner, *group.given, *group.columns)]]
+    for row in group.rows:
+        blanks = (Slot(part=part, is_unasked=not part) for part in row.parts)
+        rows.append([*map(Slot, (row.name, *row.given)), *blanks])
+    names = 1 + len(group.given)  # the columns that each piece repeats
+    is_short = all(text_width(slot.text) <= 7 for row in rows[1:] for slot in row)
+    if len(group.columns) == 1 and is_short and all(part.box == "small" for part in group.parts):
+        rows, names = [list(column) for column in zip(*rows, strict=True)], 1
+    widths = [_widths(column, line) for column in zip(*rows, strict=True)]
+    spare = line - sum(least for least, _ in widths[:names])
+    most = max(1, int(spare / max(least for least, _ in widths[names:])))
+    if sum(least for least, _ in widths) <= line:
+        most = len(widths)
+    pieces = []
+    for run in _even_runs(range(names, len(widths)), most):
+        columns = [*range(names), *run]
+        shares = _shares([widths[column] for column in columns], line)
+        for body in _even_runs(range(1, len(rows)), _MOST_ROWS):
+            pieces.append(Grid(shares, tuple(tuple(rows[row][column] for column in columns) for row in (0, *body))))
+    return pieces
+
+
+def _widths(column: Sequence[Slot], line: float) -> tuple[float, float]:
+    """The least width that a column needs, and the best."""
+    text = min(1.1 * max(text_width(slot.text) for slot in column) + _PADDING, _LONGEST_TEXT * line)
+    blanks = [_BLANKS["large" if slot.part.below else slot.part.box] for slot in column if slot.part]
+    least, best = max(blanks, default=(0, 0))
+    return max(least, text), max(best, text)
+
+
+def _shares(widths: Sequence[tuple[float, float]], line: float) -> tuple[float, ...]:
+    """Widen each column towards its best, as far as the line allows."""
+    least, best = map(sum, zip(*widths, strict=True))
+    growth = min(1, max(0, line - least) / (best - least)) if best > least else 0
+    return tuple(int(1000 * (low + growth * (high - low)) / max(line, least)) / 1000 for low, high in widths)
+
+
+def _even_runs(indices: range, most: int) -> list[range]:
+    """Cut into the fewest runs of at most `most`, all about as long."""
+    count = -(-len(indices) // most)
+    length = -(-len(indices) // count)
+    return [indices[start : start + length] for start in range(0, len(indices), length)]
