@@ -10,8 +10,10 @@ from typing import Any
 from autograder.core.problem.model import Problem
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records.history import History
+from autograder.solver.notation import Notation
 
 _LONGEST_NUMBER = 30
+_USUAL_SYMBOLS = Notation({})
 
 
 def fingerprints(problem: Problem) -> frozenset[bytes]:
@@ -50,12 +52,12 @@ def _pieces(problem: Problem) -> Iterator[object]:
 
 
 def _plain(value: Any) -> Any:
-    """The value with one spelling for 0.5 and "1/2", and for "Sunny" and "sunny"."""
+    """The value with one spelling for 0.5 and "1/2", for "Sunny" and "sunny", and for a role's macro and its letter."""
     if isinstance(value, Mapping):
         return {name: _plain(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
-    text = " ".join(str(value).casefold().split())
+    text = " ".join(_USUAL_SYMBOLS.markdown(str(value)).casefold().split())
     try:
         return str(Fraction(text)) if len(text) <= _LONGEST_NUMBER and "e" not in text else text
     except (ValueError, ZeroDivisionError):

@@ -173,28 +173,48 @@ def in_notation(
     def markdown(text: str) -> str:
         return (macros_only if text in instructors else notation).markdown(text)
 
+    # A choice whose options are its variables is a choice among them.
+    choices = [
+        step.spec["options"] for step in problem.steps if step.spec.get("options", ()) == step.spec.get("variables")
+    ]
+    options = {name: notation.variable(name) for names in choices for name in names}
     rewritten = replace(
         problem,
         statement=_each_text(problem.statement, markdown),
         stated=_each_text(problem.stated, markdown),
         explanation=_each_text(problem.explanation, markdown),
-        steps=tuple(_step(step, notation, markdown) for step in problem.steps),
+        steps=tuple(_step(step, notation, markdown, options) for step in problem.steps),
+        symbols=dict(chosen),
         feedback={name: notation.plain(text) for name, text in problem.feedback.items()},
     )
     return replace(rewritten, warnings=(*problem.warnings, *notation.warnings()))
 
 
-def _step(step: Step, notation: Notation, markdown: Callable[[str], str]) -> Step:
+def _step(step: Step, notation: Notation, markdown: Callable[[str], str], options: Mapping[str, str]) -> Step:
     def tree(formula: Tree) -> Tree:
-        return _tree(formula, notation)
+        match formula:
+            case str():
+                return options.get(formula, formula)
+            case ["var", name]:
+                return ["var", notation.variable(name)]
+            case ["ref" | "num", _]:
+                return formula
+            case [("as" | "given") as operation, symbol, named]:
+                return [operation, notation.tex(symbol), tree(named)]
+            case ["at", expression, ["vec", *names], values]:
+                return ["at", tree(expression), ["vec", *map(notation.variable, names)], tree(values)]
+            case [operation, *operands]:
+                return [operation, *map(tree, operands)]
+        return formula
 
     # The settings of a kind of answer that hold text.
-    writers = {
+    writers: dict[str, Callable[[str], str]] = {
         "tex": notation.tex,
         "choices": markdown,
         "advice": notation.plain,
         "rescale": notation.plain,
         "variables": notation.variable,
+        "options": lambda option: options.get(option, option),
     }
     hint = step.hint and replace(
         step.hint, why=markdown(step.hint.why), formula=step.hint.formula and notation.tex(step.hint.formula)
@@ -213,19 +233,6 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str]) -> Ste
         cell=_each_text(step.cell, markdown),
         spec={name: _each_text(each, writers[name]) if name in writers else each for name, each in step.spec.items()},
     )
-
-
-def _tree(tree: Tree, notation: Notation) -> Tree:
-    match tree:
-        case ["var", name]:
-            return ["var", notation.variable(name)]
-        case [("as" | "given") as operation, symbol, formula]:
-            return [operation, notation.tex(symbol), _tree(formula, notation)]
-        case ["at", formula, ["vec", *names], values]:
-            return ["at", _tree(formula, notation), ["vec", *map(notation.variable, names)], _tree(values, notation)]
-        case [operation, *operands]:
-            return [operation, *(_tree(each, notation) for each in operands)]
-    return tree
 
 
 def _each_text(thing: Any, rewritten: Callable[[str], str]) -> Any:

@@ -134,6 +134,7 @@ class Problem:
     own_family: bool = False  # the family is the course's, even if one of its name now ships
     roles: Roles = Roles()
     unset_conventions: tuple[str, ...] = ()  # those that the family has, and `conventions` leaves out
+    symbols: dict[str, str] = field(default_factory=dict)  # by role, as chosen; its text is already written in them
 
     @property
     def rules(self) -> int:

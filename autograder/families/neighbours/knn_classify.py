@@ -136,4 +136,7 @@ def neighbourhoods(data: Data, metric: Metric) -> Figure:
 TOPIC = Topic(
     "Nearest neighbours", "k-NN classification", "Find the nearest neighbours and take their vote.", order=210
 )
-FAMILY = Family("Classifying by nearest neighbours", Data, Voting, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {"features": "x", "label": "y"}
+FAMILY = Family(
+    "Classifying by nearest neighbours", Data, Voting, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+)

@@ -393,4 +393,5 @@ class Voronoi:
 
 
 TOPIC = Topic("Nearest neighbours", "Cross-validation", "Choose k by cross-validation.", order=230)
-FAMILY = Family("Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {"features": "x", "label": "y", "examples": "n"}
+FAMILY = Family("Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)

@@ -392,4 +392,5 @@ TOPIC = Topic(
     "Find the radius, the margin and the bound on the perceptron's mistakes.",
     order=320,
 )
-FAMILY = Family("The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {"weights": "w", "bias": "b", "radius": "R", "margin": "gamma", "features": "x", "label": "y"}
+FAMILY = Family("The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)

@@ -169,7 +169,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         ) from None
     _introduce(data, conventions, w0, work)
 
-    first = State(given(w0, r"\mathbf{w}_0"), given(data.b0, "b_0") if conventions.bias else None)
+    first = State(given(w0, r"\mathbf{w}^{(0)}"), given(data.b0, "b^{(0)}") if conventions.bias else None)
     states, wrong = [first], []
     for number in range(1, _visits_asked(run, len(rows), data.passes, work) + 1):
         state, is_wrong = _visit(number, states[-1], data, conventions, work)
@@ -234,10 +234,10 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
             f"{name}.{number}", formula, symbol=symbol, prompt=f"${symbol}$, {prompt}", mistakes=mistakes, **more
         )
 
-    w = update("w", rf"\mathbf{{w}}_{{{number}}}", before.w, f"the weights after visit {number}", why=why, weight=2)
+    w = update("w", rf"\mathbf{{w}}^{{({number})}}", before.w, f"the weights after visit {number}", why=why, weight=2)
     if before.b is None:
         return State(w, None), wrong
-    return State(w, update("b", f"b_{{{number}}}", before.b, f"the bias after visit {number}", w != before.w)), wrong
+    return State(w, update("b", f"b^{{({number})}}", before.b, f"the bias after visit {number}", w != before.w)), wrong
 
 
 def _finish(
@@ -303,7 +303,7 @@ def _finish(
 
 def _introduce(data: Data, conventions: Conventions, w0: Sequence[Fraction], work: Work) -> None:
     x, y, rate, passes, b0 = data.x, data.y, data.rate, data.passes, data.b0 if conventions.bias else None
-    start = rf"$\mathbf{{w}}_0 = {tex.value(w0)}$" + ("" if b0 is None else f" and $b_0 = {tex.value(b0)}$")
+    start = rf"$\mathbf{{w}}^{{(0)}} = {tex.value(w0)}$" + ("" if b0 is None else f" and $b^{{(0)}} = {tex.value(b0)}$")
     stop = f"after {passes} pass{'es' * (passes > 1)}" if passes else "after a whole pass with no mistake"
     work.say(
         "Train a perceptron on the labelled points below.",
@@ -353,4 +353,5 @@ def _explain(data: Data, run: Sequence[algorithms.Visit], bias: bool, work: Work
 
 
 TOPIC = Topic("The perceptron", "Tracing the perceptron", "Run the perceptron by hand, one visit at a time.", order=310)
-FAMILY = Family("Tracing the perceptron", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {"weights": "w", "bias": "b", "rate": "eta", "features": "x", "label": "y"}
+FAMILY = Family("Tracing the perceptron", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from autograder.authoring import Cell, Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Number
 from autograder.authoring import Positive, Redraw, Topic, Vector, Work, any_of, at, decimal_text, dot, earlier, given
 from autograder.authoring import item, linalg, maths, points_table, tex, variable, vector
-from autograder.families.regression.shared import LOSSES, THETA, Loss, linear_tex, row_errors
+from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, Loss, linear_tex, row_errors
 
 NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
 HALVED = Mistake("halved", "This loss has no half in front. Check its definition in the conventions.", True)
@@ -43,7 +43,7 @@ class Data(Dataset):
 class Conventions(Fields):
     loss: LossName = "mse"
     mode: Literal["batch", "stochastic"] = "batch"
-    rate_symbol: Literal["eta", "alpha", "gamma"] = "eta"
+    rate_symbol: Literal["eta", "alpha", "gamma"] = "eta"  # the older way to set the symbol for `rate`
 
 
 class Options(Lesson):
@@ -144,7 +144,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             hint=Hint(),
             cell=Cell(_TABLE, "Step", str(number), r"Gradient $\mathbf{g}$"),
         )
-        rate = given(data.rate, "\\" + conventions.rate_symbol)
+        rate = given(data.rate, r"\eta")
         theta = work.step(
             f"theta.{number}",
             theta - rate * gradient,
@@ -228,18 +228,18 @@ def _with_own_formula(slope: Expr, formula: Expr, theta: Expr, size: int) -> Exp
 
 
 def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
-    loss, rate = LOSSES[conventions.loss], "\\" + conventions.rate_symbol
+    loss = LOSSES[conventions.loss]
     model = linear_tex(data.features)
     steps = "one step" if data.steps == 1 else f"{data.steps} steps"
     work.say(
         "Fit a linear model to the data below by gradient descent.",
         rf"The model is $\hat{{y}} = {model}$. Start from ${THETA}^{{(0)}} = {tex.value(data.theta)}$, "
-        f"intercept first, and take {steps} with step size ${rate} = {tex.value(data.rate)}$.",
+        rf"intercept first, and take {steps} with step size $\eta = {tex.value(data.rate)}$.",
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
     work.state(
         rf"The loss is the {loss.words}, $J = {loss.tex('e_i')}$, where $e_i = \hat{{y}}^{{(i)}} - y^{{(i)}}$.",
-        rf"A step is ${THETA} \leftarrow {THETA} - {rate}\,\mathbf{{g}}$.",
+        rf"A step is ${THETA} \leftarrow {THETA} - \eta\,\mathbf{{g}}$.",
         r"Each step takes the next row $i$, from row 1, and $\mathbf{g}$ is the gradient of "
         f"$J_i = {loss.tex('e_i', summed=False)}$."
         if conventions.mode == "stochastic"
@@ -267,4 +267,7 @@ def _report_a_rise(losses: list[Number], meant: bool, work: Work) -> None:
 
 
 TOPIC = Topic("Regression", "Gradient descent", "Find the loss and its gradient, and take a step.", order=420)
-FAMILY = Family("A step of gradient descent", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {**MODEL_SYMBOLS, "rate": "eta", "loss": "J", "examples": "n"}
+FAMILY = Family(
+    "A step of gradient descent", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+)

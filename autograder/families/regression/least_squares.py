@@ -9,7 +9,7 @@ from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family
 from autograder.authoring import Line, Mark, Mistake, Points, Polyline, Redraw, Topic, Work, algorithms, as_typed, dot
 from autograder.authoring import feature_names, given, item, linalg, maths, mean, named, plots, points_table, result_of
 from autograder.authoring import sqrt, tex, total, variable, vector
-from autograder.families.regression.shared import LOSSES, THETA, linear_tex, row_errors
+from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, linear_tex, row_errors
 
 INTERCEPT_LAST = Mistake("intercept-last", "These are the right numbers in another order. The intercept comes first.")
 NO_INTERCEPT = Mistake("no-intercept", "That fit is forced through the origin. Give X a column of ones.")
@@ -217,4 +217,5 @@ def _introduce(data: Data, work: Work) -> None:
 
 
 TOPIC = Topic("Regression", "Least squares", "Solve the normal equations and measure the fit.", order=410)
-FAMILY = Family("Least squares in closed form", Data, Fields, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {**MODEL_SYMBOLS, "design_matrix": "X", "examples": "n"}
+FAMILY = Family("Least squares in closed form", Data, Fields, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)

@@ -7,6 +7,7 @@ from autograder.authoring import Expr, Like, Work, dot, given, item, linalg, nam
 
 
 THETA = r"\boldsymbol{\theta}"
+MODEL_SYMBOLS = {"weights": "theta", "bias": "theta_0", "features": "x", "label": "y"}
 
 
 def linear_tex(features: int, point: str = "x") -> str:

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from autograder.authoring import Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Rows, Topic, Work
 from autograder.authoring import any_of, at, constant, feature_names, given, item, linalg, named, product_of, sqrt, tex
 from autograder.authoring import total, variable, vector
-from autograder.families.svm.shared import K, Kernel, Linear, Polynomial
+from autograder.families.svm.shared import K, KERNEL_SYMBOLS, Kernel, Linear, Polynomial
 
 NO_WEIGHTS = Mistake("no-weights", "These are the right monomials, but the expansion gives them coefficients.", True)
 NO_ROOTS = Mistake(
@@ -116,7 +116,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         hint=Hint(
             r"Expand the kernel. Each term is a coefficient, times a monomial in $\mathbf{x}$, times the same "
             r"monomial in $\mathbf{z}$; give each side the square root of the coefficient.",
-            r"K(\mathbf{x}, \mathbf{z}) = \phi(\mathbf{x}) \cdot \phi(\mathbf{z})",
+            r"K(\mathbf{x}, \mathbf{z}) = \Phi(\mathbf{x}) \cdot \Phi(\mathbf{z})",
         ),
     )
     work.step(
@@ -190,4 +190,5 @@ TOPIC = Topic(
     "Give a feature map for a polynomial kernel. Any map with the right inner product is right.",
     order=540,
 )
-FAMILY = Family("A feature map for a kernel", Data, Fields, Options, draw, solve, topic=TOPIC)
+SYMBOLS = {**KERNEL_SYMBOLS, "feature_map": "Phi"}
+FAMILY = Family("A feature map for a kernel", Data, Fields, Options, draw, solve, topic=TOPIC, symbols=SYMBOLS)

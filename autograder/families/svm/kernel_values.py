@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import Dataset, Dice, Expr, Family, Fields, Hint, Lesson, Redraw, Table, Topic, Work, any_of
 from autograder.authoring import decimal_text, given, linalg, listing, maths, named, points_table, tex, vector
-from autograder.families.svm.shared import Kernel, Rbf, Sigmoid
+from autograder.families.svm.shared import KERNEL_SYMBOLS, Kernel, Rbf, Sigmoid
 
 
 MOST_POINTS = 12
@@ -141,4 +141,6 @@ def _tabulate(kernel: Rbf | Sigmoid, points: list[Expr], work: Work) -> None:
 TOPIC = Topic(
     "SVMs and kernels", "Kernels and the Gram matrix", "Evaluate a kernel and build its Gram matrix.", order=530
 )
-FAMILY = Family("Kernel values and the Gram matrix", Data, Fields, Options, draw, solve, ask, topic=TOPIC)
+FAMILY = Family(
+    "Kernel values and the Gram matrix", Data, Fields, Options, draw, solve, ask, topic=TOPIC, symbols=KERNEL_SYMBOLS
+)

@@ -41,6 +41,15 @@ Lattice = tuple[int, int]
 DIRECTIONS = [(a, b) for a, b in product(range(-3, 4), repeat=2) if math.gcd(a, b) == 1]
 WIDTHS = (2, 3, 4, 5, 6, 8, 10)
 W = r"\mathbf{w}"
+KERNEL_SYMBOLS = {"kernel": "K", "features": "x"}
+SEPARATOR_SYMBOLS = {
+    "weights": "w",
+    "bias": "b",
+    "margin": "gamma",
+    "multiplier": "alpha",
+    "features": "x",
+    "label": "y",
+}
 MARGINS = {
     "full": r"The margin is the distance between the two margin lines, $2/\|\mathbf{w}\|$.",
     "half": r"The margin is the distance from the boundary to one margin line, $1/\|\mathbf{w}\|$.",
@@ -239,8 +248,8 @@ def margin_step(w: Expr, convention: str, work: Work, is_squared: bool = False) 
     work.step(
         "margin",
         top / length,
-        symbol=r"\rho",
-        prompt=r"The margin $\rho$",
+        symbol=r"\gamma",
+        prompt=r"The margin $\gamma$",
         why=r"The score changes by $\|\mathbf{w}\|$ for each unit of distance, and is $\pm 1$ on the margin lines.",
         mistakes={mistake: other / length, NO_ROOT: top / square, LENGTH: length},
         hint=Hint(),

@@ -19,7 +19,7 @@ from autograder.authoring import point_numbers, points_table, result_of, set_of,
 from autograder.authoring import variable, vector, when, worked
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Kernel, Lattice, Layout, Linear, Look, Polynomial
 from autograder.families.svm.shared import Rbf, Sigmoid, W, boundary_step, grid, hard_margin, margin_marks, margin_step
-from autograder.families.svm.shared import scatter
+from autograder.families.svm.shared import KERNEL_SYMBOLS, SEPARATOR_SYMBOLS, scatter
 
 NO_LABELS = Mistake("no-labels", "Each term of w is multiplied by its label, so negative points are subtracted.")
 REVERSED = Mistake("reversed", "This points the wrong way: w points towards the positive class.")
@@ -28,20 +28,20 @@ ALWAYS_MAPPED = Mistake("always-mapped", "Check the map's condition: some points
 NO_LABELS_IN_SCORE = Mistake(
     "no-labels", "Each term is multiplied by its label, so negative points are subtracted.", True
 )
-NO_ALPHAS = Mistake("no-alphas", "Weight each support vector by its alpha.", occasional=True)
-NOT_SUPPORT = Mistake("zero-alphas", "Those points have no say in w. Which alphas put a point into the sum?")
-ONLY_FREE = Mistake("only-free", "A point whose alpha equals C is a support vector too.", occasional=True)
+NO_ALPHAS = Mistake("no-alphas", "Weight each support vector by its multiplier.", occasional=True)
+NOT_SUPPORT = Mistake("zero-alphas", "Those points have no say in w. Which multipliers put a point into the sum?")
+ONLY_FREE = Mistake("only-free", "A point whose multiplier equals C is a support vector too.", occasional=True)
 BOUND_BIAS = Mistake(
-    "bound-bias", "A point whose alpha equals C may lie inside the margin, so it cannot be used for b.", True
+    "bound-bias", "A point whose multiplier equals C may lie inside the margin, so it cannot be used for b.", True
 )
 UNCLIPPED = Mistake("negative-slack", "A point beyond its margin line has no slack: slack is never negative.", True)
 FROM_BOUNDARY = Mistake("slack-from-boundary", "Slack is measured from the margin line, not from the boundary.", True)
 MEAN_LOSS = Mistake("mean-loss", "That is the mean over the points. This part asks for the total.", occasional=True)
 NO_HALF = Mistake("no-half", "The quadratic term of the dual has a half in front.", occasional=True)
-DUAL_SIGN = Mistake("dual-sign", "The quadratic term of the dual is subtracted from the sum of the alphas.")
+DUAL_SIGN = Mistake("dual-sign", "The quadratic term of the dual is subtracted from the sum of the multipliers.")
 DUAL_NEGATED = Mistake(
     "dual-negated",
-    "That is the dual written for minimising. Here it is maximised, so the sum of the alphas is added.",
+    "That is the dual written for minimising. Here it is maximised, so the sum of the multipliers is added.",
     True,
 )
 NO_BIAS = Mistake("no-bias", "The score includes the bias.")
@@ -312,7 +312,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         any_of(named(rf"\sum_i \alpha_i\, y^{{(i)}} {x_tex}", total(terms.values())), over_own_support(terms, work)),
         symbol=W,
         prompt=f"The weight vector ${W}$",
-        why="Only the support vectors contribute, since every other alpha is 0.",
+        why="Only the support vectors contribute, since every other multiplier is 0.",
         mistakes=mistakes,
         weight=2,
         hint=Hint(),
@@ -592,7 +592,7 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
     slack = work.step(
         "slack",
         any_of(named(r"\bigl[\max\bigl(0,\ 1 - y^{(i)} f(\mathbf{x}^{(i)})\bigr)\bigr]_i", ways[0]), *ways[1:]),
-        symbol=r"\xi",
+        symbol=r"\boldsymbol{\xi}",
         prompt=r"The slacks $\xi_i$ of all the points, in the table's order",
         why="A slack is how far label times score falls short of 1."
         + r" Only a point with $\alpha_i = C$ can have any." * optimum.holds,
@@ -737,4 +737,7 @@ def _curves(places: Mapping[Knot, Point], scores: Mapping[Knot, float], level: i
 TOPIC = Topic(
     "SVMs and kernels", "An SVM from its multipliers", "Recover the classifier from its dual multipliers.", order=520
 )
-FAMILY = Family("An SVM from its multipliers", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {**SEPARATOR_SYMBOLS, **KERNEL_SYMBOLS, "feature_map": "Phi", "slack": "xi", "penalty": "C", "loss": "L"}
+FAMILY = Family(
+    "An SVM from its multipliers", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+)

@@ -314,4 +314,4 @@ TOPIC = Topic(
     "Grow the whole tree and predict with it. Any tree that a valid tie-break gives is right.",
     order=120,
 )
-FAMILY = Family("Growing a tree with ID3", Data, Conventions, Options, draw, solve, topic=TOPIC)
+FAMILY = Family("Growing a tree with ID3", Data, Conventions, Options, draw, solve, topic=TOPIC, symbols={"label": "y"})

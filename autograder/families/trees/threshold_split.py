@@ -208,6 +208,7 @@ def _threshold(
                 for mistake, gaps in misled.items()
             },
             options=[f"x{number}" for number in merits],
+            variables=[f"x{number}" for number in merits],  # so that the options follow the course's symbols
             hint="Find each feature's best threshold, then compare their scores.",
         )
     # The first mistake that fits is named, and a best gap's upper end may also be the start of the worst gap.
@@ -330,7 +331,7 @@ def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
     left, right = (
         work.step(
             side,
-            named(rf"\frac{{1}}{{|{letter}|}} \sum_{{i \in {letter}}} y_i", split.if_divided(means[side])),
+            named(rf"\frac{{1}}{{|{letter}|}} \sum_{{i \in {letter}}} y^{{(i)}}", split.if_divided(means[side])),
             symbol=rf"\hat y_{letter}",
             prompt=f"The value that the {side} leaf predicts",
             why=f"The {side} leaf holds {listing(split.side(side, list(map(maths, targets))))}.",
@@ -344,7 +345,7 @@ def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
     squares = total(worked(error**2) for error in errors)
     work.step(
         "score",
-        named(r"\sum_i (y_i - \hat y_i)^2", split.if_divided(squares)),
+        named(r"\sum_i (y^{(i)} - \hat{y}^{(i)})^2", split.if_divided(squares)),
         symbol=r"\mathrm{SSE}",
         prompt="The summed squared error of that split",
         why="Each point is compared with the prediction of its own leaf.",
@@ -414,4 +415,5 @@ def fit_figure(data: Data, work: Work) -> Figure:
 TOPIC = Topic(
     "Decision trees", "Splitting on a number", "Find the best threshold on a continuous attribute.", order=130
 )
-FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve, topic=TOPIC)
+SYMBOLS = {"features": "x", "label": "y"}
+FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve, topic=TOPIC, symbols=SYMBOLS)

@@ -17,6 +17,7 @@ def solve_again(problem: Problem, conventions: Mapping[str, Any], folders: Folde
     place = f"problem {problem.number} of variant {variant}"
     asked = [step.id for step in problem.parts]
     table = {"family": problem.family, "data": problem.data, "conventions": {**problem.conventions, **conventions}}
+    table["symbols"] = problem.symbols  # they name the variables that students typed
     with located(place):
         course = [folders.private, folders.root.resolve().parent] if problem.own_family else None
         if course and not own_family(problem.family, course):

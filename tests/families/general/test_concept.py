@@ -11,6 +11,7 @@ from autograder.core.errors import InputError
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.render.views import show_problem
+from autograder.solver.notation import Notation
 from autograder.solver.working import worked_steps
 from tests.families.oracles.concept import WRITTEN
 
@@ -59,7 +60,7 @@ def test_picking_by_length_is_little_better_than_chance(pick):
 def test_feedback_is_plain_text_that_does_not_quote_the_answer():
     for question in WRITTEN.values():
         options = question.get("options", ())
-        said = " ".join([question["hint"], *(option.get("feedback", "") for option in options)])
+        said = Notation({}).plain(" ".join([question["hint"], *(option.get("feedback", "") for option in options)]))
         assert not set(said) & set("$\\")
         assert not [each for each in options if each.get("right") and each["text"].rstrip(".").lower() in said.lower()]
 

@@ -13,11 +13,13 @@ import numpy as np
 SETTINGS = [{"draw": {"difficulty": "easy", "false_line": False}}, {"draw": {"difficulty": "hard"}}]
 
 _PYTHON = [
-    (r"\theta^{(k+1)}", "new"),
-    (r"\theta^{(k)}", "old"),
-    (r"\theta^*", "best"),
+    (r"\weights^{(k+1)}", "new"),
+    (r"\weights^{(k)}", "old"),
+    (r"\weights^*", "best"),
     (r"\cdot", "@"),
-    (r"\gamma", " g"),
+    (r"\margin", " g"),
+    (r"\features", "x"),
+    (r"\label", "y"),
     (r"\,", ""),
     ("kR", "k R"),
     ("^", "**"),
@@ -48,7 +50,7 @@ def mistakes():
 
 @cache
 def always_holds(tex):
-    text = tex.strip("$").replace(r"R\sqrt", r"R*\sqrt")
+    text = tex.strip("$").replace(r"\radius", "R").replace(r"R\sqrt", r"R*\sqrt")
     for written, python in _PYTHON:
         text = text.replace(written, python)
     text = re.sub(r"\\sqrt\{(.*?)\}", r"sqrt(\1)", re.sub(r"\\\|(\w+)\\\|", r"norm(\1)", text))
