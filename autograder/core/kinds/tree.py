@@ -11,19 +11,19 @@ from fractions import Fraction
 from autograder.core.formula.algorithms.id3 import Decision, Rows, decision_of, in_quotes
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.limits import quoted
-from autograder.core.formula.text import listing
+from autograder.core.formula.text import counted, listing
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import RIGHT, Box, Control, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.outline import read_outline
 from autograder.core.problem.model import Step
 
-WRONG_SPLIT = "A node splits on an attribute that is not the best for the rows that reach it."
-WRONG_LEAF = "A leaf does not have the majority class of its rows."
-TOO_SOON = "A branch ends while its rows are mixed and can still be divided."
-TOO_LATE = "A node splits where the rules call for a leaf."
-IDLE_SPLIT = "A node splits on an attribute that does not divide its rows."
-NO_BRANCH = "A node has no branch for a value that its rows have."
-EMPTY_BRANCH = "A branch with no rows does not end in the majority class of the node above it."
+WRONG_SPLIT = "{where}, {word} is not the best attribute to split on."
+WRONG_LEAF = "{where}, your leaf does not predict the majority class of its rows."
+TOO_SOON = "{where}, your tree stops too soon: the rows have mixed classes and can still be split."
+TOO_LATE = "{where}, your tree splits on {word} where it should have a leaf."
+IDLE_SPLIT = "{where}, splitting on {word} does not divide the rows."
+NO_BRANCH = "{where}, your split on {word} has no branch for {value}."
+EMPTY_BRANCH = "{where}, there are no rows, so the branch should end in a leaf with its parent's majority class."
 
 LONGEST = 20_000
 DEEPEST = 40
@@ -59,8 +59,14 @@ def _collapses_to(word: str, rows: Rows, known: dict[tuple[int, ...], bool]) -> 
     return known[identity]
 
 
-def _faults(node: Decision, rows: Rows, target: Decision | None, is_chosen: bool = False) -> Iterator[str]:
-    """A fault, or nothing, for each node that the tree has or lacks.
+def _where(path: tuple[str, ...]) -> str:
+    return f"On the branch {', then '.join(path)}" if path else "At the root"
+
+
+def _faults(
+    node: Decision, rows: Rows, target: Decision | None, is_chosen: bool = False, path: tuple[str, ...] = ()
+) -> Iterator[str]:
+    """A fault, or nothing, for each node that the tree has or lacks. `path` has the student's tests above `node`.
 
     Where the target itself breaks the rules (it follows a wrong root, or is a named mistake), the tree must
     break them in the same way. Everywhere else, whatever the rules allow is right, unless the node
@@ -70,6 +76,9 @@ def _faults(node: Decision, rows: Rows, target: Decision | None, is_chosen: bool
 
     def choice(each: Decision) -> tuple[str, bool]:
         return each.word, bool(each.branches)
+
+    def said(fault: str, value: str = "") -> str:
+        return fault.format(where=_where(path), word=node.word, value=value)
 
     allowed = {(name, True) for name in best} or {(name, False) for name in rows.majority}
     leaves = (each.word for each in (node, target) if best and each and not each.branches)
@@ -81,24 +90,24 @@ def _faults(node: Decision, rows: Rows, target: Decision | None, is_chosen: bool
     elif choice(node) in allowed:
         yield ""
     elif not node.branches:
-        yield from [TOO_SOON if best else WRONG_LEAF] * rows.grown().size
+        yield from [said(TOO_SOON if best else WRONG_LEAF)] * rows.grown().size
     elif node.word in rows.merits():
-        yield WRONG_SPLIT
+        yield said(WRONG_SPLIT)
     else:
         # What hangs below earns nothing, or padding a tree would raise its mark.
-        yield from [IDLE_SPLIT if best else TOO_LATE] * rows.grown().size
+        yield from [said(IDLE_SPLIT if best else TOO_LATE)] * rows.grown().size
         return
     if not node.branches:
         return
     targets = target.branches if target and choice(target) == choice(node) else {}
     for value, branch in rows.split(node.word).items():
-        child = node.branches.get(value)
+        child, below = node.branches.get(value), (*path, f"{node.word} = {value}")
         if child and branch.rows:
-            yield from _faults(child, branch, targets.get(value))
+            yield from _faults(child, branch, targets.get(value), path=below)
         elif branch.rows:
-            yield from [NO_BRANCH] * branch.grown().size
+            yield from [said(NO_BRANCH, value)] * branch.grown().size
         elif child and (child.branches or child.word not in rows.majority):
-            yield EMPTY_BRANCH
+            yield EMPTY_BRANCH.format(where=_where(below))
 
 
 class TreeKind(Kind):
@@ -127,7 +136,8 @@ class TreeKind(Kind):
         if not any(faults):
             return RIGHT
         right = faults.count("")
-        return Match(Fraction(right, len(faults)), f"Nodes right: {right}. {next(filter(None, faults))}")
+        tally = f" {counted(right, 'node')} {'is' if right == 1 else 'are'} right." if right else ""
+        return Match(Fraction(right, len(faults)), next(filter(None, faults)) + tally)
 
     def slip(self, value: Value, step: Step) -> Value:
         def changed(node: Decision) -> Decision:

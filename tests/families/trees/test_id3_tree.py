@@ -51,6 +51,22 @@ def test_a_tree_is_read_however_it_is_spaced_cased_or_ordered(weather, typed):
 @pytest.mark.parametrize(
     ("typed", "said"),
     [
+        (KEY.replace("true: No", "true: Yes"), "On the branch Outlook = rain, then Windy = true, your leaf"),
+        (KEY.replace("Humidity(high: No, normal: Yes)", "No"), "On the branch Outlook = sunny, your tree stops"),
+        (KEY.replace("Humidity(high: No, normal", "Windy(true: No, false"), "On the branch Outlook = sunny, Windy is"),
+        (KEY.replace("cast: Yes", "cast: Windy(true: Yes)"), "On the branch Outlook = overcast, your tree splits on"),
+        (KEY.replace("overcast: Yes, ", ""), "At the root, your split on Outlook has no branch for overcast."),
+    ],
+)
+def test_feedback_says_where_in_the_students_tree_the_first_fault_is_and_not_what_belongs_there(weather, typed, said):
+    feedback = marked(weather, tree=typed)["tree"].feedback
+    assert feedback.startswith(said)
+    assert not any(word in feedback for word in ("Humidity", "Yes", "No"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
         (KEY[:-1], "never closed"),
         (KEY + ")", "brackets pair up"),
         (KEY.replace("overcast", "foggy"), "value of Outlook"),
