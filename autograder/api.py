@@ -24,11 +24,18 @@ Json: TypeAlias = dict[str, Any]
 AnyPath: TypeAlias = str | PathLike[str]
 
 
-def list_problems() -> list[Json]:
-    """The problem bank: each entry's `name`, `family` and `title`, and whether it is `random`."""
-    from autograder.bank import list_bank
+def list_problems(words: str = "") -> list[Json]:
+    """The bank's entries that match all the `words`: each one's name, family, title, subject and topic."""
+    from dataclasses import asdict
 
-    return [{"name": e.name, "family": e.family, "title": e.title, "random": e.random} for e in list_bank()]
+    from autograder.bank.source import bank_sources
+    from autograder.practice.topics import search, topics_of
+
+    topics = search(topics_of(bank_sources()), words)
+    listed = [
+        {**asdict(entry), "subject": topic.subject, "topic": topic.title} for topic in topics for entry in topic.entries
+    ]
+    return sorted(listed, key=lambda entry: entry["name"])
 
 
 def solve(problem: AnyPath, seed: int = 0) -> Json:

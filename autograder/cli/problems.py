@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,23 +27,40 @@ def _files(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
 
 
 @click.command("list")
+@click.argument("words", nargs=-1)
 @options.as_json
-def list_problems(as_json: bool) -> None:
-    """List the problems in the bank.
+def list_problems(words: tuple[str, ...], as_json: bool) -> None:
+    """List the problems in the bank, or search it.
 
-    Use a name in an assignment, or with solve, generate and check. A random entry gives each student their own
-    data, and a fixed one is the same for everyone.
+    With WORDS, list only the entries that match them all, by name, title, topic or subject. Use a name in an
+    assignment, or with solve, generate and check. A random entry gives each student their own data, and a fixed
+    one is the same for everyone.
+
+    \b
+    Examples:
+      autograder list
+      autograder list svm kernel
     """
     from autograder import api
     from autograder.bank.assignment import ready_assignments
+    from autograder.bank.source import bank_sources
+    from autograder.practice.topics import search, topics_of
 
-    entries = api.list_problems()
+    sought = " ".join(words)
     if as_json:
-        output.print_lines(entries)
+        output.print_lines(api.list_problems(sought))
         return
-    rows = [(each["name"], each["family"], "random" if each["random"] else "fixed", each["title"]) for each in entries]
-    output.print_table(("Name", "Family", "Data", "Title"), rows)
-    click.echo(f"\nReady assignments, for build and exam: {', '.join(ready_assignments())}")
+    topics = search(topics_of(bank_sources()), sought)
+    if not topics:
+        click.echo(f"No problem matches {sought!r}. Try other words, or run `autograder list` to see them all.")
+        return
+    width = max(len(entry.name) for topic in topics for entry in topic.entries)
+    for subject, its_topics in groupby(topics, lambda topic: topic.subject):
+        click.secho(subject, bold=True)
+        for entry in (entry for topic in its_topics for entry in topic.entries):
+            click.echo(f"  {entry.name:{width}}  {'random' if entry.random else 'fixed':6}  {entry.title}")
+        click.echo()
+    click.echo(f"Ready assignments, for build and exam: {', '.join(ready_assignments())}")
 
 
 @click.command()

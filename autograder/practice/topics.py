@@ -1,12 +1,15 @@
-"""Group problems into the subjects and topics that their families declare."""
+"""Group problems into the subjects and topics that their families declare, and search them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from autograder.bank.source import Entry, Source
 
 # A topic is mastered after this many different problems, each all right before any working was shown.
 TO_MASTER = 2
+# Folded in both a search and what is searched, so that American spellings find British ones.
+_SPELLINGS = {"our": "or", "iz": "is", "center": "centre"}
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,33 @@ def topics_of(sources: Mapping[str, Source]) -> list[Topic]:
         topics.append(Topic(key, listed.title or entries[0].title, listed.subject, tuple(entries), listed.blurb))
     subjects = [topic.subject for topic in topics]
     return sorted(topics, key=lambda topic: subjects.index(topic.subject))
+
+
+def search(topics: Iterable[Topic], words: str) -> list[Topic]:
+    """The topics, with only the entries in which each of the words begins a word. No words match everything.
+
+    An entry is known by its name, family and title, and its topic's title and subject. If none of a topic's entries
+    matches by those, its blurb counts too.
+    """
+    wanted = [word.removesuffix("s") if len(word) > 3 else word for word in _words(words)]
+    if not wanted:
+        return list(topics)
+
+    def matches(*texts: str) -> bool:
+        text = " ".join(texts)
+        own = _words(f"{text} {text.replace('-', '')}")  # "kmeans" finds k-means
+        return all(any(word.startswith(each) for word in own) for each in wanted)
+
+    def entries(topic: Topic, blurb: str = "") -> tuple[Entry, ...]:
+        shared = topic.title, topic.subject, blurb
+        return tuple(each for each in topic.entries if matches(each.name, each.family, each.title, *shared))
+
+    found = (replace(topic, entries=entries(topic) or entries(topic, topic.blurb)) for topic in topics)
+    return [topic for topic in found if topic.entries]
+
+
+def _words(text: str) -> list[str]:
+    text = text.casefold()
+    for spelling, folded in _SPELLINGS.items():
+        text = text.replace(spelling, folded)
+    return re.findall(r"[^\W_]+", text)

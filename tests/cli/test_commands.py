@@ -30,9 +30,34 @@ def test_version(run):
 def test_list(run):
     entries = {entry["name"]: entry for entry in json_lines(run("list", "--json"))}
     assert [entries[name]["family"] for name in FAMILIES] == FAMILIES
-    table, footer = run("list").stdout.split("\n\n")
-    assert len(table.splitlines()) == len(entries) + 1
+    *subjects, footer = run("list").stdout.split("\n\n")
+    listed = [(line.split()[0], each.splitlines()[0]) for each in subjects for line in each.splitlines()[1:]]
+    assert sorted(listed) == [(name, entry["subject"]) for name, entry in entries.items()]
+    assert len(subjects) == len({entry["subject"] for entry in entries.values()})
     assert footer == f"Ready assignments, for build and exam: {', '.join(ready_assignments())}\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "found", "left_out"),
+    [
+        ("Gini", "split-table-gini", "split-table-gain-ratio"),
+        ("svms quadratic", "svm-alphas-kernel", "svm-alphas-soft"),
+        ("nearest neighbors", "knn-cv", "logistic"),  # by its subject
+        ("k-NN", "knn-regress", "kernel-values"),
+        ("ID3", "ucla-weather-tree", "ucla-weather"),
+        ("trace", "cmu-perceptron", "id3-tree"),
+    ],
+)
+def test_list_searches(run, words, found, left_out):
+    names = [entry["name"] for entry in json_lines(run("list", *words.split(), "--json"))]
+    assert found in names and left_out not in names
+    lines = run("list", *words.split()).stdout.splitlines()
+    assert sorted(line.split()[0] for line in lines if line.startswith(" ")) == names
+
+
+def test_list_matches_only_the_start_of_a_word_and_says_when_nothing_matches(run):
+    assert run("list", "ceptron", "--json").stdout == ""
+    assert run("list", "ceptron").stdout.startswith("No problem matches 'ceptron'.")
 
 
 @pytest.mark.parametrize("name", FAMILIES)
