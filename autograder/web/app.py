@@ -18,7 +18,7 @@ from autograder.web.limits import LIMITS, Guard, Limits
 from autograder.web.pages import Json, refusal, static_file
 
 
-def create_app(withheld: Withheld = lambda problem: False, limits: Limits = LIMITS) -> FastAPI:
+def create_app(withheld: Withheld | None = None, limits: Limits = LIMITS) -> FastAPI:
     """Make the app for practice and its API. `withheld` is asked, in a thread, before each use of a problem.
 
     Add other routes with `include_router`. They get the limits, the headers and the refusals: an `HTTPException`
@@ -45,8 +45,8 @@ def create_app(withheld: Withheld = lambda problem: False, limits: Limits = LIMI
         return {"status": "ok"}
 
     @app.get("/static/{name}", include_in_schema=False)
-    async def static(name: str) -> Response:
-        return static_file(name)
+    async def static(name: str, v: str = "") -> Response:
+        return static_file(name, is_versioned=bool(v))
 
     return app
 

@@ -54,7 +54,7 @@ def sheet(course: Served, token: Token) -> Json:
 @router.post("/read", response_model=Reading, operation_id="graded_read")
 def read(course: Served, token: Token, body: models.Typing) -> Json:
     """How an answer will be read. It is not marked, and uses no attempt."""
-    return Json(course.read(course.seat(token), body.part, body.text))
+    return Json(course.read(course.seat(token), body.part, body.text, body.answers))
 
 
 @router.post("/submit", response_model=models.Receipt, operation_id="graded_submit")

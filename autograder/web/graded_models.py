@@ -5,12 +5,13 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from autograder.release.records.grade import Status
-from autograder.web.models import Answers, AskedProblem, Marked, PartName, Reading
+from autograder.web.models import Answers, AskedProblem, Marked, OtherAnswers, PartName, Reading
 
 
 class Typing(BaseModel, extra="forbid"):
     part: PartName
     text: str
+    answers: OtherAnswers = None
 
 
 class Submission(BaseModel, extra="forbid"):

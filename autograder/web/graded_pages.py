@@ -57,7 +57,7 @@ async def hand_in(request: Request, course: Served, token: str) -> Response:
 
 @router.post("/work/{token}/read")
 def read(course: Served, token: str, body: Typing) -> Response:
-    return Json(course.read(course.seat(token), body.part, body.text))
+    return Json(course.read(course.seat(token), body.part, body.text, body.answers))
 
 
 @router.get("/work/{token}/receipts/{number}")
@@ -66,7 +66,9 @@ def receipt(course: Served, token: str, number: int) -> Response:
     shown = course.receipt(work, number)
     attempt = work.attempts[number - 1]
     results = {part.id: part for part in attempt.result.parts} if work.marks.shown else {}
-    return _page("receipt.html", work, token, receipt=shown, attempt=attempt, results=results, verdict=verdict)
+    asked = show_sheet(course.sheet(attempt.variant, work.history), solution=False)
+    values = {"receipt": shown, "attempt": attempt, "asked": asked, "results": results, "verdict": verdict}
+    return _page("receipt.html", work, token, **values)
 
 
 @router.get("/work/{token}/solution")
@@ -104,10 +106,11 @@ def _sheet_page(course: ServedRelease, token: str, sent: FormData | None = None,
     work = course.work(course.seat(token))
     records, sheet = course.records, work.sheet
     if sent and "file" not in sent:
-        answers = _answers(sent, sheet)
+        last, answers = None, _answers(sent, sheet)
     else:
         own = (each for each in reversed(work.attempts) if each.variant == sheet.variant and not each.is_blank)
-        answers = next((each.matched.answers for each in own), {})
+        last = next(own, None)
+        answers = last.matched.answers if last else {}
     # The draft outlives a replaced link, and the browser's storage holds no token.
     draft = hashlib.sha256(f"{records.store.database.key} {work.seat.folder} {sheet.variant}".encode()).hexdigest()
     return _page(
@@ -117,6 +120,7 @@ def _sheet_page(course: ServedRelease, token: str, sent: FormData | None = None,
         forms=[build_form(problem, answers, prefix=f"{problem.number}.") for problem in sheet.problems],
         files=[name for name in _FILES if (records.release.folders.handout(work.seat) / name).is_file()],
         draft=f"graded/{draft[:20]}",
+        filled_from=last,
         trouble=trouble,
     )
 

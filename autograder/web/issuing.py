@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Annotated
 
 from anyio import CapacityLimiter, to_thread
@@ -19,12 +20,15 @@ _WITHHELD = "This problem is part of graded work, so it is closed for practice. 
 
 
 class Issuer:
-    def __init__(self, withheld: Withheld, limits: Limits) -> None:
+    def __init__(self, withheld: Withheld | None, limits: Limits) -> None:
         self.library = Library(limits.cached_problems)
         self._withheld = withheld
         self._draws = Rate(limits.draws_a_minute, "new problems")
         # Draws queue here, not in the shared threads, so that marking goes on while a hall draws.
         self._one_at_a_time = CapacityLimiter(1)
+        # What `topics` tries. These are kept for good, or a busy hall would push them out of the library's cache.
+        self._sample = cache(lambda name, seed: self.library.variant(name, seed).problem)
+        self._one_listing = CapacityLimiter(1)
 
     async def variant(self, request: Request, name: str, seed: int) -> Variant:
         if found := await self._if_open(request, name, seed):
@@ -38,28 +42,29 @@ class Issuer:
                 return found
         raise HTTPException(403, _WITHHELD)
 
-    async def topics(self, request: Request) -> list[Topic]:
-        """The topics, without the entries that are withheld."""
-        topics = []
-        for topic in self.library.topics:
-            entries = [each for each in topic.entries if await self._is_offered(request, each)]
-            if entries:
-                topics.append(replace(topic, entries=tuple(entries)))
-        return topics
+    async def topics(self) -> list[Topic]:
+        """The topics, without the entries that are withheld. With no release to protect, nothing is drawn."""
+        if self._withheld is None:
+            return self.library.topics
+        return await to_thread.run_sync(self._open_topics, self._withheld, limiter=self._one_listing)
 
-    async def _is_offered(self, request: Request, entry: Entry) -> bool:
-        if entry.random and not self.library.has_pool(entry.name):
-            return True
-        for seed in range(_FRESH_TRIES if entry.random else 1):
-            if await self._if_open(request, entry.name, seed):
+    def _open_topics(self, withheld: Withheld) -> list[Topic]:
+        def is_offered(entry: Entry) -> bool:
+            if entry.random and not self.library.has_pool(entry.name):
                 return True
-        return False
+            seeds = range(_FRESH_TRIES if entry.random else 1)
+            return not all(withheld(self._sample(entry.name, seed)) for seed in seeds)
+
+        topics = (replace(each, entries=tuple(filter(is_offered, each.entries))) for each in self.library.topics)
+        return [topic for topic in topics if topic.entries]
 
     async def _if_open(self, request: Request, name: str, seed: int) -> Variant | None:
         found = self.library.cached(name, seed)
         if found is None:
             self._draws.spend(request.scope)
             found = await to_thread.run_sync(self.library.variant, name, seed, limiter=self._one_at_a_time)
+        if self._withheld is None:
+            return found
         return None if await to_thread.run_sync(self._withheld, found.problem) else found
 
 

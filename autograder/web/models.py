@@ -14,6 +14,10 @@ Answers = Annotated[
     dict[str, str | StrictInt | StrictFloat | None],
     Field(description="By part id or label. A part that is left out is blank.", examples=[{"entropy": "0.971"}]),
 ]
+OtherAnswers = Annotated[
+    dict[str, str] | None,
+    Field(description='The other answers so far, by part id. With them, "unchanged" is read as the value it repeats.'),
+]
 
 
 class Refusal(BaseModel):
@@ -42,6 +46,7 @@ class HintRequest(VariantRequest):
 
 class ReadRequest(HintRequest):
     text: str
+    answers: OtherAnswers = None
 
 
 class Entry(BaseModel):

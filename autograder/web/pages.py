@@ -42,11 +42,13 @@ def _static_address(name: str) -> str:
     return f"/static/{name}?v={hashlib.sha256(_static_files()[name][0]).hexdigest()[:10]}"
 
 
-def static_file(name: str) -> Response:
+def static_file(name: str, *, is_versioned: bool) -> Response:
+    """A script that another imports has no version in its address, so a browser must not keep it over an upgrade."""
     if name not in _static_files():
         raise HTTPException(404)
     content, media = _static_files()[name]
-    return Response(content, media_type=media, headers={"Cache-Control": "public, max-age=31536000, immutable"})
+    keeping = "public, max-age=31536000, immutable" if is_versioned else "no-cache"
+    return Response(content, media_type=media, headers={"Cache-Control": keeping})
 
 
 def _blocks(blocks: Sequence[Block]) -> Markup:

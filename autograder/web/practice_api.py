@@ -6,7 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
-from autograder.core.answers.reading import how_read
+from autograder.core.answers.reading import how_read, how_read_among
 from autograder.core.marking.key import solution_json
 from autograder.core.problem.model import Problem
 from autograder.practice.hints import hint
@@ -35,9 +35,9 @@ router = APIRouter(
 
 
 @router.get("/topics", response_model=list[models.Topic], operation_id="topics")
-async def topics(request: Request, issuer: Issuing) -> Json:
+async def topics(issuer: Issuing) -> Json:
     """The bank, grouped as on the home page."""
-    return Json([asdict(topic) for topic in await issuer.topics(request)])
+    return Json([asdict(topic) for topic in await issuer.topics()])
 
 
 @router.post("/issue", response_model=models.Issued, operation_id="issue")
@@ -54,7 +54,10 @@ async def issue(request: Request, issuer: Issuing, body: models.IssueRequest) ->
 async def read(request: Request, issuer: Issuing, body: models.ReadRequest) -> Json:
     """How an answer will be read. It is not marked."""
     problem = (await issuer.variant(request, body.problem, body.seed)).problem
-    return Json(await run_in_threadpool(how_read, part_named(problem, body.part), body.text))
+    part = part_named(problem, body.part)
+    if body.answers is None:
+        return Json(await run_in_threadpool(how_read, part, body.text))
+    return Json(await run_in_threadpool(how_read_among, problem, part, body.answers | {part.id: body.text}))
 
 
 @router.post("/check", response_model=models.Marked, operation_id="check")

@@ -12,7 +12,7 @@ from autograder.core.marking.result import PartResult
 from autograder.practice.attempt import all_right, mark_practice, sign_and_words
 from autograder.practice.hints import hint
 from autograder.practice.library import MAX_SEED, Variant
-from autograder.practice.topics import TO_MASTER
+from autograder.practice.topics import TO_MASTER, search
 from autograder.render.plain import plain_maths, plain_text
 from autograder.render.views import show_problem
 from autograder.web.form import answers_in, build_form
@@ -21,13 +21,21 @@ from autograder.web.pages import page
 
 router = APIRouter(include_in_schema=False)
 Seed = Annotated[int, Path(ge=-MAX_SEED, le=MAX_SEED)]
+_LONGEST_SEARCH = 100
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-async def home(request: Request, issuer: Issuing) -> Response:
-    topics = await issuer.topics(request)
-    subjects = [(subject, list(each)) for subject, each in groupby(topics, lambda topic: topic.subject)]
-    return page("home.html", subjects=subjects, to_master=TO_MASTER)
+async def home(issuer: Issuing, q: str = "") -> Response:
+    words = " ".join(q[:_LONGEST_SEARCH].split())
+    topics = search(await issuer.topics(), words)
+    return page(
+        "home.html",
+        subjects=[(subject, list(each)) for subject, each in groupby(topics, lambda topic: topic.subject)],
+        words=words,
+        found=sum(len(topic.entries) for topic in topics),
+        longest_search=_LONGEST_SEARCH,
+        to_master=TO_MASTER,
+    )
 
 
 @router.get("/practice/{name}")
@@ -59,7 +67,7 @@ def _problem_page(variant: Variant, sent: FormData) -> Response:
         checked.update(part.id for part in meant)
         said = " ".join(map(_spoken, meant)) if labels else ""
     elif verb == "hint" and meant:
-        stuck = next((part for part in meant if part.id not in checked or part.status != "correct"), meant[-1])
+        stuck = _in_need(meant, labels[0] if labels else "")
         hinted = hinted - {part.id for part in meant} | {stuck.id}
         given = hint(problem, next(part for part in problem.parts if part.id == stuck.id))
         said = f"Hint for {stuck.label}: {plain_text(given.why)} {plain_maths(given.formula)}"
@@ -80,6 +88,13 @@ def _problem_page(variant: Variant, sent: FormData) -> Response:
         said=said,
         to_master=TO_MASTER,
     )
+
+
+def _in_need(parts: list[PartResult], chosen: str) -> PartResult:
+    """The part of a table to give a hint for: the first that is wrong, or else an empty one, the `chosen` first."""
+    wrong = (part for part in parts if part.status in ("incorrect", "unreadable"))
+    by_choice = sorted(parts, key=lambda part: (part.status != "blank", part.label != chosen))
+    return next(wrong, by_choice[0])
 
 
 def _spoken(part: PartResult) -> str:

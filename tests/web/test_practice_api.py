@@ -129,6 +129,22 @@ def test_draws_and_requests_are_limited_but_cached_problems_are_not_draws():
         assert 429 in [client.get("/healthz").status_code for _ in range(8)]
 
 
+def test_the_home_page_draws_nothing_without_a_release_and_nothing_twice_with_one(monkeypatch):
+    drawn, issue = [], Source.issue
+    monkeypatch.setattr(Source, "issue", lambda source, seed=0: drawn.append(source.place) or issue(source, seed))
+    with running(create_app()) as client:
+        assert "ucla-weather" in client.get("/").text
+    assert drawn == []
+    with running(create_app(lambda problem: False, Limits(cached_problems=1, draws_a_minute=1))) as client:
+        assert client.get("/").text == client.get("/").text
+    assert drawn.count("ucla-weather") == 1
+
+
+def test_a_script_is_cached_for_good_only_under_its_version(client):
+    assert "immutable" in client.get("/static/form.js?v=1").headers["Cache-Control"]
+    assert client.get("/static/drafts.js").headers["Cache-Control"] == "no-cache"
+
+
 def test_a_rate_refills_and_is_for_one_address(monkeypatch):
     now = [1000.0]
     monkeypatch.setattr("time.time", lambda: now[0])

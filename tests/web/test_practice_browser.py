@@ -12,6 +12,16 @@ from tests.programs import require
 from tests.web.servers import running
 
 PHONE = {"width": 360, "height": 740}
+# Whatever hides some of its content and does not say so, and any table cell that is too narrow for a short answer.
+CUT_OFF = """async () => {
+    for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
+    const isCut = (box) => box.scrollWidth > box.clientWidth + 1 && getComputedStyle(box).overflowX !== "visible";
+    const isExcused = (box) => box.matches(".typed")
+        ? !box.closest("td") || box.value.length > 28
+        : box.closest(".unseen, svg") || getComputedStyle(box, "::before").content.includes("Scroll");
+    const boxes = [...document.querySelectorAll("main *")].filter((box) => isCut(box) && !isExcused(box));
+    return boxes.map((box) => box.value ?? box.outerHTML.slice(0, 80));
+}"""
 expect.set_options(timeout=30_000)
 
 
@@ -30,11 +40,11 @@ def browser():
 
 @pytest.fixture
 def visit(browser, client):
-    """Opens a page. The test fails if it logs an error, such as a breach of the policy, or calls another site."""
+    """Opens a page, perhaps as a tab `beside` another. The test fails if it logs an error or calls another site."""
     faults, pages, site = [], [], str(client.base_url)
 
-    def visit(path, **options):
-        page = browser.new_page(base_url=site, **options)
+    def visit(path, beside=None, **options):
+        page = (beside.context if beside else browser.new_context(base_url=site, **options)).new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on(
             "console",
@@ -47,7 +57,7 @@ def visit(browser, client):
 
     yield visit
     for page in pages:
-        page.close()
+        page.context.close()
     assert faults == []
 
 
@@ -194,7 +204,124 @@ def test_a_lost_connection_loses_no_work(visit):
     page.context.set_offline(False)
     box.press("Enter")
     expect(field(page, "entropy")).to_contain_text("Correct.")
-    expect(page.locator("#trouble")).to_be_empty()
+    expect(page.locator("#trouble")).to_be_hidden()
+
+
+def test_a_check_that_hangs_says_so_gives_up_and_can_be_tried_again(visit):
+    page = visit("/practice/ucla-weather/0", viewport=PHONE)
+    page.clock.install()
+    page.route(page.url, lambda route: None, times=1)  # never answered
+    field(page, "entropy").locator(".typed").fill("0.940")
+    page.locator("#check-all").click()
+    page.clock.fast_forward(1000)
+    expect(page.locator("#waiting")).to_have_text("Checking…")
+    page.clock.fast_forward(15_000)
+    expect(page.get_by_role("alert")).to_have_text("The server did not answer. Your answers are still here.")
+    expect(page.locator("#peek")).to_be_visible()
+    peek, message = (page.locator(each).bounding_box() for each in ("#peek", "#trouble"))
+    assert peek["y"] + peek["height"] <= message["y"]
+    page.get_by_role("button", name="Try again").click()
+    expect(field(page, "entropy")).to_contain_text("Correct.")
+    expect(page.locator("#waiting")).to_be_empty()
+
+
+def test_a_tables_hint_is_for_its_first_wrong_cell_or_else_an_empty_one(visit):
+    page = visit("/practice/ucla-weather-sunny/0")
+    cells, hint = page.get_by_role("table").get_by_role("textbox"), page.get_by_role("button", name="Hint for 1b to 1d")
+    for gains, expected in [(("0.571", "5", "6"), "1c"), (("0.571", "0.971", ""), "1d"), (("7", "0.971", "6"), "1b")]:
+        for cell, gain in zip(cells.all(), gains, strict=True):
+            cell.fill(gain)
+        cells.last.click()
+        hint.click()
+        expect(page.locator(".hint .eyebrow")).to_have_text(f"Hint for {expected}")
+
+
+def test_tabs_share_their_work_and_one_that_is_behind_erases_nothing(visit):
+    first = visit("/practice/ucla-weather-sunny/0")
+    second = visit(first.url, beside=first)
+    second.evaluate("heard = []; for (let t of ['input', 'change']) addEventListener(t, () => heard.push(t))")
+    field(first, "entropy").locator(".typed").fill("0.971")
+    expect(field(second, "entropy").locator(".typed")).to_have_value("0.971")
+    assert second.evaluate("heard") == ["input", "change"]
+    field(first, "entropy").locator(".typed").press("Enter")
+    expect(field(second, "entropy")).to_contain_text("Correct.")
+
+    # A tab hears nothing of its own writes, so this is a change that it slept through.
+    first.close()
+    second.evaluate(
+        """() => {
+            const key = "autograder:work:ucla-weather-sunny/0";
+            localStorage[key] = JSON.stringify([...JSON.parse(localStorage[key]), ["answer:gain.Humidity", "0.9"]]);
+        }"""
+    )
+    second.get_by_role("radio", name="Humidity").check()
+    second.reload()
+    expect(second.get_by_role("radio", name="Humidity")).to_be_checked()
+    expect(field(second, "gain.Humidity").locator(".typed")).to_have_value("0.9")
+    expect(field(second, "entropy")).to_contain_text("Correct.")
+
+
+def test_unfinished_problems_can_be_continued_or_discarded(visit, client):
+    page = visit("/")
+    stored_by_an_older_page = {
+        "recent": [{"variant": "ucla-weather/0", "title": "The weather table", "done": False}],
+        "work:ucla-weather/0": [["answer:entropy", "0.940"], ["checked", "entropy"]],
+    }
+    page.evaluate(
+        "all => Object.entries(all).forEach(([key, it]) => localStorage['autograder:' + key] = JSON.stringify(it))",
+        stored_by_an_older_page,
+    )
+    page.goto("/practice/kernel-values/1")
+    fill_key(page, client, "kernel-values", 1)
+    check_all(page)
+    page.goto("/practice/ucla-weather-sunny/0")
+    page.get_by_role("radio", name="Humidity").check()
+    page.goto("/")
+    expect(page.locator("#unfinished small")).to_have_text(["1 of 5 answered", "1 answered"])
+
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Discard").first.click()
+    page.locator("#unfinished a").click()
+    expect(field(page, "entropy")).to_contain_text("Correct.")
+    page.goto("/practice/ucla-weather-sunny/0")
+    expect(page.get_by_role("radio", name="Humidity")).not_to_be_checked()
+
+
+def test_unchanged_is_read_as_the_earlier_answer_and_follows_it(visit):
+    page = visit("/practice/cmu-perceptron/0")
+    field(page, "w.3").locator(".typed").fill("unchanged")
+    reading = field(page, "w.3").locator(".reading")
+    expect(reading).to_have_text("It repeats your answer to 1b, which has no value. Write the value.")
+    field(page, "w.2").locator(".typed").fill("same")
+    field(page, "w.1").locator(".typed").fill("(4, 5)")
+    expect(reading).to_have_text("Read as [4, 5], the same as your answer to 1b")
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_the_home_page_is_searched_and_its_subjects_are_reached(visit, script):
+    page = visit("/", viewport=PHONE, java_script_enabled=script)
+    page.get_by_role("navigation", name="Subjects").get_by_role("link", name="SVMs and kernels").click()
+    expect(page.get_by_role("heading", name="SVMs and kernels")).to_be_in_viewport()
+    for words, said in (("<b>zzz", "No problem matches “<b>zzz”."), ("sunny weather", "1 problem matches")):
+        page.get_by_role("searchbox").fill(words)
+        if not script:
+            page.get_by_role("searchbox").press("Enter")
+        expect(page.locator("#found")).to_contain_text(said)
+    expect(page.locator(".subjects h2")).to_have_text(["Decision trees"])
+    page.get_by_role("link", name="splitting the sunny branch").click()
+    page.wait_for_url("**/practice/ucla-weather-sunny/0")
+
+
+def test_a_short_wide_table_is_folded_on_a_phone_and_loses_no_cell(visit):
+    page = visit("/practice/threshold-split/2")
+    columns = """tables => tables.flatMap(({rows}) =>
+        [...rows[0].cells].slice(1).map((_, at) => [...rows].map((row) => row.cells[at + 1].textContent)))"""
+    tables = page.locator(".statement table:visible")
+    whole = tables.evaluate_all(columns)
+    page.set_viewport_size({"width": 280, "height": 740})
+    expect(page.locator(".statement .band").first).to_be_visible()
+    assert tables.evaluate_all(columns) == whole
+    assert page.locator(".statement .table").evaluate("box => box.scrollWidth <= box.clientWidth + 1")
 
 
 def test_every_entrys_key_earns_full_marks_through_its_form_on_a_phone(visit, client):

@@ -1,9 +1,23 @@
 """Show a student how an answer will be read. It tells nothing of the key."""
 
+from collections.abc import Mapping
+
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
-from autograder.core.kinds.repeating import repeated_label
-from autograder.core.problem.model import Step
+from autograder.core.kinds.repeating import no_value_in, repeated_label, spelt_out
+from autograder.core.problem.model import Problem, Step
+
+
+def how_read_among(problem: Problem, part: Step, answers: Mapping[str, str], prefix: str = "") -> dict[str, str | None]:
+    """Read one of a problem's answers, by ids with the `prefix`. "Unchanged" gets the value that it stands for."""
+    typed = answers.get(prefix + part.id, "").strip()
+    label = None if kind_of(part).by_hand else repeated_label(typed, part)
+    if not label:
+        return how_read(part, typed)
+    meant = spelt_out(problem, answers, prefix)[prefix + part.id]
+    if value := None if repeated_label(meant, part) else how_read(part, meant)["read_as"]:
+        return {"read_as": f"{value}, the same as your answer to {label}", "error": None}
+    return {"read_as": None, "error": no_value_in(label)}
 
 
 def how_read(part: Step, typed: str) -> dict[str, str | None]:

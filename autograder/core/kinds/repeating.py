@@ -40,6 +40,10 @@ def repeated_label(text: str, step: Step) -> str | None:
     return previous if found and found["label"] in (None, previous, previous.lstrip("0123456789")) else None
 
 
+def no_value_in(label: str) -> str:
+    return f"It repeats your answer to {label}, which has no value. Write the value."
+
+
 def spelt_out(problem: Problem, answers: Mapping[str, str], prefix: str = "") -> dict[str, str]:
     """The text to read for each part, by its id with the `prefix`. A repeat of a blank stays as it was typed."""
     by_label: dict[str, str] = {}
@@ -56,7 +60,7 @@ def repeated_start(text: str, step: Step) -> str | None:
     if not (found := _repeat_in(text, step)):
         return None
     if repeated_label(text, step):
-        raise Unreadable(f"It repeats your answer to {step.spec['previous']}, which has no value. Write the value.")
+        raise Unreadable(no_value_in(step.spec["previous"]))
     if "start" not in step.spec or found["label"]:
         raise Unreadable("It is not clear what this is the same as. Write the value itself.")
     return str(step.spec["start"])

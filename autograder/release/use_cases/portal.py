@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import Any
 
 from autograder.core.answers.part_names import Names
-from autograder.core.answers.reading import how_read
+from autograder.core.answers.reading import how_read, how_read_among
 from autograder.core.errors import StudentError
 from autograder.core.marking.key import sheet_key
 from autograder.core.problem.model import Sheet
@@ -138,7 +138,8 @@ class Portal:
         history, attempts = records.history(), records.attempts(student)
         policy = history.policy_for(student)
         grade = grade_of(records.release, seat, attempts, (), history, self.sheet)
-        left, handed_in = grade.attempts_left, any(not each.is_blank for each in attempts)
+        # Work on a sheet that has since been replaced does not open the new one's solution.
+        left, handed_in = grade.attempts_left, any(not each.is_blank and not each.reissued for each in attempts)
         closed = NOT_ENROLLED if seat.dropped else _CLOSED[why_closed(attempts, policy, SERVICE, at)]
         return Work(
             seat,
@@ -154,11 +155,17 @@ class Portal:
             solution_disclosure(policy, handed_in, left, self._classmates(seat, history), at),
         )
 
-    def read(self, seat: Seat, part: str, text: str) -> dict[str, str | None]:
-        """How an answer will be read. It is not marked."""
-        if step := Names(self.sheet(seat.variant)).step(part):
+    def read(self, seat: Seat, part: str, text: str, answers: Mapping[str, str] | None = None) -> dict[str, str | None]:
+        """How an answer will be read, beside the other `answers` if they are given, by id. It is not marked."""
+        sheet = self.sheet(seat.variant)
+        step = Names(sheet).step(part)
+        if step is None:
+            raise StudentError(f"Your sheet has no part {part[:60]!r}. Give a part's id or label.")
+        if answers is None:
             return how_read(step, text)
-        raise StudentError(f"Your sheet has no part {part[:60]!r}. Give a part's id or label.")
+        problem = next(each for each in sheet.problems if any(step is own for own in each.steps))
+        prefix = f"{problem.number}."
+        return how_read_among(problem, step, {**answers, prefix + step.id: text}, prefix)
 
     def hand_in(
         self,
@@ -181,11 +188,13 @@ class Portal:
         if not 1 <= number <= len(work.attempts):
             raise NotFound("You have no attempt with this number.")
         attempt, grade, shown, parts = work.attempts[number - 1], work.grade, work.marks.shown, []
-        for name, step in self.sheet(attempt.variant, work.history).parts():
-            typed = attempt.matched.answers.get(name, "")
-            reading = how_read(step, typed)
-            reading["error"] = attempt.matched.refused.get(name) or reading["error"]
-            parts.append({"id": name, "label": step.label, "typed": typed, **reading})
+        answers = attempt.matched.answers
+        for problem in self.sheet(attempt.variant, work.history).problems:
+            prefix = f"{problem.number}."
+            for step in problem.parts:
+                name, reading = prefix + step.id, how_read_among(problem, step, answers, prefix)
+                reading["error"] = attempt.matched.refused.get(name) or reading["error"]
+                parts.append({"id": name, "label": step.label, "typed": answers.get(name, ""), **reading})
         return {
             "attempt": number,
             "sha256": attempt.sha256,

@@ -1,36 +1,63 @@
 // Checks, hints and solutions without leaving the page, and the record of what was solved.
+import { isAnswer, isFromDraft, loadDraft, partOf } from "./drafts.js";
+import { fitToScreen } from "./overflow.js";
+import { post } from "./requests.js";
 import { load, save } from "./storage.js";
 
 const PROBLEMS_KEPT = 100;
+const SECONDS_TO_ANSWER = 15;
+const NOTICED = 700; // milliseconds of waiting before the page says that it is
+const WAITING = { check: "Checking…", hint: "Fetching the hint…" };
 const form = document.getElementById("work");
 const { store: variant, topic, toMaster } = form.dataset;
 const byId = (id) => document.getElementById(id);
-const answerTo = (part, values) => JSON.stringify([...values].filter(([name]) => name.slice(name.indexOf(":") + 1) === part && name.includes(":")));
-let queue = Promise.resolve();
+const answerTo = (part, values) => JSON.stringify([...values].filter((entry) => isAnswer(entry) && partOf(entry) === part));
+const stateIn = (values) => [...values].filter((entry) => !isAnswer(entry));
+const waiting = []; // what has been asked for and not yet shown; "" only brings the page up to date
+let isSending = false;
 let lastField = null;
 
 // One request at a time, since each builds on the hidden fields that the last one left.
-function act(action, kept) {
-  queue = queue.then(() => send(action, kept));
+async function act(...actions) {
+  waiting.push(...actions.filter((action) => !waiting.includes(action, 1))); // the first has been sent already
+  if (isSending) return;
+  isSending = true;
+  form.ariaBusy = "true";
+  byId("trouble").hidden = true;
+  const notice = setTimeout(() => (byId("waiting").textContent = WAITING[waiting[0].split(" ")[0]] ?? "Loading…"), NOTICED);
+  try {
+    for (; waiting.length; waiting.shift()) await send(waiting[0]);
+  } catch (error) {
+    const reason = error instanceof RangeError ? error.message : "The server did not answer.";
+    const unsent = waiting.splice(0);
+    byId("retry").onclick = () => act(...unsent);
+    byId("trouble").hidden = false;
+    byId("trouble").firstElementChild.textContent = `${reason} Your answers are still here.`;
+  } finally {
+    clearTimeout(notice);
+    byId("waiting").textContent = "";
+    form.ariaBusy = null;
+    isSending = false;
+  }
 }
 
-async function send(action, kept) {
+async function send(action) {
   const body = new URLSearchParams(new FormData(form));
-  for (const [name, value] of kept ?? []) if (!name.includes(":")) body.append(name, value);
+  if (!action) for (const [name, value] of stateIn(loadDraft(`work:${variant}`))) body.append(name, value);
   body.set("do", action);
   const focusedAtStart = document.activeElement;
-  form.setAttribute("aria-busy", "true");
-  try {
-    const response = await fetch(location.pathname, { method: "POST", body });
-    if (!response.ok) throw new RangeError((await response.json()).detail);
-    show(new DOMParser().parseFromString(await response.text(), "text/html"), body, action, focusedAtStart);
-    byId("trouble").textContent = "";
-  } catch (error) {
-    const reason = error instanceof RangeError ? error.message : "The server did not answer. Try again in a moment.";
-    byId("trouble").textContent = `${reason} Your answers are still here.`;
-  } finally {
-    form.removeAttribute("aria-busy");
-  }
+  const { response, text } = await post(location.pathname, { body, seconds: SECONDS_TO_ANSWER });
+  if (!response.ok) throw new RangeError(JSON.parse(text).detail);
+  show(new DOMParser().parseFromString(text, "text/html"), body, action, focusedAtStart);
+}
+
+// What was checked, hinted or shown before a reload, or in another tab. It is kept even if the server is out of reach.
+function adopt({ detail: draft }) {
+  const state = stateIn(draft);
+  if (String(state.toSorted()) === String(stateIn(new FormData(form)).sort())) return;
+  for (const flag of byId("summary").querySelectorAll("input")) flag.remove();
+  byId("summary").prepend(...state.map(([name, value]) => Object.assign(document.createElement("input"), { type: "hidden", name, value })));
+  act("");
 }
 
 function show(page, sent, action, focusedAtStart) {
@@ -51,7 +78,7 @@ function show(page, sent, action, focusedAtStart) {
   } else if (!focused.isConnected) {
     byId(focused.dataset.opens ?? focused.id)?.focus();
   }
-  form.dispatchEvent(new Event("keep"));
+  if (action) form.dispatchEvent(new Event("keep"));
   record();
 }
 
@@ -59,13 +86,17 @@ function uncheck(part) {
   for (const flag of form.querySelectorAll("[name=checked]")) if (flag.value === part) flag.remove();
   for (const mark of form.querySelectorAll("[data-mark]")) if (mark.dataset.mark === part) mark.replaceChildren();
   byId("summary").removeAttribute("data-solved");
-  form.querySelector(".tally").textContent = "Check a step at a time, or all at once.";
+  form.querySelector(".tally").textContent = "Check one part at a time, or all at once.";
 }
 
 function remember(done) {
   const recent = load("recent", []).filter((each) => each.variant !== variant);
-  recent.unshift({ variant, title: document.querySelector("h1").textContent, done });
-  for (const old of recent.splice(PROBLEMS_KEPT)) save(`work:${old.variant}`, null);
+  recent.unshift({ variant, title: document.querySelector("h1").textContent, done, parts: form.querySelectorAll("[data-part]").length });
+  if (recent.length > PROBLEMS_KEPT) {
+    // Unfinished work is the last to go.
+    const finished = recent.findLastIndex((each) => each.done);
+    save(`work:${recent.splice(finished > 0 ? finished : -1, 1)[0].variant}`, null);
+  }
   save("recent", recent);
 }
 
@@ -78,8 +109,8 @@ function record() {
     save("solved", progress);
   }
   const left = toMaster - mine.length;
-  let words = left > 0 ? `${left} more like this and the topic is mastered.` : "You have mastered this topic.";
-  if (!mine.includes(variant) && left > 0) words = "You saw the working for this one. Do another on your own to make it count.";
+  let words = left > 0 ? `Solve ${left} more like this to master the topic.` : "You have mastered this topic.";
+  if (!mine.includes(variant) && left > 0) words = "You saw the working, so this one does not count towards mastering the topic. Try another on your own.";
   byId("mastery").textContent = solved === undefined ? "" : words;
   remember(solved !== undefined);
 }
@@ -87,15 +118,11 @@ function record() {
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   const { value } = event.submitter;
-  // In a table, the hint is for the cell that the student was in, unless that one is right.
-  const isStuck = lastField && value.startsWith("hint ") && event.submitter.closest(".group").contains(lastField) && !lastField.querySelector(".correct");
-  act(isStuck ? `hint ${lastField.dataset.label}` : value);
+  // If no cell of a table is wrong, the hint is for the empty one that is named first.
+  const isChosen = lastField && value.startsWith("hint ") && event.submitter.closest(".group").contains(lastField);
+  act(isChosen ? value.replace("hint", `hint ${lastField.dataset.label}`) : value);
 });
-form.addEventListener("focusin", ({ target }) => {
-  const field = target.closest("[data-part]");
-  // Tabbing through empty cells to reach the button chooses none of them.
-  if (field && target.value) lastField = field;
-});
+// Only a pointer chooses a cell: the keyboard passes through them all on its way to the button.
 form.addEventListener("pointerdown", ({ target }) => (lastField = target.closest("[data-part]") ?? lastField));
 form.addEventListener("keydown", (event) => {
   const field = event.target.closest("[data-part]");
@@ -103,12 +130,12 @@ form.addEventListener("keydown", (event) => {
   event.preventDefault();
   act(event.ctrlKey || event.metaKey ? "check" : `check ${field.dataset.label}`);
 });
-form.addEventListener("input", ({ target }) => {
-  lastField = target.closest("[data-part]");
-  uncheck(lastField.dataset.part);
-  remember(false);
+form.addEventListener("input", (event) => {
+  uncheck(event.target.closest("[data-part]").dataset.part);
+  if (!isFromDraft(event)) remember(false);
 }, { capture: true });
-form.addEventListener("restored", ({ detail }) => act("", detail));
+form.addEventListener("restored", adopt);
+byId("dismiss").addEventListener("click", () => (byId("trouble").hidden = true));
 
 // On a narrow screen the data scrolls out of sight, so it can be called up over the answers.
 const statement = document.querySelector(".statement");
@@ -117,6 +144,8 @@ new IntersectionObserver((seen) => (byId("peek").hidden = seen.at(-1).isIntersec
 byId("peek").addEventListener("click", () => {
   if (!dialog.querySelector(".prose")) dialog.prepend(statement.firstElementChild.cloneNode(true));
   dialog.showModal();
+  dialog.querySelectorAll("[data-fitted]").forEach((table) => delete table.dataset.fitted);
+  fitToScreen();
   dialog.scrollTop = 0;
 });
 dialog.addEventListener("click", ({ target }) => target === dialog && dialog.close());

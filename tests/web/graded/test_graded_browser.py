@@ -29,8 +29,8 @@ def visit(browser, site):
         if said.type == "error" and "Failed to load" not in said.text:
             faults.append(said.text)
 
-    def visit(**options):
-        page = browser.new_page(base_url=address, **options)
+    def visit(beside=None, **options):
+        page = (beside.context if beside else browser.new_context(base_url=address, **options)).new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", logged)
         page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
@@ -40,7 +40,7 @@ def visit(browser, site):
 
     yield visit
     for page in pages:
-        page.close()
+        page.context.close()
     assert faults == []
 
 
@@ -75,6 +75,7 @@ def test_a_student_types_reloads_hands_in_and_later_sees_marks(site, visit):
     site.settings("--due", "2020-03-06 17:00", "--late-penalty", "0", "--late-days", "0", "--show-solutions", "now")
     page.reload()
     expect(page.locator(".verdict").first).to_contain_text("That is a half.")
+    expect(page.locator(".received li").first).to_contain_text("A third of it.")
     assert_accessible(page)
     page.get_by_role("link", name="Worked solution").click()
     expect(page.locator(".result").nth(2)).to_contain_text("49")
@@ -98,13 +99,56 @@ def test_a_failed_store_and_a_lost_reply_keep_the_typing_and_cost_one_attempt(si
     assert site.attempts(FIRST) == []
     assert_accessible(page)
 
-    page.route(page.url, lambda route: (route.fetch(), route.abort()), times=1)
+    page.route(page.url, lambda route: (route.fetch(), route.abort()), times=2)
     page.locator("#hand-in").click()
     expect(page.locator("#answers .trouble")).to_contain_text("No receipt came")
     expect(box(page, "1a")).to_have_value("7/3")
     page.locator("#hand-in").click()
     expect(page.locator("h1")).to_have_text("Attempt 1 is handed in")
     assert [each["score"] for each in site.attempts(FIRST)] == [2]
+
+
+def test_a_hand_in_that_hangs_says_so_and_finds_out_that_it_arrived(site, visit):
+    page, arrived = visit(), []
+    page.clock.install()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.route(page.url, lambda route: (route.fetch(), arrived.append(True)), times=1)  # stored, and never answered
+    box(page, "1a").fill("7/3")
+    page.locator("#hand-in").click()
+    expect(page.locator("#answers .sending")).to_contain_text("Handing in…")
+    while not arrived:
+        page.wait_for_timeout(20)
+    page.clock.fast_forward(30_000)
+    expect(page.locator("h1")).to_have_text("Attempt 1 is handed in")
+    assert [each["score"] for each in site.attempts(FIRST)] == [2]
+
+
+def test_work_typed_in_two_tabs_is_handed_in_together(site, visit):
+    first = visit()
+    second = visit(beside=first)
+    box(first, "1a").fill("7/3")
+    box(second, "1c").fill("49")
+    expect(box(first, "1c")).to_have_value("49")
+    first.on("dialog", lambda dialog: dialog.accept())
+    first.locator("#hand-in").click()
+    expect(second.locator(".attempts li")).to_have_count(1)
+    expect(box(second, "1a")).to_have_value("7/3")
+    assert [each["score"] for each in site.attempts(FIRST)] == [4]
+
+
+def test_a_closed_sheet_shows_what_was_handed_in_and_keeps_a_draft_for_its_reopening(site, visit):
+    site.submit(FIRST, {"1a": "7/3"})
+    page = visit(viewport=PHONE)
+    box(page, "1a").fill("1")
+    site.settings("--attempts", "1")
+    page.reload()
+    expect(page.locator("#closed")).to_contain_text("You have no attempts left. The answers below are from attempt 1")
+    expect(box(page, "1a")).to_have_value("7/3")
+    expect(page.locator(".typed:enabled")).to_have_count(0)
+    assert_accessible(page)
+    site.settings("--attempts", "2")
+    page.reload()
+    expect(box(page, "1a")).to_have_value("1")
 
 
 @pytest.mark.parametrize("script", [True, False])
@@ -129,6 +173,8 @@ def test_an_old_draft_does_not_cover_work_handed_in_since(site, visit):
     expect(page.locator("#outdated")).to_be_visible()
     assert [box(page, label).input_value() for label in ("1a", "1c")] == ["7/3", "49"]
     assert_accessible(page)
+    box(page, "1b").fill("5")  # which does not cost the older draft
+    page.reload()
 
     page.get_by_role("button", name="Use the older draft").click()
     expect(page.locator("#answered")).to_have_text("1 of 4 parts answered.")

@@ -163,6 +163,43 @@ def test_a_reissue_gives_the_attempts_back_with_no_restart(tmp_path):
         assert site.submit(FIRST, {"1a": "13.5"}).json()["attempt"] == 2
 
 
+def test_a_reissued_sheet_shows_neither_the_old_mark_as_its_own_nor_its_solution(tmp_path):
+    course = Course(tmp_path, size=1)
+    course.build()
+    course.change("settings", "--show-marks", "now", "--show-solutions", "now")
+    app = app_for(course.release)
+    with running(app) as client:
+        site = Site(course, client, app)
+        old = site.submit(FIRST, {"1a": "12.5"}).json()["variant"]
+        assert site.page(FIRST, "/solution").status_code == 200
+        course.run("reissue", FIRST, "--no-pdf")
+        mark = site.page(FIRST).text.partition('id="mark">')[2].strip()
+        assert mark.startswith("Nothing handed in for this sheet") and f"replaces variant {old}" in mark
+        assert "was for an earlier sheet" in site.page(FIRST, "/receipts/1").text
+        assert site.page(FIRST, "/solution").status_code == 403
+        site.submit(FIRST, {"1a": "13.5"})
+        assert "Nothing handed in" not in site.page(FIRST).text
+        assert site.page(FIRST, "/solution").status_code == 200
+
+
+def test_unchanged_after_a_blank_is_unreadable_as_it_is_typed_and_on_the_receipt(tmp_path):
+    course = Course(tmp_path, size=1)
+    course.write("assignment.toml", 'title = "Trace"\n[[problems]]\nuse = "cmu-perceptron"\n')
+    course.build()
+    app = app_for(course.release)
+    with running(app) as client:
+        site = Site(course, client, app)
+
+        def read(answers):
+            body = {"part": "1b", "text": "unchanged", "answers": answers}
+            return client.post(f"{site.homes[FIRST]}/read", json=body).json()
+
+        assert read({"1.w.1": "(4, 5)"}) == {"read_as": "[4, 5], the same as your answer to 1a", "error": None}
+        assert "1a, which has no value" in read({})["error"]
+        received = site.submit(FIRST, {"1b": "unchanged", "1c": "[1, 1]"}).json()["answers"][1]
+        assert (received["read_as"], received["error"]) == (None, read({})["error"])
+
+
 def test_the_report_is_live(site):
     address = f"/staff/{site.tokens[STAFF]}"
     assert "That is a half." not in site.client.get(address).text

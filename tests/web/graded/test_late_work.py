@@ -108,7 +108,7 @@ def test_the_receipt_of_an_attempt_that_does_not_count_shows_the_one_that_does(s
     site.submit(FIRST, RIGHT)
     site.submit(FIRST, {"1c": "49"})
     said = words(site.page(FIRST, "/receipts/1").text)
-    assert "Mark 2 / 10 Attempt 2 counts. This attempt is not the one that counts: it would earn 6." in said
+    assert "Mark 2 / 10 Attempt 2 counts. This attempt does not count. It would earn 6." in said
 
 
 def test_an_unreadable_answer_is_said_to_await_a_person_until_it_is_marked(site):
