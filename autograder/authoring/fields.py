@@ -1,5 +1,6 @@
 """The types and checks that a family declares its data with."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -19,6 +20,7 @@ from pydantic import (
 from autograder.files.tables import DataCell
 from autograder.files.text import read_toml
 from autograder.resources import shipped
+from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Fields, Word, number_as_written
 
 MOST_POINTS = 200
@@ -82,11 +84,23 @@ class Dataset(Fields):
     """Points, as the rows of `x`. A subclass declares `y`, of the type that it needs."""
 
     x: Rows
+    headings: list[Word] | None = None  # the name of each feature, and then perhaps of the target
     _places: list[str] = PrivateAttr(default_factory=list)  # of each y, where a data table gave them
 
     @property
     def features(self) -> int:
         return len(self.x[0])
+
+    def new_point(self, dice: Dice) -> list[Fraction]:
+        """Draw a point among these, such as a query, with numbers as round as theirs. It may be one of them."""
+        point = []
+        for column in zip(*self.x, strict=True):
+            low, parts = min(column), math.lcm(*(value.denominator for value in column))
+            step = Fraction(math.gcd(1000 * parts, *(int(value * parts) for value in column)), parts)
+            step = Fraction(1) if 1 < step < 5 else step
+            steps = int((max(column) - low) / step)
+            point.append(low + step * dice.integer(steps // 6, steps - steps // 6))
+        return point
 
     def place_of_y(self, row: int) -> str:
         """Where a row's y was written, for an error message. Rows count from 1."""
@@ -109,6 +123,10 @@ class Dataset(Fields):
     @model_validator(mode="after")
     def _one_y_a_row(self) -> Self:
         self.check_length("y", len(self.x), "one for each row of x")
+        most = self.features + hasattr(self, "y")
+        if self.headings is not None and not self.features <= len(self.headings) <= most:
+            each = "one for each feature" + ", and then one for y" * (most > self.features)
+            raise ValueError(f"headings has {len(self.headings)} entries but needs {most}: {each}")
         return self
 
 

@@ -13,6 +13,8 @@ from pydantic import BeforeValidator, Field
 from autograder.bank.catalogue import family_names
 from autograder.bank.data_files import with_files_read
 from autograder.bank.finding import BANK, Folders, family_of, file_of
+from autograder.bank.groups import Group, groups_of, joined, lender
+from autograder.bank.reuse import SIZES, dataset_fields
 from autograder.bank.source import Source, fingerprint, source_of
 from autograder.bank.symbol_roles import check_roles, roles_of
 from autograder.bank.validation import located, suggestion, validated
@@ -20,6 +22,7 @@ from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Problem, Sheet
 from autograder.core.rules.policy import read_moment, read_policy
 from autograder.files.text import read_text, read_toml
+from autograder.solver.data_table import HEADINGS
 from autograder.solver.dice import Dice
 from autograder.solver.family import Word
 from autograder.solver.notation import Notation
@@ -75,19 +78,24 @@ class Assignment:
         described = [self.title, [source.description() for source in self.sources]]
         return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
 
+    @property
+    def groups(self) -> list[Group]:
+        """The problems, with those that share a dataset together. A group is drawn as one."""
+        return groups_of(self.sources)
+
     def issue(self, secret: str, student: str, variant: str, taken: set[str]) -> Sheet:
         """A student's sheet. It avoids the problems whose fingerprints are `taken`, and adds its own to them."""
-        problems = tuple(self._problem(number, secret, student, taken) for number in range(1, len(self.sources) + 1))
+        drawn = (problem for group in self.groups for problem in self._problems(group, secret, student, taken))
+        problems = tuple(sorted(drawn, key=lambda problem: problem.number))
         return Sheet(self.title, variant, problems, self.course, self.due, self.instructions)
 
-    def _problem(self, number: int, secret: str, student: str, taken: set[str]) -> Problem:
-        source = self.sources[number - 1]
-        for reroll in range(MOST_REROLLS if source.random else 1):
-            problem = source.roll(Dice(secret, self.title, student, number, reroll), number)
-            if fingerprint(problem) not in taken:
+    def _problems(self, group: Group, secret: str, student: str, taken: set[str]) -> tuple[Problem, ...]:
+        for reroll in range(MOST_REROLLS if group.random else 1):
+            problems = group.roll(Dice(secret, self.title, student, group.numbers[0], reroll))
+            if taken.isdisjoint(map(fingerprint, problems)):
                 break
-        taken.add(fingerprint(problem))
-        return problem
+        taken.update(map(fingerprint, problems))
+        return problems
 
 
 def ready_assignments(bank: Path = BANK) -> dict[str, Path]:
@@ -113,12 +121,14 @@ def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
         if read_policy(table).due and not names_zone:
             file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
     shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
-    sources = []
+    sources: list[Source] = []
     for number, entry in enumerate(file.problems, 1):
         place = f"{name}: problem {number}" + (f" ({entry['use']})" if "use" in entry else "")
         with located(place):
+            owner = lender(entry["data_from"], sources) if "data_from" in entry else None
             merged, folders = _merged(entry, shared, file, path.parent, bank)
-            sources.append(source_of(merged, place, folders))
+            source = source_of(merged, place, folders, entry.get("data_from"))
+            sources.append(joined(owner, source, number) if owner else source)
     with located(str(name)):
         _check_conventions(file.conventions, sources)
         check_roles(file.symbols, [source.recipe.family for source in sources])
@@ -150,7 +160,7 @@ def _merged(
     The entry's settings win over the problem file's, and those over the assignment's.
     """
     folders: Folders = None if folder.parent == bank else [folder]
-    own = {name: value for name, value in entry.items() if name != "use"}
+    own = {name: value for name, value in entry.items() if name not in ("use", "data_from")}
     used: dict[str, Any] = {}
     if "use" in entry:
         path = file_of(str(entry["use"]), folder, bank)
@@ -161,7 +171,9 @@ def _merged(
         used = with_files_read(read_toml(path), path.parent, folders, bank)
     elif "family" not in entry:
         raise AuthorError('use is missing. Name a bank entry or a problem file, as in use = "split-table".')
-    if "data" in own:
+    if "data_from" in entry:
+        used = _without_dataset(used, own, folders)
+    elif "data" in own:
         used.pop("draw", None)
     table = with_files_read({**shared, **used, **own}, folder, folders, bank)
     family = family_of(table, folders)
@@ -172,3 +184,18 @@ def _merged(
         if all(isinstance(layer, dict) for layer in layers):
             table[name] = {key: value for layer in layers for key, value in layer.items()}
     return table, folders
+
+
+def _without_dataset(used: dict[str, Any], own: dict[str, Any], folders: Folders) -> dict[str, Any]:
+    """A problem file's table, without the dataset that `data_from` replaces or the settings that would draw one."""
+    family = family_of(used | own, folders)
+    dataset = [name for name in dataset_fields(family) if name not in ("target", HEADINGS)]
+    if isinstance(own.get("data"), dict) and (both := [name for name in ("csv", *dataset) if name in own["data"]]):
+        raise AuthorError(f"both data_from and data.{both[0]} are given. Keep one.")
+    dropped: dict[str, tuple[str, ...]] = {"draw": (*SIZES, "sample"), "data": ()}
+    if isinstance(used.get("data"), dict) and used["data"].keys() & dataset:
+        dropped["data"] = (*dataset_fields(family), *family.reuse.by_row, "story")
+    tables = {name: used[name] for name in dropped if isinstance(used.get(name), dict)}
+    kept = {name: {key: each[key] for key in each if key not in dropped[name]} for name, each in tables.items()}
+    credit = ("credit",) if dropped["data"] else ()  # it was for the data
+    return {name: value for name, value in (used | kept).items() if name not in credit}

@@ -12,6 +12,7 @@ from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Roles
 from autograder.files.tables import DataCell, read_table
 from autograder.files.text import read_toml
+from autograder.solver.data_table import HEADINGS, is_symbol
 from autograder.solver.family import Fields
 
 _ROW_NUMBERS = ("", "#", "i", "id", "index", "row", "point", "no", "no.")
@@ -64,7 +65,7 @@ def _with_table_read(table: dict[str, Any], folder: Path, folders: Folders) -> d
     if roles.rows not in fields:
         _check_points(rows)
         read = _points_in(columns, rows, fields.keys(), roles)
-    if both := sorted(read.keys() & data.keys()):
+    if both := sorted(read.keys() & data.keys() - {HEADINGS}):
         raise AuthorError(f"data: both csv and {both[0]} are given. Keep one.")
     return {**table, "data": {**read, **{name: value for name, value in data.items() if name != "csv"}}}
 
@@ -96,14 +97,19 @@ def _points_in(columns: list[str], rows: list[list[DataCell]], fields: Collectio
     """Split a table into fields. A column named after one fills it; else the last is the labels, the rest features."""
     aliases = {heading.lower(): name for heading, name in roles.aliases}
     names = [aliases.get(name.lower(), name.lower()) for name in columns]
-    own = {name: index for index, name in enumerate(names) if name in fields and name != roles.features}
+    own = {name: index for index, name in enumerate(names) if name in fields and name not in (roles.features, HEADINGS)}
     if roles.labels in fields and roles.labels not in own:
         own[roles.labels] = max(set(range(len(columns))) - set(own.values()), default=0)
     features = [index for index in range(len(columns)) if index not in own.values()]
     if len(features) > 1 and names[0] in _ROW_NUMBERS and _numbers_the_rows([row[0] for row in rows]):
         features.remove(0)
     named = {name: [row[index] for row in rows] for name, index in own.items()}
-    return named | {roles.features: [[row[index] for index in features] for row in rows]}
+    read: dict[str, Any] = named | {roles.features: [[row[index] for index in features] for row in rows]}
+    headed = {number: columns[index] for number, index in enumerate(features, 1)}
+    headings = [*headed.items(), *([(None, columns[own[roles.labels]])] if roles.labels in own else [])]
+    if HEADINGS in fields and not all(is_symbol(heading, feature) for feature, heading in headings):
+        read[HEADINGS] = [heading for _, heading in headings]
+    return read
 
 
 def _numbers_the_rows(cells: list[DataCell]) -> bool:

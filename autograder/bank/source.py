@@ -14,12 +14,14 @@ from autograder.bank.data_files import with_files_read, without_places
 from autograder.bank.finding import BANK, Folders, bank_files, family_of, file_of
 from autograder.bank.images import illustrated, pictures_in
 from autograder.bank.plugins import Plugin, faults_of
+from autograder.bank.reuse import SIZES, Reusing, checked, rows_to_sample
 from autograder.bank.toml_text import toml_line
 from autograder.bank.validation import located, validated
 from autograder.core.errors import AuthorError
 from autograder.core.problem.model import Problem, Step
 from autograder.files.images import Picture
 from autograder.files.text import read_toml
+from autograder.solver.data_table import HEADINGS
 from autograder.solver.dice import Dice
 from autograder.solver.family import Topic
 from autograder.solver.issue import Recipe
@@ -56,6 +58,11 @@ class Source:
     def random(self) -> bool:
         return self.recipe.random
 
+    @property
+    def data_from(self) -> int | None:
+        """The number of the problem whose dataset it has, in an assignment."""
+        return self.recipe.data_from if isinstance(self.recipe, Reusing) else None
+
     def entry(self, name: str) -> Entry:
         return Entry(name, self.recipe.name, self.recipe.settings.title or self.recipe.family.title, self.random)
 
@@ -91,9 +98,13 @@ class Source:
         """Everything that shapes the problem. Defaults are left out, so that a new setting changes nothing."""
         recipe = self.recipe
         tables = {"conventions": recipe.conventions, "draw": recipe.options, "data": recipe.data, "": recipe.settings}
-        described = {
+        described: dict[str, Any] = {
             name: table and table.model_dump(mode="json", exclude_defaults=True) for name, table in tables.items()
         }
+        if isinstance(recipe, Reusing):
+            described |= {"data": dict(recipe.given), "data_from": recipe.data_from, "sample": recipe.sample}
+        if described["data"]:
+            described["data"].pop(HEADINGS, None)  # they change no answer, and releases were issued before they showed
         return {"family": recipe.name, **described}
 
 
@@ -120,21 +131,38 @@ def load_problem(name: str | Path) -> Source:
         return source_of(with_files_read(table, path.parent, folders), str(name), folders)
 
 
-def source_of(table: dict[str, Any], place: str, folders: Folders = None) -> Source:
+def source_of(table: dict[str, Any], place: str, folders: Folders = None, data_from: int | None = None) -> Source:
+    if "data_from" in table:
+        raise AuthorError("data_from belongs in an assignment, under the [[problems]] that uses this problem.")
     family = family_of(table, folders)
     file = validated(ProblemFile, table)
-    if file.data is None and family.draw is None:
+    draw = dict(file.draw)
+    sample = None if "sample" in family.options.model_fields else draw.pop("sample", None)
+    is_reusing = data_from is not None or sample is not None
+    if file.data is None and family.draw is None and not is_reusing:
         raise AuthorError(f"[data] is missing, and the family {file.family!r} draws none of its own. Add it.")
     with faults_of(family):
         recipe = Recipe(
             name=file.family,
             family=family,
             conventions=validated(family.conventions, file.conventions, "conventions"),
-            options=validated(family.options, file.draw, "draw"),
-            data=None if file.data is None else without_places(validated(family.data, file.data, "data")),
+            options=validated(family.options, draw, "draw"),
+            data=None if file.data is None or is_reusing else without_places(validated(family.data, file.data, "data")),
             settings=Settings.model_construct(None, **{name: getattr(file, name) for name in Settings.model_fields}),
             own_family=isinstance(family, Plugin),
         )
+        if is_reusing:
+            recipe = _reusing(recipe, file.data, data_from, sample)
     if file.draw and not recipe.random:
         raise AuthorError("[data] fixes the problem, so [draw] has nothing to steer. Remove one of them.")
     return Source(place, recipe, file.topic, pictures_in(file.images))
+
+
+def _reusing(recipe: Recipe, data: dict[str, Any] | None, data_from: int | None, sample: Any) -> Reusing:
+    """The recipe, on another problem's dataset or on a sample of the rows in `data`."""
+    given_by = f"problem {data_from}" if data_from else "[data]"
+    for name in (*SIZES, "sample"):
+        if name in recipe.options.model_fields_set or (name == "sample" and data_from and sample is not None):
+            raise AuthorError(f"draw.{name}: the dataset comes from {given_by}, so this cannot shape it. Remove it.")
+    given = checked(recipe.family.data, data or {}) if data_from else rows_to_sample(recipe.family, data, sample)
+    return Reusing(**vars(recipe), given=given, data_from=data_from, sample=sample)

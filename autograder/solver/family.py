@@ -16,6 +16,7 @@ from autograder.core.formula.values import Undefined
 from autograder.core.problem.model import Roles
 from autograder.files.tables import DataCell
 from autograder.solver.dice import Dice
+from autograder.solver.reuse import Reuse
 from autograder.solver.symbols import check_declared
 from autograder.solver.work import Work
 
@@ -140,6 +141,7 @@ class Family(Generic[Data, Conventions, Options]):
     practice: bool = True  # False keeps a course's own family out of practice
     # The symbol that its text writes for each role, such as {"rate": "eta"}. A course's [symbols] replace them.
     symbols: Mapping[str, str] = field(default_factory=dict)
+    reuse: Reuse = field(default_factory=Reuse)
 
     def __post_init__(self) -> None:
         check_declared(self.symbols)

@@ -12,6 +12,7 @@ from autograder.core.formula.text import literal
 from autograder.core.formula.values import Undefined, Value, alternatives, numbers_in, single
 from autograder.core.kinds.numeric.shared import LARGEST, has_floats
 from autograder.core.problem.model import CURRENT_RULES, Problem, Step
+from autograder.solver.data_table import name_columns
 from autograder.solver.dice import Dice
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.notation import in_notation
@@ -121,6 +122,7 @@ class Recipe:
     def _work_out(self, data: Fields, number: int) -> Candidate:
         work = Work(self.settings.ask or self.family.ask(data, self.conventions))
         self.family.solve(data, self.conventions, work)
+        name_columns(work, data, self.family.roles)
         log_base = getattr(self.conventions, "log_base", None)
         return Candidate(data, work, chosen_steps(work, self.settings, number, log_base and str(log_base), self.rules))
 

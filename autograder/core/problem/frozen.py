@@ -24,7 +24,7 @@ def _record(kind: type) -> _Codec:
 
 # How to write and read each field of a step or a problem that is not JSON as it stands.
 _CODECS: dict[str, _Codec] = {
-    **dict.fromkeys(("statement", "explanation", "blocks"), (block_to_json, block_from_json)),
+    **dict.fromkeys(("statement", "whole_statement", "explanation", "blocks"), (block_to_json, block_from_json)),
     **dict.fromkeys(("stated", "warnings", "unset_conventions"), (list, tuple)),
     **dict.fromkeys(("points", "follow_through", "repeated_mistake"), (str, lru_cache(maxsize=1024)(Fraction))),
     "hint": _record(Hint),
@@ -53,7 +53,7 @@ def problem_to_json(problem: Problem) -> dict[str, Any]:
 
 def problem_from_json(stored: dict[str, Any], *, pages: bool = True) -> Problem:
     """Read a problem. Marking has no use for the statement and the figures, and is quicker without `pages`."""
-    return Problem(**_read(stored if pages else {**stored, "statement": [], "explanation": []}))
+    return Problem(**_read(stored if pages else {**stored, "statement": [], "whole_statement": [], "explanation": []}))
 
 
 def sheet_to_json(sheet: Sheet) -> dict[str, Any]:

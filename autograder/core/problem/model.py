@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -134,6 +134,19 @@ class Problem:
     own_family: bool = False  # the family is the course's, even if one of its name now ships
     roles: Roles = Roles()
     unset_conventions: tuple[str, ...] = ()  # those that the family has, and `conventions` leaves out
+    data_from: int = 0  # the problem that prints this one's data, if another does
+    whole_statement: tuple[Block, ...] = ()  # with `data_from`, the statement as it would be with its data
+
+    @property
+    def alone(self) -> Problem:
+        """The problem with all its data, for where it is shown without the rest of its sheet."""
+        return replace(self, statement=self.whole_statement or self.statement, data_from=0, whole_statement=())
+
+    @property
+    def borrowed(self) -> tuple[Block, ...]:
+        """The table and the plot that the statement leaves to an earlier problem."""
+        return tuple(each for each in self.whole_statement if not isinstance(each, str) and each not in self.statement)
+
     symbols: dict[str, str] = field(default_factory=dict)  # by role, as chosen; its text is already written in them
 
     @property

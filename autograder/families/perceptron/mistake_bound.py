@@ -1,15 +1,17 @@
 """The perceptron's mistake bound, from a set's radius and margin."""
 
 import math
+from collections.abc import Iterator
 from fractions import Fraction
-from typing import Literal, Self
+from itertools import chain
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
-from autograder.authoring import Like, Line, Mark, Mistake, Polyline, Redraw, Sign, Topic, Vector, Work, any_of, dot
-from autograder.authoring import given, largest, linalg, listing, named, norm, parse, plots, point_numbers, points_table
-from autograder.authoring import result_of, set_of, signed_column, smallest, sqrt, tex, vector, worked
+from autograder.authoring import Like, Line, Mark, Mistake, Polyline, Redraw, Reuse, Sign, Topic, Vector, Work, any_of
+from autograder.authoring import dot, given, largest, linalg, listing, named, norm, parse, plots, point_numbers
+from autograder.authoring import points_table, result_of, set_of, signed_column, smallest, sqrt, tex, vector, worked
 
 SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take its root.")
 NO_ONE = Mistake("no-bias-feature", "The bias adds a feature of 1 to every point, and it counts in the length.")
@@ -31,6 +33,7 @@ ONE_LINE = Mistake("one-line", "A set is separable if any line works, even where
 OFF_ORIGIN = Mistake("off-origin", "This line must pass through the origin, which leaves it less freedom.", True)
 
 MOST_TRIES = 200
+_TRIAL_SIZES = [3] * 30 + [5] * 60  # the largest entry of each line that is tried on a given dataset
 LARGEST_BOUND = 250
 W = r"\mathbf{w}"
 MOST_EQUATIONS_SHOWN = 5
@@ -386,6 +389,43 @@ def _evidence(data: Data, found: linalg.Separator | linalg.Overlap) -> list[Mark
     ]
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Fields) -> dict[str, Any]:
+    """Add a line to try, or else a separator in whole numbers, as small as can be found."""
+    lines = ([dice.integer(-size, size) for _ in range(data.features + options.bias)] for size in _TRIAL_SIZES)
+    if (data.question or options.question) == "separable":
+        return {"question": "separable", "w": next(filter(any, lines))[: data.features]}
+    if options.separator == "best" or data.w is not None:
+        return {}
+    rows = [[*point, Fraction(1)] if options.bias else point for point in data.x]
+    best = linalg.widest(rows, data.y, bias=False)
+    if not isinstance(best, linalg.Separator):
+        raise Redraw("separable points" + " through the origin, or else bias = true under [draw]" * (not options.bias))
+    top = max(map(abs, best.w))
+    rounded = ([round(each * size / top) for each in best.w] for size in range(1, 200))
+    exact = [int(each * math.lcm(*(entry.denominator for entry in best.w))) for each in best.w]
+    w = next(
+        line
+        for line in chain(lines, rounded, [exact])
+        if all(label * linalg.inner(line, row) > 0 for row, label in zip(rows, data.y, strict=True))
+    )
+    w = [each // math.gcd(*w) for each in w]
+    return {"w": w[: data.features], "b": w[-1] if options.bias else None}
+
+
+def screen(data: Data, options: Options, conventions: Fields) -> Iterator[str]:
+    if data.question == "separable":
+        found = [isinstance(linalg.widest(data.x, data.y, bias), linalg.Separator) for bias in (False, True)]
+        if options.goal and found != [options.goal == "separable", options.goal != "inseparable"]:
+            raise Redraw(f"points of the sort {options.goal}")
+    elif weights := data.weights:
+        nearest = min(linalg.inner(weights, row) ** 2 for row in data.rows)
+        reach = max(linalg.inner(row, row) for row in data.rows) * linalg.inner(weights, weights)
+        if not 2 * nearest < reach <= LARGEST_BOUND * nearest:
+            yield f"a bound between 2 and {LARGEST_BOUND}"
+        if not all(weights):
+            yield "a separator with no zero in it"
+
+
 TOPIC = Topic(
     "The perceptron",
     "Margins and the mistake bound",
@@ -393,4 +433,7 @@ TOPIC = Topic(
     order=320,
 )
 SYMBOLS = {"weights": "w", "bias": "b", "radius": "R", "margin": "gamma", "features": "x", "label": "y"}
-FAMILY = Family("The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)
+REUSE = Reuse("Analyse the perceptron on {data}.", complete, screen)
+FAMILY = Family(
+    "The perceptron's mistake bound", Data, Fields, Options, draw, solve, ask, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
+)

@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
-from autograder.authoring import Like, Line, Mistake, Positive, Redraw, Sign, Table, Topic, Undefined, Vector, Work
-from autograder.authoring import algorithms, any_of, dot, given, item, maths, plots, points_table, result_of
-from autograder.authoring import signed_column, tex, total, vector, when
+from autograder.authoring import Like, Line, Mistake, Positive, Redraw, Reuse, Sign, Table, Topic, Undefined, Vector
+from autograder.authoring import Work, algorithms, any_of, dot, given, item, linalg, maths, plots, points_table
+from autograder.authoring import result_of, signed_column, tex, total, vector, when
 
 NO_LABEL = Mistake("no-label", "An update is multiplied by the label, so a negative point is subtracted.", True)
 WRONG_WAY = Mistake("wrong-way", "You moved the wrong way. An update should pull the score towards the label.", True)
@@ -352,6 +352,32 @@ def _explain(data: Data, run: Sequence[algorithms.Visit], bias: bool, work: Work
         work.explain(Figure((plot,), "The points, with the line where the final score is zero."))
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
+    if options.start == "zero" or data.w0 is not None:
+        return {}
+    return {"w0": [dice.integer(-2, 2) for _ in data.x[0]], "b0": dice.integer(-2, 2) * conventions.bias}
+
+
+def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
+    """Wish for a run that is short enough to do by hand, and not over at once."""
+    is_mixed = len(set(data.y)) > 1
+    if is_mixed and not data.passes and isinstance(linalg.widest(data.x, data.y, conventions.bias), linalg.Overlap):
+        raise Redraw("points that a perceptron can separate, or else a number of passes under [data]")
+    rows = [[*point, *[1] * conventions.bias] for point in data.x]
+    start = [*(data.w0 or [Fraction(0)] * data.features), *[data.b0] * conventions.bias]
+    run = algorithms.visits(start, rows, data.y, data.rate, conventions.zero_score, 0, (data.passes or 0) * len(rows))
+    mistakes = sum(visit.wrong for visit in islice(run, 40 * len(rows)))
+    if not mistakes or mistakes != (options.mistakes or mistakes):
+        raise Redraw(f"exactly {options.mistakes} mistakes" if options.mistakes else "a run with some mistakes")
+    if not options.mistakes:
+        fewest, most = options.sized((2, 3), (3, 5), (6, 8))
+        yield from (f"at least {count} mistakes" for count in range(mistakes + 1, fewest + 1))
+        yield from (f"at most {most * times} mistakes" for times in (1, 2, 3, 5, 8) if mistakes > most * times)
+
+
 TOPIC = Topic("The perceptron", "Tracing the perceptron", "Run the perceptron by hand, one visit at a time.", order=310)
 SYMBOLS = {"weights": "w", "bias": "b", "rate": "eta", "features": "x", "label": "y"}
-FAMILY = Family("Tracing the perceptron", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)
+REUSE = Reuse("Train a perceptron on {data}.", complete, screen)
+FAMILY = Family(
+    "Tracing the perceptron", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
+)

@@ -1,5 +1,6 @@
 """Take steps of gradient descent for linear regression."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -9,8 +10,8 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import Cell, Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Number
-from autograder.authoring import Positive, Redraw, Topic, Vector, Work, any_of, at, decimal_text, dot, earlier, given
-from autograder.authoring import item, linalg, maths, points_table, tex, variable, vector
+from autograder.authoring import Positive, Redraw, Reuse, Topic, Vector, Work, any_of, at, decimal_text, dot, earlier
+from autograder.authoring import given, item, linalg, maths, points_table, tex, variable, vector
 from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, Loss, linear_tex, row_errors
 
 NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
@@ -266,8 +267,41 @@ def _report_a_rise(losses: list[Number], meant: bool, work: Work) -> None:
         work.warn("overshoots is true, but the loss does not rise. Raise the rate, or remove overshoots.")
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
+    """Add a small start, and a round step size that suits the scale of the features."""
+    loss, sizes = LOSSES[conventions.loss], [1 + linalg.inner(point, point) for point in data.x]
+    size = max(sizes) if conventions.mode == "stochastic" else sum(sizes) / (len(sizes) if loss.averaged else 1)
+    curvature = size * (1 if loss.halved else 2)  # at least the loss's own, so any rate below 2/curvature descends
+    rates = [Fraction(digit, 10**places) for places in range(40) for digit in (5, 2, 1)]
+    safe = next(index for index, rate in enumerate(rates) if rate * curvature < Fraction(3, 2))
+    overshoots = bool(options.goal or data.overshoots)
+    return {
+        "theta": [dice.integer(-2, 2) for _ in range(data.features + 1)],
+        "rate": rates[max(0, safe - dice.integer(1, 4)) if overshoots else safe],
+        "steps": options.steps or (options.sized(1, 1, 2) if options.calculator else 1),
+        "overshoots": overshoots or None,
+    }
+
+
+def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
+    if any(linalg.inner(data.theta, [1, *point]) == target for point, target in zip(data.x, data.y, strict=True)):
+        yield "an error in every row"
+    if not any(data.theta):
+        yield "a start that is not all zeros"
+
+
 TOPIC = Topic("Regression", "Gradient descent", "Find the loss and its gradient, and take a step.", order=420)
 SYMBOLS = {**MODEL_SYMBOLS, "rate": "eta", "loss": "J", "examples": "n"}
+REUSE = Reuse("Fit a linear model to {data} by gradient descent.", complete, screen)
 FAMILY = Family(
-    "A step of gradient descent", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+    "A step of gradient descent",
+    Data,
+    Conventions,
+    Options,
+    draw,
+    solve,
+    ask,
+    topic=TOPIC,
+    reuse=REUSE,
+    symbols=SYMBOLS,
 )

@@ -6,9 +6,9 @@ from fractions import Fraction
 from pydantic import Field
 
 from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like
-from autograder.authoring import Line, Mark, Mistake, Points, Polyline, Redraw, Topic, Work, algorithms, as_typed, dot
-from autograder.authoring import feature_names, given, item, linalg, maths, mean, named, plots, points_table, result_of
-from autograder.authoring import sqrt, tex, total, variable, vector
+from autograder.authoring import Line, Mark, Mistake, Points, Polyline, Redraw, Reuse, Topic, Work, algorithms, as_typed
+from autograder.authoring import dot, feature_names, given, item, linalg, maths, mean, named, plots, points_table
+from autograder.authoring import result_of, sqrt, tex, total, variable, vector
 from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, linear_tex, row_errors
 
 INTERCEPT_LAST = Mistake("intercept-last", "These are the right numbers in another order. The intercept comes first.")
@@ -218,4 +218,7 @@ def _introduce(data: Data, work: Work) -> None:
 
 TOPIC = Topic("Regression", "Least squares", "Solve the normal equations and measure the fit.", order=410)
 SYMBOLS = {**MODEL_SYMBOLS, "design_matrix": "X", "examples": "n"}
-FAMILY = Family("Least squares in closed form", Data, Fields, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)
+REUSE = Reuse("Fit a linear model to {data} by least squares, in closed form.")
+FAMILY = Family(
+    "Least squares in closed form", Data, Fields, Options, draw, solve, ask, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
+)

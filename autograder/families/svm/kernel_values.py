@@ -7,8 +7,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dataset, Dice, Expr, Family, Fields, Hint, Lesson, Redraw, Table, Topic, Work, any_of
-from autograder.authoring import decimal_text, given, linalg, listing, maths, named, points_table, tex, vector
+from autograder.authoring import Dataset, Dice, Expr, Family, Fields, Hint, Lesson, Redraw, Reuse, Table, Topic, Work
+from autograder.authoring import any_of, decimal_text, given, linalg, listing, maths, named, points_table, tex, vector
 from autograder.families.svm.shared import KERNEL_SYMBOLS, Kernel, Rbf, Sigmoid
 
 
@@ -138,9 +138,32 @@ def _tabulate(kernel: Rbf | Sigmoid, points: list[Expr], work: Work) -> None:
     work.has_lookup = True
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Fields) -> dict[str, Any]:
+    """Add a kernel whose settings suit the scale of the points."""
+    reach = max(linalg.inner(point, point) for point in data.x)
+    widest = max(sum((a - b) ** 2 for a, b in zip(x, z, strict=True)) for x in data.x for z in data.x)
+    settings: dict[str, dict[str, Any]] = {
+        "polynomial": {"degree": 2, "c": dice.integer(1, 4)},
+        "rbf": {"sigma": math.isqrt(int(widest / 6)) + 1},
+        "sigmoid": {"kappa": Fraction(1, 10 ** len(str(int(reach / 2)))), "delta": dice.choice((-1, 1))},
+        "linear": {},
+    }
+    return {"kernel": {"type": options.kernel, **settings[options.kernel]}}
+
+
 TOPIC = Topic(
     "SVMs and kernels", "Kernels and the Gram matrix", "Evaluate a kernel and build its Gram matrix.", order=530
 )
+REUSE = Reuse("Use {data}, without any labels.", complete)
 FAMILY = Family(
-    "Kernel values and the Gram matrix", Data, Fields, Options, draw, solve, ask, topic=TOPIC, symbols=KERNEL_SYMBOLS
+    "Kernel values and the Gram matrix",
+    Data,
+    Fields,
+    Options,
+    draw,
+    solve,
+    ask,
+    topic=TOPIC,
+    reuse=REUSE,
+    symbols=KERNEL_SYMBOLS,
 )

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, partial
 from itertools import combinations, pairwise, product
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint, Lesson
-from autograder.authoring import Like, Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Sign, Table
-from autograder.authoring import Topic, Undefined, Vector, Word, Work, any_of, constant, dot, earlier, feature_names
-from autograder.authoring import gap, given, has, item, largest, linalg, maths, mean, named, number_text, parse, plots
-from autograder.authoring import point_numbers, points_table, result_of, set_of, signed_column, smallest, tex, total
-from autograder.authoring import variable, vector, when, worked
+from autograder.authoring import Like, Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Reuse, Sign
+from autograder.authoring import Table, Topic, Undefined, Vector, Word, Work, any_of, constant, dot, earlier
+from autograder.authoring import feature_names, gap, given, has, item, largest, linalg, maths, mean, named, number_text
+from autograder.authoring import parse, plots, point_numbers, points_table, result_of, set_of, signed_column, smallest
+from autograder.authoring import tex, total, variable, vector, when, worked
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Kernel, Lattice, Layout, Linear, Look, Polynomial
 from autograder.families.svm.shared import Rbf, Sigmoid, W, boundary_step, grid, hard_margin, margin_marks, margin_step
 from autograder.families.svm.shared import KERNEL_SYMBOLS, SEPARATOR_SYMBOLS, scatter
@@ -331,7 +331,15 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         lines = margin_marks(normal, work.value(b), [images[row] for row in support])
         space = " in feature space" if data.feature_map else ""
         alt = f"The points{space}, with the boundary, the margin lines and the support vectors."
-        work.explain(scatter(images, data.y, None if query is None else work.value(query), alt, lines))
+        figure = scatter(images, data.y, None if query is None else work.value(query), alt, lines)
+        if data.feature_map and data.headings:  # these axes are not the data's own columns
+            mapped = (
+                replace(each, x_label="mapped $x_1$", y_label="mapped $x_2$")
+                for each in figure.panels
+                if isinstance(each, Plot)
+            )
+            figure = replace(figure, panels=tuple(mapped))
+        work.explain(figure)
 
 
 def _introduce(data: Data, work: Work) -> None:
@@ -734,10 +742,39 @@ def _curves(places: Mapping[Knot, Point], scores: Mapping[Knot, float], level: i
             yield tuple(map(crossing, trail))
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
+    """Add a new point, and the multipliers of the linear hard-margin machine."""
+    if data.alpha is not None:
+        return {"query": data.new_point(dice)}
+    if any((data.C, data.kernel, data.feature_map, options.soft_margin, options.kernel, options.feature_map)):
+        raise AuthorError("data.alpha is missing. It is worked out only for a linear machine with a hard margin.")
+    best = linalg.widest(data.x, data.y) if len(set(data.y)) > 1 else None
+    if not isinstance(best, linalg.Separator):
+        raise Redraw("two linearly separable classes")
+    return {"alpha": best.alpha, "query": data.new_point(dice)}
+
+
+def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
+    if data.query in data.x:
+        yield "a new point that is not in the table"
+    if max(alpha.denominator for alpha in data.alpha) > 100:
+        yield "simple multipliers"
+
+
 TOPIC = Topic(
     "SVMs and kernels", "An SVM from its multipliers", "Recover the classifier from its dual multipliers.", order=520
 )
 SYMBOLS = {**SEPARATOR_SYMBOLS, **KERNEL_SYMBOLS, "feature_map": "Phi", "slack": "xi", "penalty": "C", "loss": "L"}
+REUSE = Reuse("A support vector machine has been trained on {data}.", complete, screen, by_row=("alpha",))
 FAMILY = Family(
-    "An SVM from its multipliers", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+    "An SVM from its multipliers",
+    Data,
+    Conventions,
+    Options,
+    draw,
+    solve,
+    ask,
+    topic=TOPIC,
+    reuse=REUSE,
+    symbols=SYMBOLS,
 )

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from itertools import islice, product
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Mistake, Node, Redraw
-from autograder.authoring import Table, Topic, Word, Work, algorithms, any_of, given, literal, named, result_of
+from autograder.authoring import Reuse, Table, Topic, Word, Work, algorithms, any_of, given, literal, named, result_of
 from autograder.authoring import spelling, tex, worked
 from autograder.families.trees.shared import CRITERIA, STORIES, WORST, TableData, best_and_worst, census, clear_winner
 from autograder.families.trees.shared import entropy, gini, is_simple, log_table, logarithms, shares, spelling_of
@@ -308,10 +308,45 @@ def _drawn(tree: algorithms.Decision, edge: str = "") -> Node:
     return Node(literal(tree.word), edge, children)
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
+    """Add a query that goes below the root, and is new to the table where it can be."""
+    table = data.table()
+    rows, seen = algorithms.Rows.of(table, conventions.criterion), [row[:-1] for row in table[1:]]
+    leaves = [(dict(path), reaching) for path, node, reaching in nodes(rows.grown(), rows) if not node.branches]
+    deep = [path for path, reaching in leaves if len(path) > 1 and reaching.rows] or [{}]
+    queries = [
+        {name: path.get(name) or dice.choice(values) for name, values in rows.values.items()}
+        for path in dice.shuffled(deep * 3)
+    ]
+    return {
+        "query": min(queries, key=lambda query: list(query.values()) in seen),
+        "log_table": (not options.calculator and conventions.criterion != "gini") or None,
+    }
+
+
+def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
+    rows = algorithms.Rows.of(data.table(), conventions.criterion)
+    grown = list(nodes(rows.grown(), rows))
+    if any(len(reaching.best() or reaching.majority) > 1 for _, _, reaching in grown):
+        raise Redraw("a tree with no tie between attributes or classes")
+    if options.goal and all(node.branches or len(reaching.classes) < 2 for _, node, reaching in grown):
+        raise Redraw("an impure leaf")
+    splits = [(node, reaching) for _, node, reaching in grown if node.branches]
+    yield from ["a split below the root"] * 3 * (len(splits) < 2)
+    yield from ["a smaller tree"] * (len(splits) - options.sized(3, 4, 5))
+    if not all(clear_winner(reaching) for _, reaching in splits):
+        yield "a clear winner at each node"
+    if any(collapsed(node).size == 1 for node, _ in splits):
+        yield "no split whose leaves all agree"
+
+
 TOPIC = Topic(
     "Decision trees",
     "Growing a tree with ID3",
     "Grow the whole tree and predict with it. Any tree that a valid tie-break gives is right.",
     order=120,
 )
-FAMILY = Family("Growing a tree with ID3", Data, Conventions, Options, draw, solve, topic=TOPIC, symbols={"label": "y"})
+REUSE = Reuse("Use {data}.", complete, screen)
+FAMILY = Family(
+    "Growing a tree with ID3", Data, Conventions, Options, draw, solve, topic=TOPIC, reuse=REUSE, symbols={"label": "y"}
+)

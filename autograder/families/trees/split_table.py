@@ -1,14 +1,15 @@
 """Choose a decision tree's root by information gain, gain ratio or Gini impurity."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Topic
-from autograder.authoring import Work, algorithms, argmax, listing, literal, mean, named, tex
+from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Reuse
+from autograder.authoring import Topic, Work, algorithms, argmax, listing, literal, mean, named, tex
 from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, GINI_GAIN, PURITY, REMAINDER, STORIES, UNWEIGHTED
 from autograder.families.trees.shared import WORST, LogBase, TableData, best_and_worst, census, clear_winner, entropy
 from autograder.families.trees.shared import entropy_mistakes, gini, is_simple, log_table, logarithms, purity, shares
@@ -334,10 +335,25 @@ def gini_steps(sample: algorithms.Rows, name: str, before: Expr, work: Work) -> 
     )
 
 
+def complete(dice: Dice, data: TableData, options: Options, conventions: Conventions) -> dict[str, Any]:
+    return {"log_table": (not options.calculator and conventions.criterion != "gini") or None}
+
+
+def screen(data: TableData, options: Options, conventions: Conventions) -> Iterator[str]:
+    rows = algorithms.Rows.of(data.table(), conventions.criterion)
+    if not rows.best():
+        raise Redraw("two classes, and an attribute that divides the rows")
+    if not _meets(rows, options.goal):
+        raise Redraw(GOALS[options.goal or ""])
+    if not _is_varied(rows):
+        yield "entropies and gains that are not mostly 0 or 1"
+
+
 TOPIC = Topic(
     "Decision trees",
     "Entropy and information gain",
     "Choose the attribute to split on, by gain, gain ratio or Gini impurity.",
     order=110,
 )
-FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask, fit, topic=TOPIC)
+REUSE = Reuse("Use {data}.", complete, screen)
+FAMILY = Family("Choosing a split", TableData, Conventions, Options, draw, solve, ask, fit, topic=TOPIC, reuse=REUSE)

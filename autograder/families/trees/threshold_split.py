@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import pairwise
@@ -12,8 +12,8 @@ from typing import Any, Literal, TypeVar
 from pydantic import Field
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Gap, Hint, Lesson, Like, Line, Mark
-from autograder.authoring import Mistake, Number, Points, Polyline, Redraw, Table, Topic, Work, algorithms, any_of
-from autograder.authoring import argmax, earlier, given, item, listing, maths, mean, named, pick, plots, ratio
+from autograder.authoring import Mistake, Number, Points, Polyline, Redraw, Reuse, Table, Topic, Work, algorithms
+from autograder.authoring import any_of, argmax, earlier, given, item, listing, maths, mean, named, pick, plots, ratio
 from autograder.authoring import result_of, total, vector, when, worked
 from autograder.families.trees.shared import CLEAR_LEAD, NO_MINUS, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN
 from autograder.families.trees.shared import SWAPPED, UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
@@ -412,8 +412,24 @@ def fit_figure(data: Data, work: Work) -> Figure:
     return Figure((plot,), "The points, and the tree's prediction: a level line on each side of the threshold.")
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
+    return {"log_table": (not options.calculator and conventions.criterion == "gain") or None}
+
+
+def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
+    if len(set(map(tuple, data.x))) < 3:
+        raise Redraw("three different points, so that there is a choice of threshold")
+    try:
+        _screen(data, conventions.criterion)
+    except Redraw:
+        yield "a clear best split, with leaves that differ"
+
+
 TOPIC = Topic(
     "Decision trees", "Splitting on a number", "Find the best threshold on a continuous attribute.", order=130
 )
 SYMBOLS = {"features": "x", "label": "y"}
-FAMILY = Family("Choosing a threshold", Data, Conventions, Options, draw, solve, topic=TOPIC, symbols=SYMBOLS)
+REUSE = Reuse("Use {data}.", complete, screen)
+FAMILY = Family(
+    "Choosing a threshold", Data, Conventions, Options, draw, solve, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
+)
