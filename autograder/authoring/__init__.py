@@ -19,7 +19,7 @@ from autograder.core.problem.figure import Path as Polyline
 from autograder.core.problem.model import Cell, Hint, Mistake, Roles
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Family, Fields, Lesson, Redraw, Template, Topic, Word
-from autograder.solver.reuse import Reuse
+from autograder.solver.reuse import Reuse as Reuse
 from autograder.solver.settings import NotNegative, Positive
 from autograder.solver.work import Work
 
@@ -27,7 +27,7 @@ from autograder.solver.work import Work
 __all__ = [
     "AuthorError", "Cell", "Circle", "Dataset", "Dice", "E", "Exact", "Expr", "Family", "Fields", "Figure", "Gap",
     "Hint", "Id", "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node", "NotNegative", "Number",
-    "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Reuse", "Roles", "Rows", "Sign", "Table",
+    "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Roles", "Rows", "Sign", "Table",
     "Template", "Text", "Topic", "Undefined", "Vector", "Word", "Work", "algorithms", "any_of", "argmax", "argmin",
     "as_typed", "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot", "earlier", "equation", "exp",
     "feature_names", "gap", "given", "has", "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean",

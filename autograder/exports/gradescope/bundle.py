@@ -151,7 +151,7 @@ def _warnings(release: Release, history: History) -> Iterator[str]:
 
 def _variants(records: Records, codes: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
     for done, sheet in enumerate(map(records.sheet, codes), 1):
-        for_marking = tuple(replace(problem, statement=(), explanation=()) for problem in sheet.problems)
+        for_marking = tuple(replace(problem.alone, statement=(), explanation=()) for problem in sheet.problems)
         stored = {
             "sheet": sheet_to_json(replace(sheet, problems=for_marking)),
             "problems": worksheet_html(sheet),

@@ -66,7 +66,7 @@ def pools_of(sheets: Iterable[Sheet], most: int, fit: Fit = lambda problem, part
     found: dict[int, dict[str, Variant]] = {}
     for count, sheet in enumerate(sheets, 1):
         wanting = False
-        for problem in sheet.problems:
+        for problem in (each.alone for each in sheet.problems):  # a quiz draws each problem by itself
             seen = found.setdefault(problem.number, {})
             if _is_enough(seen.values(), most):
                 continue
