@@ -1,4 +1,4 @@
-"""Put variables' values where a text has `{{name}}`."""
+"""Put variables' values where a text has `{{name}}`, and their symbols where it has `{{name.symbol}}`."""
 
 import re
 
@@ -17,6 +17,12 @@ _AFTER_FACTOR = re.compile(r"(?:(?<![\\A-Za-z])[A-Za-z0-9]+|[)\]]|(?<!frac)(?<!b
 _IN_WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{(?:[^{}]|\{\{[^{}]*\}\})*$")
 
 
+def _symbol_named(found: re.Match[str], scope: Scope) -> str | None:
+    """The variable whose symbol a placeholder asks for."""
+    name, _, wanted = found[1].strip().partition(".")
+    return name if wanted == "symbol" and name in scope.symbols else None
+
+
 def _name(found: re.Match[str], scope: Scope, place: str) -> str:
     name = found[1].strip()
     if name not in scope.words and name not in scope.variables:
@@ -33,10 +39,12 @@ def filled(markdown: str, scope: Scope, place: str) -> str:
     maths = [found.span() for found in _MATHS.finditer(markdown) if found[0][0] == "$"]
 
     def value(found: re.Match[str]) -> str:
-        name = _name(found, scope, place)
         start = next((start for start, end in maths if start < found.start() < end), None)
         before = "" if start is None else markdown[start : found.start()]
         in_maths = start is not None and not _IN_WORDS.search(before)
+        if name := _symbol_named(found, scope):
+            return f"{{{scope.symbols[name]}}}" if in_maths else f"${scope.symbols[name]}$" if start is None else name
+        name = _name(found, scope, place)
         if name in scope.words:
             if start is None:
                 return literal(scope.words[name])
@@ -70,6 +78,8 @@ def filled_plainly(text: str, scope: Scope, place: str) -> str:
     """Fill in text that is not Markdown: an option, or feedback."""
 
     def value(found: re.Match[str]) -> str:
+        if name := _symbol_named(found, scope):
+            return name
         name = _name(found, scope, place)
         return scope.words[name] if name in scope.words else plain(scope.variables[name].tree)
 

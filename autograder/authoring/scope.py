@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Annotated, Any
 
-from pydantic import PlainValidator
+from pydantic import AfterValidator, PlainValidator
 
 from autograder.core.errors import AuthorError
 from autograder.core.formula.build import constant, given, item, named, substitute
@@ -33,6 +34,9 @@ from autograder.solver.settings import Tolerance as Tolerance
 from autograder.solver.work import Work
 
 _FUNCTIONS = "sqrt, exp, ln, log2, log10, abs, sign, tanh, sigmoid, floor, round, sum, mean, min, max, dot, norm"
+_ONE_LETTER = re.compile(
+    r"(?P<letter>\\(?:mathbf|boldsymbol|vec)\{(?P<bold>\\?[A-Za-z]+)\}|\\[A-Za-z]+|\w)(?P<raised>\^(?:\{\(\w+\)\}|\*))?"
+)
 
 
 def _formula(written: Any) -> Any:
@@ -45,6 +49,28 @@ def _formula(written: Any) -> Any:
 
 # A formula as text, a bare number, or a list of them.
 Formula = Annotated[Any, PlainValidator(_formula)]
+
+
+def _symbol_tex(written: str) -> str:
+    tex = " ".join(written.strip("$ ").split())
+    unescaped = re.sub(r"\\.", "", tex)
+    depths = list(accumulate({"{": 1, "}": -1}.get(each, 0) for each in unescaped))
+    if not tex or set(unescaped) & set("$\\") or min(depths, default=0) < 0 or any(depths[-1:]):
+        raise ValueError(r"write one piece of TeX, with its braces in pairs, such as '\mathbf{w}^{(0)}'")
+    if re.search("[\a\b\t\n\f\r]", written):
+        raise ValueError("TOML has read a backslash in it as an escape. Put it in single quotes")
+    return tex
+
+
+SymbolTex = Annotated[str, AfterValidator(_symbol_tex)]
+
+
+def _entry_tex(symbol: str, place: Sequence[int], is_number: bool) -> str:
+    r"""The TeX for an entry of a vector or matrix: `w_{2}^{(0)}` for the second of `\mathbf{w}^{(0)}`."""
+    index = ("," if max(place) > 9 else "").join(map(str, place))
+    if not (found := _ONE_LETTER.fullmatch(symbol)):
+        return rf"\left({symbol}\right)_{{{index}}}"
+    return f"{(is_number and found['bold']) or found['letter']}_{{{index}}}{found['raised'] or ''}"
 
 
 class Unfit(AuthorError, Redraw):
@@ -120,13 +146,14 @@ class Scope:
     def __init__(self, declared: Iterable[str], log_base: str | None, work: Work | None = None) -> None:
         self.words: dict[str, str] = {}
         self.variables: dict[str, Expr] = {}
+        self.symbols: dict[str, str] = {}  # each variable's TeX
         self._declared = {spelling(name): name for name in declared if is_name(name)}
         self._log_base = log_base
         self._work = work or Work([])
         self._meanings: dict[str, list[Expr]] = {}  # by spelling, as are `_entries`
         self._entries: dict[str, Expr] = {}
 
-    def define(self, name: str, written: Any, decimals: int | None) -> None:
+    def define(self, name: str, written: Any, decimals: int | None, symbol: str | None = None) -> None:
         place = f"data.variables.{name}"
         formula = self.read(written, place)
         value = self.value(formula, place)
@@ -137,27 +164,28 @@ class Scope:
         # An irrational value keeps its formula, so that the key stays exact.
         if not any(isinstance(number, float) for number in numbers_in(shortened(value))):
             formula = constant(value)
-        self.variables[name] = formula
+        self.variables[name], self.symbols[name] = formula, symbol or variable_tex(name)
         # Written into each later formula, a chain of such variables would double at every link.
         if is_longer(formula.tree, LONG_PIECE) or names_in(formula.tree, "ref") or shortened(value) != value:
-            formula = self._work.aside(f"variable: {name}", formula, symbol=variable_tex(name))
-        self._add(name, given(formula, variable_tex(name)), value)
+            formula = self._work.aside(f"variable: {name}", formula, symbol=self.symbols[name])
+        self._add(name, given(formula, self.symbols[name]), value, symbol)
 
     def add_part(self, part: str, reference: Expr) -> None:
         if is_name(name_of(part)):
             self._add(name_of(part), reference, self._work.value(reference))
 
-    def _add(self, name: str, formula: Expr, value: Value) -> None:
+    def _add(self, name: str, formula: Expr, value: Value, symbol: str | None = None) -> None:
         self._meanings.setdefault(spelling(name), []).append(formula)
-        self._add_entries(name, formula, value)
+        self._add_entries(name, formula, value, symbol, ())
 
-    def _add_entries(self, name: str, formula: Expr, value: Value) -> None:
+    def _add_entries(self, name: str, formula: Expr, value: Value, symbol: str | None, within: tuple[int, ...]) -> None:
         """Name the entries: `w2` is a vector's second, `X2` a matrix's second row, and `X21` that row's first."""
         for index, entry in enumerate(value if isinstance(value, tuple) else ()):
-            inner = f"{name}{index + 1}"
-            self._entries[spelling(inner)] = named(variable_tex(inner), item(formula, index))
+            inner, place = f"{name}{index + 1}", (*within, index + 1)
+            tex = _entry_tex(symbol, place, not isinstance(entry, tuple)) if symbol else variable_tex(inner)
+            self._entries[spelling(inner)] = named(tex, item(formula, index))
             if len(value) < 10 and isinstance(entry, tuple) and len(entry) < 10:
-                self._add_entries(inner, item(formula, index), entry)
+                self._add_entries(inner, item(formula, index), entry, symbol, place)
 
     def read(self, written: Any, place: str, *, free: Sequence[str] = (), condition: bool = False) -> Expr:
         """Read a formula, with what each name stands for. The names in `free` stay variables."""

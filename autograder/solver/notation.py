@@ -73,6 +73,12 @@ class Notation:
         """The name by which a variable of the family's is typed."""
         return symbol.typed if (symbol := self._renamed(name)) else name
 
+    @property
+    def pair_names(self) -> list[str]:
+        """The typed names of the bias and the weights, where the family's one letter for both has become two."""
+        weights, bias = self._symbols["weights"], self._symbols["bias"]
+        return [bias.typed, weights.typed] if self._holds_bias and bias != Symbol(weights.letter, "0") else []
+
     def tex(self, tex: str) -> str:
         done, at = "", 0
         while found := _IN_TEX.search(tex, at):
@@ -219,6 +225,9 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str], option
     hint = step.hint and replace(
         step.hint, why=markdown(step.hint.why), formula=step.hint.formula and notation.tex(step.hint.formula)
     )
+    spec = {name: _each_text(each, writers[name]) if name in writers else each for name, each in step.spec.items()}
+    if notation.pair_names and spec.get("from_zero"):
+        spec["pair"] = notation.pair_names
     return replace(
         step,
         formula=tree(step.formula),
@@ -231,7 +240,7 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str], option
         blocks=_each_text(step.blocks, markdown),
         hint=hint,
         cell=_each_text(step.cell, markdown),
-        spec={name: _each_text(each, writers[name]) if name in writers else each for name, each in step.spec.items()},
+        spec=spec,
     )
 
 

@@ -103,7 +103,7 @@ class Kind(ABC):
     # The settings that a student may see. Others tell of the key: `cancels` says that it is zero.
     public_spec: tuple[str, ...] = (
         *("options", "aliases", "variables", "log_base", "decimal", "finished"),
-        *("rules", "units", "bound", "counts", "from_zero", "previous", "start"),
+        *("rules", "units", "bound", "counts", "from_zero", "pair", "previous", "start"),
     )
 
     @abstractmethod

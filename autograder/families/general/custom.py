@@ -16,7 +16,7 @@ from autograder.authoring import Redraw, Table, Template, Text, Topic, Word, Wor
 from autograder.authoring import feature_names, literal, when
 from autograder.authoring.placeholders import PLACEHOLDER, filled, filled_plainly
 from autograder.authoring.scope import Formula, Scope, Tolerance, Unfit, as_set, formula_text, is_name, is_straight
-from autograder.authoring.scope import kind_of, name_of, spelling, symbol_of
+from autograder.authoring.scope import SymbolTex, kind_of, name_of, spelling, symbol_of
 
 _NUMBER: TypeAdapter[Fraction] = TypeAdapter(Exact)
 _MOST_TRIES = 200  # for each entry
@@ -42,6 +42,7 @@ class Variable(Fields):
     length: int | None = Field(default=None, ge=1, le=30)
     rows: int | None = Field(default=None, ge=1, le=30)
     distinct: bool | None = None
+    symbol: SymbolTex | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -50,11 +51,12 @@ class Variable(Fields):
 
     @model_serializer(mode="wrap")
     def _to_bare(self, dump: Callable[[Variable], dict[str, Any]]) -> Any:
-        return self.value if self.value is not None and self.decimals is None else dump(self)
+        is_bare = self.value is not None and self.decimals is None and self.symbol is None
+        return self.value if is_bare else dump(self)
 
     @model_validator(mode="after")
     def _one_form(self) -> Variable:
-        written = {name for name, value in self if value is not None}
+        written = {name for name, value in self if value is not None} - {"symbol"}
         forms = written & _SETTINGS.keys()
         if len(forms) != 1 or (self.min is None) != (self.max is None):
             raise ValueError("give just one of: value, word, choices, or min with max")
@@ -64,6 +66,8 @@ class Variable(Fields):
             raise ValueError("step must be more than 0")
         if (self.rows or self.distinct) and not self.length:
             raise ValueError("rows and distinct are for vectors and matrices. Add a length")
+        if self.symbol and (self.word is not None or self.has_words):
+            raise ValueError("a word has no symbol. Remove it")
         if self.length and self.has_words:
             raise ValueError("a vector holds numbers, and some of these choices are words")
         return self
@@ -84,7 +88,7 @@ class Variable(Fields):
             return Variable(word=str(dice.choice(self.choices)))
         roll = self._roller(dice, scope, place)
         if not self.length:
-            return Variable(value=roll())
+            return Variable(value=roll(), symbol=self.symbol)
         count = self.length * (self.rows or 1)
         entries: list[Any] = []
         for _ in range(_MOST_TRIES * count):
@@ -93,7 +97,7 @@ class Variable(Fields):
                 entries.append(entry)
             if len(entries) == count:
                 rows = [entries[start : start + self.length] for start in range(0, count, self.length)]
-                return Variable(value=rows if self.rows else entries)
+                return Variable(value=rows if self.rows else entries, symbol=self.symbol)
         raise AuthorError(f"{place}: there are not {count} distinct values to draw from. Widen it.")
 
     def _roller(self, dice: Dice, scope: Scope, place: str) -> Callable[[], Any]:
@@ -129,7 +133,7 @@ class Variable(Fields):
         if self.word is not None:
             scope.words[name] = self.word
         else:
-            scope.define(name, self.value, self.decimals)
+            scope.define(name, self.value, self.decimals, self.symbol)
 
 
 def _is_number(text: str) -> bool:

@@ -220,3 +220,26 @@ def test_the_solution_of_a_choice_shows_its_comparisons():
     why = custom(part, variables={"a": 3}).issue(0).parts[0].why.replace(r"\allowbreak ", "")
     assert "$a > 9$ is $3 > 9$, which is false" in why
     assert "$6 < 7$, which is true" in why
+
+
+def test_a_variables_symbol_is_in_the_statement_and_the_working_and_survives_generate():
+    variables = {
+        "w": {"min": 1, "max": 9, "length": 2, "symbol": r"\mathbf{w}^{(0)}"},
+        "step": {"value": 0.5, "symbol": r"$\rate$"},
+    }
+    parts = [{"id": "next", "prompt": "Update {{w.symbol}}.", "answer": "w - step*w2*[1, 1]"}]
+    data = {"statement": "Let ${{w.symbol}} = {{w}}$.", "variables": variables, "parts": parts}
+    source = source_of({"family": "custom", "symbols": {"rate": "γ"}, "data": data}, "test")
+    drawn = source.issue()
+    for issued in (drawn, source_of(tomllib.loads(source.problem_file(drawn)), "again").issue()):
+        assert issued.statement[1].startswith(r"Let ${\mathbf{w}^{(0)}} = ")
+        assert issued.parts[0].prompt == r"Update $\mathbf{w}^{(0)}$."
+        first = worked_steps(issued)[0].lines[0].tex
+        assert re.search(r"\\mathbf\{w\}\^\{\(0\)\} - .*\\gamma.*w_\{2\}\^\{\(0\)\}", first), first
+
+
+@pytest.mark.parametrize("symbol", [r"\mathbf{w", "w}{", "w$ and $v", "", "w\\", "\theta"])
+def test_a_broken_symbol_is_refused(symbol):
+    data = {"variables": {"w": {"value": 1, "symbol": symbol}}, "parts": [{"id": "a", "prompt": "?", "answer": "w"}]}
+    with pytest.raises(InputError, match=r"data\.variables\.w\.symbol"):
+        source_of({"family": "custom", "data": data}, "test")

@@ -15,6 +15,7 @@ from autograder.core.problem.model import Step
 
 _ENTRIES_A_ROW = 8  # how many numbers fit across the page
 _BARE_VECTOR = re.compile(rf"(?:(\[)|\(){PLAIN_NUMBER}(?:, ?{PLAIN_NUMBER}){{1,40}}(?(1)\]|\))")
+_BRACKETED = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
 _NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
 
 
@@ -22,6 +23,24 @@ _NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
 def _bare_vector(text: str) -> Reading:
     entries = text[1:-1].replace(" ", "").split(",")
     return Reading(tuple(map(Fraction, entries)), f"[{', '.join(entries)}]", "." not in text)
+
+
+def _numbered(text: str, bias: str, weights: str) -> str:
+    """Write "b = 1, w = [2, 3]" or "b = 1, w1 = 2, w2 = 3" as entries of w from w0. Other text stays as it is."""
+    entries: list[str] = []
+    for piece in listed(text) if text.count("=") > 1 else ():
+        name, _, value = map(str.strip, piece.partition("="))
+        name = re.sub(r"\^\([0-9()]+\)$", "", name)  # the number of the step
+        if name.replace("_", "") == bias:
+            entries.insert(0, f"{weights}0 = {value}")
+        elif name == weights:
+            inside = listed(value[1:-1]) if _BRACKETED.fullmatch(value) else [value]
+            entries += [f"{weights}{at} = {each.strip()}" for at, each in enumerate(inside, 1)]
+        elif re.fullmatch(f"{weights}_?[0-9]+", name):
+            entries.append(f"{name} = {value}")
+        else:
+            return text
+    return ", ".join(entries) if len(entries) > 1 and entries[0].startswith(f"{weights}0") else text
 
 
 class VectorKind(ArrayKind):
@@ -40,6 +59,8 @@ class VectorKind(ArrayKind):
     def answer_in(self, text: str, step: Step) -> str:
         """Find the vector, which may also be written entry by entry: "w1 = 0.5, w2 = -2"."""
         text = maths_in(text, step)
+        if "pair" in step.spec:  # the names of the bias and the weights, which the vector holds in that order
+            text = _numbered(text, *step.spec["pair"])
         if step.rules >= 2 and (shape := asked_shape(step)):
             text = written_out(text, shape[0], may_count_from_zero=step.spec.get("from_zero", False)) or text
         pieces = listed(text[1:-1] if text[:1] + text[-1:] in ("()", "[]") else text) if text.count("=") > 1 else []
