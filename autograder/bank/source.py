@@ -15,6 +15,7 @@ from autograder.bank.finding import BANK, Folders, bank_files, family_of, file_o
 from autograder.bank.images import illustrated, pictures_in
 from autograder.bank.plugins import Plugin, faults_of
 from autograder.bank.reuse import SIZES, Reusing, checked, rows_to_sample
+from autograder.bank.symbol_roles import check_roles
 from autograder.bank.toml_text import toml_line
 from autograder.bank.validation import located, validated
 from autograder.core.errors import AuthorError
@@ -136,6 +137,7 @@ def source_of(table: dict[str, Any], place: str, folders: Folders = None, data_f
         raise AuthorError("data_from belongs in an assignment, under the [[problems]] that uses this problem.")
     family = family_of(table, folders)
     file = validated(ProblemFile, table)
+    check_roles(file.symbols, [family])
     draw = dict(file.draw)
     sample = None if "sample" in family.options.model_fields else draw.pop("sample", None)
     is_reusing = data_from is not None or sample is not None
