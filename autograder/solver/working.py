@@ -1,77 +1,208 @@
 """The worked solution of each step: the formula, the numbers put in, and the result."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.notation import unbroken
 from autograder.core.formula.tex import BREAK, Printer, is_rounded, value_tex
-from autograder.core.formula.values import Value, numbers_in, single
+from autograder.core.formula.text import listing, literal
+from autograder.core.formula.tree import Tree, walk
+from autograder.core.formula.values import Gap, Value, decimal_places, numbers_in, shape_of, single
+from autograder.core.formula.width import width
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Problem, Step
 from autograder.core.problem.tolerance import places_needed
+from autograder.solver.fitting import NARROW, WIDE, fitted_result, fitted_stage
 
-_LONGEST_CLOSED_FORM = 70
+_WIDEST_CLOSED_FORM = 12  # in ems
+_MOST_RIVALS = 5
+_MOST_DECIMALS_BESIDE = 9
+_SURDS = {"num", "vec", "add", "sub", "neg", "mul", "div", "sqrt"}
+_WORD = re.compile(r"\\text\{[^{}]*\}")
+# What is left of a number, a vector or a matrix of numbers without its digits.
+_PUNCTUATION = re.compile(r"\\(begin|end)\{bmatrix\}|\\Big[lr]|\\[\\ ]|-?[\d.]+|[\[\],& ]")
 
 
 @dataclass(frozen=True)
 class Line:
+    """One stage of the working."""
+
     relation: str
     tex: str
+    narrow: str  # the same for a phone or large print, where it may be shorter or left out
+    in_symbols: bool = False
 
 
 @dataclass(frozen=True)
 class Worked:
     step: Step
-    lines: list[Line]
+    lines: list[Line]  # the last is the result
     answer: str  # TeX
+    symbol: str = ""  # what stands before the first line, if anything does
+    why: str = ""  # the step's reason, and for a choice of the best, the values compared
+    operation: str = ""  # the outermost one, in the case that applies
 
 
 def worked_steps(problem: Problem) -> list[Worked]:
-    """Every step that is asked or has a symbol. One with neither only carries a value between others."""
-    symbols = {step.id: step.symbol for step in problem.steps}
+    """Every step that is asked or has something to show. Any other only carries a value between steps."""
     values: dict[str, Value] = {}
+    surds: dict[str, Tree] = {}
+    printer = Printer("symbols", {step.id: step.symbol for step in problem.steps}, values)
     shown = []
     for step in problem.steps:
         if kind_of(step).by_hand:
-            shown.append(Worked(step, [], ""))
+            shown.append(Worked(step, [], "", why=step.why))
             continue
         key = evaluate(step.key[0])
-        if step.label or step.symbol:
-            shown.append(Worked(step, _lines(step, symbols, values), _answer(step)))
+        if step.label or step.symbol or step.cell or step.blocks:
+            # Roots that cancel are put in as roots, so that an exact result follows from exact working.
+            shown.append(_worked(step, key, replace(printer, closed_forms={} if _is_rounded(key) else surds)))
         values[step.id] = single(key)
+        if _is_rounded(key) and _surd(step):
+            surds[step.id] = step.exact
     return shown
 
 
-def _result(step: Step, index: int = 0) -> str:
-    """One valid value as TeX. A step whose values do not print well as they are brings its own."""
-    if "tex" in step.spec:
-        return str(step.spec["tex"])
-    value = evaluate(step.key[index])
-    if step.tolerance.get("rule") != "relative":
-        return value_tex(value)
-    needed = (places_needed(number, step.tolerance) for number in numbers_in(value) if is_rounded(number))
-    return value_tex(value, max(needed, default=3))
-
-
-def _answer(step: Step) -> str:
-    if step.tolerance.get("exact") and not kind_of(step).guessable and "tex" not in step.spec and len(step.key) == 1:
-        return Printer().tex(step.exact)
-    return rf"\text{{ or }}{BREAK}".join(dict.fromkeys(_result(step, index) for index in range(min(len(step.key), 4))))
-
-
-def _lines(step: Step, symbols: dict[str, str], values: dict[str, Value]) -> list[Line]:
-    stages = []
-    for printer in (Printer(mode, symbols, values) for mode in ("symbols", "numbers", "worked")):
-        if "tex" not in step.spec:
-            stages.append((printer.tex(step.formula), printer.rounded))
-    rounded = any(map(is_rounded, numbers_in(evaluate(step.key[0]))))
-    closed_form = Printer().tex(step.exact) if rounded else ""
+def _worked(step: Step, key: Value, printer: Printer) -> Worked:
+    formula, kind = _case_taken(step.formula, printer), kind_of(step)
+    operation = formula[0] if isinstance(formula, list) else "num"
+    is_reasoned = isinstance(key, (str, Gap)) or "tex" in step.spec  # it follows from its reason, not from arithmetic
+    stages, upright = ([], False) if is_reasoned else _stages(step, printer)
     was_rounded = any(approximate for _, approximate in stages)
-    if closed_form and not was_rounded and r"\log" not in closed_form and len(closed_form) < _LONGEST_CLOSED_FORM:
-        stages.append((closed_form, False))
-    stages.append((_result(step), rounded or was_rounded))
+    if not is_reasoned and not was_rounded and (exact := _exact_stage(step, key, stages)):
+        stages.append((Line("", exact, exact), False))
 
-    lines: list[Line] = []
-    for tex, approximate in stages:
-        if tex != step.symbol and all(tex != line.tex for line in lines):
-            lines.append(Line(kind_of(step).relation(first=not lines, approximate=approximate), tex))
-    return lines
+    forms = _forms(step)
+    result = (
+        f" {BREAK}".join(
+            fitted_result(form, room, upright=upright) if index % 2 == 0 else form for index, form in enumerate(forms)
+        )
+        for room in (WIDE, NARROW)
+    )
+    is_approximate = was_rounded or (_is_rounded(key) and not _asks_for_exact(step))
+    equates = kind.relation(first=True, approximate=False) == "="
+    is_wordy = _WORD.fullmatch(step.symbol) and (isinstance(key, str) or not equates)
+    symbol = "" if step.label and (is_wordy or isinstance(key, Gap)) else step.symbol
+
+    seen, lines = {step.symbol, unbroken(forms[0])}, []
+    for line, approximate in stages:
+        if line.tex and unbroken(line.tex) not in seen:
+            narrow = "" if unbroken(line.narrow) in seen else line.narrow
+            lines.append(replace(line, relation=kind.relation(first=not lines, approximate=approximate), narrow=narrow))
+            seen |= {unbroken(line.tex), unbroken(line.narrow)}
+    lines.append(Line(kind.relation(first=not lines, approximate=is_approximate), *result))
+    compared = _comparison(step, formula, printer) if operation in ("argmax", "argmin") else ""
+    return Worked(step, lines, f" {BREAK}".join(forms), symbol, f"{step.why} {compared}".strip(), operation)
+
+
+def _case_taken(formula: Tree, printer: Printer) -> Tree:
+    """A formula without what only says how it is shown, and with each outer condition decided."""
+    match formula:
+        case ["as" | "given", _, inner] | ["worked" | "any_of", inner, *_]:
+            return _case_taken(inner, printer)
+        case ["when" | ".when", condition, then, otherwise] if not printer.rank(condition):
+            return _case_taken(then if printer.evaluated(condition) else otherwise, printer)
+    return formula
+
+
+def _stages(step: Step, printer: Printer) -> tuple[list[tuple[Line, bool]], bool]:
+    """The formula in symbols and in numbers, with whether each is rounded; and whether its vectors are columns."""
+    trials = [replace(printer, mode="symbols"), replace(printer, mode="numbers"), replace(printer, mode="worked")]
+    in_full = [trial.tex(step.formula) for trial in trials]
+    upright = any(trial.has_matrix_product for trial in trials)
+    stages = []
+    for trial, tex in zip(trials, in_full, strict=True):
+        if not trial.incomplete and _PUNCTUATION.sub("", unbroken(tex)):
+            wide, narrow = (
+                fitted_stage(replace(trial, upright=upright), step.formula, room) for room in (WIDE, NARROW)
+            )
+            stages.append((Line("", wide, narrow, trial.mode == "symbols" and tex != in_full[1]), trial.rounded))
+    return stages, upright
+
+
+def _is_rounded(value: Value) -> bool:
+    return any(map(is_rounded, numbers_in(value)))
+
+
+def _surd(step: Step) -> str:
+    """The step's exact value as TeX, if that is short and has nothing harder than a square root."""
+    names = {node[0] for node in walk(step.exact)}
+    printer = Printer()
+    tex = printer.tex(step.exact) if "sqrt" in names and names <= _SURDS else ""
+    return "" if printer.rounded or width(tex) > _WIDEST_CLOSED_FORM else tex
+
+
+def _exact_stage(step: Step, key: Value, stages: list[tuple[Line, bool]]) -> str:
+    """What comes before a decimal result: a root, or the fraction that working in fractions leads to."""
+    if _is_rounded(key):
+        return _surd(step)
+    in_fractions = stages and stages[-1][0].tex.count(r"\frac") > 1
+    if in_fractions and isinstance(key, Fraction) and key.denominator < 100 and (decimal_places(key) or 0) > 2:
+        return Printer().tex(
+            ["neg", ["div", -key.numerator, key.denominator]] if key < 0 else ["div", key.numerator, key.denominator]
+        )
+    return ""
+
+
+def _asks_for_exact(step: Step) -> bool:
+    return bool(step.tolerance.get("exact")) and not kind_of(step).guessable and len(step.key) == 1
+
+
+def _places(step: Step, value: Value) -> int:
+    if step.tolerance.get("rule") != "relative":
+        return 3
+    inexact = (number for number in numbers_in(value) if is_rounded(number) or decimal_places(number) is None)
+    return max((places_needed(number, step.tolerance) for number in inexact), default=3)
+
+
+def _forms(step: Step) -> list[str]:
+    """The answer's forms and the signs between them: a fraction and its decimal, or several valid values."""
+    if "tex" in step.spec:  # its values do not print well as they are
+        return [str(step.spec["tex"])]
+    keys = [evaluate(key) for key in step.key[:4]]
+    first, *others = dict.fromkeys(value_tex(key, _places(step, key)) for key in keys)
+    if others:
+        return [first, *(piece for other in others for piece in (r"\text{ or }", other))]
+    first = Printer().tex(step.exact) if _asks_for_exact(step) else first
+    decimal = _in_decimals(keys[0], _places(step, keys[0]))
+    return [first, r"\approx", decimal] if decimal and decimal != first else [first]
+
+
+def _in_decimals(value: Value, places: int) -> str:
+    """A number or a small array, with a decimal for each fraction. Nothing, for any other value."""
+
+    def rounded(each: Value) -> Value:
+        if isinstance(each, tuple):
+            return tuple(map(rounded, each))
+        return float(each) if isinstance(each, Fraction) and decimal_places(each) is None else each
+
+    is_small = shape_of(value) is not None and 0 < len(list(numbers_in(value))) <= _MOST_DECIMALS_BESIDE
+    return value_tex(rounded(value), places) if is_small else ""
+
+
+def _comparison(step: Step, formula: Tree, printer: Printer) -> str:
+    """Say in a sentence which score is the best, and what it beats."""
+    name, options, scores = formula
+    values, winners = printer.evaluated(scores), printer.evaluated(formula).values
+    best = values[options[1:].index(winners[0])]
+    rivals = [value for option, value in zip(options[1:], values, strict=True) if option not in winners]
+    places = next((n for n in range(3, 9) if all(value_tex(each, n) != value_tex(best, n) for each in rivals)), 3)
+
+    def described(wanted: bool) -> Iterator[str]:
+        for option, score, value in zip(options[1:], scores[1:], values, strict=True):
+            if (option in winners) == wanted:
+                shown = value_tex(value, places)
+                if isinstance(score, list) and score[0] == "ref" and (symbol := printer.symbols.get(score[1])):
+                    relation = r"\approx" if is_rounded(value) else "="
+                    yield f"${symbol} {relation} {shown}$"
+                else:
+                    is_numeral = re.fullmatch(r"[-+]?[\d.]+", str(option))
+                    yield f"${shown}$ for {'option ' * bool(is_numeral)}{literal(str(option))}"
+
+    extreme = "largest" if name == "argmax" else "smallest"
+    against = f", against {listing(list(described(False)))}" if 0 < len(rivals) <= _MOST_RIVALS else ""
+    verb = "value is" if len(winners) == 1 else "values tie:"
+    return f"The {extreme} {verb} {listing(list(described(True)))}{against}."

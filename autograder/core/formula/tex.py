@@ -7,11 +7,11 @@ from fractions import Fraction
 from typing import Literal
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.notation import ATOM, FRACTION, SIGNED, Printed, as_function, bracketed, unbroken
+from autograder.core.formula.notation import ATOM, FRACTION, RELATION, SIGNED, Printed, bracketed, subscripted, unbroken
 from autograder.core.formula.notation import BREAK as BREAK
-from autograder.core.formula.operations import OPERATIONS
+from autograder.core.formula.operations import OPERATIONS, effort
 from autograder.core.formula.text import tex_text
-from autograder.core.formula.tree import Expr, Tree, tree_of
+from autograder.core.formula.tree import ENTRYWISE, Expr, Tree, replaced, tree_of, walk
 from autograder.core.formula.values import (
     Gap,
     Number,
@@ -24,6 +24,7 @@ from autograder.core.formula.values import (
     single,
 )
 
+_BY_ENTRY = ("neg", "sign", "relu", "sigmoid")  # besides those whose names say that they work entry by entry
 _GREEK = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "kappa", "lambda", "mu", "rho", "sigma", "xi"}
 
 
@@ -65,7 +66,13 @@ class Printer:
     values: Mapping[str, Value] = field(default_factory=dict)
     places: int = 4  # one more than the answer has, so that the printed arithmetic adds up
     in_full: bool = False  # never round a fraction
-    rounded: bool = False  # set once a number has been printed rounded
+    closed_forms: Mapping[str, Tree] = field(default_factory=dict)  # by step id: printed in place of rounded values
+    upright: bool = False  # print vectors as columns
+    most_terms: int | None = None  # dots stand for the rest of a longer sum or list
+    # These are set by printing.
+    rounded: bool = False  # a number was rounded
+    incomplete: bool = False  # dots stand for an operation that has no notation
+    has_matrix_product: bool = False  # a matrix multiplies a vector, which is then a column
 
     def tex(self, tree: Tree) -> str:
         return self.printed(tree)[0]
@@ -80,12 +87,31 @@ class Printer:
             return variable_tex(tree[1]), ATOM
         if name == "ref":
             symbol = self.mode == "symbols" and self.symbols.get(tree[1])
+            if not symbol and tree[1] in self.closed_forms:
+                return self.printed(self.closed_forms[tree[1]])
             return (symbol, ATOM) if symbol else self.value(tree)
+        if name == "at":
+            return self._at(*arguments)
         if name in OPERATIONS and (tex := OPERATIONS[name].tex):
             return tex(self, *arguments)
+        return self.without_notation(tree)
+
+    def without_notation(self, tree: Tree) -> Printed:
+        """Print what cannot be written as a formula. Symbols are shown in hints, so they never give its value."""
         if self.mode != "symbols":
             return self.value(tree)
-        return as_function(rf"\operatorname{{{name.replace('_', '-')}}}")(self, *arguments)
+        self.incomplete = True
+        return r"\dots", ATOM
+
+    def _at(self, expression: Tree, names: Tree, point: Tree) -> Printed:
+        places = list(zip(names[1:], point[1:], strict=True))
+        if self.mode == "symbols":
+            where = r",\, ".join(f"{variable_tex(name)} = {self.tex(value)}" for name, value in places)
+            return rf"{self.tighter(expression, FRACTION - 1)}\big|_{{{unbroken(where)}}}", FRACTION
+        filled = tree_of(self.evaluated(expression))
+        for name, value in places:
+            filled = replaced(filled, name, value)
+        return self.printed(filled)
 
     def _number(self, number: Number) -> Printed:
         if self.in_full and isinstance(number, Fraction) and is_rounded(number):
@@ -112,13 +138,43 @@ class Printer:
     def entries(self, vector: Tree) -> list[Tree]:
         return [tree_of(entry) for entry in self.evaluated(vector)]
 
+    def entry(self, vector: Tree, index: int) -> Tree:
+        """The formula for one entry of a vector, so that a sum of squares is written with its squares."""
+        if not self.rank(vector):
+            return vector
+        if vector[0] in _BY_ENTRY or (vector[0].startswith(ENTRYWISE) and vector[0] != ".when"):
+            return [vector[0], *(self.entry(each, index) for each in vector[1:])]
+        value = self.entries(vector)[index]
+        if self.mode != "symbols":
+            return value
+        name = self.tighter(vector, ATOM - 1)
+        self.incomplete |= name.startswith(("[", r"\Bigl[", r"\begin"))
+        return ["as", subscripted(name, "i"), value]
+
+    def argument(self, tree: Tree) -> Tree:
+        """A function's argument. The last stage has its value, unless the author chose the pieces to work out."""
+        if self.mode != "worked" or not isinstance(tree, list):
+            return tree
+        names = {node[0] for node in walk(tree)}
+        return ["result_of", tree] if (effort(tree) > 1 or "matmul" in names) and "worked" not in names else tree
+
+    def operand(self, tree: Tree) -> Printed:
+        """Print what is calculated with. A condition then counts as 1 or 0."""
+        tex, binding = self.printed(tree)
+        return (r"\mathbf{1}" + bracketed(tex, "[", "]"), ATOM) if binding == RELATION else (tex, binding)
+
     def tighter(self, tree: Tree, than: int) -> str:
         """Print an operand, in brackets unless it binds more tightly `than` this."""
-        tex, binding = self.printed(tree)
+        tex, binding = self.operand(tree)
         return tex if binding > than else bracketed(tex)
 
+    def abridged(self, terms: list[str], dots: str) -> list[str]:
+        if self.most_terms is None or len(terms) <= self.most_terms + 1:
+            return terms
+        return [*terms[: self.most_terms - 1], dots, terms[-1]]
+
     def listed(self, entries: Iterable[Tree]) -> str:
-        return rf",\ {BREAK}".join(map(self.tex, entries))
+        return rf",\ {BREAK}".join(self.abridged(list(map(self.tex, entries)), r"\dots"))
 
 
 def formula_tex(formula: Expr) -> str:

@@ -8,7 +8,19 @@ from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from autograder.core.formula.arithmetic import Arithmetic
-from autograder.core.formula.notation import ATOM, PRODUCT, Printed, as_function, bracketed, unbroken
+from autograder.core.formula.notation import (
+    ATOM,
+    LONG_LIST,
+    PRODUCT,
+    SIGNED,
+    SUM,
+    Printed,
+    as_function,
+    bracketed,
+    column,
+    matrix,
+    subscripted,
+)
 from autograder.core.formula.operations.numbers import extreme, plus, raised, times
 from autograder.core.formula.operations.record import Compute, Operation, define, number, pairs
 from autograder.core.formula.tree import Tree, tree_of
@@ -20,10 +32,10 @@ if TYPE_CHECKING:
 
 def _vector_tex(printer: Printer, *entries: Tree) -> Printed:
     if entries and all(isinstance(row, list) and row[0] == "vec" for row in entries):
-        rows = r" \\ ".join(" & ".join(map(printer.tex, row[1:])) for row in entries)
-        return rf"\begin{{bmatrix}}{unbroken(rows)}\end{{bmatrix}}", ATOM
-    inside = printer.listed(entries)
-    return bracketed(unbroken(inside) if len(unbroken(inside)) < 40 else inside, "[", "]"), ATOM
+        return matrix(map(printer.tex, row[1:]) for row in entries), ATOM
+    if printer.upright:
+        return column(printer.abridged(list(map(printer.tex, entries)), r"\vdots")), ATOM
+    return bracketed(printer.listed(entries), "[", "]", breakable=len(entries) > LONG_LIST), ATOM
 
 
 def _of_rank(value: Value, ranks: tuple[int, ...], needs: str) -> Value:
@@ -54,16 +66,36 @@ def _matmul(maths: Arithmetic, left: Value, right: Value) -> Value:
 
 
 def _matmul_tex(printer: Printer, left: Tree, right: Tree) -> Printed:
-    if printer.rank(left) < 2:
+    """Print a product of matrices side by side, and at the last stage with each entry as a row times a column."""
+    ranks = printer.rank(left), printer.rank(right)
+    if 2 not in ranks:
         return _dot_tex(printer, left, right)
-    if printer.mode == "symbols" or printer.rank(right) == 2:
-        return printer.tighter(left, PRODUCT) + r"\," + printer.tighter(right, PRODUCT), PRODUCT
-    return printer.printed(["vec", *(["dot", row, right] for row in printer.entries(left))])
+    printer.has_matrix_product |= ranks == (2, 1)
+    if printer.mode != "worked":
+        if ranks[0] == 2:
+            first = printer.tighter(left, SIGNED)
+        elif printer.mode == "symbols":
+            first = raised(printer, left, r"\top")[0]
+        else:
+            first = matrix([map(printer.tex, printer.entries(left))])
+        return first + r"\," + printer.tighter(right, PRODUCT), PRODUCT
+    if ranks[1] == 1:
+        return printer.printed(["vec", *(["dot", row, right] for row in printer.entries(left))])
+    columns = printer.entries(["transpose", right])
+    rows = [
+        ["vec", *(["dot", row, each] for each in columns)]
+        for row in printer.entries(left if ranks[0] == 2 else ["vec", left])
+    ]
+    return printer.printed(["vec", *rows] if ranks[0] == 2 else rows[0])
 
 
-def _transpose(maths: Arithmetic, matrix: Value) -> Value:
+def _transpose_tex(printer: Printer, array: Tree) -> Printed:
+    return raised(printer, array, r"\top") if printer.mode == "symbols" else printer.value(["transpose", array])
+
+
+def _transpose(maths: Arithmetic, array: Value) -> Value:
     # With no rows or columns among vectors, u * transpose(v) would quietly not be the outer product.
-    return tuple(zip(*_of_rank(matrix, (2,), "transpose needs a matrix (for vectors, use dot or outer)"), strict=True))
+    return tuple(zip(*_of_rank(array, (2,), "transpose needs a matrix (for vectors, use dot or outer)"), strict=True))
 
 
 def _outer(maths: Arithmetic, left: Value, right: Value) -> Value:
@@ -84,6 +116,13 @@ def _softmax(maths: Arithmetic, scores: Value) -> Value:
         return tuple(_softmax(maths, row) for row in scores)
     powers = [maths.function("exp", score) for score in scores]
     return tuple(maths.divide(power, reduce(maths.add, powers)) for power in powers)
+
+
+def _softmax_tex(printer: Printer, scores: Tree) -> Printed:
+    if printer.mode != "worked" or printer.rank(scores) != 1:
+        return as_function(r"\operatorname{softmax}")(printer, scores)
+    powers = [["pow", ["const", "e"], score] for score in printer.entries(scores)]
+    return printer.printed(["mul", ["div", 1, ["add", *powers]], ["vec", *powers]])
 
 
 def _norm_tex(printer: Printer, vector: Tree) -> Printed:
@@ -111,15 +150,17 @@ def _entry(maths: Arithmetic, array: Value, first: Value, index: Value, *further
 
 
 def _entry_tex(printer: Printer, array: Tree, first: int, *indices: Tree) -> Printed:
-    if printer.mode != "symbols" or any(isinstance(index, list) and index[0] == "vec" for index in indices):
-        return printer.value(["entry", array, first, *indices])
+    is_slice = any(isinstance(index, list) and index[0] == "vec" for index in indices)
+    if printer.mode != "symbols" or is_slice:
+        return printer.without_notation(["entry", array, first, *indices])
     sizes = shape_of(printer.evaluated(array)) or ()
     places = (
         tree_of(index % size + 1) if isinstance(index, int) and not first else index if first else ["add", index, 1]
         for index, size in zip(indices, sizes, strict=False)
     )
     name = printer.tighter(array, ATOM - 1)
-    return f"{bracketed(name) if '_' in name or '^' in name else name}_{{{','.join(map(printer.tex, places))}}}", ATOM
+    printer.incomplete |= name.startswith(("[", r"\Bigl[", r"\begin"))
+    return subscripted(name, ",".join(map(printer.tex, places))), ATOM
 
 
 def _summary(name: str, compute: Compute, symbol: str, written_out: Callable[[list[Tree]], Tree]) -> None:
@@ -131,9 +172,12 @@ def _summary(name: str, compute: Compute, symbol: str, written_out: Callable[[li
         return compute(maths, *vector)
 
     def printed(printer: Printer, vector: Tree) -> Printed:
+        values = printer.entries(vector)
         if printer.mode == "symbols":
-            return as_function(symbol)(printer, vector)
-        return printer.printed(written_out(printer.entries(vector)))
+            share = rf"\frac{{1}}{{{len(values)}}} " * (name == "mean")
+            return f"{share}{symbol}_i {printer.tighter(printer.entry(vector, 0), SIGNED)}", SUM
+        formulas = [printer.entry(vector, index) for index in range(len(values))]
+        return printer.printed(written_out(values if printer.mode == "worked" else formulas))
 
     define(name, Operation(checked, printed))
 
@@ -147,15 +191,15 @@ def _norm(maths: Arithmetic, vector: Value) -> Value:
 
 
 define("vec", Operation(lambda maths, *entries: entries, _vector_tex))
-define("item", Operation(_item))
+define("item", Operation(_item, lambda printer, vector, index: _entry_tex(printer, vector, 0, index)))
 define("entry", Operation(_entry, _entry_tex))
 define("dot", Operation(_dot, _dot_tex, 2, "anyone", is_work=True))
 define("matmul", Operation(_matmul, _matmul_tex, 2, "authors", is_work=True))
-define("transpose", Operation(_transpose, lambda printer, matrix: raised(printer, matrix, r"\top"), 1, "authors"))
+define("transpose", Operation(_transpose, _transpose_tex, 1, "authors"))
 define("outer", Operation(_outer, _outer_tex, 2, "authors", is_work=True))
-define("softmax", Operation(_softmax, as_function(r"\operatorname{softmax}"), 1, "authors", is_work=True))
+define("softmax", Operation(_softmax, _softmax_tex, 1, "authors", is_work=True))
 define("norm", Operation(_norm, _norm_tex, 1, "anyone", is_work=True))
-_summary("sum", lambda maths, *entries: reduce(maths.add, entries), r"\operatorname{sum}", lambda row: ["add", *row])
-_summary("mean", _mean, r"\operatorname{mean}", lambda row: ["div", ["add", *row], len(row)])
+_summary("sum", lambda maths, *entries: reduce(maths.add, entries), r"\sum", lambda row: ["add", *row])
+_summary("mean", _mean, r"\sum", lambda row: ["div", ["add", *row], len(row)])
 _summary("min_of", partial(extreme, min), r"\min", lambda row: ["min", *row])
 _summary("max_of", partial(extreme, max), r"\max", lambda row: ["max", *row])

@@ -9,7 +9,7 @@ from functools import cmp_to_key, partial
 from typing import TYPE_CHECKING
 
 from autograder.core.formula.arithmetic import Arithmetic
-from autograder.core.formula.notation import ATOM, BREAK, Printed, as_function, as_relation
+from autograder.core.formula.notation import ATOM, BREAK, RELATION, Printed, as_relation, bracketed
 from autograder.core.formula.operations.record import Operation, define, each_entry, number, pairs
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import AnyOf, Mismatch, Undefined, Value, described
@@ -61,7 +61,7 @@ def _when_tex(printer: Printer, condition: Tree, then: Tree, otherwise: Tree) ->
     """Print only the case that applies: the step's sentence says why it does."""
     holds = printer.evaluated(condition)
     if isinstance(holds, tuple):
-        return printer.value([".when", condition, then, otherwise])
+        return printer.without_notation([".when", condition, then, otherwise])
     return printer.printed(then if holds else otherwise)
 
 
@@ -80,8 +80,17 @@ def _best(direction: int, maths: Arithmetic, options: Value, scores: Value) -> A
 
 
 def _best_tex(name: str, printer: Printer, options: Tree, scores: Tree) -> Printed:
-    scored = (rf"{printer.tex(a)}\!:\ {printer.tex(b)}" for a, b in zip(options[1:], scores[1:], strict=True))
-    return rf"\operatorname{{{name}}}\{{" + rf",\ {BREAK}".join(scored) + r"\}", ATOM
+    if printer.mode != "symbols":
+        return printer.value([name, options, scores])
+    extreme = "largest" if name == "argmax" else "smallest"
+    return rf"\text{{whichever has the {extreme} of }}{BREAK}{printer.listed(scores[1:])}", ATOM
+
+
+def _joined_tex(word: str, printer: Printer, *conditions: Tree) -> Printed:
+    """Join conditions with "and" or "or", and bracket any that has the other word."""
+    other = r"\text{ or }" if word == "and" else r"\text{ and }"
+    sides = (bracketed(side) if other in side else side for side in map(printer.tex, conditions))
+    return rf" \text{{ {word} }} {BREAK}".join(sides), RELATION
 
 
 for _name, _sign in {"lt": "<", "le": r"\leq", "gt": ">", "ge": r"\geq"}.items():
@@ -90,10 +99,22 @@ define("eq", Operation(partial(_equality, True, False), as_relation("=")))
 define("ne", Operation(partial(_equality, False, False), as_relation(r"\neq")))
 define(".eq", Operation(partial(_equality, True, True), as_relation("=")))
 define(".ne", Operation(partial(_equality, False, True), as_relation(r"\neq")))
-define("and", Operation(partial(_joined, all), as_relation(r"\text{ and }")), entrywise=True)
-define("or", Operation(partial(_joined, any), as_relation(r"\text{ or }")), entrywise=True)
-define("not", Operation(each_entry(partial(_ordered, operator.eq, right=0)), as_function(r"\operatorname{not}")))
-define("has", Operation(lambda maths, members, member: _truth(maths, member in members)))
+define("and", Operation(partial(_joined, all), partial(_joined_tex, "and")), entrywise=True)
+define("or", Operation(partial(_joined, any), partial(_joined_tex, "or")), entrywise=True)
+define(
+    "not",
+    Operation(
+        each_entry(partial(_ordered, operator.eq, right=0)),
+        lambda printer, condition: (r"\text{not }" + bracketed(printer.tex(condition)), RELATION),
+    ),
+)
+define(
+    "has",
+    Operation(
+        lambda maths, members, member: _truth(maths, member in members),
+        lambda printer, members, member: as_relation(r"\in")(printer, member, members),
+    ),
+)
 define("when", Operation(_when, _when_tex, 3, "authors", lazy=True))
 define(".when", Operation(_when_each, _when_tex, lazy=True))
 define(

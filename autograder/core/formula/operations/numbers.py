@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from autograder.core.formula.tex import Printer
 
 MOST_PLACES = 20
+# A factor that starts with a number, a word or a vector written out, or that is a negative number.
+_NEEDS_A_DOT = re.compile(r"\d|\\frac|\\text|(\\Bigl)?\[|\(-[\d.]+\)|\\Bigl\(-\\frac\{\d+\}\{\d+\}\\Bigr\)")
 
 
 def plus(maths: Arithmetic, left: Value, right: Value) -> Value:
@@ -79,22 +81,24 @@ def _round(maths: Arithmetic, value: Value, places: Value = 0) -> Value:
     return side * _floor(maths, side * value * scale + maths.number(Fraction(1, 2))) / scale
 
 
-def _sum_tex(printer: Printer, first: Tree, *others: Tree) -> Printed:
-    text = printer.tex(first)
-    for term in map(printer.tex, others):
+def _sum_tex(printer: Printer, *terms: Tree) -> Printed:
+    text, *others = printer.abridged([printer.operand(term)[0] for term in terms], r"\cdots")
+    for term in others:
         text += f" - {BREAK}{term[1:]}" if term.startswith("-") else f" + {BREAK}{term}"
     return text, SUM
 
 
 def _product_tex(printer: Printer, first: Tree, *others: Tree) -> Printed:
-    text, binding = printer.printed(first)
+    text, binding = printer.operand(first)
     if binding <= SUM:
         text = tex.bracketed(text)
     for index, each in enumerate(others):
         factor = printer.tighter(each, SIGNED)
         if printer.rank(each) and any(map(printer.rank, (first, *others[:index]))):
             text += rf" \odot {factor}"
-        elif factor[0].isdigit() or factor.startswith((r"\frac", r"\text")):
+        elif text in ("1", "-1") and isinstance(each, list) and each[0] == "var":
+            text = text[:-1] + factor
+        elif _NEEDS_A_DOT.match(factor):
             text += rf" \cdot {factor}"
         else:
             text += rf"\,{factor}"
@@ -102,7 +106,8 @@ def _product_tex(printer: Printer, first: Tree, *others: Tree) -> Printed:
 
 
 def _quotient_tex(printer: Printer, top: Tree, bottom: Tree) -> Printed:
-    return rf"\frac{{{tex.unbroken(printer.tex(top))}}}{{{tex.unbroken(printer.tex(bottom))}}}", FRACTION
+    above, below = (tex.unbroken(printer.operand(each)[0]) for each in (top, bottom))
+    return rf"\frac{{{above}}}{{{below}}}", FRACTION
 
 
 def raised(printer: Printer, base: Tree, exponent: str) -> Printed:
@@ -118,7 +123,7 @@ def _power_tex(printer: Printer, base: Tree, exponent: Tree) -> Printed:
 
 def _log_tex(printer: Printer, value: Tree, base: Tree) -> Printed:
     name = r"\ln" if base == ["const", "e"] else rf"\log_{{{tex.unbroken(printer.tex(base))}}}"
-    return f"{name} {printer.tighter(value, PRODUCT)}", PRODUCT
+    return f"{name} {printer.tighter(printer.argument(value), PRODUCT)}", PRODUCT
 
 
 def _arithmetic(name: str, compute: Compute, printed: Callable[..., Printed]) -> None:
@@ -134,7 +139,7 @@ _arithmetic("add", lambda maths, *terms: reduce(partial(plus, maths), terms), _s
 _arithmetic(
     "sub",
     lambda maths, left, right: plus(maths, left, _negative(maths, right)),
-    lambda printer, left, right: (f"{printer.tex(left)} - {BREAK}{printer.tighter(right, SIGNED)}", SUM),
+    lambda printer, left, right: (f"{printer.operand(left)[0]} - {BREAK}{printer.tighter(right, SIGNED)}", SUM),
 )
 _arithmetic("div", lambda maths, top, by: _each(lambda entry: maths.divide(entry, number(by)), top), _quotient_tex)
 _arithmetic("pow", lambda maths, base, exponent: maths.power(number(base), number(exponent)), _power_tex)
@@ -169,7 +174,13 @@ def _sigmoid(maths: Arithmetic, value: Value) -> Value:
     return maths.divide(one, one + maths.function("exp", -value))
 
 
+def _sigmoid_tex(printer: Printer, value: Tree) -> Printed:
+    if printer.mode != "worked" or printer.rank(value):
+        return as_function(r"\sigma")(printer, value)
+    return printer.printed(["div", 1, ["add", 1, ["pow", ["const", "e"], ["result_of", ["neg", value]]]]])
+
+
 define("min", Operation(partial(extreme, min), as_function(r"\min")), entrywise=True)
 define("max", Operation(partial(extreme, max), as_function(r"\max")), entrywise=True)
 define("relu", Operation(each_entry(_relu), as_function(r"\operatorname{ReLU}"), typed_by="authors"))
-define("sigmoid", Operation(each_entry(_sigmoid), as_function(r"\sigma"), is_work=True))
+define("sigmoid", Operation(each_entry(_sigmoid), _sigmoid_tex, is_work=True))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from autograder.core.formula.notation import ATOM, Printed, as_relation, enclosed_in
+from autograder.core.formula.notation import ATOM, LONG_LIST, Printed, as_relation, bracketed, enclosed_in
 from autograder.core.formula.operations.record import Operation, define, number
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import AnyOf, Gap
@@ -22,7 +22,7 @@ def _worked_tex(printer: Printer, tree: Tree) -> Printed:
 
 
 def _set_tex(printer: Printer, *members: Tree) -> Printed:
-    return rf"\{{{printer.listed(members)}\}}", ATOM
+    return bracketed(printer.listed(members), r"\{", r"\}", breakable=len(members) > LONG_LIST), ATOM
 
 
 define("as", Operation(lambda maths, symbol, value: value, _named_tex))
