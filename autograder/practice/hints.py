@@ -30,6 +30,9 @@ def _own_why(problem: Problem, part: Step) -> str:
 def _in_symbols(problem: Problem, part: Step) -> str:
     keys = {step.id: evaluate(step.key[0]) for step in problem.steps if step.key}
     values = {name: key.midpoint if isinstance(key, Gap) else key for name, key in keys.items()}
-    formula = Printer("symbols", {step.id: step.symbol for step in problem.steps}, values).tex(part.formula)
+    printer = Printer("symbols", {step.id: step.symbol for step in problem.steps}, values)
+    formula = printer.tex(part.formula)
+    if printer.incomplete:
+        return ""
     equates = kind_of(part).relation(first=True, approximate=False) == "="
     return f"{part.symbol} = {formula}" if part.symbol and equates else formula

@@ -20,7 +20,7 @@ class Screen(terminal.Printer):
     """Prints a practice session. Unlike the plain printer, it also sketches plots."""
 
     def say(self, words: str = "", style: str = "") -> None:
-        self._hanging("", Text(words, style))
+        self.hanging("", Text(words, style))
 
     def topics(self, topics: Sequence[Topic], solved: Mapping[str, Sequence[str]]) -> None:
         grid = Table.grid(padding=(0, 2))
@@ -45,14 +45,14 @@ class Screen(terminal.Printer):
 
     def question(self, part: views.ShownPart) -> None:
         self.console.print()
-        self._hanging(part.label, terminal.part_text(part, solution=False))
+        self.hanging(part.label, terminal.part_text(part))
 
     def verdict(self, part: PartResult, *, labelled: bool = False) -> None:
         sign, words = sign_and_words(part)
         said = Text.assemble((f"{sign} {words}.", f"bold {terminal.COLOURS.get(part.status, '')}"))
         if part.read_as:
             said.append(f" Read as {part.read_as}", "dim")
-        self._hanging(part.label * labelled, said.append(f"\n{part.feedback}" * bool(part.feedback)))
+        self.hanging(part.label * labelled, said.append(f"\n{part.feedback}" * bool(part.feedback)))
 
     def hint(self, hint: Hint) -> None:
         self.say("\n".join(filter(None, [f"Hint: {plain_text(hint.why)}", plain_maths(hint.formula or "")])), "cyan")
@@ -61,18 +61,10 @@ class Screen(terminal.Printer):
         shown = views.show_problem(variant.problem, solution=True)
         if only is None:
             self.console.rule(Text("Worked solution", "bold"), align="left", style="dim")
+            self.whole_solution(shown)
         for part in shown.parts:
-            if only in (None, part.id):
-                self._hanging(part.label, terminal.part_text(part, solution=True))
-        if only is None:
-            self.write(shown.explanation)
-
-    def _hanging(self, label: str, text: Text) -> None:
-        grid = Table.grid()
-        grid.add_column(width=5, style="bold")
-        grid.add_column(overflow="fold")
-        grid.add_row(Text(label), text)
-        self.console.print(grid)
+            if part.id == only:
+                self.solved(part, part.working_alone())
 
     def figure(self, figure: Figure) -> None:
         super().figure(figure)

@@ -1,10 +1,12 @@
 """Problems and marks in a terminal."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rich import box
 from rich.console import Console, JustifyMethod
+from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text
 from rich.tree import Tree
@@ -16,9 +18,11 @@ from autograder.core.problem.model import Problem
 from autograder.render import views
 from autograder.render.plain import plain_maths, plain_paragraphs, plain_text
 from autograder.render.points import points_text, with_unit
+from autograder.render.solution import Working, flat_lines
 from autograder.render.views import ShownPart, ShownProblem, verdict
 
 COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow", "blank": "dim"}
+_INDENT = 5
 _SIDES: dict[str, JustifyMethod] = {"l": "left", "c": "center", "r": "right"}
 
 
@@ -65,45 +69,67 @@ class Printer(BlockWriter[None]):
         if conventions := [*map(plain_text, shown.conventions), *filter(None, [shown.tolerance])]:
             self.console.print(Text.assemble(("Conventions. ", "bold"), _text(" ".join(conventions))), end="\n\n")
 
+    def solved(self, part: ShownPart, steps: Iterable[Working], *, worth: bool = False) -> None:
+        """Print a part's question, and then these steps of its working."""
+        self.hanging(part.label, _question(part), part.worth * worth)
+        for step in steps:
+            if step.text:
+                self.hanging("", _text(plain_text(step.text)))
+            if step.blocks:
+                self.console.print()
+                self.write(step.blocks)
+            for line in _maths(step):
+                self.console.print(Padding(line, (0, 0, 0, _INDENT + 2), expand=False))
+        self.console.print()
 
-def _working(part: ShownPart) -> list[str]:
-    """Lay out a part's working: on one line if it is short, or else a line for each stage."""
-    symbol, stages = plain_maths(part.symbol), [plain_maths(line) for line in part.lines]
-    whole = " ".join([symbol, *stages]).strip()
-    if len(whole) <= 64:
-        return [f"  {whole}"] if stages else []
-    return [f"  {symbol} {stages[0]}", *(f"    {stage}" for stage in stages[1:])] if stages else []
+    def whole_solution(self, shown: ShownProblem, *, worth: bool = False) -> None:
+        for part in shown.parts:
+            if part.working:
+                self.solved(part, part.working, worth=worth)
+        self.write(shown.explanation)
+
+    def hanging(self, label: str, text: Text, worth: str = "") -> None:
+        grid = Grid.grid(expand=bool(worth))
+        grid.add_column(width=max(_INDENT, len(label) + 1), style="bold")
+        grid.add_column(overflow="fold", ratio=1)
+        grid.add_column(style="dim", justify="right", no_wrap=True)
+        grid.add_row(_text(label), text, _text(f"  [{worth}]" * bool(worth)))
+        self.console.print(grid)
 
 
-def part_text(part: ShownPart, *, solution: bool) -> Text:
-    lines = [_text(plain_text(part.prompt))] if part.prompt else []
-    lines += [_text(f"{plain_text(option)}. {plain_text(choice)}") for option, choice in part.choices]
-    if solution:
-        for step in (*part.earlier, part):
-            lines += [_text(plain_text(step.prompt))] * bool(step is not part and step.prompt)
-            lines += [_text(plain_text(step.why), "dim")] * bool(step.why)
-            lines += [_text(line) for line in _working(step)]
-        lines += [_text(f"Answer: {plain_maths(part.answer)}", "bold green")] * bool(part.label and part.answer)
-        lines.append(_text(""))
-    elif part.hint or part.tolerance:
-        lines.append(_text(f"{part.hint} {part.tolerance}".strip(), "dim"))
-    return _text("\n").join(lines)
+def _maths(step: Working) -> list[Text]:
+    """Lay out a step's maths: on one line if it is short, or else a line for each stage."""
+    symbol, stages = plain_maths(step.symbol), [_text(plain_maths(line)) for line in flat_lines(step)]
+    if not stages:
+        return []
+    if step.answer:
+        stages[-1].stylize("bold green")
+    lead = symbol or ("" if step.stages else "Answer:")
+    stages[0] = _text(f"{lead} " * bool(lead)) + stages[0]
+    whole = _text(" ").join(stages)
+    return [whole] if len(whole) <= 64 else [stages[0], *(_text("  ") + stage for stage in stages[1:])]
+
+
+def _question(part: ShownPart) -> Text:
+    choices = (f"{plain_text(option)}. {plain_text(choice)}" for option, choice in part.choices)
+    return _text("\n".join(filter(None, [plain_text(part.prompt), *choices])))
+
+
+def part_text(part: ShownPart) -> Text:
+    how = f"{part.hint} {part.tolerance}".strip()
+    return _question(part) + _text(f"\n{how}" * bool(how), "dim")
 
 
 def show_problem(problem: Problem, console: Console, *, solution: bool) -> None:
-    shown = views.show_problem(problem, solution=solution)
+    shown, printer = views.show_problem(problem, solution=solution), Printer(console)
     points = f"  ({with_unit(shown.points)})"
     console.print(_text(f"Problem {shown.number}. {shown.title}", "bold") + _text(points, "not bold dim"), end="\n\n")
-    Printer(console).statement_and_conventions(shown)
-    grid = Grid.grid(padding=(0, 2))
-    grid.add_column(style="bold", no_wrap=True)
-    grid.add_column(overflow="fold")
-    grid.add_column(style="dim", justify="right", no_wrap=True)
-    for part in shown.parts:
-        worth = f"[{part.worth}]" if part.worth else ""
-        grid.add_row(_text(part.label), part_text(part, solution=solution), _text(worth))
-    console.print(grid)
-    Printer(console).write(shown.explanation)
+    printer.statement_and_conventions(shown)
+    if solution:
+        printer.whole_solution(shown, worth=True)
+    else:
+        for part in shown.parts:
+            printer.hanging(part.label, part_text(part), part.worth)
 
 
 def show_result(result: Result, console: Console) -> None:

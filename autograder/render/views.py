@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from itertools import chain, repeat
 from statistics import mode
 from typing import NamedTuple
@@ -20,7 +21,8 @@ from autograder.core.problem.tolerance import describe
 from autograder.render.groups import Group, grouped
 from autograder.render.paper import noted
 from autograder.render.points import points_text
-from autograder.solver.working import Line, worked_steps
+from autograder.render.solution import Solution, Working, flat_lines
+from autograder.solver.working import Worked, worked_steps
 
 
 class Option(NamedTuple):
@@ -57,6 +59,8 @@ class ShownPart:
     answer: str = ""
     why: str = ""
     earlier: tuple[ShownPart, ...] = ()  # the steps that were not asked, and lead to this one
+    working: tuple[Working, ...] = ()  # its share of the whole solution; none if it is answered only in a table
+    working_alone: Callable[[], tuple[Working, ...]] = field(default=tuple, compare=False)  # for showing by itself
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -132,22 +136,27 @@ def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
 
 
 def _worked(problem: Problem) -> Iterable[ShownPart]:
+    steps = worked_steps(problem)
+    parts = [
+        replace(show_part(each.step), lines=_lines(each), answer=each.answer, why=each.why, symbol=each.symbol)
+        for each in steps
+    ]
+    solution = Solution(problem, steps, parts)
+    whole = solution.whole()
     unasked: list[ShownPart] = []
-    for worked in worked_steps(problem):
-        step = worked.step
-        part = replace(show_part(step), lines=_lines(step.symbol, worked.lines), answer=worked.answer, why=step.why)
-        if step.label:
-            is_bare_answer = not step.symbol and len(part.lines) == 1
-            yield replace(part, earlier=tuple(unasked), lines=() if is_bare_answer else part.lines)
+    for part in parts:
+        if part.label:
+            alone = partial(solution.alone, part.id)
+            yield replace(part, earlier=tuple(unasked), working=whole.get(part.id, ()), working_alone=alone)
             unasked.clear()
-        else:
-            unasked.append(replace(part, prompt="") if step.prompt == f"${step.symbol}$" else part)
-    yield from unasked
+        elif part.symbol:
+            unasked.append(replace(part, prompt="") if part.prompt == f"${part.symbol}$" else part)
 
 
-def _lines(symbol: str, lines: Iterable[Line]) -> tuple[str, ...]:
-    """Each line with its relation. The first has none where there is no symbol to stand before it."""
-    return tuple(f"{line.relation} {line.tex}" if index or symbol else line.tex for index, line in enumerate(lines))
+def _lines(worked: Worked) -> tuple[str, ...]:
+    """Each line with its relation. An answer with neither symbol nor working needs none."""
+    is_bare_answer = not worked.symbol and len(worked.lines) == 1
+    return () if is_bare_answer else tuple(flat_lines(Working(symbol=worked.symbol, stages=tuple(worked.lines))))
 
 
 def _redrawn(block: Block, explanation: tuple[Block, ...]) -> bool:

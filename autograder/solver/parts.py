@@ -35,7 +35,12 @@ def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | No
         step.id: replace(step, label=f"{number}{letters(index)}", points=step.points * scale)
         for index, step in enumerate(asked)
     }
-    needed = {step.id for step in upstream(work.steps, asked)}
+    steps = [*asked, *upstream(work.steps, asked)]
+    # An aside may be there only to fill a column of the solution's table.
+    rows = {(step.cell.table, step.cell.row) for step in steps if step.cell}
+    asides = (step for name, step in work.steps.items() if step.cell and name not in work.askable)
+    shown = [step for step in asides if step.cell and (step.cell.table, step.cell.row) in rows]
+    needed = {step.id for step in (*steps, *shown, *upstream(work.steps, shown))}
     return [
         parts.get(name) or replace(step, points=Fraction(0))
         for name, step in work.steps.items()

@@ -3,6 +3,7 @@
 import base64
 import html
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from autograder.core.problem.html_table import html_table
@@ -10,7 +11,8 @@ from autograder.exports.quizzes.cloze import gap, outside_gaps, weights
 from autograder.exports.quizzes.fields import Number, Part
 from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
 from autograder.exports.quizzes.pools import Pool, Variant
-from autograder.render.views import ShownPart, show_problem
+from autograder.render.solution import Working, flat_lines
+from autograder.render.views import show_problem
 
 LIMITS = (
     "Follow-through: each gap is marked alone, so one slip costs every part that rests on it.",
@@ -81,21 +83,19 @@ def _laid_out(part: Part, gaps: list[str]) -> str:
 def _solution(variant: Variant, page: Page) -> str:
     shown = show_problem(variant.problem, solution=True)
     written = ["<h4>Worked solution</h4>"]
-    for part in shown.parts:
+    for part in (part for part in shown.parts if part.working):
         written.append(f'<div style="margin-top:1em"><b>{text(part.label)}</b>&ensp;{page.inline(part.prompt)}</div>')
-        lines: list[str] = []
-        for earlier in part.earlier:
-            lines += [f"<small>{page.inline(earlier.prompt)}</small>", *_working(earlier, page)]
-        lines += _working(part, page)
-        if part.label and part.answer:
-            lines.append(f"<b>Answer:</b> {page.formula(part.answer)}")
+        lines = [line for step in part.working for line in _working(step, page)]
         written += [f'<div style="margin:.3em 0 0 2em;overflow-x:auto">{line}</div>' for line in lines]
     return "\n".join([*written, page.blocks(shown.explanation)])
 
 
-def _working(part: ShownPart, page: Page) -> Iterator[str]:
-    if part.why:
-        yield page.inline(part.why)
-    if part.symbol or len(part.lines) > 1:
-        for index, line in enumerate(part.lines):
-            yield "&emsp;" * bool(index) + page.formula(rf"\displaystyle {'{}' if index else part.symbol} {line}")
+def _working(step: Working, page: Page) -> Iterator[str]:
+    if step.text:
+        yield page.inline(step.text)
+    if step.blocks:
+        yield page.blocks(step.blocks)
+    for index, line in enumerate(flat_lines(replace(step, answer=None))):
+        yield "&emsp;" * bool(index) + page.formula(rf"\displaystyle {'{}' if index else step.symbol} {line}")
+    if step.answer:
+        yield f"<b>Answer:</b> {page.formula(step.answer.tex)}"

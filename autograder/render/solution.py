@@ -1,0 +1,158 @@
+"""A worked solution in the order that it is read: reasons leading into maths, and tables for row-by-row work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from autograder.core.formula.notation import BREAK, unbroken
+from autograder.core.formula.text import literal
+from autograder.core.formula.width import width
+from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.model import Problem, Step, upstream
+from autograder.render.groups import Group, grouped
+from autograder.solver.working import Line, Worked
+
+if TYPE_CHECKING:
+    from autograder.render.views import ShownPart
+
+FEWEST_ROWS = 3  # a shorter table saves nothing, so each of its rows is worked
+_MOST_ROWS_WORKED = 2
+_WIDEST_IN_A_CELL = 15  # in ems
+
+
+@dataclass(frozen=True)
+class Working:
+    """One step of a solution: its reason, what that points to, and then its maths. A table of steps has no maths."""
+
+    text: str = ""  # inline Markdown
+    blocks: tuple[Block, ...] = ()
+    symbol: str = ""
+    stages: tuple[Line, ...] = ()
+    answer: Line | None = None  # the last stage, where the step is asked
+
+
+class Solution:
+    """Arranges a problem's worked steps. `parts` has the view of each."""
+
+    def __init__(self, problem: Problem, worked: Sequence[Worked], parts: Sequence[ShownPart]) -> None:
+        self._steps = {step.id: step for step in problem.steps}
+        self._worked = {each.step.id: each for each in worked}
+        self._parts = {part.id: replace(part, cell=self._steps[part.id].cell) for part in parts}
+        self._asked = {step.id for step in problem.parts}
+
+    def whole(self) -> dict[str, tuple[Working, ...]]:
+        """The working under each part, by id. A part that is answered only in a table has no entry."""
+        return self._arranged(list(self._worked))
+
+    def alone(self, part: str) -> tuple[Working, ...]:
+        """One part's working by itself: only the unasked steps that it rests on, and nothing of a later part."""
+        needed = {step.id for step in upstream(self._steps, [self._steps[part]], self._asked)} - self._asked
+        return self._arranged([name for name in self._worked if name in needed or name == part])[part]
+
+    def _arranged(self, names: list[str]) -> dict[str, tuple[Working, ...]]:
+        tables: dict[str, Working] = {}  # by the step that each follows
+        hidden = {name for name in names if not self._stands_alone(self._steps[name])}
+        for group in grouped([self._parts[name] for name in names]):
+            if len(group.rows) >= FEWEST_ROWS:
+                in_full = self._worked_in_full(group)
+                hidden |= {part.id for part in group.parts} - set(in_full)
+                tables[max(in_full, key=names.index, default=group.parts[0].id)] = self._table(group, in_full, names)
+        hidden |= self._only_leading_to(hidden, names)
+
+        arranged: dict[str, list[Working]] = {}
+        waiting: list[Working] = []
+        said: set[Block] = set()
+        for name in names:
+            if name not in hidden:
+                waiting.append(self._step(self._worked[name], said))
+            waiting += [tables[name]] if name in tables else []
+            if name in hidden and (blocks := _unsaid(self._steps[name].blocks, said)):
+                waiting.append(Working(blocks=blocks))
+            if name in self._asked and name not in hidden:
+                arranged[name], waiting = waiting, []
+        if waiting:
+            arranged.setdefault(next(reversed(arranged), names[-1]), []).extend(waiting)
+        return {name: tuple(each) for name, each in arranged.items()}
+
+    @staticmethod
+    def _stands_alone(step: Step) -> bool:
+        return bool(step.label or step.symbol or step.blocks)
+
+    def _worked_in_full(self, group: Group) -> list[str]:
+        """The steps of the first row that is asked, and of the next that takes another case, such as no update."""
+        rows = [[part.id for part in row.parts if part] for row in group.rows]
+        cases: dict[tuple[str, ...], list[str]] = {}
+        for row in [row for row in rows if self._asked.intersection(row)] or rows:
+            if not cases or len(row) == len(next(iter(cases))):
+                cases.setdefault(tuple(self._worked[name].operation for name in row), row)
+        chosen = (name for row in list(cases.values())[:_MOST_ROWS_WORKED] for name in row)
+        return [name for name in chosen if self._stands_alone(self._steps[name])]
+
+    def _only_leading_to(self, hidden: set[str], names: list[str]) -> set[str]:
+        """The unasked steps that serve only rows which are not worked."""
+
+        def leading_to(ends: Iterable[str]) -> set[str]:
+            return {step.id for step in upstream(self._steps, (self._steps[name] for name in ends), hidden)}
+
+        shown = {name for name in names if name not in hidden and (name in self._asked or self._steps[name].cell)}
+        return leading_to(hidden) - leading_to(shown) - shown
+
+    def _step(self, worked: Worked, said: set[Block]) -> Working:
+        """A step's working, without what has been `said` for an earlier step."""
+        step = worked.step
+        # A step that is not asked is introduced by its reason. Failing that, its prompt introduces the first of a run.
+        run = re.sub(r"\..*", "", step.id)
+        is_introduced = step.label or step.why or run in said or step.prompt == f"${step.symbol}$"
+        said.add(run)
+        lead = "" if is_introduced or not step.prompt else step.prompt + "." * (step.prompt[-1] not in ".?:")
+        # A short reason, such as "No change.", says which case applies, so it is worth repeating.
+        why = "" if worked.why in said and not step.cell and not step.spec.get("options") else worked.why
+        said.add(worked.why)
+        working = Working(f"{lead} {why}".strip(), _unsaid(step.blocks, said), worked.symbol, tuple(worked.lines))
+        if step.label and worked.lines:
+            return replace(working, stages=working.stages[:-1], answer=working.stages[-1])
+        return working if step.symbol else replace(working, stages=())
+
+    def _table(self, group: Group, in_full: list[str], names: list[str]) -> Working:
+        is_asked = any(part.label for part in group.parts)
+        rows = []
+        for row in group.rows:
+            cells = (self._cell(self._worked[part.id], len(group.columns) == 1) if part else "" for part in row.parts)
+            labels = ", ".join(literal(part.label) for part in row.parts if part and part.label)
+            rows.append((row.name, *row.given, *cells, *[labels] * is_asked))
+        header = (group.corner, *group.given, *group.columns, *["Part"] * is_asked)
+        align = "c" * (1 + len(group.given)) + ("l" if len(group.columns) == 1 else "c" * len(group.columns))
+        cell = group.parts[0].cell
+        assert cell
+        text = "The rest of the table follows in the same way" + ", with the answers in bold" * is_asked + "."
+        return Working(text * bool(in_full), (Table(header, tuple(rows), align, cell.table),))
+
+    @staticmethod
+    def _cell(worked: Worked, with_working: bool) -> str:
+        """A step's value, in bold if it is asked. Where there is room, a stage of its arithmetic comes first."""
+        if not worked.lines:
+            return worked.why
+        *stages, result = worked.lines
+        value = worked.answer
+        if worked.step.label:
+            words = re.fullmatch(r"\\text(\{[^{}]*\})", value)
+            value = rf"\textbf{words[1]}" if words else rf"\mathbf{{{unbroken(value)}}}"
+        short = (line for line in stages if not line.in_symbols and width(line.tex) <= _WIDEST_IN_A_CELL)
+        if with_working and (stage := next(short, None)):
+            return f"${unbroken(stage.tex)} {BREAK}{result.relation} {value}$"
+        return f"${value}$"
+
+
+def _unsaid(blocks: Iterable[Block], said: set[Block]) -> tuple[Block, ...]:
+    new = tuple(block for block in blocks if block not in said)
+    said.update(new)
+    return new
+
+
+def flat_lines(working: Working) -> Iterator[str]:
+    """Each stage with its relation, for an output that lays out no more than a line at a time."""
+    for index, line in enumerate((*working.stages, *filter(None, [working.answer]))):
+        yield f"{line.relation} {line.tex}" if index or working.symbol else line.tex
