@@ -29,7 +29,7 @@ _FIXED = {
 }
 _WHOLE_DISPLAY = re.compile(r"\s*\\begin\{(align|gather|equation|multline)\*?\}(.*)\\end\{\1\*?\}\s*", re.DOTALL)
 _ARRAY = re.compile(r"\\begin\{([pbvBV]?matrix|cases|array)\}.*?\\end\{\1\}")
-_TALL = re.compile(r"\\([dt]?frac|binom|begin)(?![a-zA-Z])")
+_TALL = re.compile(r"\\([dt]?frac|binom|begin|sqrt)(?![a-zA-Z])")
 _RISKY_IN_WORDS = re.compile(r"\\[a-zA-Z]+|\\.|\$[^$]*\$|([^\\{}$~]+)", re.DOTALL)
 
 

@@ -53,16 +53,9 @@ class Solution:
         return self._arranged([name for name in self._worked if name in needed or name == part])[part]
 
     def _arranged(self, names: list[str]) -> dict[str, tuple[Working, ...]]:
-        tables: dict[str, Working] = {}  # by the step that each follows
-        hidden = {name for name in names if not self._stands_alone(self._steps[name])}
-        for group in grouped([self._parts[name] for name in names]):
-            if len(group.rows) >= FEWEST_ROWS:
-                in_full = self._worked_in_full(group)
-                hidden |= {part.id for part in group.parts} - set(in_full)
-                tables[max(in_full, key=names.index, default=group.parts[0].id)] = self._table(group, in_full, names)
-        hidden |= self._only_leading_to(hidden, names)
-
+        tables, hidden = self._tables(names)
         arranged: dict[str, list[Working]] = {}
+        latest: list[Working] = []  # the working of the last part that was shown
         waiting: list[Working] = []
         said: set[Block] = set()
         for name in names:
@@ -72,10 +65,42 @@ class Solution:
             if name in hidden and (blocks := _unsaid(self._steps[name].blocks, said)):
                 waiting.append(Working(blocks=blocks))
             if name in self._asked and name not in hidden:
-                arranged[name], waiting = waiting, []
-        if waiting:
-            arranged.setdefault(next(reversed(arranged), names[-1]), []).extend(waiting)
+                arranged[name] = latest = waiting
+                waiting = []
+            elif name in self._asked and latest:
+                # What leads to a later row of a table comes before the table, and not under the next part.
+                at = len(latest) - (latest[-1] in tables.values())
+                latest[at:at], waiting = waiting, []
+        latest += waiting
         return {name: tuple(each) for name, each in arranged.items()}
+
+    def _tables(self, names: list[str]) -> tuple[dict[str, Working], set[str]]:
+        """The tables, by the step that each follows, and the steps that are not worked in full."""
+        groups = [group for group in grouped([self._parts[name] for name in names]) if group.rows]
+        tables: dict[str, Working] = {}
+        hidden = {name for name in names if not self._stands_alone(self._steps[name])}
+
+        def tabulate(group: Group, in_full: list[str]) -> None:
+            hidden.update({part.id for part in group.parts} - set(in_full))
+            tables[max(in_full, key=names.index, default=group.parts[0].id)] = self._table(group, bool(in_full))
+
+        for group in groups:
+            if group.label and len(group.rows) >= FEWEST_ROWS:
+                tabulate(group, self._worked_in_full(group))
+        in_rows = {part.id for group in groups if group.label for part in group.parts}
+        ends = ((self._asked | in_rows) - hidden).intersection(names)
+        for_other_rows = self._leading_to(hidden & in_rows, hidden) - self._leading_to(ends, hidden) - ends
+        for group in (group for group in groups if not group.label):
+            ids = {part.id for part in group.parts}
+            if ids <= for_other_rows or ids <= hidden:
+                tabulate(group, [])
+            elif len(group.rows) >= FEWEST_ROWS:
+                tabulate(group, self._worked_in_full(group))
+        return tables, hidden | for_other_rows
+
+    def _leading_to(self, ends: set[str], hidden: set[str]) -> set[str]:
+        """The steps that these rest on, looking no further back than a table's hidden cell."""
+        return {step.id for step in upstream(self._steps, (self._steps[name] for name in ends), hidden)}
 
     @staticmethod
     def _stands_alone(step: Step) -> bool:
@@ -88,17 +113,9 @@ class Solution:
         for row in [row for row in rows if self._asked.intersection(row)] or rows:
             if not cases or len(row) == len(next(iter(cases))):
                 cases.setdefault(tuple(self._worked[name].operation for name in row), row)
-        chosen = (name for row in list(cases.values())[:_MOST_ROWS_WORKED] for name in row)
+        most = 1 if len(group.columns) == 1 else _MOST_ROWS_WORKED  # a lone column shows its working
+        chosen = (name for row in list(cases.values())[:most] for name in row)
         return [name for name in chosen if self._stands_alone(self._steps[name])]
-
-    def _only_leading_to(self, hidden: set[str], names: list[str]) -> set[str]:
-        """The unasked steps that serve only rows which are not worked."""
-
-        def leading_to(ends: Iterable[str]) -> set[str]:
-            return {step.id for step in upstream(self._steps, (self._steps[name] for name in ends), hidden)}
-
-        shown = {name for name in names if name not in hidden and (name in self._asked or self._steps[name].cell)}
-        return leading_to(hidden) - leading_to(shown) - shown
 
     def _step(self, worked: Worked, said: set[Block]) -> Working:
         """A step's working, without what has been `said` for an earlier step."""
@@ -108,7 +125,7 @@ class Solution:
         is_introduced = step.label or step.why or run in said or step.prompt == f"${step.symbol}$"
         said.add(run)
         lead = "" if is_introduced or not step.prompt else step.prompt + "." * (step.prompt[-1] not in ".?:")
-        # A short reason, such as "No change.", says which case applies, so it is worth repeating.
+        # For a row or a choice, the reason says which case applies, so it is worth repeating.
         why = "" if worked.why in said and not step.cell and not step.spec.get("options") else worked.why
         said.add(worked.why)
         working = Working(f"{lead} {why}".strip(), _unsaid(step.blocks, said), worked.symbol, tuple(worked.lines))
@@ -116,7 +133,7 @@ class Solution:
             return replace(working, stages=working.stages[:-1], answer=working.stages[-1])
         return working if step.symbol else replace(working, stages=())
 
-    def _table(self, group: Group, in_full: list[str], names: list[str]) -> Working:
+    def _table(self, group: Group, follows_a_row: bool) -> Working:
         is_asked = any(part.label for part in group.parts)
         rows = []
         for row in group.rows:
@@ -128,7 +145,7 @@ class Solution:
         cell = group.parts[0].cell
         assert cell
         text = "The rest of the table follows in the same way" + ", with the answers in bold" * is_asked + "."
-        return Working(text * bool(in_full), (Table(header, tuple(rows), align, cell.table),))
+        return Working(text * follows_a_row, (Table(header, tuple(rows), align, cell.table),))
 
     @staticmethod
     def _cell(worked: Worked, with_working: bool) -> str:
@@ -153,6 +170,6 @@ def _unsaid(blocks: Iterable[Block], said: set[Block]) -> tuple[Block, ...]:
 
 
 def flat_lines(working: Working) -> Iterator[str]:
-    """Each stage with its relation, for an output that lays out no more than a line at a time."""
-    for index, line in enumerate((*working.stages, *filter(None, [working.answer]))):
+    """Each stage before the answer, with its relation."""
+    for index, line in enumerate(working.stages):
         yield f"{line.relation} {line.tex}" if index or working.symbol else line.tex

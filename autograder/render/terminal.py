@@ -98,16 +98,13 @@ class Printer(BlockWriter[None]):
 
 
 def _maths(step: Working) -> list[Text]:
-    """Lay out a step's maths: on one line if it is short, or else a line for each stage."""
-    symbol, stages = plain_maths(step.symbol), [_text(plain_maths(line)) for line in flat_lines(step)]
-    if not stages:
-        return []
-    if step.answer:
-        stages[-1].stylize("bold green")
-    lead = symbol or ("" if step.stages else "Answer:")
-    stages[0] = _text(f"{lead} " * bool(lead)) + stages[0]
-    whole = _text(" ").join(stages)
-    return [whole] if len(whole) <= 64 else [stages[0], *(_text("  ") + stage for stage in stages[1:])]
+    """Lay out a step's maths: on one line if it is short, or else a line for each stage. The answer comes last."""
+    stages = [plain_maths(line) for line in flat_lines(step)]
+    stages[:1] = [f"{plain_maths(step.symbol)} {first}".strip() for first in stages[:1]]
+    whole = " ".join(stages)
+    lines = [whole] if len(whole) <= 64 else [stages[0], *(f"  {stage}" for stage in stages[1:])]
+    answer = [_text(f"Answer: {plain_maths(step.answer.tex)}", "bold green")] if step.answer else []
+    return [*map(_text, filter(None, lines)), *answer]
 
 
 def _question(part: ShownPart) -> Text:

@@ -10,7 +10,7 @@ from autograder.core.formula.notation import unbroken
 from autograder.core.formula.tex import BREAK, Printer, is_rounded, value_tex
 from autograder.core.formula.text import listing, literal
 from autograder.core.formula.tree import Tree, walk
-from autograder.core.formula.values import Gap, Value, decimal_places, numbers_in, shape_of, single
+from autograder.core.formula.values import Gap, Number, Value, decimal_places, map_numbers, numbers_in, shape_of, single
 from autograder.core.formula.width import width
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Problem, Step
@@ -76,26 +76,26 @@ def _worked(step: Step, key: Value, printer: Printer) -> Worked:
         stages.append((Line("", exact, exact), False))
 
     forms = _forms(step)
-    result = (
-        f" {BREAK}".join(
-            fitted_result(form, room, upright=upright) if index % 2 == 0 else form for index, form in enumerate(forms)
-        )
-        for room in (WIDE, NARROW)
-    )
+    wide, narrow = (_result(forms, room, upright) for room in (WIDE, NARROW))
     is_approximate = was_rounded or (_is_rounded(key) and not _asks_for_exact(step))
     equates = kind.relation(first=True, approximate=False) == "="
     is_wordy = _WORD.fullmatch(step.symbol) and (isinstance(key, str) or not equates)
     symbol = "" if step.label and (is_wordy or isinstance(key, Gap)) else step.symbol
 
-    seen, lines = {step.symbol, unbroken(forms[0])}, []
+    seen = {step.symbol, unbroken(forms[0])}
+    lines: list[Line] = []
     for line, approximate in stages:
         if line.tex and unbroken(line.tex) not in seen:
-            narrow = "" if unbroken(line.narrow) in seen else line.narrow
-            lines.append(replace(line, relation=kind.relation(first=not lines, approximate=approximate), narrow=narrow))
+            relation = kind.relation(first=not lines, approximate=approximate)
+            lines.append(replace(line, relation=relation, narrow="" if unbroken(line.narrow) in seen else line.narrow))
             seen |= {unbroken(line.tex), unbroken(line.narrow)}
-    lines.append(Line(kind.relation(first=not lines, approximate=is_approximate), *result))
+    lines.append(Line(kind.relation(first=not lines, approximate=is_approximate), wide, narrow))
     compared = _comparison(step, formula, printer) if operation in ("argmax", "argmin") else ""
     return Worked(step, lines, f" {BREAK}".join(forms), symbol, f"{step.why} {compared}".strip(), operation)
+
+
+def _result(forms: list[str], room: float, upright: bool) -> str:
+    return f" {BREAK}".join(fitted_result(form, room, upright=upright) for form in forms)
 
 
 def _case_taken(formula: Tree, printer: Printer) -> Tree:
@@ -174,13 +174,11 @@ def _forms(step: Step) -> list[str]:
 def _in_decimals(value: Value, places: int) -> str:
     """A number or a small array, with a decimal for each fraction. Nothing, for any other value."""
 
-    def rounded(each: Value) -> Value:
-        if isinstance(each, tuple):
-            return tuple(map(rounded, each))
-        return float(each) if isinstance(each, Fraction) and decimal_places(each) is None else each
+    def rounded(number: Number) -> Number:
+        return float(number) if isinstance(number, Fraction) and decimal_places(number) is None else number
 
     is_small = shape_of(value) is not None and 0 < len(list(numbers_in(value))) <= _MOST_DECIMALS_BESIDE
-    return value_tex(rounded(value), places) if is_small else ""
+    return value_tex(map_numbers(rounded, value), places) if is_small else ""
 
 
 def _comparison(step: Step, formula: Tree, printer: Printer) -> str:

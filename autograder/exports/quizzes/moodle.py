@@ -3,7 +3,6 @@
 import base64
 import html
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from autograder.core.problem.html_table import html_table
@@ -95,7 +94,7 @@ def _working(step: Working, page: Page) -> Iterator[str]:
         yield page.inline(step.text)
     if step.blocks:
         yield page.blocks(step.blocks)
-    for index, line in enumerate(flat_lines(replace(step, answer=None))):
+    for index, line in enumerate(flat_lines(step)):
         yield "&emsp;" * bool(index) + page.formula(rf"\displaystyle {'{}' if index else step.symbol} {line}")
     if step.answer:
         yield f"<b>Answer:</b> {page.formula(step.answer.tex)}"

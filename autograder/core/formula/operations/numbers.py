@@ -106,6 +106,8 @@ def _product_tex(printer: Printer, first: Tree, *others: Tree) -> Printed:
 
 
 def _quotient_tex(printer: Printer, top: Tree, bottom: Tree) -> Printed:
+    if printer.rank(top) and not printer.rank(bottom):
+        return _product_tex(printer, ["div", 1, bottom], top)
     above, below = (tex.unbroken(printer.operand(each)[0]) for each in (top, bottom))
     return rf"\frac{{{above}}}{{{below}}}", FRACTION
 
