@@ -1,12 +1,14 @@
 """Serve a release's `Portal` over HTTP: which threads do the work, and which status each refusal gets."""
 
 import logging
+import threading
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
+from cachetools import LRUCache, cached
 from fastapi import Depends, HTTPException, Request
 
 from autograder.core.errors import InputError, StudentError
@@ -28,6 +30,12 @@ _STATUSES = {NotShown: 403, NotFound: 404, Closed: 409}
 _log = logging.getLogger("uvicorn.error")
 
 
+@cached(LRUCache(1024), key=id, lock=threading.Lock())
+def _with_fingerprints(problem: Problem) -> tuple[Problem, frozenset[bytes]]:
+    """The home page asks about the same problems on every visit. Keeping each one stops its id being reused."""
+    return problem, fingerprints(problem)
+
+
 class ServedRelease(Portal):
     """A portal with what only a server needs. Its async methods run in threads; the others block."""
 
@@ -41,7 +49,7 @@ class ServedRelease(Portal):
     def withheld(self, problem: Problem) -> bool:
         """Whether practising this problem would give away some of the release."""
         with refusals():
-            return not self.fingerprints().isdisjoint(fingerprints(problem))
+            return not self.fingerprints().isdisjoint(_with_fingerprints(problem)[1])
 
     async def report(self, token: str) -> bytes:
         limiter = self._report.one_at_a_time
