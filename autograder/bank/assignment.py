@@ -17,8 +17,10 @@ from autograder.bank.groups import Group, groups_of, joined, lender
 from autograder.bank.reuse import SIZES, dataset_fields
 from autograder.bank.source import Source, fingerprint, source_of
 from autograder.bank.symbol_roles import check_roles, roles_of
+from autograder.bank.teaching_text import Closing, read_passages, refuse_callouts, without_teaching
 from autograder.bank.validation import located, suggestion, validated
 from autograder.core.errors import AuthorError
+from autograder.core.problem.blocks import Passages
 from autograder.core.problem.model import Problem, Sheet
 from autograder.core.rules.policy import read_moment, read_policy
 from autograder.files.text import read_text, read_toml
@@ -56,7 +58,9 @@ class AssignmentFile(Marking):
     large_print: bool = False
     conventions: dict[str, Any] = Field(default_factory=dict)
     symbols: Symbols = Field(default_factory=dict)
+    room: Literal["none", "some", "ample"] = "some"
     problems: list[dict[str, Any]] = Field(min_length=1)
+    closing: Closing = Closing()
 
 
 @dataclass(frozen=True)
@@ -71,6 +75,8 @@ class Assignment:
     sources: tuple[Source, ...]
     text: str  # the file as written
     name: str | Path  # what it was loaded by
+    passages: tuple[Passages, ...] = ()  # no part of the digest, so that they can be reworded
+    room: Literal["none", "some", "ample"] = "some"  # to write in, on a handout
 
     @property
     def digest(self) -> str:
@@ -87,7 +93,19 @@ class Assignment:
         """A student's sheet. It avoids the problems whose fingerprints are `taken`, and adds its own to them."""
         drawn = (problem for group in self.groups for problem in self._problems(group, secret, student, taken))
         problems = tuple(sorted(drawn, key=lambda problem: problem.number))
-        return Sheet(self.title, variant, problems, self.course, self.due, self.instructions)
+        return Sheet(self.title, variant, problems, self.course, self.due, self.instructions, self.passages)
+
+    def common_sheet(self, seed: int) -> Sheet:
+        """One sheet for everyone. Each problem is its own variant of that seed, unless an earlier one is the same."""
+        problems: list[Problem] = []
+        for group in self.groups:
+            for reroll in range(MOST_REROLLS if group.random else 1):
+                drawn = group.roll(Dice("seed", seed, reroll) if reroll else Dice("seed", seed))
+                if fingerprint(drawn[0]) not in map(fingerprint, problems):
+                    break
+            problems += drawn
+        problems.sort(key=lambda problem: problem.number)
+        return Sheet(self.title, "", tuple(problems), self.course, self.due, self.instructions, self.passages)
 
     def _problems(self, group: Group, secret: str, student: str, taken: set[str]) -> tuple[Problem, ...]:
         for reroll in range(MOST_REROLLS if group.random else 1):
@@ -120,9 +138,11 @@ def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
         names_zone = read_moment(table.get("due"), zone=None) or re.search("[A-Za-z]{2}", file.due)
         if read_policy(table).due and not names_zone:
             file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
+        refuse_callouts(file.instructions, "instructions")
+        passages = read_passages(file.problems, file.closing, path.parent, Notation(file.symbols).markdown)
     shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
     sources: list[Source] = []
-    for number, entry in enumerate(file.problems, 1):
+    for number, entry in enumerate(map(without_teaching, file.problems), 1):
         place = f"{name}: problem {number}" + (f" ({entry['use']})" if "use" in entry else "")
         with located(place):
             owner = lender(entry["data_from"], sources) if "data_from" in entry else None
@@ -140,6 +160,8 @@ def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
         sources=tuple(sources),
         text=read_text(path),
         name=name,
+        passages=passages,
+        room=file.room,
     )
 
 

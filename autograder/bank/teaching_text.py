@@ -1,7 +1,7 @@
 """Read the text that an assignment has between its problems: headings, prose, callouts, tables and images."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from textwrap import dedent
@@ -16,6 +16,7 @@ from autograder.core.problem.blocks import CALLOUTS, Block, Callout, Heading, Pa
 from autograder.solver.family import Fields, Word
 
 _CALLOUT = re.compile(r"\s*:{3,}\s*([^\s:]*):?\s*(.*?)\s*")
+_FOR_THE_SOLUTION = re.compile(r"(?<![`:])::+ *(solution|answer)\b", re.IGNORECASE)
 _HEADING = re.compile(r"(##?) +(\S.*?)\s*")
 _CODE_FENCE = re.compile(r"\s*(?:```[^`]*|~~~.*)")
 _TABLE_RULE = re.compile(r"(?=.*\|)\s*\|?(?:\s*:?-+:?\s*\|)*\s*:?-+:?\s*\|?\s*")
@@ -45,9 +46,11 @@ def without_teaching(entry: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in entry.items() if name not in AroundProblem.model_fields}
 
 
-def read_passages(entries: Sequence[dict[str, Any]], closing: Closing, folder: Path) -> tuple[Passages, ...]:
+def read_passages(
+    entries: Sequence[dict[str, Any]], closing: Closing, folder: Path, in_notation: Callable[[str], str]
+) -> tuple[Passages, ...]:
     """The text around each problem, or nothing if there is none. The closing text follows the last problem's own."""
-    reader, passages = _Reader(folder), []
+    reader, passages = _Reader(folder, in_notation), []
     for number, entry in enumerate(entries, 1):
         with located(f"problem {number}"):
             if "closing" in entry:
@@ -56,14 +59,15 @@ def read_passages(entries: Sequence[dict[str, Any]], closing: Closing, folder: P
             text = validated(AroundProblem, {name: entry[name] for name in entry.keys() & AroundProblem.model_fields})
             before = reader.read("before", text.before, text.section)
             passages.append(Passages(before, reader.read("after", text.after)))
-    passages[-1] = replace(passages[-1], closing=reader.read("closing", closing.text, closing.section))
+    ending = reader.read("closing", closing.text, closing.section)
+    passages[-1] = replace(passages[-1], after=passages[-1].after + ending)
     return tuple(passages) if any(each != Passages() for each in passages) else ()
 
 
 def refuse_callouts(text: object, place: str) -> None:
     """Refuse `::: solution` where it would be printed for the students as it stands."""
-    if isinstance(text, str) and re.search(r"(?im)^\s*:::+\s*solution", text):
-        raise AuthorError(f"{place}: students see all of this text. Move `::: solution` to a `before` or an `after`.")
+    if isinstance(text, str) and _FOR_THE_SOLUTION.search(text):
+        raise AuthorError(f"{place}: students see all of this text. Move the callout to a `before` or an `after`.")
 
 
 @dataclass
@@ -79,12 +83,13 @@ class _Open:
 class _Reader:
     """Reads an assignment's texts in order, numbering their headings."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._section, self._subsection = folder, 0, 0
+    def __init__(self, folder: Path, in_notation: Callable[[str], str]) -> None:
+        self._folder, self._in_notation = folder, in_notation
+        self._section = self._subsection = 0
 
     def read(self, place: str, text: str, section: str = "") -> tuple[Block, ...]:
         with located(place):
-            return self._blocks([f"# {section}"] * bool(section) + dedent(text).splitlines())
+            return self._blocks(self._in_notation(f"# {section}\n" * bool(section) + dedent(text)).splitlines())
 
     def _blocks(self, lines: list[str]) -> tuple[Block, ...]:
         nested, in_code = [_Open()], False
@@ -93,8 +98,8 @@ class _Reader:
             fence = None if in_code else _CALLOUT.fullmatch(line)
             heading = None if in_code or len(nested) > 1 else _HEADING.fullmatch(line)
             if not fence and not heading:
-                if not in_code and re.search(r"(?i)(?<!`)::+\s*solution", line):
-                    raise AuthorError(f"put `::: solution` on a line of its own, with three colons: {line.strip()}")
+                if not in_code and _FOR_THE_SOLUTION.search(line):
+                    raise AuthorError(f"open a callout on a line of its own, with three colons: {line.strip()}")
                 nested[-1].lines.append(line)
                 continue
             blocks = self._so_far(nested[-1])

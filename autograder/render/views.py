@@ -82,6 +82,8 @@ class ShownProblem:
     parts: tuple[ShownPart, ...]
     explanation: tuple[Block, ...] = ()
     itemised: bool = True  # whether the sheet prints each part's points
+    before: tuple[Block, ...] = ()  # the assignment's own text
+    after: tuple[Block, ...] = ()
 
     @property
     def groups(self) -> tuple[Group, ...]:
@@ -204,8 +206,9 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
 
 def show_sheet(sheet: Sheet, *, solution: bool) -> ShownSheet:
     usual = _usual_tolerance(part for _, part in sheet.parts())
-    itemised = all(map(has_tidy_points, sheet.problems))
+    itemised = bool(sheet.points) and all(map(has_tidy_points, sheet.problems))
     problems = tuple(show_problem(each, solution=solution, usual=usual, itemised=itemised) for each in sheet.problems)
+    problems = tuple(replace(each, **vars(sheet.passages_at(each.number, solution=solution))) for each in problems)
     heading = sheet.title, sheet.course, sheet.due, sheet.variant, points_text(sheet.points), sheet.instructions
     return ShownSheet(*heading, usual, problems)
 

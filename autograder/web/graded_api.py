@@ -8,8 +8,9 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from autograder.practice.lone_problem import as_typed
 from autograder.release.use_cases.looking_up import grades
+from autograder.render.blocks import html_blocks
 from autograder.web import graded_models as models
-from autograder.web.asking import asked_problem
+from autograder.web.asking import ROOM, asked_problem
 from autograder.web.graded import Served
 from autograder.web.models import Reading, Refusal
 from autograder.web.pages import Json
@@ -48,6 +49,9 @@ def sheet(course: Served, token: Token) -> Json:
     """The student's own problems, with nothing of the key."""
     work = course.work(course.seat(token))
     problems = [{"number": each.number, **asked_problem(each, f"{each.number}.")} for each in work.sheet.problems]
+    for problem in problems:
+        text = work.sheet.passages_at(problem["number"], solution=False)
+        problem |= {"before_html": html_blocks(text.before, ROOM), "after_html": html_blocks(text.after, ROOM)}
     return Json({**work.summary(), "problems": problems})
 
 

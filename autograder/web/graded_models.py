@@ -27,6 +27,8 @@ class Submission(BaseModel, extra="forbid"):
 
 class SheetProblem(AskedProblem):
     number: int
+    before_html: str = Field(description="The assignment's own text above this problem, such as a section's title.")
+    after_html: str = Field(description="Its text below this problem.")
 
 
 class StudentSheet(BaseModel):

@@ -69,15 +69,14 @@ Block: TypeAlias = str | Table | Figure | Image | Heading | Callout
 
 @dataclass(frozen=True)
 class Passages:
-    """The teaching text around one problem of an assignment. Only the last problem has a `closing`."""
+    """The teaching text around one problem of an assignment."""
 
     before: tuple[Block, ...] = ()
     after: tuple[Block, ...] = ()
-    closing: tuple[Block, ...] = ()
 
     def shown(self, *, solution: bool) -> Passages:
         """What a solution shows, or else what a student may see."""
-        return Passages(*(tuple(_shown(blocks, solution)) for blocks in (self.before, self.after, self.closing)))
+        return Passages(tuple(_shown(self.before, solution)), tuple(_shown(self.after, solution)))
 
 
 def _shown(blocks: Iterable[Block], solution: bool) -> Iterator[Block]:

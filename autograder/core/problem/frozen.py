@@ -57,7 +57,8 @@ def problem_from_json(stored: dict[str, Any], *, pages: bool = True) -> Problem:
 
 
 def sheet_to_json(sheet: Sheet) -> dict[str, Any]:
-    return {"format": FORMAT, **vars(sheet), "problems": [problem_to_json(problem) for problem in sheet.problems]}
+    problems = [problem_to_json(problem) for problem in sheet.problems]
+    return {"format": FORMAT, **vars(sheet), "problems": problems, "passages": block_to_json(sheet.passages)}
 
 
 def sheet_from_json(stored: dict[str, Any], *, pages: bool = True) -> Sheet:
@@ -66,5 +67,5 @@ def sheet_from_json(stored: dict[str, Any], *, pages: bool = True) -> Sheet:
     problems = tuple(problem_from_json(each, pages=pages) for each in stored["problems"])
     if stored["format"] == 1:
         problems = tuple(map(from_format_1, problems))
-    heading = {name: value for name, value in stored.items() if name not in ("format", "problems")}
-    return Sheet(**heading, problems=problems)
+    heading = {name: value for name, value in stored.items() if name not in ("format", "problems", "passages")}
+    return Sheet(**heading, problems=problems, passages=block_from_json(stored.get("passages", []) if pages else []))

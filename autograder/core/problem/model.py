@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any
 
 from autograder.core.formula.tree import Tree, names_in
-from autograder.core.problem.blocks import Block
+from autograder.core.problem.blocks import Block, Passages
 
 # The version of the rules for reading and marking that new sheets are issued under. An issued sheet keeps its own.
 CURRENT_RULES = 2
@@ -183,6 +183,11 @@ class Sheet:
     course: str = ""
     due: str = ""
     instructions: str = ""  # Markdown
+    passages: tuple[Passages, ...] = ()  # the teaching text around each problem, if any has some
+
+    def passages_at(self, number: int, *, solution: bool) -> Passages:
+        """The text around a problem. What is for the solution alone is left out of any other view."""
+        return self.passages[number - 1].shown(solution=solution) if self.passages else Passages()
 
     @property
     def points(self) -> Fraction:

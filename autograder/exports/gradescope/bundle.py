@@ -153,7 +153,7 @@ def _variants(records: Records, codes: Sequence[str], progress: Progress) -> Ite
     for done, sheet in enumerate(map(records.sheet, codes), 1):
         for_marking = tuple(replace(problem.alone, statement=(), explanation=()) for problem in sheet.problems)
         stored = {
-            "sheet": sheet_to_json(replace(sheet, problems=for_marking)),
+            "sheet": sheet_to_json(replace(sheet, problems=for_marking, passages=())),
             "problems": worksheet_html(sheet),
             "template": blank_answers(sheet, None),
             "prompts": {name: plain_text(part.prompt) for name, part in sheet.parts()},

@@ -33,7 +33,11 @@ _markdown = lru_cache(maxsize=2048)(_Writer().render_paragraphs)
 def worksheet_html(sheet: Sheet) -> str:
     shown = show_sheet(sheet, solution=False)
     opening = paragraphs([f"{shown.title}: variant {shown.variant}, {with_unit(shown.points)}. {shown.tolerance}"])
-    return opening + _markdown(shown.instructions) + "".join(map(_problem, shown.problems))
+    pieces, writer = [opening, _markdown(shown.instructions)], _Statement(has_table=False)
+    for problem in shown.problems:
+        text = sheet.passages_at(problem.number, solution=False)
+        pieces += [*writer.write(text.before), _problem(problem), *writer.write(text.after)]
+    return "".join(pieces)
 
 
 def _problem(problem: ShownProblem) -> str:

@@ -13,7 +13,9 @@ from autograder.release.records import open_records
 
 Site = Literal["moodle", "canvas"]
 _SUFFIXES = (".xml", ".zip")
-LIMITS = {"moodle": moodle.LIMITS, "canvas": canvas.LIMITS}  # what each cannot carry, whatever the problems
+_TEACHING = "Sections, and any text between the problems: give students the handout as well."
+# What each cannot carry, whatever the problems.
+LIMITS = {"moodle": (*moodle.LIMITS, _TEACHING), "canvas": (*canvas.LIMITS, _TEACHING)}
 
 
 def write_quiz(site: Site, root: Path, out: Path, most: int) -> list[Pool]:
