@@ -27,6 +27,7 @@ __all__ = [  # noqa: F405
     "grades",
     "hand_in",
     "key",
+    "large_print",
     "links",
     "list_problems",
     "log",

@@ -80,6 +80,7 @@ def build(
     *,
     spares: int | None = None,
     drop_absent: bool = False,
+    large_print: str | Sequence[str] = (),
     pdf: bool = True,
     jobs: int = 1,
 ) -> Json:
@@ -90,7 +91,16 @@ def build(
 
     loaded = load_assignment(_name_or_path(assignment))
     listed = read_roster(_paths(roster))
-    built = build_release(loaded, listed, Path(out), spares=spares, drop_absent=drop_absent, pdf=pdf, jobs=jobs)
+    built = build_release(
+        loaded,
+        listed,
+        Path(out),
+        spares=spares,
+        drop_absent=drop_absent,
+        large_print=_listed(large_print),
+        pdf=pdf,
+        jobs=jobs,
+    )
     return {"added": [seat.student.id for seat in built.added], "warnings": list(built.warnings)}
 
 
@@ -262,6 +272,14 @@ def reissue(release: AnyPath, student: str, *, assignment: AnyPath | None = None
 
     done = reissue_variant(Path(release), student, str(assignment) if assignment else None, pdf=pdf)
     return {**done.seat.to_json(), "warnings": list(done.warnings)}
+
+
+def large_print(release: AnyPath, students: str | Sequence[str], *, on: bool = True) -> Json:
+    """Remake some students' pages in large print, or in ordinary print. Returns the `students`, and any `warnings`."""
+    from autograder.release.use_cases.enlarging import set_large_print
+
+    done = set_large_print(Path(release), _listed(students), on=on)
+    return {"students": [seat.to_json() for seat in done.seats], "warnings": list(done.warnings)}
 
 
 def links(release: AnyPath, url: str) -> Json:

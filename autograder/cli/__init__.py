@@ -31,6 +31,7 @@ SECTIONS = {
         "links": "links:links",
         "revoke": "links:revoke",
         "reissue": "handing_out:reissue",
+        "large-print": "handing_out:large_print",
         "exam": "exam:exam",
     },
     "Changing marks": {

@@ -34,6 +34,9 @@ if TYPE_CHECKING:
     help="Also freeze N variants for students who join late. Gradescope shows one to an email that it does not know.",
 )
 @click.option("--drop-absent", is_flag=True, help="The roster is the whole class: whoever it lacks has dropped.")
+@click.option(
+    "--large-print", multiple=True, metavar="STUDENT", help="Give this student large print, from now on; repeatable."
+)
 @options.no_pdf
 @options.jobs
 def build(
@@ -42,6 +45,7 @@ def build(
     out: Path,
     spares: int | None,
     drop_absent: bool,
+    large_print: tuple[str, ...],
     no_pdf: bool,
     jobs: int,
 ) -> None:
@@ -57,7 +61,16 @@ def build(
     Example:
       autograder build assignment.toml --roster roster.csv --out release
     """
-    built = run_build(assignment, rosters, out, pdf=not no_pdf, jobs=jobs, spares=spares, drop_absent=drop_absent)
+    built = run_build(
+        assignment,
+        rosters,
+        out,
+        pdf=not no_pdf,
+        jobs=jobs,
+        spares=spares,
+        drop_absent=drop_absent,
+        large_print=large_print,
+    )
     click.echo(summary(built))
     output.print_places(
         [(out / "handouts", "a folder to give to each student"), (out / "private", "keys and solutions: keep these")]
@@ -82,6 +95,7 @@ def run_build(
     jobs: int,
     spares: int | None = None,
     drop_absent: bool = False,
+    large_print: Sequence[str] = (),
 ) -> Built:
     from autograder.bank import load_assignment
     from autograder.release.build.building import build_release
@@ -92,7 +106,15 @@ def run_build(
     loaded, roster = load_assignment(assignment), read_roster(rosters)
     with output.progress_bars() as progress:
         built = build_release(
-            loaded, roster, out, spares=spares, drop_absent=drop_absent, pdf=pdf, jobs=jobs, progress=progress
+            loaded,
+            roster,
+            out,
+            spares=spares,
+            drop_absent=drop_absent,
+            large_print=large_print,
+            pdf=pdf,
+            jobs=jobs,
+            progress=progress,
         )
     output.warn(built.warnings)
     return built
@@ -102,6 +124,7 @@ def summary(built: Built) -> str:
     kept = len(built.release.enrolled) - len(built.added)
     dropped = len(built.release.seats) - len(built.release.enrolled)
     spares = len(built.release.spares)
+    large = sum(seat.large_print for seat in built.release.enrolled)
     sentences = [
         (
             built.added,
@@ -109,6 +132,7 @@ def summary(built: Built) -> str:
         ),
         (kept, f"Kept the worksheets already issued to {counted(kept, 'student')}."),
         (dropped, f"Left out {counted(dropped, 'student')} who dropped."),
+        (large, f"{counted(large, 'student')} {'has' if large == 1 else 'have'} large print."),
         (spares, f"The release has {counted(spares, 'spare variant')}."),
         (built.restored, f"Restored missing files for {counted(built.restored, 'student')}."),
         (built.pdfs, f"Typeset {counted(built.pdfs, 'PDF')}."),

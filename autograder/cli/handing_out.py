@@ -1,4 +1,4 @@
-"""Commands that get worksheets to students: `print`, `mail-merge` and `reissue`."""
+"""Commands that get worksheets to students: `print`, `mail-merge`, `reissue` and `large-print`."""
 
 from pathlib import Path
 
@@ -98,3 +98,27 @@ def reissue(release: Path, student: str, assignment: str | None, no_pdf: bool) -
     click.echo(f"{output.printable(seat.student.id)} now has variant {seat.variant}, in place of {seat.replaced[-1]}.")
     output.print_places([(folders.handout(seat), "give them this")])
     click.echo("Any print file, mail merge or export made earlier has the old variant: make it again.")
+
+
+@click.command()
+@options.release
+@click.argument("students", nargs=-1, required=True, metavar="STUDENT...")
+@click.option("--off", is_flag=True, help="Go back to ordinary print.")
+def large_print(release: Path, students: tuple[str, ...], off: bool) -> None:
+    """Give some students their pages in large print.
+
+    Their worksheets and solutions are made again, with the same variant. The release remembers the choice, and
+    nobody else's files change.
+
+    \b
+    Example:
+      autograder large-print release student01@example.edu
+    """
+    from autograder.release.use_cases.enlarging import set_large_print
+
+    done = set_large_print(release, students, on=not off)
+    output.warn(done.warnings)
+    size = "ordinary" if off else "large"
+    click.echo(f"{counted(len(done.seats), 'student')} now {'has' if len(done.seats) == 1 else 'have'} {size} print.")
+    output.print_places([(done.release.folders.handout(seat), "give them this") for seat in done.seats])
+    click.echo("Any print file made earlier has the old pages: make it again.")

@@ -32,11 +32,12 @@ class Seat:
     folder: str  # names the student's files; unique whatever the file system does with case
     replaced: tuple[str, ...] = ()  # the variants that they held before a reissue, oldest first; each stays frozen
     dropped: bool = False  # they have left the course; their sheet and records are kept in case they return
+    large_print: bool = False  # for this student, whatever the release's layout
 
     def to_json(self) -> dict[str, Any]:
         details = {name: value or None for name, value in asdict(self.student).items() if name not in ("id", "former")}
         issued = {"variant": self.variant, "handout": f"handouts/{self.folder}", "dropped": self.dropped}
-        return {"student": self.student.id, **details, **issued}
+        return {"student": self.student.id, **details, **issued, "large_print": self.large_print}
 
     def key(self, sheet: Sheet) -> str:
         """The answer file that earns full marks."""
@@ -187,7 +188,8 @@ def damaged(path: Path) -> StaffError:
 def _seat_from_json(stored: dict[str, Any]) -> Seat:
     former = tuple((name, value) for name, value in stored["student"].get("former", ()))
     student, replaced = Student(**stored["student"] | {"former": former}), tuple(stored.get("replaced", ()))
-    return Seat(student, stored["variant"], stored["folder"], replaced, stored.get("dropped", False))
+    flags = {name: stored.get(name, False) for name in ("dropped", "large_print")}
+    return Seat(student, stored["variant"], stored["folder"], replaced, **flags)
 
 
 def _from_json(folders: Folders, stored: dict[str, Any]) -> Release:

@@ -2,7 +2,7 @@
 
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -16,8 +16,8 @@ from autograder.core.rules.policy import read_policy
 from autograder.files.text import parse_toml
 from autograder.release.build.documents import Style, has_documents, typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
-from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates
-from autograder.release.build.seating import new_codes, seat_students
+from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates, reprint_pages
+from autograder.release.build.seating import Seating, new_codes, seat_students
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.policy import issued_settings
 from autograder.release.records import open_records
@@ -49,11 +49,15 @@ def build_release(
     *,
     spares: int | None = None,
     drop_absent: bool = False,
+    large_print: Sequence[str] = (),
     pdf: bool = True,
     jobs: int = 1,
     progress: Progress = no_progress,
 ) -> Built:
-    """Make a release, or add to one whatever it lacks. No issued file is changed, but to mend its due date."""
+    """Make a release, or add to one whatever it lacks. No issued file is changed, but to mend its due date.
+
+    `large_print` names students who are to have it from now on, and any pages that they have are made again.
+    """
     folders = Folders(root)
     if spares is not None and spares < 0:
         raise StaffError(f"The number of spares should be 0 or more, not {spares}.")
@@ -64,6 +68,10 @@ def build_release(
         before = Release.open(root) if folders.manifest.exists() else _begin(assignment, stage)
         assignment = replace(_as_issued(assignment, before), due=due_for_new_sheets(before, assignment.due))
         seating = seat_students(roster, before.seats, before.spares, drop_absent=drop_absent)
+        seating = _with_large_print(seating, large_print)
+        enlarged = [
+            new for old, new in zip(before.seats, seating.kept, strict=True) if new.large_print != old.large_print
+        ]
         new_spares = _new_spares(before, seating.added, spares)
         fresh = [seat for seat in seating.added if seat.variant not in before.spares]
         on_spares = [seat for seat in seating.added if seat.variant in before.spares]
@@ -93,6 +101,7 @@ def build_release(
             refresh_grades(release)
         with open_records(release) as records:
             warnings += [*records.due_warnings(), *reprint_due_dates(records, release.enrolled, workers)]
+            warnings += reprint_pages(records, enlarged, workers)
     if pdf and not has_tex:
         warnings.append(NO_TEX)
     return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))
@@ -100,6 +109,21 @@ def build_release(
 
 def new_secret() -> str:
     return secrets.token_hex(32)
+
+
+def _with_large_print(seating: Seating, students: Sequence[str]) -> Seating:
+    roster, named = Roster([seat.student for seat in (*seating.kept, *seating.added)]), set()
+    for identifier in students:
+        if (student := roster.find(identifier)) is None:
+            raise StaffError(
+                f"Large print: the class has no student {identifier!r}, or more than one. Give an email, id or login."
+            )
+        named.add(student)
+    kept, added = (
+        tuple(replace(seat, large_print=True) if seat.student in named else seat for seat in seats)
+        for seats in (seating.kept, seating.added)
+    )
+    return replace(seating, kept=kept, added=added)
 
 
 def _new_spares(release: Release, added: tuple[Seat, ...], count: int | None) -> tuple[str, ...]:

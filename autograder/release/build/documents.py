@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -34,6 +34,9 @@ class Style:
         edited = max((path.stat().st_mtime_ns for path in folder.rglob("*")), default=0)
         return Style(folder.resolve() if edited else None, Layout(release.paper, release.large_print), edited)
 
+    def for_seat(self, seat: Seat) -> Style:
+        return replace(self, layout=replace(self.layout, large_print=True)) if seat.large_print else self
+
 
 @lru_cache(maxsize=4)
 def renderer_for(style: Style) -> Renderer:
@@ -50,7 +53,7 @@ def has_documents(folders: Folders, seat: Seat) -> bool:
 
 def write_documents(source: Folders, target: Folders, style: Style, seat: Seat) -> list[str]:
     """Write one student's pages. Returns what the instructor should know about them."""
-    sheet, addressee, renderer = source.sheet(seat.variant), addressee_of(seat), renderer_for(style)
+    sheet, addressee, renderer = source.sheet(seat.variant), addressee_of(seat), renderer_for(style.for_seat(seat))
     texts = {
         "worksheet.tex": renderer.latex(sheet, addressee),
         "worksheet.html": renderer.html(sheet, addressee),

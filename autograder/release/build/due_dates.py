@@ -1,4 +1,4 @@
-"""Keep the due date on students' pages true when it changes after issue."""
+"""Remake students' pages when their due date, or the size of their print, changes after issue."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -26,8 +26,14 @@ def reprint_due_dates(records: Records, seats: Iterable[Seat], workers: Workers 
 
     Pages whose due date has never been changed are left as they were issued.
     """
+    history = records.history()
+    return reprint_pages(records, [seat for seat in seats if history.has_moved_due(seat.student.id)], workers)
+
+
+def reprint_pages(records: Records, seats: Iterable[Seat], workers: Workers | None = None) -> list[str]:
+    """Make these students' worksheets and solutions again, unless they would be the same. Returns warnings."""
     folders, history = records.release.folders, records.history()
-    moved = [(seat, history.due_text(seat.student.id)) for seat in seats if history.has_moved_due(seat.student.id)]
+    moved = [(seat, history.due_text(seat.student.id)) for seat in seats]
     if not moved:
         return []
     with TemporaryDirectory(prefix=".reprint-", dir=folders.private) as folder:
@@ -50,14 +56,14 @@ def reprint_due_dates(records: Records, seats: Iterable[Seat], workers: Workers 
         for page in pages:
             (stage.root / page).replace(folders.root / page)
     if typeset_before and not has_tex:
-        return ["The PDFs with the old due date were removed. To make them again, install TeX and run the build again."]
+        return ["The outdated PDFs were removed. To make them again, install TeX and run the build again."]
     return []
 
 
 def _stage_pages(folders: Folders, stage: Folders, style: Style, moved: tuple[Seat, str | None]) -> list[Path]:
     """Write one student's pages in `stage`, unless the release's are the same. Returns their paths within either."""
     seat, due = moved
-    sheet, addressee, renderer = folders.sheet(seat.variant), addressee_of(seat), renderer_for(style)
+    sheet, addressee, renderer = folders.sheet(seat.variant), addressee_of(seat), renderer_for(style.for_seat(seat))
     sheet = sheet if due is None else replace(sheet, due=due)
     handout, solution = (place(seat).relative_to(folders.root) for place in (folders.handout, folders.solution))
     if not all((folders.root / each).is_dir() for each in (handout, solution)):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 def _seal(grade: Grade) -> bytes:
     shown: tuple[object, ...] = (grade.seat.student.name, grade.variant, grade.result, grade.score, grade.remarks)
     shown += (grade.due_text,) * (grade.due_text is not None)
+    shown += ("large print",) * grade.seat.large_print
     return f"<!-- marks {hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]} -->\n".encode()
 
 
@@ -49,5 +50,6 @@ def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
     )
     sheet = replace(sheet, problems=tuple(problems), due=sheet.due if grade.due_text is None else grade.due_text)
     total = "Excused" if grade.status == "excused" else grade.score
-    page = renderer_for(style).feedback(sheet, addressee_of(grade.seat), result, total, len(grade.awaiting))
+    renderer = renderer_for(style.for_seat(grade.seat))
+    page = renderer.feedback(sheet, addressee_of(grade.seat), result, total, len(grade.awaiting))
     write_atomically(folders.feedback(grade.seat), page.encode() + _seal(grade))
