@@ -16,9 +16,9 @@ from autograder.render.plain import text_width
 if TYPE_CHECKING:
     from autograder.render.views import ShownPart
 
-_MARGINS = 5.5  # the columns of labels and of points
+_MARGINS = 6.5  # the columns of labels and of points
 _PADDING = 1.2  # of a table's cell
-_BLANKS = {"small": (4.3, 6.5), "wide": (9.0, 13.0), "large": (14.0, 24.0)}  # the least and the best width of a cell
+_BLANKS = {"small": 4.2, "wide": 8.5, "large": 14.0}  # the least width of a cell, by the size of its part's box
 _LONGEST_TEXT = 0.55  # the share of the line at which a table's text wraps
 _MOST_ROWS = 12  # a longer table is cut, so that a page can end in it
 _FEW_OPTIONS = 5  # up to this many short ones are printed for each part, since ticking is easier than copying
@@ -116,33 +116,28 @@ def grids(group: Group, room: float) -> list[Grid]:
     is_short = all(text_width(slot.text) <= 7 for row in rows[1:] for slot in row)
     if len(group.columns) == 1 and is_short and all(part.box == "small" for part in group.parts):
         rows, names = [list(column) for column in zip(*rows, strict=True)], 1
-    widths = [_widths(column, line) for column in zip(*rows, strict=True)]
-    spare = line - sum(least for least, _ in widths[:names])
-    most = max(1, int(spare / max(least for least, _ in widths[names:])))
-    if sum(least for least, _ in widths) <= line:
-        most = len(widths)
+    widths = [_width(column, line) for column in zip(*rows, strict=True)]
+    most = len(widths) if sum(widths) <= line else max(1, int((line - sum(widths[:names])) / max(widths[names:])))
     pieces = []
     for run in _even_runs(range(names, len(widths)), most):
         columns = [*range(names), *run]
-        shares = _shares([widths[column] for column in columns], line)
+        shares = _shares(widths[:names], [widths[column] for column in run], line)
         for body in _even_runs(range(1, len(rows)), _MOST_ROWS):
             pieces.append(Grid(shares, tuple(tuple(rows[row][column] for column in columns) for row in (0, *body))))
     return pieces
 
 
-def _widths(column: Sequence[Slot], line: float) -> tuple[float, float]:
-    """The least width that a column needs, and the best."""
+def _width(column: Sequence[Slot], line: float) -> float:
+    """The least width that a column needs."""
     text = min(1.1 * max(text_width(slot.text) for slot in column) + _PADDING, _LONGEST_TEXT * line)
-    blanks = [_BLANKS["large" if slot.part.below else slot.part.box] for slot in column if slot.part]
-    least, best = max(blanks, default=(0, 0))
-    return max(least, text), max(best, text)
+    return max([text, *(_BLANKS["large" if slot.part.below else slot.part.box] for slot in column if slot.part)])
 
 
-def _shares(widths: Sequence[tuple[float, float]], line: float) -> tuple[float, ...]:
-    """Widen each column towards its best, as far as the line allows."""
-    least, best = map(sum, zip(*widths, strict=True))
-    growth = min(1, max(0, line - least) / (best - least)) if best > least else 0
-    return tuple(int(1000 * (low + growth * (high - low)) / max(line, least)) / 1000 for low, high in widths)
+def _shares(names: Sequence[float], blanks: Sequence[float], line: float) -> tuple[float, ...]:
+    """Share out the line, so that a table ends where the boxes do. The blanks get any width that is spare."""
+    growth = max(1, (line - sum(names)) / sum(blanks))
+    widths = [*names, *(growth * width for width in blanks)]
+    return tuple(int(10_000 * width / sum(widths)) / 10_000 for width in widths)
 
 
 def _even_runs(indices: range, most: int) -> list[range]:

@@ -83,10 +83,10 @@ def test_brackets_with_a_script_match(browser, tex):
 def test_options_have_the_width_of_the_page_and_a_gap_above(browser):
     spec = {"options": ["A", "B"], "choices": ["long words " * 30, "No"], "variables": ["1", "2"]}
     page = opened(browser, sheet_of(steps=(step("m", "matching", ("A", "B"), prompt="*Match.*", spec=spec),)))
-    (part,), (prompt,), (first, last), (box,) = (boxes(page, each) for each in (".part", "em", ".choice", ".box"))
+    (part,), (prompt,), (first, last), blanks = (boxes(page, each) for each in (".part", "em", ".choice", ".box"))
     assert first["width"] > 0.8 * part["width"]
     assert first["y"] - prompt["y"] - prompt["height"] > 8
-    assert box["y"] >= last["y"] + last["height"]
+    assert len(blanks) == 2 and all(box["y"] >= last["y"] + last["height"] for box in blanks)
 
 
 def test_a_box_grows_with_what_is_asked(browser):

@@ -181,7 +181,7 @@ def for_small_values(rules: int) -> str:
 def describe(tolerance: Tolerance, rules: int = 1) -> str:
     """The sentence that states a tolerance on the sheet."""
     if tolerance.get("exact"):
-        return "Give an exact value, such as 2/3 or sqrt(2), not a rounded one."
+        return "Give an exact value, not a rounded one."
     if _is_default(tolerance):
         return f"Give an exact expression, or round to three decimal places ({for_small_values(rules)})."
     ways = []

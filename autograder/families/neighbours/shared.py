@@ -124,7 +124,14 @@ def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool =
                 why=f"Compare each point with the query, ${tex.point(data.query)}$." if row == 1 else "",
                 mistakes=mistakes,
                 hint=Hint("Compare the point with the query one feature at a time, and combine the differences."),
-                cell=Cell("Each point's distance to the query", "Point $i$", str(row), "$d_i$"),
+                cell=Cell(
+                    "Distances",
+                    "Point $i$",
+                    str(row),
+                    "$d_i$",
+                    instruction="Compute the distance $d_i$ from each point to the query.",
+                    given=(("Position", f"${tex.point(point)}$"),) if data.features <= 2 else (),
+                ),
             )
         )
     return distances

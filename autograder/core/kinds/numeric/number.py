@@ -166,7 +166,8 @@ class NumberKind(Kind):
         return ["gap", 0, 1] if _asks_for_threshold(step) else 0
 
     def box(self, step: Step) -> Box:
-        return Box("small")
+        has_rule = _asks_for_threshold(step) or step.spec.get("finished")
+        return Box("small", note=f"Give {self.hint(step)}." if has_rule else "")
 
 
 @lru_cache(maxsize=4096)

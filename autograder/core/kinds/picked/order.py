@@ -47,4 +47,4 @@ class OrderKind(LetteredKind):
         return ", ".join(row[0] for row in value)
 
     def box(self, step: Step) -> Box:
-        return Box("wide", below=len(options_of(step)) > LETTERS_BESIDE)
+        return Box("wide", below=len(options_of(step)) > LETTERS_BESIDE, note="Write the letters, first to last.")
