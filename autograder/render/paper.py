@@ -103,6 +103,7 @@ class Grid(NamedTuple):
 
     shares: tuple[float, ...]  # each column's width, as a share of the line between the labels and the points
     rows: tuple[tuple[Slot, ...], ...]
+    is_across: bool  # the group's rows are its columns
 
 
 def grids(group: Group, room: float) -> list[Grid]:
@@ -110,33 +111,40 @@ def grids(group: Group, room: float) -> list[Grid]:
     line = room - _MARGINS
     rows = [[Slot(text, is_heading=True) for text in (group.corner, *group.given, *group.columns)]]
     for row in group.rows:
-        blanks = (Slot(part=part, is_unasked=not part) for part in row.parts)
-        rows.append([*map(Slot, (row.name, *row.given)), *blanks])
+        asked = (Slot(part=part, is_unasked=not part) for part in row.parts)
+        rows.append([*map(Slot, (row.name, *row.given)), *asked])
     names = 1 + len(group.given)  # the columns that each piece repeats
     is_short = all(text_width(slot.text) <= 7 for row in rows[1:] for slot in row)
-    if len(group.columns) == 1 and is_short and all(part.box == "small" for part in group.parts):
+    is_across = len(group.columns) == 1 and is_short and all(part.box == "small" for part in group.parts)
+    if is_across:
         rows, names = [list(column) for column in zip(*rows, strict=True)], 1
-    widths = [_width(column, line) for column in zip(*rows, strict=True)]
+    blanks = [_blank_width(column) for column in zip(*rows, strict=True)]
+    widths = [max(_text_width(column, line), blank) for *column, blank in zip(*rows, blanks, strict=True)]
     most = len(widths) if sum(widths) <= line else max(1, int((line - sum(widths[:names])) / max(widths[names:])))
     pieces = []
     for run in _even_runs(range(names, len(widths)), most):
         columns = [*range(names), *run]
-        shares = _shares(widths[:names], [widths[column] for column in run], line)
+        shares = _shares([widths[each] for each in columns], [blanks[each] for each in columns], line)
         for body in _even_runs(range(1, len(rows)), _MOST_ROWS):
-            pieces.append(Grid(shares, tuple(tuple(rows[row][column] for column in columns) for row in (0, *body))))
+            slots = tuple(tuple(rows[row][column] for column in columns) for row in (0, *body))
+            pieces.append(Grid(shares, slots, is_across))
     return pieces
 
 
-def _width(column: Sequence[Slot], line: float) -> float:
-    """The least width that a column needs."""
-    text = min(1.1 * max(text_width(slot.text) for slot in column) + _PADDING, _LONGEST_TEXT * line)
-    return max([text, *(_BLANKS["large" if slot.part.below else slot.part.box] for slot in column if slot.part)])
+def _text_width(column: Sequence[Slot], line: float) -> float:
+    return min(1.1 * max(text_width(slot.text) for slot in column) + _PADDING, _LONGEST_TEXT * line)
 
 
-def _shares(names: Sequence[float], blanks: Sequence[float], line: float) -> tuple[float, ...]:
-    """Share out the line, so that a table ends where the boxes do. The blanks get any width that is spare."""
-    growth = max(1, (line - sum(names)) / sum(blanks))
-    widths = [*names, *(growth * width for width in blanks)]
+def _blank_width(column: Sequence[Slot]) -> float:
+    return max((_BLANKS["large" if slot.part.below else slot.part.box] for slot in column if slot.part), default=0)
+
+
+def _shares(least: Sequence[float], blanks: Sequence[float], line: float) -> tuple[float, ...]:
+    """Share out the line, so that a table ends where the boxes do. Like blanks get one width if it fits."""
+    spare = line - sum(width for width, blank in zip(least, blanks, strict=True) if not blank)
+    widths = [spare * blank / sum(blanks) if blank else width for width, blank in zip(least, blanks, strict=True)]
+    if any(width < needed for width, needed in zip(widths, least, strict=True)):
+        widths = list(least)
     return tuple(int(10_000 * width / sum(widths)) / 10_000 for width in widths)
 
 

@@ -251,7 +251,14 @@ def _error_steps(
                 mistakes={ACCURACY: 1 - shares[-1], **({COUNT: count} if len(fold) > 1 else {})},
                 chosen=[f"missed.{k}"] if spare else [],
                 hint=_ERROR_HINT,
-                cell=Cell(f"The error on each fold with $k = {k}$", "Fold", str(number), "Error"),
+                cell=Cell(
+                    f"Errors with $k = {k}$",
+                    "Fold",
+                    str(number),
+                    "Error",
+                    instruction=f"Compute the error on each fold with $k = {k}$.",
+                    given=(("Held out", ", ".join(map(str, sorted(fold)))),) if data.folds else (),
+                ),
             )
         )
     mistakes: dict[Mistake, Like] = {ACCURACY: 1 - mean(shares), NOT_AVERAGED: total(errors)}
