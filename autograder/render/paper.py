@@ -7,19 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.core.formula.text import listing
 from autograder.render.groups import Group, labels_of
 from autograder.render.plain import text_width
+from autograder.render.tables import longest_word
 
 if TYPE_CHECKING:
     from autograder.render.views import ShownPart
 
 _MARGINS = 6.5  # the columns of labels and of points
-_PADDING = 1.2  # of a table's cell
-_BLANKS = {"small": 4.2, "wide": 8.5, "large": 14.0}  # the least width of a cell, by the size of its part's box
+_PADDING = 0.9  # of a table's cell
+# The least share of the line for a cell, by the size of its part's box. Handwriting does not grow with the type.
+_BLANKS = {"small": 0.115, "wide": 0.24, "large": 0.38}
 _LONGEST_TEXT = 0.55  # the share of the line at which a table's text wraps
+_LONGEST_BESIDE = 62  # a longer prompt, which is about three lines beside a box, gets the width of the page
 _MOST_ROWS = 12  # a longer table is cut, so that a page can end in it
 _FEW_OPTIONS = 5  # up to this many short ones are printed for each part, since ticking is easier than copying
 _TICK = 2.6  # the space for an option's tick, and the gap after the option
@@ -27,7 +31,7 @@ _TICK = 2.6  # the space for an option's tick, and the gap after the option
 
 def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
     """Say which parts are answered by ticking, and print each note once, beside the first part that it is for."""
-    parts = [replace(part, ticked=_is_ticked(part, parts)) for part in parts]
+    parts = [replace(part, ticked=_is_ticked(part, parts), below=part.below or _is_wordy(part)) for part in parts]
     sharing: dict[str, list[ShownPart]] = {}
     for part in parts:
         for sentence in filter(None, (_options_note(part, parts), part.note, part.tolerance)):
@@ -42,6 +46,10 @@ def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
         replace(part, note=" ".join(notes.get(part.id, ())), repeats=_first_to_list(part, parts) is not part)
         for part in parts
     )
+
+
+def _is_wordy(part: ShownPart) -> bool:
+    return not part.cell and text_width(part.prompt) > _LONGEST_BESIDE
 
 
 def _share_a_table(part: ShownPart, other: ShownPart) -> bool:
@@ -79,7 +87,8 @@ def _options_note(part: ShownPart, parts: Sequence[ShownPart]) -> str:
 
 def options_fit_beside(part: ShownPart, room: float) -> bool:
     """Whether the options to tick fit where the part's box would be."""
-    return not part.choices and sum(text_width(name) + _TICK for name in part.options) - 1 <= 0.36 * room
+    width = sum(text_width(name) + _TICK for name in part.options) - 1
+    return not part.choices and not part.below and width <= 0.36 * room
 
 
 def choice_columns(part: ShownPart, room: float) -> int:
@@ -107,18 +116,23 @@ class Grid(NamedTuple):
 
 
 def grids(group: Group, room: float) -> list[Grid]:
-    """Lay a table out. A single column of short answers runs across the page, and what is too wide or long is cut."""
+    """Lay a table out. A single column of short answers runs across the page, unless its givens would crowd it."""
     line = room - _MARGINS
     rows = [[Slot(text, is_heading=True) for text in (group.corner, *group.given, *group.columns)]]
     for row in group.rows:
         asked = (Slot(part=part, is_unasked=not part) for part in row.parts)
         rows.append([*map(Slot, (row.name, *row.given)), *asked])
-    names = 1 + len(group.given)  # the columns that each piece repeats
     is_short = all(text_width(slot.text) <= 7 for row in rows[1:] for slot in row)
-    is_across = len(group.columns) == 1 and is_short and all(part.box == "small" for part in group.parts)
-    if is_across:
-        rows, names = [list(column) for column in zip(*rows, strict=True)], 1
-    blanks = [_blank_width(column) for column in zip(*rows, strict=True)]
+    if len(group.columns) == 1 and is_short and all(part.box == "small" for part in group.parts):
+        across = _pieces(list(zip(*rows, strict=True)), 1, line, is_across=True)
+        if len(across) <= 2 or not group.given:
+            return across
+    return _pieces(rows, 1 + len(group.given), line, is_across=False)
+
+
+def _pieces(rows: Sequence[Sequence[Slot]], names: int, line: float, *, is_across: bool) -> list[Grid]:
+    """Cut a table that is too wide or too long. Each piece repeats the first row, and the first `names` columns."""
+    blanks = [line * _blank_share(column) for column in zip(*rows, strict=True)]
     widths = [max(_text_width(column, line), blank) for *column, blank in zip(*rows, blanks, strict=True)]
     most = len(widths) if sum(widths) <= line else max(1, int((line - sum(widths[:names])) / max(widths[names:])))
     pieces = []
@@ -132,10 +146,13 @@ def grids(group: Group, room: float) -> list[Grid]:
 
 
 def _text_width(column: Sequence[Slot], line: float) -> float:
-    return min(1.1 * max(text_width(slot.text) for slot in column) + _PADDING, _LONGEST_TEXT * line)
+    """The width for a column's text. A heading over blanks may wrap."""
+    wraps = column[0].is_heading and any(slot.part for slot in column)
+    widest = max((longest_word if wraps else text_width)(slot.text) for slot in column)
+    return min(1.1 * widest + _PADDING, _LONGEST_TEXT * line)
 
 
-def _blank_width(column: Sequence[Slot]) -> float:
+def _blank_share(column: Sequence[Slot]) -> float:
     return max((_BLANKS["large" if slot.part.below else slot.part.box] for slot in column if slot.part), default=0)
 
 
@@ -151,5 +168,5 @@ def _shares(least: Sequence[float], blanks: Sequence[float], line: float) -> tup
 def _even_runs(indices: range, most: int) -> list[range]:
     """Cut into the fewest runs of at most `most`, all about as long."""
     count = -(-len(indices) // most)
-    length = -(-len(indices) // count)
-    return [indices[start : start + length] for start in range(0, len(indices), length)]
+    ends = [-(-len(indices) * run // count) for run in range(count + 1)]
+    return [indices[start:end] for start, end in pairwise(ends)]

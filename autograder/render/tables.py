@@ -1,5 +1,7 @@
 """Fit a table to the page, as booktabs LaTeX or as HTML."""
 
+import re
+
 from markupsafe import Markup
 
 from autograder.core.formula.text import literal
@@ -11,6 +13,7 @@ from autograder.render.plain import plain_text, text_width
 LONG = 24  # a table with more rows may break across pages
 _GAP = 1.1  # between columns, in ems
 _BOLD = 1.15  # how much wider the header's type is
+_WORD = re.compile(r"(?:\\.|\$[^$]*\$|\S)+")  # maths is kept whole
 _RAGGED = {"l": r"\raggedright", "c": r"\centering", "r": r"\raggedleft"}
 
 
@@ -22,14 +25,15 @@ def _grid(table: Table) -> tuple[list[tuple[str, ...]], str]:
     return [(*row, *[""] * (count - len(row))) for row in rows], align
 
 
-def _longest_word(cell: str) -> float:
+def longest_word(cell: str) -> float:
+    """How narrow a cell can be made by wrapping it, in ems."""
     if "$" in cell.replace(r"\$", ""):
-        return text_width(cell)
+        return max(map(text_width, _WORD.findall(cell)))
     return max((text_width(literal(word[:33])) for word in plain_text(cell).split()), default=0)
 
 
 def _column_widths(table: Table, *, wrapped: bool = False) -> list[float]:
-    measure = _longest_word if wrapped else text_width
+    measure = longest_word if wrapped else text_width
     columns = zip(*_grid(table)[0], strict=True)
     return [max(1, _BOLD * measure(head), *map(measure, set(cells))) for head, *cells in columns]
 

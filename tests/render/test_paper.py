@@ -7,12 +7,15 @@ from dataclasses import replace
 
 import pytest
 
+from autograder.bank import load_problem
 from autograder.core.formula.text import literal
+from autograder.core.problem.blocks import Table
 from autograder.core.problem.frozen import sheet_from_json, sheet_to_json
 from autograder.core.problem.model import Cell
 from autograder.release.build.answer_forms import blank_answers
 from autograder.render.pages import Addressee, Layout, Renderer
 from autograder.render.paper import grids
+from autograder.render.tables import latex_table
 from autograder.render.views import show_problem
 from tests.programs import require
 from tests.render.samples import HOSTILE, sheet_of, step
@@ -82,6 +85,12 @@ def test_a_column_of_numbers_runs_across_the_page_in_even_pieces():
     ]
 
 
+def test_a_trace_keeps_its_columns_together_in_large_print():
+    for seed in range(5):
+        table = show_problem(load_problem("perceptron-trace").issue(seed), solution=False).groups[0]
+        assert [len(grid.shares) for grid in grids(table, 29)] == [5]
+
+
 def awkward_tables():
     wordy = (("Claim", "A long claim that has to wrap, since it is far wider than half of any line. " * 2),)
     return labelled(
@@ -144,3 +153,13 @@ def test_a_tolerance_that_parts_share_is_stated_once():
     parts = shown(step(""), coarse, step(""), coarse, step("")).parts
     said = "In 1b and 1d, give an answer that is correct to 1 decimal place."
     assert [part.note for part in parts] == ["", said, "", "", ""]
+
+
+def test_a_long_prompt_gets_the_width_of_the_page():
+    short, long = shown(step("", prompt="Find it."), step("", prompt="Find it. " * 30)).parts
+    assert long.below and not short.below
+
+
+def test_a_wide_table_of_words_and_maths_wraps_and_is_not_shrunk():
+    table = Table(("Reason",), (("The weights $w + b$ made a mistake on this example, " * 3,),))
+    assert r"\begin{longtable}{>{\centering\arraybackslash}p{" in latex_table(table, 29)

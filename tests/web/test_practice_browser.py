@@ -168,7 +168,7 @@ def test_only_different_problems_solved_unaided_master_a_topic(visit, client):
 def test_a_trace_is_a_table_whose_slip_is_carried_forward(visit):
     page = visit("/practice/cmu-perceptron/0")
     first = api.solve("cmu-perceptron")["parts"][0]["value"]
-    cells = page.get_by_role("table", name="The state after each visit").get_by_role("textbox")
+    cells = page.get_by_role("table", name="the values after each visit").get_by_role("textbox")
     cells.nth(0).fill("<b>&")
     page.get_by_role("button", name="Check 1a to 1c").click()
     expect(page.locator(".verdict")).to_have_text([re.compile("1a: Could not be read")])  # empty cells are let be

@@ -228,7 +228,14 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
             # One wrong decision to update, or not to, is one slip and not two.
             mistakes[BIAS_KEPT] = when(moved, old, formula)
             formula = any_of(formula, when(moved, old + change, old))
-        more["cell"] = Cell("The state after each visit", "Visit", str(number), _COLUMNS[name])
+        more["cell"] = Cell(
+            "Trace",
+            "Visit",
+            str(number),
+            _COLUMNS[name],
+            instruction="Fill in the table with the values after each visit.",
+            given=(("Point", f"${tex.point(data.x[row])}$"), ("Label", f"${tex.signed(label)}$")),
+        )
         more["hint"] = _W_HINT if name == "w" else _B_HINT
         return work.step(
             f"{name}.{number}", formula, symbol=symbol, prompt=f"${symbol}$, {prompt}", mistakes=mistakes, **more
