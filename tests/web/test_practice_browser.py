@@ -312,6 +312,16 @@ def test_the_home_page_is_searched_and_its_subjects_are_reached(visit, script):
     page.wait_for_url("**/practice/ucla-weather-sunny/0")
 
 
+def test_a_long_wide_table_says_that_it_scrolls_only_while_it_does(visit):
+    page = visit("/practice/ucla-weather/0", viewport={"width": 240, "height": 740})
+    table = page.locator(".statement .table")
+    expect(table).to_have_attribute("tabindex", "0")
+    assert "Scroll sideways" in table.evaluate("box => getComputedStyle(box, '::before').content")
+    shown = page.locator(".statement .scrolls")
+    page.set_viewport_size({"width": 390, "height": 740})
+    expect(shown).to_have_count(0)
+
+
 def test_a_short_wide_table_is_folded_on_a_phone_and_loses_no_cell(visit):
     page = visit("/practice/threshold-split/2")
     columns = """tables => tables.flatMap(({rows}) =>
@@ -333,6 +343,7 @@ def test_every_entrys_key_earns_full_marks_through_its_form_on_a_phone(visit, cl
         page.locator("[value=solution]").press("Enter")
         expect(page.locator(".solution")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], entry
+        assert page.evaluate(CUT_OFF) == [], entry
         assert not re.search(r"\\[a-z]|<[a-z]+[ >]", page.inner_text("main")), entry
         assert page.locator("figure:not(:has(svg))").count() == 0, entry
 
