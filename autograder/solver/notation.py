@@ -145,11 +145,18 @@ class Notation:
         bias = self._regression["bias"]
         is_whole = is_bold and role == "weights" and (name == "parameters" or (self._holds_bias and not is_macro))
         if is_whole and bias != Symbol(symbol.letter, "0"):
-            pair = f"{bias.tex}{_subscript([bias.subscript])}{raised}, {new}"
-            is_bracketed = before.endswith("(") and found.string.startswith(")", scripts.end())
-            new = pair if is_bracketed else f"({pair})"
+            first = bias.tex + _subscript([bias.subscript]) + raised
+            new = self._pair(first, new, before, found.string[scripts.end() :])
         old = found.string[found.start() : scripts.end()]
         return (old if _bare(new) == _bare(old) else new), scripts.end()
+
+    def _pair(self, bias: str, weights: str, before: str, after: str) -> str:
+        """The two as one vector: a function's arguments, a column after the design matrix, or else a tuple."""
+        if before.endswith("(") and after.startswith(")"):
+            return f"{bias}, {weights}"
+        if before.rstrip().endswith(self._symbols["design_matrix"].tex):
+            return rf"\begin{{bmatrix}} {bias} \\ {weights} \end{{bmatrix}}"
+        return f"({bias}, {weights})"
 
 
 def _subscript(pieces: list[str]) -> str:

@@ -1,5 +1,7 @@
 """A course's own symbols: how they are set, written and typed."""
 
+from dataclasses import replace
+
 import pytest
 import tomllib
 
@@ -11,6 +13,7 @@ from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
 from autograder.release.changes.regrade_solving import solve_again
+from autograder.release.overlap import fingerprints
 from autograder.solver.dice import Dice
 from autograder.solver.issue import Recipe
 from autograder.solver.notation import Notation
@@ -62,6 +65,7 @@ def assignment(folder, text):
             r"kR/\gamma_1 \cdot\gamma Rk",
             r"k\gamma/R_{1} \cdot R \gamma k",
         ),
+        ({"weights": "w"}, REGRESSION, r"X \boldsymbol{\theta}", r"X \begin{bmatrix} b \\ \mathbf{w} \end{bmatrix}"),
         ({"rate": "alpha"}, PERCEPTRON, r"\gamma \eta", r"\gamma \eta"),
         (
             {"bias": "c", "radius": "D"},
@@ -179,6 +183,12 @@ def test_generate_and_a_regrade_keep_the_symbols():
     assert source_of(tomllib.loads(source.problem_file(problem)), "again").issue().statement == problem.statement
     again = solve_again(problem, {"loss": "sse"}, None, "V")
     assert again.parts[1].spec["variables"] == ["b", "w1", "w2"]
+
+
+def test_a_proof_overlaps_with_one_that_was_issued_with_its_letters_written_out():
+    today = source_of({"family": "proof-steps"}, "test").issue()
+    issued = replace(today, data={"lines": [{"text": r"$k \leq R^2/\gamma^2$"}]})
+    assert fingerprints(today) & fingerprints(issued)
 
 
 def test_the_digest_follows_the_symbols_and_not_their_spelling(tmp_path):
