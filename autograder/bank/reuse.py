@@ -18,7 +18,7 @@ from autograder.solver.screening import defects
 
 Given = dict[str, Any]  # [data], or some of it, as in a problem file
 MOST_SAMPLES = 2000
-FEWEST_SAMPLED = 2
+MOST_REPEATS = 200  # of data already tried, which says that there is little else
 # Settings of [draw] that shape a dataset, and so have no say in one that is given.
 SIZES = ("points", "rows", "features", "attributes", "classes")
 _ROWS_CHECKED_AT_ONCE = 100
@@ -89,11 +89,13 @@ class Reusing(Recipe):
         """
         best: Fitted | None = None
         seen: set[str] = set()
-        solved = screened = 0
+        solved = screened = repeats = 0
         for dataset in datasets:
             try:
                 data = self._completed({**self.given, **dataset}, dice)
                 if (written := data.model_dump_json()) in seen:
+                    if (repeats := repeats + 1) == MOST_REPEATS:
+                        break
                     continue
                 seen.add(written)
                 faults = self._screened(data, strict)
@@ -184,8 +186,9 @@ def rows_to_sample(family: Family[Any, Any, Any], table: Given | None, sample: A
     if not table or not isinstance(table.get(first), list):
         raise AuthorError('draw.sample: there are no rows to sample. Name a file under [data], as in csv = "rows.csv".')
     count, names = len(table[first]), _by_row(family, table)
-    if type(sample) is not int or sample < FEWEST_SAMPLED:
-        raise AuthorError(f"draw.sample: give a whole number of rows, {FEWEST_SAMPLED} or more, not {sample!r}.")
+    fewest = 2 if row_fields(family) == (family.roles.features,) else 3  # two labelled rows leave nothing to learn
+    if type(sample) is not int or sample < fewest:
+        raise AuthorError(f"draw.sample: give a whole number of rows, {fewest} or more, not {sample!r}.")
     if sample > count:
         raise AuthorError(f"draw.sample: {sample} is more than the {count} rows of the data. Lower it, or add rows.")
     for name in names:

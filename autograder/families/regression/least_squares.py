@@ -216,9 +216,15 @@ def _introduce(data: Data, work: Work) -> None:
     )
 
 
+def screen(data: Data, options: Options, conventions: Fields) -> list[str]:
+    if len(data.x) < data.features + 2:
+        raise Redraw(f"{data.features + 2} rows or more, since fewer are fitted exactly")
+    return []
+
+
 TOPIC = Topic("Regression", "Least squares", "Solve the normal equations and measure the fit.", order=410)
 SYMBOLS = {**MODEL_SYMBOLS, "design_matrix": "X", "examples": "n"}
-REUSE = Reuse("Fit a linear model to {data} by least squares, in closed form.")
+REUSE = Reuse("Fit a linear model to {data} by least squares, in closed form.", screen=screen)
 FAMILY = Family(
     "Least squares in closed form", Data, Fields, Options, draw, solve, ask, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
 )
