@@ -2,16 +2,19 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise, product
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Topic
-from autograder.authoring import Work, algorithms, any_of, given, listing, literal, named, plots, points_table, tex
-from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, Queried, Voting, check_room
-from autograder.families.neighbours.shared import class_plot, counts_tex, distance_steps, is_clear_cut, neighbours_step
-from autograder.families.neighbours.shared import remoteness, show_vote, tie_advice
+from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Reuse
+from autograder.authoring import Topic, Work, algorithms, any_of, given, listing, literal, named, plots, points_table
+from autograder.authoring import tex
+from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, Queried, Voting, check_classes
+from autograder.families.neighbours.shared import check_clear_cut, check_room, class_plot, counts_tex, distance_steps
+from autograder.families.neighbours.shared import is_clear_cut, neighbours_step, query_and_counts, remoteness, show_vote
+from autograder.families.neighbours.shared import tie_advice
 
 
 FAIR_CLASS = 3  # points
@@ -31,8 +34,7 @@ class Options(Lesson):
 
 def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
     """Draw points round a query. Labels are dealt to the places in the ranking first, since they decide the votes."""
-    usual = {"flip": [3, 5], "tied-vote": [3, 4], None: options.sized([1, 3], [3, 5], [1, 3, 5])}
-    counts = options.k or usual[options.goal]
+    counts = options.k or _usual_counts(options)
     points = options.points or max(options.sized(5, 7, 9), min(max(counts) + 1, 15))
     check_room(counts, points)
     if options.goal == "tied-vote" and conventions.ties == "any":
@@ -62,6 +64,10 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
         raise Redraw
     rows = dice.shuffled(range(points))
     return Data.model_validate({"x": [x[i] for i in rows], "y": [labels[i] for i in rows], "query": query, "k": counts})
+
+
+def _usual_counts(options: Options) -> list[int]:
+    return {"flip": [3, 5], "tied-vote": [3, 4], None: options.sized([1, 3], [3, 5], [1, 3, 5])}[options.goal]
 
 
 def _smallest_class(points: int, classes: int, k: int) -> int:
@@ -133,10 +139,39 @@ def neighbourhoods(data: Data, metric: Metric) -> Figure:
     return Figure((plots.around([*data.x, *corners], [*plot.marks, *rings]),), alt)
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Voting) -> dict[str, Any]:
+    return query_and_counts(dice, data, options.k, _usual_counts(options))
+
+
+def screen(data: Data, options: Options, conventions: Voting) -> Iterator[str]:
+    check_classes(data.y)
+    distances = check_clear_cut(data, conventions)
+    ranked = [label for _, label in sorted(zip(distances, data.y, strict=True))]
+    tallies = [Counter(ranked[:k]).most_common(2) for k in data.k]
+    if options.goal == "flip" and any(a[0][0] == b[0][0] for a, b in pairwise(tallies)):
+        raise Redraw("a class that changes from each k to the next")
+    if options.goal == "tied-vote" and not any(len(each) > 1 and each[0][1] == each[1][1] for each in tallies):
+        raise Redraw("a tied vote")
+    if 0 in distances:
+        yield "a query that is not one of the points"
+    if max(data.k) > 1 and all(len(tally) == 1 for tally in tallies):
+        yield "neighbours that disagree"
+
+
 TOPIC = Topic(
     "Nearest neighbours", "k-NN classification", "Find the nearest neighbours and take their vote.", order=210
 )
 SYMBOLS = {"features": "x", "label": "y"}
+REUSE = Reuse("Classify a new point by a vote among its nearest neighbours in {data}.", complete, screen)
 FAMILY = Family(
-    "Classifying by nearest neighbours", Data, Voting, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+    "Classifying by nearest neighbours",
+    Data,
+    Voting,
+    Options,
+    draw,
+    solve,
+    ask,
+    topic=TOPIC,
+    reuse=REUSE,
+    symbols=SYMBOLS,
 )

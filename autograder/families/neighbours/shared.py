@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from autograder.authoring import AuthorError, Cell, Dataset, Expr, Fields, Figure, Hint, Like, Mistake, Plot, Points
-from autograder.authoring import Undefined, Vector, Word, Work, algorithms, given, listing, literal, named, plots
-from autograder.authoring import spelling, sqrt, tex, total, worked
+from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Fields, Figure, Hint, Like, Mistake, Plot
+from autograder.authoring import Points, Redraw, Undefined, Vector, Word, Work, algorithms, given, listing, literal
+from autograder.authoring import named, plots, spelling, sqrt, tex, total, worked
 
 NO_ROOT = Mistake(
     "no-root", "That is the squared distance. It ranks points alike, but has one step to go.", occasional=True
@@ -196,3 +196,23 @@ def class_plot(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | 
     if query is None:
         return plots.around(x, marks)
     return plots.around([*x, query], [*marks, Points((plots.plane(query),), legend="query", style="query")])
+
+
+def query_and_counts(dice: Dice, data: Queried, wanted: list[int] | None, usual: list[int]) -> dict[str, Any]:
+    """What a search adds to a dataset: a query among its points, and the usual values of k that there is room for."""
+    return {"query": data.new_point(dice), "k": wanted or [k for k in usual if k < len(data.x)] or [1]}
+
+
+def check_clear_cut(data: Queried, search: Search) -> list[Any]:
+    """Redraw where points tie for the last place. Return a number for each point that ranks it by distance."""
+    distances = [remoteness(point, data.query, search.distance) for point in data.x]
+    if not is_clear_cut(distances, data.k):
+        raise Redraw("no tie for the last place among the neighbours")
+    return distances
+
+
+def check_classes(labels: Sequence[str]) -> None:
+    """Redraw where the labels look like a regression's targets."""
+    are_numbers = all(isinstance(spelling.by_value(label), float) for label in labels)
+    if are_numbers and len(set(labels)) > max(2, len(labels) // 2):
+        raise Redraw("classes, and these labels are numbers that seldom repeat")
