@@ -10,9 +10,10 @@ from dataclasses import fields, is_dataclass, replace
 from itertools import combinations
 from typing import Any
 
+from autograder.core.formula.tex import GLYPHS
 from autograder.core.formula.tree import Tree
 from autograder.core.problem.model import Problem, Step
-from autograder.solver.symbols import GLYPHS, INDEX, VECTORS, Symbol, symbols_in_force
+from autograder.solver.symbols import INDEX, VECTORS, Symbol, symbols_in_force
 
 # As the Markdown reader finds maths: no space just inside single dollars, so that "$5 and $6" is money.
 _IN_MARKDOWN = re.compile(

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from autograder.core.errors import AuthorError
+from autograder.core.formula.tex import GLYPHS
 
 # The roles that any text may name, with their usual symbols. A family may declare others.
 ROLES = {
@@ -35,11 +36,6 @@ _INDEX_STYLES = {
     "superscript": ("superscript", "x^(i)", "x^{(i)}"),
     "subscript": ("subscript", "x_i", "x_{i}"),
 }
-_NAMES = (
-    "alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
-    "phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
-)
-GLYPHS = dict(zip(_NAMES.split(), "αβγδϵεζηθικλμνξπρστυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ", strict=True))
 _GLYPH_NAMES = {glyph: name for name, glyph in GLYPHS.items()}
 _WRITTEN = re.compile(r"(?:\\(?=[A-Za-z]{2}))?([A-Za-z]+) ?(?:_?([0-9])|_\{([0-9])\})?")
 

@@ -9,6 +9,7 @@ from autograder.authoring import Family, Fields, Lesson, Mistake, given
 from autograder.bank.assignment import load_assignment
 from autograder.bank.source import source_of
 from autograder.core.errors import AuthorError
+from autograder.core.formula.tex import GLYPHS
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
@@ -18,7 +19,7 @@ from autograder.solver.dice import Dice
 from autograder.solver.issue import Recipe
 from autograder.solver.notation import Notation
 from autograder.solver.settings import Settings
-from autograder.solver.symbols import GLYPHS
+from autograder.solver.working import worked_steps
 
 REGRESSION = {"weights": "theta", "bias": "theta_0", "rate": "eta", "features": "x", "label": "y"}
 PERCEPTRON = {"weights": "w", "bias": "b", "margin": "gamma", "radius": "R", "features": "x", "label": "y"}
@@ -130,9 +131,10 @@ def test_a_wrong_formula_in_the_sheets_symbols_is_followed_through():
 
 
 @pytest.mark.parametrize("letter", [*GLYPHS, *"aeiwEN"])
-def test_any_letter_can_be_typed(letter):
+def test_any_letter_can_be_typed_and_printed(letter):
     problem = descent(weights=letter, rate="r", bias="c")
     assert marked(problem, "formula", f"3c + 5*{letter}1 - 5").status == "correct"
+    assert r"\text" not in next(each.answer for each in worked_steps(problem) if each.step.id == "formula")
     problem = descent(weights="v", rate="r", bias=letter)
     assert marked(problem, "formula", f"3{letter} + 5v1 - 5").status == "correct"
 

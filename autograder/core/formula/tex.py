@@ -25,12 +25,17 @@ from autograder.core.formula.values import (
 )
 
 _BY_ENTRY = ("neg", "sign", "relu", "sigmoid")  # besides those whose names say that they work entry by entry
-_GREEK = {"alpha", "beta", "gamma", "delta", "epsilon", "eta", "theta", "kappa", "lambda", "mu", "rho", "sigma", "xi"}
+# The letters that TeX knows by name.
+_LETTER_NAMES = (
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
+    "phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
+)
+GLYPHS = dict(zip(_LETTER_NAMES.split(), "αβγδϵεζηθικλμνξπρστυϕφχψωΓΔΘΛΞΠΣΥΦΨΩℓ", strict=True))
 
 
 def variable_tex(name: str) -> str:
     stem, index = re.fullmatch(r"(.*?)_?(\d*)", name).groups()  # type: ignore[union-attr]
-    letters = "\\" + stem if stem in _GREEK else stem if len(stem) == 1 else tex_text(stem)
+    letters = "\\" + stem if stem in GLYPHS else stem if len(stem) == 1 else tex_text(stem)
     return f"{letters}_{{{index}}}" if index else letters
 
 
