@@ -1,6 +1,6 @@
 """Everything that a family is written with. docs/new-family.md is the tutorial, and docs/authoring.md the reference."""
 
-from autograder.authoring import algorithms, linalg, plots, spelling, tex
+from autograder.authoring import algorithms, drawings, linalg, plots, spelling, tex
 from autograder.authoring.fields import Dataset, Id, Label, Rows, Sign, Text, Vector, bank_data, check_distinct
 from autograder.authoring.formulas import as_typed, earlier, parse
 from autograder.authoring.wording import feature_names, maths, point_numbers, points_table, scoring, signed_column
@@ -27,9 +27,9 @@ from autograder.solver.work import Work
 __all__ = [
     "AuthorError", "Cell", "Circle", "Dataset", "Dice", "E", "Exact", "Expr", "Family", "Fields", "Figure", "Gap",
     "Hint", "Id", "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node", "NotNegative", "Number",
-    "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Roles", "Rows", "Sign", "Table",
-    "Template", "Text", "Topic", "Undefined", "Vector", "Word", "Work", "algorithms", "any_of", "argmax", "argmin",
-    "as_typed", "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot", "earlier", "equation", "exp",
+    "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Roles", "Rows", "Sign", "Table", "Template",
+    "Text", "Topic", "Undefined", "Vector", "Word", "Work", "algorithms", "any_of", "argmax", "argmin", "as_typed",
+    "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot", "drawings", "earlier", "equation", "exp",
     "feature_names", "gap", "given", "has", "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean",
     "named", "norm", "number_text", "outer", "parse", "pick", "plots", "point_numbers", "points_table", "product_of",
     "ratio", "relu", "result_of", "scoring", "set_of", "sigmoid", "sign", "signed_column", "smallest", "softmax",

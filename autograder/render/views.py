@@ -18,6 +18,7 @@ from autograder.core.problem.blocks import Block
 from autograder.core.problem.figure import Figure, Plot
 from autograder.core.problem.model import Cell, Problem, Sheet, Step
 from autograder.core.problem.tolerance import describe
+from autograder.render.drawn import plot_for, sharing_plots
 from autograder.render.groups import Group, grouped
 from autograder.render.paper import noted
 from autograder.render.points import points_text
@@ -55,6 +56,8 @@ class ShownPart:
     cell: Cell | None = None  # where it is answered in a table
     ticked: bool = False  # whether paper prints its options to tick, in place of a box
     repeats: bool = False  # whether paper leaves out its lettered choices, since an earlier part lists them
+    drawn: bool = False  # whether it is answered on a plot, in place of a box
+    plot: tuple[Block, ...] = ()  # that plot, unless the statement or an earlier part has it
     lines: tuple[str, ...] = ()
     answer: str = ""
     why: str = ""
@@ -134,6 +137,8 @@ def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
         part, tolerance = show_part(step), _tolerance(step)
         hint = f"Write {part.form}." if part.form and (part.offered or part.form not in said) else ""
         said.add(part.form)
+        if found := plot_for(step, problem):
+            part = replace(part, drawn=True, plot=found[0], note=found[1])
         yield replace(part, hint=hint, tolerance="" if tolerance == usual else tolerance)
 
 
@@ -144,7 +149,7 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
         for each in steps
     ]
     solution = Solution(problem, steps, parts)
-    whole = solution.whole()
+    whole = Solution(sharing_plots(problem), steps, parts).whole()
     unasked: list[ShownPart] = []
     for part in parts:
         if part.label:
@@ -200,7 +205,8 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
     )
     if not solution:
         return shown
-    statement = tuple(block for block in problem.statement if not _redrawn(block, problem.explanation))
+    later = (*problem.explanation, *(block for step in problem.parts for block in step.blocks))
+    statement = tuple(block for block in problem.statement if not _redrawn(block, later))
     return replace(shown, statement=statement, explanation=problem.explanation)
 
 

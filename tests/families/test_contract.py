@@ -77,6 +77,7 @@ def is_wrong(value, step, wanted):
     if gaps:
         return not any(gap.low <= value < gap.high for gap in gaps)
     got = json.loads(json.dumps(KINDS[step.kind].to_json(value, step)))
+    wanted = getattr(wanted, "by_eye", wanted)  # a drawing is wrong only where that can be seen
     return not agrees(got, wanted, step.kind, rtol=0.002, atol=0.006)
 
 

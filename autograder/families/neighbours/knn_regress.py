@@ -9,7 +9,7 @@ from pydantic import Field
 
 from autograder.authoring import Dice, Exact, Expr, Family, Figure, Hint, Lesson, Like, Line, Mistake, Number, Plot
 from autograder.authoring import Point, Points, Polyline, Redraw, Topic, Work, algorithms, any_of, constant, earlier
-from autograder.authoring import given, maths, named, plots, points_table, tex, total, when
+from autograder.authoring import AuthorError, drawings, given, maths, mean, named, plots, points_table, tex, total, when
 from autograder.families.neighbours.shared import Counts, Queried, Search, check_room, counts_tex, distance_steps
 from autograder.families.neighbours.shared import is_clear_cut, neighbours_step, remoteness, state_search
 
@@ -21,6 +21,7 @@ BY_DISTANCE = Mistake(
 )
 NOT_NORMALISED = Mistake("not-normalised", "Divide the weighted sum by the sum of the weights.")
 AVERAGED_X = Mistake("averaged-x", "You used the neighbours' positions. Predict from their targets.", occasional=True)
+JUMPS_AT_POINTS = Mistake("jumps-at-points", "The nearest point changes halfway between two points, not at a point.")
 
 _PANELS_IN_A_ROW = 3
 _SAMPLES = 24
@@ -111,33 +112,80 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
                 f"With k = {k} points tie for the last place, so several predictions are right. "
                 'For one answer, move the query or set distance_ties = "first" under [conventions].'
             )
+    drawn = _drawn(data, conventions, work)
+    for k in drawn:
+        _draw_curve(k, data, work)
     if data.features == 1:
-        predictions = {k: work.value(earlier(f"predict.{k}")) for k in data.k}
-        work.explain(*regression_curves(data, predictions, weighted))
+        predictions = {k: work.value(earlier(f"predict.{k}")) for k in data.k if k not in drawn}
+        work.explain(*(regression_curves(data, predictions, weighted) if predictions else ()))
 
 
-def _in_symbols(k: int, mean: Expr, weighted: bool, on_a_point: bool) -> tuple[Expr, str]:
+def _drawn(data: Data, conventions: Conventions, work: Work) -> list[int]:
+    """The values of k whose curve is asked for. Weights bend it, so that it is no step curve."""
+    flat = [k for k in data.k if data.features == 1 and (k == 1 or conventions.weights == "uniform")]
+    return [k for k in flat if drawings.asked(work, f"draw.curve.{k}")]
+
+
+def _draw_curve(k: int, data: Data, work: Work) -> None:
+    x, y = zip(*sorted((row[0], target) for row, target in zip(data.x, data.y, strict=True)), strict=True)
+    if len(set(x)) < len(x):
+        raise AuthorError("data.x: two points share a position, so there is no one curve to draw. Move one of them.")
+    jumps = [(first + next_one) / 2 for first, next_one in zip(x, x[k:], strict=False)]
+
+    def means(values: Sequence[Fraction]) -> list[Expr]:
+        return [mean(list(map(given, values[at : at + k]))) for at in range(len(x) - k + 1)]
+
+    curves = [drawings.curve(jumps, means(y))]
+    if work.asks(f"predict.{k}") and data.query[0] not in jumps:
+        own = means(y)
+        own[sum(jump < data.query[0] for jump in jumps)] = earlier(f"predict.{k}")
+        curves.append(drawings.curve(jumps, own))
+    mistakes = {AVERAGED_X: drawings.curve(jumps, means(x))}
+    if k == 1:
+        mistakes[JUMPS_AT_POINTS] = any_of(drawings.curve(x[1:], y), drawings.curve(x[:-1], y))
+        why = "Each point's target holds wherever that point is nearest, so the curve jumps halfway between points."
+    else:
+        mistakes[NOT_AVERAGED] = drawings.curve(jumps, [k * each for each in means(y)])
+        why = (
+            f"Each step is the mean target of {k} points in a row. The curve jumps halfway between the first of them "
+            "and the next point to the right, which then takes its place."
+        )
+    drawings.steps(
+        work,
+        f"draw.curve.{k}",
+        any_of(*curves),
+        replace(_target_plot(data), title=f"$k = {k}$"),
+        prompt=f"Draw the prediction as a function of $x_1$, with $k = {k}$.",
+        why=why,
+        mistakes=mistakes,
+        weight=2,
+        variables=["x1"],
+        hint="Move the query from left to right. The prediction stays the same until the set of neighbours changes.",
+    )
+
+
+def _in_symbols(k: int, average: Expr, weighted: bool, on_a_point: bool) -> tuple[Expr, str]:
     over = rf"\sum_{{i \in N_{{{k}}}}}"
     if k == 1:
-        return named(r"\text{the target of the nearest point}", mean), "One neighbour gives its own target."
+        return named(r"\text{the target of the nearest point}", average), "One neighbour gives its own target."
     if not weighted:
-        return named(rf"\frac{{1}}{{{k}}} {over} y^{{(i)}}", mean), "Every neighbour counts the same."
+        return named(rf"\frac{{1}}{{{k}}} {over} y^{{(i)}}", average), "Every neighbour counts the same."
     if on_a_point:
         why = "The query lies on a training point, whose weight outgrows all the others."
-        return named(r"\text{the mean target at distance } 0", mean), why
+        return named(r"\text{the mean target at distance } 0", average), why
     why = "Nearer points weigh more, and dividing by the total weight keeps the result among their targets."
-    return named(rf"\frac{{{over} y^{{(i)}} / d_i}}{{{over} 1 / d_i}}", mean), why
+    return named(rf"\frac{{{over} y^{{(i)}} / d_i}}{{{over} 1 / d_i}}", average), why
 
 
 def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
+    needs_grids = data.features == 1 and not _drawn(data, conventions, work)  # a part that is drawn brings its own
     work.say(
         "Predict the target of a new point from its nearest neighbours in the data below.",
         f"The query is $q = {tex.point(data.query)}$. Use {counts_tex(data.k)}."
-        + " For each $k$, sketch the prediction at every $x_1$ on its plot; the sketch is not marked."
-        * (data.features == 1),
+        + " For each $k$, sketch the prediction at every $x_1$ on its plot; the sketch is not marked." * needs_grids,
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
-    if data.features == 1:
+    if needs_grids:
         work.say(*target_scatters(data))
     state_search(conventions, data.features, work)
     work.state(

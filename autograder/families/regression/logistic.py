@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Like, Line, Mark
 from autograder.authoring import Mistake, Plot, Point, Redraw, Region, Table, Topic, Vector, Work, any_of, decimal_text
 from autograder.authoring import dot, equation, exp, feature_names, given, maths, named, tex, total, variable, when
-from autograder.authoring import worked
+from autograder.authoring import Points, drawings, earlier, plots, worked
 from autograder.families.regression.shared import THETA, linear_tex
 
 NO_INTERCEPT = Mistake("no-intercept", "The intercept is part of the score, and it is missing.")
@@ -26,6 +26,7 @@ SLOPE_SIGN = Mistake("slope-sign", "The line tilts the wrong way. Check the sign
 HALF_SCORE = Mistake("half-score", "On the boundary it is the probability that is one half, not the score.")
 
 HALF = Fraction(1, 2)
+GRID_REACH = 8  # half the width of the grid to draw on, which every drawn boundary crosses
 LARGEST_SCORE = 700  # beyond this an exponential overflows
 LETTERS = "ABCD"
 # Two lines are told apart at a glance where this share of the plot lies between them.
@@ -116,6 +117,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
     if value == 0:
         work.warn("The query lies on the boundary, so either class is marked right.")
     _boundary_step(intercept, weights, work)
+    if len(weights) == 2 and drawings.asked(work, "draw.boundary"):
+        _drawing_step(data, work)
     if len(weights) <= 2:
         figure_step(data.theta, data.query, work)
 
@@ -146,6 +149,40 @@ def _boundary_step(intercept: Expr, weights: list[Expr], work: Work) -> None:
         mistakes=mistakes,
         variables=names,
         hint=Hint(),
+    )
+
+
+def _drawing_step(data: Data, work: Work) -> None:
+    """Ask for the boundary on a grid. It follows from the student's own equation."""
+    intercept, first, second = data.theta
+    needed = max(reach_of((float(intercept), float(first), float(second)), 2), *(abs(float(q)) for q in data.query))
+    reach = float(GRID_REACH if 1 < needed <= GRID_REACH else 1.25 * needed)
+    query = Points((plots.plane(data.query),), legend="query", style="query")
+
+    def line(constant: Fraction, across: Fraction, up: Fraction) -> Expr:
+        return equation(given(constant) + given(across) * variable("x1") + given(up) * variable("x2"), 0)
+
+    if first and second and intercept:
+        crossings = (f"${tex.point(at)}$" for at in ((-intercept / first, 0), (0, -intercept / second)))
+        why = "Set each feature to 0 in turn: the line crosses the axes at {} and {}.".format(*crossings)
+    elif first and second:
+        why = f"The line passes through the origin and ${tex.point((second, -first))}$."
+    else:
+        why = f"The score does not depend on $x_{2 if first else 1}$, so the line is parallel to that axis."
+    drawings.lines(
+        work,
+        "draw.boundary",
+        earlier("boundary"),
+        Plot((-reach, reach), (-reach, reach), (query,)),
+        prompt="Draw the decision boundary.",
+        why=why,
+        legend="boundary",
+        mistakes={
+            INTERCEPT_SIGN: line(-intercept, first, second),
+            AXES_SWAPPED: line(intercept, second, first),
+            SLOPE_SIGN: line(intercept, -first, second),
+        },
+        hint="Find two points at which the score is 0, such as those on the axes, and join them.",
     )
 
 

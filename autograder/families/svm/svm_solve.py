@@ -10,16 +10,18 @@ from pydantic import Field, model_validator
 from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Like, Mistake, Redraw, Sign
 from autograder.authoring import Topic, Work, algorithms, any_of, constant, dot, earlier, given, has, linalg, listing
 from autograder.authoring import maths, mean, norm, outer, parse, points_table, result_of, set_of, signed_column, tex
-from autograder.authoring import vector, when
+from autograder.authoring import Plot, drawings, equation, plots, variable, vector, when
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Look, W, boundary_step, grid, hard_margin
-from autograder.families.svm.shared import margin_marks, margin_step, scatter
+from autograder.families.svm.shared import BIAS_SIDE, margin_marks, margin_step, scatter
 
 ONE_CLASS = Mistake("one-class", "Each margin line rests on at least one point, so look at both classes.")
 REVERSED = Mistake("reversed-w", "w points towards the positive class. Check the sign of a positive point's score.")
 HALVED = Mistake("halved-w", "The direction is right. From one margin line to the other, the score changes by 2.")
 UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 and -1.", True)
 SIGNED = Mistake("signed-alphas", "A multiplier is never negative: the label carries the sign.")
+HALF_AS_FAR = Mistake("half-as-far", "Each margin line passes through the nearest points of its class, not halfway.")
 
+DRAWINGS = ("draw.support", "draw.boundary", "draw.margins")
 MOST_EQUATIONS_SHOWN = 5
 MOST_FOLLOWED = 14  # points; following a wrong list of support vectors solves an equation for each
 RIDGE = Fraction(1, 10**12)  # lets the equations of any list be solved
@@ -65,19 +67,37 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         optimum = algorithms.dual_optimum([row + 1 for row in on_margin], list(columns.values()), best.w)
         return {} if is_unique else {"kind": kind, "optimum": optimum}
 
+    sets = [set_of(row + 1 for row in rows) for rows in (support, on_margin)]
+    one_class = {ONE_CLASS: any_of(*(set_of(row + 1 for row in support if data.y[row] == y) for y in (1, -1)))}
     work.step(
         "support",
-        any_of(*(set_of(row + 1 for row in rows) for rows in (support, on_margin))),
+        any_of(*sets),
         symbol=r"\mathrm{SV}",
         prompt="The support vectors, by their numbers $i$",
         why="The widest band between the classes is square to the shortest gap between their convex hulls, "
         "and these points hold it in place.",
-        mistakes={ONE_CLASS: any_of(*(set_of(row + 1 for row in support if data.y[row] == y) for y in (1, -1)))},
+        mistakes=one_class,
         hint="Sketch the points. The widest band between the classes is square to the shortest gap between their "
         "convex hulls; find the points that hold it in place.",
         **any_optimum("support"),
     )
-    listed = Listed(data, support) if is_unique and work.asks("support") and len(data.x) <= MOST_FOLLOWED else None
+    drawn = _drawings(data, work)
+    if "draw.support" in drawn:
+        drawings.circled(
+            work,
+            "draw.support",
+            any_of(*sets, *[earlier("support")] * work.asks("support")),
+            _plot(data),
+            data.x,
+            prompt="Circle the support vectors.",
+            why="These points touch the widest band that fits between the classes, and hold it in place.",
+            legend="support vector",
+            mistakes=one_class,
+            hint="Slide and turn a band between the classes until it is as wide as it can be. Which points stop it?",
+            **{name: each for name, each in any_optimum("").items() if name == "optimum"},
+        )
+    source = "support" if work.asks("support") else "draw.support" * ("draw.support" in drawn)
+    listed = Listed(data, support, source) if is_unique and source and len(data.x) <= MOST_FOLLOWED else None
     w = work.step(
         "w",
         any_of(vector(best.w), *([listed.w(vector(best.w))] if listed else [])),
@@ -129,8 +149,53 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         **any_optimum("multipliers"),
     )
     boundary_step(w, b, work)
+    _draw_lines(data, w, b, work)
     margin_step(w, conventions.margin, work)
     _explain(data, best, support, work)
+
+
+def _drawings(data: Data, work: Work) -> list[str]:
+    return [name for name in DRAWINGS if data.features == 2 and drawings.asked(work, name)]
+
+
+def _plot(data: Data) -> Plot:
+    return plots.around(data.x, plots.signed_marks(data.x, data.y))
+
+
+def _draw_lines(data: Data, w: Expr, b: Expr, work: Work) -> None:
+    """Ask for the boundary and the margin lines. They follow from the student's own w and b."""
+
+    def where(score: Like) -> Expr:
+        return equation(dot(w, vector(map(variable, ("x1", "x2")))) + b, score)
+
+    if "draw.boundary" in _drawings(data, work):
+        drawings.lines(
+            work,
+            "draw.boundary",
+            any_of(where(0), *[earlier("boundary")] * work.asks("boundary")),
+            _plot(data),
+            prompt="Draw the decision boundary.",
+            why=f"The boundary is where the score is 0. It is perpendicular to ${W}$, and midway between the classes.",
+            legend="boundary",
+            mistakes={BIAS_SIDE: where(2 * b)},
+            hint="Find two points at which the score is 0, and join them.",
+        )
+    if "draw.margins" in _drawings(data, work):
+        drawings.lines(
+            work,
+            "draw.margins",
+            [where(1), where(-1)],
+            _plot(data),
+            prompt="Draw the two margin lines.",
+            why="They are where the score is $+1$ and $-1$: parallel to the boundary, through the support vectors.",
+            legend="margin",
+            stroke="dashed",
+            mistakes={
+                HALF_AS_FAR: [where(Fraction(1, 2)), where(Fraction(-1, 2))],
+                BIAS_SIDE: [where(2 * b + 1), where(2 * b - 1)],
+            },
+            hint="Each margin line is parallel to the boundary, and touches the nearest points of one class.",
+        )
 
 
 @dataclass(frozen=True)
@@ -139,9 +204,10 @@ class Listed:
 
     data: Data
     support: list[int]
+    part: str  # the id of the part that lists them
 
     def has(self, row: int) -> Expr:
-        return has(earlier("support"), row + 1)
+        return has(earlier(self.part), row + 1)
 
     def w(self, otherwise: Expr) -> Expr:
         """The shortest w that gives each listed point its label as its score."""
@@ -166,7 +232,7 @@ class Listed:
 
     def _unless_right(self, formula: Expr, otherwise: Expr) -> Expr:
         rounded = parse("round(v * 10^6) / 10^6", {"v": formula})  # undoes the ridge, so that a 0 is 0
-        return when(earlier("support") == set_of(row + 1 for row in self.support), otherwise, rounded)
+        return when(earlier(self.part) == set_of(row + 1 for row in self.support), otherwise, rounded)
 
 
 def _inverse(columns: Sequence[linalg.Row]) -> list[Any] | None:
@@ -204,12 +270,13 @@ def _balances(columns: dict[int, Any], best: linalg.Separator) -> str:
 
 
 def _introduce(data: Data, work: Work) -> None:
+    needs_grid = data.features == 2 and not _drawings(data, work)  # a part that is drawn brings its own
     work.say(
         "Find the hard-margin support vector machine for the points below.",
-        *["Start by drawing the boundary and the two margin lines on the grid."] * (data.features == 2),
+        *["Start by drawing the boundary and the two margin lines on the grid."] * needs_grid,
         points_table(data.x, signed_column(data.y)),
     )
-    if data.features == 2:
+    if needs_grid:
         work.say(scatter(data.x, data.y, None, "The table's points on a grid, marked by label."))
     work.state(rf"The score ${W} \cdot \mathbf{{x}} + b$ is $+1$ on one margin line and $-1$ on the other.")
 
@@ -220,7 +287,7 @@ def _explain(data: Data, best: linalg.Separator, support: list[int], work: Work)
         "This is the optimum: label times score is never below 1, and is 1 at each support vector.",
         points_table(data.x, {rf"$y\,({W} \cdot \mathbf{{x}} + b)$": margins, r"$\alpha$": [*map(maths, best.alpha)]}),
     )
-    if data.features == 2:
+    if data.features == 2 and _drawings(data, work) != list(DRAWINGS):
         lines = margin_marks(best.w, best.b, [data.x[row] for row in support])
         alt = "The points, with the boundary, the margin lines and the support vectors."
         work.explain(scatter(data.x, data.y, None, alt, lines))

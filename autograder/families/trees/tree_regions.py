@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint, Lesson, Like, Mark
 from autograder.authoring import Mistake, Node, Number, Plot, Point, Points, Polyline, Redraw, Region, Topic, Vector
 from autograder.authoring import Work, algorithms, any_of, argmax, earlier, given, listing, literal, maths, named, plots
-from autograder.authoring import ratio, result_of, sqrt, tex, total, when, worked
+from autograder.authoring import drawings, ratio, result_of, sqrt, tex, total, when, worked
 from autograder.families.trees.shared import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, Labelled, any_gap, census
 
 WRONG_AXIS = Mistake("wrong-axis", "That value belongs to the other test. Check which feature the root looks at.")
@@ -21,6 +21,7 @@ NOT_AVERAGED = Mistake(
 )
 ROOT = Mistake("root-mean-square", "That is the square root of the MSE. No root is taken here.", True)
 ABSOLUTE = Mistake("absolute-error", "You averaged the sizes of the errors. Square each one first.", True)
+WRONG_HALF = Mistake("wrong-half", "The second cut is on the wrong side of the first. A point that passes goes left.")
 
 Task = Literal["classification", "regression"]
 LEAVES = (1, 2, 3)
@@ -35,6 +36,7 @@ STORIES = (
 )
 MEASURES = ("depth of the snow in cm", "rainfall in mm", "yield in kg", "wind speed in knots")
 Box = dict[int, tuple[float, float]]  # the range of each feature
+Span = tuple["Like | None", "Like | None"]  # the ends of a region along one feature; None is open
 
 
 class Data(Labelled):
@@ -201,6 +203,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
     members = {leaf: [at_leaf(point, [each == leaf for each in LEAVES]) for point in data.x] for leaf in LEAVES}
     chosen = ["alpha", "beta"] if data.alpha is None else []
     leaves = _leaves(data, members, reached, chosen if is_tied else [], work)
+    if is_drawn := drawings.asked(work, "draw.regions"):
+        _draw_regions(data, alpha, beta, leaves, work)
     if data.is_real:
         _mse([given(y) - at_leaf(point, leaves) for point, y in zip(data.x, data.targets(), strict=True)], work)
     if data.query:
@@ -223,7 +227,40 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
                 "Equally good trees predict differently at the query, so each of their predictions is marked right. "
                 "For one answer, move the query out of the thresholds' gaps, or give alpha and beta."
             )
-    work.explain(solved_figure(data, work.value(alpha), work.value(beta), list(map(work.value, leaves))))
+    figure = solved_figure(data, work.value(alpha), work.value(beta), list(map(work.value, leaves)))
+    work.explain(Figure(figure.panels[1:], "The tree, filled in.") if is_drawn else figure)
+
+
+def _draw_regions(data: Data, alpha: Like, beta: Like, leaves: list[Expr], work: Work) -> None:
+    """Ask for the tree's rectangles. They follow from the student's own thresholds and leaves."""
+    low, high = (None, alpha), (alpha, None)
+
+    def regions(deeper: Span, alone: Span) -> list[Expr]:
+        *pair, single = leaves if data.branch == "left" else [*leaves[1:], leaves[0]]
+        boxes = [drawings.box(single, **{"xy"[data.first - 1]: alone})]
+        for leaf, inner in zip(pair, ((None, beta), (beta, None)), strict=True):
+            spans = {int(data.first): deeper, data.inner: inner}
+            if data.inner == data.first:
+                spans[data.first] = deeper[0] if inner[0] is None else beta, deeper[1] if inner[1] is None else beta
+            boxes.append(drawings.box(leaf, **{"xy"[feature - 1]: span for feature, span in spans.items()}))
+        return boxes if data.branch == "right" else [*boxes[1:], boxes[0]]
+
+    deeper, alone = (low, high) if data.branch == "left" else (high, low)
+    drawings.regions(
+        work,
+        "draw.regions",
+        regions(deeper, alone),
+        _scatter(data),
+        classes=() if data.is_real else sorted(set(data.classes())),
+        between=data.x if data.alpha is None else (),
+        prompt=f"Draw the tree's regions, and label each with the {'value' if data.is_real else 'class'} it predicts.",
+        why=f"The root cuts the whole plane across $x_{data.first}$. The second test cuts only the side that goes "
+        f"{data.branch}, across $x_{data.inner}$.",
+        mistakes={WRONG_HALF: regions(alone, deeper)} if data.inner != data.first else {},
+        weight=2,
+        hint="Draw the root's cut right across the plot. The second cut starts at that one, and divides only the side "
+        "that reaches its test.",
+    )
 
 
 def _say(data: Data, work: Work) -> None:

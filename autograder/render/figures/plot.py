@@ -123,7 +123,7 @@ def _arrowhead(start: Point, tip: Point) -> Strokes:
     return Strokes(((tip, *barbs),), Pen(width=0.4, fill=100), closed=True)
 
 
-def _curve(mark: Line | Path | Circle, window: Box) -> tuple[tuple[Point, ...], ...]:
+def curve_of(mark: Line | Path | Circle, window: Box) -> tuple[tuple[Point, ...], ...]:
     """The points along a mark's curve, in the data's units."""
     if isinstance(mark, Line):
         segment = clip_line(mark.a, mark.b, mark.c, window)
@@ -159,9 +159,16 @@ def _legend(marks: Sequence[Mark], x: _Axis, y: _Axis, *, beside: bool) -> list[
     return shapes
 
 
-def draw_plot(plot: Plot, size: float) -> Drawing:
+def window_of(plot: Plot, size: float) -> tuple[Box, Box]:
+    """What a plot shows, in the data's units, and its frame, in points."""
     x, y = _axes(plot, size)
-    window, frame = Box(x.low, y.low, x.high, y.high), Box(0, 0, x.length, y.length)
+    return Box(x.low, y.low, x.high, y.high), Box(0, 0, x.length, y.length)
+
+
+def draw_plot(plot: Plot, size: float, *, narrow: bool = False) -> Drawing:
+    """Lay out a plot. The legend goes beside a large one, unless it must stay `narrow`."""
+    x, y = _axes(plot, size)
+    window, frame = window_of(plot, size)
 
     def place(point: Point) -> Point:
         return x.place(point[0]), y.place(point[1])
@@ -185,14 +192,15 @@ def draw_plot(plot: Plot, size: float) -> Drawing:
             for at, label in zip(places, mark.labels, strict=False):
                 if label and frame.holds(at) and label not in labels.setdefault(at, []):
                     labels[at].append(label)
-        elif lines := tuple(tuple(map(place, line)) for line in _curve(mark, window)):
+        elif lines := tuple(tuple(map(place, line)) for line in curve_of(mark, window)):
             curves.append(Strokes(lines, _pen(mark)))
             if isinstance(mark, Path) and mark.arrow and frame.holds(place(mark.through[-1])):
                 curves.append(_arrowhead(*lines[-1][-2:]))
     segments = [segment for curve in curves for line in curve.lines for segment in pairwise(line)]
     names = {at: ", ".join(each) for at, each in labels.items()}
     notes += place_labels(names, radii, segments, [extent(note) for note in notes], frame)
-    shapes = [*shades, *_grid(plot, x, y), *curves, *markers, *notes, *_legend(plot.marks, x, y, beside=size >= 160)]
+    beside = size >= 160 and not narrow
+    shapes = [*shades, *_grid(plot, x, y), *curves, *markers, *notes, *_legend(plot.marks, x, y, beside=beside)]
     return framed([shape for shape in shapes if _visible(shape)])
 
 

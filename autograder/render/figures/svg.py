@@ -46,9 +46,16 @@ def _shape(shape: Shape) -> str:
     return f'<path d="{path}" {_pen(shape.pen)}/>'
 
 
-def svg(drawing: Drawing) -> str:
+def view_box(drawing: Drawing) -> str:
     box = drawing.box
-    view = " ".join(map(short, (box.left, -box.top, drawing.width, box.top - box.bottom)))
-    shapes = "\n".join(map(_shape, drawing.shapes))
+    return " ".join(map(short, (box.left, -box.top, drawing.width, box.top - box.bottom)))
+
+
+def elements(drawing: Drawing) -> str:
+    return "\n".join(map(_shape, drawing.shapes))
+
+
+def svg(drawing: Drawing) -> str:
+    view, shapes = view_box(drawing), elements(drawing)
     size = f'style="width:{drawing.width / 11:.1f}rem;overflow:visible" font-size="{TYPE_SIZE:g}"'
     return f'<svg viewBox="{view}" {size} aria-hidden="true">\n{shapes}\n</svg>'

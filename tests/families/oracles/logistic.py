@@ -4,6 +4,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from tests.families.oracles import floats, is_line
+from tests.families.oracles.drawings import are_lines, draw_lines
 from tests.families.oracles.student import dot, line_text, numbers
 
 SETTINGS = [
@@ -22,6 +23,7 @@ def expected(data, conventions):
         "probability": model.predict_proba(query)[0, 1],
         "predict": model.predict(query)[0],
         "boundary": is_line(theta[1:], theta[0]),
+        "draw.boundary": are_lines(theta[1:], theta[0]),
         "figure": ["A", "B", "C", "D"].__contains__,
     }
 
@@ -43,6 +45,8 @@ def work(data, conventions, student):
         return abs(abs(dot(other, line)) - math.hypot(*other) * math.hypot(*line)) < 1e-9
 
     line = student.write("boundary", line, text=line_text(len(weights)), as_good=is_the_line)
+    if len(weights) == 2:
+        draw_lines("draw.boundary", student, line[:2], line[2])
     # The student looks for their own line among the figures, and goes back to the parameters if it is not there.
     for *normal, constant in (line, [*weights, intercept]):
         wanted = [*[*normal, 0][:2], constant]
