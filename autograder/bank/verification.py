@@ -26,6 +26,7 @@ from autograder.solver.screening import defects
 SIMULATED = 40
 LARGEST_KEY = 100_000
 MOST_WITHOUT_WORK, MOST_FOR_COPYING, LEAST_SLIPS_CONTAINED = 0.20, 0.30, 0.95
+MOST_FOR_GUESSING, _SAMPLING_ERROR = 0.45, 0.10
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,10 @@ def _unfairness(earned: Fairness, variants: int) -> Iterator[str]:
         "Repeating the previous box": earned.previous,
     }
     yield from (f"{way} earns {share:.0%}." for way, share in idle.items() if share > MOST_WITHOUT_WORK)
-    if variants > 1 and earned.neighbour > MOST_FOR_COPYING:
+    if earned.guesses > MOST_FOR_GUESSING:
+        yield f"Guessing among the options earns {earned.guesses:.0%}. Offer more, or have some answers written in."
+    # Where there are options, a copied letter is right by chance as often as a guessed one.
+    if variants > 1 and earned.neighbour > max(MOST_FOR_COPYING, earned.guesses + _SAMPLING_ERROR):
         yield f"Copying a neighbour's answers earns {earned.neighbour:.0%}. Ask more parts that depend on the data."
     if earned.slips_contained < LEAST_SLIPS_CONTAINED:
         yield f"A single slip costs more than its own step in {1 - earned.slips_contained:.0%} of cases."

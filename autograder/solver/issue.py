@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 from autograder.core.errors import AuthorError
@@ -14,9 +15,11 @@ from autograder.core.kinds.numeric.shared import LARGEST, has_floats
 from autograder.core.problem.model import CURRENT_RULES, Problem, Step
 from autograder.solver.data_table import name_columns
 from autograder.solver.dice import Dice
+from autograder.solver.distractors import with_choices
 from autograder.solver.family import Family, Fields, Lesson, Redraw, Template
 from autograder.solver.notation import in_notation
 from autograder.solver.parts import chosen_steps
+from autograder.solver.points import with_round_points
 from autograder.solver.precision import with_rounding_rules
 from autograder.solver.reading_context import with_reading_context
 from autograder.solver.screening import can_be_typed, defects, needs_calculator
@@ -137,13 +140,17 @@ class Recipe:
         steps = _with_exact_keys(
             with_reading_context(with_rounding_rules(candidate.steps, work), statement, work), work
         )
+        data = candidate.data.model_dump(mode="json", exclude_none=True)
+        steps = with_choices(steps, settings, data)
+        if settings.round_points:
+            steps = with_round_points(steps, sum((step.points for step in steps), Fraction(0)))
         problem = Problem(
             family=self.name,
             title=settings.title or self.family.title,
             statement=tuple(statement),
             steps=steps,
             number=number,
-            data=candidate.data.model_dump(mode="json", exclude_none=True),
+            data=data,
             conventions=self.conventions.model_dump(mode="json", exclude_none=True),
             stated=tuple(work.stated),
             explanation=tuple(work.explanation),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, StrictInt, model_validator
 
 from autograder.solver.family import Exact, Fields
 from autograder.solver.symbols import Symbols
@@ -29,6 +29,13 @@ def _share(number: Fraction) -> Fraction:
     return number
 
 
+def _options(count: int) -> int:
+    if count and not 2 <= count <= 8:
+        raise ValueError("give from 2 to 8 options, or 0 for an answer that is written in")
+    return count
+
+
+Choices = Annotated[StrictInt, AfterValidator(_options)]
 Positive = Annotated[Exact, AfterValidator(_positive)]
 NotNegative = Annotated[Exact, AfterValidator(_not_negative)]
 
@@ -57,6 +64,7 @@ class PartSettings(Fields):
     weight: NotNegative | None = None
     tolerance: Tolerance | None = None
     finished: bool | None = None
+    choices: Choices | None = None
     hint: Literal[True] | str | None = None  # true shows the solution's reason and formula
 
 
@@ -68,6 +76,8 @@ class Marking(Fields):
     repeated_mistake: Annotated[Exact, AfterValidator(_share)] = Fraction(1)
     decimal: Literal["point", "comma"] | None = None
     finished: bool = False
+    choices: Choices = 0  # how many options each numeric part offers
+    round_points: bool = False  # each part is worth whole or half points, as in an exam
 
 
 class Settings(Marking):

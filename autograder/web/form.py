@@ -86,7 +86,7 @@ def _chosen(step: Step, control: Control, typed: str) -> tuple[str, ...]:
     if control.is_typed or not typed.strip():
         return nothing
     try:
-        value = kind_of(step).read(typed.strip(), step).value
+        reading = kind_of(step).read(typed.strip(), step)
     except Unreadable:
         return nothing or tuple(typed.split(", "))
-    return (value,) if control.widget == "radio" else tuple(value) or (NONE_TICKED,)
+    return (reading.shown,) if control.widget == "radio" else tuple(reading.value) or (NONE_TICKED,)

@@ -6,7 +6,7 @@ from autograder.core.kinds import manual, tree
 from autograder.core.kinds.algebraic import expression, feature_map, line
 from autograder.core.kinds.base import Kind
 from autograder.core.kinds.numeric import count, matrix, multipliers, number, vector
-from autograder.core.kinds.picked import choice, matching, order, selection, sets, support
+from autograder.core.kinds.picked import choice, matching, numeric_choice, order, selection, sets, support
 from autograder.core.problem.model import Step
 
 BY_HAND = "manual"
@@ -20,6 +20,7 @@ KINDS: dict[str, Kind] = {
     "expression": expression.ExpressionKind(),
     "feature-map": feature_map.FeatureMapKind(),
     "choice": choice.ChoiceKind(),
+    numeric_choice.NAME: numeric_choice.NumericChoiceKind(),
     "set": sets.SetKind(),
     "support": support.SupportKind(),
     "selection": selection.SelectionKind(),

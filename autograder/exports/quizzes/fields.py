@@ -174,8 +174,9 @@ def _texts(step: Step) -> dict[str, str]:
 def _choice(problem: Problem, step: Step, values: _Values) -> Part:
     if len(options_of(step)) < 2:
         raise NotCarried("it has only one option")
-    right = {option_text(value, step) for value in (*values.keys, *values.carried)}
-    feedback = {option_text(value, step): said for value, said in reversed(values.mistakes)}
+    write = kind_of(step).write
+    right = {write(value, step) for value in (*values.keys, *values.carried)}
+    feedback = {write(value, step): said for value, said in reversed(values.mistakes)}
     options = (
         Option(text, option in right, "" if option in right else feedback.get(option, ""))
         for option, text in _texts(step).items()

@@ -120,6 +120,8 @@ def _steps_like(solved: Problem, issued: Problem) -> Iterator[Step]:
         old = parts.pop(step.id, None)
         if old is None:
             yield replace(step, label="", points=Fraction(0))
+        elif "values" in old.spec:  # its options stand for numbers, so another key may be among them
+            yield replace(old, formula=step.formula, key=step.key, exact=step.exact, mistakes=step.mistakes)
         elif (old.kind, old.spec.get("options")) != (step.kind, step.spec.get("options")):
             yield _fixed(old)
         else:
