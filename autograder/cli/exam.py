@@ -1,5 +1,6 @@
 """The `exam` command, which prints versions of a paper exam."""
 
+from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +18,17 @@ from autograder.core.formula.text import counted
 )
 @click.option("--paper", type=click.Choice(["letter", "a4"], case_sensitive=False), help="In place of the file's own.")
 @click.option("--large-print", is_flag=True, help="17 point type, with larger figures and boxes.")
+@click.option("--large-copy", multiple=True, metavar="LETTER", help="Also set this version in large print. Repeatable.")
+@click.option(
+    "--points",
+    type=click.FloatRange(0.5, 10_000),
+    metavar="TOTAL",
+    help="The exam's total, shared among the problems in proportion to their own points.",
+)
+@click.option("--no-cover", is_flag=True, help="A short heading in place of the cover page, as for a quiz.")
+@click.option(
+    "--extra-pages", type=click.IntRange(0, 20), default=0, metavar="N", help="Pages for working, at the end."
+)
 @options.no_pdf
 def exam(
     assignment: str,
@@ -24,29 +36,47 @@ def exam(
     versions: int | None,
     paper: Literal["letter", "a4"] | None,
     large_print: bool,
+    large_copy: tuple[str, ...],
+    points: float | None,
+    no_cover: bool,
+    extra_pages: int,
     no_pdf: bool,
 ) -> None:
     """Make an exam's versions, key and rubric, with no roster.
 
-    The versions have the same parts and pages, and different answers. FOLDER/handouts is for the students; the key,
-    the rubric and the worked solutions are in FOLDER/private.
+    The versions have the same questions, points and amount of work, and different answers. FOLDER/handouts is for
+    the students; the key, the rubric and the worked solutions are in FOLDER/private.
 
     The versions are drawn once. Run the command again to set the same ones on other paper or in large print.
 
     \b
     Examples:
       autograder exam assignment.toml --out midterm
-      autograder exam assignment.toml --out midterm --large-print
-      autograder exam assignment.toml --out recitation --versions 1
+      autograder exam assignment.toml --out midterm --large-copy A
+      autograder exam assignment.toml --out final --points 100
+      autograder exam assignment.toml --out quiz --versions 1 --no-cover
     """
     from autograder.bank import load_assignment
+    from autograder.release.paper.exam_pages import Booklet
     from autograder.release.paper.exams import make_exam
     from autograder.render.pages import Layout
 
+    if points is not None and points % 0.5 != 0:
+        raise click.BadParameter("give a whole or half number of points.", param_hint="--points")
     loaded = load_assignment(assignment)
     layout = Layout(paper or loaded.paper, large_print or loaded.large_print)
     with output.progress_bars() as progress:
-        made = make_exam(loaded, out, versions, layout, pdf=not no_pdf, progress=progress)
+        made = make_exam(
+            loaded,
+            out,
+            versions,
+            layout,
+            total=None if points is None else Fraction(points),
+            booklet=Booklet(not no_cover, extra_pages),
+            large_copies=[letter.upper() for letter in large_copy],
+            pdf=not no_pdf,
+            progress=progress,
+        )
     output.warn(made.warnings)
     what = "one common sheet" if made.versions == 1 else f"{made.versions} versions"
     length = f", of {counted(made.pages, 'page')}{' each' * (made.versions > 1)}" if made.pages else ""

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
+from os.path import commonprefix
 
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.operations import effort
 from autograder.core.kinds import kind_of
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import mistaken_answers
-from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.model import Problem, Sheet, Step, upstream
 from autograder.render.points import points_text
-from autograder.solver.working import worked_steps
+from autograder.solver.working import Worked, worked_steps
 
-_LINES_A_STEP, _MOST_LINES = 2, 20
+_CALCULATIONS_A_LINE, _MOST_LINES = 3, 12
+_IN_A_TABLE = 0.6  # the table itself holds some of the working
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class WrongRow:
 class KeyRow:
     label: str
     points: str
-    prompt: str  # empty where the versions differ
+    prompt: str  # as much of it as the versions have in common
     cells: tuple[Cell, ...]
     wrong: tuple[WrongRow, ...]
 
@@ -48,10 +54,28 @@ class KeyProblem:
     mistakes: tuple[tuple[str, str], ...]  # each one's name, and what to tell the student
 
 
-def working_lines(problem: Problem) -> int:
-    """The least room for working, in lines of type."""
-    worked = [kind for kind in map(kind_of, problem.steps) if not kind.guessable and not kind.by_hand]
-    return min(_MOST_LINES, _LINES_A_STEP * len(worked))
+def working_lines(sheets: Sequence[Sheet]) -> dict[str, float]:
+    """The room for working under each part, in lines of type, by label. It is the most that any version needs."""
+    lines: dict[str, float] = {}
+    for problem in (problem for sheet in sheets for problem in sheet.problems):
+        steps, done = {step.id: step for step in problem.steps}, set[str]()
+        for part in problem.parts:
+            new = [step for step in (*upstream(steps, [part], done), part) if step.id not in done]
+            done.update(step.id for step in new)
+            lines[part.label] = max(lines.get(part.label, 0), _lines_for(part, new))
+    return lines
+
+
+def _lines_for(part: Step, steps: Sequence[Step]) -> float:
+    """Room for the steps that lead to a part: a line for each, and more for their tables and arithmetic."""
+    arithmetic = sum(effort(step.formula) for step in steps)
+    is_a_pick = kind_of(part).guessable and "values" not in part.spec
+    if kind_of(part).by_hand or (is_a_pick and not arithmetic and len(steps) == 1):
+        return 0
+    shown = sum(bool(step.label or step.symbol) for step in steps)
+    rows = sum(len(block.rows) for step in steps for block in step.blocks if isinstance(block, Table))
+    lines = shown + rows + arithmetic / _CALCULATIONS_A_LINE
+    return min(_MOST_LINES, lines * _IN_A_TABLE if part.cell else lines + 1)
 
 
 def side_by_side(sheets: Sequence[Sheet]) -> tuple[KeyProblem, ...]:
@@ -66,11 +90,11 @@ def _key_problem(problems: Sequence[Problem]) -> KeyProblem:
         steps = [version[label].step for version in asked if label in version]
         is_common = len({step.prompt for step in steps}) == 1
         cells = tuple(
-            Cell(version[label].answer, _about(version[label].step, is_common)) if label in version else Cell()
+            Cell(_answer(version[label]), _about(version[label].step, is_common)) if label in version else Cell()
             for version in asked
         )
         points = " / ".join(dict.fromkeys(points_text(step.points) for step in steps))
-        rows.append(KeyRow(label, points, steps[0].prompt if is_common else "", cells, _wrong_rows(label, wrong)))
+        rows.append(KeyRow(label, points, _asked(steps), cells, _wrong_rows(label, wrong)))
     shown = {each.mistake for row in rows for each in row.wrong}
     advice = {_name(mistake): text for problem in problems for mistake, text in problem.feedback.items()}
     first = problems[0]
@@ -84,6 +108,26 @@ def _key_problem(problems: Sequence[Problem]) -> KeyProblem:
     )
 
 
+def _answer(worked: Worked) -> str:
+    """The answer as TeX. A value that is picked from a list has its letter."""
+    step, kind = worked.step, kind_of(worked.step)
+    return kind.tex(kind.write(evaluate(step.key[0]), step), step) if "values" in step.spec else worked.answer
+
+
+def _asked(steps: Sequence[Step]) -> str:
+    """What the versions of a part ask, briefly."""
+    first = steps[0]
+    if first.cell and first.symbol and all(step.symbol == first.symbol for step in steps):
+        return f"${first.symbol}$"
+    if all(step.prompt == first.prompt for step in steps):
+        return first.prompt
+    if _is_lettered(first):
+        return "*In each version's own order*"
+    # Only plain words are safe to cut after, since maths and emphasis come in pairs.
+    words = takewhile(str.isalpha, commonprefix([step.prompt.split() for step in steps]))
+    return f"{start} …" if (start := " ".join(words)) else ""
+
+
 def _about(step: Step, is_common: bool) -> str:
     if kind_of(step).by_hand:
         return " ".join(filter(None, ["" if is_common else step.prompt, step.why or "Mark by judgement."]))
@@ -95,6 +139,8 @@ def _about(step: Step, is_common: bool) -> str:
 def _is_lettered(step: Step) -> bool:
     """Whether it is multiple choice or its like, where a marker needs only the right letters."""
     kind = kind_of(step)
+    if "values" in step.spec:
+        return False
     return "choices" in step.spec or (kind.guessable and kind.control(step).widget != "radio")
 
 

@@ -139,6 +139,8 @@ class Family(Generic[Data, Conventions, Options]):
     topic: Topic = Topic()
     roles: Roles = field(default_factory=Roles)
     practice: bool = True  # False keeps a course's own family out of practice
+    # Shuffles data that was drawn. An exam's versions are then one draw in several orders, rather than several draws.
+    rearrange: Callable[[Data, Dice], Data] | None = None
     # The symbol that its text writes for each role, such as {"rate": "eta"}. A course's [symbols] replace them.
     symbols: Mapping[str, str] = field(default_factory=dict)
     reuse: Reuse = field(default_factory=Reuse)

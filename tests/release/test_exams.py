@@ -2,6 +2,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import replace
+from fractions import Fraction
 
 import pytest
 from pypdf import PdfReader
@@ -12,8 +13,9 @@ from autograder.core.marking.key import sheet_key
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.model import Sheet
 from autograder.release.build import building
-from autograder.release.paper import exams
+from autograder.release.paper import exam_pages, exams
 from autograder.release.paper.exams import make_exam
+from autograder.release.paper.scoring import scored
 from autograder.release.paper.versions import draw_versions, shortcomings
 from autograder.render.exam import side_by_side
 from autograder.render.pages import Layout
@@ -68,7 +70,7 @@ def test_unlike_or_repeated_versions_are_reported(splits):
 
 
 @pytest.mark.parametrize(("layout", "width"), [(Layout(), 612), (Layout("a4", large_print=True), 595)])
-def test_problems_start_on_the_same_page_though_one_version_is_longer(tmp_path, monkeypatch, layout, width):
+def test_versions_have_one_page_count_though_one_is_longer(tmp_path, monkeypatch, layout, width):
     require("pdflatex")
 
     def uneven(*arguments):
@@ -77,16 +79,59 @@ def test_problems_start_on_the_same_page_though_one_version_is_longer(tmp_path, 
         return [first, replace(second, problems=(long, second.problems[1]))]
 
     monkeypatch.setattr(exams, "draw_versions", uneven)
+    monkeypatch.setattr(exam_pages, "_ROOMS", (1,))
     made = make_exam(assignment(tmp_path, "logistic", "svm-alphas"), tmp_path / "out", 2, layout)
-    starts = set()
     for letter, (path, _) in zip("AB", made.places, strict=False):
         pages = PdfReader(path).pages
         texts = [re.sub(r"\s", "", page.extract_text()) for page in pages]
         assert len(pages) == made.pages and round(pages[0].mediabox.width) == width
         assert all(f"Version{letter}" in text for text in texts)
-        assert "initsbox" in texts[0] and "answers.txt" not in texts[0] and "Workingforproblem2" in texts[-1]
-        starts.add(next(number for number, text in enumerate(texts) if "Problem2." in text))
-    assert len(starts) == 1 and starts.pop() > 2
+        assert "initsbox" in texts[0] and "answers.txt" not in texts[0] and f"on{made.pages}pages" in texts[0]
+        assert ("Extraspace" in texts[-1]) == (letter == "A")
+
+
+def test_the_cover_of_a_long_exam_is_one_page_and_no_page_is_blank(tmp_path):
+    require("pdflatex")
+    loaded = assignment(tmp_path, *["ucla-logistic"] * 25, top='course = "CS 1"', each='ask = ["score"]')
+    made = make_exam(loaded, tmp_path / "out", 1, Layout("a4"), total=Fraction(60), large_copies=["A"])
+    papers = [path for path, _ in made.places if path.parent.name == "handouts"]
+    assert [path.name for path in papers] == ["sheet-a4.pdf", "sheet-a4-large.pdf"]
+    for path in papers:
+        cover, *others = (re.sub(r"\s", "", page.extract_text()) for page in PdfReader(path).pages)
+        assert all(words in cover for words in ("CS1", "R&DMidterm", "Name", "StudentID", "25Total", "60Score"))
+        assert "Problem1." in others[0] and all(re.search(r"\[[23]\]", text) for text in others)
+
+
+def test_versions_ask_the_same_questions_in_another_order_for_the_same_points(tmp_path):
+    loaded = assignment(tmp_path, "concept-trees", "proof-steps", each="points = 13")
+    sheets = scored(draw_versions(loaded, "fixed", 4))
+    questions = [sheet.problems[0].parts for sheet in sheets]
+    asked = {frozenset((part.id, part.points, frozenset(part.spec["choices"])) for part in each) for each in questions}
+    assert len(asked) == 1 and len({part.points for part in questions[0]}) > 1
+    assert len({tuple(part.id for part in each) for each in questions}) > 1
+    proofs = [sheet.problems[1].data for sheet in sheets]
+    assert len({(each["false_line"], frozenset(each["reasons"])) for each in proofs}) == 1
+    assert len({str(sheet_key(sheet)) for sheet in sheets}) == 4
+
+
+def test_problems_that_share_data_share_it_in_each_version(tmp_path):
+    text = '[[problems]]\nuse = "least-squares"\n[[problems]]\nuse = "gradient-step"\ndata_from = 1'
+    sheets = draw_versions(assignment(tmp_path, top=text), "fixed", 2)
+    (a, also_a), (b, also_b) = ([problem.data["x"] for problem in sheet.problems] for sheet in sheets)
+    assert a == also_a != b == also_b
+
+
+def test_a_total_is_shared_among_the_problems_and_then_kept(tmp_path):
+    loaded = assignment(tmp_path, "logistic", "gradient-step", "least-squares", each="points = 7")
+    (sheet,) = scored(draw_versions(loaded, "fixed", 1), Fraction(100))
+    assert sorted(problem.points for problem in sheet.problems) == [33, 33, 34]
+    with pytest.raises(InputError, match=r"at least 1\.5"):
+        scored([sheet], Fraction(1))
+    make_exam(loaded, tmp_path / "out", 1, Layout(), total=Fraction(50), pdf=False)
+    with pytest.raises(InputError, match="total of 50 points"):
+        make_exam(loaded, tmp_path / "out", 1, Layout(), total=Fraction(60), pdf=False)
+    with pytest.raises(InputError, match="no version B"):
+        make_exam(loaded, tmp_path / "out", 1, Layout(), large_copies=["B"], pdf=False)
 
 
 def test_another_run_keeps_the_versions_and_any_edits(tmp_path):
@@ -109,14 +154,19 @@ def test_another_run_keeps_the_versions_and_any_edits(tmp_path):
         make_exam(changed, tmp_path, 2, Layout(), pdf=False)
 
 
-def test_a_common_sheet_has_no_version_and_gives_untidy_points_as_shares(tmp_path):
-    for points, is_tidy in ((3, True), (10, False)):
-        loaded = assignment(tmp_path, "gradient-step", each=f"points = {points}")
-        made = make_exam(loaded, tmp_path / str(points), 1, Layout(), pdf=False)
-        page = made.places[0][0].read_text(encoding="utf-8")
-        assert not re.search("Version|Variant", page)
-        assert ("%]</span>" in page) != is_tidy
-        assert ("points = 3." in str(made.warnings)) != is_tidy
+@pytest.mark.parametrize("points", [3, 10, 20, 7.5])
+def test_a_common_sheet_has_no_version_and_prints_whole_or_half_points(tmp_path, points):
+    loaded = assignment(tmp_path, "gradient-step", each=f"points = {points}")
+    made = make_exam(loaded, tmp_path / "out", 1, Layout(), pdf=False)
+    page = made.places[0][0].read_text(encoding="utf-8")
+    printed = re.findall(r'class="worth".*?\[(.*?)\]', page)
+    assert not re.search("Version|Variant", page) and "points" not in str(made.warnings)
+    assert sum(map(float, printed)) == points and all(re.fullmatch(r"\d+(\.5)?", each) for each in printed)
+
+
+def test_too_few_points_are_reported(tmp_path):
+    made = make_exam(assignment(tmp_path, "gradient-step", each="points = 1"), tmp_path / "out", 1, Layout(), pdf=False)
+    assert "its parts share them by weight" in str(made.warnings)
 
 
 def test_no_exam_template_can_reach_the_key(tmp_path):

@@ -196,6 +196,17 @@ class Data(Template):
         return dice.sample(singles, quick) + dice.sample(others, count - quick)
 
 
+def rearrange(data: Data, dice: Dice) -> Data:
+    """The same questions with their options shuffled. Those of one form and weight also change places."""
+    questions = [question.shuffled(dice) for question in data.questions]
+    sorts = [(each.form, each.weight) if each.shuffle is not False else each.id for each in questions]
+    mixed = {
+        sort: iter(dice.shuffled(each for each, own in zip(questions, sorts, strict=True) if own == sort))
+        for sort in dict.fromkeys(sorts)
+    }
+    return data.model_copy(update={"questions": [next(mixed[sort]) for sort in sorts]})
+
+
 def solve(data: Data, conventions: Fields, work: Work) -> None:
     work.say("Answer each question with letters from its list.")
     forms = {question.form for question in data.questions}
@@ -253,4 +264,4 @@ TOPIC = Topic(
     "Single-choice, multiple-choice and matching questions, with a reason for each option.",
     order=920,
 )
-FAMILY = Family("Concepts", Data, Fields, Options, None, solve, roles=ROLES, topic=TOPIC)
+FAMILY = Family("Concepts", Data, Fields, Options, None, solve, roles=ROLES, topic=TOPIC, rearrange=rearrange)

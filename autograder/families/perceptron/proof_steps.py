@@ -117,6 +117,12 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Proof:
     return _block_novikoff().drawn(dice, options, conventions)
 
 
+def rearrange(proof: Proof, dice: Dice) -> Proof:
+    """The same lines, false line and reasons, in another order."""
+    reasons = dict(dice.shuffled(proof.reasons.items()))
+    return proof.model_copy(update={"reasons": reasons, "lines": dice.shuffled(proof.lines)})
+
+
 def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     letter = {line.id: each for line, each in zip(proof.lines, ascii_uppercase, strict=False)}
     number = {name: str(index) for index, name in enumerate(proof.reasons, 1)}
@@ -186,4 +192,6 @@ TOPIC = Topic(
     "Order a proof's lines, give each its reason, and spot the false one.",
     order=330,
 )
-FAMILY = Family("The steps of a proof", Proof, Fields, Options, draw, solve, roles=ROLES, topic=TOPIC)
+FAMILY = Family(
+    "The steps of a proof", Proof, Fields, Options, draw, solve, roles=ROLES, topic=TOPIC, rearrange=rearrange
+)

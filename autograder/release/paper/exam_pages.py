@@ -1,28 +1,52 @@
 """An exam's pages in one layout: the versions, their solutions, the key and the rubric."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pypdf import PdfReader
 
 from autograder.bank import Assignment
-from autograder.core.problem.model import Sheet
+from autograder.core.problem.model import Sheet, Step
 from autograder.release.manifest import Folders
 from autograder.render.exam import side_by_side, working_lines
 from autograder.render.pages import Addressee, Layout, Renderer
 from autograder.render.pdf import typeset
+from autograder.render.views import ShownPart
 
 FORMATS = (".tex", ".html")
+_MOST_LINES = 14  # of room in one place
+_ROOMS = (1, 0.8, 1.2, 0.65)  # multiples of the room for working, tried in turn until the versions are equally long
+
+
+@dataclass(frozen=True)
+class Booklet:
+    """What each version has besides its problems."""
+
+    cover: bool = True
+    extra_pages: int = 0  # for working, at the end
+
+
+USUAL_BOOKLET = Booklet()
 
 
 class ExamPages:
     """Writes one layout's pages in a scratch folder, with the assignment's present heading and templates."""
 
-    def __init__(self, assignment: Assignment, sheets: Sequence[Sheet], layout: Layout, stage: Folders) -> None:
+    def __init__(
+        self,
+        assignment: Assignment,
+        sheets: Sequence[Sheet],
+        layout: Layout,
+        stage: Folders,
+        booklet: Booklet,
+        only: Sequence[str] = (),
+    ) -> None:
+        """With `only`, the pages are just those versions' papers, with no key."""
         self.folder = stage.root / "pages"
         self._renderer = Renderer(assignment.templates, layout, exam=True)
+        self._assignment, self._booklet, self._has_key = assignment, booklet, not only
+        self._lines = working_lines(sheets)
         self._sheets = [
             replace(
                 sheet,
@@ -32,6 +56,7 @@ class ExamPages:
                 instructions=assignment.instructions,
             )
             for sheet in sheets
+            if not only or sheet.variant in only
         ]
         ending = layout.paper + "-large" * layout.large_print
         endings = [f"{sheet.variant}-{ending}" if sheet.variant else ending for sheet in self._sheets]
@@ -40,6 +65,8 @@ class ExamPages:
         self._key, self._rubric = f"private/key-{ending}", f"private/rubric-{ending}"
 
     def purposes(self) -> dict[str, str]:
+        if not self._has_key:
+            return dict.fromkeys(self._papers, "in large print")
         return {
             **dict.fromkeys(self._papers, "for the students"),
             self._key: "the answers, side by side" if len(self._sheets) > 1 else "the answers",
@@ -50,7 +77,9 @@ class ExamPages:
         return (text for sheet in self._sheets for text in self._renderer.warnings(sheet, Addressee()))
 
     def write(self) -> None:
-        self._write_papers({})
+        self._write_papers()
+        if not self._has_key:
+            return
         for name, sheet in zip(self._solutions, self._sheets, strict=True):
             self._save(name + ".tex", self._renderer.latex(sheet, Addressee(), solution=True))
             self._save(name + ".html", self._renderer.html(sheet, Addressee(), solution=True))
@@ -64,27 +93,42 @@ class ExamPages:
                 self._save(name + suffix, text)
 
     def typeset(self) -> set[int]:
-        """Typeset the versions and return their lengths. Where a problem runs longer in one, the rest get more room."""
-        self._typeset([*self._papers, *self._solutions, self._key, self._rubric])
-        spans = self._spans()
-        if any(span != spans[0] for span in spans):
-            self._write_papers({number: max(span[number] for span in spans) for number in spans[0]})
-            self._typeset(self._papers)
-        return {span.total() for span in self._spans()}
+        """Typeset the pages, and return the versions' lengths.
 
-    def _write_papers(self, pages: dict[int, int]) -> None:
-        lines = {
-            versions[0].number: max(map(working_lines, versions))
-            for versions in zip(*(sheet.problems for sheet in self._sheets), strict=True)
+        All versions get the same room for working. If none makes them equally long, the shorter end with a spare page.
+        """
+        if self._has_key:
+            self._typeset([*self._solutions, self._key, self._rubric])
+        tried: dict[float, list[int]] = {}
+        for room in _ROOMS:
+            self._write_papers(room)
+            tried[room] = self._typeset_papers()
+            if len(set(tried[room])) == 1:
+                break
+        room = min(tried, key=lambda room: sum(max(tried[room]) - each for each in tried[room]))
+        self._write_papers(room, page_count=max(tried[room]))
+        return set(self._typeset_papers())
+
+    def _write_papers(self, room: float = 1, page_count: int = 0) -> None:
+        shown = {
+            "room": lambda group: round(room * self._lines_in(group.parts), 1),
+            "page_count": page_count,
+            "duration": "",
+            "aids": "",
+            **vars(self._booklet),
         }
         for name, sheet in zip(self._papers, self._sheets, strict=True):
+            # An instructor's older copy of the template reads `lines` and `pages`, by problem.
+            older = {"lines": {each.number: self._lines_in(each.parts) for each in sheet.problems}, "pages": {}}
             for suffix in FORMATS:
-                self._save(name + suffix, self._renderer.named("exam" + suffix, sheet, lines=lines, pages=pages))
+                self._save(name + suffix, self._renderer.named("exam" + suffix, sheet, **shown, **older))
 
-    def _spans(self) -> list[Counter[int]]:
-        """How many pages each problem takes in each version. The template tags every page with its problem."""
-        readers = (PdfReader(self.folder / f"{name}.pdf") for name in self._papers)
-        return [Counter(int(page.get("/ExamProblem", 0)) for page in reader.pages) for reader in readers]
+    def _lines_in(self, parts: Sequence[Step | ShownPart]) -> int:
+        return min(_MOST_LINES, round(sum(self._lines[part.label] for part in parts)))
+
+    def _typeset_papers(self) -> list[int]:
+        self._typeset(self._papers)
+        return [len(PdfReader(self.folder / f"{name}.pdf").pages) for name in self._papers]
 
     def _typeset(self, names: Sequence[str]) -> None:
         typeset([(f"The exam's {Path(name).name}", self.folder / f"{name}.tex") for name in names])

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from math import gcd, lcm
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from fractions import Fraction
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -15,13 +15,14 @@ from autograder.core.problem.model import Sheet
 from autograder.files.paths import write_atomically
 from autograder.release.build import building
 from autograder.release.manifest import Folders
-from autograder.release.paper.exam_pages import FORMATS, ExamPages
+from autograder.release.paper.exam_pages import FORMATS, USUAL_BOOKLET, Booklet, ExamPages
+from autograder.release.paper.scoring import scored, too_few_points
 from autograder.release.paper.versions import draw_versions, shortcomings
 from autograder.release.staging import is_unused, staged
 from autograder.release.workers import Progress, no_progress
 from autograder.render.pages import Layout
 from autograder.render.pdf import find_engine
-from autograder.render.views import has_tidy_points
+from autograder.render.points import points_text
 
 USUAL_VERSIONS = 4
 _MANIFEST = "exam.json"
@@ -53,10 +54,13 @@ def make_exam(
     versions: int | None,
     layout: Layout,
     *,
+    total: Fraction | None = None,
+    booklet: Booklet = USUAL_BOOKLET,
+    large_copies: Sequence[str] = (),
     pdf: bool = True,
     progress: Progress = no_progress,
 ) -> Made:
-    """Draw the versions, unless `root` has them, and write their pages."""
+    """Draw the versions, unless `root` has them, and write their pages. `large_copies` are versions' letters."""
     folders = Folders(root)
     if not (folders.private / _MANIFEST).exists() and not is_unused(root):
         raise StaffError(f"{root} already exists and is not an exam. Give --out a new or empty folder.")
@@ -64,25 +68,46 @@ def make_exam(
     with staged(root) as stage:
         if is_new := not (folders.private / _MANIFEST).exists():
             manifest = _Manifest(assignment.digest, versions or USUAL_VERSIONS)
-            sheets = draw_versions(assignment, building.new_secret(), manifest.versions, progress)
+            sheets = scored(draw_versions(assignment, building.new_secret(), manifest.versions, progress), total)
             _freeze(assignment, sheets, manifest, stage)
         else:
             manifest = _reopen(assignment, folders, versions)
             sheets = [folders.sheet(letter) for letter in ascii_uppercase[: manifest.versions]]
-        pages = ExamPages(assignment, sheets, layout, stage)
+        _check_request(sheets, total, large_copies, root)
+        pages = ExamPages(assignment, sheets, layout, stage, booklet)
         pages.write()
-        lengths = pages.typeset() if has_tex else set()
+        lengths, purposes = pages.typeset() if has_tex else set(), pages.purposes()
+        if large_copies and not layout.large_print:
+            large = ExamPages(assignment, sheets, replace(layout, large_print=True), stage, booklet, large_copies)
+            large.write()
+            purposes |= large.purposes()
+            if has_tex:
+                large.typeset()
         if is_new:  # the versions are in place before anything that could be handed out
             stage.private.rename(folders.private)
-        warnings = [*shortcomings(sheets), *_untidy_points(sheets[0]), *pages.warnings()]
+        warnings = [*shortcomings(sheets), *too_few_points(sheets[0]), *pages.warnings()]
         warnings += _publish(pages.folder, folders, manifest)
     if len(lengths) > 1:
-        warnings.append("The versions differ in length. An exam.tex of your own must call \\workingroom as ours does.")
+        warnings.append(
+            "The versions differ in length. An exam.tex of your own must fill `page_count` pages as ours does."
+        )
     if pdf and not has_tex:
         warnings.append(_NO_TEX)
     suffix = ".pdf" if has_tex else ".html"
-    places = [(root / f"{name}{suffix}", purpose) for name, purpose in pages.purposes().items()]
+    places = [(root / f"{name}{suffix}", purpose) for name, purpose in purposes.items()]
     return Made(len(sheets), is_new, min(lengths) if len(lengths) == 1 else 0, places, list(dict.fromkeys(warnings)))
+
+
+def _check_request(sheets: Sequence[Sheet], total: Fraction | None, large_copies: Sequence[str], root: Path) -> None:
+    if total not in (None, sheets[0].points):
+        raise StaffError(
+            f"{root} was made with a total of {points_text(sheets[0].points)} points. "
+            "Give --out a new folder for another total."
+        )
+    letters = [sheet.variant for sheet in sheets]
+    for letter in large_copies:
+        if letter not in letters:
+            raise StaffError(f"--large-copy: there is no version {letter}. The versions are: {', '.join(letters)}.")
 
 
 def _save_manifest(manifest: _Manifest, folders: Folders) -> None:
@@ -139,14 +164,3 @@ def _publish(pages: Path, folders: Folders, manifest: _Manifest) -> list[str]:
 
 def _hash(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
-
-
-def _untidy_points(sheet: Sheet) -> Iterator[str]:
-    for problem in sheet.problems:
-        if not has_tidy_points(problem):
-            shares = [part.points / problem.points for part in problem.parts]
-            whole = lcm(*(share.denominator for share in shares))
-            yield (
-                f"Problem {problem.number}'s points do not divide evenly among its parts, so the exam gives their "
-                f"shares as percentages. They would with points = {whole // gcd(whole, 2)}."
-            )
