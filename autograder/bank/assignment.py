@@ -54,6 +54,8 @@ class AssignmentFile(Marking):
     show_marks: Any = None
     show_solutions: Any = None
     instructions: str = ""
+    duration: Word = ""
+    aids: Word = ""
     paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda value: str(value).lower())] = "letter"
     large_print: bool = False
     conventions: dict[str, Any] = Field(default_factory=dict)
@@ -69,6 +71,8 @@ class Assignment:
     course: str
     due: str
     instructions: str
+    duration: str  # for an exam's cover, as is `aids`
+    aids: str
     paper: Literal["letter", "a4"]
     large_print: bool
     templates: Path | None
@@ -154,7 +158,7 @@ def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
         check_roles(file.symbols, [source.recipe.family for source in sources])
     templates = path.parent / "templates"
     return Assignment(
-        **file.model_dump(include={"title", "course", "due", "paper", "large_print"}),
+        **file.model_dump(include={"title", "course", "due", "duration", "aids", "paper", "large_print"}),
         instructions=Notation(file.symbols).markdown(file.instructions),
         templates=templates if templates.is_dir() else None,
         sources=tuple(sources),

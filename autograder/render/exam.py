@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
-from os.path import commonprefix
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import effort
@@ -124,8 +123,9 @@ def _asked(steps: Sequence[Step]) -> str:
     if _is_lettered(first):
         return "*In each version's own order*"
     # Only plain words are safe to cut after, since maths and emphasis come in pairs.
-    words = takewhile(str.isalpha, commonprefix([step.prompt.split() for step in steps]))
-    return f"{start} …" if (start := " ".join(words)) else ""
+    places = zip(*(step.prompt.split() for step in steps), strict=False)
+    common = [words[0] for words in takewhile(lambda words: len(set(words)) == 1 and words[0].isalpha(), places)]
+    return " ".join([*common, "…"]) if common else ""
 
 
 def _about(step: Step, is_common: bool) -> str:

@@ -205,7 +205,7 @@ class _Options:
         """Slips of any option chosen so far. Were they all slips of the key, it would be the one most like the rest."""
         is_symmetric = len(shape_of(self.key) or ()) == 2 and self.key == tuple(zip(*self.key, strict=True))
         for tries in range(_MOST_SLIPS):
-            entries = list(map(Fraction, numbers_in(self._dice.choice(chosen))))
+            entries = [Fraction(number) for number in numbers_in(self._dice.choice(chosen))]
             place = self._dice.integer(0, len(entries) - 1)
             entries[place] = slipped = self._slipped(entries[place], reach=2 + tries // 25)
             if is_symmetric:

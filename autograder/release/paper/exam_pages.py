@@ -113,8 +113,8 @@ class ExamPages:
         shown = {
             "room": lambda group: round(room * self._lines_in(group.parts), 1),
             "page_count": page_count,
-            "duration": "",
-            "aids": "",
+            "duration": self._assignment.duration,
+            "aids": self._assignment.aids,
             **vars(self._booklet),
         }
         for name, sheet in zip(self._papers, self._sheets, strict=True):

@@ -53,14 +53,14 @@ def is_near(option: Value, target: Value, tolerance: Tolerance, places: int) -> 
     # Both may have been rounded, and one of them on the way too.
     slack = Fraction(3 if places > 2 else 1, 2 * 10**places) if places > 1 else 0
     return all(
-        abs(one - other) <= slack or within(one, other, tolerance) or within(other, one, tolerance)
+        -slack <= one - other <= slack or within(one, other, tolerance) or within(other, one, tolerance)
         for one, other in zip(numbers_in(option), numbers_in(target), strict=True)
     )
 
 
 def distance(one: Value, other: Value) -> float:
     """The largest difference between two values' entries."""
-    return max(float(abs(a - b)) for a, b in zip(numbers_in(one), numbers_in(other), strict=True))
+    return max(abs(float(a - b)) for a, b in zip(numbers_in(one), numbers_in(other), strict=True))
 
 
 def _printed(value: Value, places: int) -> Any:
