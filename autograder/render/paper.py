@@ -5,6 +5,7 @@ Widths are in ems. `room` is the width of the page's line.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -16,7 +17,7 @@ from autograder.render.plain import text_width
 from autograder.render.tables import longest_word
 
 if TYPE_CHECKING:
-    from autograder.render.views import ShownPart
+    from autograder.render.views import Option, ShownPart
 
 _MARGINS = 6.5  # the columns of labels and of points
 _PADDING = 0.9  # of a table's cell
@@ -31,6 +32,7 @@ _TICK = 2.6  # the space for an option's tick, and the gap after the option
 
 def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
     """Say which parts are answered by ticking, and print each note once, beside the first part that it is for."""
+    parts = [replace(part, offered=tuple(map(_with_minus_sign, part.offered))) for part in parts]
     parts = [replace(part, ticked=_is_ticked(part, parts), below=part.below or _is_wordy(part)) for part in parts]
     sharing: dict[str, list[ShownPart]] = {}
     for part in parts:
@@ -46,6 +48,11 @@ def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
         replace(part, note=" ".join(notes.get(part.id, ())), repeats=_first_to_list(part, parts) is not part)
         for part in parts
     )
+
+
+def _with_minus_sign(option: Option) -> Option:
+    is_negative = re.fullmatch(r"-[0-9.]+", option.value)
+    return option._replace(name=f"−{option.value[1:]}") if is_negative else option
 
 
 def _is_wordy(part: ShownPart) -> bool:

@@ -15,6 +15,7 @@ from autograder.core.problem.model import Cell
 from autograder.release.build.answer_forms import blank_answers
 from autograder.render.pages import Addressee, Layout, Renderer
 from autograder.render.paper import grids
+from autograder.render.plain import plain_text
 from autograder.render.tables import latex_table
 from autograder.render.views import show_problem
 from tests.programs import require
@@ -163,3 +164,8 @@ def test_a_long_prompt_gets_the_width_of_the_page():
 def test_a_wide_table_of_words_and_maths_wraps_and_is_not_shrunk():
     table = Table(("Reason",), (("The weights $w + b$ made a mistake on this example, " * 3,),))
     assert r"\begin{longtable}{>{\centering\arraybackslash}p{" in latex_table(table, 29)
+
+
+def test_a_negative_option_has_a_minus_sign_and_keeps_its_typed_value():
+    (part,) = shown(choice(["-1", "x-ray"])).parts
+    assert [(option.value, plain_text(option.name)) for option in part.offered] == [("-1", "−1"), ("x-ray", "x-ray")]
