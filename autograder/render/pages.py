@@ -158,7 +158,8 @@ class Renderer:
         }
         for problem in sheet.problems:
             steps = [
-                (step.prompt, step.symbol, step.why, step.spec, step.cell and vars(step.cell)) for step in problem.steps
+                (step.prompt, step.symbol, step.why, step.blocks, step.spec, step.cell and vars(step.cell))
+                for step in problem.steps
             ]
             blocks = (problem.title, problem.statement, problem.stated, problem.explanation)
             texts[f"problem {problem.number}"] = (blocks, steps)

@@ -53,8 +53,9 @@ class _Reader:
         return following.isalnum() or following[1:] in ORDINARY or bool(_FONT.fullmatch(following))
 
     def factor_follows(self) -> bool:
-        following = self.tokens[-1] if self.tokens else ""
-        return following.isalnum() or following in ("(", "^", r"\log", r"\ln", r"\sum", r"\sqrt", r"\lVert", r"\|")
+        following = next((token for token in reversed(self.tokens) if token != r"\,"), "")
+        is_letter = following.isalnum() or bool(_FONT.fullmatch(following))
+        return is_letter or following in ("(", "^", r"\log", r"\ln", r"\sum", r"\sqrt", r"\lVert", r"\|")
 
     def argument(self) -> str:
         return self.item(self.tokens.pop()).strip() if self.tokens else ""

@@ -61,7 +61,7 @@ class Solution:
         for name in names:
             if name not in hidden:
                 waiting.append(self._step(self._worked[name], said))
-            waiting += [tables[name]] if name in tables else []
+            waiting += tables.get(name, [])
             if name in hidden and (blocks := _unsaid(self._steps[name].blocks, said)):
                 waiting.append(Working(blocks=blocks))
             if name in self._asked and name not in hidden:
@@ -69,15 +69,15 @@ class Solution:
                 waiting = []
             elif name in self._asked and latest:
                 # What leads to a later row of a table comes before the table, and not under the next part.
-                at = len(latest) - (latest[-1] in tables.values())
+                at = len(latest) - any(latest[-1] is table[-1] for table in tables.values())
                 latest[at:at], waiting = waiting, []
         latest += waiting
         return {name: tuple(each) for name, each in arranged.items()}
 
-    def _tables(self, names: list[str]) -> tuple[dict[str, Working], set[str]]:
+    def _tables(self, names: list[str]) -> tuple[dict[str, list[Working]], set[str]]:
         """The tables, by the step that each follows, and the steps that are not worked in full."""
         groups = [group for group in grouped([self._parts[name] for name in names]) if group.rows]
-        tables: dict[str, Working] = {}
+        tables: dict[str, list[Working]] = {}
         hidden = {name for name in names if not self._stands_alone(self._steps[name])}
 
         def tabulate(group: Group, in_full: list[str]) -> None:
@@ -133,7 +133,7 @@ class Solution:
             return replace(working, stages=working.stages[:-1], answer=working.stages[-1])
         return working if step.symbol else replace(working, stages=())
 
-    def _table(self, group: Group, follows_a_row: bool) -> Working:
+    def _table(self, group: Group, follows_a_row: bool) -> list[Working]:
         is_asked = any(part.label for part in group.parts)
         rows = []
         for row in group.rows:
@@ -144,8 +144,9 @@ class Solution:
         align = "c" * (1 + len(group.given)) + ("l" if len(group.columns) == 1 else "c" * len(group.columns))
         cell = group.parts[0].cell
         assert cell
-        text = "The rest of the table follows in the same way" + ", with the answers in bold" * is_asked + "."
-        return Working(text * follows_a_row, (Table(header, tuple(rows), align, cell.table),))
+        text = "The other rows are worked in the same way" + ", and the table has the answers in bold" * is_asked + "."
+        caption = "" if follows_a_row else cell.table
+        return [*[Working(text)] * follows_a_row, Working(blocks=(Table(header, tuple(rows), align, caption),))]
 
     @staticmethod
     def _cell(worked: Worked, with_working: bool) -> str:

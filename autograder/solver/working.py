@@ -184,6 +184,8 @@ def _in_decimals(value: Value, places: int) -> str:
 def _comparison(step: Step, formula: Tree, printer: Printer) -> str:
     """Say in a sentence which score is the best, and what it beats."""
     name, options, scores = formula
+    if step.why and not all(isinstance(score, list) and score[0] == "ref" for score in scores[1:]):
+        return ""  # its scores are not earlier steps, so its reason introduces them
     values, winners = printer.evaluated(scores), printer.evaluated(formula).values
     best = values[options[1:].index(winners[0])]
     rivals = [value for option, value in zip(options[1:], values, strict=True) if option not in winners]

@@ -177,6 +177,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
     for k in data.k:
         wrong, unsure = missed(held_out, k), doubtful(held_out, k)
         own = _missed_step(k, wrong, unsure, leaks.get(k), conventions, work)
+        work.explain(_table_of_trials(held_out, k), under=f"missed.{k}")
         errors[str(k)], ranges[str(k)] = _error_steps(k, own, wrong - unsure, unsure, data, work)
 
     is_tied = any(doubtful(held_out, k) for k in data.k)
@@ -193,7 +194,6 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         chosen=[*(f"missed.{k}" for k in errors), *filter(work.asks, (f"error.{k}" for k in errors))] * is_tied,
         hint=Hint(),
     )
-    work.explain(_table_of_trials(held_out, data))
     if _has_boundary(data, conventions):
         work.explain(decision_regions(data.x, data.y, conventions.distance))
 
@@ -217,7 +217,7 @@ def _missed_step(
         any_of(named(r"\{i : \hat{y}^{(i)} \neq y^{(i)}\}", valid[0]), *valid[1:]),
         symbol=f"M_{{{k}}}",
         prompt=f"$M_{{{k}}}$, the points misclassified when held out, with $k = {k}$, by their numbers $i$ (or none)",
-        why="Each point is classified from the other folds alone. The table at the end has every vote.",
+        why=f"Each point is classified from the other folds alone. The table below has each vote with $k = {k}$.",
         mistakes={} if leak is None else {NOT_HELD_OUT: leak},
         weight=4,
         hint=Hint(
@@ -281,17 +281,13 @@ def _error_steps(
     return error, work.values(formula)
 
 
-def _table_of_trials(held_out: Sequence[Trial], data: Data) -> Table:
-    def verdict(trial: Trial, k: int) -> str:
-        classes = trial.classes[k]
-        return listing(list(map(literal, classes)), "or") + " **(missed)**" * (trial.label not in classes)
-
+def _table_of_trials(held_out: Sequence[Trial], k: int) -> Table:
     def cells(trial: Trial) -> tuple[str, ...]:
-        nearest = ", ".join(map(str, trial.neighbours))
-        return str(trial.row), str(trial.fold), literal(trial.label), nearest, *(verdict(trial, k) for k in data.k)
+        nearest, classes = ", ".join(map(str, trial.neighbours[:k])), trial.classes[k]
+        vote = listing(list(map(literal, classes)), "or") + " **(missed)**" * (trial.label not in classes)
+        return str(trial.row), str(trial.fold), literal(trial.label), nearest, vote
 
-    header = ("$i$", "fold", "class", "nearest first", *(f"vote, $k = {k}$" for k in data.k))
-    return Table(header, tuple(map(cells, held_out)), "ccll" + "l" * len(data.k))
+    return Table(("$i$", "Fold", "Class", "Nearest", "Vote"), tuple(map(cells, held_out)), "cclll")
 
 
 def _introduce(data: Data, conventions: Voting, work: Work) -> None:

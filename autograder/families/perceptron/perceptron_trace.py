@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
 from autograder.authoring import Like, Line, Mistake, Positive, Redraw, Reuse, Sign, Table, Topic, Undefined, Vector
-from autograder.authoring import Work, algorithms, any_of, dot, given, item, linalg, maths, plots, points_table
+from autograder.authoring import Work, algorithms, any_of, dot, given, item, linalg, listing, maths, plots, points_table
 from autograder.authoring import result_of, signed_column, tex, total, vector, when
 
 NO_LABEL = Mistake("no-label", "An update is multiplied by the label, so a negative point is subtracted.", True)
@@ -175,8 +175,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         state, is_wrong = _visit(number, states[-1], data, conventions, work)
         states.append(state)
         wrong.append(is_wrong)
-    _finish(states, wrong, rows, data, conventions, work)
-    _explain(data, run, conventions.bias, work)
+    _finish(states, wrong, rows, run, data, conventions, work)
+    _explain(data, run, len(wrong), conventions.bias, work)
 
 
 def _visits_asked(run: Sequence[algorithms.Visit], points: int, passes: int | None, work: Work) -> int:
@@ -198,15 +198,22 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
     label = data.y[row]
     x, y = given(data.x[row], tex.point_symbol(row)), given(label, f"y^{{({row + 1})}}")
     product = dot(before.w, x)
+
+    def cell(column: str) -> Cell:
+        shown = ("Point", f"${tex.point(data.x[row])}$"), ("Label", f"${tex.signed(label)}$")
+        return Cell("Trace", "Visit", str(number), column, "Fill in the table with the values after each visit.", shown)
+
     score = work.aside(
         f"score.{number}",
         product if before.b is None else product + before.b,
         symbol=f"s_{{{number}}}",
         why=f"Visit {number} scores point {row + 1}, whose label is ${tex.signed(label)}$.",
         mistakes={} if before.b is None else {NO_BIAS: product},
+        cell=cell("Score"),
     )
     zero_is_wrong = conventions.zero_score in ("mistake", "negative" if label > 0 else "positive")
     wrong = _is_wrong(score, label, zero_is_wrong)
+    work.aside(f"is-mistake.{number}", when(wrong, "yes", "no"), cell=cell("Mistake"))
     why = (
         "The point is misclassified, so update."
         if work.value(wrong)
@@ -228,14 +235,7 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
             # One wrong decision to update, or not to, is one slip and not two.
             mistakes[BIAS_KEPT] = when(moved, old, formula)
             formula = any_of(formula, when(moved, old + change, old))
-        more["cell"] = Cell(
-            "Trace",
-            "Visit",
-            str(number),
-            _COLUMNS[name],
-            instruction="Fill in the table with the values after each visit.",
-            given=(("Point", f"${tex.point(data.x[row])}$"), ("Label", f"${tex.signed(label)}$")),
-        )
+        more["cell"] = cell(_COLUMNS[name])
         more["hint"] = _W_HINT if name == "w" else _B_HINT
         return work.step(
             f"{name}.{number}", formula, symbol=symbol, prompt=f"${symbol}$, {prompt}", mistakes=mistakes, **more
@@ -248,7 +248,13 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
 
 
 def _finish(
-    states: list[State], wrong: list[Expr], rows: Sequence[Like], data: Data, conventions: Conventions, work: Work
+    states: list[State],
+    wrong: list[Expr],
+    rows: Sequence[Like],
+    run: Sequence[algorithms.Visit],
+    data: Data,
+    conventions: Conventions,
+    work: Work,
 ) -> None:
     def run_from(done: int, until: int) -> Expr:
         weights = states[done].weights(data.features)
@@ -273,7 +279,8 @@ def _finish(
         result_of(vector(item(rest, index) for index in range(data.features))),
         symbol=r"\mathbf{w}",
         prompt=rf"$\mathbf{{w}}$, the weights {ending}",
-        why="Carry on in the same way; the table below has every visit.",
+        why=f"The table below {'continues' if done else 'follows'} the run until it stops. "
+        "Read the weights from its last row.",
         mistakes=final_mistakes(slice(data.features)),
         weight=4,
         hint="Carry on through the points in order, going round again after the last, until the stopping rule is met.",
@@ -284,6 +291,7 @@ def _finish(
             result_of(item(rest, data.features)),
             symbol="b",
             prompt=f"$b$, the bias {ending}",
+            why="Read the bias from the table's last row.",
             mistakes=final_mistakes(data.features),
             hint="Carry the bias along with the weights, until the stopping rule is met.",
         )
@@ -300,12 +308,19 @@ def _finish(
         symbol="k",
         prompt="The number of mistakes made in all",
         units=["mistakes"],
-        why="Count the visits that led to an update.",
+        why=_mistakes_in_words(run),
         mistakes={ONE_PASS: total([*wrong[:first_pass], item(stopped, size)])},
         kind="count",
         weight=2,
         hint="Count the visits that led to an update, in every pass.",
     )
+
+
+def _mistakes_in_words(run: Sequence[algorithms.Visit]) -> str:
+    visits = [str(number) for number, visit in enumerate(run, 1) if visit.wrong]
+    if not 0 < len(visits) <= MOST_VISITS_LISTED:
+        return "Count the visits that led to an update."
+    return f"The perceptron makes a mistake on visit{'s' * (len(visits) > 1)} {listing(visits)}."
 
 
 def _introduce(data: Data, conventions: Conventions, w0: Sequence[Fraction], work: Work) -> None:
@@ -330,12 +345,12 @@ def _introduce(data: Data, conventions: Conventions, w0: Sequence[Fraction], wor
     work.state(f"The score is {score}.", ZERO_RULES[conventions.zero_score], f"On a mistake, {update}.")
 
 
-def _explain(data: Data, run: Sequence[algorithms.Visit], bias: bool, work: Work) -> None:
+def _explain(data: Data, run: Sequence[algorithms.Visit], done: int, bias: bool, work: Work) -> None:
     x, y, features = data.x, data.y, data.features
-    listed = list(enumerate(run, 1))
-    caption = "The whole run."
+    listed = list(enumerate(run, 1))[done:] or [(len(run), run[-1])]
+    caption = "The rest of the run." if done else "The whole run."
     if len(listed) > MOST_VISITS_LISTED:
-        updates = [entry for entry in listed if entry[1].wrong]
+        updates = [entry for entry in listed if entry[1].wrong] or listed[-1:]
         listed = updates if len(updates) <= MOST_VISITS_LISTED else updates[: MOST_VISITS_LISTED - 1] + updates[-1:]
         caption = "The visits that make an update." if listed == updates else "The first updates, and the last."
     rows = tuple(
@@ -350,7 +365,7 @@ def _explain(data: Data, run: Sequence[algorithms.Visit], bias: bool, work: Work
         for number, visit in listed
     )
     header = ("Visit", "Point", "$y$", "Score", "Mistake", r"$\mathbf{w}$", *["$b$"] * bias)
-    work.explain(Table(header, rows, "rrrrcc" + "r" * bias, caption))
+    work.explain(Table(header, rows, "rrrrcc" + "r" * bias, caption), under=["w", *["b"] * bias, "mistakes"])
 
     final = run[-1].weights
     if features == 2 and any(final[:2]):

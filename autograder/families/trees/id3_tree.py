@@ -189,12 +189,13 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         _predict(tree, rows, table, query, work)
 
     grown = list(nodes(key, rows))
-    work.explain(_scores_table(grown, criterion))
+    work.explain(_scores_table(grown, criterion), under="tree")
     if sum(not node.branches for _, node, _ in grown) <= MOST_DRAWN:
-        work.explain(Figure((_drawn(key),), f"The tree {key}."))
+        work.explain(Figure((_drawn(key),), f"The tree {key}."), under="tree")
     if any(len(reaching.best() or reaching.majority) > 1 for _, _, reaching in grown):
         work.warn("Attributes or classes tie at a node, so every tree that a tie-break gives is marked right.")
-        work.explain("Where attributes or classes tie, this tree takes the first. Any other choice is as right.")
+        tie = "Where attributes or classes tie, this tree takes the first. Any other choice is as right."
+        work.explain(tie, under="tree")
 
 
 def _stumps(rows: algorithms.Rows, root: str) -> list[algorithms.Decision]:

@@ -171,7 +171,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         means_and_error(data.targets(), split, work)
     else:
         score_and_classes(data.classes(), split, conventions, work)
-    work.explain(candidates_table(data, merits, conventions))
+    work.explain(candidates_table(data, merits, conventions), under=["feature", "threshold"][feature is None :])
     if criterion == "squared-error" and data.features == 1:
         work.explain(fit_figure(data, work))
 
@@ -226,7 +226,7 @@ def _threshold(
         _by_feature(feature, {number: any_gap(gaps) for number, gaps in best.items()}),
         symbol="t",
         prompt="The best threshold $t$",
-        why="Sort the points and score each gap between neighbours, as in the table below. "
+        why="Sort the points and score each gap between neighbours, as in the table. "
         f"This gap has the {direction} {measure}, and every threshold in it makes the same split.",
         mistakes=mistakes,
         weight=2,
