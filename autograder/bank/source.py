@@ -14,7 +14,7 @@ from autograder.bank.data_files import with_files_read, without_places
 from autograder.bank.finding import BANK, Folders, bank_files, family_of, file_of
 from autograder.bank.images import illustrated, pictures_in
 from autograder.bank.plugins import Plugin, faults_of
-from autograder.bank.reuse import SIZES, Reusing, checked, rows_to_sample
+from autograder.bank.reuse import SIZES, Reusing, checked, dataset_fields, rows_to_sample
 from autograder.bank.symbol_roles import check_roles
 from autograder.bank.toml_text import toml_line
 from autograder.bank.validation import located, validated
@@ -167,4 +167,8 @@ def _reusing(recipe: Recipe, data: dict[str, Any] | None, data_from: int | None,
         if name in recipe.options.model_fields_set or (name == "sample" and data_from and sample is not None):
             raise AuthorError(f"draw.{name}: the dataset comes from {given_by}, so this cannot shape it. Remove it.")
     given = checked(recipe.family.data, data or {}) if data_from else rows_to_sample(recipe.family, data, sample)
+    for name, each in recipe.family.data.model_fields.items():
+        is_handed = name in given or name in dataset_fields(recipe.family)
+        if each.is_required() and not is_handed and not recipe.family.reuse.complete:
+            raise AuthorError(f"data.{name} is missing, and this family does not add it to a dataset. Add it.")
     return Reusing(**vars(recipe), given=given, data_from=data_from, sample=sample)

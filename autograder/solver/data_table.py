@@ -62,7 +62,7 @@ def name_columns(work: Work, data: Fields, roles: Roles) -> None:
         names["$x$"] = features[1]
     if target:
         names["$y$"] = target
-    labels = {symbol: f"{name} ({symbol})" for symbol, name in names.items()}
+    labels = {symbol: _label(name, symbol) for symbol, name in names.items()}
 
     if table := DataTable.find(work.statement, len(x)):
         named = [(labels.get(heading, heading), *cells) for heading, *cells in table.columns]
@@ -77,6 +77,11 @@ def name_columns(work: Work, data: Fields, roles: Roles) -> None:
     for name, step in work.steps.items():
         if step.blocks:
             work.steps[name] = replace(step, blocks=_with_axes(step.blocks, labels))
+
+
+def _label(name: str, symbol: str) -> str:
+    """`Age (x)`, but `Height (cm), x`, since two brackets in a row read badly."""
+    return f"{name}, {symbol}" if name.endswith((")", "]")) else f"{name} ({symbol})"
 
 
 def _with_axes(blocks: Sequence[Block], labels: dict[str, str]) -> tuple[Block, ...]:

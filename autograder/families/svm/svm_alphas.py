@@ -343,7 +343,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
 
 
 def _introduce(data: Data, work: Work) -> None:
-    task = r"The table gives each point's label and its multiplier $\alpha_i$ from the dual problem."
+    task = r"The table gives each point's multiplier $\alpha_i$ from the dual problem."
     if data.C is not None:
         task += f" The penalty on slack is $C = {tex.value(data.C)}$."
     if data.kernel:
