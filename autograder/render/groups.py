@@ -36,8 +36,9 @@ class Group:
     @property
     def worth(self) -> str:
         """The parts' points together, where the sheet prints points."""
-        worths = [Fraction(part.worth) for part in self.parts if part.worth]
-        return points_text(sum(worths, Fraction(0))) if worths else ""
+        total = sum((part.exact_worth for part in self.parts), Fraction(0))
+        is_printed = any(part.worth for part in self.parts) or (total and (2 * total).denominator == 1)
+        return points_text(total) if is_printed else ""
 
     @property
     def note(self) -> str:

@@ -8,8 +8,9 @@ from fractions import Fraction
 from functools import partial
 from itertools import chain, repeat
 from statistics import mode
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Control
@@ -51,6 +52,7 @@ class ShownPart:
     offered: tuple[Option, ...]
     form: str  # how to write the answer: "a vector [a, b]"
     worth: str = ""  # what to print beside it: its points, or nothing where the sheet's are untidy
+    exact_worth: Fraction = Fraction(0)  # its share of its table's points, where the sheet prints points
     hint: str = ""  # how to type it, as a sentence, where the problem has not said it already
     tolerance: str = ""
     cell: Cell | None = None  # where it is answered in a table
@@ -111,8 +113,12 @@ class ShownSheet:
 
 
 def has_tidy_points(problem: Problem) -> bool:
-    """Whether every part is worth a whole number of quarter points."""
-    return all((4 * part.points).denominator == 1 for part in problem.parts)
+    """Whether every part is worth a whole number of quarter points, or has been set to share its points."""
+    return all((4 * part.points).denominator == 1 or part.spec.get("shares_points") for part in problem.parts)
+
+
+def _worth(step: Step) -> dict[str, Any]:
+    return {"worth": "" if step.spec.get("shares_points") else points_text(step.points), "exact_worth": step.points}
 
 
 def _usual_tolerance(parts: Iterable[Step]) -> str:
@@ -143,7 +149,7 @@ def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
 
 
 def _worked(problem: Problem) -> Iterable[ShownPart]:
-    steps = worked_steps(problem)
+    steps = list(map(_with_its_letter, worked_steps(problem)))
     parts = [
         replace(show_part(each.step), lines=_lines(each), answer=each.answer, why=each.why, symbol=each.symbol)
         for each in steps
@@ -158,6 +164,14 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
             unasked.clear()
         elif part.symbol:
             unasked.append(replace(part, prompt="") if part.prompt == f"${part.symbol}$" else part)
+
+
+def _with_its_letter(worked: Worked) -> Worked:
+    """Name the option, where the working ends in a value that is picked from a list."""
+    if "values" not in worked.step.spec:
+        return worked
+    letter = kind_of(worked.step).write(evaluate(worked.step.key[0]), worked.step)
+    return replace(worked, why=f"**The answer is {letter}.** {worked.why}".strip())
 
 
 def _lines(worked: Worked) -> tuple[str, ...]:
@@ -189,8 +203,9 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
     """
     own, cells = _usual_tolerance(problem.parts), problem.cells
     itemised = itemised and has_tidy_points(problem)
+    worths = {step.id: _worth(step) for step in problem.parts}
     parts = [
-        replace(part, worth=part.points if itemised and part.label else "", cell=cells.get(part.id))
+        replace(part, cell=cells.get(part.id), **(worths.get(part.id, {}) if itemised else {}))
         for part in (_worked(problem) if solution else _asked(problem, own))
     ]
     shown = ShownProblem(

@@ -85,8 +85,9 @@ def with_round_points(steps: Sequence[Step], total: Fraction) -> tuple[Step, ...
     """The steps with the total divided among them in whole or half points.
 
     Where there are too few, a table's cells share the table's points. Where there are too few even so, every part has
-    its exact share.
+    its exact share. Such parts are marked `shares_points`, so that a sheet prints only what they have together.
     """
+    is_exact = False
     for by_table in (False, True):
         groups: dict[Hashable, list[Step]] = {}
         for step in steps:
@@ -96,10 +97,12 @@ def with_round_points(steps: Sequence[Step], total: Fraction) -> tuple[Step, ...
         if shares := apportion(total, weights, [group[0].id.partition(".")[0] for group in groups.values()]):
             break
     else:
-        shares = [weight * total / (sum(weights) or 1) for weight in weights]
-    points = {
-        step.id: step.points * share / (weight or 1)
-        for group, weight, share in zip(groups.values(), weights, shares, strict=True)
-        for step in group
-    }
-    return tuple(replace(step, points=points[step.id]) for step in steps)
+        shares, is_exact = [weight * total / (sum(weights) or 1) for weight in weights], True
+    rounded = {}
+    for group, weight, share in zip(groups.values(), weights, shares, strict=True):
+        points = [step.points * share / (weight or 1) for step in group]
+        is_shared = is_exact or any(each % HALF for each in points)
+        for step, own in zip(group, points, strict=True):
+            spec = step.spec | {"shares_points": True} if is_shared and step.label else step.spec
+            rounded[step.id] = replace(step, points=own, spec=spec)
+    return tuple(rounded[step.id] for step in steps)

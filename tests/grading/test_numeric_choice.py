@@ -18,6 +18,7 @@ from autograder.core.problem.frozen import problem_from_json, problem_to_json
 from autograder.core.problem.model import Sheet
 from autograder.exports.quizzes.fields import part_of
 from autograder.release.changes.regrade import Regrade, corrected
+from autograder.render.pages import Addressee, Renderer
 from autograder.web.form import build_form
 
 # The classes are 3 to 2, and Sky splits them into (2, 0) and (1, 2).
@@ -94,6 +95,13 @@ def test_forms_and_quizzes_offer_the_options(tmp_path):
     options = dict(zip("ABCDEFGH", part_of(problem, problem.parts[0]).fields[0].options, strict=True))
     assert [name for name, option in options.items() if option.right] == [right]
     assert options[wrong].feedback == problem.feedback["natural-log"]
+
+
+def test_only_the_solution_names_the_letter(tmp_path):
+    sheet = Sheet("", "V", (table(tmp_path),))
+    named = f"The answer is {letter(sheet.problems[0].parts[0], ENTROPY)}."
+    assert named in Renderer().html(sheet, Addressee(), solution=True)
+    assert "The answer is" not in Renderer().html(sheet, Addressee())
 
 
 def test_a_regrade_to_another_convention_accepts_its_option(tmp_path):

@@ -169,6 +169,14 @@ def test_too_few_points_are_reported(tmp_path):
     assert "its parts share them by weight" in str(made.warnings)
 
 
+def test_a_table_with_too_few_points_prints_its_total_and_other_problems_keep_theirs(tmp_path):
+    loaded = assignment(tmp_path, "perceptron-trace", "logistic", each="points = 5")
+    made = make_exam(loaded, tmp_path / "out", 1, Layout(), pdf=False)
+    printed = re.findall(r">\[([\d.]+)\]<", made.places[0][0].read_text(encoding="utf-8"))
+    assert "cells of a table share" in str(made.warnings)
+    assert sum(map(float, printed)) == 10 and all(re.fullmatch(r"\d+(\.5)?", each) for each in printed)
+
+
 def test_no_exam_template_can_reach_the_key(tmp_path):
     (tmp_path / "templates").mkdir()
     (tmp_path / "templates" / "exam.html").write_text("{{ sheet }} {{ key is defined }}", encoding="utf-8")
