@@ -225,6 +225,7 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str], option
     writers: dict[str, Callable[[str], str]] = {
         "tex": notation.tex,
         "choices": markdown,
+        "plot": markdown,
         "advice": notation.plain,
         "rescale": notation.plain,
         "variables": notation.variable,
@@ -258,6 +259,8 @@ def _each_text(thing: Any, rewritten: Callable[[str], str]) -> Any:
         return rewritten(thing)
     if isinstance(thing, (tuple, list)):
         return type(thing)(_each_text(each, rewritten) for each in thing)
+    if isinstance(thing, dict):
+        return {name: _each_text(each, rewritten) for name, each in thing.items()}
     if is_dataclass(thing) and not isinstance(thing, type):
         return replace(thing, **{each.name: _each_text(getattr(thing, each.name), rewritten) for each in fields(thing)})
     return thing

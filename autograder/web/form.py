@@ -1,10 +1,10 @@
-"""A problem as fields to fill in, and the answers that a filled-in form holds. It shows nothing of the key.
+"""A problem as fields to fill in, and the answers that a filled-in form holds. It shows no key unless told to.
 
 For a sheet, build a form for each problem with the prefix `f"{problem.number}."`; ids are then those of `mark_sheet`.
 templates/web/form.html draws a form.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 
 from starlette.datastructures import ImmutableMultiDict
@@ -16,6 +16,7 @@ from autograder.core.kinds.base import Control
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Problem, Step
 from autograder.render import groups
+from autograder.render.board import Board, board_of
 from autograder.render.views import ShownPart, ShownProblem, show_problem
 
 NONE_TICKED = "{}"
@@ -30,6 +31,7 @@ class Field:
     reading: Mapping[str, str | None]
     chosen: tuple[str, ...]  # in a grid, an option or "" for each item
     mark: PartResult | None
+    board: Board | None  # where it is drawn
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,16 @@ class Form:
 
 
 def build_form(
-    problem: Problem, answers: Mapping[str, str], results: Iterable[PartResult] = (), prefix: str = ""
+    problem: Problem,
+    answers: Mapping[str, str],
+    results: Iterable[PartResult] = (),
+    prefix: str = "",
+    revealed: Container[str] = (),
 ) -> Form:
-    """A form whose fields hold `answers`. Only the parts in `results` show a verdict."""
+    """A form whose fields hold `answers`. Only the parts in `results` show a verdict.
+
+    A drawing has the key laid over it only if its part's id is in `revealed`.
+    """
     shown = show_problem(problem, solution=False)
     marks = {result.id: result for result in results}
     fields = {}
@@ -61,7 +70,8 @@ def build_form(
         name, anchor = prefix + step.id, f"part-{problem.number}-{index + 1}"
         typed = answers.get(name, "")
         chosen = _chosen(step, part.control, typed)
-        fields[step.id] = Field(name, anchor, part, typed, how_read(step, typed), chosen, marks.get(name))
+        board = board_of(step, typed, with_key=name in revealed)
+        fields[step.id] = Field(name, anchor, part, typed, how_read(step, typed), chosen, marks.get(name), board)
     return Form(shown, tuple(Group(each, {part.id: fields[part.id] for part in each.parts}) for each in shown.groups))
 
 

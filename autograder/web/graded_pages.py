@@ -12,6 +12,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.problem.model import Sheet
 from autograder.release.use_cases.portal import Work
+from autograder.render.board import board_of
 from autograder.render.points import points_text
 from autograder.render.views import show_sheet, verdict
 from autograder.web.form import answers_in, build_form
@@ -66,9 +67,14 @@ def receipt(course: Served, token: str, number: int) -> Response:
     shown = course.receipt(work, number)
     attempt = work.attempts[number - 1]
     results = {part.id: part for part in attempt.result.parts} if work.marks.shown else {}
-    asked = show_sheet(course.sheet(attempt.variant, work.history), solution=False)
+    sheet = course.sheet(attempt.variant, work.history)
+    asked = show_sheet(sheet, solution=False)
+    # The solution that may be shown is that of the student's present sheet.
+    with_key = work.solution.shown and attempt.variant == work.sheet.variant
+    typed = attempt.matched.answers
+    boards = {name: board_of(step, typed.get(name, ""), with_key=with_key) for name, step in sheet.parts()}
     values = {"receipt": shown, "attempt": attempt, "asked": asked, "results": results, "verdict": verdict}
-    return _page("receipt.html", work, token, **values)
+    return _page("receipt.html", work, token, boards=boards, **values)
 
 
 @router.get("/work/{token}/solution")

@@ -75,11 +75,12 @@ def _problem_page(variant: Variant, sent: FormData) -> Response:
         worked.update(part.id for part in meant)
 
     shown = [part for part in result.parts if part.id in checked]
+    revealed = ids if solution_open else worked | {part.id for part in shown if part.status == "correct"}
     solution = show_problem(problem, solution=True) if solution_open or worked else None
     return page(
         "practice.html",
         variant=variant,
-        form=build_form(problem, answers, shown),
+        form=build_form(problem, answers, shown, revealed=revealed),
         results={part.id: part for part in shown},
         hints={part.id: hint(problem, part) for part in problem.parts if part.id in hinted},
         worked={part.id: part for part in solution.parts if part.id in worked} if solution else {},

@@ -5,6 +5,7 @@ from autograder.core.formula.values import Value
 from autograder.core.kinds import manual, tree
 from autograder.core.kinds.algebraic import expression, feature_map, line
 from autograder.core.kinds.base import Kind
+from autograder.core.kinds.drawn import circled, lines, placed, regions, steps
 from autograder.core.kinds.numeric import count, matrix, multipliers, number, vector
 from autograder.core.kinds.picked import choice, matching, numeric_choice, order, selection, sets, support
 from autograder.core.problem.model import Step
@@ -27,6 +28,11 @@ KINDS: dict[str, Kind] = {
     "matching": matching.MatchingKind(),
     "order": order.OrderKind(),
     "tree": tree.TreeKind(),
+    "drawn-lines": lines.LinesKind(),
+    "placed-points": placed.PlacedKind(),
+    "circled-points": circled.CircledKind(),
+    "drawn-steps": steps.StepsKind(),
+    "drawn-regions": regions.RegionsKind(),
     BY_HAND: manual.ManualKind(),
 }
 

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from tests.families.oracles import floats, is_line
+from tests.families.oracles.drawings import are_lines, draw_lines
 from tests.families.oracles.kernel_values import points
 from tests.families.oracles.student import Stuck, combination, dot, eliminate, line_text, numbers
 
@@ -15,6 +16,7 @@ SETTINGS = [
     {"draw": {"difficulty": "hard"}},
     {"data": {"x": [[0, 0], [0, 1], [2, 0], [2, 1], [5, 5]], "y": [-1, -1, 1, 1, 1]}},
     {"data": {"x": [[1, 0, 2], [0, 3, 1], [2, 2, 2], [-1, 0, 0], [0, -2, 1]], "y": [1, 1, 1, -1, -1]}},
+    {"ask": ["*", "draw.*"], "data": {"x": [[0, 0], [0, 1], [2, 0], [2, 1], [5, 5]], "y": [-1, -1, 1, 1, 1]}},
     {"data": {"x": [1, 4, 6, -2], "y": [1, -1, -1, 1]}},
 ]
 PRECISION = 1e-4
@@ -39,7 +41,9 @@ def expected(data, conventions):
         return on_margin[rows].all() and np.allclose(alone.coef_[0], w, atol=PRECISION)
 
     margin = (2 if conventions["margin"] == "full" else 1) / np.linalg.norm(w)
-    return {"support": is_support, "w": w, "b": b, "alpha": is_optimal, "boundary": is_line(w, b), "margin": margin}
+    parts = {"support": is_support, "w": w, "b": b, "alpha": is_optimal, "boundary": is_line(w, b), "margin": margin}
+    drawn = {"draw.support": is_support, "draw.boundary": are_lines(w, b), "draw.margins": are_lines(w, b - 1, b + 1)}
+    return parts | drawn
 
 
 def write_boundary(w, b, student):
@@ -87,7 +91,7 @@ def work(data, conventions, student):
 
     true = widest_band(tuple(map(tuple, x.values())), tuple(y.values()))
     support = {row for row in true if y[row] > 0 or not student.believes("one-class")}
-    support = sorted(student.write_rows("support", support, len(x)))
+    support = sorted(student.write_rows("draw.support", student.write_rows("support", support, len(x)), len(x)))
     # Some students solve from the points that they listed, and others from their drawing.
     if len(set(map(y.get, support))) < 2 or student.pick("solves from the drawing", (True, False)):
         support = true
@@ -102,4 +106,8 @@ def work(data, conventions, student):
         signed = dict(zip(support, weights, strict=True))
         student.write("alpha", [signed.get(row, 0) * (1 if student.believes("signed-alphas") else y[row]) for row in x])
     write_boundary(w, b, student)
+    if len(w) == 2:
+        bias, reach = -b if student.believes("bias-side") else b, 0.5 if student.believes("half-as-far") else 1
+        draw_lines("draw.boundary", student, w, bias)
+        draw_lines("draw.margins", student, w, bias - reach, bias + reach)
     write_margin(dot(w, w), conventions, student)

@@ -5,6 +5,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from tests.families.oracles import floats
+from tests.families.oracles.drawings import cases_text, value_at
 from tests.families.oracles.student import Stuck, dot, mean, numbers
 from tests.families.oracles.threshold_split import write_leaf
 
@@ -12,12 +13,13 @@ SETTINGS = [
     {"draw": {"difficulty": "hard"}},
     {"draw": {"task": "regression", "thresholds": "find", "calculator": False}},
     {
+        "ask": ["*", "draw.regions"],
         "data": {
             "x": [[1, 5], [2, 1], [4, 4], [5, 2], [7, 3], [9, 1]],
             "y": [1.5, 2, 7, 8, 3, 3.25],
             "second": 1,
             "query": [8, 8],
-        }
+        },
     },
 ]
 
@@ -54,6 +56,15 @@ def expected(data, conventions):
     deeper = (x[:, first] <= alpha) == (data["branch"] == "left")
     below, above = (x[deeper & side, second] for side in (x[:, second] <= beta, x[:, second] > beta))
     parts = {"alpha": alpha, "beta": (below.max() + above.min()) / 2, "mse": error}
+
+    def are_the_regions(text):
+        """Compare on a lattice over the points, which keeps off every threshold."""
+        sides = [np.linspace(low, high, 41) - 0.0137 for low, high in zip(x.min(axis=0), x.max(axis=0), strict=True)]
+        places = np.array(list(product(*sides)))
+        drawn, wanted = [value_at(text, x1=a, x2=b) for a, b in places], values[leaf_of(places, alpha, parts["beta"])]
+        return None not in drawn and (np.allclose(floats(drawn), wanted, atol=1e-3) if real else drawn == list(wanted))
+
+    parts["draw.regions"] = are_the_regions
     if "query" in data:
         parts["predict"] = values[leaf_of(floats([data["query"]]), alpha, beta)[0]]
     return parts | {f"leaf.{number}": value for number, value in enumerate(values, 1)}
@@ -109,6 +120,10 @@ def work(data, conventions, student):
     order = ((1, 0, 2) if left else (0, 2, 1)) if student.believes("swapped-branches") else (0, 1, 2)
     written = [write_leaf(f"leaf.{at}", leaves[leaf], y, real, student) for at, leaf in enumerate(order, 1)]
     values = [written[leaf] for leaf in order]
+    alone = f"if x{first + 1} {'>' if left != student.believes('wrong-half') else '<='} {alpha + 1e-6:.5f}"
+    text = cases_text([alone, f"if x{second + 1} <= {beta + 1e-6:.5f}", "otherwise"])
+    drawn = [written[at] for at in ((2, 0, 1) if left else (0, 1, 2))]
+    student.write("draw.regions", drawn, [drawn[::-1]], text=text)
     if real:
         errors = [label - value for leaf, value in zip(leaves, values, strict=True) for label in leaf]
         total = sum(map(abs, errors)) if student.believes("absolute-error") else dot(errors, errors)
