@@ -8,6 +8,7 @@ from typing import Any
 
 from autograder.bank.assignment import is_assignment, load_assignment
 from autograder.bank.fairness import Fairness, fairness
+from autograder.bank.groups import Group
 from autograder.bank.source import Source, fingerprint, load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.checks import type_errors
@@ -56,16 +57,25 @@ class Verification:
 
 
 def verify(
-    source: Source, count: int, first_seed: int = 0, progress: Callable[[int], None] = lambda done: None
+    source: Source,
+    count: int,
+    first_seed: int = 0,
+    progress: Callable[[int], None] = lambda done: None,
+    group: Group | None = None,
 ) -> Verification:
-    """Check the variants that `solve --seed` gives, from `first_seed` up. Fixed data has only one."""
+    """Check the variants that `solve --seed` gives, from `first_seed` up. Fixed data has only one.
+
+    A problem that shares its data is checked on the datasets that its `group` draws.
+    """
     seeds_of: dict[tuple[bool, str], list[int]] = {}
     sample: list[Problem] = []
     fingerprints: list[str] = []
     parts, operations = [], []
     for seed in range(first_seed, first_seed + (count if source.random else 1)):
         try:
-            candidate = source.recipe.candidate(Dice("seed", seed))
+            dice = Dice("seed", seed)
+            drawn = group.settled(dice)[group.sources.index(source)] if group else source
+            candidate = drawn.recipe.candidate(dice)
             problem = source.recipe.freeze(candidate)
         except InputError as error:
             seeds_of.setdefault((True, str(error)), []).append(seed)
@@ -151,6 +161,10 @@ def _unfairness(earned: Fairness, variants: int) -> Iterator[str]:
         yield f"A single slip costs more than its own step in {1 - earned.slips_contained:.0%} of cases."
 
 
-def sources_in(name: str) -> tuple[Source, ...]:
-    """The problems of an assignment, or a problem alone."""
-    return load_assignment(name).sources if is_assignment(name) else (load_problem(name),)
+def sources_in(name: str) -> list[tuple[Source, Group | None]]:
+    """The problems of an assignment, each with the group that it is drawn in, or a problem alone."""
+    if not is_assignment(name):
+        return [(load_problem(name), None)]
+    assignment = load_assignment(name)
+    groups = {number: group for group in assignment.groups for number in group.numbers}
+    return [(source, groups[number]) for number, source in enumerate(assignment.sources, 1)]

@@ -38,9 +38,9 @@ def verify(problem: str, count: int, seed: int, as_json: bool) -> None:
     from autograder.bank import verification
 
     unfit = []
-    for source in verification.sources_in(problem):
+    for source, group in verification.sources_in(problem):
         with output.progress_bars() as progress:
-            report = verification.verify(source, count, seed, lambda done: progress("Proofreading", done, count))
+            report = verification.verify(source, count, seed, lambda done: progress("Proofreading", done, count), group)
         if as_json:
             output.print_json(report.to_json())
         else:

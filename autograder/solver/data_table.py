@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.core.formula.text import listing, literal
-from autograder.core.problem.blocks import Block, Table
+from autograder.core.problem.blocks import Block, Table, block_from_json, block_to_json
 from autograder.core.problem.figure import Figure, Plot
 from autograder.core.problem.model import Roles
 from autograder.solver.family import Fields
@@ -75,8 +75,10 @@ def name_columns(work: Work, data: Fields, roles: Roles) -> None:
     work.statement[:] = _with_axes(work.statement, labels)
     work.explanation[:] = _with_axes(work.explanation, labels)
     for name, step in work.steps.items():
-        if step.blocks:
-            work.steps[name] = replace(step, blocks=_with_axes(step.blocks, labels))
+        spec = step.spec
+        if "plot" in spec:  # the answer is drawn on it
+            spec = spec | {"plot": block_to_json(_on_axes(block_from_json(spec["plot"]), labels))}
+        work.steps[name] = replace(step, blocks=_with_axes(step.blocks, labels), spec=spec)
 
 
 def _label(name: str, symbol: str) -> str:
@@ -84,14 +86,17 @@ def _label(name: str, symbol: str) -> str:
     return f"{name}, {symbol}" if name.endswith((")", "]")) else f"{name} ({symbol})"
 
 
-def _with_axes(blocks: Sequence[Block], labels: dict[str, str]) -> tuple[Block, ...]:
-    def named(panel: Any) -> Any:
-        if not isinstance(panel, Plot):
-            return panel
-        across, up = (labels.get(label, label) for label in (panel.x_label, panel.y_label))
-        return replace(panel, x_label=across, y_label=up)
+def _on_axes(panel: Any, labels: dict[str, str]) -> Any:
+    if not isinstance(panel, Plot):
+        return panel
+    across, up = (labels.get(label, label) for label in (panel.x_label, panel.y_label))
+    return replace(panel, x_label=across, y_label=up)
 
+
+def _with_axes(blocks: Sequence[Block], labels: dict[str, str]) -> tuple[Block, ...]:
     return tuple(
-        replace(block, panels=tuple(map(named, block.panels))) if isinstance(block, Figure) else block
+        replace(block, panels=tuple(_on_axes(each, labels) for each in block.panels))
+        if isinstance(block, Figure)
+        else block
         for block in blocks
     )

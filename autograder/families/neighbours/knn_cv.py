@@ -6,17 +6,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, pairwise, product
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Family, Figure, Hint, Lesson, Like, Mistake
-from autograder.authoring import Point, Polyline, Redraw, Region, Table, Topic, Undefined, Work, algorithms, any_of
-from autograder.authoring import argmax, argmin, listing, literal, mean, named, plots, point_numbers, points_table
-from autograder.authoring import set_of, total
-from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, PointRows, Voting, check_room
-from autograder.families.neighbours.shared import class_plot, counts_tex, remoteness, series_order, show_vote
-from autograder.families.neighbours.shared import tie_advice
+from autograder.authoring import Point, Polyline, Redraw, Region, Reuse, Table, Topic, Undefined, Work, algorithms
+from autograder.authoring import any_of, argmax, argmin, listing, literal, mean, named, plots, point_numbers
+from autograder.authoring import points_table, set_of, total
+from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, PointRows, Voting, check_classes
+from autograder.families.neighbours.shared import check_room, class_plot, counts_tex, remoteness, series_order
+from autograder.families.neighbours.shared import show_vote, tie_advice
 
 NOT_HELD_OUT = Mistake("not-held-out", "A point may not vote on itself, nor may the rest of its fold.", occasional=True)
 ACCURACY = Mistake("accuracy", "That is the share classified correctly. The error counts the others.", occasional=True)
@@ -395,6 +395,30 @@ class Voronoi:
         return list(edges.values())
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Voting) -> dict[str, Any]:
+    """Deal the rows to the folds in turn, since a file is often sorted by class."""
+    points = len(data.x)
+    size = points if isinstance(options.folds, str) else min(options.folds, points)
+    folds = data.folds or [list(range(first, points + 1, size)) for first in range(1, size + 1)]
+    usual = [k for k in options.sized([1, 3], [1, 3], [1, 3, 5]) if k <= points - max(map(len, folds))]
+    return {"k": options.k or usual or [1], "folds": None if size == points else folds}
+
+
+def screen(data: Data, options: Options, conventions: Voting) -> Iterator[str]:
+    check_classes(data.y)
+    held_out = trials(data, conventions)
+    wrong = {k: missed(held_out, k) for k in data.k}
+    errors = {k: sum(Fraction(len(wrong[k] & set(fold)), len(fold)) for fold in data.held_out) for k in data.k}
+    if list(errors.values()).count(min(errors.values())) > 1:
+        raise Redraw("one best k")
+    if options.goal and errors.get(1) in (None, min(errors.values())):
+        raise Redraw("a larger k that beats k = 1")
+    yield from (f"some errors with k = {k}" for k in data.k if not 0 < len(wrong[k]) <= 2 * len(data.x) // 3)
+
+
 TOPIC = Topic("Nearest neighbours", "Cross-validation", "Choose k by cross-validation.", order=230)
 SYMBOLS = {"features": "x", "label": "y", "examples": "n"}
-FAMILY = Family("Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS)
+REUSE = Reuse("Evaluate a nearest-neighbour classifier by cross-validation on {data}.", complete, screen, drawn_on=True)
+FAMILY = Family(
+    "Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
+)
