@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from starlette.datastructures import ImmutableMultiDict
 
-from autograder.core.answers.reading import how_read
+from autograder.core.answers.reading import how_read_among
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Control
@@ -71,7 +71,8 @@ def build_form(
         typed = answers.get(name, "")
         chosen = _chosen(step, part.control, typed)
         board = board_of(step, typed, with_key=name in revealed)
-        fields[step.id] = Field(name, anchor, part, typed, how_read(step, typed), chosen, marks.get(name), board)
+        reading = how_read_among(problem, step, answers, prefix)
+        fields[step.id] = Field(name, anchor, part, typed, reading, chosen, marks.get(name), board)
     return Form(shown, tuple(Group(each, {part.id: fields[part.id] for part in each.parts}) for each in shown.groups))
 
 
