@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MARGINS = 6.5  # the columns of labels and of points
 _PADDING = 0.9  # of a table's cell
 # The least share of the line for a cell, by the size of its part's box. Handwriting does not grow with the type.
-_BLANKS = {"small": 0.115, "wide": 0.24, "large": 0.38}
+_BLANKS = {"letter": 0.07, "small": 0.115, "wide": 0.24, "large": 0.38}
 _LONGEST_TEXT = 0.55  # the share of the line at which a table's text wraps
 _LONGEST_BESIDE = 62  # a longer prompt, which is about three lines beside a box, gets the width of the page
 _MOST_ROWS = 12  # a longer table is cut, so that a page can end in it
@@ -160,7 +160,13 @@ def _text_width(column: Sequence[Slot], line: float) -> float:
 
 
 def _blank_share(column: Sequence[Slot]) -> float:
-    return max((_BLANKS["large" if slot.part.below else slot.part.box] for slot in column if slot.part), default=0)
+    return max((_BLANKS[_size(slot.part)] for slot in column if slot.part), default=0)
+
+
+def _size(part: ShownPart) -> str:
+    if part.control.widget == "radio" and all(len(option.value) <= 2 for option in part.offered):
+        return "letter"
+    return "large" if part.below else part.box
 
 
 def _shares(least: Sequence[float], blanks: Sequence[float], line: float) -> tuple[float, ...]:

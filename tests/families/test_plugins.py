@@ -153,6 +153,7 @@ def test_an_installed_package_offers_it_by_its_entry_point(tmp_path):
         ('symbol="F_1"', 'kind="nmber"', "unknown kind"),
         ("hint=Hint(),", "hint=True,", "hint of the part 'accuracy' should be text or a Hint"),
         ('"Class", row,', '"Class", 1,', "should be a Cell of four strings"),
+        ("name.title())", 'name.title(), given=("Rows", "4"))', "`given` as a tuple of pairs"),
         ('"Class", row,', '"Class", "",', "'precision.spam' and 'precision.not-spam' have the same cell"),
         ("topic=Topic(", "topic=(", "topic must be a Topic"),
         ('["*"]', "1 / 0", r"line \d+: ZeroDivisionError"),

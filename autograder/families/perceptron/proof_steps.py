@@ -8,8 +8,8 @@ from string import ascii_uppercase
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dice, Family, Fields, Id, Lesson, Mistake, Roles, Table, Template, Text, Topic, Work
-from autograder.authoring import any_of, bank_data, check_distinct, listing, tex
+from autograder.authoring import Cell, Dice, Family, Fields, Id, Lesson, Mistake, Roles, Table, Template, Text, Topic
+from autograder.authoring import Work, any_of, bank_data, check_distinct, listing, tex
 
 BACKWARDS = Mistake("backwards", "This runs from the claim back to the assumptions. A proof starts from what is known.")
 
@@ -172,6 +172,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
             mistakes={Mistake(f"{line.id}.{name}", said): number[name] for name, said in (line.mistakes or {}).items()},
             options=list(number.values()),
             hint="Ask what changes between the two sides of the line, and which one fact allows that change.",
+            cell=Cell("Reasons", "Line", letter[line.id], "Reason", instruction="Find the reason for each line."),
         )
 
     def in_full(line: ProofLine) -> tuple[str, ...]:
