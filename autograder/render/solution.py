@@ -85,7 +85,8 @@ class Solution:
             tables[max(in_full, key=names.index, default=group.parts[0].id)] = self._table(group, bool(in_full))
 
         for group in groups:
-            if group.label and len(group.rows) >= FEWEST_ROWS:
+            is_reasoned = all(part.offered for part in group.parts)  # each choice has a reason of its own to give
+            if group.label and len(group.rows) >= FEWEST_ROWS and not is_reasoned:
                 tabulate(group, self._worked_in_full(group))
         in_rows = {part.id for group in groups if group.label for part in group.parts}
         ends = ((self._asked | in_rows) - hidden).intersection(names)

@@ -138,11 +138,14 @@ def show_part(step: Step) -> ShownPart:
 
 
 def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
-    said = {"a number"}  # a form is explained once in a problem, but options are listed each time
+    said = {"a number"}  # a form is explained once in a problem, and options once in a table or for each lone part
+    cells = problem.cells
     for step in problem.parts:
         part, tolerance = show_part(step), _tolerance(step)
-        hint = f"Write {part.form}." if part.form and (part.offered or part.form not in said) else ""
-        said.add(part.form)
+        place = cells[step.id].table if step.id in cells else step.id
+        topic = f"{place}: {part.form}" if part.offered else part.form
+        hint = f"Write {part.form}." if part.form and topic not in said else ""
+        said.add(topic)
         if found := plot_for(step, problem):
             part = replace(part, drawn=True, plot=found[0], note=found[1])
         yield replace(part, hint=hint, tolerance="" if tolerance == usual else tolerance)

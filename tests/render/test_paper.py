@@ -146,7 +146,9 @@ def test_a_long_list_of_lettered_choices_is_printed_once():
 
 def test_a_table_states_its_options():
     cells = (replace(choice(["jay", "owl"]), cell=Cell("T", "Row", row, "Class")) for row in "12")
-    assert [group.note for group in shown(*cells).groups] == ["Answer jay or owl."]
+    (table,) = shown(*cells).groups
+    assert table.note == "Answer jay or owl."
+    assert [part.hint for part in table.parts] == ["Write jay or owl.", ""]
 
 
 def test_a_tolerance_that_parts_share_is_stated_once():
@@ -169,3 +171,9 @@ def test_a_wide_table_of_words_and_maths_wraps_and_is_not_shrunk():
 def test_a_negative_option_has_a_minus_sign_and_keeps_its_typed_value():
     (part,) = shown(choice(["-1", "x-ray"])).parts
     assert [(option.value, plain_text(option.name)) for option in part.offered] == [("-1", "−1"), ("x-ray", "x-ray")]
+
+
+def test_a_table_of_choices_keeps_each_ones_reason_in_the_solution():
+    cells = (replace(choice("AB"), why=f"Because of fact {row}.", cell=Cell("T", "Row", row, "Why")) for row in "1234")
+    page = Renderer().html(labelled(*cells), Addressee(), solution=True)
+    assert all(f"Because of fact {row}." in page for row in "1234")

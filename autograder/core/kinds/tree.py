@@ -148,7 +148,7 @@ class TreeKind(Kind):
         return str(changed(decision_of(value)))  # another class at its first leaf
 
     def box(self, step: Step) -> Box:
-        return Box("large", 5, below=True, by_pen="You may draw the tree instead.")
+        return Box("large", 5, below=True, by_pen="Draw the tree in the box.")
 
     def control(self, step: Step) -> Control:
         return Control("lines")

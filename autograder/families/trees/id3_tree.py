@@ -26,11 +26,6 @@ Route = tuple[tuple[str, str], ...]  # the attribute and value of each branch ta
 MOST_DRAWN = 40  # leaves that fit on a page
 MOST_STUMPS = 8
 MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini"}
-NOTATION = (
-    "In a typed tree, a leaf is its class. A split is its attribute and then, in brackets, "
-    "`value: subtree` for each branch, in any order. For example, a tree for another table might be "
-    "`Size(big: keep, small: Colour(red: keep, blue: drop))`."
-)
 
 
 class Data(TableData):
@@ -209,8 +204,6 @@ def _say(data: Data, table: list[list[str]], criterion: str, work: Work) -> None
     kept = values_in_words(data.where or {})
     only = f", from only the rows where {kept}" if kept else ""
     data.introduce(f"Grow a tree with ID3 to predict **{literal(table[0][-1])}**{only}.", work)
-    if work.asks("tree"):
-        work.say(NOTATION)
     work.state(
         f"Each node splits on the attribute with the {CRITERIA[criterion][0]}, of those that divide its rows.",
         "A node is a leaf only when its rows share a class or no attribute divides them. It takes the majority class.",
