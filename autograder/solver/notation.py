@@ -11,7 +11,9 @@ from itertools import combinations
 from typing import Any
 
 from autograder.core.formula.tex import GLYPHS
-from autograder.core.formula.tree import Tree
+from autograder.core.formula.tree import Tree, names_in
+from autograder.core.kinds.algebraic.shared import variables_of
+from autograder.core.problem.blocks import block_from_json, block_to_json
 from autograder.core.problem.model import Problem, Step
 from autograder.solver.symbols import INDEX, VECTORS, Symbol, symbols_in_force
 
@@ -225,7 +227,6 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str], option
     writers: dict[str, Callable[[str], str]] = {
         "tex": notation.tex,
         "choices": markdown,
-        "plot": markdown,
         "advice": notation.plain,
         "rescale": notation.plain,
         "variables": notation.variable,
@@ -235,6 +236,11 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str], option
         step.hint, why=markdown(step.hint.why), formula=step.hint.formula and notation.tex(step.hint.formula)
     )
     spec = {name: _each_text(each, writers[name]) if name in writers else each for name, each in step.spec.items()}
+    if "plot" in spec:  # its JSON leaves out the axes' labels where they are the usual ones
+        spec["plot"] = block_to_json(_each_text(block_from_json(spec["plot"]), markdown))
+    renamed = tuple(map(notation.variable, variables_of(step)))
+    if renamed != variables_of(step) and names_in(step.exact, "var"):
+        spec["variables"] = list(renamed)  # even where the family left them to the default
     if notation.pair_names and spec.get("from_zero"):
         spec["pair"] = notation.pair_names
     return replace(
@@ -259,8 +265,6 @@ def _each_text(thing: Any, rewritten: Callable[[str], str]) -> Any:
         return rewritten(thing)
     if isinstance(thing, (tuple, list)):
         return type(thing)(_each_text(each, rewritten) for each in thing)
-    if isinstance(thing, dict):
-        return {name: _each_text(each, rewritten) for name, each in thing.items()}
     if is_dataclass(thing) and not isinstance(thing, type):
         return replace(thing, **{each.name: _each_text(getattr(thing, each.name), rewritten) for each in fields(thing)})
     return thing

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 import tomllib
 
-from autograder.authoring import Family, Fields, Lesson, Mistake, given
+from autograder.authoring import Family, Fields, Figure, Lesson, Mistake, equation, given, variable
 from autograder.bank.assignment import load_assignment
 from autograder.bank.source import source_of
 from autograder.core.errors import AuthorError
 from autograder.core.formula.tex import GLYPHS
+from autograder.core.kinds.drawn.canvas import plot_of
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
@@ -227,6 +228,24 @@ def test_a_letter_that_the_problem_already_uses_is_warned_of():
     assert descent(rate="gamma", margin="gamma").warnings == ()
     proof = source_of({"family": "proof-steps", "symbols": {"margin": "R"}}, "test").issue()
     assert proof.warnings == ("symbols: radius and margin are both R in this problem. Change one of them.",)
+
+
+def test_a_line_in_the_default_variables_follows_the_features():
+    def solve(data, conventions, work):
+        work.step("boundary", equation(variable("x1") + 2 * variable("x2"), 3))
+
+    family = Family("A line", Fields, Fields, Lesson, None, solve, symbols={"features": "x"})
+    problem = Recipe("line", family, Fields(), Lesson(), Fields(), Settings(symbols={"features": "u"})).issue(Dice(0))
+    assert marked(problem, "boundary", "u1 = 3 - 2u2").status == "correct"
+
+
+def test_a_drawing_is_still_made_on_the_statements_plot():
+    table = {"family": "svm-solve", "ask": ["draw.*"], "symbols": {"features": "u", "label": "t"}}
+    problem = source_of(table, "test").issue()
+    shown = [panel for block in problem.statement if isinstance(block, Figure) for panel in block.panels]
+    drawn = [plot_of(part) for part in problem.parts if "plot" in part.spec]
+    assert drawn
+    assert all(plot in shown and plot.x_label == "$u_{1}$" for plot in drawn)
 
 
 def test_a_family_declares_a_role_of_its_own():

@@ -245,4 +245,7 @@ def regression_curves(data: Data, predictions: Mapping[int, Number], weighted: b
 
 
 TOPIC = Topic("Nearest neighbours", "k-NN regression", "Predict a number from the nearest neighbours.", order=220)
-FAMILY = Family("Regression by nearest neighbours", Data, Conventions, Options, draw, solve, ask, topic=TOPIC)
+SYMBOLS = {"features": "x", "label": "y"}
+FAMILY = Family(
+    "Regression by nearest neighbours", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+)

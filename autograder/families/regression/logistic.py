@@ -12,7 +12,7 @@ from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure
 from autograder.authoring import Mistake, Plot, Point, Redraw, Region, Table, Topic, Vector, Work, any_of, decimal_text
 from autograder.authoring import dot, equation, exp, feature_names, given, maths, named, tex, total, variable, when
 from autograder.authoring import Points, drawings, earlier, plots, worked
-from autograder.families.regression.shared import THETA, linear_tex
+from autograder.families.regression.shared import MODEL_SYMBOLS, THETA, linear_tex
 
 NO_INTERCEPT = Mistake("no-intercept", "The intercept is part of the score, and it is missing.")
 INTERCEPT_LAST = Mistake("intercept-last", "The first parameter is the intercept, not the last.", occasional=True)
@@ -315,4 +315,4 @@ TOPIC = Topic(
     "Find a score, a probability and the decision boundary, and pick the figure that shows it.",
     order=430,
 )
-FAMILY = Family("Logistic regression", Data, Fields, Options, draw, solve, topic=TOPIC)
+FAMILY = Family("Logistic regression", Data, Fields, Options, draw, solve, topic=TOPIC, symbols=MODEL_SYMBOLS)

@@ -12,7 +12,7 @@ from autograder.authoring import Topic, Work, algorithms, any_of, constant, dot,
 from autograder.authoring import maths, mean, norm, outer, parse, points_table, result_of, set_of, signed_column, tex
 from autograder.authoring import Plot, drawings, equation, plots, variable, vector, when
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Look, W, boundary_step, grid, hard_margin
-from autograder.families.svm.shared import BIAS_SIDE, margin_marks, margin_step, scatter
+from autograder.families.svm.shared import BIAS_SIDE, SEPARATOR_SYMBOLS, margin_marks, margin_step, scatter
 
 ONE_CLASS = Mistake("one-class", "Each margin line rests on at least one point, so look at both classes.")
 REVERSED = Mistake("reversed-w", "w points towards the positive class. Check the sign of a positive point's score.")
@@ -134,7 +134,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     work.step(
         "alpha",
         any_of(result_of(vector(alpha)), *([listed.alpha(w, vector(alpha))] if listed else [])),
-        symbol=r"\alpha",
+        symbol=r"\boldsymbol{\alpha}",
         prompt=r"The multipliers $\alpha_i$ of all the points, in the table's order",
         why=rf"Solve $\sum_i \alpha_i\, y^{{(i)}} \mathbf{{x}}^{{(i)}} = {W}$ and $\sum_i \alpha_i\, y^{{(i)}} = 0$, "
         r"with $\alpha_i = 0$ off the margin lines"
@@ -299,4 +299,6 @@ TOPIC = Topic(
     "Find the maximum-margin separator from the points alone.",
     order=510,
 )
-FAMILY = Family("The maximum-margin separator", Data, Conventions, Options, draw, solve, topic=TOPIC)
+FAMILY = Family(
+    "The maximum-margin separator", Data, Conventions, Options, draw, solve, topic=TOPIC, symbols=SEPARATOR_SYMBOLS
+)

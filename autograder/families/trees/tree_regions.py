@@ -358,7 +358,7 @@ def _leaves(
 
     def prediction(leaf: int) -> Expr:
         if data.is_real:
-            return named(rf"\frac{{1}}{{|R_{leaf}|}} \sum_{{i \in R_{leaf}}} y_i", summed(leaf) / sizes[leaf])
+            return named(rf"\frac{{1}}{{|R_{leaf}|}} \sum_{{i \in R_{leaf}}} y^{{(i)}}", summed(leaf) / sizes[leaf])
         return named(r"\operatorname{argmax}_c p_c", argmax({name: share(leaf, name) for name in sorted(set(labels))}))
 
     sibling = {1: 2, 2: 1} if data.branch == "left" else {2: 3, 3: 2}
@@ -397,7 +397,7 @@ def _mse(errors: list[Expr], work: Work) -> None:
     mse = ratio(1, len(errors)) * squares
     work.step(
         "mse",
-        named(r"\frac{1}{N} \sum_i (y_i - \hat y_i)^2", mse),
+        named(r"\frac{1}{n} \sum_i (y^{(i)} - \hat{y}^{(i)})^2", mse),
         symbol=r"\mathrm{MSE}",
         prompt="The tree's mean squared error on these points",
         why="Each point is compared with the value at its own leaf.",
@@ -491,4 +491,5 @@ TOPIC = Topic(
     "Fill in a tree's thresholds and leaves from a scatter plot.",
     order=140,
 )
-FAMILY = Family("A tree's regions", Data, Fields, Options, draw, solve, fit=fit, topic=TOPIC)
+SYMBOLS = {"features": "x", "label": "y", "examples": "n"}
+FAMILY = Family("A tree's regions", Data, Fields, Options, draw, solve, fit=fit, topic=TOPIC, symbols=SYMBOLS)
