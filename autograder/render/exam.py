@@ -14,8 +14,8 @@ from autograder.core.problem.model import Problem, Sheet, Step, upstream
 from autograder.render.points import points_text
 from autograder.solver.working import Worked, worked_steps
 
-_CALCULATIONS_A_LINE, _MOST_LINES = 3, 12
-_IN_A_TABLE = 0.6  # the table itself holds some of the working
+_CALCULATIONS_A_LINE, _MOST_LINES = 4, 10
+_IN_A_TABLE = 0.5  # the table itself holds some of the working
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,12 @@ def _lines_for(part: Step, steps: Sequence[Step]) -> float:
     """Room for the steps that lead to a part: a line for each, and more for their tables and arithmetic."""
     arithmetic = sum(effort(step.formula) for step in steps)
     is_a_pick = kind_of(part).guessable and "values" not in part.spec
-    if kind_of(part).by_hand or (is_a_pick and not arithmetic and len(steps) == 1):
+    if kind_of(part).by_hand or (is_a_pick and not arithmetic and len(steps) == 1 and not part.blocks):
         return 0
     shown = sum(bool(step.label or step.symbol) for step in steps)
-    rows = sum(len(block.rows) for step in steps for block in step.blocks if isinstance(block, Table))
+    # A pick among earlier results has a table that only gathers them.
+    blocks = [block for step in steps if not (step is part and is_a_pick and step.inputs) for block in step.blocks]
+    rows = sum(len(block.rows) for block in blocks if isinstance(block, Table))
     lines = shown + rows + arithmetic / _CALCULATIONS_A_LINE
     return min(_MOST_LINES, lines * _IN_A_TABLE if part.cell else lines + 1)
 
@@ -121,11 +123,11 @@ def _asked(steps: Sequence[Step]) -> str:
     if all(step.prompt == first.prompt for step in steps):
         return first.prompt
     if _is_lettered(first):
-        return "*In each version's own order*"
+        return "*Shuffled question*"
     # Only plain words are safe to cut after, since maths and emphasis come in pairs.
     places = zip(*(step.prompt.split() for step in steps), strict=False)
     common = [words[0] for words in takewhile(lambda words: len(set(words)) == 1 and words[0].isalpha(), places)]
-    return " ".join([*common, "…"]) if common else ""
+    return " ".join([*common, "…"]) if len(common) > 1 else ""
 
 
 def _about(step: Step, is_common: bool) -> str:

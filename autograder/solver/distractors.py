@@ -99,6 +99,10 @@ def _places_in(value: Value) -> int:
     return max(decimal_places(number) or 0 for number in numbers_in(value))
 
 
+def _negated(value: Value) -> Value:
+    return map_numbers(lambda number: -number, value)
+
+
 def _rounded(value: Value, places: int) -> Value:
     return map_numbers(lambda number: round_half_up(number, places), value)
 
@@ -139,7 +143,7 @@ class _Options:
         met = [*inputs.values(), *givens_of(self._step, self._steps)]
         if not any(number < 0 for value in met for number in numbers_in(value)):
             return False
-        flipped = ({name: map_numbers(lambda number: -number, value)} for name, value in inputs.items())
+        flipped = ({name: _negated(value)} for name, value in inputs.items())
         found = chain(self._mistaken, *(Carry(self._steps, typed).values(self._step) for typed in flipped))
         return any(number < 0 for value in found for number in numbers_in(value))
 
@@ -158,7 +162,7 @@ class _Options:
         for keeps_rank in (True, False):
             for found in chain(self._mistaken, followed, self._miscounts(), self._slips(chosen)):
                 if len(chosen) > count:
-                    return chosen[1:]
+                    return self._unmirrored(chosen)[1:]
                 value = self._as_option(found, chosen)
                 if value is not None and (wanted[value < self.key] or not keeps_rank):
                     wanted[value < self.key] -= 1
@@ -167,6 +171,15 @@ class _Options:
             f"choices: the part {self._step.id!r} has no {count} wrong options outside its tolerance. "
             "Ask for fewer choices, or narrow the tolerance."
         )
+
+    def _unmirrored(self, chosen: list[Value]) -> list[Value]:
+        """Move a sign error to any of the options, since a pair x and -x would otherwise always hold the key."""
+        if (mirror := _negated(self.key)) not in chosen[1:]:
+            return chosen
+        others = [each for each in chosen if each != mirror]
+        mirrors = (self._as_option(_negated(each), others) for each in others)
+        fitting = [each for each in mirrors if each is not None and (each < self.key) == (mirror < self.key)]
+        return [*others, self._dice.choice(fitting or [mirror])]
 
     def _as_option(self, found: Value, chosen: Sequence[Value]) -> Value | None:
         """The value as it would be printed, unless it could be taken for a right one or for another option."""

@@ -125,6 +125,15 @@ def test_the_keys_position_and_rank_are_uniform(tmp_path):
         assert sum((counts[place] - 50) ** 2 / 50 for place in range(4)) < 11.3, counts
 
 
+def test_a_pair_of_opposite_signs_does_not_point_to_the_key(tmp_path):
+    holds_key = []
+    for number in range(60):
+        problem = source(tmp_path, TABLE.format(settings="parts.entropy.choices = 4", number=number)).issue()
+        values = problem.parts[0].spec["values"]
+        holds_key += [value == f"{ENTROPY:.3f}" for value in values if f"-{value}" in values]
+    assert len(holds_key) > 20 and 0.1 < sum(holds_key) / len(holds_key) < 0.55
+
+
 @pytest.mark.parametrize(
     "family", ["gradient-step", "kernel-values", "knn-cv", "mistake-bound", "perceptron-trace", "threshold-split"]
 )

@@ -114,6 +114,18 @@ def test_versions_ask_the_same_questions_in_another_order_for_the_same_points(tm
     assert len({str(sheet_key(sheet)) for sheet in sheets}) == 4
 
 
+def test_perceptron_versions_make_as_many_updates(tmp_path):
+    def updates(data):
+        weights, bias, count = data["w0"], data["b0"], 0
+        for x, y in list(zip(data["x"], data["y"], strict=True)) * 20:
+            if y * (sum(w * each for w, each in zip(weights, x, strict=True)) + bias) <= 0:
+                weights, bias, count = [w + y * each for w, each in zip(weights, x, strict=True)], bias + y, count + 1
+        return len(data["x"]), count
+
+    sheets = draw_versions(assignment(tmp_path, "perceptron-trace"), "fixed", 4)
+    assert len({updates(sheet.problems[0].data) for sheet in sheets}) == 1 and not list(shortcomings(sheets))
+
+
 def test_problems_that_share_data_share_it_in_each_version(tmp_path):
     text = '[[problems]]\nuse = "least-squares"\n[[problems]]\nuse = "gradient-step"\ndata_from = 1'
     sheets = draw_versions(assignment(tmp_path, top=text), "fixed", 2)

@@ -308,6 +308,7 @@ def _finish(
         symbol="k",
         prompt="The number of mistakes made in all",
         units=["mistakes"],
+        measures_work=True,
         why=_mistakes_in_words(run),
         mistakes={ONE_PASS: total([*wrong[:first_pass], item(stopped, size)])},
         kind="count",
