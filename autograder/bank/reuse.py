@@ -162,6 +162,8 @@ def _dull(family: Family[Any, Any, Any], data: Fields) -> Iterator[str]:
         raise Redraw("rows that do not all have the same label")
     if 4 * max(tally.values(), default=0) > 3 * len(x):
         yield "classes of similar sizes"
+    if 1 in tally.values() and 3 * len(tally) <= len(x):
+        yield "two rows or more of each class"
     if len(set(map(tuple, x))) < len(x):
         yield "distinct points"
     if any(len(set(column)) == 1 for column in zip(*x, strict=True)):

@@ -89,6 +89,8 @@ class ShownProblem:
     itemised: bool = True  # whether the sheet prints each part's points
     before: tuple[Block, ...] = ()  # the assignment's own text
     after: tuple[Block, ...] = ()
+    data_from: int = 0  # the problem that prints its data, if another does
+    borrowed: tuple[Block, ...] = ()  # that data, for a page that keeps it within reach
 
     @property
     def groups(self) -> tuple[Group, ...]:
@@ -220,6 +222,8 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
         tolerance="" if own == usual or solution else own,
         parts=tuple(parts) if solution else noted(parts),
         itemised=itemised,
+        data_from=problem.data_from,
+        borrowed=problem.borrowed,
     )
     if not solution:
         return shown
