@@ -26,6 +26,7 @@ __all__ = [  # noqa: F405
     "grade",
     "grades",
     "hand_in",
+    "handout",
     "key",
     "large_print",
     "links",

@@ -104,6 +104,15 @@ def build(
     return {"added": [seat.student.id for seat in built.added], "warnings": list(built.warnings)}
 
 
+def handout(assignment: AnyPath, out: AnyPath, seed: int = 0, *, pdf: bool = True) -> Json:
+    """Write one teaching sheet for the class. Returns the paths of the `handout` and `solution`, and `warnings`."""
+    from autograder.bank import load_assignment
+    from autograder.release.paper.handouts import write_handout
+
+    written = write_handout(load_assignment(_name_or_path(assignment)), Path(out), seed, pdf=pdf)
+    return {"handout": str(written.handout), "solution": str(written.solution), "warnings": written.warnings}
+
+
 def students(release: AnyPath) -> list[Json]:
     """Each student in a release, with their `variant` and `handout` folder."""
     from autograder.release.manifest import Release

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from pathlib import Path
 from textwrap import dedent
 from typing import Any
@@ -28,6 +29,7 @@ class AroundProblem(Fields):
     """The keys of a [[problems]] entry that are not the problem's own."""
 
     section: Word = ""
+    subsection: Word = ""
     before: str = ""
     after: str = ""
 
@@ -55,9 +57,12 @@ def read_passages(
         with located(f"problem {number}"):
             if "closing" in entry:
                 raise AuthorError("closing: after the problems, write [closing] on a line, and then text = '''...'''.")
-            refuse_callouts(entry.get("statement"), "statement")
-            text = validated(AroundProblem, {name: entry[name] for name in entry.keys() & AroundProblem.model_fields})
-            before = reader.read("before", text.before, text.section)
+            for table in (entry, entry.get("data")):
+                refuse_callouts(isinstance(table, dict) and table.get("statement"), "statement")
+            # A misspelt key is refused here, where the right one can be suggested.
+            own = (name for name in entry if get_close_matches(name, AroundProblem.model_fields, cutoff=0.75))
+            text = validated(AroundProblem, {name: entry[name] for name in own})
+            before = reader.read("before", text.before, text.section, text.subsection)
             passages.append(Passages(before, reader.read("after", text.after)))
     ending = reader.read("closing", closing.text, closing.section)
     passages[-1] = replace(passages[-1], after=passages[-1].after + ending)
@@ -87,9 +92,10 @@ class _Reader:
         self._folder, self._in_notation = folder, in_notation
         self._section = self._subsection = 0
 
-    def read(self, place: str, text: str, section: str = "") -> tuple[Block, ...]:
+    def read(self, place: str, text: str, section: str = "", subsection: str = "") -> tuple[Block, ...]:
+        titles = f"# {section}\n" * bool(section) + f"## {subsection}\n" * bool(subsection)
         with located(place):
-            return self._blocks(self._in_notation(f"# {section}\n" * bool(section) + dedent(text)).splitlines())
+            return self._blocks(self._in_notation(titles + dedent(text)).splitlines())
 
     def _blocks(self, lines: list[str]) -> tuple[Block, ...]:
         nested, in_code = [_Open()], False

@@ -33,6 +33,7 @@ SECTIONS = {
         "reissue": "handing_out:reissue",
         "large-print": "handing_out:large_print",
         "exam": "exam:exam",
+        "handout": "handout:handout",
     },
     "Changing marks": {
         "regrade": "regrade:regrade",

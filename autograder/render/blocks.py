@@ -44,7 +44,9 @@ class _Latex(BlockWriter[str]):
         return latex_table(table, self.room)
 
     def figure(self, figure: Figure) -> str:
-        panels = "\\panelgap\n".join(f"\\panel{{{tikz(draw(each, _size(figure)))}}}" for each in figure.panels)
+        drawn = [f"\\panel{{{tikz(draw(each, _size(figure)))}}}" for each in figure.panels]
+        rows = [drawn[:2], drawn[2:]] if len(drawn) == 4 else [drawn]
+        panels = "\\\\*\n".join("\\panelgap\n".join(row) for row in rows)
         caption = f"\\captiontext{{{latex.inline(figure.caption)}}}\n" if figure.caption else ""
         return f"\\begin{{panels}}\n{panels}\n\\end{{panels}}\n{caption}"
 

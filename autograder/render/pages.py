@@ -22,6 +22,8 @@ from autograder.render.points import points_text, with_unit
 from autograder.render.views import ShownSheet, show_sheet, verdict
 from autograder.resources import shipped
 
+_OWN_PAGES = [page + suffix for page in ("worksheet", "solution") for suffix in (".tex", ".html")]
+
 
 @dataclass(frozen=True)
 class Addressee:
@@ -101,9 +103,10 @@ class Renderer:
         """A page that needs no other file, no network and no script."""
         return self._page(self._html, "solution.html" if solution else "worksheet.html", sheet, addressee, solution)
 
-    def named(self, name: str, sheet: Sheet, **more: Any) -> str:
-        """The template of this name, for nobody in particular. It sees none of the key but what is in `more`."""
-        return self._page(self._latex if name.endswith(".tex") else self._html, name, sheet, Addressee(), False, **more)
+    def named(self, name: str, sheet: Sheet, solution: bool = False, /, **more: Any) -> str:
+        """The template of this name, for nobody in particular. Only a `solution` sees any key but that in `more`."""
+        environment = self._latex if name.endswith(".tex") else self._html
+        return self._page(environment, name, sheet, Addressee(), solution, **more)
 
     def feedback(
         self,
@@ -155,6 +158,7 @@ class Renderer:
         texts: dict[str, object] = {
             f"the id {addressee.id}": addressee.id,
             "the sheet's heading": (sheet.title, sheet.course, sheet.due, sheet.variant, sheet.instructions),
+            "the text between the problems": sheet.passages,
         }
         for problem in sheet.problems:
             steps = [
@@ -169,6 +173,9 @@ class Renderer:
                     f"pdflatex has no glyph for {' '.join(lacking[:12])} in {place}, so the PDF shows a box for each. "
                     "Hand out the HTML page, which shows them, or reword the text."
                 )
+        for name in _OWN_PAGES if self._overrides and sheet.passages else ():
+            if "problem.before" not in self._loader.get_source(self._html, name)[0]:
+                found.append(f"Your {name} leaves out the text between the problems. See how the shipped one has it.")
         return found
 
     def _page(

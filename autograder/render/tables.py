@@ -63,7 +63,7 @@ def latex_table(table: Table, room: float) -> latex.TeX:
     heads = " & ".join(rf"\textbf{{{latex.inline(cell)}}}" for cell in header)
     head = "\\toprule\n" + (f"{heads} \\\\\n\\midrule\n" if any(header) else "")
     lines = [" & ".join(map(latex.inline, row)) for row in rows]
-    gap = "\\addlinespace[.3em]\n" * any(map(latex.is_tall, lines))
+    gap = "\\addlinespace[.3em]\n" * (columns not in (None, align) or any(map(latex.is_tall, lines)))
     caption = f"\\captiontext{{{latex.inline(table.caption)}}}\n" if table.caption else ""
     if columns and (len(rows) > LONG or columns != align):
         # Killed rows fix the columns' widths beforehand, which longtable otherwise learns on a second pass.

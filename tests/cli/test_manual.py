@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 import tomllib
+from pypdf import PdfReader
 
 from autograder.bank import list_bank
 from autograder.bank.catalogue import family_names
@@ -38,10 +39,11 @@ def test_the_page_on_problem_files_works_as_written(follow):
     assert follow("problems.md").count("Fit to hand out") == 2
 
 
-def test_each_recitation_is_one_command(follow):
+def test_each_recitation_is_one_command_and_fits_in_ten_pages(follow):
     require("pdflatex")
     follow("families/README.md")
-    assert all(list(Path(folder, "handouts").glob("*.pdf")) for folder in ("classification", "trees-and-svms"))
+    for folder in ("classification", "trees-and-svms"):
+        assert len(PdfReader(f"{folder}/handout.pdf").pages) <= 10 and Path(folder, "solution.pdf").is_file()
 
 
 def test_the_table_of_families_names_them_all_and_only_what_exists():

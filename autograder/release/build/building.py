@@ -186,6 +186,8 @@ def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str
     for name in ("course", "due", "instructions"):
         if getattr(assignment, name) != getattr(issued, name):
             yield f"`{name}` has changed. Only variants that are drawn now get the new text."
+    if assignment.passages != issued.passages:
+        yield "The text between the problems has changed. Only variants that are drawn now get the new text."
     if read_policy(parse_toml(assignment.text, "the assignment")) != read_policy(issued_settings(release.folders)):
         yield "The due date, attempts or late rules have changed. To change the release's, use `autograder settings`."
     same_layout = (assignment.paper, assignment.large_print) == (release.paper, release.large_print)

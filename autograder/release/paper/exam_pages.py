@@ -54,6 +54,7 @@ class ExamPages:
                 course=assignment.course,
                 due=assignment.due,
                 instructions=assignment.instructions,
+                passages=assignment.passages,
             )
             for sheet in sheets
             if not only or sheet.variant in only

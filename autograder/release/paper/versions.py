@@ -86,7 +86,7 @@ def draw_versions(assignment: Assignment, secret: str, count: int, progress: Pro
         progress("Choosing versions", len(chosen), len(groups))
         roll = _roller(group, secret)
         chosen.append(_choose(roll, count) if count > 1 and group.random else [roll(0)] * count)
-    heading = assignment.course, assignment.due, assignment.instructions
+    heading = assignment.course, assignment.due, assignment.instructions, assignment.passages
     sheets = []
     for letter, draws in zip(ascii_uppercase, zip(*chosen, strict=True), strict=False):
         problems = sorted((problem for draw in draws for problem in draw.problems), key=lambda each: each.number)
