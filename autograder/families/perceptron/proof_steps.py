@@ -154,7 +154,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         rows,
         kind="order",
         prompt="Put all the lines in an order in which each comes after those that it uses.",
-        why="Any order is right that has each line after those it uses, as the table at the end lists them.",
+        why="Any order is right that has each line after those it uses, as the table below lists them.",
         mistakes={BACKWARDS: backwards},
         options=list(letter.values()),
         tex=r",\ \allowbreak ".join(tex.text(row[0]) for row in rows),
@@ -162,6 +162,8 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         hint="Start with the lines that need only the assumptions. Then add a line once everything that it uses is in "
         "place.",
     )
+    uses = tuple((row[0], listing(sorted(row[1:]))) for row in rows if row[1:])
+    work.explain(Table(("Line", "Uses"), uses), under="order")
 
     for line in proof.lines:
         work.step(

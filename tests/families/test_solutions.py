@@ -1,0 +1,155 @@
+"""What the worked solution of every bank entry owes its reader."""
+
+import re
+from functools import cache
+
+import pytest
+
+from autograder.bank import list_bank, load_problem
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.operations import OPERATIONS
+from autograder.core.formula.tex import BREAK
+from autograder.core.problem.blocks import Table
+from autograder.core.problem.figure import Figure
+from autograder.render.plain import plain_maths, plain_text
+from autograder.render.views import show_problem
+from autograder.solver.working import worked_steps
+from tests.families.variants import problem
+
+every_entry = pytest.mark.parametrize(
+    "name", [pytest.param(entry.name, marks=pytest.mark.xdist_group(entry.name)) for entry in list_bank()]
+)
+IN_TEXTBOOKS = {"sign", "softmax", "round"}
+INTERNAL = "|".join(re.escape(name.replace("_", "-")) for name in OPERATIONS.keys() - IN_TEXTBOOKS)
+
+
+@cache
+def issued(name):
+    source = load_problem(name)
+    return [source.issue(seed) for seed in range(2 if source.random else 1)]
+
+
+def steps(name):
+    return [worked for each in issued(name) for worked in worked_steps(each)]
+
+
+def tables(working):
+    return [block for step in working for block in step.blocks if isinstance(block, Table)]
+
+
+def part_of(solved, name):
+    return next(part for part in show_problem(solved, solution=True).parts if part.id == name)
+
+
+@every_entry
+def test_no_stage_shows_the_machinery(name):
+    for worked in steps(name):
+        written = [line.tex.replace(BREAK, "") for line in worked.lines]
+        assert len({*written, worked.symbol}) == len(written) + 1, written
+        for tex in written:
+            assert not re.search(rf"\\operatorname\{{({INTERNAL})\}}|\\begin\{{cases\}}|[-+] -", tex), tex
+        if worked.step.label and isinstance(evaluate(worked.step.key[0]), str):
+            assert len(written) <= 1 and not re.fullmatch(r"\\text\{[^{}]*\}", worked.symbol), worked.step.id
+
+
+@every_entry
+def test_no_line_breaks_inside_a_bracket(name):
+    for worked in steps(name):
+        for tex in (each for line in worked.lines for each in (line.tex, line.narrow)):
+            pieces = re.sub(r"\\text\{[^{}]*\}", "", tex).split(BREAK)
+            is_a_long_list = tex.count(",") >= 12 and tex in (worked.lines[-1].tex, worked.lines[-1].narrow)
+            for piece in pieces * (not is_a_long_list):
+                assert sum(map(piece.count, "([{")) == sum(map(piece.count, ")]}")), tex
+
+
+def as_python(tex):
+    """A stage as Python, if it is plain arithmetic."""
+    text = re.sub(r"\\(Big[lr]|allowbreak)", "", tex).replace(r"\cdot ", "*").replace(r"\,", "*")
+    for _ in range(4):
+        text = re.sub(r"\^\{([^{}]*)\}", r"**(\1)", text)
+        text = re.sub(r"\\sqrt\{([^{}]*)\}", r"((\1)**0.5)", text)
+        text = re.sub(r"\\frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))", text)
+    is_plain = re.fullmatch(r"[-+*/(). \d]+", text) and not re.search(r"[\d)] *\(|[\d)] +\d|\)\d", text)
+    return text if is_plain else None
+
+
+def test_the_arithmetic_shown_comes_to_the_key():
+    checked = 0
+    for worked in (worked for entry in list_bank() for worked in steps(entry.name) if worked.step.kind == "number"):
+        for line in worked.lines[:-1]:
+            if text := as_python(line.tex):
+                key, margin = float(evaluate(worked.step.key[0])), 1e-9 if line.relation == "=" else 5e-3
+                assert eval(text) == pytest.approx(key, rel=margin, abs=margin), line.tex
+                checked += 1
+    assert checked > 300
+
+
+@every_entry
+def test_a_fraction_has_its_decimal_beside_it(name):
+    for worked in steps(name):
+        if found := re.match(r"(-?)\\frac\{(\d+)\}\{(\d+)\}(?: |$)(?![-+])", worked.answer):
+            decimal = worked.answer.rpartition(BREAK)[2]
+            assert float(decimal) == pytest.approx(int(found[1] + found[2]) / int(found[3]), abs=5e-4)
+
+
+@every_entry
+def test_every_part_is_answered_under_its_label_or_in_a_table(name):
+    for each in issued(name):
+        parts = show_problem(each, solution=True).parts
+        in_tables = {
+            label
+            for part in parts
+            for table in tables(part.working)
+            for row in table.rows * (table.header[-1] == "Part")
+            for label in plain_text(row[-1]).split(", ")
+        }
+        for part in parts:
+            answers = [step.answer for step in part.working if step.answer]
+            assert len(answers) == 1 or part.label in in_tables or not part.answer, part.id
+
+
+@every_entry
+def test_working_shown_alone_has_what_it_points_to_and_no_other_answer(name):
+    pointers = {Table: r"table (below|at the end)", Figure: r"(figure|plot) (below|at the end)"}
+    for each in issued(name):
+        for part in show_problem(each, solution=True).parts:
+            working = part.working_alone()
+            assert sum(bool(step.answer) for step in working) == bool(part.answer)
+            for step in working:
+                for kind, words in pointers.items():
+                    assert not re.search(words, step.text) or any(isinstance(block, kind) for block in step.blocks)
+            labels = {row[-1] for table in tables(working) if table.header[-1] == "Part" for row in table.rows}
+            assert labels <= {"", part.label}
+
+
+def test_distances_are_solved_in_one_table_after_the_first():
+    data = {"x": [[3, 4], [1, 1], [0, 2], [6, 8]], "y": ["a", "b", "b", "a"], "query": [0, 0], "k": [1]}
+    parts = show_problem(problem("knn-classify", data=data, ask=["distance.*"]), solution=True).parts
+    assert [bool(part.working) for part in parts] == [True, False, False, False]
+    (table,) = tables(parts[0].working)
+    assert [plain_text(row[-2]).split()[-1] for row in table.rows] == ["5", "1.414", "2", "10"]
+    assert [row[-1] for row in table.rows] == ["1a", "1b", "1c", "1d"]
+    assert not tables(parts[1].working_alone())
+
+
+def test_a_choice_of_the_best_reads_as_a_sentence():
+    (step,) = part_of(load_problem("ucla-weather-tree").issue(), "root").working_alone()[-1:]
+    assert "largest value is Gain(Outlook) ≈ 0.247, against Gain(Temperature) ≈ 0.029" in plain_text(step.text)
+    assert not step.stages and plain_maths(step.answer.tex) == "Outlook"
+
+
+def test_a_trees_working_has_its_scores_and_not_the_prediction():
+    working = part_of(load_problem("id3-tree").issue(0), "tree").working_alone()
+    assert [table.header[0] for table in tables(working)] == ["Node"]
+    assert not any("From the root" in step.text for step in working)
+
+
+def test_the_final_perceptron_comes_with_the_visits_that_remain():
+    # By hand: from zero, visits 1, 2 and 3 are mistakes, and leave w = (2, 0) and b = -1, which separates the points.
+    data = {"x": [[1, 0], [0, 1], [-1, -1]], "y": [1, -1, -1]}
+    solved = problem("perceptron-trace", data=data, ask=["w.1", "w", "b"])
+    for name in ("w", "b"):
+        table = tables(part_of(solved, name).working_alone())[-1]
+        assert [(row[0], row[4]) for row in table.rows[:3]] == [("2", "yes"), ("3", "yes"), ("4", "no")]
+        assert plain_text(" ".join(table.rows[-1][-2:])) == "[2, 0] −1"
+    assert sum(len(tables(part.working)) for part in show_problem(solved, solution=True).parts) == 1
