@@ -74,10 +74,11 @@ def test_a_letter_or_its_value_is_read_and_nothing_else(tmp_path):
     problem = table(tmp_path)
     right, wrong = letter(problem.parts[0], ENTROPY), letter(problem.parts[0], NATS)
     keyless = without_keys(Sheet("", "", (problem,))).problems[0].parts[0]
-    for typed in (right.lower(), f"({right})", f"option {right}", "0.971", f"{right} (0.971)"):
+    for typed in (right.lower(), f"({right})", f"option {right}", "0.971", f"{right} (0.971)", f"{right}) 0.971"):
         assert mark_problem(problem, {"entropy": typed}).parts[0].status == "correct", typed
         assert kind_of(keyless).read(typed, keyless).shown == right
-    for typed in ("12345", "Z", f"{right} or {wrong}", f"{right} ({NATS:.3f})"):
+    at_odds = [f"{each} ({NATS:.3f})" for each in "ABCDEFGH" if each != wrong]
+    for typed in ("12345", "Z", f"{right} or {wrong}", *at_odds):
         assert mark_problem(problem, {"entropy": typed}).parts[0].status == "unreadable", typed
 
 

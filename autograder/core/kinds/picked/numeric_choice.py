@@ -4,6 +4,7 @@ The step's `values` are the options as printed, in the order of the letters. A l
 named mistakes and follow-through work as they do for a typed number.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -28,6 +29,7 @@ from autograder.core.problem.tolerance import Tolerance, within
 
 NAME = "numeric-choice"
 DRIFT = Fraction(1, 100)  # how far rounding on the way may take a value from its option, as a share of it
+_OPENING_LETTER = re.compile(r"\W*([A-Z]|[a-z](?! ?=))\b[).:= ]*")  # but "b = 2" gives a value
 _TYPED: tuple[Kind, ...] = (NumberKind(), VectorKind(), MatrixKind())  # by the number of dimensions
 
 
@@ -100,25 +102,31 @@ def _typed_kind(step: Step) -> Kind:
     return _TYPED[len(shape_of(_value(step.spec["values"][0])) or ())]
 
 
+def _letter_beside(text: str, step: Step) -> str:
+    """The letter of the value that was typed, if it is offered."""
+    # A student's own check knows neither the key nor the tolerance.
+    keyless = replace(step, key=[tree_of(_value(step.spec["values"][0]))], tolerance={})
+    try:
+        return _letter_for(_typed_kind(step).parse(text, keyless).value, keyless, strictly=True) or ""
+    except Unreadable:
+        return ""
+
+
 class NumericChoiceKind(ChoiceKind):
     may_be_approximate = True
     public_spec = ("options", "values", "log_base", "decimal", "rules", "units")
 
     def parse(self, text: str, step: Step) -> Reading:
-        """Read a letter, or the value that is printed beside one."""
+        """Read a letter, the value that is printed beside one, or both where they agree."""
         offered = _offered(step)
         try:
             letter = super().parse(text, step).shown
         except Unreadable:
-            # A student's own check knows neither the key nor the tolerance.
-            keyless = replace(step, key=[tree_of(next(iter(offered.values())))], tolerance={})
-            try:
-                found = _letter_for(_typed_kind(step).parse(text, keyless).value, keyless, strictly=True)
-            except Unreadable:
-                found = None
-            if found is None:
+            opening = _OPENING_LETTER.match(text)
+            named = opening[1].upper() if opening and opening[1].upper() in offered else ""
+            letter = _letter_beside(text[opening.end() :] if opening and named else text, step)
+            if not letter or named not in ("", letter):
                 raise
-            letter = found
         return Reading(offered[letter], letter)
 
     def offers_another(self, remark: Remark, reading: Reading, step: Step) -> bool:
