@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import tomllib
 
-from autograder.authoring import Family, Fields, Figure, Lesson, Mistake, equation, given, variable
+from autograder.authoring import Family, Fields, Lesson, Mistake, equation, given, variable
 from autograder.bank.assignment import load_assignment
 from autograder.bank.source import source_of
 from autograder.core.errors import AuthorError
@@ -239,13 +239,12 @@ def test_a_line_in_the_default_variables_follows_the_features():
     assert marked(problem, "boundary", "u1 = 3 - 2u2").status == "correct"
 
 
-def test_a_drawing_is_still_made_on_the_statements_plot():
+def test_the_plot_to_draw_on_is_in_the_sheets_symbols():
     table = {"family": "svm-solve", "ask": ["draw.*"], "symbols": {"features": "u", "label": "t"}}
     problem = source_of(table, "test").issue()
-    shown = [panel for block in problem.statement if isinstance(block, Figure) for panel in block.panels]
-    drawn = [plot_of(part) for part in problem.parts if "plot" in part.spec]
-    assert drawn
-    assert all(plot in shown and plot.x_label == "$u_{1}$" for plot in drawn)
+    (plot,) = {plot_of(part) for part in problem.parts}
+    assert (plot.x_label, plot.y_label) == ("$u_{1}$", "$u_{2}$")
+    assert [mark.legend for mark in plot.marks] == ["$t = +1$", "$t = -1$"]
 
 
 def test_a_family_declares_a_role_of_its_own():
