@@ -86,7 +86,7 @@ class Printer(BlockWriter[None]):
         for part in shown.parts:
             if part.working:
                 self.solved(part, part.working, worth=worth)
-        self.write(shown.explanation)
+        self.write(shown.closing)
 
     def hanging(self, label: str, text: Text, worth: str = "") -> None:
         grid = Grid.grid(expand=bool(worth))

@@ -85,7 +85,8 @@ class ShownProblem:
     conventions: tuple[str, ...]
     tolerance: str
     parts: tuple[ShownPart, ...]
-    explanation: tuple[Block, ...] = ()
+    explanation: tuple[Block, ...] = ()  # all the solution's blocks, for a template that does not use `working`
+    closing: tuple[Block, ...] = ()  # those that come after the last part
     itemised: bool = True  # whether the sheet prints each part's points
     before: tuple[Block, ...] = ()  # the assignment's own text
     after: tuple[Block, ...] = ()
@@ -229,7 +230,10 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
         return shown
     later = (*problem.explanation, *(block for step in problem.parts for block in step.blocks))
     statement = tuple(block for block in problem.statement if not _redrawn(block, later))
-    return replace(shown, statement=statement, explanation=problem.explanation)
+    under_steps = dict.fromkeys(block for step in problem.steps for block in step.blocks)
+    return replace(
+        shown, statement=statement, explanation=(*under_steps, *problem.explanation), closing=problem.explanation
+    )
 
 
 def show_sheet(sheet: Sheet, *, solution: bool) -> ShownSheet:

@@ -87,8 +87,9 @@ def _issued(variant: Variant) -> dict[str, Any]:
 
 
 def _solved(problem: Problem, seed: int) -> dict[str, Any]:
-    steps = (step for part in show_problem(problem, solution=True).parts for step in (*part.earlier, part))
+    shown = show_problem(problem, solution=True)
+    steps = (step for part in shown.parts for step in (*part.earlier, part))
     return solution_json(problem, seed) | {
         "working": [{name: getattr(step, name) for name in models.WorkedStep.model_fields} for step in steps],
-        "explanation_html": html_blocks(problem.explanation, ROOM),
+        "explanation_html": html_blocks(shown.explanation, ROOM),
     }

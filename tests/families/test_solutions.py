@@ -144,6 +144,12 @@ def test_a_trees_working_has_its_scores_and_not_the_prediction():
     assert not any("From the root" in step.text for step in working)
 
 
+def test_a_template_that_knows_only_the_explanation_still_gets_the_tree():
+    shown = show_problem(load_problem("id3-tree").issue(0), solution=True)
+    assert [type(block) for block in shown.explanation] == [Table, Figure]
+    assert not shown.closing
+
+
 def test_the_final_perceptron_comes_with_the_visits_that_remain():
     # By hand: from zero, visits 1, 2 and 3 are mistakes, and leave w = (2, 0) and b = -1, which separates the points.
     data = {"x": [[1, 0], [0, 1], [-1, -1]], "y": [1, -1, -1]}

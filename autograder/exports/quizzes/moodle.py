@@ -86,7 +86,7 @@ def _solution(variant: Variant, page: Page) -> str:
         written.append(f'<div style="margin-top:1em"><b>{text(part.label)}</b>&ensp;{page.inline(part.prompt)}</div>')
         lines = [line for step in part.working for line in _working(step, page)]
         written += [f'<div style="margin:.3em 0 0 2em;overflow-x:auto">{line}</div>' for line in lines]
-    return "\n".join([*written, page.blocks(shown.explanation)])
+    return "\n".join([*written, page.blocks(shown.closing)])
 
 
 def _working(step: Working, page: Page) -> Iterator[str]:
