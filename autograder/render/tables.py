@@ -1,6 +1,7 @@
 """Fit a table to the page, as booktabs LaTeX or as HTML."""
 
 import re
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -65,7 +66,9 @@ def latex_table(table: Table, room: float) -> latex.TeX:
     lines = [" & ".join(map(latex.inline, row)) for row in rows]
     gap = "\\addlinespace[.3em]\n" * (columns not in (None, align) or any(map(latex.is_tall, lines)))
     caption = f"\\captiontext{{{latex.inline(table.caption)}}}\n" if table.caption else ""
-    if columns and (len(rows) > LONG or columns != align):
+    # Long headings do not make a table tall, and longtable can leave its head above a problem that moves to a new page.
+    is_tall = len(rows) > LONG or table_width(replace(table, header=())) > room
+    if columns and is_tall:
         # Killed rows fix the columns' widths beforehand, which longtable otherwise learns on a second pass.
         sizing = "".join(f"{line} \\kill\n" for line in lines) if columns == align else ""
         body = gap.join(f"{line} \\\\\n" for line in lines)
@@ -73,8 +76,9 @@ def latex_table(table: Table, room: float) -> latex.TeX:
             f"\\begin{{longtable}}{{{columns}}}\n{sizing}{head}\\endhead\n\\bottomrule\n\\endfoot\n"
             f"{body}\\end{{longtable}}\n{caption}"
         )
+    columns = columns or align
     pieces = (gap.join(f"{line} \\\\\n" for line in lines[at : at + LONG]) for at in range(0, len(lines) or 1, LONG))
-    tabulars = (f"\\begin{{tabular}}{{{align}}}\n{head}{body}\\bottomrule\n\\end{{tabular}}" for body in pieces)
+    tabulars = (f"\\begin{{tabular}}{{{columns}}}\n{head}{body}\\bottomrule\n\\end{{tabular}}" for body in pieces)
     return latex.TeX("".join(f"\\centred{{{tabular}}}\n" for tabular in tabulars) + caption)
 
 

@@ -1,17 +1,19 @@
 """Predict a number from the targets of the k nearest neighbours."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
-from autograder.authoring import Dice, Exact, Expr, Family, Figure, Hint, Lesson, Like, Line, Mistake, Number, Plot
-from autograder.authoring import Point, Points, Polyline, Redraw, Topic, Work, algorithms, any_of, constant, earlier
-from autograder.authoring import AuthorError, drawings, given, maths, mean, named, plots, points_table, tex, total, when
-from autograder.families.neighbours.shared import Counts, Queried, Search, check_room, counts_tex, distance_steps
-from autograder.families.neighbours.shared import is_clear_cut, neighbours_step, remoteness, state_search
+from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Figure, Hint, Lesson, Like, Line, Mistake
+from autograder.authoring import Number, Plot, Point, Points, Polyline, Redraw, Reuse, Topic, Work, algorithms, any_of
+from autograder.authoring import constant, drawings, earlier, given, maths, mean, named, plots, points_table, tex, total
+from autograder.authoring import when
+from autograder.families.neighbours.shared import Counts, Queried, Search, check_clear_cut, check_room, counts_tex
+from autograder.families.neighbours.shared import distance_steps, is_clear_cut, neighbours_step, query_and_counts
+from autograder.families.neighbours.shared import remoteness, state_search
 
 NOT_AVERAGED = Mistake("not-averaged", "You added the neighbours' targets. The prediction is their mean.")
 WEIGHTED = Mistake("weighted", "You weighted by distance, but here every neighbour counts the same.", occasional=True)
@@ -244,8 +246,30 @@ def regression_curves(data: Data, predictions: Mapping[int, Number], weighted: b
     return _in_rows(panels, alt)
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
+    added = query_and_counts(dice, data, options.k, options.sized([1, 2], [1, 2, 3], [2, 3, 4]))
+    return added | ({"query": dice.choice(data.x)} if options.goal else {})
+
+
+def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
+    if 0 in check_clear_cut(data, conventions) and not options.goal:
+        yield "a query that is not one of the points"
+
+
 TOPIC = Topic("Nearest neighbours", "k-NN regression", "Predict a number from the nearest neighbours.", order=220)
 SYMBOLS = {"features": "x", "label": "y"}
+REUSE = Reuse(
+    "Predict the target of a new point from its nearest neighbours in {data}.", complete, screen, drawn_on=True
+)
 FAMILY = Family(
-    "Regression by nearest neighbours", Data, Conventions, Options, draw, solve, ask, topic=TOPIC, symbols=SYMBOLS
+    "Regression by nearest neighbours",
+    Data,
+    Conventions,
+    Options,
+    draw,
+    solve,
+    ask,
+    topic=TOPIC,
+    reuse=REUSE,
+    symbols=SYMBOLS,
 )

@@ -1,16 +1,16 @@
 """Find the maximum-margin separator from the points alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Like, Mistake, Redraw, Sign
-from autograder.authoring import Topic, Work, algorithms, any_of, constant, dot, earlier, given, has, linalg, listing
-from autograder.authoring import maths, mean, norm, outer, parse, points_table, result_of, set_of, signed_column, tex
-from autograder.authoring import Plot, drawings, equation, plots, variable, vector, when
+from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Like, Mistake, Plot, Redraw
+from autograder.authoring import Reuse, Sign, Topic, Work, algorithms, any_of, constant, dot, drawings, earlier
+from autograder.authoring import equation, given, has, linalg, listing, maths, mean, norm, outer, parse, plots
+from autograder.authoring import points_table, result_of, set_of, signed_column, tex, variable, vector, when
 from autograder.families.svm.shared import BIAS_SIGN, Conventions, Look, W, boundary_step, grid, hard_margin
 from autograder.families.svm.shared import BIAS_SIDE, SEPARATOR_SYMBOLS, margin_marks, margin_step, scatter
 
@@ -293,12 +293,31 @@ def _explain(data: Data, best: linalg.Separator, support: list[int], work: Work)
         work.explain(scatter(data.x, data.y, None, alt, lines))
 
 
+def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
+    best = linalg.widest(data.x, data.y)
+    if not isinstance(best, linalg.Separator):
+        raise Redraw("linearly separable points")
+    if best.b == 0:
+        yield "a boundary that misses the origin"
+    parts = max(each.denominator for each in (*best.w, best.b))
+    yield from (f"w and b in fractions of at most {most} parts" for most in (10, 30) if parts > most)
+
+
 TOPIC = Topic(
     "SVMs and kernels",
     "Finding the widest margin",
     "Find the maximum-margin separator from the points alone.",
     order=510,
 )
+REUSE = Reuse("Find the hard-margin support vector machine for {data}.", screen=screen, drawn_on=True)
 FAMILY = Family(
-    "The maximum-margin separator", Data, Conventions, Options, draw, solve, topic=TOPIC, symbols=SEPARATOR_SYMBOLS
+    "The maximum-margin separator",
+    Data,
+    Conventions,
+    Options,
+    draw,
+    solve,
+    topic=TOPIC,
+    reuse=REUSE,
+    symbols=SEPARATOR_SYMBOLS,
 )

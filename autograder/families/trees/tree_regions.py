@@ -10,9 +10,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint, Lesson, Like, Mark
-from autograder.authoring import Mistake, Node, Number, Plot, Point, Points, Polyline, Redraw, Region, Topic, Vector
-from autograder.authoring import Work, algorithms, any_of, argmax, earlier, given, listing, literal, maths, named, plots
-from autograder.authoring import drawings, ratio, result_of, sqrt, tex, total, when, worked
+from autograder.authoring import Mistake, Node, Number, Plot, Point, Points, Polyline, Redraw, Region, Reuse, Topic
+from autograder.authoring import Vector, Work, algorithms, any_of, argmax, drawings, earlier, given, listing, literal
+from autograder.authoring import maths, named, plots, ratio, result_of, sqrt, tex, total, when, worked
 from autograder.families.trees.shared import ON_THE_POINT, SUM_NOT_MEAN, SWAPPED, Labelled, any_gap, census
 
 WRONG_AXIS = Mistake("wrong-axis", "That value belongs to the other test. Check which feature the root looks at.")
@@ -485,6 +485,14 @@ def _border(box: Box, feature: int, at: float) -> Polyline:
     return Polyline(_corners({**box, feature: (at, at)})[::2])
 
 
+def complete(dice: Dice, data: Data, options: Options, conventions: Fields) -> dict[str, Any]:
+    added: dict[str, Any] = {"task": options.task} if "task" in options.model_fields_set else {}
+    if options.thresholds == "given" and data.features == 2:
+        point, first = data.new_point(dice), data.first or 1
+        added |= {"alpha": point[first - 1], "beta": point[(data.second or 3 - first) - 1]}
+    return added
+
+
 TOPIC = Topic(
     "Decision trees",
     "Trees and their regions",
@@ -492,4 +500,7 @@ TOPIC = Topic(
     order=140,
 )
 SYMBOLS = {"features": "x", "label": "y", "examples": "n"}
-FAMILY = Family("A tree's regions", Data, Fields, Options, draw, solve, fit=fit, topic=TOPIC, symbols=SYMBOLS)
+REUSE = Reuse("Use {data}.", complete, drawn_on=True)
+FAMILY = Family(
+    "A tree's regions", Data, Fields, Options, draw, solve, fit=fit, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
+)
