@@ -19,7 +19,7 @@ from autograder.core.problem.figure import Path as Polyline
 from autograder.core.problem.model import Cell, Hint, Mistake, Roles
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Family, Fields, Lesson, Redraw, Template, Topic, Word
-from autograder.solver.reuse import Reuse as Reuse
+from autograder.solver.reuse import Reuse
 from autograder.solver.settings import NotNegative, Positive
 from autograder.solver.work import Work
 
@@ -27,11 +27,11 @@ from autograder.solver.work import Work
 __all__ = [
     "AuthorError", "Cell", "Circle", "Dataset", "Dice", "E", "Exact", "Expr", "Family", "Fields", "Figure", "Gap",
     "Hint", "Id", "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node", "NotNegative", "Number",
-    "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Roles", "Rows", "Sign", "Table", "Template",
-    "Text", "Topic", "Undefined", "Vector", "Word", "Work", "algorithms", "any_of", "argmax", "argmin", "as_typed",
-    "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot", "drawings", "earlier", "equation", "exp",
-    "feature_names", "gap", "given", "has", "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean",
-    "named", "norm", "number_text", "outer", "parse", "pick", "plots", "point_numbers", "points_table", "product_of",
-    "ratio", "relu", "result_of", "scoring", "set_of", "sigmoid", "sign", "signed_column", "smallest", "softmax",
-    "spelling", "sqrt", "tanh", "tex", "total", "transpose", "variable", "vector", "when", "worked",
+    "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Reuse", "Roles", "Rows", "Sign", "Table",
+    "Template", "Text", "Topic", "Undefined", "Vector", "Word", "Work", "algorithms", "any_of", "argmax", "argmin",
+    "as_typed", "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot", "drawings", "earlier",
+    "equation", "exp", "feature_names", "gap", "given", "has", "item", "largest", "linalg", "listing", "literal", "log",
+    "maths", "mean", "named", "norm", "number_text", "outer", "parse", "pick", "plots", "point_numbers", "points_table",
+    "product_of", "ratio", "relu", "result_of", "scoring", "set_of", "sigmoid", "sign", "signed_column", "smallest",
+    "softmax", "spelling", "sqrt", "tanh", "tex", "total", "transpose", "variable", "vector", "when", "worked",
 ]  # fmt: skip

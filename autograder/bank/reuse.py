@@ -18,6 +18,7 @@ from autograder.solver.screening import defects
 
 Given = dict[str, Any]  # [data], or some of it, as in a problem file
 MOST_SAMPLES = 2000
+MOST_HOPELESS = 3  # tries on fixed data that the family calls unfit, and then cannot solve
 MOST_REPEATS = 200  # of data already tried, which says that there is little else
 # Settings of [draw] that shape a dataset, and so have no say in one that is given.
 SIZES = ("points", "rows", "features", "attributes", "classes")
@@ -89,8 +90,9 @@ class Reusing(Recipe):
         """
         best: Fitted | None = None
         seen: set[str] = set()
-        solved = screened = repeats = 0
+        solved = screened = repeats = hopeless = 0
         for dataset in datasets:
+            faults = 0
             try:
                 data = self._completed({**self.given, **dataset}, dice)
                 if (written := data.model_dump_json()) in seen:
@@ -110,6 +112,8 @@ class Reusing(Recipe):
                 unmet.update(f"It needs {each}" for each in wanted.args or ["other data"])
             except AuthorError as fault:
                 unmet[str(fault)] += 1
+                if faults >= _UNFIT and (hopeless := hopeless + 1) == MOST_HOPELESS:
+                    break
             if (best and not best.faults) or screened == MOST_SCREENED or solved == MOST_SOLVED:
                 break
         return best
