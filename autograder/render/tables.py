@@ -12,6 +12,7 @@ from autograder.render import html, latex
 from autograder.render.plain import plain_text, text_width
 
 LONG = 24  # a table with more rows may break across pages
+_LETTERS_AN_EM = 16  # of the line's width: a wrapped table with fewer is about a quarter of a page
 _GAP = 1.1  # between columns, in ems
 _BOLD = 1.15  # how much wider the header's type is
 _WORD = re.compile(r"(?:\\.|\$[^$]*\$|\S)+")  # maths is kept whole
@@ -67,7 +68,8 @@ def latex_table(table: Table, room: float) -> latex.TeX:
     gap = "\\addlinespace[.3em]\n" * (columns not in (None, align) or any(map(latex.is_tall, lines)))
     caption = f"\\captiontext{{{latex.inline(table.caption)}}}\n" if table.caption else ""
     # Long headings do not make a table tall, and longtable can leave its head above a problem that moves to a new page.
-    is_tall = len(rows) > LONG or table_width(replace(table, header=())) > room
+    is_wordy = sum(len(cell) for row in rows for cell in row) > _LETTERS_AN_EM * room
+    is_tall = len(rows) > LONG or (is_wordy and table_width(replace(table, header=())) > room)
     if columns and is_tall:
         # Killed rows fix the columns' widths beforehand, which longtable otherwise learns on a second pass.
         sizing = "".join(f"{line} \\kill\n" for line in lines) if columns == align else ""
