@@ -156,4 +156,4 @@ class NumericChoiceKind(ChoiceKind):
 
     def tex(self, typed: str, step: Step) -> str:
         letter = self.read(typed, step).shown
-        return rf"{tex_text(f'({letter})')}\ {_tex(step.spec['values'][options_of(step).index(letter)])}"
+        return rf"{tex_text(f'({letter})')}\ {{{_tex(step.spec['values'][options_of(step).index(letter)])}}}"
