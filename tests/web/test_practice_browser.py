@@ -75,7 +75,7 @@ def fill_key(page, client, name, seed):
                 const control = within.querySelector(`[type=${type}][value="${option}"]`);
                 if (!control.checked) control.click();
             };
-            if (kind === "choice") pick(field, "radio", answer);
+            if (kind === "choice" && !field.matches("td")) pick(field, "radio", answer);
             else if (kind === "selection")
                 (value.length ? value : ["{}"]).forEach(each => pick(field, "checkbox", each));
             else if (kind === "matching")
