@@ -86,9 +86,13 @@ def _layer(marks: Iterable[Mark], window: Box, frame: Box, *, is_key: bool) -> M
         return Markup(
             '<text x="{}" y="{}" text-anchor="middle" font-size="8" fill="{}" stroke="#fff" stroke-width="2.5" '
             'paint-order="stroke">{}</text>'
-        ).format(short(x), short(y + 10 * is_key), _KEY_INK if is_key else _OWN_INK, plain_text(region.legend))
+        ).format(
+            short(x), short(y + (10 if is_key else -3)), _KEY_INK if is_key else _OWN_INK, plain_text(region.legend)
+        )
 
     marks = list(marks)
     shapes = "".join(outline for mark in marks for outline in outlines(mark))
     pens = (f'<g fill="none" stroke-linejoin="round" {pen}>{shapes}</g>' for pen in (_OWN_PENS, _KEY_PENS)[is_key])
-    return Markup("".join(pens)) + Markup().join(name(mark) for mark in marks if isinstance(mark, Region))
+    return Markup("".join(pens)) + Markup().join(
+        name(mark) for mark in marks if isinstance(mark, Region) and mark.legend
+    )

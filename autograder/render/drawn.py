@@ -20,20 +20,16 @@ def plot_for(step: Step, problem: Problem) -> tuple[tuple[Block, ...], str] | No
     return ((Figure((plot,), "A plot to draw on."),), "") if first is step else ((), f"Use the plot in {first.label}.")
 
 
-def sharing_plots(problem: Problem) -> Problem:
-    """The problem for a whole solution, in which the last part that is drawn on a plot shows all their keys on it."""
-
-    def with_figure(step: Step) -> Step:
-        sharers = [part for part in problem.parts if "plot" in part.spec and part.spec["plot"] == step.spec.get("plot")]
-        if len(sharers) < 2 or not step.label:
-            return step
-        if step is not sharers[-1]:
-            return replace(step, blocks=(f"See the plot in {sharers[-1].label}.", *step.blocks[1:]))
-        plot = plot_of(step)
-        figures = [block for part in sharers if isinstance(block := part.blocks[0], Figure)]
-        solved = (panel for figure in figures for panel in figure.panels if isinstance(panel, Plot))
-        keys = (mark for panel in solved for mark in panel.marks if mark not in plot.marks)
-        figure = Figure((replace(plot, marks=(*keys, *plot.marks)),), " ".join(each.alt for each in figures))
-        return replace(step, blocks=(figure, *step.blocks[1:]))
-
-    return replace(problem, steps=tuple(map(with_figure, problem.steps)))
+def sharing_plots(step: Step, problem: Problem) -> Step:
+    """A step as a whole solution has it: the last part that is drawn on a plot shows all their keys on it."""
+    if not step.label or not isinstance(kind_of(step), DrawnKind):
+        return step
+    sharers = [part for part in problem.parts if part.spec.get("plot") == step.spec["plot"]]
+    if step.id != sharers[-1].id:
+        return replace(step, blocks=(f"This is drawn on the plot in {sharers[-1].label}.", *step.blocks[1:]))
+    plot = plot_of(step)
+    figures = [block for part in sharers for block in part.blocks[:1] if isinstance(block, Figure)]
+    solved = (panel for figure in figures for panel in figure.panels if isinstance(panel, Plot))
+    keys = (mark for panel in solved for mark in panel.marks if mark not in plot.marks)
+    figure = Figure((replace(plot, marks=(*keys, *plot.marks)),), " ".join(each.alt for each in figures))
+    return replace(step, blocks=(figure, *step.blocks[1:]))

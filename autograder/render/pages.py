@@ -17,6 +17,7 @@ from autograder.core.problem.blocks import block_to_json
 from autograder.core.problem.model import Sheet
 from autograder.render import latex, paper, templating
 from autograder.render.blocks import html_blocks, latex_blocks
+from autograder.render.board import board_of
 from autograder.render.glyphs import escape, missing_glyphs
 from autograder.render.points import points_text, with_unit
 from autograder.render.views import ShownSheet, show_sheet, verdict
@@ -124,11 +125,12 @@ class Renderer:
         total = result.score if total is None else total
         if unmarked is None:
             unmarked = sum(part.status == "manual" and not part.score for part in result.parts)
-        results = {}
+        results, steps = {}, dict(sheet.parts())
         for part in result.parts:
+            board = board_of(steps[part.id], part.typed) if part.read_as and part.id in steps else None
             sign, words = verdict(part.status, part.score)
             points = {"score": points_text(part.score), "max_score": points_text(part.max_score)}
-            results[part.id] = {**vars(part), **points, "sign": sign, "verdict": words}
+            results[part.id] = {**vars(part), **points, "sign": sign, "verdict": words, "board": board}
         scores = {
             problem.number: points_text(
                 Result(tuple(part for part in result.parts if part.id.startswith(f"{problem.number}."))).score

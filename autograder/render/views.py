@@ -161,7 +161,7 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
         for each in steps
     ]
     solution = Solution(problem, steps, parts)
-    whole = Solution(sharing_plots(problem), steps, parts).whole()
+    whole = Solution(problem, [replace(each, step=sharing_plots(each.step, problem)) for each in steps], parts).whole()
     unasked: list[ShownPart] = []
     for part in parts:
         if part.label:

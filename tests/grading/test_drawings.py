@@ -14,6 +14,8 @@ from autograder.authoring import (
     Lesson,
     Plot,
     Points,
+    Polyline,
+    Region,
     Work,
     drawings,
     equation,
@@ -23,6 +25,7 @@ from autograder.authoring import (
 )
 from autograder.core.answers.answer_file import parse_answers
 from autograder.core.answers.format_check import describe_parts, read_answers, without_keys
+from autograder.core.kinds import kind_of
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.model import Sheet
@@ -30,6 +33,7 @@ from autograder.solver.dice import Dice
 from autograder.solver.issue import Recipe
 from autograder.solver.settings import Settings
 from tests.families.variants import problem as issued
+from tests.families.variants import variants
 from tests.grading.test_kinds_guide import rows
 
 X1, X2 = variable("x1"), variable("x2")
@@ -226,6 +230,31 @@ def test_regions_follow_from_the_students_own_thresholds_and_a_mistake_is_named(
     assert mark("draw.regions", drawn, problem, **own | {"alpha": "4"}).status == "incorrect"
     mirrored = mark("draw.regions", "oak if x1 > 4; elm if x2 <= 5; ash otherwise", problem, **own | {"alpha": "4"})
     assert (mirrored.mistake, mirrored.score) == ("wrong-half", 0)
+
+
+def test_a_finger_that_aims_at_the_crossings_draws_the_boundary_and_a_random_line_does_not():
+    random, aimed, idle = np.random.default_rng(3), [], []
+    for problem in variants("logistic-drawn", 10):
+        intercept, *weights = (float(Fraction(str(each))) for each in problem.data["theta"])
+        for _ in range(10):
+            # A tenth of a square is two pixels on a phone, and is what the page snaps to.
+            near = np.diag([-intercept / weight for weight in weights]) + random.uniform(-0.1, 0.1, (2, 2))
+            for found, points in ((aimed, near), (idle, random.uniform(-8, 8, (2, 2)))):
+                text = "through ({}, {}) and ({}, {})".format(*points.round(1).flat)
+                found.append(mark("draw.boundary", text, problem).status == "correct")
+    assert np.mean(aimed) >= 0.95
+    assert np.mean(idle) <= 0.02
+
+
+def test_regions_that_overlap_are_shown_as_they_are_marked():
+    step = next(part for part in PROBLEM.parts if part.id == "tree")
+    marks = kind_of(step).marks(kind_of(step).read("oak if x1 < 4; elm if x2 < 8; else ash", step).value, step)
+    assert {mark.through for mark in marks if isinstance(mark, Polyline)} == {((4, 0), (4, 10)), ((4, 8), (10, 8))}
+    assert {mark.legend: mark.corners[::2] for mark in marks if isinstance(mark, Region)} == {
+        "predicts oak": ((0, 0), (4, 10)),
+        "predicts elm": ((4, 0), (10, 8)),
+        "predicts ash": ((4, 8), (10, 10)),
+    }
 
 
 def test_an_answer_file_is_read_with_no_key_and_the_handout_holds_none():

@@ -157,6 +157,8 @@ def _drawing_step(data: Data, work: Work) -> None:
     intercept, first, second = data.theta
     needed = max(reach_of((float(intercept), float(first), float(second)), 2), *(abs(float(q)) for q in data.query))
     reach = float(GRID_REACH if 1 < needed <= GRID_REACH else 1.25 * needed)
+    # A line through two points that are close together is far off at the plot's edge, however carefully it is drawn.
+    work.prefer(abs(intercept) >= 3 * max(abs(first), abs(second)), "crossings of the axes that are far apart")
     query = Points((plots.plane(data.query),), legend="query", style="query")
 
     def line(constant: Fraction, across: Fraction, up: Fraction) -> Expr:

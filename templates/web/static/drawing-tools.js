@@ -42,7 +42,7 @@ function lines(board) {
   const several = board.count > 1;
   return {
     ...handles(board, 2 * board.count, (count) => (count % 2 ? "Now mark a second point on the line." : "The line is drawn.")),
-    guide: `Drag along ${several ? "each" : "the"} line, or mark two points on it. Drag a point to adjust it.`,
+    guide: `Drag along ${several ? "each" : "the"} line, or mark two points on it, far apart. Drag a point to adjust it.`,
     keys: "Enter marks a point, or moves the nearest one",
     empty: [],
     read: (text) => (text.split("; ").every((each) => through.test(each)) ? pointsIn(text) : null),

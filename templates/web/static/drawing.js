@@ -137,7 +137,7 @@ function setUp(root) {
     const clamped = board.clamp(at);
     const toGrid = (share) => clamped.map((each, axis) => rounded(each, board.axes[axis].grid * share));
     const isNear = (to, axis, share) => Math.abs(to - clamped[axis]) <= board.axes[axis].grid * share;
-    if (tool.fine) return board.clamp(toGrid(1).every((to, axis) => isNear(to, axis, 0.2)) ? toGrid(1) : toGrid(0.1));
+    if (tool.fine) return board.clamp(toGrid(1).every((to, axis) => isNear(to, axis, 0.15)) ? toGrid(1) : toGrid(0.1));
     return board.clamp(toGrid(0.5).map((each, axis) => tool.edges(drawing, axis).find((edge) => isNear(edge, axis, 0.45)) ?? each));
   }
 
@@ -213,7 +213,7 @@ function setUp(root) {
   }
 
   const moving = tool.stops ? "The arrow keys go from point to point." : "The arrow keys move the cursor, finely with Shift; Home, End, Page Up and Page Down go to the edges.";
-  find(".by-pointer").textContent = tool.guide;
+  find(".by-pointer").textContent = `${tool.guide} What you draw is typed in for you.`;
   find(".by-key").textContent = `${moving} ${tool.keys}, and Delete removes.`;
   find(".tools").hidden = find(".guide").hidden = false;
   svg.classList.toggle("scrolls", !tool.drag);

@@ -34,6 +34,8 @@ class Axis:
     @property
     def grid(self) -> float:
         """The side of a square: 1, 2 or 5 times a power of ten. The web's tools snap to halves of it."""
+        if 8 <= self.high - self.low <= _MOST_SQUARES:
+            return 1.0
         least = (self.high - self.low) / _MOST_SQUARES
         power = 10.0 ** math.floor(math.log10(least))
         return next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least * (1 - 1e-9))
@@ -122,7 +124,7 @@ def write_point(point: Sequence[Number], step: Step) -> str:
 
 def match_share(share: Fraction, fault: str) -> Match:
     """The match for a drawing of which this share is right. `fault` says what is wrong with the rest."""
-    return RIGHT if share == 1 else Match(share, f"Partly right: {fault}.") if share else WRONG
+    return RIGHT if share == 1 else Match(share, f"{fault.capitalize()}.") if share else WRONG
 
 
 def share_paired(drawn: Sequence[Any], wanted: Sequence[Any], is_near: Callable[[Any, Any], bool]) -> Fraction:

@@ -132,6 +132,13 @@ def _holder(boxes: Sequence[Sequence[float]], x: float, y: float) -> int | None:
     return next((at for at, (a, b, c, d) in enumerate(boxes) if a < x <= b and c < y <= d), None)
 
 
+def cells_of(cases: Sequence[Case], step: Step) -> tuple[list[float], list[float], list[list[int | None]]]:
+    """Cut the plot along every side. Return the cuts on each axis, and by column and row, the case that holds there."""
+    boxes = [on_plot(case, step) for case in cases]
+    xs, ys = (sorted({axis.low, axis.high, *_cuts(boxes, index)}) for index, axis in enumerate(axes_of(step)))
+    return xs, ys, [[_holder(boxes, x, y) for y in ys[1:]] for x in xs[1:]]
+
+
 def _placings(drawn: list[list[float]], key: Sequence[Case], step: Step) -> Iterator[Moves]:
     """Each way to move the key's cuts onto drawn ones without crossing any of the points in `between`."""
     boxes = list(map(bounds, key))

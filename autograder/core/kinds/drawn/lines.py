@@ -13,7 +13,7 @@ from autograder.core.formula.tree import Symbolic, symbolic
 from autograder.core.formula.values import Number, Undefined, Value
 from autograder.core.kinds.algebraic.line import LineKind
 from autograder.core.kinds.algebraic.shared import variables_of
-from autograder.core.kinds.base import Match, Reading, Syntax
+from autograder.core.kinds.base import Control, Match, Reading, Syntax
 from autograder.core.kinds.drawn.canvas import DrawnKind, axes_of, match_share, read_points, share_paired, write_point
 from autograder.core.problem.figure import Line, Mark, Point
 from autograder.core.problem.model import Step
@@ -76,6 +76,9 @@ class LinesKind(DrawnKind):
         shift = Fraction(math.ceil(4000 * math.hypot(a * axes_of(step)[0].slack, b * axes_of(step)[1].slack)), 1000)
         moved = symbolic("equation", Symbolic(first.tree[1]) + shift, Symbolic(first.tree[2]))
         return (moved, *others) if isinstance(value, tuple) else moved
+
+    def control(self, step: Step) -> Control:
+        return Control("text" if _count(step) == 1 else "lines")
 
     def marks(self, value: Value, step: Step, legend: str = "") -> list[Mark]:
         lines = filter(None, (_coefficients(line, step) for line in _each(value)))
