@@ -200,3 +200,15 @@ def test_the_guide_works_as_written(follow):
     require("pdflatex")
     follow("handouts.md")
     assert "both double" in read("week3/solution.html") and "both double" not in read("week3/handout.html")
+
+
+@pytest.mark.parametrize(
+    ("use", "figures", "is_in_place"), [("tree-regions", 1, True), ("svm-alphas-mapped", 2, False)]
+)
+def test_a_solved_figure_replaces_only_a_plot_of_the_same_points(run, use, figures, is_in_place):
+    write(f'title = "T"\n[[problems]]\nuse = "{use}"')
+    run("handout", "notes.toml", "--out", "week", "--no-pdf")
+    (blank,), solved = (
+        re.findall(r"(?s)<figure>.*?</figure>", read(f"week/{n}.html")) for n in ("handout", "solution")
+    )
+    assert len(solved) == figures and (solved[0] != blank) == is_in_place
