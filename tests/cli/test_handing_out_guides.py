@@ -23,4 +23,4 @@ def test_exams_work_as_written(follow):
     for layout in ("letter", "a4-large"):
         lengths = {len(PdfReader(f"midterm/handouts/version-{letter}-{layout}.pdf").pages) for letter in "ABCD"}
         assert len(lengths) == 1
-    assert Path("recitation/handouts/sheet-letter.pdf").is_file()
+    assert Path("quiz/handouts/sheet-letter.pdf").is_file()
