@@ -74,7 +74,7 @@ def _layer(marks: Iterable[Mark], window: Box, frame: Box, *, is_key: bool) -> M
 
     def outlines(mark: Mark) -> Iterator[str]:
         if isinstance(mark, Points):
-            radius = (7 if mark.style == "ring" else 3.5) + 4 * is_key
+            radius = (5.8 if mark.style == "ring" else 3.5) + 4 * is_key
             for x, y in (placed(point) for point in mark.at if window.holds(point, slack=0)):
                 yield f'<circle cx="{short(x)}" cy="{short(y)}" r="{radius}"/>'
         elif not isinstance(mark, (Region, Label)):
@@ -82,13 +82,13 @@ def _layer(marks: Iterable[Mark], window: Box, frame: Box, *, is_key: bool) -> M
                 yield f'<path d="M{"L".join(f"{short(x)} {short(y)}" for x, y in map(placed, line))}"/>'
 
     def name(region: Region) -> Markup:
-        x, y = placed((fmean(at[0] for at in region.corners), fmean(at[1] for at in region.corners)))
+        # The student's label is at the top of its region and the key's at the foot, so that the two keep apart.
+        xs, ys = zip(*map(placed, region.corners), strict=True)
+        y, ink = (max(ys) - 5, _KEY_INK) if is_key else (min(ys) + 10, _OWN_INK)
         return Markup(
             '<text x="{}" y="{}" text-anchor="middle" font-size="8" fill="{}" stroke="#fff" stroke-width="2.5" '
             'paint-order="stroke">{}</text>'
-        ).format(
-            short(x), short(y + (10 if is_key else -3)), _KEY_INK if is_key else _OWN_INK, plain_text(region.legend)
-        )
+        ).format(short(fmean(xs)), short(y), ink, plain_text(region.legend))
 
     marks = list(marks)
     shapes = "".join(outline for mark in marks for outline in outlines(mark))

@@ -108,7 +108,7 @@ function circled(board) {
     },
     remove: (rows, at) => told(without(rows, at), at),
     paint(rows, pen) {
-      for (const row of rows) pen.circle(board.among[row - 1], 7);
+      for (const row of rows) pen.circle(board.among[row - 1], 5.8);
     },
   };
 }
@@ -206,7 +206,7 @@ function steps(board) {
 }
 
 function regions(board) {
-  const area = ({ x, y }) => (x[1] - x[0]) * (y[1] - y[0]);
+  const width = ({ x }) => x[1] - x[0];
   return {
     ...boxes(board, 2, { valueAt: board.label, named: "a region labelled", inOrder: (cases) => cases }),
     guide: `${board.classes ? "Choose a class" : "Type a value"}, then drag out its rectangle, or mark two opposite corners. A new rectangle covers what is under it.`,
@@ -222,8 +222,8 @@ function regions(board) {
         if (differs(column[j + 1])) pen.segment([x[0], y[1]], [x[1], y[1]]);
       }));
       for (const each of cases) {
-        const [cell] = columns.flat().filter(({ box }) => box === each).sort((a, b) => area(b) - area(a));
-        if (cell) pen.name([(cell.x[0] + cell.x[1]) / 2, (cell.y[0] + cell.y[1]) / 2], each.value);
+        const [cell] = columns.flat().filter(({ box }) => box === each).sort((a, b) => b.y[1] - a.y[1] || width(b) - width(a));
+        if (cell) pen.name([(cell.x[0] + cell.x[1]) / 2, cell.y[1]], each.value);
       }
       if (from) pen.circle(from, 3, "handle");
     },

@@ -38,7 +38,7 @@ function penFor({ axes, place, clamp }, ink, shading) {
   return {
     segment,
     circle: (at, r, style = "") => isOnPlot(at) && ink.append(element("circle", { cx: place(at)[0], cy: place(at)[1], r, class: `ink ${style}` })),
-    name: (at, text) => ink.append(element("text", { x: place(at)[0], y: place(at)[1], class: "name" }, text)),
+    name: (at, text) => ink.append(element("text", { x: place(at)[0], y: place(at)[1] + 10, class: "name" }, text)),
     shade(x, y, series) {
       const [[left, bottom], [right, top]] = [place([x[0], y[0]]), place([x[1], y[1]])];
       shading.append(element("rect", { x: left, y: top, width: right - left, height: bottom - top, class: `shade-${series % 6}` }));
