@@ -121,6 +121,9 @@ class _Options:
         self.key = _rounded(exact, self.places)
         self._size = max(abs(Fraction(number)) for number in numbers_in(self.key))
         self._is_rounded = distance(self.key, exact) > 1e-12
+        # Among other decimals, a key in exact halves or quarters would stand out.
+        common = math.lcm(*(Fraction(number).denominator for number in numbers_in(self.key)))
+        self._grain = Fraction(1, common if common in (2, 4, 8) and not self._is_rounded else 10**self.places)
         self._is_whole = not kind_of(step).rounded
         self._mistaken = list(self._mistakes())
         self._is_signed = min(numbers_in(self.key)) < 0 or (not self._is_whole and self._may_be_negative())
@@ -233,12 +236,10 @@ class _Options:
         if way == 0 and self._is_signed:
             return -number
         if way < 3 and number:
-            return round_half_up(number * self._dice.choice(_FACTORS), self.places)
-        unit = Fraction(1, 10**self.places)
+            return round(number * self._dice.choice(_FACTORS) / self._grain) * self._grain
         # A miscount moves a small whole number by one or two, and any other number by up to a fifth or so.
-        units = self._dice.integer(1, max(reach, int(self._size / unit * reach / 10)))
-        grain = 5 if self.places and all(each * 10**self.places % 5 == 0 for each in numbers_in(self.key)) else 1
-        return number + self._dice.choice((-1, 1)) * -(-units // grain) * grain * unit
+        error = self._dice.integer(1, max(reach, int(self._size / self._grain * reach / 10)))
+        return (round(number / self._grain) + self._dice.choice((-1, 1)) * error) * self._grain
 
 
 def _shaped_like(value: Value, entries: Iterator[Fraction]) -> Value:

@@ -126,6 +126,13 @@ def test_the_keys_position_and_rank_are_uniform(tmp_path):
         assert sum((counts[place] - 50) ** 2 / 50 for place in range(4)) < 11.3, counts
 
 
+def test_a_key_in_quarters_hides_among_quarters(tmp_path):
+    part = 'id = "a", prompt = "Compute it.", answer = "45/4"'
+    text = f'family = "custom"\nchoices = 6\n[data]\nstatement = "A sum."\nparts = [{{{part}}}]'
+    values = source(tmp_path, text).issue().parts[0].spec["values"]
+    assert "11.25" in values and all(float(value) % 0.25 == 0 for value in values)
+
+
 def test_a_pair_of_opposite_signs_does_not_point_to_the_key(tmp_path):
     holds_key = []
     for number in range(60):
