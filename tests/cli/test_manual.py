@@ -60,7 +60,7 @@ def test_a_familys_examples_can_be_solved(page):
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("gr", "plain,grade"), ("solve svm-so", "plain,svm-solve"), ("solve ./my", "file,./my")]
+    ("typed", "offered"), [("gr", "plain,grade"), ("solve cmu-pe", "plain,cmu-perceptron"), ("solve ./my", "file,./my")]
 )
 def test_shell_completion(run, typed, offered):
     words = {"COMP_WORDS": f"autograder {typed}", "COMP_CWORD": str(len(typed.split()))}

@@ -163,9 +163,10 @@ def test_a_long_prompt_gets_the_width_of_the_page():
     assert long.below and not short.below
 
 
-def test_a_wide_table_of_words_and_maths_wraps_and_is_not_shrunk():
-    table = Table(("Reason",), (("The weights $w + b$ made a mistake on this example, " * 3,),))
-    assert r"\begin{longtable}{>{\centering\arraybackslash}p{" in latex_table(table, 29)
+@pytest.mark.parametrize(("rows", "environment"), [(1, "tabular"), (6, "longtable")])
+def test_a_wide_table_of_words_and_maths_wraps_and_breaks_across_pages_only_if_it_is_tall(rows, environment):
+    table = Table(("Reason",), (("The weights $w + b$ made a mistake on this example, " * 3,),) * rows)
+    assert rf"\begin{{{environment}}}{{>{{\centering\arraybackslash}}p{{27.9em}}" in latex_table(table, 29)
 
 
 def test_a_negative_option_has_a_minus_sign_and_keeps_its_typed_value():
