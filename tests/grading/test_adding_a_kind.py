@@ -46,7 +46,7 @@ class Signs(Kind):
         return value[::-1]
 
     def box(self, step):
-        return Box("large", 7, below=True)
+        return Box("large", 7, below=True, note="Give a sign for each point.")
 
     def control(self, step):
         return Control("grid", tuple(step.spec["points"]))
@@ -78,11 +78,13 @@ def test_a_new_kind_runs_over_lines_of_an_answer_file_and_is_checked_without_its
     assert "SECRET" not in describe_parts(sheet) and "++-" not in describe_parts(sheet)
 
 
-def test_a_new_kind_has_its_box_and_hint_on_the_worksheet(sheet):
+def test_a_new_kind_has_its_box_and_note_on_the_worksheet_and_no_hint_about_typing(sheet, monkeypatch):
+    assert Renderer().latex(sheet, Addressee()).count(r"\enspace\emptybox") == 3  # one for each of the grid's items
+    monkeypatch.setattr(Signs, "control", Kind.control)
     html, latex = Renderer().html(sheet, Addressee()), Renderer().latex(sheet, Addressee())
     assert "large-box below" in html and "--rows: 7" in html and r"\emptybox{\largebox}{13.3em}" in latex
     for page in (html, latex):
-        assert "Write 3 signs." in page and "decimal places" not in page
+        assert "Give a sign for each point." in page and "3 signs" not in page and "decimal places" not in page
 
 
 def test_a_new_kind_goes_through_the_web_form(sheet):
@@ -170,7 +172,8 @@ def test_what_decides_how_an_answer_is_read_only_looks_up_a_prompts_words():
     root = Path(autograder.__file__).parent
     modules = [*root.glob("core/**/*.py"), *root.glob("solver/*.py")]
     found = {path.name for path in modules if using_a_prompt(path.read_text(encoding="utf-8"))}
-    assert found == {"parts.py"}  # which puts an instructor's prompt in the place of the family's
+    # The first puts an instructor's prompt in the place of the family's. The others write it in the course's symbols.
+    assert found == {"parts.py", "issue.py", "notation.py"}
 
 
 def test_no_template_asks_for_a_parts_kind():
