@@ -11,14 +11,14 @@ from autograder.authoring import Reuse, Table, Topic, Word, Work, algorithms, an
 from autograder.authoring import spelling, tex, worked
 from autograder.families.trees.shared import CRITERIA, STORIES, WORST, TableData, best_and_worst, census, clear_winner
 from autograder.families.trees.shared import entropy, gini, is_simple, log_table, logarithms, shares, spelling_of
-from autograder.families.trees.shared import values_in_words, weighted
+from autograder.families.trees.shared import GINI_DEFINED, RATIO_DEFINED, values_in_words, weighted
 
 STOPPED = Mistake(
-    "stopped-early", "You stopped after the root. Split each branch again while its rows are mixed.", True
+    "stopped-early", "You stopped after the root. Keep splitting any branch that still has mixed classes.", True
 )
 ROOT_RANKING = Mistake(
     "root-ranking",
-    "You reused the root's scores lower down. At each node, score the attributes afresh on the rows that reach it.",
+    "You reused the root's scores lower down. At each node, recompute the scores on the rows that reach it.",
     True,
 )
 
@@ -168,8 +168,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     tree = work.step(
         "tree",
         any_of(*(algorithms.id3(given(table), criterion, each) for each in (root, *rivals))),
-        prompt="The whole tree",
-        why="Each branch is grown in the same way, from only the rows that reach it. The table below has the scores.",
+        prompt="Grow the full decision tree, labelling every split, branch and leaf.",
+        why="Repeat the calculation in each branch that has mixed classes, using only the rows that reach it.",
         mistakes={mistake: any_of(*map(str, trees)) for mistake, trees in wrong.items() if trees},
         kind="tree",
         weight=4,
@@ -177,8 +177,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         criterion=criterion,
         chosen=["root"] if rivals else [],
         tex=rf"\ {tex.BREAK}".join(map(tex.text, str(key).split())),
-        hint="Grow each branch as you grew the root, from only the rows that reach it. Stop where they agree, or no "
-        "attribute is left.",
+        hint="Treat each branch as you did the root, using only the rows that reach it. Stop when they all have the "
+        "same class, or no attribute is left.",
     )
     if query := data.asked():
         _predict(tree, rows, table, query, work)
@@ -189,7 +189,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         work.explain(Figure((_drawn(key),), f"The tree {key}."), under="tree")
     if any(len(reaching.best() or reaching.majority) > 1 for _, _, reaching in grown):
         work.warn("Attributes or classes tie at a node, so every tree that a tie-break gives is marked right.")
-        tie = "Where attributes or classes tie, this tree takes the first. Any other choice is as right."
+        tie = "Where attributes or classes tie, this tree takes the first. Any other choice is also correct."
         work.explain(tie, under="tree")
 
 
@@ -202,14 +202,17 @@ def _stumps(rows: algorithms.Rows, root: str) -> list[algorithms.Decision]:
 
 def _say(data: Data, table: list[list[str]], criterion: str, work: Work) -> None:
     kept = values_in_words(data.where or {})
-    only = f", from only the rows where {kept}" if kept else ""
-    data.introduce(f"Grow a tree with ID3 to predict **{literal(table[0][-1])}**{only}.", work)
-    work.state(
-        f"Each node splits on the attribute with the {CRITERIA[criterion][0]}, of those that divide its rows.",
-        "A node is a leaf only when its rows share a class or no attribute divides them. It takes the majority class.",
-        "A split whose leaves all have one class may be written as a single leaf.",
-        "A branch with no rows takes its parent's majority class, and may be left out. Break ties as you like.",
-    )
+    only = f", using only the rows where {kept}" if kept else ""
+    data.introduce(f"Use ID3 to learn a tree that predicts **{literal(table[0][-1])}**{only}.", work)
+    work.state(f"At each node, split on the attribute with the {CRITERIA[criterion][0]}, breaking ties as you like.")
+    if criterion != "gain":
+        work.state(GINI_DEFINED if criterion == "gini" else RATIO_DEFINED)
+    if work.asks("tree") or work.asks("predict"):
+        work.state(
+            "Stop only when a node's rows all have the same class or agree on every attribute, and predict their "
+            "majority class.",
+            "A branch with no rows predicts its parent's majority class, and may be left out.",
+        )
     if data.log_table and criterion != "gini":
         work.state(logarithms(2))
         log_table(len(table) - 1, 2, work)
@@ -236,15 +239,15 @@ def _root(rows: algorithms.Rows, work: Work) -> Expr:
             f"score.{name}",
             score,
             symbol=rf"\mathrm{{{MEASURES[criterion]}}}({tex.text(name)})",
-            why=" ".join(f"Branch {literal(value)} has {census(c.elements())}." for value, c in branches.items()),
+            why=" ".join(f"The branch *{literal(v)}* has {census(c.elements())}." for v, c in branches.items()),
         )
     best, worst = best_and_worst(scores, criterion)
     return work.step(
         "root",
         best,
         symbol="A^*",
-        prompt="The attribute at the root",
-        why=f"The root takes the attribute with the {CRITERIA[criterion][0]}.",
+        prompt="Which attribute does ID3 choose for the root?",
+        why=f"ID3 chooses the attribute with the {CRITERIA[criterion][0]}.",
         mistakes={WORST: worst},
         options=list(rows.values),
         hint=Hint(),
@@ -259,11 +262,11 @@ def _predict(tree: Expr, rows: algorithms.Rows, table: list[list[str]], query: d
         "predict",
         any_of(result_of(algorithms.classify(tree, table, list(query.values()))), *others),
         symbol=r"\hat y",
-        prompt=f"The tree's prediction where {values_in_words(query)}",
-        why=f"From the root, follow {_in_words(path)}.",
+        prompt=f"What does the tree predict when {values_in_words(query)}?",
+        why=f"Starting at the root, follow {_in_words(path, ', then ')}.",
         options=sorted(rows.classes),
         chosen=["tree"] if others else [],
-        hint="Start at the root, and at each test follow the branch for the query's value until you reach a leaf.",
+        hint="Start at the root, and at each test follow the branch for the example's value until you reach a leaf.",
     )
 
 
@@ -277,8 +280,8 @@ def _predictions(rows: algorithms.Rows, query: dict[str, str], known: dict[tuple
     return known[identity]
 
 
-def _in_words(path: Route) -> str:
-    return ", ".join(f"{literal(name)} = {literal(value)}" for name, value in path)
+def _in_words(path: Route, between: str = ", ") -> str:
+    return between.join(f"{literal(name)} = {literal(value)}" for name, value in path)
 
 
 def _scores_table(grown: list[tuple[Route, algorithms.Decision, algorithms.Rows]], criterion: str) -> Table:
@@ -293,7 +296,7 @@ def _scores_table(grown: list[tuple[Route, algorithms.Decision, algorithms.Rows]
         for path, node, rows in grown
         if node.branches
     )
-    caption = f"The {CRITERIA[criterion][0]} is in bold. An attribute with a dash has only one value at that node."
+    caption = f"The {CRITERIA[criterion][0]} at each node is in bold. A dash marks an attribute with one value there."
     return Table(("Node", "Rows", *map(literal, attributes)), body, "l" + "r" * (len(attributes) + 1), caption)
 
 
@@ -337,7 +340,7 @@ def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[s
 TOPIC = Topic(
     "Decision trees",
     "Growing a tree with ID3",
-    "Grow the whole tree and predict with it. Any tree that a valid tie-break gives is right.",
+    "Grow a full decision tree, and use it to classify a new example.",
     order=120,
 )
 REUSE = Reuse("Use {data}.", complete, screen)

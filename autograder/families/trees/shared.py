@@ -15,7 +15,7 @@ from autograder.authoring import AuthorError, Dataset, E, Expr, Fields, Gap, Lab
 from autograder.authoring import algorithms, any_of, argmax, argmin, gap, given, listing, literal, log, maths, named
 from autograder.authoring import number_text, spelling, total, worked
 
-SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. Squared error is least at their mean.")
+SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. A leaf predicts their mean.")
 SWAPPED = Mistake("swapped-branches", "That belongs to the other branch. Check which points pass the test.")
 ON_THE_POINT = Mistake(
     "on-the-point", "A point that lies on the threshold goes left. Check which side each point falls on.", True
@@ -25,13 +25,11 @@ OTHER_BASES: dict[LogBase, Mistake] = {
     10: Mistake("log-ten", "You used base 10, as a calculator's log key does. To change base, divide by log(base)."),
     2: Mistake("log-two", "You used base 2. Check the base that the conventions give."),
 }
-NO_MINUS = Mistake(
-    "no-minus", "Entropy is never negative: the logarithm of a share is, so the sum has a minus sign.", True
-)
-UNWEIGHTED = Mistake("unweighted", "You took a plain average. Weight each branch by its share of the rows.")
-PURITY = Mistake("purity", "That is the sum of the squared shares. Gini impurity is what it leaves of 1.")
-GINI_GAIN = Mistake("gini-gain", "That is how far the split lowers the impurity. Give the impurity that is left.", True)
-REMAINDER = Mistake("remainder", "That is the entropy left after the split. The gain is how much the split removes.")
+NO_MINUS = Mistake("no-minus", "Entropy is never negative. Check the minus sign in front of the sum.", True)
+UNWEIGHTED = Mistake("unweighted", "You took a plain average. Weight each branch by its fraction of the examples.")
+PURITY = Mistake("purity", "That is the sum of the squared class proportions. Subtract it from 1.")
+GINI_GAIN = Mistake("gini-gain", "That is the decrease in impurity. Give the impurity after the split.", True)
+REMAINDER = Mistake("remainder", "That is the entropy left after the split. The gain is the decrease in entropy.")
 WORST = Mistake("worst-split", "That is the worst split. Check whether this criterion should be high or low.")
 
 MOST_ROWS = 2000
@@ -41,7 +39,9 @@ MOST_ACROSS = 16
 WIDEST = 90  # characters
 LogBase = Annotated[Literal[2, "e", 10], BeforeValidator(lambda base: {"2": 2, "10": 10}.get(str(base), base))]
 LOG_TEX = {2: r"\log_2", "e": r"\ln", 10: r"\log_{10}"}
-UNITS = {2: "base 2, so entropy is in bits", "e": "natural, so entropy is in nats", 10: "base 10"}
+UNITS = {2: "base-2 logarithms (bits)", "e": "natural logarithms (nats)", 10: "base-10 logarithms"}
+GINI_DEFINED = r"The Gini impurity of a node with class proportions $p_c$ is $1 - \sum_c p_c^2$."
+RATIO_DEFINED = "The gain ratio is the gain divided by the split information, which is the entropy of the branch sizes."
 LOGS_ACROSS = 8
 CLEAR_LEAD = 0.03  # of the best split over the next, in drawn data
 CRITERIA = {
@@ -111,7 +111,7 @@ class TableData(Fields):
 
     def introduce(self, task: str, work: Work) -> None:
         rows = tuple((str(number), *map(literal, row)) for number, row in enumerate(self.rows, 1))
-        scene = self.story or "A decision tree is to be learnt from the table below."
+        scene = self.story or "We want to learn a decision tree from the training set below."
         work.say(scene, task, Table(("Row", *map(literal, self.columns)), rows, "r" + "l" * len(self.columns)))
 
 
@@ -265,7 +265,7 @@ def is_simple(impurity: float) -> bool:
 
 
 def logarithms(base: LogBase) -> str:
-    return rf"Logarithms are {UNITS[base]}, and $0 \log 0 = 0$."
+    return rf"Use {UNITS[base]}, and take $0 \log 0 = 0$."
 
 
 def log_table(rows: int, base: LogBase, work: Work) -> None:

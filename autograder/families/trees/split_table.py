@@ -13,12 +13,12 @@ from autograder.authoring import Topic, Work, algorithms, argmax, listing, liter
 from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, GINI_GAIN, PURITY, REMAINDER, STORIES, UNWEIGHTED
 from autograder.families.trees.shared import WORST, LogBase, TableData, best_and_worst, census, clear_winner, entropy
 from autograder.families.trees.shared import entropy_mistakes, gini, is_simple, log_table, logarithms, purity, shares
-from autograder.families.trees.shared import values_in_words, weighted
+from autograder.families.trees.shared import GINI_DEFINED, RATIO_DEFINED, values_in_words, weighted
 
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
-BACKWARDS = Mistake("backwards", "A gain is never negative. Take the entropy after the split from the entropy before.")
-INVERTED = Mistake("inverted-ratio", "The ratio is upside down: the split information goes underneath.")
+BACKWARDS = Mistake("backwards", "A gain is never negative. Subtract the entropy after the split from that before.")
+INVERTED = Mistake("inverted-ratio", "The ratio is upside down: divide the gain by the split information.")
 
 TRIES = 24
 GOALS = {
@@ -27,9 +27,15 @@ GOALS = {
     "useless-attribute": "an attribute of no gain",
 }
 FEWEST_ROWS_OF_AN_ID = 5
-ENTROPY_HINT = Hint(
-    "Count each class among these rows, and turn the counts into shares $p_c$. A class with no rows adds nothing."
-)
+ENTROPY_HINT = Hint("Find the proportion $p_c$ of each class among these rows. A class with no rows contributes 0.")
+WEIGHTING = "Weight each branch $S_v$ by its fraction of the rows."
+SCORES = {  # by the start of a part's id: its column in the table of scores, and its name in a sentence
+    "info": ("Weighted entropy", "the weighted entropy"),
+    "gain": ("Gain", "the information gain"),
+    "split_info": ("Split information", "the split information"),
+    "gain_ratio": ("Gain ratio", "the gain ratio"),
+    "gini": ("Weighted Gini", "the weighted Gini impurity"),
+}
 
 
 class Conventions(Fields):
@@ -144,8 +150,8 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
     table, base = data.table(), conventions.log_base
     sample = algorithms.Rows.of(table, conventions.criterion)
     kept = values_in_words(data.where or {})
-    rows = f"only the rows where {kept}" if kept else f"all {len(sample.rows)} rows"
-    data.introduce(f"The class is **{literal(table[0][-1])}**. Let $S$ be {rows}.", work)
+    rows = f"rows where {kept}" if kept else f"all {len(sample.rows)} rows"
+    data.introduce(f"The class to predict is **{literal(table[0][-1])}**. Let $S$ be the set of {rows}.", work)
 
     parts, whole = shares(sample.classes.values()), Counter(row[-1] for row in data.table(whole=True)[1:])
     all_rows = {ALL_ROWS: entropy(shares(whole.values()), base)} if kept else {}
@@ -153,8 +159,8 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         "entropy",
         entropy(parts, base),
         symbol="H(S)",
-        prompt="The entropy of the class, $H(S)$",
-        why=f"{rows_in_words(sample)} Entropy measures how mixed these are.",
+        prompt="Compute the entropy $H(S)$ of the class labels.",
+        why=rows_in_words(sample),
         mistakes={**entropy_mistakes(parts, base), **all_rows},
         hint=ENTROPY_HINT,
     )
@@ -168,13 +174,10 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         "gini",
         gini(parts),
         symbol=r"\mathrm{Gini}(S)",
-        prompt=r"The Gini impurity of the class, $\mathrm{Gini}(S)$",
-        why=f"{rows_in_words(sample)} This is the chance that two rows drawn with replacement differ in class.",
+        prompt=r"Compute the Gini impurity $\mathrm{Gini}(S)$ of the class labels.",
+        why=rows_in_words(sample),
         mistakes={PURITY: purity(parts)},
-        hint=Hint(
-            "Count each class, and turn the counts into shares $p_c$. This is the chance that two rows drawn with "
-            "replacement differ in class."
-        ),
+        hint=Hint("Start by finding the proportion $p_c$ of each class."),
     )
     impurities = {name: gini_steps(sample, name, mixed, work) for name in sample.values}
     scores = {"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion]
@@ -184,8 +187,11 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
     asked = {name.split(".")[0] for name in work.asked()}
     if asked - {"gini", "best"} or conventions.criterion != "gini":
         work.state(logarithms(base))
-    if "best" in asked:
-        work.state(f"The best attribute has the {CRITERIA[conventions.criterion][0]}.")
+    deciding = conventions.criterion if "best" in asked else None
+    if "gini" in asked or deciding == "gini":
+        work.state(GINI_DEFINED)
+    if asked & {"split_info", "gain_ratio"} or deciding == "gain-ratio":
+        work.state(RATIO_DEFINED)
 
 
 def _best(
@@ -200,15 +206,15 @@ def _best(
     if conventions.criterion == "gain-ratio" and not set(by_gain) & set(winners):
         mistakes = {PLAIN_GAIN: argmax(gains), **mistakes}
         work.explain(
-            f"Gain and gain ratio disagree here. {literal(by_gain[0])} has the highest gain, but it also scatters "
-            f"the rows more, so its split information is larger. The gain ratio prefers {literal(winners[0])}."
+            f"Gain and gain ratio disagree here. {literal(by_gain[0])} has the highest gain, but its split "
+            f"information is also larger, so the gain ratio prefers {literal(winners[0])}."
         )
     work.step(
         "best",
         best,
         symbol="A^*",
-        prompt="The attribute to split on",
-        why=f"The tree takes the attribute with the {CRITERIA[conventions.criterion][0]}.",
+        prompt=f"Which attribute gives the best split by {CRITERIA[conventions.criterion][0].partition(' ')[2]}?",
+        why=f"Choose the attribute with the {CRITERIA[conventions.criterion][0]}.",
         mistakes=mistakes,
         options=list(sample.values),
         hint=Hint(),
@@ -241,22 +247,32 @@ def rows_in_words(sample: algorithms.Rows) -> str:
     return f"There {rows}: {census(sample.classes.elements())}."
 
 
-def _score_cell(name: str, column: str) -> Cell:
-    return Cell("Score each split", "Attribute", literal(name), column)
+def _score_cell(sample: algorithms.Rows, name: str, score: str, work: Work) -> Cell:
+    """A place in the table of scores, whose instruction names just what is asked."""
+    wanted: dict[str, list[str]] = {}
+    for start, (_, words) in SCORES.items():
+        if names := [literal(each) for each in sample.values if work.asks(f"{start}.{each}")]:
+            wanted.setdefault("each attribute" if len(names) == len(sample.values) else listing(names), []).append(
+                words
+            )
+    tasks = ", and ".join(f"{listing(scores)} for a split on {names}" for names, scores in wanted.items())
+    instruction = f"Compute {tasks}." if tasks else ""
+    return Cell("The score of each split", "Attribute", literal(name), SCORES[score][0], instruction)
 
 
 def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, work: Work) -> Expr:
     branches = sample.split(name)
+    task = f"Suppose we split on {literal(name)}. Compute the entropy of the class labels in each branch."
     each = [
         work.step(
             f"entropy.{name}.{value}",
             entropy(shares(branch.classes.values()), base),
             symbol=rf"H(S \mid {tex.text(name)} = {tex.text(value)})",
-            prompt=f"The entropy of the rows where {literal(name)} is {literal(value)}",
-            why=rows_in_words(branch) + (" A pure branch has no uncertainty." if len(branch.classes) == 1 else ""),
+            prompt=f"Compute the entropy of the branch where {literal(name)} is {literal(value)}.",
+            why=rows_in_words(branch) + (" The branch is pure." if len(branch.classes) == 1 else ""),
             mistakes=entropy_mistakes(shares(branch.classes.values()), base),
             hint=ENTROPY_HINT,
-            cell=Cell(f"The entropy of each branch of {literal(name)}", literal(name), literal(value), "Entropy"),
+            cell=Cell(f"The entropy of each branch of {literal(name)}", literal(name), literal(value), "Entropy", task),
         )
         for value, branch in branches.items()
     ]
@@ -264,24 +280,24 @@ def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, 
         f"info.{name}",
         named(r"\sum_v \frac{|S_v|}{|S|} H(S_v)", weighted(_sizes(branches), each)),
         symbol=rf"H(S \mid {tex.text(name)})",
-        prompt=f"The expected information (weighted entropy) after splitting on {literal(name)}",
-        why="Each branch counts in proportion to its rows.",
+        prompt=f"Compute the weighted entropy (expected information) after splitting on {literal(name)}.",
+        why=WEIGHTING,
         mistakes={UNWEIGHTED: mean(each)},
         hint=Hint(),
-        cell=_score_cell(name, "Weighted entropy"),
+        cell=_score_cell(sample, name, "info", work),
     )
     return work.step(
         f"gain.{name}",
         before - after,
         symbol=rf"\mathrm{{Gain}}({tex.text(name)})",
-        prompt=f"The information gain of {literal(name)}",
-        why="The gain is the uncertainty that the split removes.",
+        prompt=f"Compute the information gain of {literal(name)}.",
+        why="The gain is the decrease in entropy.",
         mistakes={REMAINDER: after, BACKWARDS: after - before},
         hint=Hint(
-            "The gain is the uncertainty that the split removes. To get what is left, weight the entropy of each "
-            "branch by its share of the rows."
+            "The gain is the entropy before the split minus the entropy after it. For the second, weight each "
+            "branch's entropy by its fraction of the rows."
         ),
-        cell=_score_cell(name, "Gain"),
+        cell=_score_cell(sample, name, "gain", work),
     )
 
 
@@ -291,11 +307,11 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
         f"split_info.{name}",
         entropy(shares(sizes), base, share=r"\frac{|S_v|}{|S|}", over="v"),
         symbol=rf"\mathrm{{SplitInfo}}({tex.text(name)})",
-        prompt=f"The split information of {literal(name)}",
+        prompt=f"Compute the split information of {literal(name)}.",
         why="This is the entropy of the branch sizes; the classes play no part.",
         mistakes=entropy_mistakes(shares(sizes), base),
         hint=Hint(),
-        cell=_score_cell(name, "Split info"),
+        cell=_score_cell(sample, name, "split_info", work),
     )
     if len(sizes) == 1:
         return None
@@ -303,11 +319,11 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
         f"gain_ratio.{name}",
         gain / spread,
         symbol=rf"\mathrm{{GainRatio}}({tex.text(name)})",
-        prompt=f"The gain ratio of {literal(name)}",
-        why="Dividing offsets the gain's liking for attributes with many values.",
+        prompt=f"Compute the gain ratio of {literal(name)}.",
+        why="Dividing by the split information penalises attributes with many values.",
         mistakes={INVERTED: spread / gain},
         hint=Hint(),
-        cell=_score_cell(name, "Gain ratio"),
+        cell=_score_cell(sample, name, "gain_ratio", work),
     )
 
 
@@ -320,6 +336,7 @@ def gini_steps(sample: algorithms.Rows, name: str, before: Expr, work: Work) -> 
             symbol=rf"\mathrm{{Gini}}(S \mid {tex.text(name)} = {tex.text(value)})",
             why=rows_in_words(branch),
             mistakes={PURITY: purity(shares(branch.classes.values()))},
+            cell=Cell(f"The Gini impurity of each branch of {literal(name)}", literal(name), literal(value), "Gini"),
         )
         for value, branch in branches.items()
     ]
@@ -327,11 +344,11 @@ def gini_steps(sample: algorithms.Rows, name: str, before: Expr, work: Work) -> 
         f"gini.{name}",
         named(r"\sum_v \frac{|S_v|}{|S|} \mathrm{Gini}(S_v)", weighted(_sizes(branches), each)),
         symbol=rf"\mathrm{{Gini}}(S \mid {tex.text(name)})",
-        prompt=f"The weighted Gini impurity after splitting on {literal(name)}",
-        why="Each branch counts in proportion to its rows.",
+        prompt=f"Compute the weighted Gini impurity after splitting on {literal(name)}.",
+        why=WEIGHTING,
         mistakes={UNWEIGHTED: mean(each), GINI_GAIN: before - weighted(_sizes(branches), each)},
         hint=Hint(),
-        cell=_score_cell(name, "Weighted Gini"),
+        cell=_score_cell(sample, name, "gini", work),
     )
 
 

@@ -17,19 +17,19 @@ from autograder.authoring import any_of, argmax, earlier, given, item, listing, 
 from autograder.authoring import result_of, total, vector, when, worked
 from autograder.families.trees.shared import CLEAR_LEAD, NO_MINUS, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN
 from autograder.families.trees.shared import SWAPPED, UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
-from autograder.families.trees.shared import entropy_mistakes, gini, log_table, logarithms, purity, shares
+from autograder.families.trees.shared import GINI_DEFINED, entropy_mistakes, gini, log_table, logarithms, purity, shares
 
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
-ABSOLUTE = Mistake("absolute-error", "You added the sizes of the errors. Square each one first.")
+ABSOLUTE = Mistake("absolute-error", "You added the absolute errors. Square each one first.")
 
 # What x is, its least value, the classes from low x to high, and what a real target is.
 STORIES = (
-    ("A nursery has noted the days $x$ since it sowed each of some trays", 5, "bare patchy green", "height in cm"),
-    ("A café has noted the noon temperature $x$ on some days", 8, "quiet steady busy", "number of ices sold"),
-    ("A garage has noted the months $x$ in use of some batteries", 20, "good weak flat", "charging time in hours"),
-    ("A courier has noted the length $x$ in km of some trips", 2, "early prompt late", "number of stops"),
-    ("An orchard has noted the width $x$ in mm of some apples", 55, "juice market export", "price in cents"),
-    ("A bakery has noted the minutes $x$ that some loaves baked", 30, "pale golden dark", "crust in mm"),
+    ("For several seed trays, a nursery records the days since sowing", 5, "bare patchy green", "height in cm"),
+    ("On several days, a café records the noon temperature", 8, "quiet steady busy", "number of ices sold"),
+    ("For several batteries, a garage records the age in months", 20, "good weak flat", "charging time in hours"),
+    ("For several trips, a courier records the length in km", 2, "early prompt late", "number of stops"),
+    ("For several apples, a grower records the width in mm", 55, "juice market export", "price in cents"),
+    ("For several loaves, a baker records the baking time in minutes", 30, "pale golden dark", "crust in mm"),
 )
 Option = TypeVar("Option")
 SIDES = {"left": "L", "right": "R"}
@@ -38,7 +38,7 @@ MOST_LISTED = 24
 MEASURES = {
     "gain": ("highest", "information gain"),
     "gini": ("lowest", "weighted Gini impurity"),
-    "squared-error": ("lowest", "summed squared error"),
+    "squared-error": ("lowest", "sum of squared errors"),
 }
 
 
@@ -113,7 +113,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         if len(set(y)) < len(names):
             raise Redraw
     order = list(range(size)) if options.difficulty == "easy" else dice.shuffled(range(size))
-    story = f"{scene}, and {f'the {target}' if real else 'a class'} $y$ for each."
+    story = f"{scene} ($x$) and {f'the {target}' if real else 'a class label'} ($y$)."
     data = Data(
         story=story if options.features == 1 else None,
         x=[[Fraction(column[row]) for column in columns] for row in order],
@@ -201,7 +201,7 @@ def _threshold(
             "feature",
             any_of(*(f"x{number}" for number in winners)),
             symbol="x_j",
-            prompt="The feature to split on",
+            prompt="Which feature gives the best split?",
             why=f"Find each feature's best threshold, then take the feature whose split has the {direction} {measure}.",
             mistakes={
                 mistake: any_of(*(f"x{each}" for each in _best({each: max(gaps[each].values()) for each in gaps})))
@@ -225,14 +225,14 @@ def _threshold(
         "threshold",
         _by_feature(feature, {number: any_gap(gaps) for number, gaps in best.items()}),
         symbol="t",
-        prompt="The best threshold $t$",
-        why="Sort the points and score each gap between neighbours, as in the table. "
-        f"This gap has the {direction} {measure}, and every threshold in it makes the same split.",
+        prompt=f"Find the threshold $t$ that gives the {direction} {measure}.",
+        why="Sort the points, and try a threshold between each pair of consecutive values. Every threshold between "
+        "the same two values gives the same split.",
         mistakes=mistakes,
         weight=2,
         chosen=["feature"] if len(winners) > 1 else [],
-        hint="Sort the points by $x$, and score the split in each gap between neighbours. Any threshold in the best "
-        "gap will do.",
+        hint="Sort the points by $x$, and score one threshold between each pair of consecutive values. Any threshold "
+        "in the best gap is correct.",
     )
 
 
@@ -255,7 +255,7 @@ class Split:
 
 def _leaf_hint(side: str) -> Hint:
     points = f"the points {'at or below' if side == 'left' else 'above'} your threshold"
-    return Hint(f"Take {points}. A leaf predicts its commonest class, or the mean of its targets.")
+    return Hint(f"Take {points}. A leaf predicts its majority class, or the mean of its targets.")
 
 
 def score_and_classes(labels: list[str], split: Split, conventions: Conventions, work: Work) -> None:
@@ -293,8 +293,8 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
         "score",
         after,
         symbol=r"\mathrm{Gain}" if is_gain else r"\mathrm{Gini}",
-        prompt=f"The {MEASURES[conventions.criterion][1]} of that split",
-        why="Each leaf counts in proportion to its points.",
+        prompt=f"Compute the {MEASURES[conventions.criterion][1]} of the best split.",
+        why="Weight each leaf by its fraction of the points.",
         mistakes=mistakes,
         weight=2,
         hint=Hint(),
@@ -305,7 +305,7 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
             side,
             named(r"\operatorname{argmax}_c p_c", split.if_divided(votes[side])),
             symbol=rf"\hat y_{SIDES[side]}",
-            prompt=f"The class that the {side} leaf predicts",
+            prompt=f"Which class does the {side} leaf predict?",
             why=held[side],
             mistakes={SWAPPED: votes[other]},
             options=sorted(whole),
@@ -333,8 +333,8 @@ def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
             side,
             named(rf"\frac{{1}}{{|{letter}|}} \sum_{{i \in {letter}}} y^{{(i)}}", split.if_divided(means[side])),
             symbol=rf"\hat y_{letter}",
-            prompt=f"The value that the {side} leaf predicts",
-            why=f"The {side} leaf holds {listing(split.side(side, list(map(maths, targets))))}.",
+            prompt=f"What value does the {side} leaf predict?",
+            why=f"The {side} leaf averages the targets {listing(split.side(side, list(map(maths, targets))))}.",
             mistakes={SUM_NOT_MEAN: sums[side], SWAPPED: means[other]},
             chosen=split.chosen,
             hint=_leaf_hint(side),
@@ -347,8 +347,8 @@ def means_and_error(targets: list[Fraction], split: Split, work: Work) -> None:
         "score",
         named(r"\sum_i (y^{(i)} - \hat{y}^{(i)})^2", split.if_divided(squares)),
         symbol=r"\mathrm{SSE}",
-        prompt="The summed squared error of that split",
-        why="Each point is compared with the prediction of its own leaf.",
+        prompt="Compute the sum of squared errors of the best split, over both leaves.",
+        why="Compare each target with the prediction of its own leaf.",
         mistakes={AVERAGED: squares / len(targets), ABSOLUTE: total(map(abs, errors))},
         weight=2,
         hint=Hint(),
@@ -361,15 +361,18 @@ def _name(data: Data, feature: int) -> str:
 
 def set_the_scene(data: Data, conventions: Conventions, work: Work) -> None:
     real = conventions.criterion == "squared-error"
-    test = r"$x \le t$" if data.features == 1 else r"$x_j \le t$, on one feature $x_j$"
+    test = r"$x \le t$" if data.features == 1 else r"$x_j \le t$ on one feature $x_j$"
     work.say(
-        data.story or f"The table gives some points, each with a {'real target' if real else 'class'} $y$.",
-        f"A tree is to split the points once, by the test {test}. "
-        "Those that pass go to the left leaf $L$, and the others to the right leaf $R$.",
+        data.story or f"Each training point below has a {'real-valued target' if real else 'class label'} $y$.",
+        f"We fit a decision stump: a tree with the single test {test}. "
+        "Points that pass the test go to the left leaf $L$, and the rest go to the right leaf $R$.",
     )
     work.say(data.table([_name(data, feature) for feature in range(1, data.features + 1)], real))
-    work.state("The best split has the {} {}.".format(*MEASURES[conventions.criterion]))
-    work.state(f"A leaf predicts the {'mean target' if real else 'majority class'} of its points.")
+    if data.features > 1 or not work.asks("threshold"):  # otherwise the first prompt says so
+        work.state("The best split has the {} {}.".format(*MEASURES[conventions.criterion]))
+    work.state(f"Each leaf predicts the {'mean target' if real else 'majority class'} of its points.")
+    if conventions.criterion == "gini":
+        work.state(GINI_DEFINED)
     if conventions.criterion == "gain":
         work.state(logarithms(conventions.log_base))
         if data.log_table:
@@ -393,9 +396,9 @@ def candidates_table(data: Data, merits: dict[int, dict[Gap, Number]], conventio
         for merit, feature, gap in sorted(shown, key=lambda split: (split[1], split[2].low))
     )
     measure = MEASURES[conventions.criterion][1]
-    caption = "Every candidate" if len(shown) == len(splits) else f"The best {len(shown)} candidates"
+    caption = "" if len(shown) == len(splits) else f"The best {len(shown)} of the {len(splits)} candidates."
     header = ("Test", "Points left", "Points right", measure[0].upper() + measure[1:], "")
-    return Table(header, rows, "lrrrl", f"{caption}, at the midpoint of its gap.")
+    return Table(header, rows, "lrrrl", caption)
 
 
 def fit_figure(data: Data, work: Work) -> Figure:
@@ -409,7 +412,7 @@ def fit_figure(data: Data, work: Work) -> Figure:
         Points(points),
     ]
     plot = plots.around(points, marks, x_label="$x$", y_label="$y$", equal_scale=False)
-    return Figure((plot,), "The points, and the tree's prediction: a level line on each side of the threshold.")
+    return Figure((plot,), "The points, and the tree's prediction: a horizontal line on each side of the threshold.")
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:

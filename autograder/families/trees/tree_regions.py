@@ -20,7 +20,7 @@ NOT_AVERAGED = Mistake(
     "not-averaged", "That is the sum of the squared errors. The MSE divides by the number of points."
 )
 ROOT = Mistake("root-mean-square", "That is the square root of the MSE. No root is taken here.", True)
-ABSOLUTE = Mistake("absolute-error", "You averaged the sizes of the errors. Square each one first.", True)
+ABSOLUTE = Mistake("absolute-error", "You averaged the absolute errors. Square each one first.", True)
 WRONG_HALF = Mistake("wrong-half", "The second cut is on the wrong side of the first. A point that passes goes left.")
 
 Task = Literal["classification", "regression"]
@@ -147,7 +147,7 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
 
     y: list[Any]
     if real:
-        story = f"A survey has measured the {dice.choice(MEASURES)}, $y$, at some places."
+        story = f"A survey has measured the {dice.choice(MEASURES)} ($y$) at several locations."
         y = _targets(dice, leaves, whole_means=not options.calculator or options.difficulty == "easy")
     else:
         story, words = dice.choice(STORIES)
@@ -214,9 +214,9 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             "predict",
             any_of(own, *others) if others else own,
             symbol=r"\hat y",
-            prompt=f"The tree's prediction for the point ${tex.point(data.query)}$",
+            prompt=f"What does the tree predict for the point ${tex.point(data.query)}$?",
             why=f"The point reaches leaf {work.value(at_leaf(data.query, LEAVES))}."
-            + " Other trees fit the points as well and predict otherwise, so their predictions are right too."
+            + " Other trees fit the points equally well but predict differently, and those answers are also correct."
             * bool(others),
             chosen=[*chosen, *(f"leaf.{leaf}" for leaf in LEAVES)],
             hint="Start at the root, and at each test follow the branch that the point takes.",
@@ -254,8 +254,8 @@ def _draw_regions(data: Data, alpha: Like, beta: Like, leaves: list[Expr], work:
         classes=() if data.is_real else sorted(set(data.classes())),
         between=data.x if data.alpha is None else (),
         prompt=f"Draw the tree's regions, and label each with the {'value' if data.is_real else 'class'} it predicts.",
-        why=f"The root cuts the whole plane across $x_{data.first}$. The second test cuts only the side that goes "
-        f"{data.branch}, across $x_{data.inner}$.",
+        why=f"The root's test on $x_{data.first}$ divides the whole plane. The test on $x_{data.inner}$ divides only "
+        f"the half that goes {data.branch} at the root.",
         mistakes={WRONG_HALF: regions(alone, deeper)} if data.inner != data.first else {},
         weight=2,
         hint="Draw the root's cut right across the plot. The second cut starts at that one, and divides only the side "
@@ -265,18 +265,20 @@ def _draw_regions(data: Data, alpha: Like, beta: Like, leaves: list[Expr], work:
 
 def _say(data: Data, work: Work) -> None:
     aim = (
-        "its mean squared error (MSE) on these points is least"
+        "minimise its mean squared error (MSE) on the training points"
         if data.is_real
-        else "it misclassifies the fewest points"
+        else "misclassify as few training points as possible"
     )
     work.say(
-        data.story or f"Each point below has two features and a {'real target' if data.is_real else 'class'} $y$.",
-        f"Fill in the tree so that {aim}, and draw its regions on the plot. "
-        "The leaves are numbered 1 to 3, from left to right.",
+        data.story
+        or f"Each point has two features and a {'real-valued target' if data.is_real else 'class label'} $y$.",
+        f"Complete the decision tree below so as to {aim}. Its leaves are numbered 1 to 3 from left to right.",
         blank_figure(data),
         data.table(["x_1", "x_2"], data.is_real),
     )
-    work.state("A point that lies on a threshold passes the test, and goes left. Every leaf gets a point.")
+    work.state("A point that lies exactly on a threshold goes left.")
+    if data.alpha is None:
+        work.state("Every leaf must contain at least one training point.")
 
 
 def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr, bool]:
@@ -286,7 +288,7 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr, bool]:
         raise AuthorError("data.x: no thresholds send a point to each of the three leaves. Add points that differ.")
     best = algorithms.least(errors)
     if data.is_real:
-        outcome = "the least squared error"
+        outcome = "the smallest squared error"
     else:
         outcome = {0: "no errors", 1: "one error, the fewest possible"}.get(int(errors[best[0]]), "the fewest errors")
 
@@ -302,12 +304,13 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr, bool]:
         "alpha",
         any_gap(best),
         symbol=r"\alpha",
-        prompt=r"The threshold $\alpha$",
-        why=f"A cut across $x_{data.first}$ in this gap sets one leaf apart, and lets the tree reach {outcome}.",
+        prompt=r"Find a value for the threshold $\alpha$ at the root.",
+        why=f"The root must separate one leaf's points from the rest. Splitting $x_{data.first}$ between "
+        f"{maths(best[0].low)} and {maths(best[0].high)} does this, and allows a tree with {outcome}.",
         mistakes={mistake: value for mistake, value in slips.items() if data.error_at(value) is not None},
         weight=2,
-        hint="Each test cuts its region in two, square to one axis. Slide the cut between neighbouring points, and "
-        "count the errors that the whole tree is left with.",
+        hint="Each test cuts its region in two, perpendicular to one axis. Try a cut between each pair of "
+        "neighbouring points, and see how well the rest of the tree can then do.",
     )
     # A β on the last points would leave a leaf empty.
     beyond = [
@@ -320,15 +323,15 @@ def _thresholds(data: Data, work: Work) -> tuple[Expr, Expr, bool]:
         "beta",
         best_beta(alpha),
         symbol=r"\beta",
-        prompt=r"The threshold $\beta$",
-        why=f"Only the points that go {data.branch} at the root meet this test. Among them, a cut across "
-        f"$x_{data.inner}$ in this gap leaves {'the least squared error' if data.is_real else 'the fewest errors'}.",
+        prompt=r"Find a value for the threshold $\beta$ in the second test.",
+        why=f"Only the points that go {data.branch} at the root reach this test. For them, splitting "
+        f"$x_{data.inner}$ between {maths(inner.low)} and {maths(inner.high)} gives the "
+        f"{'smallest squared error' if data.is_real else 'fewest errors'}.",
         mistakes={ON_THE_POINT: inner.high} if beyond else {},
         weight=2,
         chosen=["alpha"] if len(best) > 1 else [],
         tex=tex.value(inner),
-        hint="Only the points that reach this test matter to it. Slide its cut between them, and count the errors on "
-        "each side.",
+        hint="Look only at the points that reach this test. Try each cut between them, and compare the errors.",
     )
     if is_tied := len(best) > 1 or len(work.values(best_beta(alpha))) > 1:
         work.warn("Thresholds in several gaps are equally good, so each of them is marked right.")
@@ -361,6 +364,7 @@ def _leaves(
             return named(rf"\frac{{1}}{{|R_{leaf}|}} \sum_{{i \in R_{leaf}}} y^{{(i)}}", summed(leaf) / sizes[leaf])
         return named(r"\operatorname{argmax}_c p_c", argmax({name: share(leaf, name) for name in sorted(set(labels))}))
 
+    noun = "value" if data.is_real else "class"
     sibling = {1: 2, 2: 1} if data.branch == "left" else {2: 3, 3: 2}
     steps = []
     for leaf in LEAVES:
@@ -368,20 +372,21 @@ def _leaves(
         mistakes = {SWAPPED: prediction(sibling[leaf])} if leaf in sibling else {}
         if data.is_real:
             mistakes[SUM_NOT_MEAN] = summed(leaf)
-            why = f"The region $R_{leaf}$ holds {listing(list(map(maths, held)))}. Their mean has the least error."
+            why = f"The best prediction is the mean of the targets in its region $R_{leaf}$: "
+            why += f"{listing(list(map(maths, held)))}."
         else:
-            why = f"The region holds {census(held)}. The class with the largest share $p_c$ makes the fewest errors."
+            why = f"Take the majority class of the points in this region, which has {census(held)}."
         steps.append(
             work.step(
                 f"leaf.{leaf}",
                 prediction(leaf),
                 symbol=rf"\hat y_{leaf}",
-                prompt=f"The {'value' if data.is_real else 'class'} at leaf {leaf}, where {_where(data, leaf)}",
+                prompt=f"What {noun} should leaf {leaf} ({_where(data, leaf)}) predict?",
                 why=why,
                 mistakes=mistakes,
                 chosen=chosen,
                 hint=Hint(
-                    "Find the points that reach this leaf. Their commonest class makes the fewest errors; for real "
+                    "Find the points that reach this leaf. Their majority class makes the fewest errors; for real "
                     "targets, their mean does."
                 ),
                 **({} if data.is_real else {"options": sorted(set(labels))}),  # type: ignore[arg-type]
@@ -399,8 +404,8 @@ def _mse(errors: list[Expr], work: Work) -> None:
         "mse",
         named(r"\frac{1}{n} \sum_i (y^{(i)} - \hat{y}^{(i)})^2", mse),
         symbol=r"\mathrm{MSE}",
-        prompt="The tree's mean squared error on these points",
-        why="Each point is compared with the value at its own leaf.",
+        prompt="Compute the tree's mean squared error on the training points.",
+        why="Compare each target with the prediction of its own leaf.",
         mistakes={NOT_AVERAGED: squares, ROOT: sqrt(mse), ABSOLUTE: total(map(abs, errors)) / len(errors)},
         weight=2,
         hint=Hint(),
@@ -444,7 +449,7 @@ def blank_figure(data: Data) -> Figure:
         (_scatter(data), _tree(data, alpha, beta, [Node("", blank=True)] * 3)),
         f"A scatter plot of the table's points, beside a tree with three empty leaves. The root tests x{data.first}, "
         f"and its {data.branch} child tests x{data.inner}.",
-        "Each point is marked with its target." if data.is_real else "",
+        "Each point is labelled with its target." if data.is_real else "",
     )
 
 
@@ -467,7 +472,7 @@ def solved_figure(data: Data, alpha: Number, beta: Number, predictions: Sequence
         (replace(plot, marks=(*regions, *borders, *plot.marks)), tree),
         f"The plane, cut at x{data.first} = {float(alpha):g} and then on one side at x{data.inner} = {float(beta):g}. "
         f"Its three shaded regions predict {words}.",
-        "Each leaf is a rectangle of the plane.",
+        "Each leaf corresponds to a rectangular region.",
     )
 
 
