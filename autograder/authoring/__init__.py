@@ -14,8 +14,9 @@ from autograder.core.formula.text import listing, literal
 from autograder.core.formula.tree import Expr, Like, constant
 from autograder.core.formula.values import Gap, Number, Undefined, decimal_text, number_text
 from autograder.core.problem.blocks import Table
-from autograder.core.problem.figure import Circle, Figure, Line, Mark, Node, Plot, Point, Points, Region
+from autograder.core.problem.figure import Circle, Diagram, Edge, Figure, Line, Mark, Node, Plot, Point, Points, Region
 from autograder.core.problem.figure import Path as Polyline
+from autograder.core.problem.figure import Vertex
 from autograder.core.problem.model import Cell, Hint, Mistake, Roles
 from autograder.solver.dice import Dice
 from autograder.solver.family import Exact, Family, Fields, Lesson, Redraw, Template, Topic, Word
@@ -25,13 +26,14 @@ from autograder.solver.work import Work
 
 # Each name is promised for ever. None may hide a common one, such as `Path` or `product`, from `import *`.
 __all__ = [
-    "AuthorError", "Cell", "Circle", "Dataset", "Dice", "E", "Exact", "Expr", "Family", "Fields", "Figure", "Gap",
-    "Hint", "Id", "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node", "NotNegative", "Number",
-    "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Reuse", "Roles", "Rows", "Sign", "Table",
-    "Template", "Text", "Topic", "Undefined", "Vector", "Word", "Work", "algorithms", "any_of", "argmax", "argmin",
-    "as_typed", "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot", "drawings", "earlier",
-    "equation", "exp", "feature_names", "gap", "given", "has", "item", "largest", "linalg", "listing", "literal", "log",
-    "maths", "mean", "named", "norm", "number_text", "outer", "parse", "pick", "plots", "point_numbers", "points_table",
-    "product_of", "ratio", "relu", "result_of", "scoring", "set_of", "sigmoid", "sign", "signed_column", "smallest",
-    "softmax", "spelling", "sqrt", "tanh", "tex", "total", "transpose", "variable", "vector", "when", "worked",
+    "AuthorError", "Cell", "Circle", "Dataset", "Diagram", "Dice", "E", "Edge", "Exact", "Expr", "Family", "Fields",
+    "Figure", "Gap", "Hint", "Id", "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node",
+    "NotNegative", "Number", "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Reuse", "Roles",
+    "Rows", "Sign", "Table", "Template", "Text", "Topic", "Undefined", "Vector", "Vertex", "Word", "Work", "algorithms",
+    "any_of", "argmax", "argmin", "as_typed", "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot",
+    "drawings", "earlier", "equation", "exp", "feature_names", "gap", "given", "has", "item", "largest", "linalg",
+    "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text", "outer", "parse", "pick", "plots",
+    "point_numbers", "points_table", "product_of", "ratio", "relu", "result_of", "scoring", "set_of", "sigmoid", "sign",
+    "signed_column", "smallest", "softmax", "spelling", "sqrt", "tanh", "tex", "total", "transpose", "variable",
+    "vector", "when", "worked",
 ]  # fmt: skip

@@ -11,7 +11,7 @@ _WIDTH, _HEIGHT = 44, 14  # the most columns and rows between the axes
 _SERIES = "ox#@%&"
 _SHADES = ":~'`,;"
 _STROKES = {"solid": "*", "dashed": "-", "dotted": "."}
-_STYLES = {"query": "?", "ring": "O"}
+_STYLES = {"query": "?", "ring": "O", "centre": "+"}
 _SAMPLES = 200
 
 
@@ -106,16 +106,21 @@ def sketch(plot: Plot) -> tuple[list[str], list[str]]:
         for at in _covered(mark, canvas):
             canvas.put(at, _symbol(mark))
     lines = [plain_text(plot.title)] * bool(plot.title) + [f"{plain_text(plot.y_label):>7}"]
+    named_rows = {canvas.cell((canvas.left, y))[0]: plain_text(name) for y, name in plot.y_ticks}
+    named_columns = {canvas.cell((x, canvas.top))[1]: plain_text(name) for x, name in plot.x_ticks}
     for row, cells in enumerate(canvas.cells):
         y = round(canvas.place(row, 0)[1], 6)
         tick = f"{y + 0:.4g}" if y == int(y) or row in (0, canvas.rows) else ""
+        tick = named_rows.get(row, "")[:5] if named_rows else tick
         lines.append(f"{tick:>5} {'+' if tick else '|'}{''.join(cells)}".rstrip())
     axis, numbers = "", ""
     for column in range(canvas.columns + 1):
         x = round(canvas.place(0, column)[0], 6)
-        ticked = (x == int(x) or column in (0, canvas.columns)) and (not numbers or len(numbers) < column)
+        tick = f"{x + 0:.4g}" if x == int(x) or column in (0, canvas.columns) else ""
+        tick = named_columns.get(column, "") if named_columns else tick
+        ticked = tick and (not numbers or len(numbers) < column)
         axis += "+" if ticked else "-"
-        numbers = numbers.ljust(column) + f"{x + 0:.4g}" if ticked else numbers
+        numbers = numbers.ljust(column) + tick if ticked else numbers
     lines += [f"{'':7}{axis} {plain_text(plot.x_label)}", f"{'':7}{numbers}"]
     keys = (f"{_symbol(mark)}  {words}" for mark in plot.marks if (words := _key(mark)))
     return lines, list(dict.fromkeys(keys))

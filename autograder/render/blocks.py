@@ -11,6 +11,7 @@ from autograder.render import html, latex
 from autograder.render.figures import draw
 from autograder.render.figures.svg import svg
 from autograder.render.figures.tikz import tikz
+from autograder.render.figures.words import alternative
 from autograder.render.images import html_image, latex_image
 from autograder.render.tables import latex_table, page_table, table_width
 
@@ -82,7 +83,9 @@ class _Html(BlockWriter[Markup]):
     def figure(self, figure: Figure) -> Markup:
         panels = Markup("".join(svg(draw(panel, _size(figure))) for panel in figure.panels))
         caption = Markup("<figcaption>{}</figcaption>").format(html.inline(figure.caption)) if figure.caption else ""
-        return Markup('<figure><div role="img" aria-label="{}">{}</div>{}</figure>').format(figure.alt, panels, caption)
+        return Markup('<figure><div role="img" aria-label="{}">{}</div>{}</figure>').format(
+            alternative(figure), panels, caption
+        )
 
     def image(self, image: Image) -> list[Markup]:
         caption = Markup("<figcaption>{}</figcaption>").format(html.inline(image.caption)) if image.caption else ""

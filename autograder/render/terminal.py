@@ -13,9 +13,10 @@ from rich.tree import Tree
 
 from autograder.core.marking.result import Result
 from autograder.core.problem.blocks import BlockWriter, Table
-from autograder.core.problem.figure import Figure, Node
+from autograder.core.problem.figure import Diagram, Figure, Node
 from autograder.core.problem.model import Problem
 from autograder.render import views
+from autograder.render.figures.words import in_words
 from autograder.render.plain import plain_maths, plain_paragraphs, plain_text
 from autograder.render.points import points_text, with_unit
 from autograder.render.solution import Working, flat_lines
@@ -62,6 +63,8 @@ class Printer(BlockWriter[None]):
             self.console.print(_tree(tree))
         if len(trees) < len(figure.panels):
             self.console.print(_text(f"Figure: {figure.alt}", "dim"))
+        for line in (line for panel in figure.panels if isinstance(panel, Diagram) for line in in_words(panel)):
+            self.console.print(_text(f"  {line}"))
         self.console.print()
 
     def statement_and_conventions(self, shown: ShownProblem) -> None:

@@ -7,7 +7,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Generic, TypeAlias, TypeVar
 
-from autograder.core.problem.figure import Circle, Figure, Label, Line, Node, Path, Plot, Points, Region
+from autograder.core.problem.figure import (
+    Circle,
+    Diagram,
+    Edge,
+    Figure,
+    Label,
+    Line,
+    Node,
+    Path,
+    Plot,
+    Points,
+    Region,
+    Vertex,
+)
 
 
 @dataclass(frozen=True)
@@ -140,7 +153,7 @@ class BlockWriter(ABC, Generic[Written]):
         return written
 
 
-_FIGURE_TYPES = (Figure, Plot, Node, Points, Line, Path, Circle, Region, Label)
+_FIGURE_TYPES = (Figure, Plot, Node, Points, Line, Path, Circle, Region, Label, Diagram, Vertex, Edge)
 _TYPES = {each.__name__: each for each in (Table, Image, Heading, Callout, Passages, *_FIGURE_TYPES)}
 
 

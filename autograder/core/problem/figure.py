@@ -8,6 +8,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from autograder.core.errors import AuthorError
+
 Point: TypeAlias = tuple[float, float]
 Stroke: TypeAlias = Literal["solid", "dashed", "dotted"]
 
@@ -20,7 +22,8 @@ class Points:
     series: int = 0
     legend: str = ""
     labels: tuple[str, ...] = ()
-    style: Literal["class", "query", "ring"] = "class"  # a query is a cross; a ring circles another point
+    # A query is a cross, a ring circles another point, and a centre is its series' shape, large and crossed.
+    style: Literal["class", "query", "ring", "centre"] = "class"
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,9 @@ class Plot:
     y_label: str = "$x_2$"
     equal_scale: bool = True
     title: str = ""
+    x_ticks: tuple[tuple[float, str], ...] = ()  # places and their names, in place of the usual numbers
+    y_ticks: tuple[tuple[float, str], ...] = ()
+    grid: bool = True
 
 
 @dataclass(frozen=True)
@@ -94,9 +100,57 @@ class Node:
 
 
 @dataclass(frozen=True)
+class Vertex:
+    """A thing placed in a diagram. Cells and walls are squares one unit wide; the shape "text" has no outline."""
+
+    name: str  # by which edges refer to it
+    at: Point
+    text: str = ""  # inside it, in one line or several
+    shape: Literal["circle", "box", "cell", "wall", "text"] = "circle"
+    note: str = ""  # beside it, where there is room
+    shaded: bool = False
+    doubled: bool = False
+    bold: bool = False
+    arrows: tuple[Literal["up", "down", "left", "right"], ...] = ()  # inside a cell
+
+
+@dataclass(frozen=True)
+class Edge:
+    """A link between two vertices, by their names. From a vertex to itself, it is a loop."""
+
+    start: str
+    end: str
+    text: str = ""
+    arrow: bool = True
+    bold: bool = False
+    stroke: Stroke = "solid"
+    bend: float | None = None  # how far it bows to its left, as a share of its length; by default, as needed
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """Placed vertices and their edges, without axes. As in a plot, y runs upwards."""
+
+    vertices: tuple[Vertex, ...]
+    edges: tuple[Edge, ...] = ()
+    unit: tuple[float, float] = (50, 50)  # the least length of a step across and of a step up, in points
+    title: str = ""
+
+    def __post_init__(self) -> None:
+        names = {vertex.name for vertex in self.vertices}
+        if len(names) < len(self.vertices):
+            raise AuthorError("Two vertices of a diagram have the same name.")
+        if unknown := {name for edge in self.edges for name in (edge.start, edge.end)} - names:
+            raise AuthorError(f"An edge of a diagram ends at {min(unknown)!r}, but no vertex has that name.")
+
+
+Panel: TypeAlias = Plot | Node | Diagram
+
+
+@dataclass(frozen=True)
 class Figure:
     """Panels side by side. In a statement, `alt` describes the figure without giving an answer."""
 
-    panels: tuple[Plot | Node, ...]
+    panels: tuple[Panel, ...]
     alt: str
     caption: str = ""

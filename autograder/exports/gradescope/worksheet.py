@@ -7,9 +7,10 @@ from functools import lru_cache
 from markdown_it.token import Token
 
 from autograder.core.problem.blocks import BlockWriter, Table
-from autograder.core.problem.figure import Figure, Node, Plot, Points
+from autograder.core.problem.figure import Diagram, Figure, Node, Plot, Points
 from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope.runtime.results import escape, paragraphs, table
+from autograder.render.figures.words import in_words
 from autograder.render.markdown import HtmlWriter
 from autograder.render.plain import plain_maths
 from autograder.render.points import with_unit
@@ -73,6 +74,8 @@ class _Statement(BlockWriter[str]):
         for panel in figure.panels:
             if isinstance(panel, Node):
                 details.append(_tree(panel))
+            elif isinstance(panel, Diagram):
+                details += map(escape, in_words(panel))
             elif not self.has_table:
                 details += _plotted_points(panel)
         return f"<p><b>Figure.</b> {escape(figure.alt)}</p>{_list(details)}{_caption(figure.caption)}"

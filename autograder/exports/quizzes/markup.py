@@ -12,12 +12,13 @@ from markdown_it.renderer import RendererHTML
 
 from autograder.core.kinds import kind_of
 from autograder.core.problem.blocks import Block, BlockWriter, Image, Table
-from autograder.core.problem.figure import Figure, Node, Plot
+from autograder.core.problem.figure import Figure, Panel
 from autograder.core.problem.html_table import html_table
 from autograder.core.problem.model import Problem
 from autograder.render.figures import draw
 from autograder.render.figures.shapes import TYPE_SIZE, short
 from autograder.render.figures.svg import svg
+from autograder.render.figures.words import alternative
 from autograder.render.images import html_image
 from autograder.render.markdown import PARSER, inline_tokens, rewrite_maths
 
@@ -51,7 +52,7 @@ def portable(tex: str) -> str:
     return rewrite_maths(tex, maths, words).replace("@@", "@{}@").replace("\n", " ")
 
 
-def standalone_svg(panel: Plot | Node, size: float) -> tuple[bytes, int]:
+def standalone_svg(panel: Panel, size: float) -> tuple[bytes, int]:
     """A file that needs no page around it, and its width in pixels. It has its own white ground, for dark themes."""
     drawing = draw(panel, size)
     box = drawing.box
@@ -113,7 +114,7 @@ class Page(BlockWriter[str]):
             source, width = standalone_svg(panel, 160 if len(figure.panels) < 3 else 120)
             name = f"figure-{hashlib.sha256(source).hexdigest()[:16]}.svg"
             self.files[name] = source
-            alt = "" if images else html.escape(figure.alt).replace("@@", "@&#64;")
+            alt = "" if images else html.escape(alternative(figure)).replace("@@", "@&#64;")
             images.append(
                 f'<img src="{self._folder}/{name}" alt="{alt}" width="{width}" '
                 'style="max-width:100%;vertical-align:middle">'

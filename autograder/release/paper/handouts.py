@@ -9,7 +9,7 @@ from autograder.bank import Assignment
 from autograder.core.errors import StaffError
 from autograder.core.kinds import kind_of
 from autograder.core.problem.blocks import Block, Table
-from autograder.core.problem.figure import Figure, Node, Plot, Points
+from autograder.core.problem.figure import Diagram, Figure, Node, Panel, Points
 from autograder.core.problem.model import Problem
 from autograder.files.paths import write_atomically
 from autograder.render.pages import Addressee, Layout, Renderer
@@ -98,9 +98,11 @@ def _is_drawn_on(solved: Block, blank: Block) -> bool:
     return all(_landmarks(old) <= _landmarks(new) for old, new in zip(blank.panels, solved.panels, strict=True))
 
 
-def _landmarks(panel: Plot | Node) -> set[object]:
+def _landmarks(panel: Panel) -> set[object]:
     if isinstance(panel, Node):
         return {"a tree"}
+    if isinstance(panel, Diagram):
+        return {*((each.name, each.text, each.note) for each in panel.vertices), *panel.edges}
     points = (at for mark in panel.marks if isinstance(mark, Points) for at in mark.at)
     return {(panel.x_label, panel.y_label), *points}
 

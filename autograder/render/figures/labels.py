@@ -14,7 +14,7 @@ _MARGIN = 3  # how much nearer, in points, a label should be to its own marker t
 
 def _gap(box: Box, centre: Point, radius: float) -> float:
     """The distance from the middle of a label to the edge of a marker."""
-    return math.dist(((box.left + box.right) / 2, (box.bottom + box.top) / 2), centre) - radius
+    return math.dist(box.centre, centre) - radius
 
 
 def _doubt(box: Box, own: float, others: Sequence[tuple[Point, float]]) -> float:
@@ -22,11 +22,11 @@ def _doubt(box: Box, own: float, others: Sequence[tuple[Point, float]]) -> float
     return max(0, own + _MARGIN - min((_gap(box, *other) for other in others), default=math.inf))
 
 
-def _candidates(point: Point, label: str, clearance: float) -> list[Box]:
+def _candidates(point: Point, label: str, clearance: float, directions: Sequence[Point]) -> list[Box]:
     width = width_of(label)
     boxes = []
     for distance in (clearance, clearance + 5):
-        for across, up in _DIRECTIONS:
+        for across, up in directions:
             gap = distance * (0.68 if across and up else 1.1)
             centre = point[0] + across * (gap + width / 2), point[1] + up * (gap + TYPE_SIZE / 2)
             boxes.append(Box.around(centre, width, TYPE_SIZE))
@@ -39,6 +39,7 @@ def place_labels(
     segments: Sequence[tuple[Point, Point]],
     taken: Sequence[Box],
     frame: Box,
+    directions: Sequence[Point] = _DIRECTIONS,
 ) -> list[Text]:
     """Place each label clear of the rest. `markers` gives each marker's radius, and `taken` holds other text."""
     options: dict[Point, list[tuple[float, Box]]] = {}
@@ -59,11 +60,11 @@ def place_labels(
                 + 2 * (box.overlap(box) - box.overlap(frame)),
                 box,
             )
-            for rank, box in enumerate(_candidates(point, label, markers[point] + 1))
+            for rank, box in enumerate(_candidates(point, label, markers[point] + 1, directions))
         ]
     placed: dict[Point, Box] = {}
     for _ in range(2):  # the second round lets early labels make way for later ones
         for point, choices in options.items():
             rivals = [box for at, box in placed.items() if at != point and box.overlap(reaches[point])]
             placed[point] = min((cost + 4 * sum(map(box.overlap, rivals)), box) for cost, box in choices)[1]
-    return [Text(((box.left + box.right) / 2, (box.bottom + box.top) / 2), labels[at]) for at, box in placed.items()]
+    return [Text(box.centre, labels[at]) for at, box in placed.items()]

@@ -8,16 +8,29 @@ from itertools import pairwise
 from autograder.core.problem.figure import Circle, Label, Line, Mark, Path, Plot, Point, Points, Region
 from autograder.render.figures.clipping import clip_line, clip_path, clip_polygon
 from autograder.render.figures.labels import place_labels
-from autograder.render.figures.shapes import Box, Discs, Drawing, Pen, Shape, Strokes, Text, extent, framed, width_of
+from autograder.render.figures.shapes import (
+    Box,
+    Discs,
+    Drawing,
+    Pen,
+    Shape,
+    Strokes,
+    Text,
+    arrowhead,
+    extent,
+    framed,
+    width_of,
+)
 
 _SQUARE = ((-2.7, -2.7), (2.7, -2.7), (2.7, 2.7), (-2.7, 2.7))
 _TRIANGLE = ((-3.6, -2.4), (3.6, -2.4), (0, 3.9))
 _DIAMOND = ((-3.7, 0), (0, -3.7), (3.7, 0), (0, 3.7))
 _CROSS = (((-3.375, -3.375), (3.375, 3.375)), ((3.375, -3.375), (-3.375, 3.375)))
+_PLUS = (((-3.5, 0), (3.5, 0)), ((0, -3.5), (0, 3.5)))
 # Each series' outline (None for a disc) and fill.
 _MARKERS = ((None, 100), (_SQUARE, 0), (_TRIANGLE, 50), (_DIAMOND, 100), (None, 0), (_SQUARE, 50))
 _SHADES = (12, 3, 30, 7, 17, 36)
-_RADII = {"class": 3.6, "query": 4.2, "ring": 6.5}
+_RADII = {"class": 3.6, "query": 4.2, "ring": 6.5, "centre": 8}
 _LEGEND_ROW = 13
 
 
@@ -79,17 +92,24 @@ def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
     widest = max(width_of(_tick(value)) for value in (*x.ticks(16)[0], 0))
     (x_ticks, x_grid), (y_ticks, y_grid) = x.ticks(max(16, widest + 4)), y.ticks(16)
 
+    across = [each for each in plot.x_ticks if x.low <= each[0] <= x.high] or [(at, _tick(at)) for at in x_ticks]
+    up = [each for each in plot.y_ticks if y.low <= each[0] <= y.high] or [(at, _tick(at)) for at in y_ticks]
+    x_grid = [at for at, _ in across] if plot.x_ticks else x_grid
+    y_grid = [at for at, _ in up] if plot.y_ticks else y_grid
+
     def rules(xs: Sequence[float], ys: Sequence[float], pen: Pen) -> Strokes:
         upright = [((x.place(value), 0.0), (x.place(value), y.length)) for value in xs]
         return Strokes((*upright, *(((0.0, y.place(value)), (x.length, y.place(value))) for value in ys)), pen)
 
-    margin = max(width_of(_tick(value)) for value in (*y_ticks, 0))
+    margin = max(width_of(name) for _, name in (*up, (0, "0")))
+    zeros = rules([0] * (x.low < 0 < x.high), [0] * (y.low < 0 < y.high), Pen(55, 0.5))
+    notches = [((x.place(at), 0.0), (x.place(at), -2.5)) for at, _ in across]
+    notches += [((0.0, y.place(at)), (-2.5, y.place(at))) for at, _ in up]
     return [
-        rules(x_grid, y_grid, Pen(22, 0.3)),
-        rules([0] * (x.low < 0 < x.high), [0] * (y.low < 0 < y.high), Pen(55, 0.5)),
+        *([rules(x_grid, y_grid, Pen(22, 0.3)), zeros] if plot.grid else [Strokes(tuple(notches), Pen(70, 0.5))]),
         Strokes((Box(0, 0, x.length, y.length).corners,), Pen(70, 0.5), closed=True),
-        *(Text((x.place(value), -8), _tick(value)) for value in x_ticks),
-        *(Text((-4, y.place(value)), _tick(value), "right") for value in y_ticks),
+        *(Text((x.place(at), -8), name) for at, name in across),
+        *(Text((-4, y.place(at)), name, "right") for at, name in up),
         Text((x.length / 2, -20), plot.x_label),
         Text((-margin - 12, y.length / 2), plot.y_label, upright=False)
         if width_of(plot.y_label) > 16
@@ -98,29 +118,26 @@ def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
     ]
 
 
-def _markers(mark: Points, places: Sequence[Point]) -> Shape:
+def _markers(mark: Points, places: Sequence[Point]) -> list[Shape]:
     def copies(*outlines: Sequence[Point]) -> tuple[tuple[Point, ...], ...]:
         return tuple(tuple((x + dx, y + dy) for dx, dy in outline) for x, y in places for outline in outlines)
 
     if mark.style == "ring":
-        return Discs(tuple(places), _RADII["ring"], Pen())
+        return [Discs(tuple(places), _RADII["ring"], Pen())]
     if mark.style == "query":
-        return Strokes(copies(*_CROSS), Pen(width=1.4))
+        return [Strokes(copies(*_CROSS), Pen(width=1.4))]
     outline, fill = _MARKERS[mark.series % len(_MARKERS)]
-    pen = Pen(width=0.8, fill=fill)
-    return Strokes(copies(outline), pen, closed=True) if outline else Discs(tuple(places), 2.8, pen)
+    # A centre is hollow, since it may lie on a point.
+    size, pen = (2.1, Pen(width=1.2)) if mark.style == "centre" else (1, Pen(width=0.8, fill=fill))
+    corners = [(size * dx, size * dy) for dx, dy in outline or ()]
+    marker = Strokes(copies(corners), pen, closed=True) if outline else Discs(tuple(places), round(2.8 * size, 1), pen)
+    return [marker, *[Strokes(copies(*_PLUS), Pen(width=0.9))] * (mark.style == "centre")]
 
 
 def _pen(mark: Line | Path | Circle | Region) -> Pen:
     if isinstance(mark, Region):
         return Pen(None, fill=_SHADES[mark.series % len(_SHADES)])
     return Pen(width=0.7 if mark.stroke == "dashed" else 1.1, stroke=mark.stroke)
-
-
-def _arrowhead(start: Point, tip: Point) -> Strokes:
-    angle = math.atan2(tip[1] - start[1], tip[0] - start[0])
-    barbs = ((tip[0] - 6.5 * math.cos(angle + turn), tip[1] - 6.5 * math.sin(angle + turn)) for turn in (-0.38, 0.38))
-    return Strokes(((tip, *barbs),), Pen(width=0.4, fill=100), closed=True)
 
 
 def curve_of(mark: Line | Path | Circle, window: Box) -> tuple[tuple[Point, ...], ...]:
@@ -148,7 +165,7 @@ def _legend(marks: Sequence[Mark], x: _Axis, y: _Axis, *, beside: bool) -> list[
         elif index and left + 20 + width_of(words) > x.length + 10:
             left, height = -10, height - _LEGEND_ROW
         if isinstance(mark, Points):
-            shapes.append(_markers(mark, [(left + 8, height)]))
+            shapes += _markers(mark, [(left + 8, height)])
         elif isinstance(mark, Region):
             swatch = Box.around((left + 8, height), 14, 8).corners
             shapes.append(Strokes((swatch,), Pen(55, 0.3, fill=_pen(mark).fill), closed=True))
@@ -187,7 +204,7 @@ def draw_plot(plot: Plot, size: float, *, narrow: bool = False) -> Drawing:
             notes += [Text(place(mark.at), mark.text)] * frame.holds(place(mark.at))
         elif isinstance(mark, Points):
             places = [place(point) for point in mark.at]
-            markers.append(_markers(mark, list(filter(frame.holds, places))))
+            markers += _markers(mark, list(filter(frame.holds, places)))
             radii |= {at: max(_RADII[mark.style], radii.get(at, 0)) for at in filter(frame.holds, places)}
             for at, label in zip(places, mark.labels, strict=False):
                 if label and frame.holds(at) and label not in labels.setdefault(at, []):
@@ -195,7 +212,7 @@ def draw_plot(plot: Plot, size: float, *, narrow: bool = False) -> Drawing:
         elif lines := tuple(tuple(map(place, line)) for line in curve_of(mark, window)):
             curves.append(Strokes(lines, _pen(mark)))
             if isinstance(mark, Path) and mark.arrow and frame.holds(place(mark.through[-1])):
-                curves.append(_arrowhead(*lines[-1][-2:]))
+                curves.append(arrowhead(lines[-1][-2], lines[-1][-1]))
     segments = [segment for curve in curves for line in curve.lines for segment in pairwise(line)]
     names = {at: ", ".join(each) for at, each in labels.items()}
     notes += place_labels(names, radii, segments, [extent(note) for note in notes], frame)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -74,6 +75,10 @@ class Box(NamedTuple):
     def corners(self) -> tuple[Point, ...]:
         return (self.left, self.bottom), (self.right, self.bottom), (self.right, self.top), (self.left, self.top)
 
+    @property
+    def centre(self) -> Point:
+        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
+
     def holds(self, point: Point, slack: float = 0.01) -> bool:
         across = self.left - slack <= point[0] <= self.right + slack
         return across and self.bottom - slack <= point[1] <= self.top + slack
@@ -83,6 +88,13 @@ class Box(NamedTuple):
             return 0  # as for most pairs
         across = min(self.right, other.right) - max(self.left, other.left)
         return across * (min(self.top, other.top) - max(self.bottom, other.bottom))
+
+
+def arrowhead(start: Point, tip: Point, length: float = 6.5) -> Strokes:
+    angle = math.atan2(tip[1] - start[1], tip[0] - start[0])
+    turns = (angle - 0.38, angle + 0.38)
+    barbs = ((tip[0] - length * math.cos(turn), tip[1] - length * math.sin(turn)) for turn in turns)
+    return Strokes(((tip, *barbs),), Pen(width=0.4, fill=100), closed=True)
 
 
 def width_of(markdown: str) -> float:

@@ -10,7 +10,8 @@ from autograder.render.symbols import SUBSCRIPTS
 _DASHES = {"solid": "", "dashed": ' stroke-dasharray="4 2.5"', "dotted": ' stroke-dasharray="1 2"'}
 _ANCHORS = {"left": "start", "centre": "middle", "right": "end"}
 _FULL_SIZE = str.maketrans({small: letter for letter, small in SUBSCRIPTS.items()})
-_STYLED = re.compile(f"((?<![A-Za-z])[A-Za-zα-ω](?![A-Za-z]))|([{''.join(SUBSCRIPTS.values())}]+)|(.)")
+_SUBSCRIPT = rf"[{''.join(SUBSCRIPTS.values())}]+|_(?:[^\W_]+|\([^()]*\))"
+_STYLED = re.compile(f"((?<![A-Za-z])[A-Za-zα-ω](?![A-Za-z]))|({_SUBSCRIPT})|(.)")
 
 
 def _colour(grey: int | None) -> str:
@@ -25,7 +26,8 @@ def _styled(found: re.Match[str]) -> str:
     if found[1]:
         return f'<tspan font-style="italic">{found[1]}</tspan>'
     if found[2]:
-        return f'<tspan font-size="75%" baseline-shift="-20%">{found[2].translate(_FULL_SIZE)}</tspan>'
+        lowered = found[2][1:].strip("()") if found[2].startswith("_") else found[2].translate(_FULL_SIZE)
+        return f'<tspan font-size="75%" baseline-shift="-20%">{html.escape(lowered)}</tspan>'
     return html.escape(found[3])
 
 
