@@ -7,6 +7,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsRegressor
 
+from autograder.authoring import Figure, Polyline
 from autograder.bank import load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.evaluate import evaluate
@@ -155,6 +156,28 @@ def test_many_repeated_points_of_one_class_are_no_obstacle():
 def test_bad_data_and_impossible_goals_are_named(family, table, words):
     with pytest.raises(InputError, match=words):
         problem(family, **table)
+
+
+@pytest.mark.parametrize(("entry", "sketch"), [("knn-cv", "sketch.boundary"), ("knn-regress", "sketch.curve.2")])
+def test_a_sketch_is_asked_only_by_name_and_its_picture_is_only_in_the_solution(entry, sketch):
+    def has_curve(blocks):
+        plots = [plot for block in blocks if isinstance(block, Figure) for plot in block.panels]
+        return any(isinstance(mark, Polyline) for plot in plots for mark in plot.marks)
+
+    assert sketch not in [part.id for part in problem(entry, ask=["*"]).parts]
+    issued = problem(entry, ask=["*", "sketch.*"])
+    part = next(part for part in issued.parts if part.id == sketch)
+    assert part.kind == "manual"
+    assert has_curve(part.blocks) and not has_curve(issued.statement)
+
+
+def test_a_tie_rule_is_stated_only_where_it_can_apply():
+    def stated(query, k):
+        return " ".join(problem("knn-classify", data={**CLASSES, "query": query, "k": k}).stated)
+
+    assert "tie" not in stated(0.25, 3)
+    assert "vote is tied" in stated(0.25, 2)
+    assert "points tie" in stated(2, 1)
 
 
 def test_goals_are_met():

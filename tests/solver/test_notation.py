@@ -224,7 +224,7 @@ def test_bad_symbols_are_refused_in_a_problem_and_in_an_assignment(symbols, said
 
 
 def test_a_letter_that_the_problem_already_uses_is_warned_of():
-    assert descent(rate="g").warnings == ("symbols: rate is g, which this problem also uses for something else.",)
+    assert descent(rate="e").warnings == ("symbols: rate is e, which this problem also uses for something else.",)
     assert descent(rate="gamma", margin="gamma").warnings == ()
     proof = source_of({"family": "proof-steps", "symbols": {"margin": "R"}}, "test").issue()
     assert proof.warnings == ("symbols: radius and margin are both R in this problem. Change one of them.",)

@@ -9,12 +9,18 @@ from typing import Any, Literal
 from pydantic import Field
 
 from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Reuse
-from autograder.authoring import Topic, Work, algorithms, any_of, given, listing, literal, named, plots, points_table
+from autograder.authoring import Topic, Work, algorithms, any_of, given, listing, literal, plots, points_table
 from autograder.authoring import tex
 from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, Queried, Voting, check_classes
 from autograder.families.neighbours.shared import check_clear_cut, check_room, class_plot, counts_tex, distance_steps
-from autograder.families.neighbours.shared import is_clear_cut, neighbours_step, query_and_counts, remoteness, show_vote
-from autograder.families.neighbours.shared import tie_advice
+from autograder.families.neighbours.shared import (
+    is_clear_cut,
+    neighbours_step,
+    query_and_counts,
+    remoteness,
+    show_points,
+)
+from autograder.families.neighbours.shared import has_tie, state_distance, state_distance_ties, state_vote, tie_advice
 
 
 FAIR_CLASS = 3  # points
@@ -85,26 +91,29 @@ def ask(data: Data, conventions: Voting) -> list[str]:
 
 def solve(data: Data, conventions: Voting, work: Work) -> None:
     work.say(
-        "Classify a new point by a vote among its nearest neighbours in the data below.",
-        rf"The query is $\mathbf{{q}} = {tex.point(data.query)}$. Use {counts_tex(data.k)}.",
+        "Consider a $k$-nearest-neighbour classifier with the training set below.",
+        rf"We want to classify the query point $\mathbf{{q}} = {tex.point(data.query)}$ using {counts_tex(data.k)}.",
         points_table(data.x, {"class": list(map(literal, data.y))}),
     )
-    show_vote(data.x, data.y, data.query, conventions, work)
+    show_points(data.x, data.y, data.query, work)
+    state_distance(conventions.distance, data.features, work)
+    state_distance_ties(conventions, conventions.ties == "nearest" or has_tie(data, conventions.distance), work)
+    state_vote(data.y, data.k, conventions.ties, work)
     distances = distance_steps(data, conventions.distance, work)
     tie_break = (distances, conventions.distance_ties) if conventions.ties == "nearest" else ()
     for k in data.k:
         neighbours = neighbours_step(k, distances, data, conventions, work)
         votes = [algorithms.vote(each, given(data.y), *tie_break) for each in neighbours]
-        winner = any_of(named(rf"\text{{the commonest class in }} N_{{{k}}}", votes[0]), *votes[1:])
+        winner = any_of(*votes)
         work.step(
             f"predict.{k}",
             winner,
             symbol=rf"\hat{{y}}_{{{k}}}",
-            prompt=f"The query's class with $k = {k}$",
+            prompt=f"Which class does {k}-NN predict for the query?",
             why=_count_of_votes(neighbours[0], data, conventions, work),
             options=sorted(set(data.y)),
             chosen=[f"neighbours.{k}"] if len(neighbours) > 1 else [],
-            hint="Each of the $k$ nearest points votes for its own class. The conventions say how a tie is settled.",
+            hint="Look up the class of each of the $k$ nearest neighbours, and count the votes.",
         )
         if len(winners := work.values(winner)) > 1 and work.asks(f"predict.{k}"):
             work.warn(f"With k = {k} a tie makes the classes {listing(winners)} right. {tie_advice(conventions)}")
@@ -114,10 +123,15 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
 
 def _count_of_votes(neighbours: Expr, data: Data, conventions: Voting, work: Work) -> str:
     votes = Counter(data.y[int(row) - 1] for row in sorted(work.value(neighbours))).most_common()
-    said = f"The vote is {listing([f'{count} for class {literal(label)}' for label, count in votes])}."
-    if len(votes) == 1 or votes[0][1] > votes[1][1]:
+    if len(votes) == 1:
+        voters = "The nearest neighbour has" if votes[0][1] == 1 else "All the neighbours have"
+        return f"{voters} class {literal(votes[0][0])}."
+    said = f"The votes are {listing([f'{count} for class {literal(label)}' for label, count in votes])}."
+    if votes[0][1] > votes[1][1]:
         return said
-    return said + (" Any tied class is right." if conventions.ties == "any" else " The nearest of the tied ones wins.")
+    if conventions.ties == "any":
+        return f"{said} This is a tie, so any of the tied classes is correct."
+    return f"{said} This is a tie, so we choose the tied class that has the nearest point."
 
 
 def neighbourhoods(data: Data, metric: Metric) -> Figure:
@@ -134,7 +148,7 @@ def neighbourhoods(data: Data, metric: Metric) -> Figure:
         rings.append(
             Circle((x, y), reach, stroke, legend) if metric == "euclidean" else Polyline(diamond, stroke, legend)
         )
-    alt = "The points, with a ring around the query that holds the nearest k, for each k."
+    alt = "The training points, with a ring around the query that encloses its k nearest neighbours, for each k."
     corners = [(x - reach, y - reach), (x + reach, y + reach)]  # of the last ring, which is the widest
     return Figure((plots.around([*data.x, *corners], [*plot.marks, *rings]),), alt)
 
@@ -159,10 +173,10 @@ def screen(data: Data, options: Options, conventions: Voting) -> Iterator[str]:
 
 
 TOPIC = Topic(
-    "Nearest neighbours", "k-NN classification", "Find the nearest neighbours and take their vote.", order=210
+    "Nearest neighbours", "k-NN classification", "Classify a point by a vote of its nearest neighbours.", order=210
 )
 SYMBOLS = {"features": "x", "label": "y"}
-REUSE = Reuse("Classify a new point by a vote among its nearest neighbours in {data}.", complete, screen)
+REUSE = Reuse("Consider a $k$-nearest-neighbour classifier trained on {data}.", complete, screen)
 FAMILY = Family(
     "Classifying by nearest neighbours",
     Data,

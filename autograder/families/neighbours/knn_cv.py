@@ -13,17 +13,29 @@ from pydantic import Field, model_validator
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Family, Figure, Hint, Lesson, Like, Mistake
 from autograder.authoring import Point, Polyline, Redraw, Region, Reuse, Table, Topic, Undefined, Work, algorithms
 from autograder.authoring import any_of, argmax, argmin, listing, literal, mean, named, plots, point_numbers
-from autograder.authoring import points_table, set_of, total
+from autograder.authoring import drawings, points_table, result_of, set_of, total
 from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, PointRows, Voting, check_classes
 from autograder.families.neighbours.shared import check_room, class_plot, counts_tex, remoteness, series_order
-from autograder.families.neighbours.shared import show_vote, tie_advice
+from autograder.families.neighbours.shared import (
+    show_points,
+    state_distance,
+    state_distance_ties,
+    state_vote,
+    tie_advice,
+)
 
-NOT_HELD_OUT = Mistake("not-held-out", "A point may not vote on itself, nor may the rest of its fold.", occasional=True)
-ACCURACY = Mistake("accuracy", "That is the share classified correctly. The error counts the others.", occasional=True)
-COUNT = Mistake("count", "That is a count. The error is a share of the fold's points.", occasional=True)
+NOT_HELD_OUT = Mistake("not-held-out", "A held-out point's neighbours must come from the other folds.", occasional=True)
+ACCURACY = Mistake(
+    "accuracy", "That is the accuracy. The error is the fraction of points that are misclassified.", occasional=True
+)
+COUNT = Mistake(
+    "count", "That is the number of misclassified points. Divide it by the number of points.", occasional=True
+)
 NOT_AVERAGED = Mistake("not-averaged", "You added the folds' errors. Take their mean.", occasional=True)
-POOLED = Mistake("pooled", "The folds differ in size, yet each counts equally: average their errors.", occasional=True)
-HIGHEST = Mistake("highest-error", "That k has the highest error. Cross-validation looks for the lowest.")
+POOLED = Mistake(
+    "pooled", "You pooled the points. Average the folds' errors, even though their sizes differ.", occasional=True
+)
+HIGHEST = Mistake("highest-error", "That k has the highest error. Choose the one with the lowest.")
 
 # Every subset of the doubtful points is a valid answer, and each is stored.
 MOST_DOUBTFUL = 10
@@ -31,9 +43,8 @@ MOST_DOUBTFUL = 10
 MOST_DRAWN_BY_BOXES = 30
 Polygon = tuple[Point, ...]
 Range = tuple[float, float]
-_ERROR_HINT = Hint(
-    "An error is the share of held-out points that are misclassified. Every fold counts equally in the mean."
-)
+_FOLD_HINT = "Count the misclassified points in this fold, and divide by the size of the fold."
+_ERROR_HINT = "Find the fraction of each fold that is misclassified, and average these fractions."
 
 
 class Data(Dataset):
@@ -177,7 +188,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
     for k in data.k:
         wrong, unsure = missed(held_out, k), doubtful(held_out, k)
         own = _missed_step(k, wrong, unsure, leaks.get(k), conventions, work)
-        work.explain(_table_of_trials(held_out, k), under=f"missed.{k}")
+        work.explain(_table_of_trials(held_out, k, bool(data.folds)), under=f"missed.{k}")
         errors[str(k)], ranges[str(k)] = _error_steps(k, own, wrong - unsure, unsure, data, work)
 
     is_tied = any(doubtful(held_out, k) for k in data.k)
@@ -187,15 +198,31 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         "best",
         any_of(argmin(errors), *by_tie_break),
         symbol="k^*",
-        prompt="The $k$ that cross-validation chooses",
-        why="The lowest error on held-out points is the best guess at the lowest error on new ones.",
+        prompt="Which value of $k$ does cross-validation select?",
+        why="The cross-validation error estimates the error on new data, so we select the $k$ that minimises it.",
         mistakes={HIGHEST: argmax(errors)} if len(errors) > 1 else {},
         options=list(errors),
         chosen=[*(f"missed.{k}" for k in errors), *filter(work.asks, (f"error.{k}" for k in errors))] * is_tied,
         hint=Hint(),
     )
-    if _has_boundary(data, conventions):
+    if _is_sketched(data, conventions, work):
+        work.manual(
+            "sketch.boundary",
+            "On the plot, draw the decision boundary of the 1-NN classifier trained on all the points.",
+            why="Each training point claims the region that is closer to it than to any other point. The boundary is "
+            "made of the edges between regions of different classes."
+            + " Each edge lies on the perpendicular bisector of two points."
+            * (conventions.distance == "euclidean"),
+            weight=4,
+            hint="For each pair of nearby points of different classes, find where the two are equally far away.",
+        )
+        work.explain(decision_regions(data.x, data.y, conventions.distance), under="sketch.boundary")
+    elif _has_boundary(data, conventions):
         work.explain(decision_regions(data.x, data.y, conventions.distance))
+
+
+def _is_sketched(data: Data, conventions: Voting, work: Work) -> bool:
+    return _has_boundary(data, conventions) and drawings.asked(work, "sketch.boundary")
 
 
 def _has_boundary(data: Data, conventions: Voting) -> bool:
@@ -214,16 +241,14 @@ def _missed_step(
     valid = [set_of(sorted(wrong.symmetric_difference(chosen))) for chosen in subsets]
     return work.step(
         f"missed.{k}",
-        any_of(named(r"\{i : \hat{y}^{(i)} \neq y^{(i)}\}", valid[0]), *valid[1:]),
+        any_of(result_of(valid[0]), *valid[1:]),
         symbol=f"M_{{{k}}}",
-        prompt=f"$M_{{{k}}}$, the points misclassified when held out, with $k = {k}$, by their numbers $i$ (or none)",
-        why=f"Each point is classified from the other folds alone. The table below has each vote with $k = {k}$.",
+        prompt=f"Which points does {k}-NN misclassify when they are held out? List their indices, or write “none”.",
+        why=f"Classify each point using only the points outside its fold. Let $M_{{{k}}}$ be the set of mistakes.",
         mistakes={} if leak is None else {NOT_HELD_OUT: leak},
         weight=4,
-        hint=Hint(
-            "Hold each fold out in turn, and classify its points from the other folds alone. A point is never its "
-            "own neighbour."
-        ),
+        hint="Hold out one fold at a time, and look for neighbours only in the other folds. A held-out point is never "
+        "its own neighbour.",
     )
 
 
@@ -239,26 +264,27 @@ def _error_steps(
         allowed = [Fraction(least + more, len(fold)) for more in range(spare + 1)]
         sums = {so_far + share for so_far in sums for share in allowed}
         shares.append(count / len(fold) if len(fold) > 1 else count)
-        in_symbols = rf"\frac{{|M_{{{k}}} \cap F_{{{number}}}|}}{{|F_{{{number}}}|}}"
+        cell = Cell(
+            f"Errors with $k = {k}$",
+            "Fold",
+            str(number),
+            "Error",
+            instruction=f"Compute the error of {k}-NN on each held-out fold.",
+            given=(("Points", ", ".join(map(str, sorted(fold)))),) if data.folds else (),
+        )
+        missed_here = len(work.value(own) & set(fold))
         errors.append(
             work.step(
                 f"error.{k}.{number}",
-                any_of(named(in_symbols, shares[-1]), *(allowed if spare else ())),
+                any_of(shares[-1], *(allowed if spare else ())),
                 # Leaving one out, these are only ones and zeros, which the mean shows well enough.
                 symbol=f"E_{{{k},{number}}}" if data.folds else "",
-                prompt=f"The error on {'fold' if data.folds else 'point'} {number} with $k = {k}$",
-                why="The share of the fold that is misclassified." if number == 1 else "",
+                prompt=f"Compute the error of {k}-NN on {'fold' if data.folds else 'point'} {number}.",
+                why=f"Fold {number} has {missed_here} of its {len(fold)} points misclassified." * (len(fold) > 1),
                 mistakes={ACCURACY: 1 - shares[-1], **({COUNT: count} if len(fold) > 1 else {})},
                 chosen=[f"missed.{k}"] if spare else [],
-                hint=_ERROR_HINT,
-                cell=Cell(
-                    f"Errors with $k = {k}$",
-                    "Fold",
-                    str(number),
-                    "Error",
-                    instruction=f"Compute the error on each fold with $k = {k}$.",
-                    given=(("Held out", ", ".join(map(str, sorted(fold)))),) if data.folds else (),
-                ),
+                hint=_FOLD_HINT,
+                cell=cell if data.folds or work.asks(f"error.{k}.{number}") else None,
             )
         )
     mistakes: dict[Mistake, Like] = {ACCURACY: 1 - mean(shares), NOT_AVERAGED: total(errors)}
@@ -270,8 +296,8 @@ def _error_steps(
         f"error.{k}",
         formula,
         symbol=f"E_{{{k}}}",
-        prompt=f"$E_{{{k}}}$, the cross-validation error with $k = {k}$",
-        why="Every fold counts equally.",
+        prompt=f"Compute the {'' if data.folds else 'leave-one-out '}cross-validation error of {k}-NN.",
+        why="Average the errors on the folds." if data.folds else "Each fold is one point, so its error is 0 or 1.",
         mistakes=mistakes,
         chosen=[f"missed.{k}", *filter(work.asks, (f"error.{k}.{at + 1}" for at in range(len(folds))))]
         if unsure
@@ -281,13 +307,15 @@ def _error_steps(
     return error, work.values(formula)
 
 
-def _table_of_trials(held_out: Sequence[Trial], k: int) -> Table:
+def _table_of_trials(classified: Sequence[Trial], k: int, with_folds: bool) -> Table:
     def cells(trial: Trial) -> tuple[str, ...]:
         nearest, classes = ", ".join(map(str, trial.neighbours[:k])), trial.classes[k]
-        vote = listing(list(map(literal, classes)), "or") + " **(missed)**" * (trial.label not in classes)
-        return str(trial.row), str(trial.fold), literal(trial.label), nearest, vote
+        verdict = "**no**" if trial.label not in classes else "yes" if len(classes) == 1 else "tie"
+        vote = listing(list(map(literal, classes)), "or")
+        return str(trial.row), *[str(trial.fold)] * with_folds, nearest, vote, literal(trial.label), verdict
 
-    return Table(("$i$", "Fold", "Class", "Nearest", "Vote"), tuple(map(cells, held_out)), "cclll")
+    header = ("$i$", *["Fold"] * with_folds, "Neighbours" if k > 1 else "Neighbour", "Predicted", "True", "Correct?")
+    return Table(header, tuple(map(cells, classified)), "c" * len(header))
 
 
 def _introduce(data: Data, conventions: Voting, work: Work) -> None:
@@ -295,18 +323,24 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
     if data.folds:
         fold_of = {row: number for number, fold in enumerate(data.folds, 1) for row in fold}
         columns["fold"] = [str(fold_of[row]) for row in sorted(fold_of)]
-    held = f"each of the {len(data.folds)} folds" if data.folds else "each point, as a fold of its own,"
-    sketch = (
-        " On the plot, sketch the decision boundary of $k = 1$ trained on all the points; the sketch is not marked."
-    )
+    scheme, held = (f"{len(data.folds)}-fold", "fold") if data.folds else ("leave-one-out", "point")
+    is_optional = _has_boundary(data, conventions) and not _is_sketched(data, conventions, work)
     work.say(
-        "Judge a nearest-neighbour classifier by cross-validation on the data below.",
-        f"Hold out {held} in turn, and classify it from the other points. Use {counts_tex(data.k)}."
-        + sketch * _has_boundary(data, conventions),
+        "We want to evaluate a $k$-nearest-neighbour classifier on the data below.",
+        f"Use {scheme} cross-validation with {counts_tex(data.k)}: hold out each {held} in turn, and train on the rest."
+        + " For practice, also sketch the 1-NN decision boundary for the whole dataset (not marked)." * is_optional,
         points_table(data.x, columns),
     )
-    show_vote(data.x, data.y, None, conventions, work)
-    work.state("A fold's error is the share of it that is misclassified. The cross-validation error is their mean.")
+    show_points(data.x, data.y, None, work)
+    state_distance(conventions.distance, data.features, work)
+    state_distance_ties(conventions, True, work)
+    state_vote(data.y, data.k, conventions.ties, work)
+    work.state(
+        "The error on a fold is the fraction of its points that are misclassified, and the cross-validation error is "
+        "the mean of the folds' errors."
+        if data.folds
+        else "The cross-validation error is the fraction of the points that are misclassified when held out."
+    )
 
 
 def decision_regions(x: PointRows, labels: Sequence[str], metric: Metric) -> Figure:
@@ -320,7 +354,7 @@ def decision_regions(x: PointRows, labels: Sequence[str], metric: Metric) -> Fig
     return Figure(
         (replace(plot, marks=(*shades, *plot.marks, *edges)),),
         "The plane, shaded by the class of the nearest point, with the boundary between the classes.",
-        "The decision boundary for $k = 1$: on it, the nearest points of two classes are equally far.",
+        "The 1-NN decision boundary for the whole dataset.",
     )
 
 
@@ -418,7 +452,7 @@ def screen(data: Data, options: Options, conventions: Voting) -> Iterator[str]:
 
 TOPIC = Topic("Nearest neighbours", "Cross-validation", "Choose k by cross-validation.", order=230)
 SYMBOLS = {"features": "x", "label": "y", "examples": "n"}
-REUSE = Reuse("Evaluate a nearest-neighbour classifier by cross-validation on {data}.", complete, screen, drawn_on=True)
+REUSE = Reuse("We want to evaluate a $k$-nearest-neighbour classifier on {data}.", complete, screen, drawn_on=True)
 FAMILY = Family(
     "Choosing k by cross-validation", Data, Voting, Options, draw, solve, ask, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
 )

@@ -7,22 +7,22 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Figure, Hint, Lesson, Like, Line, Mistake
+from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Figure, Lesson, Like, Line, Mistake
 from autograder.authoring import Number, Plot, Point, Points, Polyline, Redraw, Reuse, Topic, Work, algorithms, any_of
 from autograder.authoring import constant, drawings, earlier, given, maths, mean, named, plots, points_table, tex, total
-from autograder.authoring import when
+from autograder.authoring import result_of, when
 from autograder.families.neighbours.shared import Counts, Queried, Search, check_clear_cut, check_room, counts_tex
 from autograder.families.neighbours.shared import distance_steps, is_clear_cut, neighbours_step, query_and_counts
-from autograder.families.neighbours.shared import remoteness, state_search
+from autograder.families.neighbours.shared import has_tie, remoteness, state_distance, state_distance_ties
 
 NOT_AVERAGED = Mistake("not-averaged", "You added the neighbours' targets. The prediction is their mean.")
-WEIGHTED = Mistake("weighted", "You weighted by distance, but here every neighbour counts the same.", occasional=True)
-UNWEIGHTED = Mistake("unweighted", "That is the plain mean. Here a nearer neighbour counts for more.")
+WEIGHTED = Mistake("weighted", "You weighted by distance, but this problem uses the unweighted mean.", occasional=True)
+UNWEIGHTED = Mistake("unweighted", "That is the unweighted mean. Here a nearer neighbour has more weight.")
 BY_DISTANCE = Mistake(
-    "weighted-by-distance", "Your weights favour the farther points. They should shrink with distance."
+    "weighted-by-distance", "Your weights favour the farther points. A weight should decrease as the distance grows."
 )
 NOT_NORMALISED = Mistake("not-normalised", "Divide the weighted sum by the sum of the weights.")
-AVERAGED_X = Mistake("averaged-x", "You used the neighbours' positions. Predict from their targets.", occasional=True)
+AVERAGED_X = Mistake("averaged-x", "You used the neighbours' inputs. Average their targets instead.", occasional=True)
 JUMPS_AT_POINTS = Mistake("jumps-at-points", "The nearest point changes halfway between two points, not at a point.")
 
 _PANELS_IN_A_ROW = 3
@@ -97,29 +97,61 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         if data.features == 1:
             mistakes[AVERAGED_X] = algorithms.average(neighbours[0], [point[0] for point in data.x], *weighting)
 
-        formula, why = _in_symbols(k, means[0], weighted, on_a_point)
+        formula, why = _in_symbols(rows, means[0], weighted, on_a_point)
         work.step(
             f"predict.{k}",
             any_of(formula, *means[1:]),
             symbol=rf"\hat{{y}}_{{{k}}}",
-            prompt=f"The prediction at the query with $k = {k}$",
+            prompt=f"Compute the {'weighted ' * (weighted and k > 1)}{k}-NN prediction at the query.",
             why=why,
             mistakes=mistakes,
             weight=2 if k > 1 else 1,
             chosen=[f"neighbours.{k}"] if len(neighbours) > 1 else [],
-            hint=Hint(),
+            hint=_prediction_hint(k, weighted),
         )
         if work.value(constant(min(valid)) < max(valid)) and work.asks(f"predict.{k}"):
             work.warn(
                 f"With k = {k} points tie for the last place, so several predictions are right. "
                 'For one answer, move the query or set distance_ties = "first" under [conventions].'
             )
-    drawn = _drawn(data, conventions, work)
+    drawn, sketched = _drawn(data, conventions, work), _sketched(data, work)
     for k in drawn:
         _draw_curve(k, data, work)
     if data.features == 1:
-        predictions = {k: work.value(earlier(f"predict.{k}")) for k in data.k if k not in drawn}
-        work.explain(*(regression_curves(data, predictions, weighted) if predictions else ()))
+        predictions = {k: work.value(earlier(f"predict.{k}")) for k in data.k}
+        for k in sketched:
+            _sketch_curve(k, data, predictions[k], weighted and k > 1, work)
+        rest = {k: prediction for k, prediction in predictions.items() if k not in (*drawn, *sketched)}
+        work.explain(*(regression_curves(data, rest, weighted) if rest else ()))
+
+
+def _sketched(data: Data, work: Work) -> list[int]:
+    """The values of k whose curve is sketched for a person to mark."""
+    return [k for k in data.k if data.features == 1 and drawings.asked(work, f"sketch.curve.{k}")]
+
+
+def _check_one_curve(data: Data) -> None:
+    if len({row[0] for row in data.x}) < len(data.x):
+        raise AuthorError("data.x: two points share a position, so there is no one curve to draw. Move one of them.")
+
+
+def _sketch_curve(k: int, data: Data, prediction: Number, weighted: bool, work: Work) -> None:
+    _check_one_curve(data)
+    shape = (
+        "The curve passes through every training point, since a point's weight grows without limit as the query "
+        "approaches it. Far from the data the weights become nearly equal, so the curve tends to the mean target of "
+        f"the {k} outermost points."
+        if weighted
+        else "The prediction is constant as long as the neighbours stay the same, so the curve is a step function."
+    )
+    work.manual(
+        f"sketch.curve.{k}",
+        f"On the plot for $k = {k}$, sketch the {'weighted ' * weighted}{k}-NN prediction as a function of $x_1$.",
+        why=f"{shape} It can jump only where the set of neighbours changes.",
+        weight=2,
+        hint="Work out the prediction at each training point, between the points, and far to the left and right.",
+    )
+    work.explain(*regression_curves(data, {k: prediction}, weighted), under=f"sketch.curve.{k}")
 
 
 def _drawn(data: Data, conventions: Conventions, work: Work) -> list[int]:
@@ -130,8 +162,7 @@ def _drawn(data: Data, conventions: Conventions, work: Work) -> list[int]:
 
 def _draw_curve(k: int, data: Data, work: Work) -> None:
     x, y = zip(*sorted((row[0], target) for row, target in zip(data.x, data.y, strict=True)), strict=True)
-    if len(set(x)) < len(x):
-        raise AuthorError("data.x: two points share a position, so there is no one curve to draw. Move one of them.")
+    _check_one_curve(data)
     jumps = [(first + next_one) / 2 for first, next_one in zip(x, x[k:], strict=False)]
 
     def means(values: Sequence[Fraction]) -> list[Expr]:
@@ -145,19 +176,19 @@ def _draw_curve(k: int, data: Data, work: Work) -> None:
     mistakes = {AVERAGED_X: drawings.curve(jumps, means(x))}
     if k == 1:
         mistakes[JUMPS_AT_POINTS] = any_of(drawings.curve(x[1:], y), drawings.curve(x[:-1], y))
-        why = "Each point's target holds wherever that point is nearest, so the curve jumps halfway between points."
+        why = "The prediction is the target of the nearest point, so the curve jumps halfway between adjacent points."
     else:
         mistakes[NOT_AVERAGED] = drawings.curve(jumps, [k * each for each in means(y)])
         why = (
-            f"Each step is the mean target of {k} points in a row. The curve jumps halfway between the first of them "
-            "and the next point to the right, which then takes its place."
+            f"The height of each step is the mean target of {k} consecutive points. Moving right, the curve jumps "
+            "halfway between the point that leaves the set of neighbours and the point that joins it."
         )
     drawings.steps(
         work,
         f"draw.curve.{k}",
         any_of(*curves),
         replace(_target_plot(data), title=f"$k = {k}$"),
-        prompt=f"Draw the prediction as a function of $x_1$, with $k = {k}$.",
+        prompt=f"Draw the {k}-NN prediction as a function of $x_1$.",
         why=why,
         mistakes=mistakes,
         weight=2,
@@ -166,36 +197,49 @@ def _draw_curve(k: int, data: Data, work: Work) -> None:
     )
 
 
-def _in_symbols(k: int, average: Expr, weighted: bool, on_a_point: bool) -> tuple[Expr, str]:
+def _in_symbols(rows: Sequence[int], average: Expr, weighted: bool, on_a_point: bool) -> tuple[Expr, str]:
+    """The prediction as the solution writes it, and its reason. `rows` are the key's neighbours, counted from 0."""
+    k = len(rows)
     over = rf"\sum_{{i \in N_{{{k}}}}}"
     if k == 1:
-        return named(r"\text{the target of the nearest point}", average), "One neighbour gives its own target."
+        return named(f"y^{{({rows[0] + 1})}}", average), "The prediction is the target of the nearest point."
     if not weighted:
-        return named(rf"\frac{{1}}{{{k}}} {over} y^{{(i)}}", average), "Every neighbour counts the same."
+        return named(rf"\frac{{1}}{{{k}}} {over} y^{{(i)}}", average), f"Average the targets of the {k} neighbours."
     if on_a_point:
-        why = "The query lies on a training point, whose weight outgrows all the others."
-        return named(r"\text{the mean target at distance } 0", average), why
-    why = "Nearer points weigh more, and dividing by the total weight keeps the result among their targets."
+        return result_of(average), "The query coincides with a training point, so only targets at distance 0 count."
+    why = "Weight each neighbour's target by $1/d_i$, and divide by the sum of the weights."
     return named(rf"\frac{{{over} y^{{(i)}} / d_i}}{{{over} 1 / d_i}}", average), why
 
 
+def _prediction_hint(k: int, weighted: bool) -> str:
+    if k == 1:
+        return "Find the nearest training point, and look up its target."
+    if weighted:
+        return "Weight each neighbour's target by $1/d_i$, add the results, and divide by the sum of the weights."
+    return "Find the $k$ nearest training points, and average their targets."
+
+
 def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
-    needs_grids = data.features == 1 and not _drawn(data, conventions, work)  # a part that is drawn brings its own
+    query = rf"\mathbf{{q}} = {tex.point(data.query)}" if data.features > 1 else f"x_1 = {tex.point(data.query)}"
+    sketched = _sketched(data, work)
+    # A part that is drawn brings its own grid.
+    is_optional = data.features == 1 and not sketched and not _drawn(data, conventions, work)
     work.say(
-        "Predict the target of a new point from its nearest neighbours in the data below.",
-        f"The query is $q = {tex.point(data.query)}$. Use {counts_tex(data.k)}."
-        + " For each $k$, sketch the prediction at every $x_1$ on its plot; the sketch is not marked." * needs_grids,
+        "Consider $k$-nearest-neighbour regression with the training set below.",
+        f"We want to predict $y$ at the query point ${query}$ using {counts_tex(data.k)}."
+        + " For practice, also sketch the prediction as a function of $x_1$ (not marked)." * is_optional,
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
-    if needs_grids:
-        work.say(*target_scatters(data))
-    state_search(conventions, data.features, work)
-    work.state(
-        "The prediction is the plain mean of the neighbours' targets."
-        if conventions.weights == "uniform"
-        else "The prediction is the mean of the neighbours' targets, weighted by $1/d$ for a distance $d$. "
-        "Neighbours at distance 0 share all the weight."
-    )
+    if is_optional or sketched:
+        work.say(*target_scatters(data, sketched or data.k))
+    state_distance(conventions.distance, data.features, work)
+    state_distance_ties(conventions, has_tie(data, conventions.distance), work)
+    if conventions.weights == "uniform":
+        work.state("The prediction is the unweighted mean of the neighbours' targets.")
+        return
+    work.state("The prediction is the weighted mean of the neighbours' targets, with weight $1/d$ at distance $d$.")
+    if sketched or data.query in data.x:
+        work.state("If any neighbours are at distance 0, they share all the weight equally.")
 
 
 def _target_plot(data: Data) -> Plot:
@@ -209,12 +253,12 @@ def _in_rows(panels: Sequence[Plot], alt: str) -> list[Figure]:
     return [Figure(tuple(panels[at : at + across]), alt) for at in range(0, len(panels), across)]
 
 
-def target_scatters(data: Data) -> list[Figure]:
+def target_scatters(data: Data, counts: Sequence[int]) -> list[Figure]:
     """A grid to sketch on for each k."""
     plot = _target_plot(data)
     query = Line(1, 0, -float(data.query[0]), "dotted", "query")
-    alt = "The table's points on a grid for each k, with a dotted line at the query."
-    return _in_rows([replace(plot, marks=(*plot.marks, query), title=f"$k = {k}$") for k in data.k], alt)
+    alt = "A scatter plot of the training points for each k, with a dotted line at the query."
+    return _in_rows([replace(plot, marks=(*plot.marks, query), title=f"$k = {k}$") for k in counts], alt)
 
 
 def regression_curve(points: Sequence[Point], k: int, weighted: bool, ends: tuple[float, float]) -> list[Point]:
@@ -239,7 +283,7 @@ def regression_curves(data: Data, predictions: Mapping[int, Number], weighted: b
     panels = []
     for k, prediction in predictions.items():
         curve = Polyline(tuple(regression_curve(points, k, weighted, plot.x_range)))
-        query = Points((plots.plane((data.query[0], prediction)),), legend="at the query", style="query")
+        query = Points((plots.plane((data.query[0], prediction)),), legend="prediction", style="query")
         panels.append(replace(plot, marks=(*plot.marks, curve, query), title=f"$k = {k}$"))
     shape = "bends towards each training point" if weighted and max(predictions) > 1 else "is flat"
     alt = f"The prediction at every x, for each k. It {shape}, and can jump where the neighbours change."
@@ -256,11 +300,11 @@ def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[s
         yield "a query that is not one of the points"
 
 
-TOPIC = Topic("Nearest neighbours", "k-NN regression", "Predict a number from the nearest neighbours.", order=220)
-SYMBOLS = {"features": "x", "label": "y"}
-REUSE = Reuse(
-    "Predict the target of a new point from its nearest neighbours in {data}.", complete, screen, drawn_on=True
+TOPIC = Topic(
+    "Nearest neighbours", "k-NN regression", "Predict a target by averaging the nearest neighbours.", order=220
 )
+SYMBOLS = {"features": "x", "label": "y"}
+REUSE = Reuse("Consider $k$-nearest-neighbour regression on {data}.", complete, screen, drawn_on=True)
 FAMILY = Family(
     "Regression by nearest neighbours",
     Data,

@@ -8,18 +8,22 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Fields, Figure, Hint, Like, Mistake, Plot
 from autograder.authoring import Points, Redraw, Undefined, Vector, Word, Work, algorithms, given, listing, literal
-from autograder.authoring import named, plots, spelling, sqrt, tex, total, worked
+from autograder.authoring import plots, result_of, spelling, sqrt, tex, total, worked
 
-NO_ROOT = Mistake(
-    "no-root", "That is the squared distance. It ranks points alike, but has one step to go.", occasional=True
-)
+NO_ROOT = Mistake("no-root", "That is the squared distance. Take its square root.", occasional=True)
 MANHATTAN = Mistake(
-    "manhattan", "You added the gaps along the axes. Euclidean distance is the straight line.", occasional=True
+    "manhattan",
+    "That is the Manhattan distance. Euclidean distance squares the differences first.",
+    occasional=True,
 )
-EUCLIDEAN = Mistake("euclidean", "That is the straight line. Manhattan distance goes along the axes.", occasional=True)
-SIGNED = Mistake("signed-gaps", "A distance is never negative: take the size of each difference.", occasional=True)
+EUCLIDEAN = Mistake(
+    "euclidean",
+    "That is the Euclidean distance. The Manhattan distance adds the absolute differences.",
+    occasional=True,
+)
+SIGNED = Mistake("signed-gaps", "Take the absolute value of each difference.", occasional=True)
 FARTHEST = Mistake(
-    "farthest", "Those are the farthest points. Neighbours have the smallest distances.", occasional=True
+    "farthest", "Those are the farthest points. The nearest neighbours have the smallest distances.", occasional=True
 )
 
 Metric = Literal["euclidean", "manhattan"]
@@ -87,22 +91,28 @@ def counts_tex(counts: Sequence[int]) -> str:
     return listing([f"$k = {k}$" for k in counts])
 
 
-def state_search(search: Search, features: int, work: Work) -> None:
+def state_distance(metric: Metric, features: int, work: Work) -> None:
     if features == 1:
-        work.state("The distance between two points is $|a - b|$.")
-    elif search.distance == "euclidean":
-        work.state(r"Distance is Euclidean, $\sqrt{\sum_j (a_j - b_j)^2}$.")
+        work.state("The distance between two points is the absolute difference of their $x_1$ values.")
+    elif metric == "euclidean":
+        work.state("Use Euclidean distance.")
     else:
-        work.state(r"Distance is Manhattan, $\sum_j |a_j - b_j|$.")
-    work.state(
-        "Where points tie for the last place among the neighbours, take any of them."
-        if search.distance_ties == "any"
-        else "Of two points at the same distance, the one with the lower number $i$ counts as nearer."
-    )
+        work.state("Use Manhattan distance, the sum of the absolute differences between the features.")
+
+
+def state_distance_ties(search: Search, can_tie: bool, work: Work) -> None:
+    if search.distance_ties == "first":
+        work.state("If two points are equally far away, the one with the lower index counts as nearer.")
+    elif can_tie:
+        work.state("If several points tie for $k$th nearest, you may choose any of them.")
+
+
+def has_tie(data: Queried, metric: Metric) -> bool:
+    return not is_clear_cut([remoteness(point, data.query, metric) for point in data.x], data.k)
 
 
 def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool = False) -> list[Expr]:
-    distances = []
+    distances, position = [], r"$\mathbf{x}^{(i)}$" if data.features > 1 else "$x_1$"
     for row, point in enumerate(data.x, 1):
         gaps = [given(a) - given(b) for a, b in zip(point, data.query, strict=True)]
         squared, along_axes = total(worked(gap**2) for gap in gaps), total(worked(abs(gap)) for gap in gaps)
@@ -120,17 +130,19 @@ def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool =
                 f"distance.{row}",
                 formula,
                 symbol=f"d_{{{row}}}",
-                prompt=f"$d_{{{row}}}$, the distance from point {row} to the query",
-                why=f"Compare each point with the query, ${tex.point(data.query)}$." if row == 1 else "",
+                prompt=f"Compute the distance $d_{{{row}}}$ from point {row} to the query.",
+                why=f"We need the distance $d_i$ from each point to the query ${tex.point(data.query)}$."
+                if row == 1
+                else "",
                 mistakes=mistakes,
-                hint=Hint("Compare the point with the query one feature at a time, and combine the differences."),
+                hint=Hint("Start by comparing the point with the query, one feature at a time."),
                 cell=Cell(
                     "Distances",
                     "Point $i$",
                     str(row),
                     "$d_i$",
                     instruction="Compute the distance $d_i$ from each point to the query.",
-                    given=(("Position", f"${tex.point(point)}$"),) if data.features <= 2 else (),
+                    given=((position, f"${tex.point(point)}$"),) if data.features <= 2 else (),
                 ),
             )
         )
@@ -145,17 +157,18 @@ def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search
     except Undefined as reason:
         raise AuthorError(f"data: with k = {k}, {reason}.") from None
     ranked = sorted(range(len(data.x)), key=lambda row: remoteness(data.x[row], data.query, search.distance))
-    order = [f"d_{{{row + 1}}}" for row in ranked[: k + 1]]
-    chain = r" \leq \allowbreak ".join(order) + r" \leq \dots" * (k + 1 < len(data.x))
-    wanted = f"{k} nearest points, by their numbers" if k > 1 else "nearest point, by its number"
+    smallest = listing([f"$d_{{{row + 1}}}$" for row in ranked[:k]])
+    why = f"The {k} smallest distances are {smallest}." if k > 1 else f"The smallest distance is {smallest}."
     own = work.step(
         f"neighbours.{k}",
-        named(rf"\{{i : d_i \text{{ is {f'among the {k} smallest' if k > 1 else 'the smallest'}}}\}}", found),
+        result_of(found),
         symbol=f"N_{{{k}}}",
-        prompt=f"$N_{{{k}}}$, the {wanted} $i$",
-        why=f"In order, ${chain}$." + " Points tie for the last place, so any of them will do." * tied,
+        prompt=f"Find the {k} nearest neighbours of the query. List their indices."
+        if k > 1
+        else "Find the nearest neighbour of the query. Give its index.",
+        why=why + " There is a tie for the last place, and any of the tied points may be chosen." * tied,
         mistakes={FARTHEST: algorithms.nearest(k, [-distance for distance in distances], search.distance_ties)},
-        hint=Hint("Sort the points by their distance to the query, and give the numbers of the nearest."),
+        hint="Sort the points by their distance to the query. Answer with their indices $i$, not their distances.",
     )
     return [own, found] if tied else [own]
 
@@ -168,19 +181,23 @@ def series_order(labels: Sequence[str]) -> list[str]:
     return list(SHAPES) if set(labels) <= set(SHAPES) else sorted(set(labels))
 
 
-def show_vote(
-    x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None, voting: Voting, work: Work
-) -> None:
-    """Plot the points where they lie in a plane, and state how neighbours are found and how they vote."""
+def show_points(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None, work: Work) -> None:
+    """Plot the points, where they lie in a plane."""
     if len(x[0]) == 2:
-        alt = "The table's points on a grid, marked by class" + (", and the query." if query else ".")
+        alt = "A scatter plot of the training points, marked by class" + (", and the query." if query else ".")
         work.say(Figure((class_plot(x, labels, query),), alt))
-    state_search(voting, len(x[0]), work)
-    work.state(
-        "Each neighbour has one vote. Where the vote ties, take any of the tied classes."
-        if voting.ties == "any"
-        else "Each neighbour has one vote. A tied vote goes to whichever tied class has the nearest point."
-    )
+
+
+def state_vote(labels: Sequence[str], counts: Sequence[int], ties: str, work: Work) -> None:
+    """Say how the neighbours vote and, where the vote can tie, who wins."""
+    if max(counts) > 1:
+        work.state("Each neighbour has one vote.")
+    if any(k % 2 == 0 or (k > 1 and len(set(labels)) > 2) for k in counts):
+        work.state(
+            "If the vote is tied, you may choose any of the tied classes."
+            if ties == "any"
+            else "If the vote is tied, choose the tied class that has the nearest point."
+        )
     if len(set(labels)) == 1:
         work.warn(f"Every point has the class {labels[0]}, so there is nothing to decide.")
 

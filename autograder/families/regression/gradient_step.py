@@ -12,20 +12,20 @@ from pydantic import Field, model_validator
 from autograder.authoring import Cell, Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Number
 from autograder.authoring import Positive, Redraw, Reuse, Topic, Vector, Work, any_of, at, decimal_text, dot, earlier
 from autograder.authoring import given, item, linalg, maths, points_table, tex, variable, vector
+from autograder.authoring import listing, named, result_of
 from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, Loss, linear_tex, row_errors
 
-NO_TWO = Mistake("no-factor-two", "Differentiating a square brings down a factor of 2, and it is missing.")
-HALVED = Mistake("halved", "This loss has no half in front. Check its definition in the conventions.", True)
-EXTRA_TWO = Mistake("extra-factor-two", "This loss has a half in front. Check that you kept it.")
-NOT_AVERAGED = Mistake("not-averaged", "You summed over the rows, but this loss is a mean: divide by their number.")
-AVERAGED = Mistake("averaged", "You divided by the number of rows, but this loss is a plain sum.")
-FLIPPED = Mistake("flipped-error", "The signs are reversed. Check the order of prediction and target in the error.")
-ASCENT = Mistake("ascent", "You stepped along the gradient, which points uphill. Descent goes the other way.")
-NO_RATE = Mistake("no-rate", "Scale the gradient by the step size before you take the step.")
+NO_TWO = Mistake("no-factor-two", "A factor of 2 is missing. It comes from differentiating the square.")
+HALVED = Mistake("halved", "This loss has no factor of 1/2. Check its definition in the problem.", True)
+EXTRA_TWO = Mistake("extra-factor-two", "This loss has a factor of 1/2. Check that you kept it.")
+NOT_AVERAGED = Mistake("not-averaged", "This loss is a mean, so divide the sum by the number of examples.")
+AVERAGED = Mistake("averaged", "You divided by the number of examples, but this loss is a sum.")
+FLIPPED = Mistake("flipped-error", "The signs are reversed. The error is the prediction minus the target.")
+ASCENT = Mistake("ascent", "You added the gradient, which points uphill. Gradient descent subtracts it.")
+NO_RATE = Mistake("no-rate", "Multiply the gradient by the learning rate before you subtract it.")
 
 LARGEST_LOSS = 5000
 LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
-_TABLE = "The gradient at each step, and the parameters after it"
 
 
 class Data(Dataset):
@@ -131,19 +131,19 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         slope = loss.slope(*arguments)
         if work.asks("formula") and (number == 1 or not stochastic):
             slope = any_of(slope, _with_own_formula(slope, formula, theta, len(data.theta)))
+        symbol = rf"\nabla {f'J_{{{used[0] + 1}}}' if stochastic else 'J'}({THETA}^{{({number - 1})}})"
         gradient = work.step(
             f"gradient.{number}",
             slope,
-            symbol=rf"\mathbf{{g}}_{{{number}}}",
+            symbol=symbol,
             from_zero=True,
-            prompt=rf"$\mathbf{{g}}_{{{number}}}$, the gradient at ${THETA}^{{({number - 1})}}$"
-            + (f" for row {used[0] + 1}" if stochastic else ""),
-            why=(f"Only row $i = {used[0] + 1}$ counts." if stochastic else "Each row pulls according to its error.")
-            + " Its features gain a leading 1 for the intercept.",
+            prompt=f"Compute the gradient ${symbol}$" + (f" on example {used[0] + 1}." if stochastic else "."),
+            why=(f"This step uses only example $i = {used[0] + 1}$." if stochastic else "Sum over all the examples.")
+            + r" The vector $\mathbf{x}^{(i)}$ has a leading 1 for the intercept." * (number == 1),
             mistakes=_slope_mistakes(loss, *arguments),
             weight=2,
             hint=Hint(),
-            cell=Cell(_TABLE, "Step", str(number), r"Gradient $\mathbf{g}$"),
+            cell=_cell(number, "Gradient", data, stochastic),
         )
         rate = given(data.rate, r"\eta")
         theta = work.step(
@@ -151,11 +151,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             theta - rate * gradient,
             symbol=f"{THETA}^{{({number})}}",
             from_zero=True,
-            prompt=f"${THETA}^{{({number})}}$, the parameters after step {number}",
-            why="The gradient points uphill, so the step goes against it.",
+            prompt=f"Compute the updated parameters ${THETA}^{{({number})}}$.",
+            why="The gradient points uphill, so we step in the opposite direction.",
             mistakes={ASCENT: theta + rate * gradient, NO_RATE: theta - gradient},
             hint=Hint(),
-            cell=Cell(_TABLE, "Step", str(number), r"New $\boldsymbol{\theta}$"),
+            cell=_cell(number, f"Updated ${THETA}$", data, stochastic),
         )
         errors = _measure(number, theta, data, loss, work)
 
@@ -163,6 +163,13 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     falls = all(after < before * Fraction(98, 100) for before, after in pairwise(losses))
     work.prefer(falls or bool(data.overshoots), "steps that lower the loss")
     _report_a_rise([losses[0], losses[-1]] if stochastic else losses, bool(data.overshoots), work)
+
+
+def _cell(number: int, column: str, data: Data, stochastic: bool) -> Cell | None:
+    """A place in the trace. A single step needs no table."""
+    instruction = "For each step, compute the gradient at the current parameters, and then update the parameters."
+    example = (("Example $i$", str((number - 1) % len(data.x) + 1)),) if stochastic else ()
+    return Cell("Gradient descent", "Step", str(number), column, instruction, example) if data.steps > 1 else None
 
 
 def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
@@ -185,16 +192,18 @@ def _slope_mistakes(loss: Loss, errors: list[Expr], *others: Any) -> dict[Mistak
 
 def _measure(number: int, theta: Expr, data: Data, loss: Loss, work: Work) -> list[Expr]:
     at_theta = f"{THETA}^{{({number})}}"
-    why = f"Each row's error at ${at_theta}$ is its prediction less its target."
+    why = f"First find the errors at ${at_theta}$: each prediction minus its target."
     errors = row_errors(f"errors.{number}", theta, data.x, data.y, why, work)
     work.step(
         f"loss.{number}",
         loss.of(errors),
         symbol=f"J({at_theta})",
-        prompt=f"$J({at_theta})$, the loss " + (f"after step {number}" if number else "at the start"),
-        why=f"This is the {loss.words} over all {len(errors)} rows.",
+        prompt=f"Compute the loss $J({at_theta})$ after step {number}."
+        if number
+        else f"Compute the initial loss $J({at_theta})$.",
+        why=f"Then substitute the {len(errors)} errors into the loss.",
         mistakes={mistake: wrong.of(errors) for mistake, wrong in _other_losses(loss, len(errors), False).items()},
-        hint=Hint("Predict each row with these parameters. Its error $e_i$ is the prediction less the target."),
+        hint=Hint("Compute each example's prediction with these parameters, and subtract its target to get $e_i$."),
     )
     return errors
 
@@ -209,17 +218,31 @@ def _formula(data: Data, loss: Loss, stochastic: bool, work: Work) -> Expr:
     errors = [dot(given([1, *data.x[row]]), vector(map(variable, names))) - given(data.y[row]) for row in used]
     arguments = errors, [given(data.x[row][0]) for row in used], "x_1^{(i)}", False
     derivative = rf"\partial {'J_1' if stochastic else 'J'} / \partial \theta_1"
+    chain_rule = r"Apply the chain rule, using $\partial e_i / \partial \theta_1 = x_1^{(i)}$."
+    slope, why = loss.slope(*arguments), chain_rule
+    if loss.squared and len(used) > 1:
+        slope = named(loss.slope_tex("x_1^{(i)}", several=True), result_of(slope))
+        why += f" Expand $e_i$ and collect terms, with {_sums_text(data)}."
+    parameters = listing([rf"$\theta_{{{index}}}$" for index in range(len(names))])
     return work.step(
         "formula",
-        loss.slope(*arguments),
+        slope,
         symbol=derivative,
-        prompt=f"${derivative}$ for this data, as a formula in the parameters",
-        why=r"By the chain rule, since $e_i$ grows by $x_1^{(i)}$ for each unit of $\theta_1$.",
+        prompt=f"Find ${derivative}$ for this data, as a function of {parameters}.",
+        why=why,
         mistakes=_slope_mistakes(loss, *arguments),
         kind="expression",
         variables=names,
-        hint=Hint(),
+        hint=Hint(chain_rule),
     )
+
+
+def _sums_text(data: Data) -> str:
+    """The sums over the examples that the derivative's coefficients come from."""
+    first, *others = zip(*data.x, strict=True)
+    factors = {"": [1] * len(first), "^2": first, **{f" x_{{{j}}}": each for j, each in enumerate(others, 2)}}
+    sums = {name: linalg.inner(first, column) for name, column in (*factors.items(), (" y", data.y))}
+    return listing([rf"$\sum x_1{name} = {tex.value(value)}$" for name, value in sums.items()])
 
 
 def _with_own_formula(slope: Expr, formula: Expr, theta: Expr, size: int) -> Expr:
@@ -233,30 +256,29 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     model = linear_tex(data.features)
     steps = "one step" if data.steps == 1 else f"{data.steps} steps"
     work.say(
-        "Fit a linear model to the data below by gradient descent.",
-        rf"The model is $\hat{{y}} = {model}$. Start from ${THETA}^{{(0)}} = {tex.value(data.theta)}$, "
-        rf"intercept first, and take {steps} with step size $\eta = {tex.value(data.rate)}$.",
+        "We want to fit a linear regression model to the data below by gradient descent.",
+        rf"The model is $\hat{{y}} = {model}$. Starting from ${THETA}^{{(0)}} = {tex.value(data.theta)}$ "
+        rf"(intercept first), take {steps} with learning rate $\eta = {tex.value(data.rate)}$.",
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
     work.state(
-        rf"The loss is the {loss.words}, $J = {loss.tex('e_i')}$, where $e_i = \hat{{y}}^{{(i)}} - y^{{(i)}}$.",
-        rf"A step is ${THETA} \leftarrow {THETA} - \eta\,\mathbf{{g}}$.",
-        r"Each step takes the next row $i$, from row 1, and $\mathbf{g}$ is the gradient of "
-        f"$J_i = {loss.tex('e_i', summed=False)}$."
+        rf"The loss is the {loss.words} over the $n$ examples, $J({THETA}) = {loss.tex('e_i')}$, "
+        r"where $e_i = \hat{y}^{(i)} - y^{(i)}$.",
+        "Use stochastic gradient descent, taking the examples one at a time in the order listed. The update for "
+        rf"example $i$ is ${THETA} \leftarrow {THETA} - \eta \nabla J_i({THETA})$, "
+        f"where $J_i = {loss.tex('e_i', summed=False)}$."
         if conventions.mode == "stochastic"
-        else r"The gradient $\mathbf{g} = \nabla J$ uses every row.",
+        else rf"Each step uses all the examples: ${THETA} \leftarrow {THETA} - \eta \nabla J({THETA})$.",
     )
     if not loss.squared:
-        work.state(r"The slope of $|e|$ is $\operatorname{sign}(e)$, which is 0 at 0.")
+        work.state(r"Take the derivative of $|e|$ to be $\operatorname{sign}(e)$, with $\operatorname{sign}(0) = 0$.")
 
 
 def _report_a_rise(losses: list[Number], meant: bool, work: Work) -> None:
     for before, after in pairwise(losses):
         if after > before:
             rise = f"from {decimal_text(before, 3)} to {decimal_text(after, 3)}"
-            work.explain(
-                f"The loss rises, {rise}. The step is too long, and lands higher on the far side of the valley."
-            )
+            work.explain(f"Notice that the loss rises {rise}: the learning rate is so large that the step overshoots.")
             if not meant:
                 work.warn(
                     f"The loss rises, {rise}: the step overshoots. A smaller rate would descend. "
@@ -290,9 +312,11 @@ def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[s
         yield "a start that is not all zeros"
 
 
-TOPIC = Topic("Regression", "Gradient descent", "Find the loss and its gradient, and take a step.", order=420)
+TOPIC = Topic(
+    "Regression", "Gradient descent", "Compute the loss and its gradient, and update the parameters.", order=420
+)
 SYMBOLS = {**MODEL_SYMBOLS, "rate": "eta", "loss": "J", "examples": "n"}
-REUSE = Reuse("Fit a linear model to {data} by gradient descent.", complete, screen)
+REUSE = Reuse("We want to fit a linear regression model to {data} by gradient descent.", complete, screen)
 FAMILY = Family(
     "A step of gradient descent",
     Data,

@@ -12,12 +12,14 @@ from autograder.authoring import result_of, sqrt, tex, total, variable, vector
 from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, linear_tex, row_errors
 
 INTERCEPT_LAST = Mistake("intercept-last", "These are the right numbers in another order. The intercept comes first.")
-NO_INTERCEPT = Mistake("no-intercept", "That fit is forced through the origin. Give X a column of ones.")
+NO_INTERCEPT = Mistake("no-intercept", "Your fit has no intercept. Add a column of ones to X.")
 NOT_INVERTED = Mistake("not-inverted", "You multiplied by the matrix itself. The normal equations need its inverse.")
-NOT_AVERAGED = Mistake("not-averaged", "You summed over the rows. This is a mean: divide by their number.")
-HALVED = Mistake("halved", "This mean squared error has no half in front.", occasional=True)
-ROOT = Mistake("root", "That is the root mean squared error. Leave the root off.", occasional=True)
-SIGNED = Mistake("signed-errors", "Errors of opposite sign have cancelled. Take each one's size.", occasional=True)
+NOT_AVERAGED = Mistake("not-averaged", "This is a mean, so divide the sum by the number of examples.")
+HALVED = Mistake("halved", "This mean squared error has no factor of 1/2.", occasional=True)
+ROOT = Mistake("root", "That is the root mean squared error. Do not take the square root.", occasional=True)
+SIGNED = Mistake(
+    "signed-errors", "Errors of opposite sign have cancelled. Take absolute values first.", occasional=True
+)
 
 LARGEST_INVERSE_SHOWN = 4  # rows
 GRAM = r"X^{\top} X"
@@ -111,7 +113,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         vector(vector(summed(columns[i], columns[j], names[min(i, j)], names[max(i, j)]) for j in size) for i in size),
         symbol=GRAM,
         from_zero=True,
-        prompt=f"The matrix ${GRAM}$",
+        prompt=f"Compute the matrix ${GRAM}$.",
         why="Each entry is the dot product of two columns of $X$.",
         hint=Hint(),
     )
@@ -120,7 +122,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         vector(summed(columns[i], data.y, names[i], "y") for i in size),
         symbol=MOMENTS,
         from_zero=True,
-        prompt=f"The vector ${MOMENTS}$",
+        prompt=f"Compute the vector ${MOMENTS}$.",
         why="Each entry is the dot product of a column of $X$ with the targets.",
         hint=Hint(),
     )
@@ -133,8 +135,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         named(f"({GRAM})^{{-1}} {MOMENTS}", best),
         symbol=THETA,
         from_zero=True,
-        prompt=f"The least-squares parameters ${THETA}$, intercept first",
-        why=f"The squared error's gradient is zero where ${GRAM} {THETA} = {MOMENTS}$, the normal equations."
+        prompt=f"Solve the normal equations for ${THETA}$. Give the intercept first.",
+        why=f"Setting the gradient of the squared error to zero gives ${GRAM} {THETA} = {MOMENTS}$."
         + _inverse_text(work.value(gram)),
         mistakes={
             INTERCEPT_LAST: vector(item(best, index) for index in (*size[1:], 0)),
@@ -143,8 +145,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         },
         weight=2,
         hint=Hint(
-            r"The gradient of the squared error is zero where $X^{\top} X \boldsymbol{\theta} = X^{\top} "
-            r"\mathbf{y}$, the normal equations. Solve them in fractions."
+            f"The normal equations are ${GRAM} {THETA} = {MOMENTS}$. Solve them by elimination or by inverting the "
+            "matrix, and keep the fractions exact."
         ),
     )
     _error_steps(theta, data, work)
@@ -159,7 +161,7 @@ def _inverse_text(gram: Sequence[Sequence[Fraction]]) -> str:
     scaled = [[determinant * (i == j) for j in size] for i in size]
     adjugate = tuple(map(tuple, linalg.solve(gram, scaled) or ()))
     return (
-        f" The determinant is ${tex.value(determinant)}$, and dividing the cofactors by it gives "
+        f" The matrix has determinant ${tex.value(determinant)}$, and its inverse is "
         rf"$({GRAM})^{{-1}} = \frac{{1}}{{{tex.value(determinant)}}} {tex.value(adjugate)}$."
     )
 
@@ -172,23 +174,22 @@ def _determinant(matrix: Sequence[Sequence[Fraction]]) -> Fraction:
 
 
 def _error_steps(theta: Expr, data: Data, work: Work) -> None:
-    why = "Each row's error is its prediction less its target. At the best fit they add up to 0."
+    why = "First find the errors: each prediction minus its target. As a check, they should sum to 0."
     errors = row_errors("errors", theta, data.x, data.y, why, work)
     mse, mae = LOSSES["mse"].of(errors), LOSSES["mae"].of(errors)
     parts: list[tuple[str, Expr, dict[Mistake, Like], str]] = [
-        ("mse", mse, {HALVED: mse / 2, ROOT: sqrt(mse)}, "No other parameters make this smaller."),
-        ("mae", mae, {SIGNED: mean(errors)}, "Least squares does not aim at this, so another fit may beat it."),
+        ("mse", mse, {HALVED: mse / 2, ROOT: sqrt(mse)}, "Average the squared errors."),
+        ("mae", mae, {SIGNED: mean(errors)}, "Average the absolute values of the errors."),
     ]
     for name, loss, mistakes, why in parts:
-        more = " Drop its sign before you add." if name == "mae" else ""
         work.step(
             name,
             loss,
             symbol=rf"\mathrm{{{name.upper()}}}",
-            prompt=f"The fit's {LOSSES[name].words}",
+            prompt=f"Compute the {LOSSES[name].words} of the fitted model on this data.",
             why=why,
             mistakes={NOT_AVERAGED: len(errors) * loss, **mistakes},
-            hint=Hint(f"Each $e_i$ is the gap between a row's prediction and its target.{more}"),
+            hint=Hint("Compute each example's prediction with your parameters, and subtract its target to get $e_i$."),
         )
 
 
@@ -198,22 +199,20 @@ def _scatter(data: Data, theta: Sequence[Fraction]) -> Figure:
     errors = [Polyline(tuple(map(plots.plane, ends)), "dotted", "error") for ends in zip(points, fitted, strict=True)]
     fit = Line(float(theta[1]), -1, float(theta[0]), legend="fit")
     marks: list[Mark] = [Points(tuple(map(plots.plane, points))), fit, *errors]
-    alt = "The table's points, the fitted line, and each point's error."
+    alt = "The training points and the fitted line, with a dotted segment for each point's error."
     return Figure((plots.around([*points, *fitted], marks, y_label="$y$", equal_scale=False),), alt)
 
 
 def _introduce(data: Data, work: Work) -> None:
     work.say(
-        "Fit a linear model to the data below by least squares, in closed form.",
-        rf"The model is $\hat{{y}} = {linear_tex(data.features)}$. The matrix $X$ has a row for each point: "
-        "a 1 for the intercept, then its features. "
-        "Keep fractions exact on the way, since a rounded inverse spoils the fit.",
+        "We want to fit a linear regression model to the data below by least squares.",
+        rf"The model is $\hat{{y}} = {linear_tex(data.features)}$. Let $X$ be the design matrix, whose first column "
+        r"is all ones, and let $\mathbf{y}$ be the vector of targets. Work in fractions to avoid rounding errors.",
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
-    work.state(
-        rf"With $e_i = \hat{{y}}^{{(i)}} - y^{{(i)}}$, the mean squared error is ${LOSSES['mse'].tex('e_i')}$ "
-        f"and the mean absolute error is ${LOSSES['mae'].tex('e_i')}$."
-    )
+    losses = [LOSSES[name] for name in ("mse", "mae") if work.asks(name)]
+    if definitions := [f"the {loss.words} is ${loss.tex('e_i')}$" for loss in losses]:
+        work.state(rf"With errors $e_i = \hat{{y}}^{{(i)}} - y^{{(i)}}$, {' and '.join(definitions)}.")
 
 
 def screen(data: Data, options: Options, conventions: Fields) -> list[str]:
@@ -222,9 +221,9 @@ def screen(data: Data, options: Options, conventions: Fields) -> list[str]:
     return []
 
 
-TOPIC = Topic("Regression", "Least squares", "Solve the normal equations and measure the fit.", order=410)
+TOPIC = Topic("Regression", "Least squares", "Solve the normal equations, and compute the error of the fit.", order=410)
 SYMBOLS = {**MODEL_SYMBOLS, "design_matrix": "X", "examples": "n"}
-REUSE = Reuse("Fit a linear model to {data} by least squares, in closed form.", screen=screen)
+REUSE = Reuse("We want to fit a linear regression model to {data} by least squares.", screen=screen)
 FAMILY = Family(
     "Least squares in closed form", Data, Fields, Options, draw, solve, ask, topic=TOPIC, reuse=REUSE, symbols=SYMBOLS
 )

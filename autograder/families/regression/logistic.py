@@ -14,16 +14,16 @@ from autograder.authoring import dot, equation, exp, feature_names, given, maths
 from autograder.authoring import Points, drawings, earlier, plots, worked
 from autograder.families.regression.shared import MODEL_SYMBOLS, THETA, linear_tex
 
-NO_INTERCEPT = Mistake("no-intercept", "The intercept is part of the score, and it is missing.")
+NO_INTERCEPT = Mistake("no-intercept", "You left the intercept out of the score.")
 INTERCEPT_LAST = Mistake("intercept-last", "The first parameter is the intercept, not the last.", occasional=True)
 OTHER_CLASS = Mistake("other-class", "That is the probability of class 0. Check the sign in the exponent.")
 # Small odds pass for the probability. Redrawing those would make class 1 the better guess.
-ODDS = Mistake("odds", "Those are the odds, which can exceed 1. Turn them into a probability.", occasional=True)
-SIDES_SWAPPED = Mistake("sides-swapped", "Check which side is class 1: work out the score of a point in the shade.")
+ODDS = Mistake("odds", "Those are the odds of class 1. Convert them to a probability.", occasional=True)
+SIDES_SWAPPED = Mistake("sides-swapped", "Check which side is class 1 by computing the score of a shaded point.")
 AXES_SWAPPED = Mistake("axes-swapped", "The axes are swapped. Match each weight with its own feature.", occasional=True)
-INTERCEPT_SIGN = Mistake("intercept-sign", "The intercept changes sign when it crosses the equals sign.")
+INTERCEPT_SIGN = Mistake("intercept-sign", "Check the sign of the intercept when you rearrange the equation.")
 SLOPE_SIGN = Mistake("slope-sign", "The line tilts the wrong way. Check the signs when you solve for x2.", True)
-HALF_SCORE = Mistake("half-score", "On the boundary it is the probability that is one half, not the score.")
+HALF_SCORE = Mistake("half-score", "On the boundary, the probability is 1/2. Which score gives that probability?")
 
 HALF = Fraction(1, 2)
 GRID_REACH = 8  # half the width of the grid to draw on, which every drawn boundary crosses
@@ -89,8 +89,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "score",
         linear,
         symbol="z",
-        prompt="The query's score, $z$",
-        why="The score is linear in the features, and is the log of the odds of class 1.",
+        prompt="Compute the score $z$ of the query.",
+        why="Substitute the query's features into the score.",
         mistakes={NO_INTERCEPT: linear - intercept, INTERCEPT_LAST: dot(theta, given([*data.query, 1]))},
         hint=Hint(),
     )
@@ -98,8 +98,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "probability",
         1 / (1 + worked(exp(-score))),
         symbol="p",
-        prompt="$p$, the probability that the query has class 1",
-        why="The sigmoid turns any score into a number between 0 and 1.",
+        prompt="Compute the probability $p$ that the query belongs to class 1.",
+        why="Apply the sigmoid function to the score.",
         mistakes={OTHER_CLASS: 1 / (1 + exp(score)), ODDS: exp(score)},
         hint=Hint(),
     )
@@ -107,10 +107,10 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "predict",
         any_of(_class_of(probability, HALF), _class_of(score, 0)),
         symbol=r"\hat{y}",
-        prompt="The query's predicted class",
-        why="The probability is above one half exactly where the score is positive.",
+        prompt="Which class does the model predict for the query?",
+        why=_reason_for_class(value),
         options=["0", "1"],
-        hint="The probability is above one half exactly where the score is positive.",
+        hint="Compare the probability of class 1 with $1/2$, or look at the sign of the score.",
     )
     shifted = work.value(dot(theta, given([*data.query, 1])))
     work.prefer(shifted != value - data.theta[0], "mistakes that can be told apart")
@@ -121,6 +121,13 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         _drawing_step(data, work)
     if len(weights) <= 2:
         figure_step(data.theta, data.query, work)
+
+
+def _reason_for_class(score: Fraction) -> str:
+    if score == 0:
+        return "The score is 0, so the two classes are equally probable and either is correct."
+    sign, relation = ("positive", ">") if score > 0 else ("negative", "<")
+    return f"The score is {sign}, so $p {relation} 1/2$ and class {int(score > 0)} is the more probable."
 
 
 def _class_of(value: Expr, threshold: Like) -> Expr:
@@ -144,8 +151,8 @@ def _boundary_step(intercept: Expr, weights: list[Expr], work: Work) -> None:
         "boundary",
         equation(named(linear_tex(len(weights)), side(intercept, weights)), 0),
         symbol=r"\text{boundary}",
-        prompt="The decision boundary, as an equation",
-        why="The two classes are equally likely where the score is 0.",
+        prompt="Find the equation of the decision boundary.",
+        why="On the boundary the two classes are equally probable, which happens when the score is 0.",
         mistakes=mistakes,
         variables=names,
         hint=Hint(),
@@ -201,19 +208,19 @@ def _exponentials(score: Fraction) -> Table:
 
 def _introduce(data: Data, score: Fraction, work: Work) -> None:
     work.say(
-        "A logistic regression classifier has been trained to tell class 1 from class 0.",
-        f"Its score is $z = {linear_tex(len(data.query))}$, with ${THETA} = {tex.value(data.theta)}$. "
-        rf"The query is $\mathbf{{q}} = {tex.point(data.query)}$.",
+        "Consider a logistic regression model for two classes, 0 and 1.",
+        f"Its score is $z = {linear_tex(len(data.query))}$, and training gave ${THETA} = {tex.value(data.theta)}$ "
+        "(intercept first)."
+        + rf" We want to classify the query point $\mathbf{{q}} = {tex.point(data.query)}$."
+        * any(map(work.asks, ("score", "probability", "predict", "draw.boundary"))),
     )
     if data.lookup:
         work.say(
-            "You need no calculator: use this table. The probability may be left as a quotient.", _exponentials(score)
+            "Use the table below instead of a calculator. You may leave the probability as a fraction.",
+            _exponentials(score),
         )
         work.has_lookup = True
-    work.state(
-        r"The probability of class 1 is the sigmoid of the score, $1 / (1 + e^{-z})$.",
-        "The classifier predicts the more probable class.",
-    )
+    work.state(r"The model gives class 1 the probability $1 / (1 + e^{-z})$, and predicts the more probable class.")
 
 
 # The four figures are the right line and a mistaken one, each shaded both ways. So no figure is the odd one out,
@@ -292,8 +299,8 @@ def figure_step(parameters: Sequence[Fraction], query: Sequence[Fraction], work:
     if work.asks("figure"):
         panels = tuple(_panel(letter, line, features, reach) for letter, line in shown)
         alt = "Four plots, each with a line and one side shaded. " + " ".join(_in_words(*each) for each in shown)
-        caption = "In each figure, the shaded side is predicted to be class 1."
-        work.say(Figure(panels, alt, caption + " With one feature, height means nothing." * (features == 1)))
+        caption = "In each figure, the shaded region is classified as class 1."
+        work.say(Figure(panels, alt, caption + " Only the horizontal position matters." * (features == 1)))
     mistakes: dict[Mistake, Like] = {SIDES_SWAPPED: flipped, slip: any_of(*slipped)}
     corner = max([(-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach)], key=lambda at: _score(theta, at))
     at = f"({corner[0]:.3g}, {corner[1]:.3g})" if features == 2 else f"x_1 = {corner[0]:.3g}"
@@ -301,20 +308,20 @@ def figure_step(parameters: Sequence[Fraction], query: Sequence[Fraction], work:
         "figure",
         right,
         symbol=r"\text{figure}",
-        prompt="The figure that shows this classifier",
-        why=f"Figures {' and '.join(sorted([right, flipped]))} have the boundary. "
-        f"The score is positive at ${at}$, so that side is shaded.",
+        prompt="Which figure shows the model's decision regions?",
+        why=f"Figures {' and '.join(sorted([right, flipped]))} show the correct boundary. "
+        f"The score is positive at ${at}$, so that side must be shaded.",
         mistakes=mistakes,
         options=list(LETTERS),
-        hint="Find where the boundary crosses each axis. Then score one point off the line, to see which side is "
-        "class 1.",
+        hint="Find where the boundary crosses each axis. Then compute the score of a point off the line to see "
+        "which side is class 1.",
     )
 
 
 TOPIC = Topic(
     "Regression",
     "Logistic regression",
-    "Find a score, a probability and the decision boundary, and pick the figure that shows it.",
+    "Compute a class probability, and find the decision boundary.",
     order=430,
 )
 FAMILY = Family("Logistic regression", Data, Fields, Options, draw, solve, topic=TOPIC, symbols=MODEL_SYMBOLS)

@@ -15,9 +15,9 @@ def linear_tex(features: int, point: str = "x") -> str:
 
 
 def row_errors(name: str, theta: Expr, x: Sequence[linalg.Row], y: linalg.Row, why: str, work: Work) -> list[Expr]:
-    """Each prediction less its target, as a step that is shown but not asked."""
+    """Each prediction minus its target, as a step that is shown but not asked."""
     differences = [dot(theta, given([1, *point])) - given(target) for point, target in zip(x, y, strict=True)]
-    formula = named(r"\bigl[\hat{y}^{(i)} - y^{(i)}\bigr]_i", vector(differences))
+    formula = named(r"\hat{\mathbf{y}} - \mathbf{y}", vector(differences))
     column = work.aside(name, formula, symbol=r"\mathbf{e}", why=why)
     return [item(column, row) for row in range(len(x))]
 
@@ -48,6 +48,11 @@ class Loss:
         sizes = total(worked(error**2 if self.squared else abs(error)) for error in errors)
         return named(self.tex("e_i"), _scaled(1, (1 + self.halved) * (len(errors) if self.averaged else 1), sizes))
 
+    def slope_tex(self, feature_tex: str, several: bool) -> str:
+        scale = _scale_tex(2 if self.squared and not self.halved else 1, 1, self.averaged and several)
+        pull = "e_i" if self.squared else r"\operatorname{sign}(e_i)"
+        return scale + r"\sum_i " * several + rf"{pull}\,{feature_tex}"
+
     def slope(
         self, errors: Sequence[Expr], features: Sequence[Like], feature_tex: str, is_numeric: bool = True
     ) -> Expr:
@@ -55,16 +60,14 @@ class Loss:
         top = 2 if self.squared and not self.halved else 1
         pulls = [error if self.squared else sign(error) for error in errors]
         terms = total(pull * feature for pull, feature in zip(pulls, features, strict=True))
-        several = len(errors) > 1
-        pull_tex = "e_i" if self.squared else r"\operatorname{sign}(e_i)"
-        tex = _scale_tex(top, 1, self.averaged and several) + (r"\sum_i " * several) + rf"{pull_tex}\,{feature_tex}"
+        tex = self.slope_tex(feature_tex, several=len(errors) > 1)
         return named(tex, _scaled(top, len(errors) if self.averaged else 1, worked(terms) if is_numeric else terms))
 
 
 LOSSES: dict[str, Loss] = {
     "mse": Loss("mean squared error", averaged=True),
-    "half-mse": Loss("half mean squared error", averaged=True, halved=True),
+    "half-mse": Loss("halved mean squared error", averaged=True, halved=True),
     "sse": Loss("sum of squared errors", averaged=False),
-    "half-sse": Loss("half sum of squared errors", averaged=False, halved=True),
+    "half-sse": Loss("halved sum of squared errors", averaged=False, halved=True),
     "mae": Loss("mean absolute error", averaged=True, squared=False),
 }

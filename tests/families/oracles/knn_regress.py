@@ -7,6 +7,7 @@ from tests.families.oracles.neighbours import search, search_parts
 from tests.families.oracles.student import dot, mean, numbers
 
 SETTINGS = [
+    {"ask": ["predict.*", "sketch.*"], "conventions": {"weights": "distance"}, "draw": {"k": 2}},
     {"conventions": {"weights": "distance"}, "draw": {"features": 2, "difficulty": "easy"}},
     {"ask": ["*"], "conventions": {"weights": "distance"}, "draw": {"goal": "on-a-point"}},
     {"conventions": {"weights": "distance"}, "draw": {"calculator": False}},
