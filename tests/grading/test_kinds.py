@@ -98,7 +98,7 @@ def test_a_coarse_rounding_asks_for_more_digits(kind, key, typed):
 
 
 def test_a_vector_of_the_wrong_length_is_told_so():
-    assert match("[1, 2]", *part("vector", "[1, 2, 3]")).note == "The number of entries should be 3, and this has 2."
+    assert match("[1, 2]", *part("vector", "[1, 2, 3]")).note == "The number of entries should be 3, but yours has 2."
 
 
 @pytest.mark.parametrize(

@@ -135,7 +135,7 @@ def test_a_quiz_accepts_what_the_marker_does(answer):
         ("[[1, 2], [3, 4]]", "[[1, 3], [2, 4]]", "rows"),
         ("[[1, 2, 3], [4, 5, 6]]", "[[1, 4], [2, 5], [3, 6]]", "rows"),
         ("{1, 2, 5}", "{0, 1, 4}", "first row is 1"),
-        ("{1, 2, 5}", "{0.2, 0.4}", "rows' numbers"),
+        ("{1, 2, 5}", "{0.2, 0.4}", "row numbers"),
     ],
 )
 def test_a_near_miss_is_wrong_and_is_told_why_without_the_answer(answer, typed, said):
@@ -155,4 +155,4 @@ def test_values_given_for_row_numbers_are_pointed_out(typed):
     data = {"x": [9, 5, 20, 30, 1], "y": [7, 8, 1, 2, 9], "query": [26], "k": [2]}
     problem = source_of({"family": "knn-regress", "ask": ["neighbours.2"], "data": data}, "problem").issue(0)
     assert marked(problem, "{3, 4}").status == "correct"
-    assert "not their values" in marked(problem, typed).feedback
+    assert "not the values" in marked(problem, typed).feedback

@@ -168,7 +168,7 @@ def test_only_different_problems_solved_unaided_master_a_topic(visit, client):
 def test_a_trace_is_a_table_whose_slip_is_carried_forward(visit):
     page = visit("/practice/cmu-perceptron/0")
     first = api.solve("cmu-perceptron")["parts"][0]["value"]
-    cells = page.get_by_role("table", name="the values after each visit").get_by_role("textbox")
+    cells = page.get_by_role("table", name="the weights after each visit").get_by_role("textbox")
     cells.nth(0).fill("<b>&")
     page.get_by_role("button", name="Check 1a to 1c").click()
     expect(page.locator(".verdict")).to_have_text([re.compile("1a: Could not be read")])  # empty cells are let be
@@ -181,6 +181,17 @@ def test_a_trace_is_a_table_whose_slip_is_carried_forward(visit):
         field(page, part).get_by_role("textbox").fill(text)
     page.get_by_role("button", name="Check all").click()
     expect(field(page, "bound")).to_contain_text("Carried forward.")
+
+
+def test_a_choice_in_a_table_is_picked_from_a_menu_and_kept(visit):
+    page = visit("/practice/proof-steps/0")
+    key = {part["id"]: part["answer"] for part in api.solve("proof-steps")["parts"]}
+    menu = field(page, "reason.A").get_by_role("combobox")
+    menu.select_option(key["reason.A"])
+    page.reload()
+    expect(menu).to_have_value(key["reason.A"])
+    page.get_by_role("button", name="Check all").click()
+    expect(field(page, "reason.A").locator(".sign")).to_have_text("✓")
 
 
 def test_it_works_without_script(visit, client):

@@ -98,6 +98,7 @@ class Kind(ABC):
     guessable = False  # so few answers are possible that a right one shows no work
     shows_evidence = False  # a wrong answer's note, such as a counterexample, is kept beside a named mistake
     scoring = ""  # how it earns partial credit, for a problem to state. A quiz has its own rules, and leaves it out.
+    former_scoring = ""  # the same, as it is frozen in the problems of releases up to 0.2
     syntax = Syntax.VALUE
     quiz: QuizField | NoField = NoField("a quiz has no field for it")
     # The settings that a student may see. Others tell of the key: `cancels` says that it is zero.

@@ -76,8 +76,8 @@ def credit_for(verdict: Verdict, problem: Problem, paid: bool, mistake: str | No
         return Credit("incorrect", match.share, f"{problem.feedback[mistake]} {note}".strip(), mistake)
     if verdict.outcome == "follows":
         said = (
-            f"This agrees with what you gave for {earlier}, but too little of the working before it is right "
-            "for that to earn credit. Work those parts again first."
+            f"This is consistent with what you gave for {earlier}, but too little of the earlier work is correct "
+            "for it to earn credit. Work those parts again first."
         )
         return Credit("incorrect", match.share, said)
     return Credit("incorrect", match.share, match.note or ("Partly right." if match.share else ""))

@@ -208,7 +208,7 @@ def rearrange(data: Data, dice: Dice) -> Data:
 
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
-    work.say("Answer each question with letters from its list.")
+    work.say("Answer the following questions.")
     forms = {question.form for question in data.questions}
     partly_right = {"multiple": "selection", "matching": "matching"}
     work.state(*(scoring(kind) for form, kind in partly_right.items() if form in forms))
@@ -228,12 +228,13 @@ def _choosing(question: Question) -> dict[str, Any]:
     options = dict(zip(ascii_uppercase, question.named_options(), strict=False))
     right = [letter for letter, option in options.items() if option.right]
     wrong = {
-        Mistake(f"{question.id}.{option.id}", option.feedback or question.hint or "That option does not hold."): letter
+        Mistake(f"{question.id}.{option.id}", option.feedback or question.hint or "That option is not correct."): letter
         for letter, option in options.items()
         if not option.right
     }
     why = NEW_LINE.join(
-        f"**{letter} is {'right' if option.right else 'wrong'}.** {option.why}" for letter, option in options.items()
+        f"**{letter} is {'correct' if option.right else 'incorrect'}.** {option.why}"
+        for letter, option in options.items()
     )
     step: dict[str, Any] = {"prompt": question.prompt, "why": why, "tex": tex.text(", ".join(right))}
     step |= {"units": question.units} if question.units else {}

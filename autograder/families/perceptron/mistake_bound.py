@@ -9,28 +9,44 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
-from autograder.authoring import Like, Line, Mark, Mistake, Polyline, Redraw, Reuse, Sign, Topic, Vector, Work, any_of
+from autograder.authoring import (
+    Cell,
+    Like,
+    Line,
+    Mark,
+    Mistake,
+    Polyline,
+    Redraw,
+    Reuse,
+    Sign,
+    Topic,
+    Vector,
+    Work,
+    any_of,
+)
 from autograder.authoring import dot, given, largest, linalg, listing, named, norm, parse, plots, point_numbers
 from autograder.authoring import points_table, result_of, set_of, signed_column, smallest, sqrt, tex, vector, worked
 
-SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take its root.")
-NO_ONE = Mistake("no-bias-feature", "The bias adds a feature of 1 to every point, and it counts in the length.")
-UNNORMALISED = Mistake("unnormalised", "A score is not yet a distance: it grows with the length of w.", True)
+SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take the square root.")
+NO_ONE = Mistake("no-bias-feature", "The bias adds a constant feature 1 to every point. Include it in the length.")
+UNNORMALISED = Mistake("unnormalised", "That is a score, not a distance: it would double if you doubled w.", True)
 NO_ROOT = Mistake("no-root", "You divided by the squared length of w. Take the square root first.", True)
 FULL_WIDTH = Mistake(
-    "full-width", "This margin reaches from the separator to the nearest point, on one side only.", True
+    "full-width", "The margin here is measured on one side only, from the separator to the nearest point.", True
 )
-FARTHEST = Mistake("farthest", "A set's margin is that of its nearest point, not its farthest.", True)
+FARTHEST = Mistake("farthest", "The margin of a dataset is set by its nearest point, not its farthest.", True)
 UNSQUARED = Mistake("unsquared", "The bound is the square of that ratio.")
 INVERTED = Mistake("inverted", "The ratio is upside down: a wider margin should mean fewer mistakes.", True)
 ROUNDED_DOWN = Mistake(
-    "rounded-down", "Mistakes come in whole numbers, but this part asks for the bound unrounded.", True
+    "rounded-down", "The number of mistakes is a whole number, but this part asks for the bound before rounding.", True
 )
-REVERSED = Mistake("reversed-w", "w points towards the positive class. Check a positive point's score.")
+REVERSED = Mistake("reversed-w", "w should point towards the positive class. Check a positive point's score.")
 UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 or -1.", True)
-NEGATIVE_SIDE = Mistake("negative-side", "Those have a negative score. Compare each score's sign with the label.", True)
-ONE_LINE = Mistake("one-line", "A set is separable if any line works, even where the first ones tried fail.", True)
-OFF_ORIGIN = Mistake("off-origin", "This line must pass through the origin, which leaves it less freedom.", True)
+NEGATIVE_SIDE = Mistake(
+    "negative-side", "Those are the points with a negative score. Compare each score's sign with the label.", True
+)
+ONE_LINE = Mistake("one-line", "One line that fails proves nothing: the data is separable if any line works.", True)
+OFF_ORIGIN = Mistake("off-origin", "With no bias, the line must pass through the origin. Does yours?", True)
 
 MOST_TRIES = 200
 _TRIAL_SIZES = [3] * 30 + [5] * 60  # the largest entry of each line that is tried on a given dataset
@@ -165,9 +181,10 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             f"margin.{number}",
             worked(score) / norm(w),
             symbol=rf"\gamma_{{{number}}}",
-            prompt=rf"$\gamma_{{{number}}}$, the margin of point {number}",
-            why="A point's margin is its distance from the separator." if number == 1 else "",
+            prompt=rf"Compute the margin $\gamma_{{{number}}}$ of point {number}.",
+            why=rf"A point's distance from the separator is its absolute score divided by the length of ${W}$.",
             mistakes={UNNORMALISED: score, NO_ROOT: score / dot(w, w)},
+            cell=_margin_cell(data, number),
             hint=Hint(),
         )
         for number, score in enumerate(scores, 1)
@@ -177,8 +194,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         "margin",
         any_of(least, 1 / norm(w)) if data.weights is None else least,
         symbol=r"\gamma",
-        prompt=r"$\gamma$, the margin of the whole set",
-        why="The set's margin is that of its nearest point.",
+        prompt=r"Compute the margin $\gamma$ of the whole dataset.",
+        why="The margin of the dataset is that of the point nearest to the separator.",
         mistakes={
             UNNORMALISED: smallest(scores),
             NO_ROOT: smallest(scores) / dot(w, w),
@@ -194,8 +211,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         (radius / margin) ** 2,
         symbol=r"k_{\max}",
         bound="upper",
-        prompt=r"The mistake bound that $R$ and $\gamma$ give, not rounded to a whole number",
-        why=r"Starting from zero weights, the perceptron makes at most this many mistakes, in any order of the points.",
+        prompt=r"Use $R$ and $\gamma$ to compute the perceptron's mistake bound. Do not round it to a whole number.",
+        why="The perceptron convergence theorem bounds the number of mistakes, whatever the order of the points.",
         mistakes={UNSQUARED: radius / margin, INVERTED: (margin / radius) ** 2, ROUNDED_DOWN: whole},
         weight=2,
         hint=Hint(),
@@ -204,23 +221,40 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         _explain(data, work.value(w), float(work.value(radius)), float(work.value(margin)), work)
 
 
+def _margin_cell(data: Data, number: int) -> Cell:
+    shown = (("Point", f"${tex.point(data.x[number - 1])}$"),)
+    return Cell("Margins", "$i$", str(number), r"Margin $\gamma_i$", "Compute the margin of each point.", shown)
+
+
 def _introduce(data: Data, work: Work) -> None:
+    separator = f"${W} = {tex.value(data.w)}$" if data.w else ""
+    separator += "" if data.b is None else f" and $b = {tex.value(data.b)}$"
     if data.question == "separable":
-        work.say("The perceptron converges only on a linearly separable set. Decide whether the set below is one.")
+        work.say("The perceptron converges only if its training data is linearly separable. Consider these points.")
+        if separator:
+            score = rf"{W} \cdot \mathbf{{x}}" + " + b" * (data.b is not None)
+            work.say(f"As a first attempt, we classify them by the sign of ${score}$, with {separator}.")
     else:
-        work.say("Bound the number of mistakes that the perceptron can make on the points below.")
-        work.state("A margin is a distance from the separator, measured on one side.")
-    if data.w is not None:
-        role = "A first attempt at a separator is" if data.question == "separable" else "Use the separator"
-        work.say(f"{role} ${W} = {tex.value(data.w)}$" + ("." if data.b is None else f", $b = {tex.value(data.b)}$."))
-    elif data.question == "bound":
-        work.say(rf"Use the separator ${W} \cdot \mathbf{{x}} = 0$ through the origin that has the largest margin.")
+        work.say("We want to bound the number of mistakes that a perceptron can make on the following points.")
+        line = rf"${W} \cdot \mathbf{{x}}{' + b' * (data.b is not None)} = 0$"
+        which = f"with {separator}" if separator else "through the origin that has the largest margin"
+        work.say(f"Use the separator {line} {which}.")
+        if work.asks("bound"):
+            work.state(
+                "The perceptron has no bias, and its weights start at zero."
+                if data.b is None
+                else "The perceptron's weights and bias start at zero."
+            )
+        work.state("The margin of a point is its distance from the separator.")
     if data.b is not None:
-        work.state(f"Fold the bias in: append 1 to every point and $b$ to ${W}$, and measure all lengths after that.")
+        work.state(
+            f"Treat the bias as one more weight: append 1 to every point and $b$ to ${W}$ before you compute any "
+            "length or distance."
+        )
     work.say(points_table(data.x, signed_column(data.y)))
     if data.features == 2:
         plot = plots.around([*data.x, ORIGIN], plots.signed_marks(data.x, data.y))
-        work.say(Figure((plot,), "The table's points on a grid, marked by label."))
+        work.say(Figure((plot,), "The training points in the plane, marked by label."))
 
 
 def _radius(data: Data, points: list[Expr], work: Work) -> Expr:
@@ -232,8 +266,8 @@ def _radius(data: Data, points: list[Expr], work: Work) -> Expr:
         "radius",
         named(r"\max_i \|\mathbf{x}^{(i)}\|", sqrt(square)),
         symbol="R",
-        prompt="$R$, the radius of the smallest ball about the origin that holds every point",
-        why="Compare the points' squared lengths, and take the root of the largest.",
+        prompt="Compute the radius $R$ of the data: the largest distance from the origin to a point.",
+        why="Compare the points' squared lengths, and take the square root of the largest.",
         mistakes=mistakes,
         weight=2,
         hint=Hint(),
@@ -258,15 +292,15 @@ def _best(data: Data, work: Work) -> Expr:
         "w",
         vector(best.w),
         symbol=W,
-        prompt=rf"The best separator's ${W}$, scaled so that the smallest $y\,{W} \cdot \mathbf{{x}}$ is 1",
-        why=rf"Reflect the negative points through the origin: ${W}$ points at the nearest spot of the convex hull "
-        rf"of them all. It is the shortest solution of $y\,{W} \cdot \mathbf{{x}} = 1$ at "
+        prompt=rf"Find ${W}$, scaled so that the smallest value of $y\,({W} \cdot \mathbf{{x}})$ is 1.",
+        why=rf"Plot the vectors $y\,\mathbf{{x}}$. The best ${W}$ points towards the part of their convex hull that is "
+        rf"closest to the origin. That makes it the shortest solution of $y\,({W} \cdot \mathbf{{x}}) = 1$ at "
         f"{point_numbers(nearest)}{solving}",
         mistakes={REVERSED: -vector(best.w), UNIT: vector(best.w) / norm(best.w)},
         weight=2,
         rescale=UNIT.feedback,
-        hint=r"Reflect the negative points through the origin. The best $\mathbf{w}$ points at the nearest spot of the "
-        "convex hull of them all.",
+        hint=r"Reflect the negative points through the origin. The best $\mathbf{w}$ points towards the part of the "
+        "points' convex hull that is closest to the origin.",
     )
 
 
@@ -311,7 +345,8 @@ def separability_steps(data: Data, work: Work) -> None:
     if data.weights is not None:
         scores = [linalg.inner(data.weights, row) for row in data.rows]
         margins = [label * score for label, score in zip(data.y, scores, strict=True)]
-        work.state("A score of exactly 0 counts as a mistake.")
+        if work.asks("wrong"):
+            work.state("A score of exactly 0 counts as a mistake.")
         work.step(
             "wrong",
             named(
@@ -319,12 +354,13 @@ def separability_steps(data: Data, work: Work) -> None:
                 set_of(row for row, margin in enumerate(margins, 1) if margin <= 0),
             ),
             symbol="M",
-            prompt=r"The points that $\mathbf{w}$ gets wrong, by their numbers $i$",
-            why=f"Label times score is {listing([f'${tex.value(each)}$' for each in margins])}.",
+            prompt="Which points does this first attempt misclassify? List their numbers.",
+            why="A point is classified correctly when its label times its score is positive. In order, these products "
+            f"are {listing([f'${tex.value(each)}$' for each in margins])}.",
             mistakes={NEGATIVE_SIDE: set_of(row for row, score in enumerate(scores, 1) if score < 0)},
             weight=2,
             hint=Hint(
-                "Multiply each point's score by its label. A point is on the right side only where that is positive."
+                "Multiply each point's score by its label. The point is classified correctly only if this is positive."
             ),
         )
     anywhere, origin = linalg.widest(data.x, data.y), linalg.widest(data.x, data.y, bias=False)
@@ -333,7 +369,7 @@ def separability_steps(data: Data, work: Work) -> None:
         "separable",
         "yes" if is_separable else "no",
         symbol=r"\text{separable}",
-        prompt="Is the set linearly separable, if a bias is allowed?",
+        prompt="Are the points linearly separable if a bias is allowed?",
         why=_reason(data, anywhere, bias=True),
         mistakes={ONE_LINE: "no"},
         options=["yes", "no"],
@@ -343,7 +379,7 @@ def separability_steps(data: Data, work: Work) -> None:
         "separable.origin",
         "yes" if through_origin else "no",
         symbol=r"\text{through the origin}",
-        prompt="Is it linearly separable through the origin, with no bias?",
+        prompt="Are the points linearly separable with no bias, that is, through the origin?",
         why=_reason(data, origin, bias=False),
         mistakes={ONE_LINE: "no", OFF_ORIGIN: "yes" if is_separable else "no"},
         options=["yes", "no"],
@@ -360,14 +396,15 @@ def _reason(data: Data, found: linalg.Separator | linalg.Overlap, bias: bool) ->
     if isinstance(found, linalg.Separator):
         whole = linalg.whole_multiple([*found.w, found.b])
         *w, b = (entry // math.gcd(*whole) for entry in whole)
-        return rf"$\mathbf{{w}} = {tex.value(w)}$" + f" with $b = {b}$" * bias + " gets every point right."
+        example = f"${W} = {tex.value(w)}$" + f" with $b = {b}$" * bias
+        return f"For example, {example} classifies every point correctly."
     if bias:
         ups, downs = ([row for row in sorted(found.weights) if data.y[row] == side] for side in (1, -1))
         shared = linalg.combination([found.weights[row] for row in ups], [data.x[row] for row in ups])
-        first, second = (", ".join(str(row + 1) for row in rows) for rows in (ups, downs))
+        first, second = (point_numbers([row + 1 for row in rows]) for rows in (ups, downs))
         return (
-            rf"${tex.point(shared)}$ is in the convex hull of the positive points $\{{{first}\}}$ and in that of the "
-            rf"negative points $\{{{second}\}}$, so it would have to lie on both sides."
+            f"The convex hulls of the two classes meet at ${tex.point(shared)}$: see {first} (positive) and {second} "
+            "(negative). That point would have to lie on both sides of any separator."
         )
     rows = sorted(found.weights)
     weights = linalg.whole_multiple([found.weights[row] for row in rows])
@@ -375,7 +412,10 @@ def _reason(data: Data, found: linalg.Separator | linalg.Overlap, bias: bool) ->
         (rf"{weight}\," if weight > 1 else "") + rf"y^{{({row + 1})}} \mathbf{{x}}^{{({row + 1})}}"
         for row, weight in zip(rows, weights, strict=True)
     )
-    return rf"${terms} = \mathbf{{0}}$, so no $\mathbf{{w}}$ has a positive dot product with every term."
+    return (
+        rf"A separator needs $y\,({W} \cdot \mathbf{{x}}) > 0$ at every point. But ${terms} = \mathbf{{0}}$, so no "
+        f"${W}$ has a positive dot product with every term of this sum."
+    )
 
 
 def _evidence(data: Data, found: linalg.Separator | linalg.Overlap) -> list[Mark]:

@@ -11,15 +11,18 @@ from pydantic import Field, model_validator
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
 from autograder.authoring import Like, Line, Mistake, Positive, Redraw, Reuse, Sign, Table, Topic, Undefined, Vector
 from autograder.authoring import Work, algorithms, any_of, dot, given, item, linalg, listing, maths, plots, points_table
+from autograder.authoring import Plot, drawings, equation, variable
 from autograder.authoring import result_of, signed_column, tex, total, vector, when
 
-NO_LABEL = Mistake("no-label", "An update is multiplied by the label, so a negative point is subtracted.", True)
-WRONG_WAY = Mistake("wrong-way", "You moved the wrong way. An update should pull the score towards the label.", True)
+NO_LABEL = Mistake("no-label", "Multiply the update by the label, so that a negative point is subtracted.", True)
+WRONG_WAY = Mistake("wrong-way", "Check the sign of the update: it should move the score towards the label.", True)
 ALWAYS = Mistake("always-update", "You updated on a point that was already classified correctly.", True)
 NO_BIAS = Mistake("score-without-bias", "The score includes the bias: add it before you check the sign.", True)
-ZERO_SCORE = Mistake("zero-score", "The score here is exactly 0. Check what the conventions say about that.", True)
+ZERO_SCORE = Mistake("zero-score", "The score here is exactly 0. Check how the problem treats that case.", True)
 BIAS_KEPT = Mistake("bias-not-updated", "The weights changed on this visit, so the bias changes too.", True)
-ONE_PASS = Mistake("one-pass", "You stopped after one pass. Go round again, as the question says.", True)
+ONE_PASS = Mistake("one-pass", "You stopped after one pass. Keep going until the stopping rule is met.", True)
+ALONG_W = Mistake("along-w", "Your line runs along the weight vector. The boundary is perpendicular to it.", True)
+BIAS_SIGN = Mistake("bias-sign", "The slope is right. Check the sign of the bias when you solve for a point.", True)
 
 MOST_MOVES = 150
 UNUSABLE = 1000
@@ -35,12 +38,12 @@ ZERO_RULES = {
 }
 _COLUMNS = {"w": r"Weights $\mathbf{w}$", "b": "Bias $b$"}
 _W_HINT = Hint(
-    "Score the point with the weights and bias as they stand. Update only on a mistake; otherwise nothing changes.",
-    r"\text{on a mistake, } \mathbf{w} \leftarrow \mathbf{w} + \text{rate} \times y\,\mathbf{x}",
+    "Compute the score with the current weights, and compare its sign with the label. Update only on a mistake.",
+    r"\text{on a mistake, } \mathbf{w} \leftarrow \mathbf{w} + \text{learning rate} \times y\,\mathbf{x}",
 )
 _B_HINT = Hint(
-    "The bias changes on the same visits as the weights do, as if it were the weight of a feature that is always 1.",
-    r"\text{on a mistake, } b \leftarrow b + \text{rate} \times y",
+    "Update the bias whenever you update the weights. It acts as the weight of a feature that is always 1.",
+    r"\text{on a mistake, } b \leftarrow b + \text{learning rate} \times y",
 )
 
 
@@ -175,8 +178,9 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         state, is_wrong = _visit(number, states[-1], data, conventions, work)
         states.append(state)
         wrong.append(is_wrong)
-    _finish(states, wrong, rows, run, data, conventions, work)
+    final = _finish(states, wrong, rows, run, data, conventions, work)
     _explain(data, run, len(wrong), conventions.bias, work)
+    _boundary(data, final, work)
 
 
 def _visits_asked(run: Sequence[algorithms.Visit], points: int, passes: int | None, work: Work) -> int:
@@ -201,26 +205,27 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
 
     def cell(column: str) -> Cell:
         shown = ("Point", f"${tex.point(data.x[row])}$"), ("Label", f"${tex.signed(label)}$")
-        return Cell("Trace", "Visit", str(number), column, "Fill in the table with the values after each visit.", shown)
+        instruction = f"Fill in the {'weights' if before.b is None else 'weights and the bias'} after each visit."
+        return Cell("Trace", "Visit", str(number), column, instruction, shown)
 
     score = work.aside(
         f"score.{number}",
         product if before.b is None else product + before.b,
         symbol=f"s_{{{number}}}",
-        why=f"Visit {number} scores point {row + 1}, whose label is ${tex.signed(label)}$.",
+        why=f"On visit {number}, compute the score of point {row + 1}, whose label is ${tex.signed(label)}$.",
         mistakes={} if before.b is None else {NO_BIAS: product},
         cell=cell("Score"),
     )
     zero_is_wrong = conventions.zero_score in ("mistake", "negative" if label > 0 else "positive")
     wrong = _is_wrong(score, label, zero_is_wrong)
-    work.aside(f"is-mistake.{number}", when(wrong, "yes", "no"), cell=cell("Mistake"))
+    work.aside(f"is-mistake.{number}", when(wrong, "yes", "no"), cell=cell("Mistake?"))
     why = (
-        "The point is misclassified, so update."
+        "This is a mistake, so the perceptron updates."
         if work.value(wrong)
-        else "The point is classified correctly: no change."
+        else "The point is classified correctly, so nothing changes."
     )
 
-    def update(name: str, symbol: str, old: Expr, prompt: str, moved: Expr | None = None, **more: Any) -> Expr:
+    def update(name: str, symbol: str, old: Expr, noun: str, moved: Expr | None = None, **more: Any) -> Expr:
         """Define the weights, or with `moved`, which says whether the student's weights changed, the bias."""
         scaled = y if data.rate == 1 else given(data.rate, r"\eta") * y
         change = scaled * x if moved is None else scaled
@@ -237,14 +242,13 @@ def _visit(number: int, before: State, data: Data, conventions: Conventions, wor
             formula = any_of(formula, when(moved, old + change, old))
         more["cell"] = cell(_COLUMNS[name])
         more["hint"] = _W_HINT if name == "w" else _B_HINT
-        return work.step(
-            f"{name}.{number}", formula, symbol=symbol, prompt=f"${symbol}$, {prompt}", mistakes=mistakes, **more
-        )
+        prompt = f"Compute the {noun} ${symbol}$ after visit {number}."
+        return work.step(f"{name}.{number}", formula, symbol=symbol, prompt=prompt, mistakes=mistakes, **more)
 
-    w = update("w", rf"\mathbf{{w}}^{{({number})}}", before.w, f"the weights after visit {number}", why=why, weight=2)
+    w = update("w", rf"\mathbf{{w}}^{{({number})}}", before.w, "weights", why=why, weight=2)
     if before.b is None:
         return State(w, None), wrong
-    return State(w, update("b", f"b^{{({number})}}", before.b, f"the bias after visit {number}", w != before.w)), wrong
+    return State(w, update("b", f"b^{{({number})}}", before.b, "bias", w != before.w)), wrong
 
 
 def _finish(
@@ -255,7 +259,9 @@ def _finish(
     data: Data,
     conventions: Conventions,
     work: Work,
-) -> None:
+) -> State:
+    """Ask for the end of the run, and return the final weights and bias."""
+
     def run_from(done: int, until: int) -> Expr:
         weights = states[done].weights(data.features)
         return algorithms.perceptron(weights, given(rows), data.y, data.rate, conventions.zero_score, done, until)
@@ -265,7 +271,6 @@ def _finish(
     rest = work.aside("rest", run_from(done, (data.passes or 0) * points))
     first_pass = min(done, points)
     stopped = run_from(first_pass, points)
-    ending = "when the algorithm stops"
     # One who updates on every visit adds the same amount in each further pass.
     a_pass = dot([data.rate * label for label in data.y], rows)
     always = [states[-1].weights(data.features) + count * a_pass for count in range(1, 7) if done % points == 0]
@@ -274,26 +279,27 @@ def _finish(
         mistakes: dict[Mistake, Like] = {ONE_PASS: stopped[index]}
         return mistakes | {ALWAYS: any_of(*(each[index] for each in always))} if always and done else mistakes
 
-    work.step(
+    w = work.step(
         "w",
         result_of(vector(item(rest, index) for index in range(data.features))),
         symbol=r"\mathbf{w}",
-        prompt=rf"$\mathbf{{w}}$, the weights {ending}",
+        prompt=r"Run the algorithm until it stops, and give the final weights $\mathbf{w}$.",
         why=f"The table below {'continues' if done else 'follows'} the run until it stops. "
-        "Read the weights from its last row.",
+        "The final weights are in its last row.",
         mistakes=final_mistakes(slice(data.features)),
         weight=4,
-        hint="Carry on through the points in order, going round again after the last, until the stopping rule is met.",
+        hint="Keep cycling through the points in order until the stopping rule is met.",
     )
+    b = None
     if conventions.bias:
-        work.step(
+        b = work.step(
             "b",
             result_of(item(rest, data.features)),
             symbol="b",
-            prompt=f"$b$, the bias {ending}",
-            why="Read the bias from the table's last row.",
+            prompt="Give the final bias $b$.",
+            why="The final bias is in the last row of the run.",
             mistakes=final_mistakes(data.features),
-            hint="Carry the bias along with the weights, until the stopping rule is met.",
+            hint="Keep updating the bias along with the weights until the stopping rule is met.",
         )
 
     # A student whose slip was to update, or not to, counts the updates on their own sheet.
@@ -306,15 +312,16 @@ def _finish(
         "mistakes",
         result_of(formula),
         symbol="k",
-        prompt="The number of mistakes made in all",
+        prompt="How many mistakes does the perceptron make in total?",
         units=["mistakes"],
         measures_work=True,
         why=_mistakes_in_words(run),
         mistakes={ONE_PASS: total([*wrong[:first_pass], item(stopped, size)])},
         kind="count",
         weight=2,
-        hint="Count the visits that led to an update, in every pass.",
+        hint="Count the visits that led to an update, over all the passes.",
     )
+    return State(w, b)
 
 
 def _mistakes_in_words(run: Sequence[algorithms.Visit]) -> str:
@@ -327,23 +334,70 @@ def _mistakes_in_words(run: Sequence[algorithms.Visit]) -> str:
 def _introduce(data: Data, conventions: Conventions, w0: Sequence[Fraction], work: Work) -> None:
     x, y, rate, passes, b0 = data.x, data.y, data.rate, data.passes, data.b0 if conventions.bias else None
     start = rf"$\mathbf{{w}}^{{(0)}} = {tex.value(w0)}$" + ("" if b0 is None else f" and $b^{{(0)}} = {tex.value(b0)}$")
-    stop = f"after {passes} pass{'es' * (passes > 1)}" if passes else "after a whole pass with no mistake"
+    if passes:
+        order = f"Make {passes} pass{'es' * (passes > 1)} through the points, visiting them in the order listed."
+    else:
+        order = "Visit the points in the order listed, and repeat until a full pass makes no mistakes."
     work.say(
-        "Train a perceptron on the labelled points below.",
-        f"Start from {start}. Visit the points in order, going back to point 1 after point {len(x)}, and stop {stop}. "
-        "Every visit counts, whether or not it changes anything.",
+        "Train a perceptron on the following points.",
+        f"Start from {start}. {order} The superscript $(t)$ marks the values after $t$ visits, counting those that "
+        "make no update.",
         points_table(x, signed_column(y)),
     )
-    if len(x[0]) == 2:
-        work.say(
-            Figure((plots.around(x, plots.signed_marks(x, y)),), "The table's points in the plane, marked by label.")
-        )
+    if data.features == 2 and not drawings.asked(work, "draw.boundary"):
+        work.say(Figure((_plot(data),), "The training points in the plane, marked by label."))
     eta = "" if rate == 1 else r"\eta "
     score = r"$\mathbf{w} \cdot \mathbf{x}$, with no bias" if b0 is None else r"$\mathbf{w} \cdot \mathbf{x} + b$"
     update = rf"$\mathbf{{w}} \leftarrow \mathbf{{w}} + {eta}y\,\mathbf{{x}}$"
     update += "" if b0 is None else rf" and $b \leftarrow b + {eta}y$"
-    update += "" if rate == 1 else rf", with $\eta = {tex.value(rate)}$"
-    work.state(f"The score is {score}.", ZERO_RULES[conventions.zero_score], f"On a mistake, {update}.")
+    update += "" if rate == 1 else rf", with learning rate $\eta = {tex.value(rate)}$"
+    work.state(
+        f"The perceptron predicts the sign of the score {score}.",
+        ZERO_RULES[conventions.zero_score],
+        f"After a mistake, it updates {update}.",
+    )
+
+
+def _plot(data: Data, *marks: Line) -> Plot:
+    return plots.around(data.x, [*marks, *plots.signed_marks(data.x, data.y)])
+
+
+def _boundary(data: Data, final: State, work: Work) -> None:
+    """Ask for the final boundary on the plot, or else show it in the solution."""
+    is_asked = drawings.asked(work, "draw.boundary")
+    w, b = work.value(final.w), Fraction(0) if final.b is None else work.value(final.b)
+    if data.features != 2 or not any(w):
+        if work.asks("draw.boundary", exactly=True):
+            raise AuthorError("ask: draw.boundary needs two features, and final weights that are not both zero.")
+        return
+    if not is_asked:
+        plot = _plot(data, Line(*plots.plane(w), float(b), legend="final boundary"))
+        work.explain(Figure((plot,), "The training points, with the final decision boundary."))
+        return
+
+    def line(first: Expr, second: Expr, sign: int = 1) -> Expr:
+        score = first * variable("x1") + second * variable("x2")
+        return equation(score if final.b is None else score + final.b if sign > 0 else score - final.b, 0)
+
+    first, second = item(final.w, 0), item(final.w, 1)
+    mistakes: dict[Mistake, Like] = {ALONG_W: line(second, -first)}
+    if final.b is not None:
+        mistakes[BIAS_SIGN] = line(first, second, -1)
+    # A run that is stopped early may leave its boundary far from the points.
+    nearest = [-b * entry / linalg.inner(w, w) for entry in w]
+    drawings.lines(
+        work,
+        "draw.boundary",
+        line(first, second),
+        plots.around([*data.x, nearest], plots.signed_marks(data.x, data.y)),
+        prompt="Draw the final decision boundary.",
+        why=r"The boundary is the line on which the score is zero. It is perpendicular to $\mathbf{w}$.",
+        legend="final boundary",
+        mistakes=mistakes,
+        weight=2,
+        hint="Set the score to zero, using your final weights. Find two points that satisfy this equation, and join "
+        "them.",
+    )
 
 
 def _explain(data: Data, run: Sequence[algorithms.Visit], done: int, bias: bool, work: Work) -> None:
@@ -357,7 +411,7 @@ def _explain(data: Data, run: Sequence[algorithms.Visit], done: int, bias: bool,
     rows = tuple(
         (
             str(number),
-            str(visit.row + 1),
+            f"${tex.point(x[visit.row])}$",
             f"${tex.signed(y[visit.row])}$",
             maths(visit.score),
             "yes" if visit.wrong else "no",
@@ -365,14 +419,8 @@ def _explain(data: Data, run: Sequence[algorithms.Visit], done: int, bias: bool,
         )
         for number, visit in listed
     )
-    header = ("Visit", "Point", "$y$", "Score", "Mistake", r"$\mathbf{w}$", *["$b$"] * bias)
-    work.explain(Table(header, rows, "rrrrcc" + "r" * bias, caption), under=["w", *["b"] * bias, "mistakes"])
-
-    final = run[-1].weights
-    if features == 2 and any(final[:2]):
-        boundary = Line(float(final[0]), float(final[1]), float(final[2]) if bias else 0.0, legend="final boundary")
-        plot = plots.around(x, [boundary, *plots.signed_marks(x, y)])
-        work.explain(Figure((plot,), "The points, with the line where the final score is zero."))
+    header = ("Visit", "Point", "Label", "Score", "Mistake?", _COLUMNS["w"], *[_COLUMNS["b"]] * bias)
+    work.explain(Table(header, rows, "c" * len(header), caption), under=["w", *["b"] * bias, "mistakes"])
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
@@ -398,7 +446,7 @@ def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[s
         yield from (f"at most {most * times} mistakes" for times in (1, 2, 3, 5, 8) if mistakes > most * times)
 
 
-TOPIC = Topic("The perceptron", "Tracing the perceptron", "Run the perceptron by hand, one visit at a time.", order=310)
+TOPIC = Topic("The perceptron", "Tracing the perceptron", "Run the perceptron by hand, one point at a time.", order=310)
 SYMBOLS = {"weights": "w", "bias": "b", "rate": "eta", "features": "x", "label": "y"}
 REUSE = Reuse("Train a perceptron on {data}.", complete, screen)
 FAMILY = Family(

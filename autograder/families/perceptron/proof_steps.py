@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from autograder.authoring import Cell, Dice, Family, Fields, Id, Lesson, Mistake, Roles, Table, Template, Text, Topic
 from autograder.authoring import Work, any_of, bank_data, check_distinct, listing, tex
 
-BACKWARDS = Mistake("backwards", "This runs from the claim back to the assumptions. A proof starts from what is known.")
+BACKWARDS = Mistake("backwards", "Your order runs backwards. Start from the assumptions, and end with the claim.")
 
 
 class FalseVersion(Fields):
@@ -129,21 +129,22 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     false = next((line.false[0] for line in proof.lines if line.id == proof.false_line and line.false), None)
     shown = {line.id: false.text if false and line.id == proof.false_line else line.text for line in proof.lines}
     work.say(
-        "The lines of a proof have been shuffled. Each follows in one step, for one of the numbered reasons.",
+        "The lines of the following proof have been shuffled. Each is justified by one of the numbered reasons. "
+        "A reason may be used more than once, or not at all.",
         proof.statement,
         Table(("Line", "Claim"), tuple((letter[name], text) for name, text in shown.items()), "cl"),
-        Table(("Reason", "What is used"), tuple((number[name], text) for name, text in proof.reasons.items()), "cl"),
+        Table(("Reason", "Justification"), tuple((number[name], text) for name, text in proof.reasons.items()), "cl"),
     )
     if false:
-        work.say("One line was miscopied, and is false. Give it the place and the reason of the line as it should be.")
+        work.say("One line contains an error. When you order and justify the lines, treat it as if it were corrected.")
         work.step(
             "false",
             letter[str(proof.false_line)],
-            prompt="Which line is false?",
+            prompt="Which line contains the error?",
             why=false.why,
             options=list(letter.values()),
             weight=2,
-            hint="Try each line on the smallest case, and check which way each inequality points.",
+            hint="Test each line on a small example, and check which way each inequality points.",
         )
 
     ordered = proof.in_order()
@@ -153,13 +154,13 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         "order",
         rows,
         kind="order",
-        prompt="Put all the lines in an order in which each comes after those that it uses.",
-        why="Any order is right that has each line after those it uses, as the table below lists them.",
+        prompt="List the letters of all the lines in a logical order, so that each line comes after those it uses.",
+        why="The table below shows which lines each line uses. Any order that respects it is correct.",
         mistakes={BACKWARDS: backwards},
         options=list(letter.values()),
         tex=r",\ \allowbreak ".join(tex.text(row[0]) for row in rows),
         weight=max(2, len(rows) // 2),
-        hint="Start with the lines that need only the assumptions. Then add a line once everything that it uses is in "
+        hint="Start with the lines that need only the assumptions. Add each further line once everything it uses is in "
         "place.",
     )
     uses = tuple((row[0], listing(sorted(row[1:]))) for row in rows if row[1:])
@@ -169,12 +170,12 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         work.step(
             f"reason.{letter[line.id]}",
             any_of(*(number[name] for name in line.reasons)),
-            prompt=f"The reason for line {letter[line.id]}.",
+            prompt=f"Which reason justifies line {letter[line.id]}?",
             why=line.why or proof.reasons[line.reason],
             mistakes={Mistake(f"{line.id}.{name}", said): number[name] for name, said in (line.mistakes or {}).items()},
             options=list(number.values()),
-            hint="Ask what changes between the two sides of the line, and which one fact allows that change.",
-            cell=Cell("Reasons", "Line", letter[line.id], "Reason", instruction="Find the reason for each line."),
+            hint="Compare the line with those it follows from. What has changed, and which fact allows that change?",
+            cell=Cell("Reasons", "Line", letter[line.id], "Reason", "Give the number of each line's reason."),
         )
 
     def in_full(line: ProofLine) -> tuple[str, ...]:
@@ -183,7 +184,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         return name, line.text, uses, listing([number[reason] for reason in line.reasons], "or")
 
     work.explain(
-        "The proof, in one valid order:",
+        "Here is the complete proof.",
         Table(("Line", "Claim", "Uses", "Reason"), tuple(map(in_full, ordered)), "llcc"),
     )
 

@@ -42,7 +42,7 @@ export function keepDraft(form) {
 
   function fill(draft) {
     const values = new URLSearchParams(draft);
-    const changed = [...form.querySelectorAll("[data-part] :is(input, textarea)[name]")].filter((control) => {
+    const changed = [...form.querySelectorAll("[data-part] :is(input, textarea, select)[name]")].filter((control) => {
       const [property, wanted] = isTicked(control)
         ? ["checked", values.getAll(control.name).includes(control.value)]
         : ["value", values.get(control.name) ?? ""];

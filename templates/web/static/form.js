@@ -5,13 +5,14 @@ import { post } from "./requests.js";
 
 const PAUSE = 250; // milliseconds without typing before a field is read
 const SECONDS_TO_READ = 10;
+const WRITTEN = ".typed:not(select)"; // a pick from a menu needs no reading
 const partOf = (control) => control.closest("[data-part]").dataset.part;
 // Words such as "unchanged" stand for an earlier answer, so their reading depends on it.
 const mayRepeat = (control) => /^[^\d[]/.test(control.value.trim());
 
 function showReadings(form) {
   const timers = new Map();
-  const sameProblem = (control) => [...(control.closest(".problem") ?? form).querySelectorAll(".typed")];
+  const sameProblem = (control) => [...(control.closest(".problem") ?? form).querySelectorAll(WRITTEN)];
 
   function question(control) {
     const others = mayRepeat(control) ? sameProblem(control).filter((each) => each !== control && each.value) : [];
@@ -38,7 +39,7 @@ function showReadings(form) {
 
   form.addEventListener("input", (event) => {
     const { target } = event;
-    if (!target.matches(".typed")) return;
+    if (!target.matches(WRITTEN)) return;
     if (!isFromDraft(event)) target.parentElement.querySelector(".reading").setAttribute("aria-live", "polite");
     const controls = sameProblem(target);
     for (const control of [target, ...controls.slice(controls.indexOf(target) + 1).filter(mayRepeat)]) {

@@ -84,7 +84,7 @@ answers.addEventListener("outdated", ({ detail: restore }) => {
   offer.querySelector("button").addEventListener("click", () => {
     offer.hidden = true;
     restore();
-    fields[0].querySelector("input, textarea").focus();
+    fields[0].querySelector("input, textarea, select").focus();
   });
 });
 // A page that the Back button brings out of memory has an old count of attempts.

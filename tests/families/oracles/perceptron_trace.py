@@ -2,6 +2,7 @@ import numpy as np
 from sklearn.linear_model import Perceptron
 
 from tests.families.oracles import floats
+from tests.families.oracles.drawings import are_lines, draw_lines
 from tests.families.oracles.student import Stuck, combination, dot, numbers
 
 SETTINGS = [
@@ -30,7 +31,7 @@ def expected(data, conventions):
         model = Perceptron(eta0=rate, fit_intercept=conventions["bias"], max_iter=passes, tol=None, shuffle=False)
         model.fit(x, y, coef_init=w0.copy(), intercept_init=[b0] if conventions["bias"] else None)
         w, b = model.coef_[0], model.intercept_[0]
-    return parts | {"w": w, "b": b, "mistakes": mistakes}
+    return parts | {"w": w, "b": b, "mistakes": mistakes, "draw.boundary": are_lines(w, b)}
 
 
 def work(data, conventions, student):
@@ -57,6 +58,8 @@ def work(data, conventions, student):
     else:
         if not passes:
             raise Stuck
-    student.write("w", w)
-    student.write("b", b)
+    w, b = student.write("w", w), student.write("b", b)
     student.write("mistakes", mistakes)
+    if len(w) == 2:
+        normal = [w[1], -w[0]] if student.believes("along-w") else w
+        draw_lines("draw.boundary", student, normal, -b if student.believes("bias-sign") else b)

@@ -94,7 +94,7 @@ class ArrayKind(Kind):
         shape, wanted = shape_of(reading.value) or (), shape_of(target) or ()
         if shape != wanted:
             typed, needed = (" by ".join(map(str, each)) for each in (shape, wanted))
-            note = f"The number of entries should be {needed}, and this has {typed}."
+            note = f"The number of entries should be {needed}, but yours has {typed}."
             return Match(Fraction(0), f"{note} {near_miss(reading.value, target, step).note}".strip())
         entries, keys = list(numbers_in(reading.value)), list(numbers_in(target))
         # A zero in the right place shows no work, or all zeros would earn a share.

@@ -23,4 +23,4 @@ class CountKind(NumberKind):
         inexact = isinstance(reading.value, float) or isinstance(target, float)
         if reading.value == target or (inexact and within(reading.value, target, {"exact": True})):
             return RIGHT
-        return WRONG if reading.value == int(reading.value) else Match(Fraction(0), "A count is a whole number.")
+        return WRONG if reading.value == int(reading.value) else Match(Fraction(0), "A count must be a whole number.")

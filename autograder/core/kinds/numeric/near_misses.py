@@ -9,7 +9,9 @@ from autograder.core.kinds.base import WRONG, Match
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import within
 
-TRUNCATED = Match(Fraction(0), "This looks cut short, not rounded. Give more digits, and round the last.", True)
+TRUNCATED = Match(
+    Fraction(0), "This looks cut short rather than rounded. Give more digits, and round the last one.", True
+)
 NO_PERCENT_SIGN = "If this is a percentage, it needs its % sign."
 NOT_IN_PERCENT = "Check whether this is a percentage, as the part asks."
 WRONG_SIGN = "Check the signs in your working."

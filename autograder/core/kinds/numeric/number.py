@@ -41,8 +41,8 @@ _THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
 _TWO_ENDS = re.compile(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
 _ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
 _LONGEST_INTERVAL = 120  # characters; the search slows on more
-_NOT_ONE = "It is a list or an interval, and one number is needed. Give just one, such as 0.25."
-_NOT_AN_INTERVAL = "One number is wanted here, not an interval. Give any one value from inside your interval."
+_NOT_ONE = "It is a list or an interval, but this part needs one number. Give just one, such as 0.25."
+_NOT_AN_INTERVAL = "This part needs one number, not an interval. Give any one value from inside your interval."
 NUMBER_WORDS = dict(islice(phrases.NUMBER_WORDS.items(), 13))  # under the first rules, up to twelve
 _SO_IN_WHOLE_NUMBERS = re.compile(r"(?:so|hence|thus|i\.e\.)[^0-9]{1,30}([0-9]{1,12})[a-z ]{0,30}")  # 6.1 (so 6)
 _RESTATED = re.compile(r"([^ =]+) \(([^=]+)\)")

@@ -20,8 +20,8 @@ LARGEST = 10**300
 _LONGEST_WRITTEN = 30  # characters, beyond which a number goes into scientific notation
 # Most answers are a bare decimal or fraction, and need no parser.
 PLAIN_NUMBER = r"-?(?:(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20}|/[1-9][0-9]{0,8})?|\.[0-9]{1,20})"
-TOO_COARSE = Match(Fraction(0), "This is rounded too far: more digits were needed.", too_coarse=True)
-NOT_EXACT = Match(Fraction(0), "This is rounded, and an exact value was needed.", too_coarse=True)
+TOO_COARSE = Match(Fraction(0), "This is rounded too far. Give more digits.", too_coarse=True)
+NOT_EXACT = Match(Fraction(0), "This is rounded, but the part asks for an exact value.", too_coarse=True)
 
 
 def notation_of(step: Step, variables: tuple[str, ...] = (), *, linear: bool = False) -> Notation:
@@ -88,7 +88,9 @@ def reading_of(tree: Tree, value: Value, step: Step) -> Reading:
     # An exact irrational key has no finished form, and its part must still be possible.
     needs_closed_form = step.tolerance.get("exact") and has_floats(step.key)
     if step.spec.get("finished") and not is_finished(tree) and not needs_closed_form:
-        raise Unreadable("This part asks for a finished number. Work it out, and give a decimal or a fraction.")
+        raise Unreadable(
+            "This part asks for a number, not an expression. Work it out, and give a decimal or a fraction."
+        )
     return Reading(value, _shown_with_value(tree, value), isinstance(value, float) or not has_decimals(tree))
 
 

@@ -16,11 +16,12 @@ from autograder.core.problem.model import Step
 
 
 class MatchingKind(LetteredKind):
-    scoring = "In matching, part marks start above what one letter, repeated, would get."
+    scoring = "Matching questions earn partial credit, but giving every item the same letter earns none."
+    former_scoring = "In matching, part marks start above what one letter, repeated, would get."
     quiz = "grid"
 
     def hint(self, step: Step) -> str:
-        return f"a letter for each of {listing(list(step.spec['variables']))}, in that order, with commas between"
+        return f"a letter for each of {listing(list(step.spec['variables']))}, in that order, separated by commas"
 
     def parse(self, text: str, step: Step) -> Reading:
         count = len(step.spec["variables"])

@@ -19,7 +19,7 @@ class OrderKind(LetteredKind):
     quiz = NoField("a quiz cannot check an order")
 
     def hint(self, step: Step) -> str:
-        return f"all {len(options_of(step))} letters, first to last, with commas between"
+        return f"all {len(options_of(step))} letters, first to last, separated by commas"
 
     def parse(self, text: str, step: Step) -> Reading:
         order = tuple(letters_in(text, step, len(options_of(step)), self.hint(step)).values())
@@ -40,11 +40,11 @@ class OrderKind(LetteredKind):
         # A shuffle keeps as many pairs as it breaks.
         share = Fraction(2 * kept - len(pairs), sum(map(len, before.values())) or 1) * len(place) / len(before)
         faults = ["Some lines are missing."] * (len(place) < len(before))
-        faults += ["A line comes before one that it rests on."] * (kept < len(pairs))
+        faults += ["A line comes before another line that it uses."] * (kept < len(pairs))
         return partly(share, " ".join(faults), step)
 
     def write(self, value: Value, step: Step) -> str:
         return ", ".join(row[0] for row in value)
 
     def box(self, step: Step) -> Box:
-        return Box("wide", below=len(options_of(step)) > LETTERS_BESIDE, note="Write the letters, first to last.")
+        return Box("wide", below=len(options_of(step)) > LETTERS_BESIDE, note="Write the letters from first to last.")

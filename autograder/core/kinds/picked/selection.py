@@ -12,7 +12,8 @@ from autograder.core.problem.model import Step
 
 class SelectionKind(SetKind):
     guessable = True
-    scoring = (
+    scoring = "In “select all that apply” questions, each correct option earns credit and each wrong one loses some."
+    former_scoring = (
         "Where several may apply, you earn the share of the right options that you pick, less the share of "
         "the wrong ones."
     )

@@ -28,7 +28,7 @@ from autograder.core.problem.tolerance import within
 
 MAX_MEMBERS = 200
 COUNTED_FROM_ZERO = "Check how you numbered them: the first row is 1, not 0."
-VALUES_FOR_ROWS = "Give the rows' numbers, from the table's first column, and not their values."
+VALUES_FOR_ROWS = "Give the row numbers from the table's first column, not the values in those rows."
 _EMPTY = re.compile(
     r"none(?: of (?:them|these|the above))?|nothing|(?:the )?empty(?: set)?|(?:set)?[{\[(] ?[}\])]", re.IGNORECASE
 )
@@ -50,7 +50,7 @@ class SetKind(Kind):
 
     def hint(self, step: Step) -> str:
         if options := options_of(step):
-            return f"all that apply of {listing(options)}, with commas between; or none"
+            return f"any of {listing(options)}, separated by commas; or none"
         return "a set {a, b, ...}"
 
     def parse(self, text: str, step: Step) -> Reading:
@@ -105,7 +105,7 @@ def _near_miss(typed: frozenset[Value], target: frozenset[Value], step: Step) ->
     if {member + 1 for member in typed} == target and (len(typed) > 1 or 0 in typed):
         return COUNTED_FROM_ZERO
     if not rows:
-        return "The members here are whole numbers, such as rows' numbers." if any(each % 1 for each in typed) else ""
+        return "The members here are whole numbers, such as row numbers." if any(each % 1 for each in typed) else ""
     if 0 in typed and typed <= set(range(len(rows))) and not _are_values(typed, target, rows):
         return COUNTED_FROM_ZERO
     is_beyond = not typed <= set(range(1, len(rows) + 1))
@@ -149,7 +149,7 @@ def _numbers(text: str, step: Step) -> frozenset[Value]:
         raise found
     value = (found[1],) if is_number(found[1]) else found[1]
     if not isinstance(value, (tuple, frozenset)) or not all(map(is_number, value)):
-        raise Unreadable("Give the members as numbers, such as the rows' numbers: {1, 2, 3}.")
+        raise Unreadable("Give the members as numbers, such as row numbers: {1, 2, 3}.")
     if len(value) > MAX_MEMBERS:
         raise Unreadable(f"It has more than {MAX_MEMBERS} members. Check the list.")
     return frozenset(value)
@@ -181,7 +181,7 @@ def _options(text: str, step: Step) -> frozenset[str]:
     ):
         return chosen
     options = listing(options_of(step))
-    raise Unreadable(f"{quoted(text)} is not a list of the options. Choose from {options}, with commas between.")
+    raise Unreadable(f"{quoted(text)} is not a list of the options. Choose from {options}, separated by commas.")
 
 
 def _listed_options(text: str, step: Step) -> frozenset[str] | None:
