@@ -9,6 +9,7 @@ from autograder.core.errors import InputError
 from autograder.core.formula.linear_system import inner
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.blocks import block_from_json
 from autograder.solver.working import worked_steps
 from tests.families.variants import problem
 
@@ -116,6 +117,55 @@ def test_alphas_that_are_not_the_optimum_warn(data, fault):
 def test_rounded_alphas_under_an_rbf_kernel_do_not_warn():
     # The optimum is 1 / (1 - exp(-2))^2.
     assert not fixed("svm-alphas", **XOR, alpha=[1.338] * 4, kernel={"type": "rbf", "sigma": 1}).warnings
+
+
+def test_drawings_follow_from_the_circled_points_and_the_students_own_separator():
+    # By hand: w = (1, 0) and b = -2. Leaving out point 2 gives w = (0.25, 0.25), and then point 1 gives b = 0.
+    data = {"x": [[3, 1], [3, -1], [6, 1], [1, 0]], "y": [1, 1, 1, -1], "alpha": [0.25, 0.25, 0, 0.5]}
+    issued = problem("svm-alphas", ask=["draw.*", "w", "b"], data=data)
+    right = {"draw.support": "1, 2, 4", "draw.boundary": "x1 = 2", "draw.margins": "x1 = 1; x1 = 3"}
+    assert [part.status for part in marked(issued, right).values()] == ["correct"] * 3
+    own = {"draw.support": "1, 4", "w": "[0.25, 0.25]", "b": "0", "draw.boundary": "x1 + x2 = 0"}
+    assert [part.status for part in marked(issued, own).values()] == ["incorrect", *["follow_through"] * 3]
+    assert marked(issued, {"draw.margins": "x1 = 1.5; x1 = 2.5"})["draw.margins"].mistake == "half-as-far"
+
+
+@pytest.mark.parametrize(("also", "is_empty"), [("mapped.query", False), ("mapped.2", True)])
+def test_the_feature_space_is_an_empty_grid_where_its_points_would_answer_a_part(also, is_empty):
+    issued = problem("svm-alphas", ask=["draw.*", also], draw={"feature_map": True})
+    plots = {part.id: block_from_json(part.spec["plot"]) for part in issued.parts if "plot" in part.spec}
+    shown = {name: sum(len(mark.at) for mark in plot.marks) for name, plot in plots.items()}
+    assert shown["draw.boundary"] == shown["draw.margins"] == (0 if is_empty else len(issued.data["x"]))
+    assert shown["draw.support"] >= len(issued.data["x"])
+
+
+@pytest.mark.parametrize(
+    ("data", "drawn"),
+    [
+        ({**XOR, "alpha": [0.125] * 4, "kernel": QUADRATIC}, ["support"]),
+        ({"x": [[0, 0], [1, 0]], "y": [-1, 1], "alpha": [1, 1], "C": 1}, ["support", "boundary", "margins"]),
+        (
+            {"x": [0, 1], "y": [-1, 1], "alpha": [1, 1], "feature_map": {"map": ["x1", "x1^2"]}},
+            ["support", "boundary", "margins"],
+        ),
+    ],
+)
+def test_only_what_lies_in_a_plane_is_drawn_and_a_star_alone_draws_nothing(data, drawn):
+    issued = problem("svm-alphas", ask=["b", "margin", "draw.*"], data=data)
+    assert [part.id.removeprefix("draw.") for part in issued.parts if "plot" in part.spec] == drawn
+    assert {part.status for part in marked(issued, key_answers(issued)).values()} == {"correct"}
+    assert not any("plot" in part.spec for part in fixed("svm-alphas", **data).parts)
+
+
+def test_points_on_a_line_have_no_drawing():
+    with pytest.raises(InputError, match="no part matches 'draw"):
+        problem("svm-alphas", ask=["draw.*"], data=SOFT)
+
+
+@pytest.mark.parametrize(("part", "words"), [("dual", "The dual objective is"), ("margin", "The margin is")])
+def test_a_term_is_defined_where_it_is_asked_for(part, words):
+    asked, not_asked = (problem("svm-alphas", ask=ask, data=SOFT).stated for ask in ([part], ["w"]))
+    assert words in " ".join(asked) and words not in " ".join(not_asked)
 
 
 def test_images_are_worked_after_the_support_vectors_and_before_w():

@@ -11,17 +11,19 @@ from itertools import combinations_with_replacement
 from pydantic import Field, model_validator
 
 from autograder.authoring import Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Rows, Topic, Work
-from autograder.authoring import any_of, at, constant, feature_names, given, item, linalg, named, product_of, sqrt, tex
-from autograder.authoring import total, variable, vector
+from autograder.authoring import any_of, at, constant, feature_names, given, item, linalg, listing, named, product_of
+from autograder.authoring import sqrt, tex, total, variable, vector
 from autograder.families.svm.shared import K, KERNEL_SYMBOLS, Kernel, Linear, Polynomial
 
-NO_WEIGHTS = Mistake("no-weights", "These are the right monomials, but the expansion gives them coefficients.", True)
+NO_WEIGHTS = Mistake("no-weights", "These are the right monomials. Now account for their coefficients.", True)
 NO_ROOTS = Mistake(
-    "no-roots", "A feature's weight is used twice in the inner product, once for x and once for z.", True
+    "no-roots", "Each feature's coefficient appears twice in the inner product: once for x and once for z.", True
 )
-NO_CROSS = Mistake("no-cross-terms", "Expanding the power also multiplies different coordinates together.", True)
-TOP_ONLY = Mistake("top-degree-only", "The kernel's constant brings in terms of lower degree as well.", True)
-REPEATS = Mistake("repeated-terms", "Products that differ only in their order can share one feature.", True)
+NO_CROSS = Mistake("no-cross-terms", "Remember the cross terms, in which different coordinates are multiplied.", True)
+TOP_ONLY = Mistake("top-degree-only", "The kernel's constant also produces terms of lower degree.", True)
+REPEATS = Mistake(
+    "repeated-terms", "Products that differ only in the order of their factors can share a feature.", True
+)
 
 MOST_FEATURES = 35
 Monomial = Counter[int]  # the power of each coordinate, by its number
@@ -73,10 +75,10 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
     names, degree = feature_names(data.dimension), data.polynomial.degree
-    point = ", ".join(f"x_{{{index}}}" for index in range(1, data.dimension + 1))
+    point, other = (", ".join(f"{letter}_{{{i}}}" for i in range(1, data.dimension + 1)) for letter in "xz")
     work.say(
-        "A kernel is the inner product of two points after each has been mapped to a list of features.",
-        rf"Take {data.kernel.definition()} on points $\mathbf{{x}} = ({point})$.",
+        "A kernel computes the inner product of two points in a feature space, without mapping either of them.",
+        rf"Consider {data.kernel.definition()}, where $\mathbf{{x}} = ({point})$ and $\mathbf{{z}} = ({other})$.",
     )
     terms = _expansion(data)
 
@@ -96,14 +98,16 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         NO_CROSS: lambda powers: len(powers) < 2,
         TOP_ONLY: lambda powers: powers.total() == degree,
     }
+    coordinates = listing([f"${tex.formula(variable(name))}$" for name in names])
     own = work.step(
         "map",
         features(sqrt),
         symbol=r"\Phi(\mathbf{x})",
-        prompt=rf"A map $\Phi(\mathbf{{x}})$ with $\Phi(\mathbf{{x}}) \cdot \Phi(\mathbf{{z}}) = {K}$",
-        why=f"Expand: ${K} = {expanded}$. Each term is a monomial in "
-        r"$\mathbf{x}$ times the same one in $\mathbf{z}$, so give each side the square root of the coefficient. "
-        "Any other map with this inner product is right too.",
+        prompt=rf"Find a feature map $\Phi$ such that $\Phi(\mathbf{{x}}) \cdot \Phi(\mathbf{{z}}) = {K}$. "
+        rf"Write $\Phi(\mathbf{{x}})$ as a vector, in terms of {coordinates}.",
+        why=f"Expanding the kernel gives ${K} = {expanded}$. Each term is a monomial in "
+        r"$\mathbf{x}$ times the same monomial in $\mathbf{z}$, so we take that monomial as a feature and scale it by "
+        "the square root of the coefficient. Any other map with the same inner product is also correct.",
         mistakes={
             NO_WEIGHTS: features(lambda _: 1),
             NO_ROOTS: features(constant),
@@ -114,31 +118,31 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         variables=names,
         tex=f"[{shown}]",
         hint=Hint(
-            r"Expand the kernel. Each term is a coefficient, times a monomial in $\mathbf{x}$, times the same "
-            r"monomial in $\mathbf{z}$; give each side the square root of the coefficient.",
+            r"Expand the kernel, and write each term as a function of $\mathbf{x}$ times the same function of "
+            r"$\mathbf{z}$. How must the term's coefficient be shared between the two?",
             r"K(\mathbf{x}, \mathbf{z}) = \Phi(\mathbf{x}) \cdot \Phi(\mathbf{z})",
         ),
     )
+    counting = f" Each is a product of {degree} factors, chosen with repetition from the {data.symbols} terms "
+    counting += "inside the kernel's brackets."
     work.step(
         "size",
         named(rf"\binom{{{data.symbols + degree - 1}}}{{{degree}}}", len(terms)),
         symbol="m",
-        prompt="The fewest features that such a map can have, counting any constant one",
-        why="It needs a feature for each different monomial in the expansion.",
+        prompt="What is the smallest number of features that a feature map for this kernel can have? "
+        "Count a constant feature too, if there is one.",
+        why="We need one feature for each distinct monomial in the expansion."
+        + counting * (degree > 1 and data.symbols > 1),
         mistakes={
             REPEATS: data.symbols**degree,
             **{mistake: sum(keep(powers) for _, powers in terms) for mistake, keep in kept.items()},
         },
         kind="count",
-        hint=Hint(formula=""),
+        hint="Expand the kernel, collect like terms, and count the distinct monomials.",
     )
     if data.x is not None:
         a, b = given(data.x[0], r"\mathbf{a}"), given(data.x[1], r"\mathbf{b}")
         product = r"\Phi(\mathbf{a}) \cdot \Phi(\mathbf{b})"
-        work.say(
-            rf"Two such points are $\mathbf{{a}} = {tex.point(data.x[0])}$ and "
-            rf"$\mathbf{{b}} = {tex.point(data.x[1])}$."
-        )
         # A student may map both points with their own features, and not use the kernel.
         first, second = (dict(zip(names, map(given, point), strict=True)) for point in data.x)
         entries = [item(own, index) for index in range(len(terms))]
@@ -152,8 +156,9 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             "product",
             any_of(data.kernel.of(a, b), by_own_map),
             symbol=product,
-            prompt=f"${product}$",
-            why="The kernel gives the inner product without mapping either point.",
+            prompt=rf"Compute ${product}$ for $\mathbf{{a}} = {tex.point(data.x[0])}$ and "
+            rf"$\mathbf{{b}} = {tex.point(data.x[1])}$, where $\Phi$ is a feature map for this kernel.",
+            why="There is no need to map either point, since the kernel gives the inner product directly.",
             mistakes={**data.kernel.mistakes(a, b), **short},
             weight=2,
             hint=Hint(),
@@ -187,7 +192,7 @@ def _term_tex(weight: str, powers: Monomial, letters: str) -> str:
 TOPIC = Topic(
     "SVMs and kernels",
     "Feature maps",
-    "Give a feature map for a polynomial kernel. Any map with the right inner product is right.",
+    "Find a feature map whose inner product equals a given polynomial kernel.",
     order=540,
 )
 SYMBOLS = {**KERNEL_SYMBOLS, "feature_map": "Phi"}

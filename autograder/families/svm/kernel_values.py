@@ -7,11 +7,12 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dataset, Dice, Expr, Family, Fields, Hint, Lesson, Redraw, Reuse, Table, Topic, Work
-from autograder.authoring import any_of, decimal_text, given, linalg, listing, maths, named, points_table, tex, vector
-from autograder.families.svm.shared import KERNEL_SYMBOLS, Kernel, Rbf, Sigmoid
+from autograder.authoring import Cell, Dataset, Dice, Expr, Family, Fields, Hint, Lesson, Redraw, Reuse, Table, Topic
+from autograder.authoring import Work, any_of, decimal_text, given, linalg, listing, maths, named, points_table, tex
+from autograder.authoring import vector
+from autograder.families.svm.shared import KERNEL_SYMBOLS, Kernel, Rbf, Sigmoid, kernel_hint
 
-
+ANY_PAIR = r"K(\mathbf{x}^{(i)}, \mathbf{x}^{(j)})"
 MOST_POINTS = 12
 ROUNDS_TO_ZERO = 0.0005
 TABLE_WIDTH = 10
@@ -75,8 +76,8 @@ def ask(data: Data, conventions: Fields) -> list[str]:
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
     work.say(
-        "A kernel measures how alike two points are.",
-        f"Use {data.kernel.definition()} on these points.",
+        "Consider the points in the table below.",
+        rf"We write $\mathbf{{x}}^{{(i)}}$ for point $i$, and compare points using {data.kernel.definition()}.",
         points_table(data.x, {}),
     )
     points = [given(point, tex.point_symbol(row)) for row, point in enumerate(data.x)]
@@ -93,12 +94,16 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             f"k.{i + 1}.{j + 1}",
             any_of(values[j, i], formula) if i > j else formula,
             symbol=symbol,
-            prompt=f"${symbol}$",
-            why="A kernel is symmetric." if i > j else "",
+            prompt=f"Compute ${symbol}$.",
+            why="A kernel is symmetric, so the order of the two points does not matter." if i > j else "",
             mistakes=data.kernel.mistakes(points[i], points[j]),
-            hint=Hint(
-                "Work out the dot product, or the squared distance, of the two points first. Then put it into the "
-                "kernel."
+            hint=kernel_hint(data.kernel),
+            cell=Cell(
+                "Kernel values",
+                "Pair $(i, j)$",
+                f"$({i + 1}, {j + 1})$",
+                f"${ANY_PAIR}$",
+                instruction="Compute the kernel value for each of these pairs of points.",
             ),
         )
 
@@ -109,15 +114,16 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         )
 
     mirrored = vector(vector(values[min(i, j), max(i, j)] for j in rows) for i in rows)
-    gram = named(r"\bigl[K(\mathbf{x}^{(i)}, \mathbf{x}^{(j)})\bigr]_{ij}", mirrored)
+    gram = named(rf"\bigl[{ANY_PAIR}\bigr]_{{ij}}", mirrored)
     if any(work.asks(f"k.{j + 1}.{i + 1}") for i, j in above):
         gram = any_of(gram, vector(vector(values[i, j] for j in rows) for i in rows))
     work.step(
         "gram",
         gram,
         symbol="G",
-        prompt="The Gram matrix $G$ of the points, in the table's order",
-        why="Row $i$, column $j$ is the kernel of points $i$ and $j$, so the matrix is symmetric.",
+        prompt=rf"Write down the ${len(rows)} \times {len(rows)}$ Gram matrix $G$, where $G_{{ij}} = {ANY_PAIR}$.",
+        why="The kernel is symmetric, so the entries below the diagonal mirror those above it. "
+        "Each diagonal entry compares a point with itself.",
         weight=2,
         hint=Hint(),
     )
@@ -128,6 +134,7 @@ def _tabulate(kernel: Rbf | Sigmoid, points: list[Expr], work: Work) -> None:
     needed = {abs(work.value(kernel.argument(x, z))) for x, z in combinations_with_replacement(points, 2)}
     arguments = sorted({*HALVES, *needed} - {0})
     is_rbf = isinstance(kernel, Rbf)
+    work.say("You may use the following values.")
     for start in range(0, len(arguments), TABLE_WIDTH):
         some = arguments[start : start + TABLE_WIDTH]
         cells = [decimal_text(math.exp(-each) if is_rbf else math.tanh(each), 3) for each in some]
@@ -154,7 +161,7 @@ def complete(dice: Dice, data: Data, options: Options, conventions: Fields) -> d
 TOPIC = Topic(
     "SVMs and kernels", "Kernels and the Gram matrix", "Evaluate a kernel and build its Gram matrix.", order=530
 )
-REUSE = Reuse("Use {data}, without any labels.", complete)
+REUSE = Reuse("Consider the points in {data}, ignoring any labels.", complete)
 FAMILY = Family(
     "Kernel values and the Gram matrix",
     Data,

@@ -1,10 +1,10 @@
-"""What the SVM families share: kernels, drawn layouts, and the steps that follow from a separator."""
+"""What the SVM families share: kernels, random layouts, and the steps and drawings that follow from a separator."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import product
 from typing import Annotated, Any, Literal
@@ -12,29 +12,38 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from autograder.authoring import Dice, Exact, Expr, Fields, Figure, Hint, Lesson, Like, Line, Mark, Mistake, Number
-from autograder.authoring import Points, Positive, Redraw, Work, constant, dot, equation, exp, feature_names, given
-from autograder.authoring import linalg, named, norm, plots, sqrt, tanh, tex, variable, vector, worked
+from autograder.authoring import Plot, Points, Positive, Redraw, Work, any_of, constant, dot, drawings, earlier
+from autograder.authoring import equation, exp, feature_names, given, linalg, listing, named, norm, plots, sqrt, tanh
+from autograder.authoring import tex, variable, vector, worked
 
 NO_CONSTANT = Mistake("no-constant", "Add the kernel's constant to the dot product before you take the power.", True)
-CONSTANT_LAST = Mistake("constant-last", "The constant is inside the brackets, so it is raised to the power too.", True)
-NO_POWER = Mistake("no-power", "That is what is inside the brackets. Now raise it to the kernel's degree.", True)
-UNSQUARED = Mistake("unsquared-distance", "The exponent has the squared distance, so take no square root.", True)
-NO_TWO = Mistake("no-two", "The squared distance is divided by twice the square of sigma. Check the 2.", True)
-BARE_SIGMA = Mistake("unsquared-sigma", "Sigma is squared in the denominator.", True)
-DELTA_SIGN = Mistake("delta-sign", "On this sheet delta is subtracted.", True)
+CONSTANT_LAST = Mistake(
+    "constant-last", "The constant is inside the brackets, so add it before taking the power.", True
+)
+NO_POWER = Mistake("no-power", "That is the value inside the brackets. Now raise it to the kernel's degree.", True)
+UNSQUARED = Mistake("unsquared-distance", "The exponent uses the squared distance, so do not take a square root.", True)
+NO_TWO = Mistake("no-two", "Check the denominator of the exponent: it includes a factor of 2.", True)
+BARE_SIGMA = Mistake("unsquared-sigma", "Check the denominator of the exponent: sigma is squared.", True)
+DELTA_SIGN = Mistake("delta-sign", "Check the kernel's definition: delta is subtracted, not added.", True)
 NO_KAPPA = Mistake("no-kappa", "Multiply the dot product by kappa before you subtract delta.", True)
-NO_TANH = Mistake("no-tanh", "That is the argument. The kernel is its hyperbolic tangent.", True)
-BIAS_SIGN = Mistake("bias-sign", "The sign of b is reversed. On a support vector, w·x + b equals the label.")
-BIAS_SIDE = Mistake("bias-side", "Check the constant: the bias changes sign when it crosses the equals sign.")
+NO_TANH = Mistake("no-tanh", "That is the value inside the brackets. Now take its hyperbolic tangent.", True)
+BIAS_SIGN = Mistake("bias-sign", "Check the sign of the bias. On a margin line, the score equals the label.")
+BIAS_SIDE = Mistake("bias-side", "Check the constant term: the bias changes sign when you move it to the other side.")
 HALF_MARGIN = Mistake(
-    "half-margin", "That reaches from the boundary to one margin line. This sheet asks for the full width."
+    "half-margin", "That is the distance from the boundary to one margin line. Here the margin is the full width."
 )
 FULL_MARGIN = Mistake(
-    "full-margin", "That is the full width. This sheet measures from the boundary to one margin line."
+    "full-margin", "That is the full width. Here the margin is the distance from the boundary to one margin line."
 )
 NO_ROOT = Mistake("no-root", "You divided by the squared length of w. Take the square root first.", occasional=True)
 LENGTH = Mistake("length-of-w", "That is the length of w. The longer w is, the narrower the margin.", occasional=True)
+HALF_AS_FAR = Mistake(
+    "half-as-far", "Your lines are too close to the boundary. The score should be +1 on one and -1 on the other."
+)
 
+DRAWINGS = ("draw.support", "draw.boundary", "draw.margins")
+SUPPORT_PROMPT = "List the support vectors by their indices $i$."
+HALF_SQUARE = r"\frac{1}{2}\|\mathbf{w}\|^2"
 PRODUCT = r"\mathbf{x} \cdot \mathbf{z}"
 K = r"K(\mathbf{x}, \mathbf{z})"
 Lattice = tuple[int, int]
@@ -138,6 +147,11 @@ class Sigmoid(Fields):
         return rf"the sigmoid kernel ${K} = \tanh(\kappa\, {PRODUCT} - \delta)$ with {settings}"
 
 
+def kernel_hint(kernel: Kernel) -> Hint:
+    first = "squared distance between" if isinstance(kernel, Rbf) else "dot product of"
+    return Hint(f"Start with the {first} the two points, and substitute it into the kernel.")
+
+
 def _has_a_type(kernel: Any) -> Any:
     types = ("linear", "polynomial", "rbf", "sigmoid")
     if not isinstance(kernel, Fields) and not (isinstance(kernel, dict) and kernel.get("type") in types):
@@ -229,16 +243,74 @@ class Conventions(Fields):
 def boundary_step(w: Expr, b: Expr, work: Work, space: str = "") -> None:
     names = feature_names(len(work.value(w)))
     score = dot(w, named(r"\mathbf{x}", vector(map(variable, names))))
+    coordinates = listing([f"${tex.formula(variable(name))}$" for name in names])
     work.step(
         "boundary",
         equation(score + b, 0),
         symbol=r"\text{boundary}",
-        prompt=f"The decision boundary{space}, as an equation",
-        why="The boundary is where the score is zero. Any multiple of this equation is the same line.",
+        prompt=f"Find the equation of the decision boundary{space}"
+        + f", writing {coordinates} for the mapped coordinate{'s' * (len(names) > 1)}" * bool(space)
+        + ".",
+        why="The decision boundary is where the score is zero. Any equivalent equation is correct.",
         mistakes={BIAS_SIDE: equation(score - b, 0)},
         variables=names,
-        hint=Hint(),
+        hint=Hint("The decision boundary is where the score is zero."),
     )
+
+
+def draw_support(
+    sets: Sequence[Like], plot: Plot, points: Sequence[Sequence[Number]], work: Work, space: str = "", **settings: Any
+) -> None:
+    """Offer the support vectors as a drawing. `sets` are the right ones; the student's own list is right too."""
+    if drawings.asked(work, "draw.support"):
+        valid = any_of(*sets, *[earlier("support")] * work.asks("support"))
+        prompt = f"Circle the support vectors{space}."
+        drawings.circled(work, "draw.support", valid, plot, points, prompt=prompt, legend="support vector", **settings)
+
+
+def support_part(work: Work) -> str:
+    """The id of the part in which the student names the support vectors, or "" if there is none."""
+    return next((name for name in ("support", "draw.support") if name in work.steps and work.asks(name)), "")
+
+
+def draw_lines(w: Expr, b: Expr, plot: Plot, work: Work, space: str = "") -> None:
+    """Offer the boundary and the margin lines as drawings. They follow from the student's own w and b."""
+
+    def where(score: Like) -> Expr:
+        return equation(dot(w, vector(map(variable, ("x1", "x2")))) + b, score)
+
+    if drawings.asked(work, "draw.boundary"):
+        drawings.lines(
+            work,
+            "draw.boundary",
+            any_of(where(0), *[earlier("boundary")] * work.asks("boundary")),
+            plot,
+            prompt=f"Draw the decision boundary{space}.",
+            why=f"The boundary is the line on which the score is 0. It is perpendicular to ${W}$.",
+            legend="boundary",
+            mistakes={BIAS_SIDE: where(2 * b)},
+            hint="Find two points at which the score is 0, and draw the line through them.",
+        )
+    if drawings.asked(work, "draw.margins"):
+        drawings.lines(
+            work,
+            "draw.margins",
+            [where(1), where(-1)],
+            plot,
+            prompt=f"Draw the two margin lines{space}.",
+            why="The score is $+1$ on one margin line and $-1$ on the other, so both are parallel to the boundary.",
+            legend="margin",
+            stroke="dashed",
+            mistakes={
+                HALF_AS_FAR: [where(Fraction(1, 2)), where(Fraction(-1, 2))],
+                BIAS_SIDE: [where(2 * b + 1), where(2 * b - 1)],
+            },
+            hint="Both lines are parallel to the boundary. Find a point with a score of $+1$, and one with $-1$.",
+        )
+
+
+def drawings_asked(work: Work) -> tuple[str, ...]:
+    return tuple(name for name in DRAWINGS if drawings.asked(work, name))
 
 
 def margin_step(w: Expr, convention: str, work: Work, is_squared: bool = False) -> None:
@@ -249,8 +321,9 @@ def margin_step(w: Expr, convention: str, work: Work, is_squared: bool = False) 
         "margin",
         top / length,
         symbol=r"\gamma",
-        prompt=r"The margin $\gamma$",
-        why=r"The score changes by $\|\mathbf{w}\|$ for each unit of distance, and is $\pm 1$ on the margin lines.",
+        prompt=r"Compute the margin $\gamma$.",
+        why=r"Each margin line is at a distance of $1/\|\mathbf{w}\|$ from the boundary"
+        + (", and the margin spans both sides." if convention == "full" else "."),
         mistakes={mistake: other / length, NO_ROOT: top / square, LENGTH: length},
         hint=Hint(),
     )
@@ -258,17 +331,18 @@ def margin_step(w: Expr, convention: str, work: Work, is_squared: bool = False) 
         work.state(MARGINS[convention])
 
 
-def scatter(
-    x: Sequence[Sequence[Number]],
-    y: Sequence[Number],
-    query: Sequence[Number] | None,
-    alt: str,
-    under: Sequence[Mark] = (),
-) -> Figure:
-    marks = [*under, *plots.signed_marks(x, y)]
+def points_plot(
+    x: Sequence[Sequence[Number]], y: Sequence[Number], query: Sequence[Number] | None = None, **settings: Any
+) -> Plot:
+    """The numbered points, marked by label, and any new point."""
+    marks = plots.signed_marks(x, y)
     if query is not None:
         marks.append(Points((plots.plane(query),), legend="new point", style="query"))
-    return Figure((plots.around([*x, *([] if query is None else [query])], marks),), alt)
+    return plots.around([*x, *([] if query is None else [query])], marks, **settings)
+
+
+def figure_of(plot: Plot, alt: str, under: Sequence[Mark] = ()) -> Figure:
+    return Figure((replace(plot, marks=(*under, *plot.marks)),), alt)
 
 
 def margin_marks(w: Sequence[Number], b: Number, support: Sequence[Sequence[Number]]) -> list[Mark]:

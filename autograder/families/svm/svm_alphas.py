@@ -11,40 +11,40 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint, Lesson
-from autograder.authoring import Like, Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Reuse, Sign
-from autograder.authoring import Table, Topic, Undefined, Vector, Word, Work, any_of, constant, dot, earlier
+from autograder.authoring import AuthorError, Cell, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Gap, Hint
+from autograder.authoring import Lesson, Like, Mistake, Number, Plot, Point, Points, Polyline, Positive, Redraw, Reuse
+from autograder.authoring import Sign, Table, Topic, Undefined, Vector, Word, Work, any_of, constant, dot, earlier
 from autograder.authoring import feature_names, gap, given, has, item, largest, linalg, maths, mean, named, number_text
 from autograder.authoring import parse, plots, point_numbers, points_table, result_of, set_of, signed_column, smallest
 from autograder.authoring import tex, total, variable, vector, when, worked
-from autograder.families.svm.shared import BIAS_SIGN, Conventions, Kernel, Lattice, Layout, Linear, Look, Polynomial
-from autograder.families.svm.shared import Rbf, Sigmoid, W, boundary_step, grid, hard_margin, margin_marks, margin_step
-from autograder.families.svm.shared import KERNEL_SYMBOLS, SEPARATOR_SYMBOLS, scatter
+from autograder.families.svm.shared import BIAS_SIGN, DRAWINGS, HALF_SQUARE, KERNEL_SYMBOLS, SEPARATOR_SYMBOLS
+from autograder.families.svm.shared import SUPPORT_PROMPT, Conventions, Kernel, Lattice, Layout, Linear, Look
+from autograder.families.svm.shared import Polynomial, Rbf, Sigmoid, W, boundary_step, draw_lines, draw_support
+from autograder.families.svm.shared import drawings_asked, figure_of, grid, hard_margin, kernel_hint, margin_marks
+from autograder.families.svm.shared import margin_step, points_plot, support_part
 
-NO_LABELS = Mistake("no-labels", "Each term of w is multiplied by its label, so negative points are subtracted.")
-REVERSED = Mistake("reversed", "This points the wrong way: w points towards the positive class.")
-UNMAPPED = Mistake("unmapped", "w lives in the feature space, so map each point before you use it.", occasional=True)
-ALWAYS_MAPPED = Mistake("always-mapped", "Check the map's condition: some points stay as they are.", occasional=True)
+NO_LABELS = Mistake("no-labels", "Multiply each term of w by its label, so that the negative points are subtracted.")
+REVERSED = Mistake("reversed", "Check the direction of w: it should point towards the positive class.")
+UNMAPPED = Mistake("unmapped", "The SVM works in the feature space, so map each point before you use it.", True)
+ALWAYS_MAPPED = Mistake("always-mapped", "Check the map's condition first: some points do not move.", occasional=True)
 NO_LABELS_IN_SCORE = Mistake(
-    "no-labels", "Each term is multiplied by its label, so negative points are subtracted.", True
+    "no-labels", "Multiply each term by its label, so that the negative points are subtracted.", True
 )
-NO_ALPHAS = Mistake("no-alphas", "Weight each support vector by its multiplier.", occasional=True)
-NOT_SUPPORT = Mistake("zero-alphas", "Those points have no say in w. Which multipliers put a point into the sum?")
+NO_ALPHAS = Mistake("no-alphas", "Remember to weight each support vector by its multiplier.", occasional=True)
+NOT_SUPPORT = Mistake("zero-alphas", "Those points contribute nothing to w. Look again at their multipliers.")
 ONLY_FREE = Mistake("only-free", "A point whose multiplier equals C is a support vector too.", occasional=True)
 BOUND_BIAS = Mistake(
-    "bound-bias", "A point whose multiplier equals C may lie inside the margin, so it cannot be used for b.", True
+    "bound-bias", "A point whose multiplier equals C need not lie on a margin line, so do not use it to find b.", True
 )
-UNCLIPPED = Mistake("negative-slack", "A point beyond its margin line has no slack: slack is never negative.", True)
+UNCLIPPED = Mistake("negative-slack", "Slack is never negative: it is 0 on the correct side of the margin line.", True)
 FROM_BOUNDARY = Mistake("slack-from-boundary", "Slack is measured from the margin line, not from the boundary.", True)
 MEAN_LOSS = Mistake("mean-loss", "That is the mean over the points. This part asks for the total.", occasional=True)
-NO_HALF = Mistake("no-half", "The quadratic term of the dual has a half in front.", occasional=True)
-DUAL_SIGN = Mistake("dual-sign", "The quadratic term of the dual is subtracted from the sum of the multipliers.")
+NO_HALF = Mistake("no-half", "Remember the factor of 1/2 in front of the double sum.", occasional=True)
+DUAL_SIGN = Mistake("dual-sign", "Check the signs: the quadratic term is subtracted from the sum of the multipliers.")
 DUAL_NEGATED = Mistake(
-    "dual-negated",
-    "That is the dual written for minimising. Here it is maximised, so the sum of the multipliers is added.",
-    True,
+    "dual-negated", "That is the form of the dual that is minimised. Use the definition given in the problem.", True
 )
-NO_BIAS = Mistake("no-bias", "The score includes the bias.")
+NO_BIAS = Mistake("no-bias", "Remember to add the bias to the score.")
 
 NO_BOUNDARY = "data.alpha: these alphas give w = 0, so there is no boundary. Check them against the labels."
 MOST_KERNEL_VALUES = 900
@@ -53,16 +53,15 @@ MOST_TRIES = 60
 Support = tuple[tuple[Lattice, Lattice, Lattice], Fraction, Fraction]
 SUM = r"\sum_i \alpha_i\, y^{{(i)}} K(\mathbf{{x}}^{{(i)}}, {})"
 MOST_TABULATED = 8
+MOST_IN_A_CELL = 3  # coordinates
 FLOAT_PLAY = 1e-9
 # An irrational kernel has irrational multipliers, which a file can only give rounded.
 ROUNDED_PLAY = 0.005
 CELLS = 36
 Knot = tuple[int, int]
 Edge = frozenset[Knot]
-_BIAS_HINT = Hint(
-    formula=r"b = y^{(s)} - \sum_i \alpha_i\, y^{(i)} K(\mathbf{x}^{(i)}, \mathbf{x}^{(s)}) = \allowbreak "
-    r"y^{(s)} - \mathbf{w} \cdot \mathbf{x}^{(s)}"
-)
+IN_FEATURE_SPACE = " in the feature space"
+MAPPED_AXES: dict[str, Any] = {"x_label": "mapped $x_1$", "y_label": "mapped $x_2$"}
 
 
 class FeatureMap(Fields):
@@ -95,7 +94,7 @@ class FeatureMap(Fields):
         mapped = rf"$\Phi(\mathbf{{x}}) = {tex.formula(image)}$"
         if condition is None:
             return mapped
-        return rf"{mapped} where ${tex.formula(condition)}$, and $\Phi(\mathbf{{x}}) = \mathbf{{x}}$ elsewhere"
+        return rf"{mapped} if ${tex.formula(condition)}$, and $\Phi(\mathbf{{x}}) = \mathbf{{x}}$ otherwise"
 
 
 class Data(Dataset):
@@ -294,7 +293,9 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if not any(normal):
         raise AuthorError(NO_BOUNDARY)
     optimum = check_optimum(data, [work.value(dot(normal, image)) for image in images], work)
-    support_step(data, optimum, work)
+    plot = _separator_plot(data, images, work)
+    plotted = (plot, images) if plot and plot.marks else None
+    support_step(data, optimum, work, plotted)
 
     points = [_image(data.feature_map, str(row), point, work) for row, point in enumerate(data.x, 1)]
     mistakes: dict[Mistake, Like] = {
@@ -311,7 +312,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         "w",
         any_of(named(rf"\sum_i \alpha_i\, y^{{(i)}} {x_tex}", total(terms.values())), over_own_support(terms, work)),
         symbol=W,
-        prompt=f"The weight vector ${W}$",
+        prompt=f"Compute the weight vector ${W}$.",
         why="Only the support vectors contribute, since every other multiplier is 0.",
         mistakes=mistakes,
         weight=2,
@@ -319,7 +320,10 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     )
     products = [dot(w, point) for point in points]
     b = bias_step(data, products, rf"{W} \cdot {x_tex.replace('(i)', '(s)')}", optimum, work)
-    boundary_step(w, b, work, " in the feature space" if data.feature_map else "")
+    space = IN_FEATURE_SPACE if data.feature_map else ""
+    boundary_step(w, b, work, space)
+    if plot:
+        draw_lines(w, b, plot, work, space)
     margin_step(w, conventions.margin, work)
     objective_steps(data, dot(w, w), [each + b for each in products], optimum, work)
 
@@ -327,44 +331,72 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if data.query is not None:
         query = _image(data.feature_map, "query", data.query, work)
         prediction_steps([dot(w, query)], b, {UNMAPPED: dot(w, given(data.query)) + b} if keeps_length else {}, work)
-    if len(normal) == 2:
+    if plot and not (plotted and drawings_asked(work) == DRAWINGS):
         lines = margin_marks(normal, work.value(b), [images[row] for row in support])
-        space = " in feature space" if data.feature_map else ""
-        alt = f"The points{space}, with the boundary, the margin lines and the support vectors."
-        figure = scatter(images, data.y, None if query is None else work.value(query), alt, lines)
-        if data.feature_map and data.headings:  # these axes are not the data's own columns
-            mapped = (
-                replace(each, x_label="mapped $x_1$", y_label="mapped $x_2$")
-                for each in figure.panels
-                if isinstance(each, Plot)
-            )
-            figure = replace(figure, panels=tuple(mapped))
-        work.explain(figure)
+        alt = f"The training points{space}, with the decision boundary, the margin lines and the support vectors."
+        shown = work.value(query) if query is not None and _uses_query(data, work) else None
+        work.explain(figure_of(points_plot(images, data.y, shown, **MAPPED_AXES if space else {}), alt, lines))
+
+
+def _uses_query(data: Data, work: Work) -> bool:
+    kernel_values = (f"k.{row + 1}.query" for row in range(len(data.x)))
+    return data.query is not None and any(map(work.asks, ("score", "predict", "mapped.query", *kernel_values)))
+
+
+def _data_plot(data: Data, work: Work) -> Plot:
+    return points_plot(data.x, data.y, data.query if _uses_query(data, work) else None)
+
+
+def _separator_plot(data: Data, images: Sequence[Sequence[Fraction]], work: Work) -> Plot | None:
+    """The plane in which the boundary is a line, if any. It is an empty grid where its points would answer a part."""
+    if len(images[0]) != 2:
+        return None
+    if not data.feature_map:
+        return _data_plot(data, work)
+    plot = points_plot(images, data.y, **MAPPED_AXES)
+    return replace(plot, marks=()) if any(work.asks(f"mapped.{row + 1}") for row in range(len(images))) else plot
 
 
 def _introduce(data: Data, work: Work) -> None:
-    task = r"The table gives each point's multiplier $\alpha_i$ from the dual problem."
-    if data.C is not None:
-        task += f" The penalty on slack is $C = {tex.value(data.C)}$."
+    setup = []
     if data.kernel:
-        task += f" The machine uses {data.kernel.definition()}."
+        setup.append(f"The SVM uses {data.kernel.definition()}.")
     if data.feature_map:
-        task += f" Points are mapped before training: {data.feature_map.definition(data.features)}."
-    if data.query is not None:
-        task += rf" The new point is $\mathbf{{q}} = {tex.point(data.query)}$."
+        setup.append(f"Each point is first mapped to a feature space by {data.feature_map.definition(data.features)}.")
+    objective = f"${HALF_SQUARE}$"
+    if data.C is not None:
+        objective = rf"${HALF_SQUARE} + C \sum_i \xi_i$ with $C = {tex.value(data.C)}$"
+    setup.append(
+        rf"Training minimises {objective}, and the table gives the Lagrange multiplier $\alpha_i$ of each point."
+    )
+    if data.query is not None and _uses_query(data, work):
+        setup.append(rf"We want to classify the new point $\mathbf{{q}} = {tex.point(data.query)}$.")
+    kind = "hard" if data.C is None else "soft"
     work.say(
-        f"A {'hard' if data.C is None else 'soft'}-margin support vector machine has been trained on the points below.",
-        task,
+        f"A {kind}-margin support vector machine (SVM) has been trained on the points below.",
+        " ".join(setup),
         points_table(data.x, {**signed_column(data.y), r"$\alpha$": list(map(maths, data.alpha))}),
     )
     if data.features == 2:
-        work.say(scatter(data.x, data.y, data.query, "The table's points in the plane, marked by label."))
+        work.say(figure_of(_data_plot(data, work), "A plot of the training points, marked by label."))
+    _define_terms(data, work)
+
+
+def _define_terms(data: Data, work: Work) -> None:
+    """State the definitions that the asked parts rest on."""
     product = rf"{W} \cdot " + (r"\Phi(\mathbf{x})" if data.feature_map else r"\mathbf{x}")
     if data.curved_kernel:
         product = SUM.format(r"\mathbf{x}")
-    work.state(rf"The score is $f(\mathbf{{x}}) = {product} + b$, and its sign is the class.")
-    if data.curved_kernel and work.asks("margin"):
-        work.state(f"The weight vector ${W}$ and the margin are in the kernel's feature space.")
+    has_margins = work.asks("margin") or "draw.margins" in drawings_asked(work)
+    work.state(
+        rf"The predicted class is the sign of the score $f(\mathbf{{x}}) = {product} + b$"
+        + r", and the margin lines are $f(\mathbf{x}) = \pm 1$" * has_margins
+        + "."
+    )
+    if (data.curved_kernel or data.feature_map) and work.asks("margin"):
+        work.state(f"Distances and the weight vector ${W}$ are those of the feature space.")
+    if data.C is not None:
+        work.state(r"The slack of point $i$ is $\xi_i = \max\bigl(0,\ 1 - y^{(i)} f(\mathbf{x}^{(i)})\bigr)$.")
 
 
 def _images(data: Data, work: Work) -> list[Sequence[Fraction]]:
@@ -384,16 +416,28 @@ def _image(feature_map: FeatureMap | None, name: str, point: Sequence[Fraction],
     mistakes: dict[Mistake, Like] = {ALWAYS_MAPPED: forced} if stays else {}
     if len(feature_map.map) == len(point) and not stays:
         mistakes[UNMAPPED] = point
+    why = f"Substitute the point ${tex.point(point)}$ into the map."
+    if condition is not None:
+        why = f"At ${tex.point(point)}$ the condition ${tex.formula(condition)}$ is "
+        why += "false, so the point does not move." if stays else "true, so we apply the formula."
+    instruction = "Compute the image of each of these points in the feature space."
     return work.step(
         f"mapped.{name}",
         image,
         symbol=rf"\Phi({symbol})",
-        prompt=rf"$\Phi({symbol})$, the image of {'the new point' if name == 'query' else f'point {name}'}",
-        why=f"The point ${tex.point(point)}$ " + ("fails the map's condition, so it stays." if stays else "is mapped."),
+        prompt=rf"Compute $\Phi({symbol})$, the image of {'the new point' if name == 'query' else f'point {name}'}.",
+        why=why,
         mistakes=mistakes,
-        hint="Put the point's coordinates into the map. If the map has a condition, test it first: a point that fails "
-        "it stays as it is.",
+        hint="Substitute the point's coordinates into the map."
+        if condition is None
+        else "Check the map's condition at this point first. It tells you which of the two cases to use.",
+        cell=None if name == "query" else _cell("Images", name, point, r"$\Phi(\mathbf{x}^{(i)})$", instruction),
     )
+
+
+def _cell(table: str, row: str, point: Sequence[Fraction], column: str, instruction: str) -> Cell:
+    position = ((r"$\mathbf{x}^{(i)}$", f"${tex.point(point)}$"),) if len(point) <= MOST_IN_A_CELL else ()
+    return Cell(table, "Point $i$", row, column, instruction, position)
 
 
 # With a kernel, w is never written down, and every score is a sum over the support vectors.
@@ -411,9 +455,8 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         pair = points[i], points[j]
         return work.aside(f"gram.{i + 1}.{j + 1}", kernel.of(*pair), mistakes=kernel.mistakes(*pair))
 
-    # What each support vector's kernel value is multiplied by: rightly, in the student's own list, and by mistake.
+    # What each support vector's kernel value is multiplied by: rightly, and by mistake.
     right = {row: alpha[row] * y[row] for row in support}
-    listed = {row: is_listed(row, work) * right[row] for row in support}
     mistaken = {NO_LABELS_IN_SCORE: {row: alpha[row] for row in support}, NO_ALPHAS: {row: y[row] for row in support}}
 
     def weighted(values: Sequence[Expr] | Mapping[int, Expr], weights: Mapping[int, Expr] = right) -> Expr:
@@ -428,6 +471,7 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
     products = [scored(other, right) for other in range(len(points))]
     optimum = check_optimum(data, list(map(work.value, products)), work, rounded=not isinstance(kernel, Polynomial))
     support_step(data, optimum, work)
+    listed = {row: is_listed(row, work) * right[row] for row in support}
     others = [scored(row, listed) for row in range(len(points))]
     slips = {mistake: any_of(*(y[row] - scored(row, each) for row in data.free)) for mistake, each in mistaken.items()}
     b = bias_step(data, products, SUM.format(r"\mathbf{x}^{(s)}"), optimum, work, others, slips if data.free else {})
@@ -438,8 +482,14 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
         any_of(named(double_sum, squared(right)), squared(listed)),
         mistakes={mistake: squared(each) for mistake, each in mistaken.items()},
         symbol=rf"\|{W}\|^2",
-        why=f"The kernel gives the length of ${W}$ without ${W}$ itself. Each inner sum is a score less the bias.",
+        why=f"The kernel gives us the length of ${W}$ without ${W}$ itself. "
+        "Each inner sum is the score of a support vector minus the bias.",
     )
+    if len(support) <= MOST_TABULATED:
+        rows = tuple((f"${tex.point_symbol(i)}$", *(maths(work.value(gram(i, j))) for j in support)) for i in support)
+        header = ("$K$", *(f"${tex.point_symbol(row)}$" for row in support))
+        table = Table(header, rows, "c" + "r" * len(support), "Kernel values between the support vectors.")
+        work.explain(table, under=["b", "square"])
     if work.value(square) > 0:
         margin_step(square, conventions.margin, work, is_squared=True)
     elif isinstance(kernel, Polynomial) and kernel.c >= 0:
@@ -449,23 +499,28 @@ def solve_through_kernel(data: Data, kernel: Kernel, conventions: Conventions, w
     objective_steps(data, square, [each + b for each in products], optimum, work)
 
     if data.query is not None:
-        query, hint, every = given(data.query, r"\mathbf{q}"), Hint("Put the two points into the kernel."), []
+        query, every = given(data.query, r"\mathbf{q}"), []
+        column, instruction = r"$K(\mathbf{x}^{(i)}, \mathbf{q})$", "Compute the kernel between each of these points"
         for row, point in enumerate(points):
-            name, symbol = f"k.{row + 1}.query", rf"K({tex.point_symbol(row)}, \mathbf{{q}})"
-            value, wrong = kernel.of(point, query), kernel.mistakes(point, query)
-            every.append(work.step(name, value, symbol=symbol, prompt=f"${symbol}$", mistakes=wrong, hint=hint))
+            symbol = rf"K({tex.point_symbol(row)}, \mathbf{{q}})"
+            value = work.step(
+                f"k.{row + 1}.query",
+                kernel.of(point, query),
+                symbol=symbol,
+                prompt=f"Compute ${symbol}$.",
+                mistakes=kernel.mistakes(point, query),
+                hint=kernel_hint(kernel),
+                cell=_cell("Kernel values", str(row + 1), data.x[row], column, rf"{instruction} and $\mathbf{{q}}$."),
+            )
+            every.append(value)
         mistakes = {mistake: weighted(every, each) + b for mistake, each in mistaken.items()}
         prediction_steps(
             [named(SUM.format(r"\mathbf{q}"), weighted(every)), weighted(every, listed)], b, mistakes, work
         )
 
-    if len(support) <= MOST_TABULATED:
-        rows = tuple((str(i + 1), *(maths(work.value(gram(i, j))) for j in support)) for i in support)
-        header = ("$K$", *(str(row + 1) for row in support))
-        work.explain(Table(header, rows, "c" + "r" * len(support), "The kernel on each pair of support vectors."))
     if data.features == 2:
         rings = Points(tuple(plots.plane(data.x[row]) for row in support), legend="support vector", style="ring")
-        figure = scatter(data.x, data.y, data.query, "The points, with the curved boundary and margins.", [rings])
+        figure = figure_of(_data_plot(data, work), "The points, with the curved boundary and margins.", [rings])
         terms = [(float(data.alpha[row] * data.y[row]), plots.plane(data.x[row])) for row in support]
         work.explain(with_contours(figure, kernel, terms, float(work.value(b))))
 
@@ -534,20 +589,29 @@ def _faults(data: Data, excess: Sequence[Number], play: float) -> list[str]:
 # The steps that are the same with a kernel and without.
 
 
-def support_step(data: Data, optimum: Optimum, work: Work) -> None:
+def support_step(
+    data: Data, optimum: Optimum, work: Work, plotted: tuple[Plot, Sequence[Sequence[Fraction]]] | None = None
+) -> None:
+    """Ask for the support vectors. They are circled on a `plotted` plot of the points, or else on the statement's."""
     rows = [set_of(row + 1 for row in each) for each in (data.support, optimum.touching) if each]
     mistakes: dict[Mistake, Like] = {NOT_SUPPORT: set_of(row for row, alpha in enumerate(data.alpha, 1) if not alpha)}
     if data.bound:
         mistakes[ONLY_FREE] = set_of(row + 1 for row in data.free)
+    why = "The support vectors are the points with a positive multiplier."
+    hint = f"Look at the multipliers. Which points contribute to ${W}$?"
     work.step(
         "support",
         any_of(named(r"\{i : \alpha_i > 0\}", rows[0]), *rows[1:]),
         symbol=r"\mathrm{SV}",
-        prompt="The support vectors, by their numbers $i$",
-        why="A support vector is a point whose multiplier is not zero.",
+        prompt=SUPPORT_PROMPT,
+        why=why,
         mistakes=mistakes,
-        hint=Hint(),
+        hint=hint,
     )
+    if plotted or data.features == 2:
+        plot, points = plotted or (_data_plot(data, work), data.x)
+        space = IN_FEATURE_SPACE if plotted and data.feature_map else ""
+        draw_support(rows, plot, points, work, space, why=why, mistakes=mistakes, hint=hint)
 
 
 def bias_step(
@@ -564,13 +628,14 @@ def bias_step(
     `listed` are the same scores, summed over only the support vectors that the student listed.
     """
     each = biases(data, products)
-    step = partial(work.step, "b", symbol="b", prompt="The bias $b$", weight=2, hint=_BIAS_HINT)
+    formula = f"y^{{(s)}} - {product_tex}"
+    step = partial(work.step, "b", symbol="b", prompt="Compute the bias $b$.", weight=2)
     if not data.free:
-        why = r"No support vector is free, so take any $b$ that keeps the points with $\alpha_i = C$ on or inside "
-        why += "their margin lines, and the others on or outside."
-        return step(result_of(bias_range(data, each)), why=why)
+        why = r"No multiplier lies strictly between 0 and $C$, so we may take any $b$ that keeps the points with "
+        why += r"$\alpha_i = C$ on or inside their margin lines, and the others on or outside."
+        return step(result_of(bias_range(data, each)), why=why, hint=why)
 
-    first, formula = data.free[0], f"y^{{(s)}} - {product_tex}"
+    first = data.free[0]
     average = mean([worked(each[row]) for row in data.free])
     valid = [average, *(each[row] for row in data.free)]
     if optimum.is_exact:
@@ -579,15 +644,17 @@ def bias_step(
         shown = named(rf"\operatorname{{mean}}_s \bigl({formula}\bigr)", average)
     mistakes: dict[Mistake, Like] = {BIAS_SIGN: any_of(*(-b for b in valid))}
     mistakes |= slips or {}
-    if work.asks("support"):
+    if support_part(work):
         # A student may use any point that they listed, even one that is no support vector.
         own = biases(data, listed or products)
         valid += [when(is_listed(row, work), own[row], each[first]) for row in range(len(own)) if row not in data.bound]
     if data.bound:
         mistakes[BOUND_BIAS] = any_of(mean([each[row] for row in data.support]), *(each[row] for row in data.bound))
-    which = "a support vector" if data.C is None else r"a free support vector, one with $0 < \alpha_i < C$,"
-    why = f"On {which} the score equals the label. Any one of them will do, or their mean."
-    return step(any_of(shown, *valid), why=why, mistakes=mistakes)
+    why = "Any support vector" + r" with $0 < \alpha_i < C$" * (data.C is not None)
+    why += " lies on a margin line, so its score equals its label."
+    used = f"Here we use point {first + 1}." if optimum.is_exact else "We average over all such points $s$."
+    hint = Hint(f"{why} Choose one, and call it $s$.", f"b = {formula}")
+    return step(any_of(shown, *valid), why=f"{why} {used}", mistakes=mistakes, hint=hint)
 
 
 def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work) -> Expr:
@@ -601,9 +668,10 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
         "slack",
         any_of(named(r"\bigl[\max\bigl(0,\ 1 - y^{(i)} f(\mathbf{x}^{(i)})\bigr)\bigr]_i", ways[0]), *ways[1:]),
         symbol=r"\boldsymbol{\xi}",
-        prompt=r"The slacks $\xi_i$ of all the points, in the table's order",
-        why="A slack is how far label times score falls short of 1."
-        + r" Only a point with $\alpha_i = C$ can have any." * optimum.holds,
+        prompt=rf"Compute the slacks $\xi_1, \ldots, \xi_{{{len(each)}}}$, in that order.",
+        why=r"Only a point with $\alpha_i = C$ can have a positive slack, so we need only those points' scores."
+        if optimum.holds
+        else r"A point's slack is the amount by which $y^{(i)} f(\mathbf{x}^{(i)})$ falls short of 1.",
         mistakes={
             UNCLIPPED: vector(1 - margin for margin in margins),
             FROM_BOUNDARY: vector(largest([0, -margin]) for margin in margins),
@@ -611,13 +679,20 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
         weight=2,
         hint=Hint(),
     )
+    if rows := data.bound if optimum.holds else range(len(each)):
+        header = ("$i$", "$y^{(i)}$", r"$f(\mathbf{x}^{(i)})$", r"$y^{(i)} f(\mathbf{x}^{(i)})$")
+        cells = (
+            (str(row + 1), f"${tex.signed(data.y[row])}$", *(maths(work.value(by[row])) for by in (scores, margins)))
+            for row in rows
+        )
+        work.explain(Table(header, tuple(cells), "crrr"), under="slack")
     loss = total(item(slack, row) for row in range(len(each)))
     return work.step(
         "hinge",
         named(r"\sum_i \xi_i", loss),
         symbol="L",
-        prompt="The total hinge loss over the points, not multiplied by $C$",
-        why="A point's hinge loss is its slack.",
+        prompt=r"Compute the total hinge loss $L = \sum_i \xi_i$.",
+        why="The hinge loss of a point is its slack, so we add up the slacks.",
         mistakes={MEAN_LOSS: loss / len(each)},
         hint=Hint(),
     )
@@ -625,7 +700,7 @@ def slack_steps(data: Data, scores: Sequence[Expr], optimum: Optimum, work: Work
 
 def is_listed(row: int, work: Work) -> Expr:
     """Whether the student named a row as a support vector. It is 1 where they are not asked to."""
-    return has(earlier("support"), row + 1) if work.asks("support") else constant(1)
+    return has(earlier(part), row + 1) if (part := support_part(work)) else constant(1)
 
 
 def over_own_support(terms: Mapping[int, Expr], work: Work) -> Expr:
@@ -645,11 +720,16 @@ def objective_steps(data: Data, square: Expr, scores: Sequence[Expr], optimum: O
         # At the optimum the dual equals the primal objective, so a student may use either.
         any_of(value, over_own_support(alphas, work) - square / 2, *([primal] if optimum.holds else [])),
         symbol="D",
-        prompt="The value of the dual objective at these multipliers",
-        why=rf"The dual's double sum over pairs of points is $\|{W}\|^2$.",
+        prompt="Evaluate the dual objective $D$ at these multipliers.",
+        why=rf"The double sum in the dual objective is equal to $\|{W}\|^2$.",
         mistakes={NO_HALF: linear - square, DUAL_SIGN: linear + square / 2, DUAL_NEGATED: square / 2 - linear},
         hint=Hint(),
     )
+    if work.asks("dual"):
+        pair = r"\mathbf{x}^{(i)}", r"\mathbf{x}^{(j)}"
+        product = r" \cdot ".join(rf"\Phi({each})" if data.feature_map else each for each in pair)
+        term = r"\alpha_i \alpha_j\, y^{(i)} y^{(j)}\, " + (f"K({', '.join(pair)})" if data.curved_kernel else product)
+        work.state(rf"The dual objective is $D = \sum_i \alpha_i - \frac{{1}}{{2}} \sum_i \sum_j {term}$.")
 
 
 def prediction_steps(products: Sequence[Expr], b: Expr, mistakes: Mapping[Mistake, Like], work: Work) -> None:
@@ -658,23 +738,26 @@ def prediction_steps(products: Sequence[Expr], b: Expr, mistakes: Mapping[Mistak
         "score",
         any_of(*(product + b for product in products)),
         symbol=r"f(\mathbf{q})",
-        prompt=r"The new point's score, $f(\mathbf{q})$",
-        why="The score says on which side of the boundary the point lies.",
+        prompt=r"Compute the score $f(\mathbf{q})$ of the new point.",
+        why="Evaluate the score at the new point.",
         mistakes={NO_BIAS: products[0], **mistakes},
         hint=Hint(),
     )
     side = when(score > 0, "+1", when(score < 0, "-1", any_of("+1", "-1")))
+    sign = "positive" if work.value(score) > 0 else "negative"
+    verdict = f"{sign}, so the point lies on the {sign} side of the boundary"
+    if len(work.values(side)) > 1:
+        verdict = "zero, so the point lies on the boundary and either class is correct"
+        work.warn("The query lies on the boundary, so either class is marked right.")
     work.step(
         "predict",
         named(r"\operatorname{sign} f(\mathbf{q})", side),
         symbol=r"\hat{y}",
-        prompt="The new point's predicted class",
-        why="The class is the sign of the score.",
+        prompt=r"Which class does the SVM predict for $\mathbf{q}$?",
+        why=f"The score is {verdict}.",
         options=["+1", "-1"],
-        hint=Hint(),
+        hint="The sign of the score tells you on which side of the boundary the point lies.",
     )
-    if len(work.values(side)) > 1:
-        work.warn("The query lies on the boundary, so either class is marked right.")
 
 
 # The curves on which a kernel machine's score is 0 and ±1.
@@ -762,10 +845,13 @@ def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[s
 
 
 TOPIC = Topic(
-    "SVMs and kernels", "An SVM from its multipliers", "Recover the classifier from its dual multipliers.", order=520
+    "SVMs and kernels",
+    "An SVM from its multipliers",
+    "Recover an SVM from its Lagrange multipliers, and use it to classify a new point.",
+    order=520,
 )
 SYMBOLS = {**SEPARATOR_SYMBOLS, **KERNEL_SYMBOLS, "feature_map": "Phi", "slack": "xi", "penalty": "C", "loss": "L"}
-REUSE = Reuse("A support vector machine has been trained on {data}.", complete, screen, by_row=("alpha",))
+REUSE = Reuse("A support vector machine (SVM) has been trained on {data}.", complete, screen, by_row=("alpha",))
 FAMILY = Family(
     "An SVM from its multipliers",
     Data,

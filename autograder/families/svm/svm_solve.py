@@ -7,21 +7,21 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Like, Mistake, Plot, Redraw
-from autograder.authoring import Reuse, Sign, Topic, Work, algorithms, any_of, constant, dot, drawings, earlier
-from autograder.authoring import equation, given, has, linalg, listing, maths, mean, norm, outer, parse, plots
-from autograder.authoring import points_table, result_of, set_of, signed_column, tex, variable, vector, when
-from autograder.families.svm.shared import BIAS_SIGN, Conventions, Look, W, boundary_step, grid, hard_margin
-from autograder.families.svm.shared import BIAS_SIDE, SEPARATOR_SYMBOLS, margin_marks, margin_step, scatter
+from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Hint, Lesson, Like, Mistake, Redraw, Reuse
+from autograder.authoring import Sign, Topic, Work, algorithms, any_of, constant, dot, earlier, given, has, linalg
+from autograder.authoring import listing, maths, mean, norm, outer, parse, point_numbers, points_table, result_of
+from autograder.authoring import set_of, signed_column, tex, vector, when
+from autograder.families.svm.shared import BIAS_SIGN, DRAWINGS, HALF_SQUARE, SEPARATOR_SYMBOLS, SUPPORT_PROMPT
+from autograder.families.svm.shared import Conventions, Look, W, boundary_step, draw_lines, draw_support
+from autograder.families.svm.shared import drawings_asked, figure_of, grid, hard_margin, margin_marks, margin_step
+from autograder.families.svm.shared import points_plot, support_part
 
-ONE_CLASS = Mistake("one-class", "Each margin line rests on at least one point, so look at both classes.")
-REVERSED = Mistake("reversed-w", "w points towards the positive class. Check the sign of a positive point's score.")
+ONE_CLASS = Mistake("one-class", "Both margin lines pass through a point, so look for support vectors in both classes.")
+REVERSED = Mistake("reversed-w", "Check the direction of w: a positive point should get a positive score.")
 HALVED = Mistake("halved-w", "The direction is right. From one margin line to the other, the score changes by 2.")
-UNIT = Mistake("unit-w", "The direction is right. Scale w so that the nearest points score +1 and -1.", True)
-SIGNED = Mistake("signed-alphas", "A multiplier is never negative: the label carries the sign.")
-HALF_AS_FAR = Mistake("half-as-far", "Each margin line passes through the nearest points of its class, not halfway.")
+UNIT = Mistake("unit-w", "The direction is right. Now scale w so that the closest points score +1 and -1.", True)
+SIGNED = Mistake("signed-alphas", "A multiplier is never negative. The sign of each term comes from the label.")
 
-DRAWINGS = ("draw.support", "draw.boundary", "draw.margins")
 MOST_EQUATIONS_SHOWN = 5
 MOST_FOLLOWED = 14  # points; following a wrong list of support vectors solves an equation for each
 RIDGE = Fraction(1, 10**12)  # lets the equations of any list be solved
@@ -73,42 +73,40 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         "support",
         any_of(*sets),
         symbol=r"\mathrm{SV}",
-        prompt="The support vectors, by their numbers $i$",
-        why="The widest band between the classes is square to the shortest gap between their convex hulls, "
-        "and these points hold it in place.",
+        prompt=SUPPORT_PROMPT,
+        why=_closest_approach(data, support),
         mistakes=one_class,
-        hint="Sketch the points. The widest band between the classes is square to the shortest gap between their "
-        "convex hulls; find the points that hold it in place.",
+        hint="Sketch the convex hull of each class, and find the shortest segment that joins the two hulls. "
+        "Which points determine its ends?",
         **any_optimum("support"),
     )
-    drawn = _drawings(data, work)
-    if "draw.support" in drawn:
-        drawings.circled(
-            work,
-            "draw.support",
-            any_of(*sets, *[earlier("support")] * work.asks("support")),
-            _plot(data),
+    if data.features == 2:
+        draw_support(
+            sets,
+            points_plot(data.x, data.y),
             data.x,
-            prompt="Circle the support vectors.",
-            why="These points touch the widest band that fits between the classes, and hold it in place.",
-            legend="support vector",
+            work,
+            why="The support vectors lie on the margin lines."
+            if work.asks("support")
+            else _closest_approach(data, support),
             mistakes=one_class,
-            hint="Slide and turn a band between the classes until it is as wide as it can be. Which points stop it?",
+            hint="Picture the widest band that fits between the two classes. Which points stop it from being wider?",
             **{name: each for name, each in any_optimum("").items() if name == "optimum"},
         )
-    source = "support" if work.asks("support") else "draw.support" * ("draw.support" in drawn)
+    source = support_part(work)
     listed = Listed(data, support, source) if is_unique and source and len(data.x) <= MOST_FOLLOWED else None
     w = work.step(
         "w",
         any_of(vector(best.w), *([listed.w(vector(best.w))] if listed else [])),
         symbol=W,
-        prompt=f"The weight vector ${W}$",
-        why=f"A support vector's score is its label{_solving_for_w(data, support)}",
+        prompt=f"Find the weight vector ${W}$.",
+        why=f"The score of each support vector equals its label{_solving_for_w(data, support)}",
         mistakes={REVERSED: -vector(best.w), HALVED: vector(best.w) / 2, UNIT: vector(best.w) / norm(best.w)},
         weight=2,
         rescale=UNIT.feedback,
         hint=Hint(
-            r"Write this equation for each support vector $s$, and take the shortest $\mathbf{w}$ that fits.",
+            "Write this equation for each support vector $s$, "
+            r"and find the shortest $\mathbf{w}$ that solves them all.",
             r"\mathbf{w} \cdot \mathbf{x}^{(s)} + b = y^{(s)}",
         ),
     )
@@ -123,11 +121,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         "b",
         any_of(*valid),
         symbol="b",
-        prompt="The bias $b$",
-        why="Any support vector will do.",
+        prompt="Find the bias $b$.",
+        why=f"The score of any support vector equals its label. Here we use point {support[0] + 1}.",
         mistakes={BIAS_SIGN: any_of(*(-each for each in valid))},
         hint=Hint(
-            "The score of any support vector $s$ is its label.", r"b = y^{(s)} - \mathbf{w} \cdot \mathbf{x}^{(s)}"
+            "The score of any support vector $s$ equals its label.", r"b = y^{(s)} - \mathbf{w} \cdot \mathbf{x}^{(s)}"
         ),
     )
     alpha = _multipliers(best, {row: columns[row] for row in support}, w)
@@ -135,67 +133,42 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         "alpha",
         any_of(result_of(vector(alpha)), *([listed.alpha(w, vector(alpha))] if listed else [])),
         symbol=r"\boldsymbol{\alpha}",
-        prompt=r"The multipliers $\alpha_i$ of all the points, in the table's order",
-        why=rf"Solve $\sum_i \alpha_i\, y^{{(i)}} \mathbf{{x}}^{{(i)}} = {W}$ and $\sum_i \alpha_i\, y^{{(i)}} = 0$, "
-        r"with $\alpha_i = 0$ off the margin lines"
+        prompt=rf"Find the Lagrange multipliers $\alpha_1, \ldots, \alpha_{{{len(data.x)}}}$, in that order.",
+        why=r"Only the support vectors have $\alpha_i > 0$. Their multipliers must satisfy "
+        rf"$\sum_i \alpha_i\, y^{{(i)}} \mathbf{{x}}^{{(i)}} = {W}$ and $\sum_i \alpha_i\, y^{{(i)}} = 0$"
         + _balances({row: columns[row] for row in support}, best)
-        + ("." if is_unique else ". Any solution with no negative multiplier is right."),
+        + ("." if is_unique else ". There are several solutions, and any with no negative multiplier is correct."),
         mistakes={SIGNED: vector(label * each for label, each in zip(data.y, alpha, strict=True))},
         weight=2,
         hint=Hint(
-            "A point off the margin lines has a multiplier of zero. Solve these for the rest.",
+            "A point that is not on a margin line has a multiplier of zero. Solve these equations for the others.",
             r"\sum_i \alpha_i\, y^{(i)} \mathbf{x}^{(i)} = \mathbf{w}, \quad \allowbreak \sum_i \alpha_i\, y^{(i)} = 0",
         ),
         **any_optimum("multipliers"),
     )
+    if work.asks("alpha"):
+        constraint = rf"y^{{(i)}} ({W} \cdot \mathbf{{x}}^{{(i)}} + b) \ge 1"
+        work.state(
+            rf"Training minimises ${HALF_SQUARE}$, with a multiplier $\alpha_i$ for each constraint ${constraint}$."
+        )
     boundary_step(w, b, work)
-    _draw_lines(data, w, b, work)
+    if data.features == 2:
+        draw_lines(w, b, points_plot(data.x, data.y), work)
     margin_step(w, conventions.margin, work)
     _explain(data, best, support, work)
 
 
-def _drawings(data: Data, work: Work) -> list[str]:
-    return [name for name in DRAWINGS if data.features == 2 and drawings.asked(work, name)]
+def _closest_approach(data: Data, support: list[int]) -> str:
+    """Explain the support vectors by where the classes' convex hulls come closest."""
 
+    def end(label: int) -> str:
+        rows = [row + 1 for row in support if data.y[row] == label]
+        return {1: "", 2: "the edge between "}.get(len(rows), "the face through ") + point_numbers(rows)
 
-def _plot(data: Data) -> Plot:
-    return plots.around(data.x, plots.signed_marks(data.x, data.y))
-
-
-def _draw_lines(data: Data, w: Expr, b: Expr, work: Work) -> None:
-    """Ask for the boundary and the margin lines. They follow from the student's own w and b."""
-
-    def where(score: Like) -> Expr:
-        return equation(dot(w, vector(map(variable, ("x1", "x2")))) + b, score)
-
-    if "draw.boundary" in _drawings(data, work):
-        drawings.lines(
-            work,
-            "draw.boundary",
-            any_of(where(0), *[earlier("boundary")] * work.asks("boundary")),
-            _plot(data),
-            prompt="Draw the decision boundary.",
-            why=f"The boundary is where the score is 0. It is perpendicular to ${W}$, and midway between the classes.",
-            legend="boundary",
-            mistakes={BIAS_SIDE: where(2 * b)},
-            hint="Find two points at which the score is 0, and join them.",
-        )
-    if "draw.margins" in _drawings(data, work):
-        drawings.lines(
-            work,
-            "draw.margins",
-            [where(1), where(-1)],
-            _plot(data),
-            prompt="Draw the two margin lines.",
-            why="They are where the score is $+1$ and $-1$: parallel to the boundary, through the support vectors.",
-            legend="margin",
-            stroke="dashed",
-            mistakes={
-                HALF_AS_FAR: [where(Fraction(1, 2)), where(Fraction(-1, 2))],
-                BIAS_SIDE: [where(2 * b + 1), where(2 * b - 1)],
-            },
-            hint="Each margin line is parallel to the boundary, and touches the nearest points of one class.",
-        )
+    return (
+        "The maximum-margin boundary is the perpendicular bisector of the shortest segment between the convex hulls "
+        f"of the two classes. Here that segment runs from {end(1)} to {end(-1)}."
+    )
 
 
 @dataclass(frozen=True)
@@ -251,13 +224,14 @@ def _multipliers(best: linalg.Separator, columns: dict[int, Any], w: Expr) -> li
 
 def _solving_for_w(data: Data, support: list[int]) -> str:
     if len(support) > MOST_EQUATIONS_SHOWN:
-        return f". Take the shortest ${W}$ that fits."
+        return f". We take the shortest ${W}$ that satisfies these equations."
     names = linalg.weight_names(data.features)
     scores = [[*data.x[row], Fraction(1), data.y[row]] for row in support]
     first, *others = ([*data.x[row], data.y[row]] for row in support)
     differences = [[a - b for a, b in zip(each, first, strict=True)] for each in others]
     return (
-        f": {linalg.equations_text(scores, [*names, 'b'])}. Subtracting the first removes $b$: "
+        f", so {linalg.equations_text(scores, [*names, 'b'])}. "
+        "Subtracting the first equation from the others eliminates $b$ and leaves "
         f"{linalg.equations_text(differences, names)}. {linalg.shortest_solution(differences)}"
     )
 
@@ -266,31 +240,36 @@ def _balances(columns: dict[int, Any], best: linalg.Separator) -> str:
     names = [f"alpha{row + 1}" for row in columns]
     sides = zip(zip(*columns.values(), strict=True), [*best.w, 0], strict=True)
     equations: list[list[Any]] = [[*left, right] for left, right in sides if any(left)]
-    return f": {linalg.equations_text(equations, names)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
+    return f", that is, {linalg.equations_text(equations, names)}" if len(equations) <= MOST_EQUATIONS_SHOWN else ""
 
 
 def _introduce(data: Data, work: Work) -> None:
-    needs_grid = data.features == 2 and not _drawings(data, work)  # a part that is drawn brings its own
+    needs_grid = data.features == 2 and not drawings_asked(work)  # a part that is drawn brings its own
     work.say(
-        "Find the hard-margin support vector machine for the points below.",
-        *["Start by drawing the boundary and the two margin lines on the grid."] * needs_grid,
+        "Consider a linear, hard-margin support vector machine (SVM) for the training points below.",
+        *["It will help to sketch the decision boundary and the two margin lines on the plot first."] * needs_grid,
         points_table(data.x, signed_column(data.y)),
     )
     if needs_grid:
-        work.say(scatter(data.x, data.y, None, "The table's points on a grid, marked by label."))
-    work.state(rf"The score ${W} \cdot \mathbf{{x}} + b$ is $+1$ on one margin line and $-1$ on the other.")
+        work.say(figure_of(points_plot(data.x, data.y), "A plot of the training points, marked by label."))
+    work.state(
+        rf"The predicted class is the sign of the score ${W} \cdot \mathbf{{x}} + b$, "
+        "which is $+1$ on one margin line and $-1$ on the other."
+    )
 
 
 def _explain(data: Data, best: linalg.Separator, support: list[int], work: Work) -> None:
     margins = [maths(label * best.score(point)) for point, label in zip(data.x, data.y, strict=True)]
+    margin = rf"y\,({W} \cdot \mathbf{{x}} + b)"
+    columns = {f"${margin}$": margins} | ({r"$\alpha$": [*map(maths, best.alpha)]} if work.asks("alpha") else {})
     work.explain(
-        "This is the optimum: label times score is never below 1, and is 1 at each support vector.",
-        points_table(data.x, {rf"$y\,({W} \cdot \mathbf{{x}} + b)$": margins, r"$\alpha$": [*map(maths, best.alpha)]}),
+        rf"As a check, every point satisfies ${margin} \ge 1$, with equality at the support vectors.",
+        points_table(data.x, columns),
     )
-    if data.features == 2 and _drawings(data, work) != list(DRAWINGS):
+    if data.features == 2 and drawings_asked(work) != DRAWINGS:
         lines = margin_marks(best.w, best.b, [data.x[row] for row in support])
-        alt = "The points, with the boundary, the margin lines and the support vectors."
-        work.explain(scatter(data.x, data.y, None, alt, lines))
+        alt = "The training points, with the decision boundary, the margin lines and the support vectors."
+        work.explain(figure_of(points_plot(data.x, data.y), alt, lines))
 
 
 def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
@@ -306,10 +285,10 @@ def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[s
 TOPIC = Topic(
     "SVMs and kernels",
     "Finding the widest margin",
-    "Find the maximum-margin separator from the points alone.",
+    "Find the support vectors and the maximum-margin boundary of a small dataset.",
     order=510,
 )
-REUSE = Reuse("Find the hard-margin support vector machine for {data}.", screen=screen, drawn_on=True)
+REUSE = Reuse("Consider a linear, hard-margin support vector machine (SVM) for {data}.", screen=screen, drawn_on=True)
 FAMILY = Family(
     "The maximum-margin separator",
     Data,

@@ -4,9 +4,10 @@ import numpy as np
 from sklearn.svm import SVC
 
 from tests.families.oracles import floats, is_line, python_value
+from tests.families.oracles.drawings import are_lines
 from tests.families.oracles.kernel_values import gram, kernel_of, points
 from tests.families.oracles.student import Stuck, combination, dot, mean, numbers
-from tests.families.oracles.svm_solve import write_boundary, write_margin
+from tests.families.oracles.svm_solve import draw_boundary_and_margins, write_boundary, write_margin
 
 SETTINGS = [
     {"conventions": {"margin": "half"}, "draw": {"points": 6}},
@@ -14,6 +15,7 @@ SETTINGS = [
     {"draw": {"difficulty": "easy", "calculator": False, "soft_margin": True}},
     {"ask": ["*"], "draw": {"calculator": False, "kernel": True}},
     {"draw": {"difficulty": "hard", "calculator": False}},
+    {"ask": ["support", "draw.*", "w", "b", "boundary", "slack"], "draw": {"soft_margin": True}},
     {
         "data": {
             "x": [[0, 0], [1, 2]],
@@ -46,11 +48,15 @@ def expected(data, conventions):
     weights[model.support_] = model.dual_coef_[0]
     w, b, square = weights @ x, model.intercept_[0], weights @ matrix @ weights
     slack = np.maximum(0, 1 - y * model.decision_function(matrix))
+    support = list(np.flatnonzero(np.abs(weights) > 1e-5) + 1)
     return {
         **{f"mapped.{row + 1}": point for row, point in enumerate(x)},
         **{f"k.{row + 1}.query": value for row, value in enumerate(towards[0])},
         "mapped.query": query,
-        "support": list(np.flatnonzero(np.abs(weights) > 1e-5) + 1),
+        "support": support,
+        "draw.support": support,
+        "draw.boundary": are_lines(w, b),
+        "draw.margins": are_lines(w, b - 1, b + 1),
         "w": w,
         "b": b,
         "boundary": is_line(w, b),
@@ -77,7 +83,7 @@ def work(data, conventions, student):
     true = {row for row in x if alpha[row]}
     support = set(x) - true if student.believes("zero-alphas") else true
     support = {row for row in support if alpha[row] < penalty or not student.believes("only-free")}
-    support = student.write_rows("support", support, len(x))
+    support = student.write_rows("draw.support", student.write_rows("support", support, len(x)), len(x))
     # Some students go on from the points that they listed, and others from the table's alphas.
     support = sorted(support if support & true and student.pick("uses the list", (True, False)) else true)
     x = {row: mapped(row, point) for row, point in x.items()}
@@ -100,6 +106,8 @@ def work(data, conventions, student):
     b = student.write("b", (y[row] - products[row]) * (-1 if student.believes("bias-sign") else 1))
     if kernel["type"] == "linear":
         write_boundary(w, b, student)
+        if len(w) == 2:
+            draw_boundary_and_margins(w, b, student)
     write_margin(square, conventions, student)
     if "C" in data:
         short = [(not student.believes("slack-from-boundary")) - y[row] * (products[row] + b) for row in x]

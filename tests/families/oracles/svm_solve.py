@@ -57,6 +57,12 @@ def write_boundary(w, b, student):
     student.write("boundary", line, text=line_text(len(w)), as_good=is_the_line)
 
 
+def draw_boundary_and_margins(w, b, student):
+    bias, reach = -b if student.believes("bias-side") else b, 0.5 if student.believes("half-as-far") else 1
+    draw_lines("draw.boundary", student, w, bias)
+    draw_lines("draw.margins", student, w, bias - reach, bias + reach)
+
+
 def write_margin(square, conventions, student):
     """Write the margin, from the squared length of w."""
     full = conventions["margin"] == "full"
@@ -107,7 +113,5 @@ def work(data, conventions, student):
         student.write("alpha", [signed.get(row, 0) * (1 if student.believes("signed-alphas") else y[row]) for row in x])
     write_boundary(w, b, student)
     if len(w) == 2:
-        bias, reach = -b if student.believes("bias-side") else b, 0.5 if student.believes("half-as-far") else 1
-        draw_lines("draw.boundary", student, w, bias)
-        draw_lines("draw.margins", student, w, bias - reach, bias + reach)
+        draw_boundary_and_margins(w, b, student)
     write_margin(dot(w, w), conventions, student)

@@ -52,6 +52,8 @@ def _dot(maths: Arithmetic, left: Value, right: Value) -> Value:
 def _dot_tex(printer: Printer, left: Tree, right: Tree) -> Printed:
     if printer.mode == "symbols":
         return rf"{printer.tighter(left, PRODUCT)} \cdot {printer.tighter(right, PRODUCT)}", PRODUCT
+    if left == right:
+        return printer.printed(["add", *(["pow", entry, 2] for entry in printer.entries(left))])
     products = (["mul", a, b] for a, b in zip(printer.entries(left), printer.entries(right), strict=True))
     return printer.printed(["add", *products])
 
