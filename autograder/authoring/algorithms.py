@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from autograder.core.formula.algorithms import neighbours
@@ -16,13 +16,19 @@ from autograder.core.kinds.tree import LONGEST as LONGEST_TREE
 __all__ = [
     "LONGEST_TREE", "MAX_PASSES", "TIE", "Decision", "Rows", "Visit", "average", "best_threshold", "classify",
     "dual_optimum", "id3", "impurity", "inverse_times", "least", "merit", "nearest", "overlap", "perceptron",
-    "running_errors", "split_errors", "visits", "vote", "winning_classes",
+    "running_errors", "split_errors", "trace_back", "visits", "vote", "winning_classes",
 ]  # fmt: skip
 
 
 def perceptron(weights: Like, rows: Like, labels: Like, rate: Like, zero_score: str, done: int, until: int) -> Expr:
     """The weights after visit `until`, or at convergence where that is 0, then the mistakes after visit `done`."""
     return call("perceptron", weights, rows, labels, rate, zero_score, done, until)
+
+
+def trace_back(last: Like, pointers: Sequence[Mapping[str, Like]]) -> Expr:
+    """The path that ends at the choice `last`. Each later step has a dict from an option to the choice before it."""
+    options = list(pointers[0]) if pointers else []
+    return call("trace_back", last, options, [[row[option] for option in options] for row in pointers])
 
 
 def id3(table: Like, criterion: str, root: Like) -> Expr:

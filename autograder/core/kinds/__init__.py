@@ -3,11 +3,11 @@
 from autograder.core.formula.tree import Symbolic
 from autograder.core.formula.values import Value
 from autograder.core.kinds import manual, tree
-from autograder.core.kinds.algebraic import expression, feature_map, line
+from autograder.core.kinds.algebraic import expression, factorisation, feature_map, line
 from autograder.core.kinds.base import Kind
 from autograder.core.kinds.drawn import circled, lines, placed, regions, steps
 from autograder.core.kinds.numeric import count, matrix, multipliers, number, vector
-from autograder.core.kinds.picked import choice, matching, numeric_choice, order, selection, sets, support
+from autograder.core.kinds.picked import choice, matching, numeric_choice, order, selection, sequence, sets, support
 from autograder.core.problem.model import Step
 
 BY_HAND = "manual"
@@ -20,6 +20,7 @@ KINDS: dict[str, Kind] = {
     "line": line.LineKind(),
     "expression": expression.ExpressionKind(),
     "feature-map": feature_map.FeatureMapKind(),
+    "factorisation": factorisation.FactorisationKind(),
     "choice": choice.ChoiceKind(),
     numeric_choice.NAME: numeric_choice.NumericChoiceKind(),
     "set": sets.SetKind(),
@@ -27,6 +28,7 @@ KINDS: dict[str, Kind] = {
     "selection": selection.SelectionKind(),
     "matching": matching.MatchingKind(),
     "order": order.OrderKind(),
+    "sequence": sequence.SequenceKind(),
     "tree": tree.TreeKind(),
     "drawn-lines": lines.LinesKind(),
     "placed-points": placed.PlacedKind(),

@@ -20,6 +20,7 @@ NAMES = [entry.name for entry in list_bank()]
 NUMERIC = ("number", "count", "vector", "matrix")
 NEVER = ("line", "expression", "tree", "order", "feature-map", "manual", "multipliers", "support")
 NEVER += ("drawn-lines", "placed-points", "circled-points", "drawn-steps", "drawn-regions")
+NEVER += ("sequence", "factorisation")
 OFFSETS = [Fraction(each) for each in ("0", "0.0019", "0.0022", "0.5")]
 MARKED = {}
 

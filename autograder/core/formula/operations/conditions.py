@@ -12,11 +12,12 @@ from autograder.core.formula.arithmetic import Arithmetic
 from autograder.core.formula.notation import ATOM, BREAK, RELATION, Printed, as_relation, bracketed
 from autograder.core.formula.operations.record import Operation, define, each_entry, number, pairs
 from autograder.core.formula.tree import Tree
-from autograder.core.formula.values import AnyOf, Mismatch, Undefined, Value, described
+from autograder.core.formula.values import AnyOf, Mismatch, Undefined, Value, alternatives, described
 
 if TYPE_CHECKING:
     from autograder.core.formula.tex import Printer
 
+MOST_TIED_PATHS = 256
 Evaluate = Callable[[Tree], Value]
 
 
@@ -86,6 +87,16 @@ def _best_tex(name: str, printer: Printer, options: Tree, scores: Tree) -> Print
     return rf"\text{{whichever has the {extreme} of }}{BREAK}{printer.listed(scores[1:])}", ATOM
 
 
+def _trace_back(maths: Arithmetic, last: Value, options: Value, pointers: Value) -> AnyOf:
+    """List the paths that end at `last`. A row of `pointers` has, for each option, the choice that comes before it."""
+    paths = [(end,) for end in alternatives(last)]
+    for row in reversed(pointers):
+        paths = [(before, *path) for path in paths for before in alternatives(row[options.index(path[0])])]
+        if len(paths) > MOST_TIED_PATHS:
+            raise Undefined(f"more than {MOST_TIED_PATHS} paths tie")
+    return AnyOf(tuple(paths))
+
+
 def _joined_tex(word: str, printer: Printer, *conditions: Tree) -> Printed:
     """Join conditions with "and" or "or", and bracket any that has the other word."""
     other = r"\text{ or }" if word == "and" else r"\text{ and }"
@@ -126,4 +137,5 @@ define(
     ),
 )
 define("argmax", Operation(partial(_best, 1), partial(_best_tex, "argmax")))
+define("trace_back", Operation(_trace_back))
 define("argmin", Operation(partial(_best, -1), partial(_best_tex, "argmin")))
