@@ -5,10 +5,12 @@ from autograder.authoring.fields import Dataset, Id, Label, Rows, Sign, Text, Ve
 from autograder.authoring.formulas import as_typed, earlier, parse
 from autograder.authoring.wording import feature_names, maths, point_numbers, points_table, scoring, signed_column
 from autograder.core.errors import AuthorError, InputError
-from autograder.core.formula.build import E, any_of, argmax, argmin, at, dot, equation, exp, gap, given, has, item
-from autograder.core.formula.build import largest, log, mean, named, norm, outer, pick, ratio, relu, result_of, set_of
-from autograder.core.formula.build import sigmoid, sign, smallest, softmax, sqrt, tanh, total, transpose, variable
-from autograder.core.formula.build import vector, when, worked
+from autograder.core.formula.build import E, any_of, argmax, argmax_rows, argmin, argmin_rows, ascending, at, ceil
+from autograder.core.formula.build import descending, dot, eigenvalues, eigenvector, equation, exp, floor, gap, given
+from autograder.core.formula.build import has, intersection, is_subset, item, largest, log, mean, named, norm, outer
+from autograder.core.formula.build import pick, ratio, relu, renamed, result_of, set_of, sigmoid, sign, size_of
+from autograder.core.formula.build import smallest, softmax, sqrt, subsets, such_that, tanh, total, transpose, union
+from autograder.core.formula.build import variable, vector, when, without, worked
 from autograder.core.formula.build import product as product_of
 from autograder.core.formula.text import listing, literal
 from autograder.core.formula.tree import Expr, Like, constant
@@ -30,10 +32,12 @@ __all__ = [
     "Figure", "Gap", "Hint", "Id", "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node",
     "NotNegative", "Number", "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Reuse", "Roles",
     "Rows", "Sign", "Table", "Template", "Text", "Topic", "Undefined", "Vector", "Vertex", "Word", "Work", "algorithms",
-    "any_of", "argmax", "argmin", "as_typed", "at", "bank_data", "check_distinct", "constant", "decimal_text", "dot",
-    "drawings", "earlier", "equation", "exp", "feature_names", "gap", "given", "has", "item", "largest", "linalg",
-    "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text", "outer", "parse", "pick", "plots",
-    "point_numbers", "points_table", "product_of", "ratio", "relu", "result_of", "scoring", "set_of", "sigmoid", "sign",
-    "signed_column", "smallest", "softmax", "spelling", "sqrt", "tanh", "tex", "total", "transpose", "variable",
-    "vector", "when", "worked",
+    "any_of", "argmax", "argmax_rows", "argmin", "argmin_rows", "as_typed", "ascending", "at", "bank_data", "ceil",
+    "check_distinct", "constant", "decimal_text", "descending", "dot", "drawings", "earlier", "eigenvalues",
+    "eigenvector", "equation", "exp", "feature_names", "floor", "gap", "given", "has", "intersection", "is_subset",
+    "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text", "outer",
+    "parse", "pick", "plots", "point_numbers", "points_table", "product_of", "ratio", "relu", "renamed", "result_of",
+    "scoring", "set_of", "sigmoid", "sign", "signed_column", "size_of", "smallest", "softmax", "spelling", "sqrt",
+    "subsets", "such_that", "tanh", "tex", "total", "transpose", "union", "variable", "vector", "when", "without",
+    "worked",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 
 from autograder.core.formula.arithmetic import Arithmetic
+from autograder.core.formula.operations.sets import plain_member
 from autograder.core.formula.tree import Tree, tree_of
 from autograder.core.formula.values import LONGEST_BITS, Gap, Undefined, Value
 
@@ -61,6 +62,9 @@ class Exact(Arithmetic):
 
     def number(self, value: Fraction | float) -> Value:
         return sympy.Rational(*value.as_integer_ratio())
+
+    def approximate(self, value: float) -> Value:
+        return sympy.Float(value, DIGITS)
 
     def variable(self, name: str) -> Value:
         return sympy.Symbol(name, real=True)
@@ -173,7 +177,7 @@ def closed_form(value: Value) -> Tree:
     if isinstance(value, tuple):
         return ["vec", *map(closed_form, value)]
     if isinstance(value, frozenset):
-        return tree_of(frozenset(each if isinstance(each, str) else Fraction(each.p, each.q) for each in value))
+        return tree_of(plain_member(value))
     if isinstance(value, Gap):
         return closed_form(value.midpoint)
     if isinstance(value, Equation):

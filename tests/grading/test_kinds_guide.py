@@ -19,6 +19,9 @@ SAILING = [row.split() for row in ("Sky Wind Sail", *["clear calm yes", "clear g
 SAILING += [["rain", "gusty", "no"]] * 2 + [["clear", "gusty", "yes"]] * 2
 # The kinds whose key is not a formula, or is judged against the problem.
 BUILT = {
+    "set of sets": part("set-of-sets", frozenset(map(frozenset, [[1, 2], [1, 3]])), options=[], members=[1, 2, 3]),
+    "partition": part("partition", "[1, 2, 1, 2]"),
+    "points": part("points", "[[1, 2], [3, 4.5]]"),
     "selection": part("selection", frozenset("AC"), options=LETTERS),
     "matching": part("matching", ["B", "A", "D"], options=LETTERS, variables=["1", "2", "3"]),
     "order": part("order", [["B"], ["A", "B"], ["D", "A"], ["C", "D"]], options=LETTERS),

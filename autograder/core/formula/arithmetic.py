@@ -23,6 +23,10 @@ class Arithmetic:
     def number(self, value: Fraction | float) -> Value:
         return value
 
+    def approximate(self, value: float) -> Value:
+        """A number that is known only as a float."""
+        return value
+
     def variable(self, name: str) -> Value:
         return Symbolic(["var", name])
 

@@ -1,12 +1,19 @@
 """The functions that a family builds its formulas with. They take formulas and plain values alike."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal, TypeAlias
 
 from autograder.core.formula.operations import OPERATIONS
-from autograder.core.formula.tree import ENTRYWISE, LEAVES, Expr, Like, Tree, call
+from autograder.core.formula.tree import ENTRYWISE, LEAVES, Expr, Like, Tree, call, walk
 from autograder.core.formula.tree import constant as constant
 
 E = call("const", "e")
+# A condition for each entry of a list. Only the entries whose conditions hold are used, and shown in the working.
+Where: TypeAlias = Iterable[Like] | Expr | None
+
+
+def _kept(operation: str, entries: Iterable[Like] | Expr, where: Iterable[Like] | Expr) -> Expr:
+    return call("where", operation, *(each if isinstance(each, Expr) else list(each) for each in (entries, where)))
 
 
 def given(value: Like, symbol: str = "") -> Expr:
@@ -34,13 +41,17 @@ def variable(name: str) -> Expr:
     return Expr(["var", name])
 
 
-def vector(entries: Iterable[Like]) -> Expr:
+def vector(entries: Iterable[Like], where: Where = None) -> Expr:
     """Make a vector, or from vectors, a matrix with those rows."""
+    if where is not None:
+        return _kept("vec", entries, where)
     return call("vec", *entries)
 
 
-def set_of(members: Iterable[Like]) -> Expr:
+def set_of(members: Iterable[Like], where: Where = None) -> Expr:
     """Make a set."""
+    if where is not None:
+        return _kept("set", members, where)
     return call("set", *members)
 
 
@@ -49,21 +60,73 @@ def has(members: Like, member: Like) -> Expr:
     return call("has", members, member)
 
 
+def union(*sets: Like) -> Expr:
+    """Join several sets, or, given one set of sets, all of those."""
+    return call("union" if len(sets) > 1 else "union_of", *sets)
+
+
+def intersection(*sets: Like) -> Expr:
+    """Keep the members that all the sets have."""
+    return call("intersection", *sets)
+
+
+def without(members: Like, others: Like) -> Expr:
+    """Take the members of one set out of another."""
+    return call("without", members, others)
+
+
+def is_subset(part: Like, whole: Like) -> Expr:
+    """Test whether every member of `part` is in `whole`."""
+    return call("is_subset", part, whole)
+
+
+def size_of(collection: Like) -> Expr:
+    """Count a set's members, or a vector's entries."""
+    return call("size", collection)
+
+
+def subsets(members: Like, size: Like) -> Expr:
+    """Make the set of all of a set's subsets of one size."""
+    return call("subsets", members, size)
+
+
+def such_that(members: Like, condition: Callable[[Expr], Like]) -> Expr:
+    """Keep those members of a set for which a condition holds."""
+    member = call("member", "")
+    holds = constant(condition(member))
+    member.tree[1] = str(sum(node[0] == "such_that" for node in walk(holds.tree)))  # a name that no inner one has
+    return call("such_that", members, member.tree[1], holds)
+
+
+def ascending(entries: Like) -> Expr:
+    """Sort a vector's entries, or a set's members, into a vector."""
+    return call("sorted", entries, 1)
+
+
+def descending(entries: Like) -> Expr:
+    """Sort as `ascending` does, with the greatest first."""
+    return call("sorted", entries, -1)
+
+
 def item(entries: Like, index: int) -> Expr:
     """Take a vector's entry, counting from 0."""
     return call("item", entries, index)
 
 
-def total(terms: Iterable[Like] | Expr) -> Expr:
+def total(terms: Iterable[Like] | Expr, where: Where = None) -> Expr:
     """Add up some terms, or a vector's entries."""
+    if where is not None:
+        return _kept(".add", terms, where)
     if isinstance(terms, Expr):
         return call("sum", terms)
     listed = list(terms)
     return call(".add", *listed) if len(listed) > 1 else constant(listed[0] if listed else 0)
 
 
-def product(factors: Iterable[Like]) -> Expr:
+def product(factors: Iterable[Like], where: Where = None) -> Expr:
     """Multiply some factors."""
+    if where is not None:
+        return _kept(".mul", factors, where)
     listed = list(factors)
     return call(".mul", *listed) if len(listed) > 1 else constant(listed[0] if listed else 1)
 
@@ -73,20 +136,26 @@ def ratio(top: Like, bottom: Like) -> Expr:
     return call(".div", top, bottom)
 
 
-def mean(terms: Sequence[Like] | Expr) -> Expr:
+def mean(terms: Sequence[Like] | Expr, where: Where = None) -> Expr:
     """Average some terms, or a vector's entries."""
+    if where is not None:
+        return _kept("mean", terms, where)
     if isinstance(terms, Expr):
         return call("mean", terms)
     return ratio(1, len(terms)) * total(terms) if len(terms) > 1 else total(terms)
 
 
-def smallest(values: Iterable[Like] | Expr) -> Expr:
+def smallest(values: Iterable[Like] | Expr, where: Where = None) -> Expr:
     """Take the least of some values, or of a vector's entries."""
+    if where is not None:
+        return _kept(".min", values, where)
     return call("min_of", values) if isinstance(values, Expr) else call(".min", *values)
 
 
-def largest(values: Iterable[Like] | Expr) -> Expr:
+def largest(values: Iterable[Like] | Expr, where: Where = None) -> Expr:
     """Take the greatest of some values, or of a vector's entries."""
+    if where is not None:
+        return _kept(".max", values, where)
     return call("max_of", values) if isinstance(values, Expr) else call(".max", *values)
 
 
@@ -108,6 +177,16 @@ def outer(left: Like, right: Like) -> Expr:
 def norm(entries: Like) -> Expr:
     """Take a vector's Euclidean length."""
     return call("norm", entries)
+
+
+def eigenvalues(matrix: Like) -> Expr:
+    """List the eigenvalues of a symmetric matrix, or of any 2×2 matrix, with the largest first."""
+    return call("eigenvalues", matrix)
+
+
+def eigenvector(matrix: Like, number: int) -> Expr:
+    """Take the unit eigenvector of an eigenvalue, counted from 1. Its first entry that is not 0 is positive."""
+    return call("eigenvector", matrix, number)
 
 
 def softmax(scores: Like) -> Expr:
@@ -144,6 +223,14 @@ def sign(value: Like) -> Expr:
     return call("sign", value)
 
 
+def floor(value: Like) -> Expr:
+    return call(".floor", value)
+
+
+def ceil(value: Like) -> Expr:
+    return call(".ceil", value)
+
+
 def argmax(scores: Mapping[str, Like]) -> Expr:
     """Choose the option with the highest score. Where several tie, each is right."""
     return call("argmax", list(scores), list(scores.values()))
@@ -152,6 +239,21 @@ def argmax(scores: Mapping[str, Like]) -> Expr:
 def argmin(scores: Mapping[str, Like]) -> Expr:
     """Choose the option with the lowest score. Where several tie, each is right."""
     return call("argmin", list(scores), list(scores.values()))
+
+
+def argmax_rows(scores: Like, ties: Literal["any", "first"] = "any") -> Expr:
+    """For each row of a matrix, give the column of its highest score, counted from 1. Every tie-break is right."""
+    return call("best_in_rows", scores, 1, ties)
+
+
+def argmin_rows(scores: Like, ties: Literal["any", "first"] = "any") -> Expr:
+    """For each row of a matrix, give the column of its lowest score, counted from 1. Every tie-break is right."""
+    return call("best_in_rows", scores, -1, ties)
+
+
+def renamed(labels: Like, like: Like) -> Expr:
+    """Rename the clusters of one vector of labels after the clusters of another that they overlap most."""
+    return call("renamed", labels, like)
 
 
 def when(condition: Like, then: Like, otherwise: Like) -> Expr:

@@ -145,8 +145,17 @@ def tree_of(thing: Like) -> Tree:
     if isinstance(thing, (int, float, str)):
         return thing
     if isinstance(thing, frozenset):
-        return ["set", *map(tree_of, sorted(thing, key=lambda member: (isinstance(member, str), member)))]
+        return ["set", *map(tree_of, in_order(thing))]
     return ["vec", *map(tree_of, thing)]
+
+
+def in_order(members: Iterable[Any]) -> list[Any]:
+    """Sort a set's members: numbers, then words, then sets, which are compared as sorted lists."""
+
+    def place(member: Any) -> tuple[int, Any]:
+        return (2, sorted(map(place, member))) if isinstance(member, frozenset) else (isinstance(member, str), member)
+
+    return sorted(members, key=place)
 
 
 def constant(thing: Like) -> Expr:

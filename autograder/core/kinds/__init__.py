@@ -6,7 +6,8 @@ from autograder.core.kinds import manual, tree
 from autograder.core.kinds.algebraic import expression, factorisation, feature_map, line
 from autograder.core.kinds.base import Kind
 from autograder.core.kinds.drawn import circled, lines, placed, regions, steps
-from autograder.core.kinds.numeric import count, matrix, multipliers, number, vector
+from autograder.core.kinds.grouped import partition, set_of_sets
+from autograder.core.kinds.numeric import count, direction, matrix, multipliers, number, points, vector
 from autograder.core.kinds.picked import choice, matching, numeric_choice, order, selection, sequence, sets, support
 from autograder.core.problem.model import Step
 
@@ -16,6 +17,8 @@ KINDS: dict[str, Kind] = {
     "count": count.CountKind(),
     "vector": vector.VectorKind(),
     "matrix": matrix.MatrixKind(),
+    "direction": direction.DirectionKind(),
+    "points": points.PointsKind(),
     "multipliers": multipliers.MultipliersKind(),
     "line": line.LineKind(),
     "expression": expression.ExpressionKind(),
@@ -24,6 +27,8 @@ KINDS: dict[str, Kind] = {
     "choice": choice.ChoiceKind(),
     numeric_choice.NAME: numeric_choice.NumericChoiceKind(),
     "set": sets.SetKind(),
+    "set-of-sets": set_of_sets.SetOfSetsKind(),
+    "partition": partition.PartitionKind(),
     "support": support.SupportKind(),
     "selection": selection.SelectionKind(),
     "matching": matching.MatchingKind(),
@@ -50,4 +55,6 @@ def default_kind(value: Value) -> str:
         return "matrix" if value and isinstance(value[0], tuple) else "vector"
     if isinstance(value, Symbolic):
         return "line" if value.tree[0] == "equation" else "expression"
+    if isinstance(value, frozenset) and any(isinstance(member, frozenset) for member in value):
+        return "set-of-sets"
     return "set" if isinstance(value, frozenset) else "choice" if isinstance(value, str) else "number"

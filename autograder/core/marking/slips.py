@@ -9,6 +9,7 @@ from itertools import islice
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import CALCULATIONS
+from autograder.core.formula.operations.selecting import kept
 from autograder.core.formula.polynomial import expand
 from autograder.core.formula.tree import ENTRYWISE, Symbolic, Tree, names_in
 from autograder.core.formula.values import (
@@ -118,6 +119,8 @@ class Slips:
             return self._right[tree[1]], self._wrong[tree[1]]
         if name == "when" and not isinstance(holds := self._value(tree[1]), tuple):
             return self._traced(tree[2] if holds else tree[3])
+        if name == "where":
+            return self._traced(kept(self._value, *tree[1:]))
         right = self._value(tree)
         if name not in CALCULATIONS and name not in _PASSED_THROUGH:
             return right, []

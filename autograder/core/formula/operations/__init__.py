@@ -3,7 +3,7 @@
 Issued sheets name operations, so one is never renamed or given a new meaning.
 """
 
-from autograder.core.formula.operations import arrays, closed, conditions, numbers, structure  # noqa: F401
+from autograder.core.formula.operations import arrays, closed, conditions, eigen, numbers, selecting, sets, structure  # noqa: F401
 from autograder.core.formula.operations.record import OPERATIONS
 from autograder.core.formula.tree import Tree, walk
 

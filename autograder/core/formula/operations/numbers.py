@@ -159,6 +159,7 @@ _function("exp", lambda maths, value: maths.function("exp", value), as_function(
 _function("tanh", lambda maths, value: maths.function("tanh", value), as_function(r"\tanh"), is_work=True)
 _function("abs", lambda maths, value: abs(value), tex.enclosed_in(r"\left|", r"\right|"))
 _function("floor", _floor, tex.enclosed_in(r"\left\lfloor ", r" \right\rfloor"))
+_function("ceil", lambda maths, value: -_floor(maths, -value), tex.enclosed_in(r"\left\lceil ", r" \right\rceil"))
 _function("round", _round, as_function(r"\operatorname{round}"))
 define("sign", Operation(lambda maths, x: _each(maths.sign, x), as_function(r"\operatorname{sign}"), 1, "anyone"))
 

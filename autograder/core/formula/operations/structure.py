@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from autograder.core.formula.notation import ATOM, LONG_LIST, Printed, as_relation, bracketed, enclosed_in
+from autograder.core.formula.notation import ATOM, LONG_LIST, SUM, Printed, as_relation, bracketed, enclosed_in
 from autograder.core.formula.operations.record import Operation, define, number
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import AnyOf, Gap
@@ -22,6 +22,8 @@ def _worked_tex(printer: Printer, tree: Tree) -> Printed:
 
 
 def _set_tex(printer: Printer, *members: Tree) -> Printed:
+    if len(members) > 1 and all(isinstance(member, list) and member[0] == "set" for member in members):
+        return printer.listed(members), SUM  # with no outer braces, a line can break between the sets
     return bracketed(printer.listed(members), r"\{", r"\}", breakable=len(members) > LONG_LIST), ATOM
 
 

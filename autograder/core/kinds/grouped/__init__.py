@@ -1,0 +1,1 @@
+"""Answers that sort members into groups."""
