@@ -161,7 +161,7 @@ def complete(dice: Dice, data: Data, options: Options, conventions: Fields) -> d
 TOPIC = Topic(
     "SVMs and kernels", "Kernels and the Gram matrix", "Evaluate a kernel and build its Gram matrix.", order=530
 )
-REUSE = Reuse("Consider the points in {data}, ignoring any labels.", complete)
+REUSE = Reuse("Consider {data}, ignoring any labels.", complete)
 FAMILY = Family(
     "Kernel values and the Gram matrix",
     Data,

@@ -165,9 +165,10 @@ def _closest_approach(data: Data, support: list[int]) -> str:
         rows = [row + 1 for row in support if data.y[row] == label]
         return {1: "", 2: "the edge between "}.get(len(rows), "the face through ") + point_numbers(rows)
 
+    start, finish = sorted((end(1), end(-1)), key=len)  # a lone point reads best first
     return (
         "The maximum-margin boundary is the perpendicular bisector of the shortest segment between the convex hulls "
-        f"of the two classes. Here that segment runs from {end(1)} to {end(-1)}."
+        f"of the two classes. Here that segment runs from {start} to {finish}."
     )
 
 
