@@ -97,6 +97,14 @@ def test_a_solution_can_be_typeset(run, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["solution.pdf"]
 
 
+def test_a_matrix_of_more_than_ten_columns_can_be_typeset(run, tmp_path):
+    require("pdflatex")
+    data = f'x = {list(range(1, 13))}\nkernel = {{ type = "linear" }}'
+    (tmp_path / "gram.toml").write_text(f'family = "kernel-values"\n[data]\n{data}', encoding="utf-8")
+    run("solve", "gram.toml", "-o", "solution.pdf")
+    assert "120132144" in "".join(PdfReader("solution.pdf").pages[-1].extract_text().split())
+
+
 def test_a_pdf_without_tex_offers_the_other_forms(run):
     assert ".html" in run("solve", "svm-alphas", "-o", "a.pdf", succeeds=False, env={"PATH": ""}).stderr
 
