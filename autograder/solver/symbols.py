@@ -29,6 +29,7 @@ ROLES = {
     "label": "y",
     "examples": "n",
     "design_matrix": "X",
+    "discount": "gamma",
 }
 VECTORS = ("weights", "features")  # their entries are numbered, so their symbols have no subscript
 INDEX = "index"  # set beside the roles: where the number of an example goes

@@ -253,12 +253,10 @@ def test_a_family_declares_a_role_of_its_own():
         forgotten = {Mistake("undiscounted", "Multiply by gamma."): 4}
         work.step("value", given(0.5, r"\gamma") * 4, mistakes=forgotten)
 
-    family = Family("Returns", Fields, Fields, Lesson, None, solve, symbols={"discount": "gamma"})
-    problem = Recipe("returns", family, Fields(), Lesson(), Fields(), Settings(symbols={"discount": "β"})).issue(
-        Dice(0)
-    )
+    family = Family("Returns", Fields, Fields, Lesson, None, solve, symbols={"decay": "gamma"})
+    problem = Recipe("returns", family, Fields(), Lesson(), Fields(), Settings(symbols={"decay": "β"})).issue(Dice(0))
     assert problem.statement == (r"The discount is $\beta$.",)
     assert problem.feedback == {"undiscounted": "Multiply by β."}
     assert problem.parts[0].formula[1][1] == r"\beta"
     with pytest.raises(ValueError, match="same symbol"):
-        Family("Returns", Fields, Fields, Lesson, None, solve, symbols={"discount": "gamma", "rate": "γ"})
+        Family("Returns", Fields, Fields, Lesson, None, solve, symbols={"decay": "gamma", "rate": "γ"})

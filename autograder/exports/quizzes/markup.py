@@ -92,7 +92,8 @@ class Page(BlockWriter[str]):
         return "\n".join(self.write(blocks))
 
     def statement(self, problem: Problem) -> str:
-        scoring = {kind_of(part).scoring for part in problem.parts}  # a site has its own rules
+        kinds = [kind_of(part) for part in problem.parts]
+        scoring = {each for kind in kinds for each in (kind.scoring, kind.former_scoring)}  # a site has its own rules
         conventions = " ".join(self.inline(each) for each in problem.stated if each not in scoring)
         return self.blocks(problem.statement) + (f"<p><b>Conventions.</b> {conventions}</p>" if conventions else "")
 

@@ -1,1 +1,1 @@
-"""Exercises whose whole content is data: an instructor's own formulas, and concept questions."""
+"""Exercises whose whole content is data: an instructor's own formulas, concept questions and proofs."""

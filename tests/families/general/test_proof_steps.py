@@ -2,19 +2,23 @@ from itertools import combinations, pairwise
 
 import pytest
 
-from autograder.bank import load_problem
+from autograder.bank import list_bank, load_problem
 from autograder.bank.source import source_of
 from autograder.core.answers.format_check import describe_parts
 from autograder.core.errors import InputError
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.model import Sheet
-from tests.families.oracles.proof_steps import always_holds
+from tests.families.oracles.proof_steps import always_holds, is_formula
 
 
-def test_every_line_holds_on_real_runs_and_every_false_version_fails_on_one():
-    for line in load_problem("proof-steps").recipe.data.lines:
-        assert always_holds(line.text), line.text
-        assert not [each.text for each in line.false or () if always_holds(each.text)]
+@pytest.mark.parametrize("name", [entry.name for entry in list_bank() if entry.family == "proof-steps"])
+def test_every_formula_holds_on_real_instances_and_every_false_version_fails_on_one(name):
+    proof = load_problem(name).recipe.data
+    formulas = [line for line in proof.lines if is_formula(line.text) or line.false]
+    assert len(formulas) >= 6
+    for line in formulas:
+        assert always_holds(line.text, proof.statement), line.text
+        assert not [each.text for each in line.false or () if always_holds(each.text, proof.statement)]
 
 
 def test_the_two_bounds_may_be_interleaved_in_any_way_and_no_other_swap_is_right():

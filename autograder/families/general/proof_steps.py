@@ -129,8 +129,8 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     false = next((line.false[0] for line in proof.lines if line.id == proof.false_line and line.false), None)
     shown = {line.id: false.text if false and line.id == proof.false_line else line.text for line in proof.lines}
     work.say(
-        "The lines of the following proof have been shuffled. Each is justified by one of the numbered reasons. "
-        "A reason may be used more than once, or not at all.",
+        "The lines of the following proof have been shuffled. Each follows in a single step from the assumptions or "
+        "from other lines, for one of the numbered reasons. A reason may be used more than once, or not at all.",
         proof.statement,
         Table(("Line", "Claim"), tuple((letter[name], text) for name, text in shown.items()), "cl"),
         Table(("Reason", "Justification"), tuple((number[name], text) for name, text in proof.reasons.items()), "cl"),
@@ -154,7 +154,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
         "order",
         rows,
         kind="order",
-        prompt="List the letters of all the lines in a logical order, so that each line comes after those it uses.",
+        prompt="Put all the lines in a logical order, so that each comes after those it uses.",
         why="The table below shows which lines each line uses. Any order that respects it is correct.",
         mistakes={BACKWARDS: backwards},
         options=list(letter.values()),
@@ -175,7 +175,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
             mistakes={Mistake(f"{line.id}.{name}", said): number[name] for name, said in (line.mistakes or {}).items()},
             options=list(number.values()),
             hint="Compare the line with those it follows from. What has changed, and which fact allows that change?",
-            cell=Cell("Reasons", "Line", letter[line.id], "Reason", "Give the number of each line's reason."),
+            cell=Cell("Reasons", "Line", letter[line.id], "Reason", "Find the reason for each line."),
         )
 
     def in_full(line: ProofLine) -> tuple[str, ...]:
