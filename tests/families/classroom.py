@@ -30,11 +30,12 @@ _source = cache(source)
 def printed(problem):
     """What a student sees of a sheet besides its data: the boxes, their options, and any figures to choose from."""
     panels = [panel for block in problem.statement if isinstance(block, Figure) for panel in block.panels]
+    read = _shaded_line if problem.family == "logistic" else getattr(oracle_of(problem.family), "read_figure", None)
     return {
         "parts": [part.id for part in problem.parts],
         "options": {part.id: part.spec["options"] for part in problem.parts if "options" in part.spec},
         "sizes": {part.id: int(part.id.split(".")[1]) for part in problem.parts if part.id.startswith("neighbours.")},
-        "figures": [_shaded_line(panel) for panel in panels] if problem.family == "logistic" else [],
+        "figures": list(map(read, panels)) if read else [],
     }
 
 

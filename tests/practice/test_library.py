@@ -27,7 +27,15 @@ def test_the_subjects_and_topics_are_in_the_order_of_a_course():
     assert subjects[:2] == ["Decision trees", "Nearest neighbours"] and subjects[-1] == "The whole course"
     assert len(set(subjects)) == len(subjects) and "More" not in subjects
     trees = [topic.id for topic in LIBRARY.topics if topic.subject == "Decision trees"]
-    assert trees == ["split-table", "id3-tree", "threshold-split", "tree-regions", "concept-trees"]
+    assert trees == [
+        "split-table",
+        "split-counts",
+        "id3-tree",
+        "threshold-split",
+        "tree-matching",
+        "tree-regions",
+        "concept-trees",
+    ]
 
 
 def test_the_cache_keeps_the_variants_used_last():

@@ -10,8 +10,8 @@ from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure
 from autograder.authoring import Reuse, Table, Topic, Word, Work, algorithms, any_of, given, literal, named, result_of
 from autograder.authoring import spelling, tex, worked
 from autograder.families.trees.shared import CRITERIA, STORIES, WORST, TableData, best_and_worst, census, clear_winner
-from autograder.families.trees.shared import entropy, gini, is_simple, log_table, logarithms, shares, spelling_of
-from autograder.families.trees.shared import GINI_DEFINED, RATIO_DEFINED, values_in_words, weighted
+from autograder.families.trees.shared import entropy, is_simple, log_table, logarithms, shares, spelling_of
+from autograder.families.trees.shared import IMPURITIES, Criterion, RATIO_DEFINED, values_in_words, weighted
 
 STOPPED = Mistake(
     "stopped-early", "You stopped after the root. Keep splitting any branch that still has mixed classes.", True
@@ -25,7 +25,7 @@ ROOT_RANKING = Mistake(
 Route = tuple[tuple[str, str], ...]  # the attribute and value of each branch taken
 MOST_DRAWN = 40  # leaves that fit on a page
 MOST_STUMPS = 8
-MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini"}
+MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini", "misclassification": "Err"}
 
 
 class Data(TableData):
@@ -52,7 +52,7 @@ class Data(TableData):
 
 
 class Conventions(Fields):
-    criterion: Literal["gain", "gain-ratio", "gini"] = "gain"
+    criterion: Criterion = "gain"
 
 
 class Options(Lesson):
@@ -120,7 +120,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         columns=[*values, story.target],
         rows=body,
         query=min(queries, key=lambda query: list(query.values()) in seen),
-        log_table=(not options.calculator and conventions.criterion != "gini") or None,
+        log_table=(not options.calculator and conventions.criterion not in IMPURITIES) or None,
     )
 
 
@@ -205,22 +205,24 @@ def _say(data: Data, table: list[list[str]], criterion: str, work: Work) -> None
     only = f", using only the rows where {kept}" if kept else ""
     data.introduce(f"Use ID3 to learn a tree that predicts **{literal(table[0][-1])}**{only}.", work)
     work.state(f"At each node, split on the attribute with the {CRITERIA[criterion][0]}, breaking ties as you like.")
+    if criterion == "misclassification":
+        work.state("Split even if the rate does not fall.")
     if criterion != "gain":
-        work.state(GINI_DEFINED if criterion == "gini" else RATIO_DEFINED)
+        work.state(IMPURITIES[criterion].defined if criterion in IMPURITIES else RATIO_DEFINED)
     if work.asks("tree") or work.asks("predict"):
         work.state(
             "Stop only when a node's rows all have the same class or agree on every attribute, and predict their "
             "majority class.",
             "A branch with no rows predicts its parent's majority class, and may be left out.",
         )
-    if data.log_table and criterion != "gini":
+    if data.log_table and criterion not in IMPURITIES:
         work.state(logarithms(2))
         log_table(len(table) - 1, 2, work)
 
 
 def _root(rows: algorithms.Rows, work: Work) -> Expr:
     criterion, whole = rows.criterion, rows.classes
-    if criterion != "gini":
+    if criterion not in IMPURITIES:
         why = f"The set $S$ of all the rows has {census(whole.elements())}."
         before = work.aside("entropy", entropy(shares(whole.values()), 2), symbol="H(S)", why=why)
     scores = {}
@@ -228,10 +230,10 @@ def _root(rows: algorithms.Rows, work: Work) -> Expr:
         branches = {value: branch.classes for value, branch in rows.split(name).items()}
         sizes = [classes.total() for classes in branches.values()]
         parts = [shares(classes.values()) for classes in branches.values()]
-        each = [gini(part) if criterion == "gini" else entropy(part, 2) for part in parts]
-        measure = r"\mathrm{Gini}" if criterion == "gini" else "H"
+        each = [IMPURITIES[criterion].of(part) if criterion in IMPURITIES else entropy(part, 2) for part in parts]
+        measure = IMPURITIES[criterion].symbol if criterion in IMPURITIES else "H"
         score = named(rf"\sum_v \frac{{|S_v|}}{{|S|}} {measure}(S_v)", weighted(sizes, list(map(result_of, each))))
-        if criterion != "gini":
+        if criterion not in IMPURITIES:
             score = before - worked(score)
         if criterion == "gain-ratio":
             score = score / named(r"\mathrm{SplitInfo}", result_of(entropy(shares(sizes), 2)))
@@ -317,7 +319,7 @@ def complete(dice: Dice, data: Data, options: Options, conventions: Conventions)
     ]
     return {
         "query": min(queries, key=lambda query: list(query.values()) in seen),
-        "log_table": (not options.calculator and conventions.criterion != "gini") or None,
+        "log_table": (not options.calculator and conventions.criterion not in IMPURITIES) or None,
     }
 
 

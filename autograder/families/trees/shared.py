@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any, Literal
@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from autograder.authoring import AuthorError, Dataset, E, Expr, Fields, Gap, Label, Like, Mistake, Table, Word, Work
 from autograder.authoring import algorithms, any_of, argmax, argmin, gap, given, listing, literal, log, maths, named
-from autograder.authoring import number_text, spelling, total, worked
+from autograder.authoring import largest, number_text, spelling, total, worked
 
 SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. A leaf predicts their mean.")
 SWAPPED = Mistake("swapped-branches", "That belongs to the other branch. Check which points pass the test.")
@@ -29,6 +29,9 @@ NO_MINUS = Mistake("no-minus", "Entropy is never negative. Check the minus sign 
 UNWEIGHTED = Mistake("unweighted", "You took a plain average. Weight each branch by its fraction of the examples.")
 PURITY = Mistake("purity", "That is the sum of the squared class proportions. Subtract it from 1.")
 GINI_GAIN = Mistake("gini-gain", "That is the decrease in impurity. Give the impurity after the split.", True)
+ACCURACY = Mistake("accuracy", "That is the fraction that the majority class gets right. Subtract it from 1.")
+ERROR_DROP = Mistake("error-drop", "That is the decrease in the error rate. Give the rate after the split.", True)
+BACKWARDS = Mistake("backwards", "A gain is never negative. Subtract the value after the split from the value before.")
 REMAINDER = Mistake("remainder", "That is the entropy left after the split. The gain is the decrease in entropy.")
 WORST = Mistake("worst-split", "That is the worst split. Check whether this criterion should be high or low.")
 
@@ -40,7 +43,6 @@ WIDEST = 90  # characters
 LogBase = Annotated[Literal[2, "e", 10], BeforeValidator(lambda base: {"2": 2, "10": 10}.get(str(base), base))]
 LOG_TEX = {2: r"\log_2", "e": r"\ln", 10: r"\log_{10}"}
 UNITS = {2: "base-2 logarithms (bits)", "e": "natural logarithms (nats)", 10: "base-10 logarithms"}
-GINI_DEFINED = r"The Gini impurity of a node with class proportions $p_c$ is $1 - \sum_c p_c^2$."
 RATIO_DEFINED = "The gain ratio is the gain divided by the split information, which is the entropy of the branch sizes."
 LOGS_ACROSS = 8
 CLEAR_LEAD = 0.03  # of the best split over the next, in drawn data
@@ -48,7 +50,9 @@ CRITERIA = {
     "gain": ("highest information gain", r"\operatorname{argmax}_A \mathrm{Gain}(A)"),
     "gain-ratio": ("highest gain ratio", r"\operatorname{argmax}_A \mathrm{GainRatio}(A)"),
     "gini": ("lowest weighted Gini impurity", r"\operatorname{argmin}_A \mathrm{Gini}(S \mid A)"),
+    "misclassification": ("lowest weighted misclassification rate", r"\operatorname{argmin}_A \mathrm{Err}(S \mid A)"),
 }
+Criterion = Literal["gain", "gain-ratio", "gini", "misclassification"]
 
 
 def spelling_of(word: str, known: Sequence[str], what: str) -> str:
@@ -238,8 +242,39 @@ def purity(parts: Sequence[Expr]) -> Expr:
     return total(each**2 for each in parts)
 
 
-def gini(parts: Sequence[Expr]) -> Expr:
-    return named(r"1 - \sum_c p_c^2", 1 - purity(parts))
+@dataclass(frozen=True)
+class Impurity:
+    """A measure that is 1 minus a node's purity, and so needs no logarithms. A split should leave little of it."""
+
+    id: str  # starts the ids of its parts
+    name: str
+    symbol: str
+    definition: str
+    purity: Callable[[Sequence[Expr]], Expr]
+    not_subtracted: Mistake
+    decrease: Mistake
+
+    @property
+    def defined(self) -> str:
+        return f"The {self.name} of a node with class proportions $p_c$ is ${self.definition}$."
+
+    def of(self, parts: Sequence[Expr]) -> Expr:
+        return named(self.definition, 1 - self.purity(parts))
+
+    def mistakes(self, parts: Sequence[Expr]) -> dict[Mistake, Like]:
+        return {self.not_subtracted: self.purity(parts)}
+
+
+def majority_share(parts: Sequence[Expr]) -> Expr:
+    return largest(parts) if len(parts) > 1 else parts[0]
+
+
+IMPURITIES = {
+    "gini": Impurity("gini", "Gini impurity", r"\mathrm{Gini}", r"1 - \sum_c p_c^2", purity, PURITY, GINI_GAIN),
+    "misclassification": Impurity(
+        "error", "misclassification rate", r"\mathrm{Err}", r"1 - \max_c p_c", majority_share, ACCURACY, ERROR_DROP
+    ),
+}
 
 
 def weighted(sizes: Sequence[int], values: Sequence[Like]) -> Expr:
@@ -255,7 +290,7 @@ def clear_winner(rows: algorithms.Rows) -> str | None:
 
 def best_and_worst(scores: Mapping[str, Expr], criterion: str) -> tuple[Expr, Expr]:
     """The attributes that a criterion ranks first and last."""
-    best, worst = (argmin, argmax) if criterion == "gini" else (argmax, argmin)
+    best, worst = (argmin, argmax) if criterion in IMPURITIES else (argmax, argmin)
     return named(CRITERIA[criterion][1], best(scores)), worst(scores)
 
 

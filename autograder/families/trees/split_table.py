@@ -1,4 +1,4 @@
-"""Choose a decision tree's root by information gain, gain ratio or Gini impurity."""
+"""Choose a decision tree's root by information gain, gain ratio, Gini impurity or misclassification rate."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,14 +10,13 @@ from pydantic import Field
 
 from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Reuse
 from autograder.authoring import Topic, Work, algorithms, argmax, listing, literal, mean, named, tex
-from autograder.families.trees.shared import CLEAR_LEAD, CRITERIA, GINI_GAIN, PURITY, REMAINDER, STORIES, UNWEIGHTED
+from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, CRITERIA, IMPURITIES, REMAINDER, STORIES, UNWEIGHTED
 from autograder.families.trees.shared import WORST, LogBase, TableData, best_and_worst, census, clear_winner, entropy
-from autograder.families.trees.shared import entropy_mistakes, gini, is_simple, log_table, logarithms, purity, shares
-from autograder.families.trees.shared import GINI_DEFINED, RATIO_DEFINED, values_in_words, weighted
+from autograder.families.trees.shared import entropy_mistakes, is_simple, log_table, logarithms, shares
+from autograder.families.trees.shared import Criterion, Impurity, RATIO_DEFINED, values_in_words, weighted
 
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
-BACKWARDS = Mistake("backwards", "A gain is never negative. Subtract the entropy after the split from that before.")
 INVERTED = Mistake("inverted-ratio", "The ratio is upside down: divide the gain by the split information.")
 
 TRIES = 24
@@ -35,11 +34,12 @@ SCORES = {  # by the start of a part's id: its column in the table of scores, an
     "split_info": ("Split information", "the split information"),
     "gain_ratio": ("Gain ratio", "the gain ratio"),
     "gini": ("Weighted Gini", "the weighted Gini impurity"),
+    "error": ("Weighted error", "the weighted misclassification rate"),
 }
 
 
 class Conventions(Fields):
-    criterion: Literal["gain", "gain-ratio", "gini"] = "gain"
+    criterion: Criterion = "gain"
     log_base: LogBase = 2
 
 
@@ -68,7 +68,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
     if fit is None:
         sought = GOALS.get(options.goal or "", "a clear winner")
         raise Redraw(f"{sought} and answers that need no calculator" if by_hand else sought)
-    needs_table = not options.calculator and conventions.criterion != "gini"
+    needs_table = not options.calculator and conventions.criterion not in IMPURITIES
     return fit.model_copy(update={"log_table": needs_table or None})
 
 
@@ -94,7 +94,7 @@ def _shows_mistakes(rows: algorithms.Rows) -> bool:
         each = [algorithms.impurity(branch.classes.values(), rows.criterion) for branch in branches]
         after = fmean(each, [len(branch.rows) for branch in branches])
         gain = algorithms.impurity(rows.classes.values(), rows.criterion) - after
-        too_small = gain < 0.005 and rows.criterion != "gini"
+        too_small = gain < 0.005 and rows.criterion not in IMPURITIES
         if gain > algorithms.TIE and after and (too_small or abs(after - fmean(each)) <= 0.002):
             return False
     return True
@@ -138,8 +138,8 @@ def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> TableDat
 
 
 def ask(data: TableData, conventions: Conventions) -> list[str]:
-    if conventions.criterion == "gini":
-        return ["gini", "gini.*", "best"]
+    if measure := IMPURITIES.get(conventions.criterion):
+        return [measure.id, f"{measure.id}.*", "best"]
     if conventions.criterion == "gain-ratio":
         return ["entropy", "gain.*", "split_info.*", "gain_ratio.*", "best"]
     first, values = next(iter(algorithms.Rows.of(data.table(), "gain").values.items()))
@@ -170,28 +170,25 @@ def solve(data: TableData, conventions: Conventions, work: Work) -> None:
         for name in sample.values
         if (ratio := gain_ratio_steps(sample, name, gains[name], base, work)) is not None
     }
-    mixed = work.step(
-        "gini",
-        gini(parts),
-        symbol=r"\mathrm{Gini}(S)",
-        prompt=r"Compute the Gini impurity $\mathrm{Gini}(S)$ of the class labels.",
-        why=rows_in_words(sample),
-        mistakes={PURITY: purity(parts)},
-        hint=Hint("Start by finding the proportion $p_c$ of each class."),
-    )
-    impurities = {name: gini_steps(sample, name, mixed, work) for name in sample.values}
-    scores = {"gain": gains, "gain-ratio": ratios, "gini": impurities}[conventions.criterion]
-    _best(scores, gains, sample, conventions, work)
+    scores = {"gain": gains, "gain-ratio": ratios}
+    for criterion, measure in IMPURITIES.items():
+        if criterion == "gini" or _has_error_rate(sample, work):
+            scores[criterion] = impurity_steps(sample, measure, work)
+    _best(scores[conventions.criterion], gains, sample, conventions, work)
     if data.log_table:
         log_table(len(sample.rows), base, work)
     asked = {name.split(".")[0] for name in work.asked()}
-    if asked - {"gini", "best"} or conventions.criterion != "gini":
+    if asked - {"gini", "error", "best"} or conventions.criterion not in IMPURITIES:
         work.state(logarithms(base))
     deciding = conventions.criterion if "best" in asked else None
-    if "gini" in asked or deciding == "gini":
-        work.state(GINI_DEFINED)
+    work.state(*(each.defined for criterion, each in IMPURITIES.items() if each.id in asked or criterion == deciding))
     if asked & {"split_info", "gain_ratio"} or deciding == "gain-ratio":
         work.state(RATIO_DEFINED)
+
+
+def _has_error_rate(sample: algorithms.Rows, work: Work) -> bool:
+    """Whether the misclassification rate can be asked. `*` alone leaves it out, unless it is the criterion."""
+    return sample.criterion == "misclassification" or any(each.startswith("error") for each in work.ask)
 
 
 def _best(
@@ -201,8 +198,8 @@ def _best(
         raise AuthorError("No attribute has two values in these rows, so none has a gain ratio. Use other rows.")
     best, worst = best_and_worst(scores, conventions.criterion)
     mistakes, winners, by_gain = {WORST: worst}, work.values(best), work.values(argmax(gains))
-    if conventions.criterion == "gini":
-        mistakes[GINI_GAIN] = worst  # one who writes gains takes the highest
+    if measure := IMPURITIES.get(conventions.criterion):
+        mistakes[measure.decrease] = worst  # one who writes gains takes the highest
     if conventions.criterion == "gain-ratio" and not set(by_gain) & set(winners):
         mistakes = {PLAIN_GAIN: argmax(gains), **mistakes}
         work.explain(
@@ -251,7 +248,8 @@ def _score_cell(sample: algorithms.Rows, name: str, score: str, work: Work) -> C
     """A place in the table of scores, whose instruction names just what is asked."""
     wanted: dict[str, list[str]] = {}
     for start, (_, words) in SCORES.items():
-        if names := [literal(each) for each in sample.values if work.asks(f"{start}.{each}")]:
+        names = [literal(each) for each in sample.values if work.asks(f"{start}.{each}")]
+        if names and (start != "error" or _has_error_rate(sample, work)):
             wanted.setdefault("each attribute" if len(names) == len(sample.values) else listing(names), []).append(
                 words
             )
@@ -327,33 +325,48 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
     )
 
 
-def gini_steps(sample: algorithms.Rows, name: str, before: Expr, work: Work) -> Expr:
-    branches = sample.split(name)
+def impurity_steps(sample: algorithms.Rows, measure: Impurity, work: Work) -> dict[str, Expr]:
+    """Define the impurity before any split, and return the weighted impurity after each."""
+    parts = shares(sample.classes.values())
+    before = work.step(
+        measure.id,
+        measure.of(parts),
+        symbol=f"{measure.symbol}(S)",
+        prompt=f"Compute the {measure.name} ${measure.symbol}(S)$ before any split.",
+        why=rows_in_words(sample),
+        mistakes=measure.mistakes(parts),
+        hint=Hint("Start by finding the proportion $p_c$ of each class."),
+    )
+    return {name: _weighted_impurity(sample, name, measure, before, work) for name in sample.values}
+
+
+def _weighted_impurity(sample: algorithms.Rows, name: str, measure: Impurity, before: Expr, work: Work) -> Expr:
+    branches, table = sample.split(name), f"The {measure.name} of each branch of {literal(name)}"
     each = [
         work.aside(
-            f"branch_gini.{name}.{value}",
-            gini(shares(branch.classes.values())),
-            symbol=rf"\mathrm{{Gini}}(S \mid {tex.text(name)} = {tex.text(value)})",
+            f"branch_{measure.id}.{name}.{value}",
+            measure.of(shares(branch.classes.values())),
+            symbol=rf"{measure.symbol}(S \mid {tex.text(name)} = {tex.text(value)})",
             why=rows_in_words(branch),
-            mistakes={PURITY: purity(shares(branch.classes.values()))},
-            cell=Cell(f"The Gini impurity of each branch of {literal(name)}", literal(name), literal(value), "Gini"),
+            mistakes=measure.mistakes(shares(branch.classes.values())),
+            cell=Cell(table, literal(name), literal(value), f"${measure.symbol}(S_v)$"),
         )
         for value, branch in branches.items()
     ]
     return work.step(
-        f"gini.{name}",
-        named(r"\sum_v \frac{|S_v|}{|S|} \mathrm{Gini}(S_v)", weighted(_sizes(branches), each)),
-        symbol=rf"\mathrm{{Gini}}(S \mid {tex.text(name)})",
-        prompt=f"Compute the weighted Gini impurity after splitting on {literal(name)}.",
+        f"{measure.id}.{name}",
+        named(rf"\sum_v \frac{{|S_v|}}{{|S|}} {measure.symbol}(S_v)", weighted(_sizes(branches), each)),
+        symbol=rf"{measure.symbol}(S \mid {tex.text(name)})",
+        prompt=f"Compute the weighted {measure.name} after splitting on {literal(name)}.",
         why=WEIGHTING,
-        mistakes={UNWEIGHTED: mean(each), GINI_GAIN: before - weighted(_sizes(branches), each)},
+        mistakes={UNWEIGHTED: mean(each), measure.decrease: before - weighted(_sizes(branches), each)},
         hint=Hint(),
-        cell=_score_cell(sample, name, "gini", work),
+        cell=_score_cell(sample, name, measure.id, work),
     )
 
 
 def complete(dice: Dice, data: TableData, options: Options, conventions: Conventions) -> dict[str, Any]:
-    return {"log_table": (not options.calculator and conventions.criterion != "gini") or None}
+    return {"log_table": (not options.calculator and conventions.criterion not in IMPURITIES) or None}
 
 
 def screen(data: TableData, options: Options, conventions: Conventions) -> Iterator[str]:
@@ -369,7 +382,7 @@ def screen(data: TableData, options: Options, conventions: Conventions) -> Itera
 TOPIC = Topic(
     "Decision trees",
     "Entropy and information gain",
-    "Choose the attribute to split on, by gain, gain ratio or Gini impurity.",
+    "Choose the attribute to split on, by gain, gain ratio, Gini impurity or misclassification rate.",
     order=110,
 )
 REUSE = Reuse("Use {data}.", complete, screen)

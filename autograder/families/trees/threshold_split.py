@@ -1,4 +1,4 @@
-"""Choose the best threshold on a continuous attribute, by gain, Gini impurity or squared error."""
+"""Choose the best threshold on a continuous attribute, for classes or for real targets."""
 
 import math
 from collections import Counter
@@ -15,9 +15,9 @@ from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure
 from autograder.authoring import Mistake, Number, Points, Polyline, Redraw, Reuse, Table, Topic, Work, algorithms
 from autograder.authoring import any_of, argmax, earlier, given, item, listing, maths, mean, named, pick, plots, ratio
 from autograder.authoring import result_of, total, vector, when, worked
-from autograder.families.trees.shared import CLEAR_LEAD, NO_MINUS, ON_THE_POINT, PURITY, REMAINDER, SUM_NOT_MEAN
+from autograder.families.trees.shared import CLEAR_LEAD, NO_MINUS, ON_THE_POINT, REMAINDER, SUM_NOT_MEAN
 from autograder.families.trees.shared import SWAPPED, UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
-from autograder.families.trees.shared import GINI_DEFINED, entropy_mistakes, gini, log_table, logarithms, purity, shares
+from autograder.families.trees.shared import IMPURITIES, entropy_mistakes, log_table, logarithms, shares
 
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
 ABSOLUTE = Mistake("absolute-error", "You added the absolute errors. Square each one first.")
@@ -38,6 +38,7 @@ MOST_LISTED = 24
 MEASURES = {
     "gain": ("highest", "information gain"),
     "gini": ("lowest", "weighted Gini impurity"),
+    "misclassification": ("lowest", "weighted misclassification rate"),
     "squared-error": ("lowest", "sum of squared errors"),
 }
 
@@ -47,7 +48,7 @@ class Data(Labelled):
 
 
 class Conventions(Fields):
-    criterion: Literal["gain", "gini", "squared-error"] = "gain"
+    criterion: Literal["gain", "gini", "misclassification", "squared-error"] = "gain"
     log_base: LogBase = 2
 
 
@@ -83,7 +84,9 @@ def misjudged(data: Data, feature: int, criterion: str) -> dict[Mistake, dict[Ga
             return -fmean(algorithms.impurity(Counter(leaf).values(), criterion) for leaf in leaves)
         return -sum(abs(y - centre) for leaf in leaves for centre in [sum(leaf) / len(leaf)] for y in leaf)
 
-    backwards = {"gain": [NO_MINUS, REMAINDER], "gini": [PURITY], "squared-error": []}[criterion]
+    backwards = [NO_MINUS, REMAINDER] if criterion == "gain" else []
+    if criterion in IMPURITIES:
+        backwards = [IMPURITIES[criterion].not_subtracted]
     found: dict[Mistake, dict[Gap, Number]] = {
         mistake: {gap: -each for gap, each in merits.items()}
         for mistake in (replace(WORST, occasional=True), *backwards)
@@ -292,7 +295,7 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
     work.step(
         "score",
         after,
-        symbol=r"\mathrm{Gain}" if is_gain else r"\mathrm{Gini}",
+        symbol=r"\mathrm{Gain}" if is_gain else IMPURITIES[conventions.criterion].symbol,
         prompt=f"Compute the {MEASURES[conventions.criterion][1]} of the best split.",
         why="Weight each leaf by its fraction of the points.",
         mistakes=mistakes,
@@ -317,9 +320,9 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
 
 
 def _impurity(side: str, parts: list[Expr], conventions: Conventions, why: str, work: Work) -> Expr:
-    if conventions.criterion == "gini":
-        symbol = rf"\mathrm{{Gini}}({SIDES[side]})"
-        return work.aside(f"gini.{side}", gini(parts), symbol=symbol, why=why, mistakes={PURITY: purity(parts)})
+    if measure := IMPURITIES.get(conventions.criterion):
+        symbol, mistakes = f"{measure.symbol}({SIDES[side]})", measure.mistakes(parts)
+        return work.aside(f"{measure.id}.{side}", measure.of(parts), symbol=symbol, why=why, mistakes=mistakes)
     formula, mistakes = entropy(parts, conventions.log_base), entropy_mistakes(parts, conventions.log_base)
     return work.aside(f"entropy.{side}", formula, symbol=f"H({SIDES[side]})", why=why, mistakes=mistakes)
 
@@ -371,8 +374,8 @@ def set_the_scene(data: Data, conventions: Conventions, work: Work) -> None:
     if data.features > 1 or not work.asks("threshold"):  # otherwise the first prompt says so
         work.state("The best split has the {} {}.".format(*MEASURES[conventions.criterion]))
     work.state(f"Each leaf predicts the {'mean target' if real else 'majority class'} of its points.")
-    if conventions.criterion == "gini":
-        work.state(GINI_DEFINED)
+    if conventions.criterion in IMPURITIES:
+        work.state(IMPURITIES[conventions.criterion].defined)
     if conventions.criterion == "gain":
         work.state(logarithms(conventions.log_base))
         if data.log_table:

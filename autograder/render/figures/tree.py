@@ -84,7 +84,13 @@ def _sideways(node: Node, left: float, top: float) -> tuple[list[Shape], float, 
 
 
 def draw_tree(root: Node) -> Drawing:
-    upright = framed(_shapes(_place(root), (0, 0)))
+    """Draw a tree. No branch leads to the root, so its `edge` is printed above it as a title."""
+
+    def title(x: float, y: float) -> list[Shape]:
+        return [Text((x, y + _HEIGHT), root.edge)] if root.edge else []
+
+    upright = framed([*_shapes(_place(root), (0, 0)), *title(0, 0)])
     if upright.width <= _WIDEST:
         return upright
-    return min(upright, framed(_sideways(root, 0, 0)[0]), key=lambda drawing: drawing.width)
+    shapes, height, _ = _sideways(root, 0, 0)
+    return min(upright, framed([*shapes, *title(_width(root) / 2, height)]), key=lambda drawing: drawing.width)

@@ -5,17 +5,20 @@ import numpy as np
 from scipy.stats import entropy
 from sklearn.metrics import mutual_info_score
 
-from tests.families.oracles.impurity import branches_of, entropy_of, gini_of, table_of, weighted
+from tests.families.oracles.impurity import WITHOUT_LOGARITHMS, branches_of, entropy_of, table_of, weighted
 
 SETTINGS = [
     {"conventions": {"criterion": "gain-ratio"}, "draw": {"difficulty": "hard"}},
     {"conventions": {"criterion": "gini"}, "draw": {"difficulty": "easy", "calculator": False}},
+    {"conventions": {"criterion": "misclassification"}},
 ]
 
 
 def score(column, labels, criterion):
+    counts = [np.unique(labels[column == value], return_counts=True)[1] for value in set(column)]
+    if criterion == "misclassification":
+        return sum(each.max() for each in counts)
     if criterion == "gini":
-        counts = [np.unique(labels[column == value], return_counts=True)[1] for value in set(column)]
         return sum((each**2).sum() / each.sum() for each in counts)
     spread = entropy(np.unique(column, return_counts=True)[1]) if criterion == "gain-ratio" else 1
     return mutual_info_score(column, labels) / spread
@@ -68,8 +71,8 @@ def work(data, conventions, student):
 
     def merit(rows, name):
         branches = branches_of(rows, name).values()
-        if conventions["criterion"] == "gini":
-            return -weighted(branches, [gini_of(held, student) for held in branches], student)
+        if measure := WITHOUT_LOGARITHMS.get(conventions["criterion"]):
+            return -weighted(branches, [measure(held, student) for held in branches], student)
         after = weighted(branches, [entropy_of(held, {}, student) for held in branches], student)
         gain = entropy_of([row[None] for row in rows], {}, student) - after
         return (

@@ -23,6 +23,14 @@ def gini_of(labels, student):
     return purity if student.believes("purity") else 1 - purity
 
 
+def error_of(labels, student):
+    right = max(map(labels.count, labels))
+    return (right if student.believes("accuracy") else len(labels) - right) / len(labels)
+
+
+WITHOUT_LOGARITHMS = {"gini": gini_of, "misclassification": error_of}
+
+
 def weighted(branches, values, student):
     sizes = list(map(len, branches))
     return mean(values) if student.believes("unweighted") else dot(sizes, values) / sum(sizes)

@@ -5,7 +5,7 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from tests.families.oracles import floats
-from tests.families.oracles.impurity import entropy_of, gini_of, weighted
+from tests.families.oracles.impurity import WITHOUT_LOGARITHMS, entropy_of, weighted
 from tests.families.oracles.student import Stuck, dot, mean, numbers
 
 SETTINGS = [
@@ -13,11 +13,26 @@ SETTINGS = [
     {"conventions": {"criterion": "gini"}, "draw": {"calculator": False}},
     {"conventions": {"criterion": "squared-error"}, "draw": {"calculator": False, "features": 2}},
     {"draw": {"calculator": False, "difficulty": "easy"}},
+    {"conventions": {"criterion": "misclassification"}, "draw": {"features": 2, "classes": 3}},
 ]
+
+
+def fewest_errors(x, y):
+    """Tries every stump: each feature, threshold and pair of predictions."""
+    stumps = [
+        (np.mean(np.where(column <= threshold, left, right) != y), f"x{number}", threshold, left, right)
+        for number, column in enumerate(x.T, 1)
+        for threshold in map(mean, pairwise(np.unique(column)))
+        for left in set(y)
+        for right in set(y)
+    ]
+    return dict(zip(("score", "feature", "threshold", "left", "right"), min(stumps), strict=True))
 
 
 def expected(data, conventions):
     x, criterion = floats(data["x"]), conventions["criterion"]
+    if criterion == "misclassification":
+        return fewest_errors(x, np.array(data["y"], dtype=str))
     if criterion == "squared-error":
         stump = DecisionTreeRegressor(max_depth=1).fit(x, floats(data["y"]))
         left, right = stump.tree_.value[1:, 0, 0]
@@ -62,8 +77,8 @@ def work(data, conventions, student):
     def score(leaves, student):
         if real:
             return error(leaves, map(mean, leaves), student)
-        if criterion == "gini":
-            return weighted(leaves, [student.jot(gini_of(leaf, student)) for leaf in leaves], student)
+        if measure := WITHOUT_LOGARITHMS.get(criterion):
+            return weighted(leaves, [student.jot(measure(leaf, student)) for leaf in leaves], student)
         after = weighted(leaves, [student.jot(entropy_of(leaf, conventions, student)) for leaf in leaves], student)
         return after if student.believes("remainder") else student.jot(entropy_of(y, conventions, student)) - after
 

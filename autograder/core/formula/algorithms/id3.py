@@ -59,19 +59,21 @@ def decision_of(text: str) -> Decision:
 
 
 def impurity(counts: Iterable[int], criterion: str) -> float:
-    """Gini impurity, or else entropy in bits."""
+    """Gini impurity, the misclassification rate, or else entropy in bits."""
     listed = [count for count in counts if count]
     rows = sum(listed)
     if criterion == "gini":
         return 1 - math.fsum((count / rows) ** 2 for count in listed)
+    if criterion == "misclassification":
+        return 1 - max(listed) / rows if listed else 0.0
     return math.fsum(count / rows * math.log2(rows / count) for count in listed)
 
 
 def merit(branches: Sequence[Counter[str]], criterion: str) -> float:
-    """How good a split is, from each branch's classes. Higher is better, so weighted Gini impurity is negated."""
+    """How good a split is, from each branch's classes. Higher is better, so a weighted impurity is negated."""
     sizes = [branch.total() for branch in branches]
     after = math.fsum(branch.total() * impurity(branch.values(), criterion) for branch in branches) / sum(sizes)
-    if criterion == "gini":
+    if criterion in ("gini", "misclassification"):
         return -after
     classes: dict[str, int] = {}
     for branch in branches:
