@@ -238,9 +238,7 @@ def _figure(data: Data, options: dict[str, tuple[list[Mistake], Tree]], work: Wo
 
 
 def _say(data: Data, options: dict[str, Tree], work: Work) -> None:
-    work.say(
-        data.story or "A decision tree tests two features, $x_1$ and $x_2$, and so divides the plane into rectangles."
-    )
+    work.say(data.story or "A decision tree on the features $x_1$ and $x_2$ divides the plane into rectangles.")
     if data.given == "tree":
         work.say(
             "Each leaf of the tree below shows its prediction.",
