@@ -1,5 +1,6 @@
 import re
 import shlex
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from unittest import mock
@@ -18,7 +19,7 @@ from autograder.core.problem.tolerance import within
 from autograder.exports.quizzes import canvas, moodle
 from autograder.exports.quizzes.bands import bands_of
 from autograder.exports.quizzes.cloze import weights
-from autograder.exports.quizzes.markup import portable
+from autograder.exports.quizzes.markup import Page, portable
 from autograder.exports.quizzes.pools import pools_of
 from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
 
@@ -181,6 +182,14 @@ def test_an_exact_key_that_cannot_be_typed_takes_three_decimals_and_says_so():
     third = sheet(step("number", ["num", "1/3"], tolerance={"exact": True}))
     assert as_moodle(third)[0].gaps[0].accepts(Fraction("0.333"))
     assert "three decimals" in pools_of([third], 1)[0].changes()[0][2]
+
+
+def test_a_quiz_leaves_out_our_partial_credit_rule_as_worded_now_and_in_older_releases():
+    problem = load_problem("concept").issue(0)
+    assert any("partial credit" in sentence for sentence in problem.stated)
+    older = replace(problem, stated=("In matching, part marks start above what one letter, repeated, would get.",))
+    for each in (problem, older):
+        assert "Conventions" not in Page(lambda tex, displayed: tex, "files").statement(each)
 
 
 def test_canvas_never_draws_one_concept_question_twice():
