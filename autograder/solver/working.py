@@ -197,6 +197,10 @@ def _comparison(step: Step, formula: Tree, printer: Printer) -> str:
                 shown = value_tex(value, places)
                 if isinstance(score, list) and score[0] == "ref" and (symbol := printer.symbols.get(score[1])):
                     relation = r"\approx" if is_rounded(value) else "="
+                    if r"\frac" in shown:  # nobody can compare 16/605 with 2/275 at a glance
+                        shown += rf" \approx {value_tex(float(value), max(places, 3 + (abs(value) < 0.1)))}"
+                    elif is_rounded(value) and abs(value) < 0.01:
+                        shown = value_tex(value, max(places, 4))
                     yield f"${symbol} {relation} {shown}$"
                 else:
                     is_numeral = re.fullmatch(r"[-+]?[\d.]+", str(option))

@@ -10,6 +10,7 @@ import tomllib
 
 from autograder.bank import load_problem
 from autograder.core.errors import InputError
+from autograder.core.formula.tex import number_tex
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.figure import Circle, Figure
@@ -114,3 +115,7 @@ def test_no_perceptron_question_gives_away_that_mistakes_are_finite():
     shown = [each["prompt"] for each in questions]
     shown += [option["text"] for each in questions for option in each.get("options", ())]
     assert not [line for line in shown if re.search("mistake bound|at most", line)]
+
+
+def test_a_small_value_keeps_three_significant_digits_in_the_working():
+    assert [number_tex(each, 4) for each in (0.005904, 0.02918, 0.5)] == ["0.00590", "0.0292", "0.5000"]

@@ -49,7 +49,8 @@ def is_rounded(number: Number) -> bool:
 
 def number_tex(number: Number, places: int = 3) -> str:
     if is_rounded(number):
-        while number and abs(Fraction(number)) < Fraction(1, 10 ** (places - 1)):
+        digits = 2 if places < 4 else 3  # significant: a small probability must keep enough to work on with
+        while number and abs(Fraction(number)) < Fraction(10) ** (digits - 1 - places):
             places += 1
         return decimal_text(number, places)
     assert isinstance(number, Fraction)
