@@ -165,11 +165,11 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     _report_a_rise([losses[0], losses[-1]] if stochastic else losses, bool(data.overshoots), work)
 
 
-def _cell(number: int, column: str, data: Data, stochastic: bool) -> Cell | None:
-    """A place in the trace. A single step needs no table."""
+def _cell(number: int, column: str, data: Data, stochastic: bool) -> Cell:
+    """A place in the trace. A single step has no instruction, so that it is set as plain parts."""
     instruction = "For each step, compute the gradient at the current parameters, and then update the parameters."
     example = (("Example $i$", str((number - 1) % len(data.x) + 1)),) if stochastic else ()
-    return Cell("Gradient descent", "Step", str(number), column, instruction, example) if data.steps > 1 else None
+    return Cell("Gradient descent", "Step", str(number), column, instruction * (data.steps > 1), example)
 
 
 def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
