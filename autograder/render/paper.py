@@ -42,12 +42,20 @@ def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
     for sentence, users in sharing.items():
         first = users[0]
         beside = [part for part in parts if part is first or _share_a_table(part, first)]
-        scoped = f"In {labels_of(users, parts)}, {sentence[0].lower()}{sentence[1:]}"
+        scoped = f"In {_scope(users, beside, parts)}, {sentence[0].lower()}{sentence[1:]}"
         notes.setdefault(first.id, []).append(sentence if users == beside else scoped)
     return tuple(
         replace(part, note=" ".join(notes.get(part.id, ())), repeats=_first_to_list(part, parts) is not part)
         for part in parts
     )
+
+
+def _scope(users: Sequence[ShownPart], beside: Sequence[ShownPart], parts: Sequence[ShownPart]) -> str:
+    """Name the parts that a note is for: by their heading, where they are one column of a table."""
+    cell = users[0].cell
+    if cell and len(users) > 2 and users == [part for part in beside if part.cell and part.cell.column == cell.column]:
+        return f"the column “{cell.column}”"
+    return labels_of(users, parts)
 
 
 def _with_minus_sign(option: Option) -> Option:

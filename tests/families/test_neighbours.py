@@ -1,25 +1,32 @@
 """Ties, bad data, lesson goals and drawings of the nearest-neighbour families."""
 
+import re
 from fractions import Fraction
 
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.neighbors import KNeighborsRegressor
+from sklearn.model_selection import LeaveOneOut, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from autograder.authoring import Figure, Polyline
 from autograder.bank import load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.model import Sheet
 from autograder.families.neighbours.knn_cv import Voronoi
 from autograder.families.neighbours.knn_regress import regression_curve
+from autograder.render.pages import Addressee, Renderer
 from tests.families.oracles.knn_cv import outcomes
 from tests.families.oracles.neighbours import distances_to, valid_classes, valid_sets
 from tests.families.variants import problem
 
 LINE = {"x": [1, 2, 3, 4, 5], "y": [2, 6, 3, 5, 1]}
 CLASSES = {"x": [0, 1, 3, 6], "y": ["a", "b", "b", "a"]}
+BITS = {"x": [[1, 1, 0, 0], [0, 0, 1, 1]], "y": ["a", "b"]}
+PAIR = {"y": ["a", "b"], "k": 1}
+JACCARD = {"distance": "jaccard"}
 RULES = [
     {"distance": distance, "ties": ties, "distance_ties": distance_ties}
     for distance, ties, distance_ties in [
@@ -150,6 +157,15 @@ def test_many_repeated_points_of_one_class_are_no_obstacle():
         ("knn-cv", {"data": {**CLASSES, "k": 1, "folds": [[1, 2, 3, 4]]}}, "two folds"),
         ("knn-classify", {"draw": {"goal": "flip", "k": [1, 2]}}, "no variant was found"),
         ("knn-classify", {"draw": {"goal": "flip", "points": 4}}, "more than the 4 points"),
+        ("knn-classify", {"data": {**CLASSES, "query": 1, "k": 1}, "conventions": JACCARD}, "each 0 or 1"),
+        ("knn-classify", {"data": {**BITS, "query": [1, 2, 0, 0], "k": 1}, "conventions": JACCARD}, "each 0 or 1"),
+        ("knn-cv", {"conventions": JACCARD}, "Give your own"),
+        ("knn-regress", {"conventions": JACCARD}, "Give your own"),
+        ("knn-table", {"data": {**PAIR, "distances": [[0, 1, 2], [1, 0, 2]]}}, "a row and a column for each"),
+        ("knn-table", {"data": {**PAIR, "distances": [[0, 1], [2, 0]]}}, "row 1, column 2 differs"),
+        ("knn-table", {"data": {**PAIR, "distances": [[0, 1], [1, 3]]}}, "point 2 to itself"),
+        ("knn-table", {"data": {**PAIR, "distances": [[0, -1], [-1, 0]]}}, "negative"),
+        ("knn-table", {"data": {**PAIR, "distances": [[0, 1], [1, 0]], "k": 2}}, "more than the 1 point"),
         ("knn-classify", {"draw": {"goal": "tied-vote"}}, 'ties = "nearest"'),
     ],
 )
@@ -178,6 +194,37 @@ def test_a_tie_rule_is_stated_only_where_it_can_apply():
     assert "tie" not in stated(0.25, 3)
     assert "vote is tied" in stated(0.25, 2)
     assert "points tie" in stated(2, 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"), [("2/3", "correct"), ("1/3", "similarity"), ("1/2", "shared-zeros"), ("2", "hamming")]
+)
+def test_the_near_relatives_of_jaccard_distance_are_named(typed, verdict):
+    issued = problem("knn-classify", data={**BITS, "query": [1, 0, 1, 0], "k": 1}, conventions=JACCARD)
+    assert marked(issued, {"distance.1": typed}) == {"distance.1": verdict}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_training_and_leave_one_out_errors_are_scikit_learns(seed):
+    issued = load_problem("knn-table").issue(seed)
+    table, y = np.array(issued.data["distances"], dtype=float), issued.data["y"]
+    model = KNeighborsClassifier(3, metric="precomputed")
+    assert float(*keys(issued)["error.3"]) == pytest.approx(
+        1 - cross_val_score(model, table, y, cv=LeaveOneOut()).mean()
+    )
+
+    issued = load_problem("knn-table-training").issue(seed)
+    table, y = np.array(issued.data["distances"], dtype=float), issued.data["y"]
+    assert float(*keys(issued)["error.3"]) == pytest.approx(1 - model.fit(table, y).score(table, y))
+
+    issued = load_problem("knn-cv-training").issue(seed)
+    x, y = issued.data["x"], issued.data["y"]
+    assert float(*keys(issued)["training.error.3"]) == pytest.approx(1 - KNeighborsClassifier(3).fit(x, y).score(x, y))
+
+
+def test_the_options_of_a_column_are_noted_by_its_heading():
+    paper = Renderer().latex(Sheet("", "", (problem("knn-table"),)), Addressee())
+    assert re.search(r"In the column \S+Predicted class\S+, answer A or B", paper)
 
 
 def test_goals_are_met():

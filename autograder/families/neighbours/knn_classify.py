@@ -62,14 +62,27 @@ def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
     if tied and conventions.ties == "any":
         raise Redraw("no tied vote")
 
-    query = [dice.integer(4, 7), dice.integer(4, 7)]
-    around = [(query[0] + a, query[1] + b) for a, b in product(range(-4, 5), repeat=2) if a or b]
+    query, around = _query_and_places(dice, options, conventions.distance)
     x = sorted(dice.sample(around, points), key=lambda point: remoteness(point, query, conventions.distance))
     distances = [remoteness(point, query, conventions.distance) for point in x]
     if not is_clear_cut(distances, [*counts, 1, 2] if tied else counts):
         raise Redraw
+    if conventions.distance == "jaccard" and max(Counter(distances).values()) > 1 + points // 5:
+        raise Redraw("distances that seldom repeat")
     rows = dice.shuffled(range(points))
-    return Data.model_validate({"x": [x[i] for i in rows], "y": [labels[i] for i in rows], "query": query, "k": counts})
+    return Data.model_validate(
+        {"x": [x[i] for i in rows], "y": [labels[i] for i in rows], "query": list(query), "k": counts}
+    )
+
+
+def _query_and_places(dice: Dice, options: Options, metric: Metric) -> tuple[tuple[int, ...], list[tuple[int, ...]]]:
+    """A query, and the places where a training point may be."""
+    if metric == "jaccard":
+        bits = [point for point in product((0, 1), repeat=options.sized(6, 7, 8)) if 2 <= sum(point) < len(point) - 1]
+        query = dice.choice([point for point in bits if sum(point) > 2])
+        return query, [point for point in bits if point != query]
+    x, y = dice.integer(4, 7), dice.integer(4, 7)
+    return (x, y), [(x + a, y + b) for a, b in product(range(-4, 5), repeat=2) if a or b]
 
 
 def _usual_counts(options: Options) -> list[int]:
@@ -96,7 +109,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         points_table(data.x, {"class": list(map(literal, data.y))}),
     )
     show_points(data.x, data.y, data.query, work)
-    state_distance(conventions.distance, data.features, work)
+    state_distance(conventions.distance, [*data.x, data.query], work)
     state_distance_ties(conventions, conventions.ties == "nearest" or has_tie(data, conventions.distance), work)
     state_vote(data.y, data.k, conventions.ties, work)
     distances = distance_steps(data, conventions.distance, work)
@@ -117,7 +130,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
         )
         if len(winners := work.values(winner)) > 1 and work.asks(f"predict.{k}"):
             work.warn(f"With k = {k} a tie makes the classes {listing(winners)} right. {tie_advice(conventions)}")
-    if data.features == 2:
+    if data.features == 2 and conventions.distance != "jaccard":
         work.explain(neighbourhoods(data, conventions.distance))
 
 
@@ -154,7 +167,7 @@ def neighbourhoods(data: Data, metric: Metric) -> Figure:
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Voting) -> dict[str, Any]:
-    return query_and_counts(dice, data, options.k, _usual_counts(options))
+    return query_and_counts(dice, data, conventions.distance, options.k, _usual_counts(options))
 
 
 def screen(data: Data, options: Options, conventions: Voting) -> Iterator[str]:

@@ -23,6 +23,7 @@ from autograder.families.neighbours.shared import (
     state_vote,
     tie_advice,
 )
+from autograder.families.neighbours.shared import refuse_jaccard
 
 NOT_HELD_OUT = Mistake("not-held-out", "A held-out point's neighbours must come from the other folds.", occasional=True)
 ACCURACY = Mistake(
@@ -35,6 +36,7 @@ NOT_AVERAGED = Mistake("not-averaged", "You added the folds' errors. Take their 
 POOLED = Mistake(
     "pooled", "You pooled the points. Average the folds' errors, even though their sizes differ.", occasional=True
 )
+LEFT_OUT = Mistake("left-out", "For the training error, each point counts as one of its own neighbours.", True)
 HIGHEST = Mistake("highest-error", "That k has the highest error. Choose the one with the lowest.")
 
 # Every subset of the doubtful points is a valid answer, and each is stored.
@@ -82,6 +84,7 @@ class Options(Lesson):
 
 def draw(dice: Dice, options: Options, conventions: Voting) -> Data:
     """Draw two classes on either side of a line, with some labels swapped so that there are errors to find."""
+    refuse_jaccard(conventions)
     counts = options.k or options.sized([1, 3], [1, 3], [1, 3, 5])
     alone = options.folds == "leave-one-out"
     points = options.points or (options.sized(6, 7, 9) if alone else options.sized(6, 9, 12))
@@ -184,6 +187,9 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
     # Where a point's own vote always saves it, that mistake cannot be told from a sheet of zeros.
     leaks = {k: missed(kept_in, k) for k in data.k} if any(missed(kept_in, k) for k in data.k) else {}
 
+    for k in _trained(data, work):
+        _training_steps(k, data, conventions, work)
+
     errors, ranges = {}, {}
     for k in data.k:
         wrong, unsure = missed(held_out, k), doubtful(held_out, k)
@@ -226,19 +232,64 @@ def _is_sketched(data: Data, conventions: Voting, work: Work) -> bool:
 
 
 def _has_boundary(data: Data, conventions: Voting) -> bool:
-    return data.features == 2 and (conventions.distance == "euclidean" or len(data.x) <= MOST_DRAWN_BY_BOXES)
+    is_small = conventions.distance == "manhattan" and len(data.x) <= MOST_DRAWN_BY_BOXES
+    return data.features == 2 and (conventions.distance == "euclidean" or is_small)
 
 
-def _missed_step(
-    k: int, wrong: frozenset[int], unsure: frozenset[int], leak: frozenset[int] | None, voting: Voting, work: Work
-) -> Expr:
+def _trained(data: Data, work: Work) -> list[int]:
+    """The values of k whose training error is asked for."""
+    return [k for k in data.k if any(drawings.asked(work, f"training.{name}.{k}") for name in ("missed", "error"))]
+
+
+def _training_steps(k: int, data: Data, voting: Voting, work: Work) -> None:
+    classified, points = trials(data, voting, hold_out=False), len(data.x)
+    wrong, unsure = missed(classified, k), doubtful(classified, k)
+    valid = _valid_sets(k, wrong, unsure, voting, work)
+    alone = trials(data.model_copy(update={"folds": None}), voting)
+    work.prefer(k == 1 or bool(wrong), "some training errors where k is above 1")
+    work.prefer(wrong != missed(alone, k), "training errors that differ from the leave-one-out errors")
+    own = work.step(
+        f"training.missed.{k}",
+        any_of(result_of(valid[0]), *valid[1:]),
+        symbol=f"T_{{{k}}}",
+        prompt=f"With nothing held out, which points does {k}-NN misclassify? List their indices, or write “none”.",
+        why="Nothing is held out, so each point is its own nearest neighbour, at distance 0. "
+        f"Let $T_{{{k}}}$ be the set of mistakes.",
+        mistakes={LEFT_OUT: missed(alone, k)},
+        weight=4 if k > 1 else 1,
+        hint="Classify each point as if it were a new query. Which training point is closest to it?",
+    )
+    if k > 1 or wrong or unsure:
+        work.explain(_table_of_trials(classified, k, with_folds=False), under=f"training.missed.{k}")
+    count = algorithms.overlap(own, frozenset(range(1, points + 1)))
+    allowed = [Fraction(len(wrong - unsure) + more, points) for more in range(len(unsure) + 1)]
+    work.step(
+        f"training.error.{k}",
+        any_of(named(rf"\frac{{|T_{{{k}}}|}}{{n}}", count / points), *(allowed if unsure else ())),
+        symbol=rf"\mathrm{{err}}_{{{k}}}",
+        prompt=f"Compute the training error of {k}-NN.",
+        why="Divide the number of mistakes by the number of points.",
+        mistakes={ACCURACY: 1 - count / points, COUNT: count},
+        chosen=[f"training.missed.{k}"] if unsure else [],
+        hint="Count the training points that the classifier gets wrong, and divide by the number of points.",
+    )
+
+
+def _valid_sets(k: int, wrong: frozenset[int], unsure: frozenset[int], voting: Voting, work: Work) -> list[Expr]:
+    """Every set of misclassified points that some tie-break gives, the key's first."""
     if unsure:
         tie = f"ties decide whether {point_numbers(sorted(unsure))}"
         if len(unsure) > MOST_DOUBTFUL:
             raise AuthorError(f"data: with k = {k}, {tie} are missed, which is too many. {tie_advice(voting)}")
         work.warn(f"With k = {k}, {tie} will be missed, so several errors are right. {tie_advice(voting)}")
     subsets = (chosen for size in range(len(unsure) + 1) for chosen in combinations(sorted(unsure), size))
-    valid = [set_of(sorted(wrong.symmetric_difference(chosen))) for chosen in subsets]
+    return [set_of(sorted(wrong.symmetric_difference(chosen))) for chosen in subsets]
+
+
+def _missed_step(
+    k: int, wrong: frozenset[int], unsure: frozenset[int], leak: frozenset[int] | None, voting: Voting, work: Work
+) -> Expr:
+    valid = _valid_sets(k, wrong, unsure, voting, work)
     return work.step(
         f"missed.{k}",
         any_of(result_of(valid[0]), *valid[1:]),
@@ -332,7 +383,7 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
         points_table(data.x, columns),
     )
     show_points(data.x, data.y, None, work)
-    state_distance(conventions.distance, data.features, work)
+    state_distance(conventions.distance, data.x, work)
     state_distance_ties(conventions, True, work)
     state_vote(data.y, data.k, conventions.ties, work)
     work.state(
@@ -341,6 +392,11 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
         if data.folds
         else "The cross-validation error is the fraction of the points that are misclassified when held out."
     )
+    if _trained(data, work):
+        work.state(
+            "The training error is the fraction misclassified when nothing is held out, so that a point can be its "
+            "own neighbour."
+        )
 
 
 def decision_regions(x: PointRows, labels: Sequence[str], metric: Metric) -> Figure:

@@ -13,7 +13,8 @@ from autograder.authoring import constant, drawings, earlier, given, maths, mean
 from autograder.authoring import result_of, when
 from autograder.families.neighbours.shared import Counts, Queried, Search, check_clear_cut, check_room, counts_tex
 from autograder.families.neighbours.shared import distance_steps, is_clear_cut, neighbours_step, query_and_counts
-from autograder.families.neighbours.shared import has_tie, remoteness, state_distance, state_distance_ties
+from autograder.families.neighbours.shared import has_tie, refuse_jaccard
+from autograder.families.neighbours.shared import remoteness, state_distance, state_distance_ties
 
 NOT_AVERAGED = Mistake("not-averaged", "You added the neighbours' targets. The prediction is their mean.")
 WEIGHTED = Mistake("weighted", "You weighted by distance, but this problem uses the unweighted mean.", occasional=True)
@@ -45,6 +46,7 @@ class Options(Lesson):
 
 
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
+    refuse_jaccard(conventions)
     counts = options.k or options.sized([1, 2], [1, 2, 3], [2, 3, 4])
     points = options.points or max(options.sized(5, 6, 8), min(max(counts) + 1, 12))
     check_room(counts, points)
@@ -232,7 +234,7 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     )
     if is_optional or sketched:
         work.say(*target_scatters(data, sketched or data.k))
-    state_distance(conventions.distance, data.features, work)
+    state_distance(conventions.distance, [*data.x, data.query], work)
     state_distance_ties(conventions, has_tie(data, conventions.distance), work)
     if conventions.weights == "uniform":
         work.state("The prediction is the unweighted mean of the neighbours' targets.")
@@ -291,7 +293,7 @@ def regression_curves(data: Data, predictions: Mapping[int, Number], weighted: b
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
-    added = query_and_counts(dice, data, options.k, options.sized([1, 2], [1, 2, 3], [2, 3, 4]))
+    added = query_and_counts(dice, data, conventions.distance, options.k, options.sized([1, 2], [1, 2, 3], [2, 3, 4]))
     return added | ({"query": dice.choice(data.x)} if options.goal else {})
 
 

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Fields, Figure, Hint, Like, Mistake, Plot
 from autograder.authoring import Points, Redraw, Undefined, Vector, Word, Work, algorithms, given, listing, literal
-from autograder.authoring import plots, result_of, spelling, sqrt, tex, total, worked
+from autograder.authoring import named, plots, ratio, result_of, spelling, sqrt, tex, total, worked
 
 NO_ROOT = Mistake("no-root", "That is the squared distance. Take its square root.", occasional=True)
 MANHATTAN = Mistake(
@@ -25,8 +25,11 @@ SIGNED = Mistake("signed-gaps", "Take the absolute value of each difference.", o
 FARTHEST = Mistake(
     "farthest", "Those are the farthest points. The nearest neighbours have the smallest distances.", occasional=True
 )
+SIMILARITY = Mistake("similarity", "That is the Jaccard similarity. The distance is 1 minus the similarity.", True)
+SHARED_ZEROS = Mistake("shared-zeros", "Jaccard distance ignores the features that are 0 in both points.", True)
+HAMMING = Mistake("hamming", "That is the number of features that differ. Jaccard distance is a fraction.", True)
 
-Metric = Literal["euclidean", "manhattan"]
+Metric = Literal["euclidean", "manhattan", "jaccard"]
 Coordinates = Sequence[Fraction | int]
 # In the order of a plot's markers, so that a square is drawn as one.
 SHAPES = ("circle", "square", "triangle", "diamond")
@@ -71,10 +74,24 @@ class Queried(Dataset):
 def remoteness(a: Coordinates, b: Coordinates, metric: Metric) -> Any:
     """A number that ranks points as their distance does, with no root to round."""
     gaps = [max(p, q) - min(p, q) for p, q in zip(a, b, strict=True)]
+    if metric == "jaccard":
+        return Fraction(sum(gaps), max(1, _ones(a, b)[1]))
     return sum(gap * gap for gap in gaps) if metric == "euclidean" else sum(gaps)
 
 
-def is_clear_cut(distances: Sequence[int], counts: Sequence[int]) -> bool:
+def _ones(a: Coordinates, b: Coordinates) -> tuple[int, int]:
+    """How many features are 1 in both points, and how many in at least one."""
+    pairs = list(zip(a, b, strict=True))
+    return sum(map(all, pairs)), sum(map(any, pairs))
+
+
+def refuse_jaccard(search: Search) -> None:
+    """For a family that draws no binary features."""
+    if search.distance == "jaccard":
+        raise AuthorError('draw: distance = "jaccard" needs features that are 0 or 1. Give your own under [data].')
+
+
+def is_clear_cut(distances: Sequence[Fraction | int], counts: Sequence[int]) -> bool:
     """Whether no two points tie for the last place."""
     ranked = sorted(distances)
     return all(k == len(ranked) or ranked[k - 1] < ranked[k] for k in counts)
@@ -91,8 +108,24 @@ def counts_tex(counts: Sequence[int]) -> str:
     return listing([f"$k = {k}$" for k in counts])
 
 
-def state_distance(metric: Metric, features: int, work: Work) -> None:
-    if features == 1:
+def _state_jaccard(points: PointRows, work: Work) -> None:
+    if len(points[0]) < 2 or any(entry not in (0, 1) for point in points for entry in point):
+        raise AuthorError(
+            'data: distance = "jaccard" needs two or more features, each 0 or 1 in every point and query.'
+        )
+    work.state(
+        r"Use Jaccard distance, $1 - |A \cap B| / |A \cup B|$, where $A$ and $B$ are the sets of features that equal 1 "
+        "in the two points."
+    )
+    if sum(not any(point) for point in points) > 1:
+        work.state("Two points whose features are all 0 are at distance 0.")
+
+
+def state_distance(metric: Metric, points: PointRows, work: Work) -> None:
+    """Say how distance is measured between these points, which include any query."""
+    if metric == "jaccard":
+        _state_jaccard(points, work)
+    elif len(points[0]) == 1:
         work.state("The distance between two points is the absolute difference of their $x_1$ values.")
     elif metric == "euclidean":
         work.state("Use Euclidean distance.")
@@ -111,13 +144,31 @@ def has_tie(data: Queried, metric: Metric) -> bool:
     return not is_clear_cut([remoteness(point, data.query, metric) for point in data.x], data.k)
 
 
+def _jaccard(point: Coordinates, query: Coordinates) -> tuple[Expr, dict[Mistake, Like]]:
+    both, either = _ones(point, query)
+    if not either:
+        return given(0), {}
+    similarity, differing = ratio(both, either), given(either - both)
+    mistakes: dict[Mistake, Like] = {SIMILARITY: similarity, SHARED_ZEROS: differing / len(query), HAMMING: differing}
+    return named(r"1 - \frac{|A \cap B|}{|A \cup B|}", 1 - similarity), mistakes
+
+
+def _distance_reason(row: int, data: Queried, metric: Metric) -> str:
+    if metric == "jaccard":
+        both, either = _ones(data.x[row - 1], data.query)
+        return f"Count the features that are 1 in both point {row} and the query ({both}), and in either ({either})."
+    return f"We need the distance $d_i$ from each point to the query ${tex.point(data.query)}$." if row == 1 else ""
+
+
 def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool = False) -> list[Expr]:
     distances, position = [], r"$\mathbf{x}^{(i)}$" if data.features > 1 else "$x_1$"
     for row, point in enumerate(data.x, 1):
         gaps = [given(a) - given(b) for a, b in zip(point, data.query, strict=True)]
         squared, along_axes = total(worked(gap**2) for gap in gaps), total(worked(abs(gap)) for gap in gaps)
         mistakes: dict[Mistake, Like]
-        if data.features == 1:
+        if metric == "jaccard":
+            formula, mistakes = _jaccard(point, data.query)
+        elif data.features == 1:
             formula, mistakes = along_axes, {SIGNED: gaps[0]}
         elif metric == "euclidean":
             formula, mistakes = sqrt(squared), {NO_ROOT: squared, MANHATTAN: along_axes}
@@ -131,9 +182,7 @@ def distance_steps(data: Queried, metric: Metric, work: Work, as_weights: bool =
                 formula,
                 symbol=f"d_{{{row}}}",
                 prompt=f"Compute the distance $d_{{{row}}}$ from point {row} to the query.",
-                why=f"We need the distance $d_i$ from each point to the query ${tex.point(data.query)}$."
-                if row == 1
-                else "",
+                why=_distance_reason(row, data, metric),
                 mistakes=mistakes,
                 hint=Hint("Start by comparing the point with the query, one feature at a time."),
                 cell=Cell(
@@ -215,9 +264,12 @@ def class_plot(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | 
     return plots.around([*x, query], [*marks, Points((plots.plane(query),), legend="query", style="query")])
 
 
-def query_and_counts(dice: Dice, data: Queried, wanted: list[int] | None, usual: list[int]) -> dict[str, Any]:
+def query_and_counts(
+    dice: Dice, data: Queried, metric: Metric, wanted: list[int] | None, usual: list[int]
+) -> dict[str, Any]:
     """What a search adds to a dataset: a query among its points, and the usual values of k that there is room for."""
-    return {"query": data.new_point(dice), "k": wanted or [k for k in usual if k < len(data.x)] or [1]}
+    query = [dice.integer(0, 1) for _ in range(data.features)] if metric == "jaccard" else data.new_point(dice)
+    return {"query": query, "k": wanted or [k for k in usual if k < len(data.x)] or [1]}
 
 
 def check_clear_cut(data: Queried, search: Search) -> list[Any]:

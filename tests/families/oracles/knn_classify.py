@@ -1,6 +1,10 @@
 from tests.families.oracles.neighbours import search, search_parts, valid_classes, vote
 
 SETTINGS = [
+    {
+        "conventions": {"distance": "jaccard"},
+        "data": {"x": [[0, 0], [0, 1], [1, 1]], "y": ["a", "b", "b"], "query": [0, 0], "k": [1, 3]},
+    },
     {"conventions": {"distance": "manhattan"}, "draw": {"difficulty": "hard"}},
     {"draw": {"difficulty": "easy", "calculator": False}},
     {"data": {"x": [1, 3, 5, 8], "y": [1, -1, -1, 1], "query": 2, "k": [1, 2, 3]}},

@@ -6,6 +6,11 @@ from tests.families.oracles.neighbours import distance, distances_to, ranking, v
 from tests.families.oracles.student import dot, mean, numbers
 
 SETTINGS = [
+    {"ask": ["training.*"], "data": {"x": [0, 0, 2, 3, 5], "y": ["a", "b", "b", "b", "a"], "k": [1, 2, 3]}},
+    {
+        "conventions": {"distance": "jaccard"},
+        "data": {"x": [[1, 0, 0], [1, 1, 0], [0, 1, 1], [0, 0, 1], [1, 1, 1]], "y": list("aabba"), "k": 1},
+    },
     {"ask": ["*"], "conventions": {"distance": "manhattan"}, "draw": {"points": 8, "goal": "overfit"}},
     {"ask": ["*"], "data": {"x": [0, 1, 2, 3, 5], "y": ["a", "a", "b", "b", "a"], "k": [1, 2]}},
 ]
@@ -28,6 +33,16 @@ def outcomes(data, conventions, k):
         yield sorted(row for row in wrong if wrong[row]), [np.mean([wrong[row] for row in fold]) for fold in folds]
 
 
+def training_mistakes(data, conventions, k):
+    """The rows missed with nothing held out, for every way of breaking the ties."""
+    x, y = data["x"], data["y"]
+    chances = [
+        {each != label for each in valid_classes(distances_to(point, x, conventions), y, k, conventions)}
+        for point, label in zip(x, y, strict=True)
+    ]
+    return [[row for row, wrong in enumerate(flags, 1) if wrong] for flags in product(*chances)]
+
+
 def one_of(values):
     return lambda got: np.isclose(got, values).any()
 
@@ -35,6 +50,9 @@ def one_of(values):
 def expected(data, conventions):
     parts, means = {}, {}
     for k in data["k"]:
+        trained = training_mistakes(data, conventions, k)
+        parts[f"training.missed.{k}"] = trained.__contains__
+        parts[f"training.error.{k}"] = one_of([len(rows) / len(data["x"]) for rows in trained])
         sets, errors = zip(*outcomes(data, conventions, k), strict=True)
         means[str(k)] = np.mean(errors, axis=1)
         parts |= {f"missed.{k}": sets.__contains__, f"error.{k}": one_of(means[str(k)])}
@@ -47,15 +65,23 @@ def work(data, conventions, student):
     rows = range(1, len(x) + 1)
     folds = data.get("folds") or [[row] for row in rows]
 
-    def is_missed(row, fold, k):
-        voters = [other for other in rows if other not in fold or student.believes("not-held-out")]
+    def is_missed(row, voters, k):
         distances = {other: distance(x[row - 1], x[other - 1], conventions, student) for other in voters}
         return vote(ranking(distances, conventions, student)[:k], y, distances, conventions, student) != y[row - 1]
 
+    def outside(fold, included):
+        return [other for other in rows if other not in fold or included]
+
     for k in data["k"]:
-        missed = student.write_rows(
-            f"missed.{k}", {row for fold in folds for row in fold if is_missed(row, fold, k)}, len(x)
-        )
+        found = {row for row in rows if is_missed(row, outside([row], not student.believes("left-out")), k)}
+        wrong = len(student.write_rows(f"training.missed.{k}", found, len(x)))
+        count = len(x) - wrong if student.believes("accuracy") else wrong
+        student.write(f"training.error.{k}", count if student.believes("count") else count / len(x))
+
+    for k in data["k"]:
+        leaks = student.believes("not-held-out")
+        found = {row for fold in folds for row in fold if is_missed(row, outside(fold, leaks), k)}
+        missed = student.write_rows(f"missed.{k}", found, len(x))
         counts = [len(set(fold) - missed if student.believes("accuracy") else set(fold) & missed) for fold in folds]
         sizes = list(map(len, folds))
         shares = [

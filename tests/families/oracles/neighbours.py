@@ -12,7 +12,7 @@ from tests.families.oracles.student import dot, numbers
 
 
 def distances_to(query, x, conventions):
-    metric = {"euclidean": "euclidean", "manhattan": "cityblock"}[conventions["distance"]]
+    metric = {"euclidean": "euclidean", "manhattan": "cityblock", "jaccard": "jaccard"}[conventions["distance"]]
     return cdist([floats(query)], floats(x), metric)[0]
 
 
@@ -48,7 +48,16 @@ def search_parts(data, conventions):
     return distances, parts
 
 
+def jaccard(a, b, student):
+    first, second = ({at for at, bit in enumerate(point) if bit} for point in (a, b))
+    counted = len(first & second if student.believes("similarity") else first ^ second)
+    among = len(a) if student.believes("shared-zeros") else len(first | second)
+    return counted if student.believes("hamming") else counted / max(among, 1)
+
+
 def distance(a, b, conventions, student):
+    if conventions["distance"] == "jaccard":
+        return jaccard(a, b, student)
     gaps = [p - q for p, q in zip(a, b, strict=True)]
     straight = conventions["distance"] == "euclidean" and len(gaps) > 1
     if student.believes("manhattan" if straight else "euclidean"):
