@@ -32,7 +32,7 @@ REWORDINGS = {
     "concept-trees.toml": ('prompt = "', 'prompt = "Reworded. '),
     "concept-svm.toml": ('hint = "', 'hint = "Reworded. '),
     "ucla-weather.toml": ("A club has", "Reworded. A club has"),
-    "custom-neuron.toml": ("A neuron has", "Reworded. A neuron has"),
+    "custom-neuron.toml": ("A sigmoid neuron has", "Reworded. A sigmoid neuron has"),
     "assignments/cmu-recitation.toml": ('title = "', 'title = "Reworded. '),
 }
 
