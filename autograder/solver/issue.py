@@ -10,7 +10,10 @@ from autograder.core.errors import AuthorError
 from autograder.core.formula.checks import check_choices
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
+from autograder.core.formula.tree import tree_of
 from autograder.core.formula.values import Undefined, Value, alternatives, numbers_in, single
+from autograder.core.kinds import kind_of
+from autograder.core.kinds.base import Reading
 from autograder.core.kinds.numeric.shared import LARGEST, has_floats
 from autograder.core.problem.model import CURRENT_RULES, Problem, Step
 from autograder.solver.data_table import name_columns
@@ -183,6 +186,10 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
     solved: dict[str, Value] = {}
     keyed = []
     for step in steps:
+        if "domain" in step.spec:
+            solved[step.id] = alternatives(evaluate(step.formula, solved, maths=EXACT))[0]
+            keyed.append(_with_key_as_written(step, work.valid[step.id]))
+            continue
         values = [tidy(bounded(value)) for value in alternatives(evaluate(step.formula, solved, maths=EXACT))]
         solved[step.id] = single(values[0])
         key = [key_tree(value) for value in dict.fromkeys(values)]
@@ -200,6 +207,13 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
             )
         _check_agreement(step, value, work.valid[step.id][0])
     return tuple(keyed)
+
+
+def _with_key_as_written(step: Step, values: list[Value]) -> Step:
+    """Keep an expression in its author's form. Expanding a sigmoid or a logarithm only makes it harder to read."""
+    first, *others = values
+    distinct = (each for each in others if not kind_of(step).compare(Reading(each, ""), first, step).right)
+    return replace(step, key=list(map(tree_of, (first, *distinct))), exact=tree_of(first))
 
 
 def _check_agreement(step: Step, exact: Value, fast: Value) -> None:

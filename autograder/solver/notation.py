@@ -230,6 +230,7 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str], option
         "advice": notation.plain,
         "rescale": notation.plain,
         "variables": notation.variable,
+        "shorthands": notation.plain,
         "options": lambda option: options.get(option, option),
     }
     hint = step.hint and replace(

@@ -99,7 +99,7 @@ class Arithmetic:
 
     def log(self, value: Value, base: Value) -> Value:
         if isinstance(value, Symbolic) or isinstance(base, Symbolic):
-            return symbolic("log", value, base)
+            return symbolic("log", value, Symbolic(["const", "e"]) if base == math.e else base)
         self.check_log(value, base)
         if float(value) == 0 or float(base) == 0:
             raise Undefined(TOO_SMALL)

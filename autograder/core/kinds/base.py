@@ -105,6 +105,7 @@ class Kind(ABC):
     public_spec: tuple[str, ...] = (
         *("options", "aliases", "variables", "log_base", "decimal", "finished"),
         *("rules", "units", "bound", "counts", "from_zero", "pair", "previous", "start"),
+        *("shorthands", "up_to_constant"),
     )
 
     @abstractmethod

@@ -1,5 +1,7 @@
 """An expression in the part's variables, right in any equivalent form."""
 
+from collections.abc import Sequence
+
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import expand, polynomial_tree
@@ -8,7 +10,15 @@ from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
 from autograder.core.formula.tree import Symbolic, Tree, names_in, symbolic, tree_of
 from autograder.core.formula.values import Undefined, Value
-from autograder.core.kinds.algebraic.shared import agree, first_reading, match_coefficients, sample_points, variables_of
+from autograder.core.kinds.algebraic.shared import (
+    agree,
+    agree_on_domain,
+    first_reading,
+    match_coefficients,
+    sample_points,
+    variables_of,
+)
+from autograder.core.kinds.algebraic.shorthand import without_constant, written_out
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.numeric.shared import has_decimals, has_floats, is_number, notation_of
 from autograder.core.problem.model import Step
@@ -24,11 +34,16 @@ class ExpressionKind(Kind):
 
     def parse(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
-        trees = readings(members(normalised(text), variables)[-1], notation_of(step, variables))
+        text = without_constant(normalised(text)) if step.spec.get("up_to_constant") else normalised(text)
+        if shorthands := step.spec.get("shorthands"):
+            text = written_out(text, shorthands, variables)
+        trees = readings(members(text, variables)[-1], notation_of(step, variables))
         return first_reading(trees, lambda tree: _expression(tree, variables), f"This part needs {self.hint(step)}.")
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         typed, key = tree_of(reading.value), tree_of(target)
+        if "domain" in step.spec:
+            return RIGHT if agree_on_domain(typed, key, step) else WRONG
         try:
             return match_coefficients(expand(typed, variables_of(step)), expand(key, variables_of(step)), step)
         except Undefined:
@@ -44,7 +59,14 @@ class ExpressionKind(Kind):
         return plain(tree)
 
     def slip(self, value: Value, step: Step) -> Value:
-        return symbolic("add", value, 1)
+        return symbolic("mul", 3, value) if step.spec.get("up_to_constant") else symbolic("add", value, 1)
+
+    def fault(self, step: Step, keys: Sequence[Value]) -> str:
+        if "domain" in step.spec and len(step.spec["domain"]) != len(variables_of(step)):
+            return "needs a range in its domain for each of its variables"
+        return "needs a domain, to be judged up to a constant" * (
+            "domain" not in step.spec and bool(step.spec.get("up_to_constant"))
+        )
 
     def box(self, step: Step) -> Box:
         return Box("wide", below=True)

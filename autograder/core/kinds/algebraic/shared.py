@@ -1,9 +1,10 @@
 """Compare formulas in a part's variables: by their coefficients, or else by their values at fixed points."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
+from statistics import median
 from typing import TypeAlias
 
 from autograder.core.formula.evaluate import evaluate
@@ -19,6 +20,7 @@ from autograder.core.problem.tolerance import Tolerance, within
 Point: TypeAlias = dict[str, Fraction]
 
 SAMPLE_COUNT = 48
+DOMAIN_SAMPLE_COUNT = 12
 MAX_KINKS = 12  # looked at in each formula
 _SPREADS = (1, 3, 10, 40)
 _BESIDE = Fraction(23, 1009)  # far enough from a kink that rounded coefficients do not move it past the point
@@ -104,3 +106,38 @@ def agree(typed: Tree, key: Tree, variables: tuple[str, ...], tolerance: Toleran
         elif abs(value - wanted) > share * max(abs(wanted), floor) and not within(value, wanted, tolerance):
             return False
     return bool(keys)
+
+
+def _points_within(variables: tuple[str, ...], domain: Sequence[Sequence[float]]) -> Iterator[Point]:
+    """Points inside a box, spread over the whole range of each variable and never on its edge."""
+    ranges = [[Fraction(str(end)) for end in ends] for ends in domain]
+    for index in range(1, DOMAIN_SAMPLE_COUNT + 1):
+        # Each variable strides through its range at its own pace, so that no two move together.
+        shares = (Fraction(index * pow(389, place, 1009) % 1009, 1009) for place in range(1, len(variables) + 1))
+        places = zip(variables, ranges, shares, strict=True)
+        yield {name: low + (high - low) * share for name, (low, high), share in places}
+
+
+def agree_on_domain(typed: Tree, key: Tree, step: Step) -> bool:
+    """Whether two formulas agree throughout the step's `domain`, or with `up_to_constant`, differ by a constant."""
+    pairs, missing = [], 0
+    for point in _points_within(variables_of(step), step.spec["domain"]):
+        if (wanted := _value_at(key, point)) is None:
+            continue
+        if (value := _value_at(typed, point)) is None:
+            missing += 1  # the logarithm of a long product may underflow at the far end of a range
+        else:
+            pairs.append((value, wanted))
+    if len(pairs) <= 3 * missing:
+        return False
+    if step.spec.get("up_to_constant"):
+        typed_mean, key_mean = (sum(side, Fraction(0)) / len(pairs) for side in zip(*pairs, strict=True))
+        pairs = [(value - typed_mean, wanted - key_mean) for value, wanted in pairs]
+    # Rounded coefficients move a value by a share of its terms, which may cancel. So near zero, the share is of
+    # the key's usual size.
+    share, usual = Fraction(1, 10**9 if step.tolerance else 499), median(abs(wanted) for _, wanted in pairs)
+    return all(
+        abs(value - wanted) <= share * max(abs(wanted), usual)
+        or (step.tolerance and within(value, wanted, step.tolerance))
+        for value, wanted in pairs
+    )
