@@ -146,7 +146,14 @@ def _route(edge: Edge, earlier: Sequence[Edge], diagram: Diagram, placed: dict[s
         points = [_between(*pair, step / 8) for pair in pairwise(curve) for step in range(8 if len(curve) < 4 else 1)]
         return sum(any(each.holds(point, 4) for point in points) for each in others)
 
-    return min((_arc(start, end, bend) for bend in bends), key=hits)
+    def crowding(curve: _Curve) -> int:
+        """How many other vertices lie on the side that the curve bows towards."""
+        middle = curve[len(curve) // 2]
+        chord = _between(start.at, end.at, 0.5)
+        return sum(math.dist(each.at, middle) < math.dist(each.at, chord) - 1e-6 for each in others)
+
+    arcs = {bend: _arc(start, end, bend) for bend in bends}
+    return arcs[min(bends, key=lambda bend: (hits(arcs[bend]), abs(bend), crowding(arcs[bend])))]
 
 
 def _loop(vertex: _Placed, curves: Sequence[_Curve], placed: dict[str, _Placed]) -> _Curve:
