@@ -10,6 +10,7 @@ import pytest
 
 from autograder.bank import list_bank
 from autograder.bank.fairness import fairness
+from autograder.bank.source import source_of
 from tests.families import classroom, oracles
 from tests.families.classroom import CALCULATIONS, DRAWN, MOST_WITHOUT_WORK, Desk, desk_of
 from tests.families.variants import variants
@@ -46,6 +47,12 @@ def test_one_slip_costs_its_own_part_and_no_other(name):
 @each_of(CALCULATIONS, too_small=("cmu-knn-cv", "cmu-perceptron"))
 def test_two_slips_cost_only_their_own_parts(name):
     assert not faults(classroom.unfair_to_two_slips, name)
+
+
+def test_a_slip_is_traced_to_whichever_valid_way_the_student_took():
+    desk = Desk(source_of({"family": "svm-alphas", "ask": ["draw.*", "w", "b", "margin"]}, "short").issue(0), 0)
+    student = desk.student(slips=[("draw.support", "row"), ("b", "digit")])
+    assert {part.id for part in desk.marks(student) if part.score < part.max_score} == {"draw.support", "b"}
 
 
 @each_of(CALCULATIONS)

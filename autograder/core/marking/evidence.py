@@ -114,16 +114,20 @@ class Evidence:
 
     def _doubt(self, error: Verdict) -> Fraction:
         """Return 0 for an error that is surely a slip on this sheet's data, 1/2 if that may be chance, and else 1."""
-        if error.step.id not in self._doubts:
-            self._doubts[error.step.id] = Fraction(1)
-            with suppress(Undefined):
-                self._doubts[error.step.id] = Fraction(1) if self.is_idle(error) else self._traced(error)
-        return self._doubts[error.step.id]
+        step, typed, steps = error.step, self._judge.typed, self._judge.steps
+        if step.id not in self._doubts:
+            self._doubts[step.id] = Fraction(1)
+            is_long = significant_digits(error.reading.value) > 2  # a short number is some slip of almost anything
+            ways = Slips(steps, typed, miscounts=is_long).of(step, upstream(steps, [step], typed))
+            for right, slipped in () if self.is_idle(error) else ways:
+                with suppress(Undefined):
+                    self._doubts[step.id] = min(self._doubts[step.id], self._traced(error, right, slipped, is_long))
+                if not self._doubts[step.id]:
+                    break
+        return self._doubts[step.id]
 
-    def _traced(self, error: Verdict) -> Fraction:
-        step, value, typed, steps = error.step, error.reading.value, self._judge.typed, self._judge.steps
-        is_long = significant_digits(value) > 2  # a short number is some slip of almost anything
-        right, slipped = Slips(steps, typed, miscounts=is_long).of(step, upstream(steps, [step], typed))
+    def _traced(self, error: Verdict, right: Value, slipped: list[Value], is_long: bool) -> Fraction:
+        step, value = error.step, error.reading.value
         common, share = pieces_in_common(value, right), best_match(error.reading, [right], step).share
         if isinstance(value, frozenset):  # two small sets of rows often overlap by chance
             return Fraction(1, 2) if common > (len(value) == len(right)) else Fraction(1)
@@ -131,8 +135,7 @@ class Evidence:
         has_wrong_sign = significant_digits(value) > 1 and best_match(error.reading, [negated], step).right
         if common > 1 or share > Fraction(1, 2) or has_wrong_sign:
             return Fraction(0)
-        slipped.append(negated)
-        slipped = [each for each in slipped if shape_of(each) == shape_of(right) and list(numbers_in(each))]
+        slipped = [each for each in (*slipped, negated) if shape_of(each) == shape_of(right) and list(numbers_in(each))]
         if common or is_miscopied(value, right) or best_match(error.reading, slipped, step).right:
             return Fraction(not is_long, 2)
         return Fraction(1)

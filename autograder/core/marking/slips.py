@@ -4,6 +4,7 @@ Such an answer is evidence of honest work. It earns nothing itself, but what fol
 """
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 
@@ -27,6 +28,7 @@ from autograder.core.formula.values import (
 from autograder.core.problem.model import Step
 
 MOST_SLIPS = 150  # kept for each piece of a formula
+MOST_WAYS = 12  # of working one step
 _WRAPPERS = ("as", "worked", "result_of")
 _PASSED_THROUGH = ("vec", "neg", "abs", "min", "max", "item", "entry", "sum", "mean", "min_of", "max_of", "relu")
 _MISCOUNTS = (1, -1, 2, -2, 10, -10)
@@ -83,6 +85,17 @@ def _pieces(value: Value, place: tuple[int, ...] = ()) -> set[object]:
     return {(place, value if isinstance(value, str) else f"{float(value):.3g}")}
 
 
+def _ways(tree: Tree) -> Iterator[Tree]:
+    match tree:
+        case ["any_of", *ways]:
+            for way in ways:
+                yield from _ways(way)
+        case [name, *_, inner] if name in _WRAPPERS:
+            yield from _ways(inner)
+        case _:
+            yield tree
+
+
 class Slips:
     """The values that a step comes to with one slip, in it or in the unanswered steps that it rests on.
 
@@ -95,18 +108,17 @@ class Slips:
         self._right = dict(typed)
         self._wrong: dict[str, list[Value]] = {name: [] for name in typed}
 
-    def of(self, step: Step, earlier: list[Step]) -> tuple[Value, list[Value]]:
-        """Return the step's right value and its slipped ones. Raises `Undefined` where it has no value."""
+    def of(self, step: Step, earlier: list[Step]) -> Iterator[tuple[Value, list[Value]]]:
+        """Yield the right value and the slipped ones, for each valid way to work the step that has a value."""
         for each in earlier:
             if each.id not in self._right:
                 try:
                     self._right[each.id], self._wrong[each.id] = self._traced(each.formula)
                 except (Undefined, KeyError):  # it may be needed only by a mistake
                     continue
-        try:
-            return self._traced(step.formula)
-        except KeyError:
-            raise Undefined("an earlier step has no value") from None
+        for way in islice(_ways(step.formula), MOST_WAYS):
+            with suppress(Undefined, KeyError):
+                yield self._traced(way)
 
     def _value(self, tree: Tree) -> Value:
         return single(alternatives(evaluate(tree, self._right))[0])
