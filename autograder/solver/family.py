@@ -120,7 +120,7 @@ class Topic:
     subject: str = "More"
     title: str = ""  # by default the family's
     blurb: str = ""  # one sentence on what a student does
-    order: float = 1000  # topics are listed by this, and a subject comes where its earliest topic does
+    order: float = 2000  # topics are listed by this, and a subject comes where its earliest topic does
 
 
 @dataclass(frozen=True)

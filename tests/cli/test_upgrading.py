@@ -150,6 +150,18 @@ def test_every_family_of_the_old_release_takes_a_late_joiner_with_the_same_parts
     assert len(sheets()) == 4
 
 
+def test_late_joiners_get_only_the_concept_questions_that_the_bank_had_at_issue(run):
+    unpack("bank-release-0.1.0.zip")
+    enrol(5)
+    run(*BUILD)
+    with zipfile.ZipFile(BANK / "archive" / "0.1.0.zip") as archive:
+        then = "".join(archive.read(name).decode() for name in archive.namelist() if "concept-" in name)
+    asked = [
+        part.id for sheet in sheets() for each in sheet.problems if each.family == "concept" for part in each.parts
+    ]
+    assert len(asked) >= 20 and all(f'id = "{name}"' in then for name in asked)
+
+
 def test_a_sheet_of_format_1_keeps_its_answer_tables(run):
     unpack("release-0.1.0.zip")
     stored = json.loads(Path("release/private/variants/J4W8DQ.json").read_bytes())
@@ -174,12 +186,8 @@ def test_a_sheet_of_format_1_is_withheld_and_regraded_as_before(run):
     assert astuple(problems[1].roles) == astuple(library.variant("concept", 0).problem.roles)
     closed = frozenset().union(*map(fingerprints, problems))
     names = ("ucla-weather-tree", "concept-trees", "concept-perceptron", "split-table")
-    assert [bool(closed & fingerprints(library.variant(name, 0).problem)) for name in names] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+    shared = [any(closed & fingerprints(library.variant(name, n).problem) for n in range(4)) for name in names]
+    assert shared == [True, True, False, False]
     reworded = [question | {"prompt": "Reworded."} for question in problems[1].data["questions"]]
     assert closed & fingerprints(replace(problems[1], data={"questions": reworded}))
     regrade = Regrade("convention", ["*"], {"log_base": "2"})

@@ -125,7 +125,8 @@ def _groups(pool: Pool, most: int) -> Iterator[tuple[Part, list[tuple[Variant, P
 
 
 def _content(variant: Variant, part: Part) -> str:
-    return repr((variant.problem.statement, part.step.id))
+    # A pool's question stays the same whichever other questions' figures are in the statement.
+    return repr((variant.problem.roles.pool or variant.problem.statement, part.step.id))
 
 
 def _worth_asking(part: Part) -> list[Field]:

@@ -3,14 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
-from autograder.authoring import AuthorError, Dice, Family, Fields, Id, Lesson, Mistake, NotNegative, Roles, Template
-from autograder.authoring import Text, Topic, Work, check_distinct, scoring, tex
+from autograder.authoring import AuthorError, Circle, Diagram, Dice, Family, Fields, Figure, Id, Lesson, Line
+from autograder.authoring import (
+    Mistake,
+    Node,
+    NotNegative,
+    Plot,
+    Point,
+    Points,
+    Polyline,
+    Region,
+    Roles,
+    Table,
+    Template,
+)
+from autograder.authoring import Text, Topic, Word, Work, check_distinct, plots, scoring, tex
 
 
 NEW_LINE = "\\\n"  # in inline Markdown
@@ -84,10 +98,93 @@ class Pair(Fields):
     why: Text
 
 
+class WrittenLabel(Fields):
+    at: Point
+    text: Text
+
+
+class WrittenPlot(Fields):
+    """A plot as a file has it, with a list for each type of mark."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    x_range: tuple[float, float]
+    y_range: tuple[float, float]
+    x_label: str = r"$\feature_1$"
+    y_label: str = r"$\feature_2$"
+    equal_scale: bool = True
+    title: str = ""
+    x_ticks: tuple[tuple[float, str], ...] = ()
+    y_ticks: tuple[tuple[float, str], ...] = ()
+    grid: bool = True
+    regions: tuple[Region, ...] = ()
+    lines: tuple[Line, ...] = ()
+    paths: tuple[Polyline, ...] = ()
+    circles: tuple[Circle, ...] = ()
+    points: tuple[Points, ...] = ()
+    labels: tuple[WrittenLabel, ...] = ()
+
+    @model_validator(mode="after")
+    def _shows_its_marks(self) -> WrittenPlot:
+        (left, right), (bottom, top) = self.x_range, self.y_range
+        if left >= right or bottom >= top:
+            raise ValueError("a range goes from its lower end to its higher one, as in [0, 5]")
+        if any(line.a == line.b == 0 for line in self.lines):
+            raise ValueError("a line has a = b = 0. Give at least one of them another value")
+        if any(len(set(path.through)) < 2 for path in self.paths):
+            raise ValueError("a path goes through at least two different points")
+        for points in self.points:
+            if points.labels and len(points.labels) != len(points.at):
+                raise ValueError(f"{len(points.at)} points have {len(points.labels)} labels. Give one for each")
+            for across, up in points.at:
+                if not (left <= across <= right and bottom <= up <= top):
+                    raise ValueError(f"the point ({across:g}, {up:g}) is outside the plot. Widen its ranges")
+        return self
+
+    @property
+    def plot(self) -> Plot:
+        labels = (plots.text(each.at, each.text) for each in self.labels)
+        marks = *self.regions, *self.lines, *self.paths, *self.circles, *self.points, *labels
+        return Plot(marks=marks, **{name: value for name, value in self if name in Plot.__annotations__})
+
+
+class WrittenFigure(Fields):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    alt: Text  # all that the figure shows, for a student who cannot see it
+    plots: tuple[WrittenPlot, ...] = ()
+    trees: tuple[Node, ...] = ()
+    diagrams: tuple[Diagram, ...] = ()
+
+    @property
+    def panels(self) -> tuple[Plot | Node | Diagram, ...]:
+        return *(each.plot for each in self.plots), *self.trees, *self.diagrams
+
+    @model_validator(mode="after")
+    def _shows_something(self) -> WrittenFigure:
+        if not self.panels or not all(diagram.vertices for diagram in self.diagrams):
+            raise ValueError("there is nothing to draw. Add plots, trees, or diagrams with vertices")
+        return self
+
+
+class WrittenTable(Fields):
+    header: tuple[Word, ...] = Field(min_length=1)
+    rows: tuple[tuple[Word, ...], ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _is_rectangular(self) -> WrittenTable:
+        for number, row in enumerate(self.rows, 1):
+            if len(row) != len(self.header):
+                raise ValueError(f"row {number} has {len(row)} cells, and the header has {len(self.header)}")
+        return self
+
+
 class Question(Fields):
     id: Id
     kind: Literal["single", "multiple", "matching"] | None = None
     prompt: Text
+    figure: WrittenFigure | None = None
+    table: WrittenTable | None = None
     hint: Text | None = None  # plain text, for any wrong answer
     weight: NotNegative | None = None
     shuffle: bool | None = None
@@ -100,6 +197,10 @@ class Question(Fields):
     @property
     def form(self) -> str:
         return self.kind or ("matching" if self.pairs else "single")
+
+    @property
+    def is_illustrated(self) -> bool:
+        return bool(self.figure or self.table)
 
     @property
     def lettered(self) -> list[str]:
@@ -193,13 +294,15 @@ class Data(Template):
         singles = [question for question in self.questions if question.form == "single"]
         others = [question for question in self.questions if question.form != "single"]
         quick = options.sized(min(count, len(singles)), round(count * len(singles) / size), max(0, count - len(others)))
-        return dice.sample(singles, quick) + dice.sample(others, count - quick)
+        chosen = dice.sample(singles, quick) + dice.sample(others, count - quick)
+        # Figures and tables are printed above the first question, so their own questions come next.
+        return sorted(chosen, key=lambda question: not question.is_illustrated)
 
 
 def rearrange(data: Data, dice: Dice) -> Data:
     """The same questions with their options shuffled. Those of one form and weight also change places."""
     questions = [question.shuffled(dice) for question in data.questions]
-    sorts = [(each.form, each.weight) if each.shuffle is not False else each.id for each in questions]
+    sorts = [each.id if each.shuffle is False else (each.form, each.weight, each.is_illustrated) for each in questions]
     mixed = {
         sort: iter(dice.shuffled(each for each, own in zip(questions, sorts, strict=True) if own == sort))
         for sort in dict.fromkeys(sorts)
@@ -212,8 +315,11 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
     forms = {question.form for question in data.questions}
     partly_right = {"multiple": "selection", "matching": "matching"}
     work.state(*(scoring(kind) for form, kind in partly_right.items() if form in forms))
+    printed: Counter[str] = Counter()
     for question in data.questions:
         step = _matching(question) if question.form == "matching" else _choosing(question)
+        if names := _print_illustrations(question, printed, work):
+            step["prompt"] = f"See {' and '.join(names)}. {step['prompt']}"
         work.step(
             question.id,
             weight=1 if question.weight is None else question.weight,
@@ -222,6 +328,20 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             hint=question.hint,
             **step,
         )
+
+
+def _print_illustrations(question: Question, printed: Counter[str], work: Work) -> list[str]:
+    """Add the question's figure and table to the statement, and return their names, such as "Figure 2"."""
+    names = []
+    if question.figure and work.asks(question.id):
+        printed["figures"] += 1
+        names.append(f"Figure {printed['figures']}")
+        work.say(Figure(question.figure.panels, question.figure.alt, names[-1]))
+    if question.table and work.asks(question.id):
+        printed["tables"] += 1
+        names.append(f"Table {printed['tables']}")
+        work.say(Table(question.table.header, question.table.rows, caption=names[-1]))
+    return names
 
 
 def _choosing(question: Question) -> dict[str, Any]:
@@ -263,6 +383,6 @@ TOPIC = Topic(
     "The whole course",
     "A mixed quiz",
     "Single-choice, multiple-choice and matching questions, with a reason for each option.",
-    order=920,
+    order=1920,
 )
 FAMILY = Family("Concepts", Data, Fields, Options, None, solve, roles=ROLES, topic=TOPIC, rearrange=rearrange)

@@ -185,7 +185,7 @@ def test_an_exact_key_that_cannot_be_typed_takes_three_decimals_and_says_so():
 
 
 def test_a_quiz_leaves_out_our_partial_credit_rule_as_worded_now_and_in_older_releases():
-    problem = load_problem("concept").issue(0)
+    problem = load_problem("concept-models").issue(0)
     assert any("partial credit" in sentence for sentence in problem.stated)
     older = replace(problem, stated=("In matching, part marks start above what one letter, repeated, would get.",))
     for each in (problem, older):
@@ -193,9 +193,10 @@ def test_a_quiz_leaves_out_our_partial_credit_rule_as_worded_now_and_in_older_re
 
 
 def test_canvas_never_draws_one_concept_question_twice():
-    source = load_problem("concept-svm")
+    source = load_problem("concept-graphical")  # its variants have different figures above the same question
     quiz = as_canvas(*(Sheet("T", f"V{seed}", (source.issue(seed),)) for seed in range(6)))
-    asked = [{item.text.split("<div>")[0].split("Answer for")[0] for item in items} for items in quiz.groups.values()]
+    prompt = re.compile(r"Question\.</b> (?:See \w+ \d\. )?(.*?)(?:<br|</p>)")
+    asked = [{prompt.search(item.text)[1] for item in items} for items in quiz.groups.values()]
     assert sum(map(len, asked)) == len(set().union(*asked)) > len(asked)
 
 

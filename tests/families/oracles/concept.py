@@ -11,10 +11,11 @@ import tomllib
 
 WRITTEN = {
     question["id"]: question
-    for file in (Path(__file__).parents[3] / "problem_bank").glob("concept*.toml")
+    for file in sorted((Path(__file__).parents[3] / "problem_bank").glob("concept*.toml"))
     for question in tomllib.loads(file.read_text(encoding="utf-8"))["data"].get("questions", ())
 }
-SETTINGS = [{"data": {"questions": list(WRITTEN.values())}}]  # every question on one sheet
+# A long sheet. test_concept.py holds every question to this oracle, and marks each wrong option.
+SETTINGS = [{"draw": {"questions": 20}, "data": {"questions": list(WRITTEN.values())}}]
 
 
 def expected(data, conventions):

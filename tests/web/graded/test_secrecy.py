@@ -163,9 +163,10 @@ def test_what_is_graded_is_withheld_from_practice(mixed, library):
     assert mixed.client.get("/practice/ucla-weather/7", headers=PAGE).status_code == 403
     assert [status(name) for name in ("cmu-perceptron", "split-table", "concept-svm")] == [200] * 3
     graded = {part["id"][2:] for part in mixed.get(FIRST, "sheet").json()["problems"][2]["parts"]}
-    shares = [bool(graded & {part.id for part in library.variant("concept", n).problem.parts}) for n in range(12)]
-    assert any(shares)
-    assert [status("concept", seed) == 403 for seed in range(12)] == shares
+    for shares in (True, False):
+        drawn = ((seed, library.variant("concept", seed).problem.parts) for seed in range(500))
+        seeds = (seed for seed, parts in drawn if any(part.id in graded for part in parts) == shares)
+        assert [status("concept", next(seeds)) for _ in range(2)] == [403 if shares else 200] * 2
 
 
 def test_the_key_earns_full_marks_through_the_form_for_every_kind(mixed):
