@@ -25,6 +25,8 @@ BUILT = {
     "selection": part("selection", frozenset("AC"), options=LETTERS),
     "matching": part("matching", ["B", "A", "D"], options=LETTERS, variables=["1", "2", "3"]),
     "order": part("order", [["B"], ["A", "B"], ["D", "A"], ["C", "D"]], options=LETTERS),
+    "sequence": part("sequence", ["hot", "hot", "cold"], options=["hot", "cold"]),
+    "factorisation": part("factorisation", "P(A) P(B | A)", options=["A", "B"]),
     "tree": part(
         "tree", "Sky(clear: yes, rain: Wind(calm: yes, gusty: no))", options=[], table=SAILING, criterion="gain"
     ),

@@ -198,7 +198,7 @@ def _edge_shapes(edge: Edge, curve: _Curve) -> list[Shape]:
 
 def _label_places(edge: Edge, curve: _Curve) -> list[tuple[float, Box]]:
     """Where an edge's label might go, each with a cost. It sits on the edge, if that leaves enough of it to see."""
-    width, height, length = width_of(edge.text) + 3, TYPE_SIZE + 1, _length(curve)
+    width, height, length = width_of(edge.text) + 6, TYPE_SIZE + 1, _length(curve)
     places = []
     for share in (step / 20 for step in range(2, 18)):
         (x, y), index = _along(curve, share * length)
@@ -261,7 +261,8 @@ def draw_diagram(diagram: Diagram) -> Drawing:
     solid = [each.box for each in placed.values() if each.vertex.shape != "cell"]
     labels = _edge_labels(routes, solid)
     if labels:
-        shapes.append(Strokes(tuple(box.corners for box in labels.values()), Pen(None, fill=0), closed=True))
+        # On a tinted ground, a minus sign cannot pass for a piece of its edge.
+        shapes.append(Strokes(tuple(box.corners for box in labels.values()), Pen(None, fill=9), closed=True))
     shapes += [Text(box.centre, routes[index][0].text) for index, box in labels.items()]
     notes = place_labels(
         {each.at: each.vertex.note for each in placed.values() if each.vertex.note},
