@@ -165,6 +165,7 @@ def _forms(step: Step) -> list[str]:
     keys = [evaluate(key) for key in step.key[:4]]
     first, *others = dict.fromkeys(value_tex(key, _places(step, key)) for key in keys)
     if others:
+        others = [f"{{{other}}}" if other.startswith("-") else other for other in others]  # a sign, not a subtraction
         return [first, *(piece for other in others for piece in (r"\text{ or }", other))]
     first = Printer().tex(step.exact) if _asks_for_exact(step) else first
     decimal = _in_decimals(keys[0], _places(step, keys[0]))

@@ -108,7 +108,7 @@ def descending(entries: Like) -> Expr:
     return call("sorted", entries, -1)
 
 
-def item(entries: Like, index: int) -> Expr:
+def item(entries: Like, index: Like) -> Expr:
     """Take a vector's entry, counting from 0."""
     return call("item", entries, index)
 

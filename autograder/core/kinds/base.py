@@ -34,6 +34,7 @@ class Match:
     share: Fraction  # 1 is right, 0 is wrong, and anything between is partly right
     note: str = ""  # plain text for the student that never gives the answer
     too_coarse: bool = False  # the target, rounded to too few digits
+    one_off: bool = False  # right but for one piece, which only the kind can tell. It is evidence of honest work.
 
     @property
     def right(self) -> bool:

@@ -128,12 +128,14 @@ class Evidence:
 
     def _traced(self, error: Verdict, right: Value, slipped: list[Value], is_long: bool) -> Fraction:
         step, value = error.step, error.reading.value
-        common, share = pieces_in_common(value, right), best_match(error.reading, [right], step).share
+        common, closest = pieces_in_common(value, right), best_match(error.reading, [right], step)
+        if closest.one_off or error.match.one_off:
+            return Fraction(0)
         if isinstance(value, frozenset):  # two small sets of rows often overlap by chance
             return Fraction(1, 2) if common > (len(value) == len(right)) else Fraction(1)
         negated = map_numbers(lambda number: -number, right)
         has_wrong_sign = significant_digits(value) > 1 and best_match(error.reading, [negated], step).right
-        if common > 1 or share > Fraction(1, 2) or has_wrong_sign:
+        if common > 1 or closest.share > Fraction(1, 2) or has_wrong_sign:
             return Fraction(0)
         slipped = [each for each in (*slipped, negated) if shape_of(each) == shape_of(right) and list(numbers_in(each))]
         if common or is_miscopied(value, right) or best_match(error.reading, slipped, step).right:

@@ -22,7 +22,7 @@ def _worked_tex(printer: Printer, tree: Tree) -> Printed:
 
 
 def _set_tex(printer: Printer, *members: Tree) -> Printed:
-    if len(members) > 1 and all(isinstance(member, list) and member[0] == "set" for member in members):
+    if members and all(isinstance(member, list) and member[0] == "set" for member in members):
         return printer.listed(members), SUM  # with no outer braces, a line can break between the sets
     return bracketed(printer.listed(members), r"\{", r"\}", breakable=len(members) > LONG_LIST), ATOM
 

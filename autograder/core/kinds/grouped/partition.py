@@ -122,7 +122,11 @@ class PartitionKind(Kind):
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         share = max(adjusted_rand(reading.value, target), Fraction(0))
-        return RIGHT if share == 1 else Match(share, "Partly right: not every point is in its cluster." * bool(share))
+        if share == 1:
+            return RIGHT
+        rests = ([(*each[:at], *each[at + 1 :]) for each in (reading.value, target)] for at in range(len(target)))
+        one_off = bool(share) and any(adjusted_rand(*rest) == 1 for rest in rests)
+        return Match(share, "Partly right: not every point is in its cluster." * bool(share), one_off=one_off)
 
     def write(self, value: Value, step: Step) -> str:
         return ", ".join(map(str, value))
