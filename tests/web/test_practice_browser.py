@@ -76,7 +76,7 @@ def fill_key(page, client, name, seed):
                 if (!control.checked) control.click();
             };
             if (kind === "choice" && !field.matches("td")) pick(field, "radio", answer);
-            else if (kind === "selection")
+            else if (field.querySelector("[type=checkbox]") && ["selection", "set"].includes(kind))
                 (value.length ? value : ["{}"]).forEach(each => pick(field, "checkbox", each));
             else if (kind === "matching")
                 answer.split(", ").forEach((each, at) => pick(field.querySelectorAll(".match")[at], "radio", each));

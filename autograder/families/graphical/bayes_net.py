@@ -35,12 +35,12 @@ MOST_ARROWS_TRACED = 16  # a denser graph may have too many paths to search
 STORIES = (
     {"R": "it rains", "A": "there is an accident", "J": "there is a traffic jam", "B": "the bus is delayed"}
     | {"L": "the lecturer is late", "C": "the class overruns"},
-    {"U": "the software is updated", "B": "it has a bug", "H": "the load is high", "S": "pages are slow"}
+    {"U": "the software is updated", "B": "there is a bug", "H": "the load is high", "S": "pages are slow"}
     | {"C": "customers complain", "E": "an engineer is called"},
     {"D": "there is a drought", "W": "the well is low", "C": "the crop fails", "S": "food is scarce"}
     | {"H": "prices are high", "M": "families move away"},
-    {"N": "the street is noisy", "S": "a student sleeps badly", "L": "they miss a lecture", "H": "they skip homework"}
-    | {"Q": "they fail a quiz", "R": "they retake the course"},
+    {"N": "the street is noisy", "S": "sleep is poor", "L": "a lecture is missed", "H": "homework is late"}
+    | {"Q": "a quiz is failed", "R": "the course is retaken"},
 )
 Parents = Mapping[str, Sequence[str]]
 Values = Mapping[str, bool]
@@ -238,12 +238,13 @@ def _drawn_questions(dice: Dice, parents: Parents, options: Options) -> list[Ind
 
 def _drawn_query(dice: Dice, parents: Parents, options: Options) -> tuple[str, Values]:
     """A query with an observed descendant, and one unobserved variable to sum over, or on a hard sheet two."""
+    wanted = min(options.sized(1, 1, 2), len(parents) - 3)
     choices = [(name, pair) for name in parents for pair in combinations(parents, 2) if name not in pair]
     for query, observed in dice.shuffled(choices):
         hidden = _with_ancestors(parents, [query, *observed]) - {query, *observed}
         rivals = _co_parents(parents, query) & set(observed)
         explains = any({query, rival} <= set(parents[each]) for each in observed for rival in rivals)
-        if len(hidden) != options.sized(1, 1, 2) or query not in _with_ancestors(parents, observed):
+        if len(hidden) != wanted or query not in _with_ancestors(parents, observed):
             continue
         questions = (Independence(a=[query], b=[one], given=[other]) for one, other in (observed, observed[::-1]))
         if any(_is_separated(parents, question) for question in questions):

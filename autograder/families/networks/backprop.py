@@ -437,7 +437,7 @@ def _diagram(data: Data) -> Diagram:
             at = column, (sizes[column] - 1) / 2 - row
             vertices.append(Vertex(name(column, row), at, f"$a^{{({column})}}_{row + 1}$", note=bias))
             edges += [Edge(name(column - 1, source), name(column, row), maths(w)) for source, w in enumerate(weights)]
-    return Diagram(tuple(vertices), tuple(edges), unit=(min(150, 390 / len(data.layers)), 62))
+    return Diagram(tuple(vertices), tuple(edges), unit=(min(150, 390 / len(data.layers)), 72))
 
 
 def _introduce(data: Data, conventions: Conventions, work: Work) -> None:

@@ -9,6 +9,8 @@ import pytest
 
 from autograder.bank import list_bank, load_problem
 from autograder.core.formula.values import decimal_text, round_half_up
+from autograder.core.kinds import kind_of
+from autograder.core.marking.carry import Carry
 from autograder.core.marking.key import solution_json
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.model import Sheet
@@ -57,8 +59,11 @@ def with_entry(key, index, number):
 def check_number(field, problem, step, key, index):
     entry = entries(key)[index]
     near = {round_half_up(entry, 4) + sign * offset for offset in OFFSETS for sign in (1, -1)}
+    # A quiz marks each entry alone, so the others may be the key's or those of a student who rounds on the way.
+    carried = Carry({each.id: each for each in problem.steps}, {}, rounding=True).values(step)
+    arrays = [key, *(kind_of(step).to_json(each, step) for each in carried if isinstance(key, list))]
     for number in near | {round_half_up(entry, places) for places in range(1, 4)}:
-        ours = marked(problem, step, with_entry(key, index, number)).status == "correct"
+        ours = any(marked(problem, step, with_entry(each, index, number)).status == "correct" for each in arrays)
         yield number, field.accepts(number), ours
 
 
