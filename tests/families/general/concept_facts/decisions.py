@@ -206,10 +206,10 @@ def reward_changes():
     def trial(rng):
         routes = [rng.normal(size=length) * 3 for length in (1, 4)]
 
-        def best(change, discount=0.9):
-            return np.argmax([_return(change(route), discount) for route in routes])
+        def best(change):
+            return np.argmax([_return(change(route), 0.9) for route in routes])
 
-        changed = best(lambda r: 3 * r), best(lambda r: r + 3), best(np.positive, 0.5), best(np.sign)
+        changed = best(lambda r: 3 * r), best(lambda r: r + 3), best(np.square), best(np.sign)
         return [each == best(np.positive) for each in changed]
 
     return always(trial)
