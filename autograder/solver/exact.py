@@ -154,6 +154,8 @@ def tidy(value: Value) -> Value:
     if value.free_symbols:
         return sympy.expand(value, power_exp=False, log=False)
     near = _nearest_float(value)
+    if 1e-100 < abs(near) < 1e-13 and not value.has(sympy.Float) and value.is_zero is False:
+        return value  # tiny, as a density far out in its tail is, and not a zero in disguise
     fraction = Fraction(near).limit_denominator(100_000)
     if abs(near - fraction) < 1e-13 and EXACT.compare(value, EXACT.number(fraction)) == 0:
         return EXACT.number(fraction)
