@@ -1,0 +1,1 @@
+"""Probability and naive Bayes."""
