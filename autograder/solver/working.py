@@ -190,7 +190,8 @@ def _comparison(step: Step, formula: Tree, printer: Printer) -> str:
     values, winners = printer.evaluated(scores), printer.evaluated(formula).values
     best = values[options[1:].index(winners[0])]
     rivals = [value for option, value in zip(options[1:], values, strict=True) if option not in winners]
-    places = next((n for n in range(3, 9) if all(value_tex(each, n) != value_tex(best, n) for each in rivals)), 3)
+    least = 4 if all(0 < each < 0.1 for each in values) else 3  # small probabilities keep three significant digits
+    places = next((n for n in range(least, 9) if all(value_tex(v, n) != value_tex(best, n) for v in rivals)), least)
 
     def described(wanted: bool) -> Iterator[str]:
         for option, score, value in zip(options[1:], scores[1:], values, strict=True):
@@ -199,9 +200,7 @@ def _comparison(step: Step, formula: Tree, printer: Printer) -> str:
                 if isinstance(score, list) and score[0] == "ref" and (symbol := printer.symbols.get(score[1])):
                     relation = r"\approx" if is_rounded(value) else "="
                     if r"\frac" in shown:  # nobody can compare 16/605 with 2/275 at a glance
-                        shown += rf" \approx {value_tex(float(value), max(places, 3 + (abs(value) < 0.1)))}"
-                    elif is_rounded(value) and abs(value) < 0.01:
-                        shown = value_tex(value, max(places, 4))
+                        shown += rf" \approx {value_tex(float(value), places)}"
                     yield f"${symbol} {relation} {shown}$"
                 else:
                     is_numeral = re.fullmatch(r"[-+]?[\d.]+", str(option))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import pytest
 
@@ -161,3 +162,9 @@ def test_bad_data_is_refused_with_its_cause(family, data, message):
 def test_a_covariance_matrix_with_no_inverse_is_refused():
     with pytest.raises(InputError, match="linearly dependent within class '0'"):
         solved("gaussian-classifier", {**PLANE, "x": [[n, 2 * n] for n in range(9)]}, covariance="full")
+
+
+def test_small_joints_are_compared_as_decimals():
+    # By hand: spam has 1/3 · 3/9 · (2/9)² = 4/729, and ham has 2/3 · 1/12 · (2/12)² = 1/648.
+    issued = solved("naive-bayes", {**WORDS, "query": "win cash cash", "smoothing": 1})
+    assert re.search(r"\\approx 0\.00549\$, against .*\\approx 0\.00154\$", worked_steps(issued)[-1].why)
