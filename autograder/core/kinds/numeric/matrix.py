@@ -14,6 +14,8 @@ from autograder.core.problem.model import Step
 class MatrixKind(ArrayKind):
     def hint(self, step: Step) -> str:
         shape = asked_shape(step)
+        if len(shape) == 2 and shape[0] == 1:
+            return f"a row of {shape[1]} numbers [a, b, ...]" if shape[1] > 1 else "a number"
         size = f"{shape[0]} by {shape[1]} " if len(shape) == 2 else ""
         return f"a {size}matrix, row by row: [[a, b, ...], [c, d, ...], ...]"
 

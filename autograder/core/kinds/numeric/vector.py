@@ -46,6 +46,8 @@ def _numbered(text: str, bias: str, weights: str) -> str:
 class VectorKind(ArrayKind):
     def hint(self, step: Step) -> str:
         length = (*asked_shape(step), 0)[0]
+        if length == 1:
+            return "a number"
         if 0 < length <= 5:
             return f"a vector [{', '.join('abcde'[:length])}]"
         return f"a vector of {length} numbers [a, b, ...]" if length else "a vector [a, b, ...]"
