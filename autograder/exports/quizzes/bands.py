@@ -37,7 +37,9 @@ class Band:
         scale = 10**places
         if self.open_top or not self.margin:
             return all((number * scale).denominator == 1 for number in (self.centre, self.margin))
-        return self.margin * scale >= 2 or not self.centre
+        # A band may widen to one unit where that is still a small share of its centre, as for a probability of 0.008.
+        is_slight = 2 * self.margin * scale >= 1 and self.margin * 200 >= abs(self.centre)
+        return self.margin * scale >= 2 or (is_slight and abs(self.centre) * scale >= 50) or not self.centre
 
     def rounded(self, places: int) -> list[Band]:
         """Closed bands in so many decimals, which hold every number of that length that this one does."""

@@ -272,6 +272,8 @@ def screen(data: Data, options: Options, conventions: Fields) -> Iterator[str]:
         raise Redraw("a class that wins only because of its prior")
     if min(joints.values()) < SMALLEST_DRAWN:
         yield "joint probabilities of at least 0.005"
+    if not any(data.joints(Fraction(0)).values()):
+        yield "a class that the raw counts allow"
     if joints[best] < Fraction(11, 10) * joints[second]:
         yield "a clear winner"
     rows = [tuple(each.estimate(label, data.smoothing) for label in joints) for each in used]
