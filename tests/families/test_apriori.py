@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import solution_json
+from autograder.core.marking.key import key_answers, solution_json
 from autograder.core.marking.marker import mark_problem
 from tests.families.variants import problem
 
@@ -34,6 +34,12 @@ def test_the_textbooks_answers():
 def test_mistakes_are_named_and_carried_forward(answers, wanted):
     marks = mark_problem(problem("apriori", data=HAN, ask=["*"]), {"frequent.1": "1, 2, 3, 4, 5", **answers}).parts
     assert [part.mistake or part.status for part in marks if part.id in answers] == wanted
+
+
+def test_the_key_reads_back_whatever_the_items_are_called():
+    data = {"baskets": [["a_$", "x, y", "50%", "{q}", "none"]] * 2, "min_count": 2}
+    issued = problem("apriori", data=data, ask=["*"])
+    assert {part.status for part in mark_problem(issued, key_answers(issued)).parts} == {"correct"}
 
 
 def test_an_item_is_one_item_however_it_is_spelt_or_repeated():

@@ -11,7 +11,7 @@ from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Field
 from autograder.authoring import Mistake, Plot, Points, Polyline, Redraw, Reuse, Rows, Table, Topic, Undefined, Work
 from autograder.authoring import any_of, argmax_rows, argmin_rows, constant, drawings, given, item, listing, maths, mean
 from autograder.authoring import named, plots, point_numbers, points_table, renamed, result_of, smallest, sqrt, tex
-from autograder.authoring import total, vector, when
+from autograder.authoring import earlier, total, vector, when
 
 OTHER_DISTANCE = Mistake(
     "other-distance",
@@ -163,7 +163,9 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     x = dice.shuffled(x)
     for _ in range(30):
         start = [(dice.integer(1, 11), dice.integer(1, 11)) for _ in range(clusters)]
-        is_fit = len({*start, *x}) == points + clusters and _suits(x, start, options, conventions.distance, nice=True)
+        is_fit = len({*start, *x}) == points + clusters and _suits(
+            x, start, options, conventions.distance, clusters < 4
+        )
         if is_fit and _mistakes_differ(x, start, conventions.distance):
             return Data.model_validate({"x": x, "centres": start, "steps": steps, "headings": dice.choice([*STORIES])})
     raise Redraw("starting centres that suit the goal")
@@ -295,22 +297,19 @@ class Run:
         ]
         return f" The cluster changes for {point_numbers(moved)}." if moved else " No point changes cluster."
 
-    def _namings(self) -> tuple[Expr, Expr]:
-        """The latest clusters as the student numbered them, and as the centres number them."""
-        return self.labels[-1], renamed(self.labels[-1], self._key(self.labels[-1]))
-
     def _moved(self, labels: Expr, mistake: Mistake | None = None) -> Expr:
         """The new centres: flat for one feature, and otherwise a row for each."""
         rows = []
         for number, old in enumerate(self.centres[-1], 1):
             inside, row = abs(labels - number) < 1, []
-            for feature, column in enumerate(map(given, zip(*self.data.x, strict=True))):
+            for feature, column in enumerate(zip(*self.data.x, strict=True)):
+                values = list(map(given, column))
                 if mistake is COUNTS_CENTRE:
-                    new = (total(column, where=inside) + old[feature]) / (total(inside) + 1)
+                    new = (total(values, where=inside) + old[feature]) / (total(inside) + 1)
                 elif mistake is ALL_POINTS:
-                    new = total(column, where=inside) / len(self.points)
+                    new = total(values, where=inside) / len(self.points)
                 else:
-                    new = mean(column, where=inside)
+                    new = mean(values, where=inside)
                 row.append(when(total(inside) > 0, new, result_of(self._if_empty(old)[feature])))
             rows.append(row if len(row) > 1 else row[0])
         return vector(rows)
@@ -326,7 +325,8 @@ class Run:
 
     def move(self, step: int) -> None:
         data, numbers = self.data, range(1, len(self.data.centres) + 1)
-        own, usual = self._namings()
+        own = self.labels[-1]
+        usual = self.work.aside(f"renamed.{step}", renamed(own, self._key(own)))  # as the centres number them
         symbols = r",\ ".join(_centre(number, step) for number in numbers)
         moved = self.work.step(
             f"centres.{step}",
@@ -356,10 +356,12 @@ class Run:
         return " ".join(said)
 
     def _squares(self, labels: Expr, centres: list[Expr]) -> list[Expr]:
-        return [total((point - item(centres, labels[at] - 1)) ** 2) for at, point in enumerate(self.points)]
+        return [total((point - item(centres, item(labels, at) - 1)) ** 2) for at, point in enumerate(self.points)]
 
     def score(self, step: int) -> None:
-        own, usual = (self._squares(labels, self.centres[-1]) for labels in self._namings())
+        own, usual = (
+            self._squares(labels, self.centres[-1]) for labels in (self.labels[-1], earlier(f"renamed.{step}"))
+        )
         summed = r"\textstyle\sum_i \|\mathbf{x}^{(i)} - \boldsymbol{\mu}_{c_i}\|^2"
         first = f"${tex.point(self.data.x[0])}$"
         centre = f"${tex.point(self._key(item(self.centres[-1], self.labels[-1][0] - 1)))}$"
@@ -435,7 +437,7 @@ def _start_plot(data: Data) -> Plot:
     names = tuple(rf"$\boldsymbol{{\mu}}_{{{at + 1}}}$" for at in range(len(data.centres)))
     marks = [
         Points(tuple(map(plots.plane, data.x)), labels=numbers),
-        Points(tuple(map(plots.plane, data.centres)), legend="starting centres", labels=names, style="query"),
+        Points(tuple(map(plots.plane, data.centres)), series=1, legend="starting centres", labels=names),
     ]
     return plots.around([*data.x, *data.centres], marks)
 

@@ -13,7 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.tex import value_tex
 from autograder.core.formula.tree import in_order
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, Box, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.base import RIGHT, Box, Control, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.grouped.shared import NOTHING, groups_in, members_called, tidied
 from autograder.core.problem.model import Step
 
@@ -30,7 +30,7 @@ class SetOfSetsKind(Kind):
 
     def hint(self, step: Step) -> str:
         size = step.spec.get("size", 2)
-        first, second = (", ".join(letters[:size]) for letters in ("abc", "def"))
+        first, second = (", ".join(letters[: min(size, 3)]) for letters in ("abc", "abcdef"[min(size, 3) :]))
         more = ", ..." * (size > 3)
         return f"sets in braces, {{{first}{more}}}, {{{second}{more}}}, ...; or none"
 
@@ -68,7 +68,7 @@ class SetOfSetsKind(Kind):
         return Match(share, f"Partly right: {' and '.join(faults)}." if share else "")
 
     def write(self, value: Value, step: Step) -> str:
-        return ", ".join("{" + ", ".join(map(str, in_order(each))) + "}" for each in in_order(value)) or "none"
+        return ", ".join("{" + ", ".join(map(str, in_order(each))) + "}" for each in in_order(value)) or "{}"
 
     def to_json(self, value: Value, step: Step) -> Any:
         return [[each if isinstance(each, str) else int(each) for each in in_order(one)] for one in in_order(value)]
@@ -94,6 +94,9 @@ class SetOfSetsKind(Kind):
         length = sum(len(str(each)) + 4 for each in members) * min(step.spec.get("size", 2), 2) ** 2
         rows = min(ceil(length / _CHARACTERS_A_ROW), _MOST_ROWS)
         return Box("wide", rows, below=True)
+
+    def control(self, step: Step) -> Control:
+        return Control("lines")
 
     def tex(self, typed: str, step: Step) -> str:
         value = self.read(typed, step).value

@@ -17,7 +17,7 @@ class PointsKind(MatrixKind):
     def hint(self, step: Step) -> str:
         count, features = asked_shape(step)
         first = ", ".join("abc"[:features]) + ", ..." * (features > 3)
-        return f"{count} points in order: ({first}), (...)" if count > 1 else f"a point ({first})"
+        return f"{count} points in order, each as ({first})" if count > 1 else f"a point ({first})"
 
     def answer_in(self, text: str, step: Step) -> str:
         """Find the points, which may each have a numbered name: "m1 = (1, 2), m2 = (3, 4)"."""
