@@ -64,6 +64,7 @@ def statuses(issued, answers):
         ("gaussian-classifier", {**LINE, "y": list("aabbbcc")}, {"covariance": "shared"}),
         ("gaussian-classifier", LINE, {"covariance": "full"}),
         ("gaussian-classifier", PLANE, {}),
+        ("gaussian-classifier", {**PLANE, "x": PLANE["x"] * 4, "y": PLANE["y"] * 4}, {"covariance": "shared"}),
         ("gaussian-classifier", PLANE, {"covariance": "shared", "variance": "sample"}),
         ("gaussian-classifier", PLANE, {"covariance": "full"}),
         ("gaussian-classifier", {**PLANE, **SPACE, "query": [3, 3, 3]}, {"covariance": "full", "variance": "sample"}),
@@ -168,3 +169,10 @@ def test_small_joints_are_compared_as_decimals():
     # By hand: spam has 1/3 · 3/9 · (2/9)² = 4/729, and ham has 2/3 · 1/12 · (2/12)² = 1/648.
     issued = solved("naive-bayes", {**WORDS, "query": "win cash cash", "smoothing": 1})
     assert re.search(r"\\approx 0\.00549\$, against .*\\approx 0\.00154\$", worked_steps(issued)[-1].why)
+
+
+def test_the_variance_of_a_large_class_follows_from_the_students_own_mean():
+    # By hand: about 3, the squares of 1, 2 and 3 average (4 + 1 + 0) / 3.
+    issued = solved("gaussian-classifier", {"x": [1, 2, 3] * 6 + [5, 9], "y": ["a"] * 18 + ["b"] * 2, "query": 3})
+    marks = statuses(issued, {"prior.a": "0.9", "mean.a": "3", "mean.b": "7", "variance.a": "5/3"})
+    assert marks["variance.a"] == "follow_through"

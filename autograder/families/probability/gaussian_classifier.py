@@ -31,6 +31,7 @@ MEANS_SWAPPED = Mistake("means-swapped", "Each class's curve peaks at that class
 NOT_INVERTED = Mistake("not-inverted", "Multiply by the inverse of the covariance matrix, not by the matrix itself.")
 
 MOST_CORRELATED = 4  # features, since the determinant is written out
+MOST_WRITTEN = 16  # points whose terms a solution writes out one by one
 LEAST_JOINT = 1e-80
 PI = parse("pi", {})
 Matrix = list[list[Fraction]]
@@ -365,7 +366,8 @@ def _fit_steps(data: Data, conventions: Conventions, is_matrix: bool, work: Work
     priors = prior_steps(data.labels, "points", by_class("Parameters", "Prior", instruction), work)
     means = {}
     for name, points in data.groups.items():
-        sums = [total(map(given, column)) for column in zip(*points, strict=True)]
+        columns = zip(*points, strict=True)
+        sums = [total(map(given, each)) if len(each) <= MOST_WRITTEN else given(sum(each)) for each in columns]
         means[name] = work.step(
             f"mean.{name}",
             named(rf"\frac{{1}}{{N}} \sum_i {x}", _packed([ratio(each, len(points)) for each in sums])),
@@ -387,36 +389,53 @@ def _fit_steps(data: Data, conventions: Conventions, is_matrix: bool, work: Work
                 work.step(f"variance.{name}", shared, prompt=prompt, why="Every class has the same one.", hint=hint)
             continue
         pool = _pooled(data, name, conventions)
-        gaps = [
-            [given(value) - centre for value, centre in zip(point, _entries(data, means[each]), strict=True)]
-            for each in pool
-            for point in data.groups[each]
-        ]
-        divisor, other = (len(gaps), len(gaps) - len(pool))[:: 1 if conventions.variance == "mle" else -1]
-        estimate = _scatter(gaps, is_matrix, divisor)
+        count, scatter, deviations = _scatter(data, {each: means[each] for each in pool}, is_matrix, work)
+        divisor, other = (count, count - len(pool))[:: 1 if conventions.variance == "mle" else -1]
+        estimate = _divided(scatter, divisor)
         rooted = {} if is_matrix else {DEVIATION: sqrt(estimate)}
         variances[name] = work.step(
             "variance" if is_asked_once else f"variance.{name}",
             estimate,
             symbol=sigma if is_shared else f"{sigma}_{{{tex.text(name)}}}",
             prompt=f"Estimate the shared {what}." if is_shared else f"Estimate the {what} of class {literal(name)}.",
-            why=f"The deviations from {'each class' if is_shared else 'the class'}'s mean are "
-            + listing([f"${tex.point(work.value(vector(gap)))}$" for gap in gaps[:16]] + ["so on"] * (len(gaps) > 16))
-            + f". Add up their {'outer products' if is_matrix else 'squares'}, and divide by {divisor}.",
-            mistakes={OTHER_DIVISOR: _scatter(gaps, is_matrix, other), **rooted},
+            why=f"Take the deviations from {'each class' if is_shared else 'the class'}'s mean{deviations}. "
+            f"Add up their {'outer products' if is_matrix else 'squares'}, and divide by {divisor}.",
+            mistakes={OTHER_DIVISOR: _divided(scatter, other), **rooted},
             hint="Subtract the mean of its own class from each point. Then follow the conventions.",
             cell=by_class("Parameters", "Variance", instruction)(name) if has_column else None,
         )
     return [Fitted(name, priors[name], means[name], variances[name]) for name in data.groups]
 
 
-def _scatter(gaps: list[list[Expr]], is_matrix: bool, divisor: int) -> Expr:
-    """The sums of the deviations' squares, or of all their products, over the divisor."""
-    places = range(len(gaps[0]))
+def _scatter(data: Data, means: dict[str, Expr], is_matrix: bool, work: Work) -> tuple[int, Expr | list[Expr], str]:
+    """The number of points, their deviations' summed outer products or squares, and those deviations in words."""
+    count, places = sum(len(data.groups[name]) for name in means), range(data.features)
+
+    def gap(point: Sequence[Fraction], name: str) -> list[Expr]:
+        return [given(value) - centre for value, centre in zip(point, _entries(data, means[name]), strict=True)]
+
+    gaps = [gap(point, name) for name in means for point in data.groups[name]] if count <= MOST_WRITTEN else []
+
+    def entry(i: int, j: int) -> Expr:
+        if gaps:
+            return total(result_of(each[i] ** 2 if i == j else each[i] * each[j]) for each in gaps)
+        # The scatter about any point is that about the true mean, plus the count times the offset's square.
+        terms = []
+        for name in means:
+            points = data.groups[name]
+            centre = _centre(points)
+            own, offset = sum((each[i] - centre[i]) * (each[j] - centre[j]) for each in points), gap(centre, name)
+            terms.append(given(own) + len(points) * offset[i] * offset[j])
+        return result_of(total(terms))
+
+    said = ": " + listing([f"${tex.point(work.value(vector(each)))}$" for each in gaps]) if gaps else ""
     if is_matrix:
-        sums = vector(vector(total(gap[i] * gap[j] for gap in gaps) for j in places) for i in places)
-        return ratio(1, divisor) * result_of(sums)
-    return _packed([ratio(total(result_of(gap[at] ** 2) for gap in gaps), divisor) for at in places])
+        return count, result_of(vector(vector(entry(i, j) for j in places) for i in places)), said
+    return count, [entry(at, at) for at in places], said
+
+
+def _divided(sums: Expr | list[Expr], divisor: int) -> Expr:
+    return _packed([ratio(each, divisor) for each in sums]) if isinstance(sums, list) else ratio(1, divisor) * sums
 
 
 def _determinant(rows: list[list[Expr]]) -> Expr:
@@ -575,6 +594,7 @@ def _threshold_steps(data: Data, classes: list[Fitted], is_linear: bool, work: W
         prompt="Write the decision boundary as an equation in the feature $x_1$.",
         why="With one feature, the boundary is the threshold.",
         variables=["x1"],
+        tex=f"x_1 = {tex.value(work.value(threshold))}",
         hint="The boundary is where the two classes are equally probable.",
     )
     if drawings.asked(work, "draw.boundary"):

@@ -210,14 +210,14 @@ def _entropy_step(
 
 
 def _solve_joint(data: Data, joint: list[list[Fraction]], base: Base, work: Work) -> None:
-    header = ("", *(f"$Y =$ {name}" for name in _names(data.y_values, len(joint[0]))))
+    header = ("", *(f"$Y$ = {name}" for name in _names(data.y_values, len(joint[0]))))
     lines = zip(_names(data.x_values, len(joint)), joint, strict=True)
     work.say(
         data.story or "The random variables $X$ and $Y$ are observed together.",
         "The table gives their joint distribution."
         if data.cases == 1
         else f"The table counts {data.cases} cases. Take each count's share of them as its probability.",
-        Table(header, tuple((f"$X =$ {name}", *map(maths, row)) for name, row in lines), "l" + "r" * len(joint[0])),
+        Table(header, tuple((f"$X$ = {name}", *map(maths, row)) for name, row in lines), "l" + "r" * len(joint[0])),
     )
     rows = [[given(cell) if data.cases == 1 else ratio(given(cell), data.cases) for cell in row] for row in joint]
     tables = {"X": rows, "Y": list(map(list, zip(*rows, strict=True)))}
