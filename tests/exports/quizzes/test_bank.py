@@ -19,10 +19,10 @@ from autograder.exports.quizzes.pools import pools_of
 from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
 
 NAMES = [entry.name for entry in list_bank()]
-NUMERIC = ("number", "count", "vector", "matrix")
+NUMERIC = ("number", "count", "vector", "matrix", "points")
 NEVER = ("line", "expression", "tree", "order", "feature-map", "manual", "multipliers", "support")
 NEVER += ("drawn-lines", "placed-points", "circled-points", "drawn-steps", "drawn-regions")
-NEVER += ("sequence", "factorisation")
+NEVER += ("sequence", "factorisation", "set-of-sets", "partition", "direction")
 OFFSETS = [Fraction(each) for each in ("0", "0.0019", "0.0022", "0.5")]
 MARKED = {}
 
