@@ -161,7 +161,8 @@ def _dull(family: Family[Any, Any, Any], data: Fields) -> Iterator[str]:
         if any(len(set(column)) == 1 for column in zip(*getattr(data, roles.rows), strict=True)):
             yield "two values in every column"
         return
-    x, tally = getattr(data, roles.features), Counter(getattr(data, roles.labels, ()))
+    x = [row if isinstance(row, list) else [row] for row in getattr(data, roles.features)]
+    tally = Counter(getattr(data, roles.labels, ()))
     if len(tally) == 1:
         raise Redraw("rows that do not all have the same label")
     if 4 * max(tally.values(), default=0) > 3 * len(x):
@@ -205,6 +206,8 @@ def rows_to_sample(family: Family[Any, Any, Any], table: Given | None, sample: A
         some = checked(family.data, {name: table[name][start : start + _ROWS_CHECKED_AT_ONCE] for name in names})
         for name in names:
             pool.setdefault(name, []).extend(some[name])
+    if not isinstance(pool[first][0], list):  # a row is one number, such as a score
+        return pool
     width = len(pool.get(family.roles.columns) or pool[first][0])
     for number, row in enumerate(pool[first], 1):
         if len(row) != width or "" in row:

@@ -77,7 +77,8 @@ def _worked(step: Step, key: Value, printer: Printer) -> Worked:
 
     forms = _forms(step)
     wide, narrow = (_result(forms, room, upright) for room in (WIDE, NARROW))
-    is_approximate = was_rounded or (_is_rounded(key) and not _asks_for_exact(step))
+    is_whole = operation in (".ceil", ".floor")  # rounding on the way does not make a whole number approximate
+    is_approximate = (was_rounded and not is_whole) or (_is_rounded(key) and not _asks_for_exact(step))
     equates = kind.relation(first=True, approximate=False) == "="
     is_wordy = _WORD.fullmatch(step.symbol) and (isinstance(key, str) or not equates)
     symbol = "" if step.label and (is_wordy or isinstance(key, Gap)) else step.symbol

@@ -8,8 +8,16 @@ from autograder.core.formula.reader.readings import normalised
 from autograder.core.formula.tex import BREAK
 from autograder.core.formula.values import Value, shape_of
 from autograder.core.kinds.base import WRONG, Match, Reading, Syntax
-from autograder.core.kinds.drawn.canvas import DrawnKind, axes_of, match_share, read_points, share_paired, write_point
-from autograder.core.problem.figure import Mark, Points
+from autograder.core.kinds.drawn.canvas import (
+    DrawnKind,
+    axes_of,
+    match_share,
+    plot_of,
+    read_points,
+    share_paired,
+    write_point,
+)
+from autograder.core.problem.figure import Mark, Path, Points
 from autograder.core.problem.model import Step
 
 
@@ -53,4 +61,8 @@ class PlacedKind(DrawnKind):
         return ((x + Fraction(4 * axes_of(step)[0].slack), y), *others)
 
     def marks(self, value: Value, step: Step, legend: str = "") -> list[Mark]:
-        return [Points(tuple((float(x), float(y)) for x, y in value), legend=legend, style="query")]
+        placed = Points(tuple((float(x), float(y)) for x, y in value), legend=legend, style="query")
+        if not step.spec.get("joined"):
+            return [placed]
+        marked = (point for mark in (placed, *plot_of(step).marks) if isinstance(mark, Points) for point in mark.at)
+        return [Path(tuple(sorted(marked))), placed]
