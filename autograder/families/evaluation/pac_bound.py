@@ -9,7 +9,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from autograder.authoring import E, Cell, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake, Plot
+from autograder.authoring import E, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake, Plot
 from autograder.authoring import Redraw, Rows, Table, Topic, Work, any_of, ceil, check_distinct, floor, given, listing
 from autograder.authoring import log, maths, plots, point_numbers, product_of, result_of, scoring, set_of, size_of
 from autograder.authoring import sqrt, tex, total, worked
@@ -115,7 +115,7 @@ SHAPES: dict[ShapeName, Shapes] = {
         "Each hypothesis chooses a threshold on the real line. It labels the points at or above the threshold "
         "positive, and the rest negative.",
         "One point is shattered, since the threshold can be on either side of it.",
-        "No two points are: the labelling $+-$, from left to right, is impossible.",
+        "No two points are: the labelling $({+},{-})$, from left to right, is impossible.",
     ),
     "intervals": Shapes(
         1,
@@ -124,7 +124,7 @@ SHAPES: dict[ShapeName, Shapes] = {
         "Each hypothesis chooses an interval of the real line. It labels the points in the interval positive, and the "
         "rest negative.",
         "Two points are shattered, since an interval can hold either, both or neither.",
-        "No three points are: the labelling $+{-}+$, from left to right, is impossible.",
+        "No three points are: the labelling $({+},{-},{+})$, from left to right, is impossible.",
     ),
     "signed-intervals": Shapes(
         1,
@@ -142,7 +142,7 @@ SHAPES: dict[ShapeName, Shapes] = {
         "Each hypothesis chooses two intervals of the real line. It labels the points in either interval positive, and "
         "the rest negative.",
         "Four points are shattered, since their positives form at most two runs.",
-        "No five points are: the labelling $+{-}{+}{-}+$, from left to right, needs three intervals.",
+        "No five points are: alternating labels that start with a positive need three intervals.",
     ),
     "stumps": Shapes(
         2,
@@ -410,8 +410,8 @@ def _bound(data: Data, conventions: Conventions, work: Work) -> None:
         claim = claim if tails == 2 else r"the true error exceeds the training error by at most $\epsilon$"
     factor = r"\frac{1}{2\epsilon^2}" if is_agnostic else r"\frac{1}{\epsilon}"
     work.say(
-        rf"Use this bound. With probability at least $1 - \delta$, {claim} if the number of independent training "
-        "examples $n$ satisfies",
+        rf"Use this bound. With probability at least $1 - \delta$, {claim} if the number $n$ of independent "
+        "training examples satisfies",
         rf"$$n \ge {factor} \left(\ln |H| + \ln \frac{{{tails}}}{{\delta}}\right).$$",
         rf"We want $\epsilon = {tex.value(data.epsilon)}$, and the guarantee must hold with probability at least "
         f"{maths(1 - data.delta)}.",
@@ -459,7 +459,7 @@ def _bound(data: Data, conventions: Conventions, work: Work) -> None:
     examples(
         "examples_halved",
         data.epsilon / 2,
-        r"Suppose that $\epsilon$ is halved. Find the smallest number of examples that then meets the bound.",
+        r"Suppose that $\epsilon$ is halved. Find the smallest number of examples again.",
         rf"Halving $\epsilon$ multiplies the bound by {4 if is_agnostic else 2}. Round up only at the end.",
     )
     if data.available:
@@ -483,7 +483,7 @@ def _largest_shattered(data: Data) -> list[int]:
 
 
 def _signs(labelling: Labelling) -> str:
-    return r"\,".join("{+}" if label else "{-}" for label in labelling)
+    return "(" + ",".join("{+}" if label else "{-}" for label in labelling) + ")"
 
 
 def _written(labellings: set[Labelling]) -> str:
@@ -538,21 +538,13 @@ def _shatter(data: Data, work: Work) -> None:
             f"labellings.{number}",
             count,
             symbol=rf"\text{{labellings of {letter}}}",
-            prompt=f"Count the different labellings that $H$ can give to set {letter}, {maths(frozenset(members))}.",
+            prompt=f"How many different labellings can $H$ give to set {letter}?",
             why=_counted(data, members),
             mistakes=mistakes | ({NO_EMPTY: count - 1} if (False,) * len(members) in found else {}),
             kind="count",
             weight=2,
             hint="List the ways to label these points positive or negative. For each, look for a hypothesis that gives "
             "it.",
-            cell=Cell(
-                "Labellings",
-                "Set",
-                letter,
-                "Labellings",
-                "Count the different labellings that $H$ can give to each set of points.",
-                (("Points", maths(frozenset(members))),),
-            ),
         )
     if sets:
         named_sets = listing([f"{letter} = {maths(frozenset(members))}" for letter, members in sets.items()])
@@ -560,7 +552,7 @@ def _shatter(data: Data, work: Work) -> None:
         work.step(
             "shattered",
             result_of(set_of(sets, where=[counts[letter] == 2 ** len(sets[letter]) for letter in sets])),
-            prompt="Which of the sets does $H$ shatter?",
+            prompt="Which sets does $H$ shatter?",
             why="A set of $k$ points is shattered if the class gives all $2^k$ of its labellings.",
             kind="selection",
             options=list(sets),

@@ -79,7 +79,7 @@ def _curve(groups: Sequence[Sequence[Fraction]]) -> list[Corner]:
 def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     has_ties = options.goal == "ties" if options.goal else options.sized(False, True, True)
     count = options.sized(7, 9, 12) if has_ties else options.sized(6, 7, 9)
-    positives = dice.choice([each for each in range(2 + (count > 7), count - 1 - (count > 7)) if 2 * each != count])
+    positives = dice.choice([each for each in range(count // 3, count - count // 3 + 1) if 2 * each != count])
     labels = dice.shuffled([Fraction(at < positives) for at in range(count)])
     sizes = dice.shuffled([2, 2, *[1] * (count - 4)]) if has_ties else [1] * count
     groups = [labels[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
