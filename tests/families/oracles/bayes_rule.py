@@ -77,5 +77,5 @@ def work(data, conventions, student):
             hit, alarm = (f"({as_text(each)})" for each in chances)
             return f"{hit}*p" if student.believes("joint-as-posterior") else f"{hit}*p/({hit}*p + {alarm}*(1 - p))"
 
-        student.write("formula", rows[0], text=text, as_good=lambda _: student.believes("joint-as-posterior"))
+        student.write("formula", text(rows[0]), [text(rows[0][::-1])])
         student.write("break_even", rows[0][1] / sum(rows[0]))
