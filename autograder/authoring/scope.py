@@ -260,7 +260,7 @@ class Scope:
         said = []
         for relation, *sides in _comparisons_in(condition.tree):
             test = [relation, *(["worked", side] for side in sides)]
-            shown = " is ".join(dict.fromkeys(f"${printer.tex(test)}$" for printer in printers))
+            shown = " becomes ".join(dict.fromkeys(f"${printer.tex(test)}$" for printer in printers))
             said.append(f"{shown}, which is {'true' if self._work.value(Expr(test)) else 'false'}")
         return "; ".join(said)
 

@@ -11,6 +11,7 @@ from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import mistaken_answers
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.model import Problem, Sheet, Step, upstream
+from autograder.render.drawn import is_drawn
 from autograder.render.points import points_text
 from autograder.solver.working import Worked, worked_steps
 
@@ -72,6 +73,8 @@ def _lines_for(part: Step, steps: Sequence[Step]) -> float:
     if kind_of(part).by_hand or (is_a_pick and not arithmetic and len(steps) == 1 and not part.blocks):
         return 0
     shown = sum(bool(step.label or step.symbol) for step in steps)
+    if is_drawn(part) and shown == 1:
+        return 0  # the plot is its room
     # A pick among earlier results has a table that only gathers them.
     blocks = [block for step in steps if not (step is part and is_a_pick and step.inputs) for block in step.blocks]
     rows = sum(len(block.rows) for block in blocks if isinstance(block, Table))

@@ -43,7 +43,11 @@ def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
         first = users[0]
         beside = [part for part in parts if part is first or _share_a_table(part, first)]
         scoped = f"In {_scope(users, beside, parts)}, {sentence[0].lower()}{sentence[1:]}"
-        notes.setdefault(first.id, []).append(sentence if users == beside else scoped)
+        if len(users) == 2 and all(not part.cell and part.note == sentence for part in users):
+            for part in users:  # saying it twice is shorter than saying where it applies
+                notes.setdefault(part.id, []).append(sentence)
+        else:
+            notes.setdefault(first.id, []).append(sentence if users == beside else scoped)
     return tuple(
         replace(part, note=" ".join(notes.get(part.id, ())), repeats=_first_to_list(part, parts) is not part)
         for part in parts

@@ -12,6 +12,7 @@ from autograder.core.formula.text import literal
 from autograder.core.formula.width import width
 from autograder.core.problem.blocks import Block, Table
 from autograder.core.problem.model import Problem, Step, upstream
+from autograder.render.drawn import is_pictured
 from autograder.render.groups import Group, grouped
 from autograder.solver.working import Line, Worked
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 FEWEST_ROWS = 3  # a shorter table saves nothing, so each of its rows is worked
 _MOST_ROWS_WORKED = 2
 _WIDEST_IN_A_CELL = 15  # in ems
+_WIDEST_IN_A_SENTENCE = 10
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,13 @@ class Working:
     symbol: str = ""
     stages: tuple[Line, ...] = ()
     answer: Line | None = None  # the last stage, where the step is asked
+    is_pictured: bool = False  # whether a figure gives the answer
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is only a reason and a short answer, which can share a line."""
+        is_short = self.answer is not None and width(self.symbol + self.answer.tex) <= _WIDEST_IN_A_SENTENCE
+        return is_short and bool(self.text) and not self.stages and not self.blocks
 
 
 class Solution:
@@ -53,14 +62,14 @@ class Solution:
         return self._arranged([name for name in self._worked if name in needed or name == part])[part]
 
     def _arranged(self, names: list[str]) -> dict[str, tuple[Working, ...]]:
-        tables, hidden = self._tables(names)
+        tables, hidden, repeated = self._tables(names)
         arranged: dict[str, list[Working]] = {}
         latest: list[Working] = []  # the working of the last part that was shown
         waiting: list[Working] = []
         said: set[Block] = set()
         for name in names:
             if name not in hidden:
-                waiting.append(self._step(self._worked[name], said))
+                waiting.append(self._step(self._worked[name], said, is_repeated=name in repeated))
             waiting += tables.get(name, [])
             if name in hidden and (blocks := _unsaid(self._steps[name].blocks, said)):
                 waiting.append(Working(blocks=blocks))
@@ -74,15 +83,19 @@ class Solution:
         latest += waiting
         return {name: tuple(each) for name, each in arranged.items()}
 
-    def _tables(self, names: list[str]) -> tuple[dict[str, list[Working]], set[str]]:
-        """The tables, by the step that each follows, and the steps that are not worked in full."""
+    def _tables(self, names: list[str]) -> tuple[dict[str, list[Working]], set[str], set[str]]:
+        """The tables by the step that each follows, the steps not worked in full, and those that a table repeats."""
         groups = [group for group in grouped([self._parts[name] for name in names]) if group.rows]
         tables: dict[str, list[Working]] = {}
         hidden = {name for name in names if not self._stands_alone(self._steps[name])}
+        repeated: set[str] = set()
 
         def tabulate(group: Group, in_full: list[str]) -> None:
             hidden.update({part.id for part in group.parts} - set(in_full))
-            tables[max(in_full, key=names.index, default=group.parts[0].id)] = self._table(group, bool(in_full))
+            if len(group.columns) == 1:
+                repeated.update(name for name in in_full if self._is_only_arithmetic(name))
+            table = self._table(group, bool(set(in_full) - repeated), has_caption=not in_full)
+            tables[max(in_full, key=names.index, default=group.parts[0].id)] = table
 
         for group in groups:
             is_reasoned = all(part.offered for part in group.parts)  # each choice has a reason of its own to give
@@ -97,7 +110,14 @@ class Solution:
                 tabulate(group, [])
             elif len(group.rows) >= FEWEST_ROWS:
                 tabulate(group, self._worked_in_full(group))
-        return tables, hidden | for_other_rows
+        return tables, hidden | for_other_rows, repeated
+
+    def _is_only_arithmetic(self, name: str) -> bool:
+        """Whether a step is not asked, and has nothing to show but the stage that its cell has room for."""
+        worked = self._worked[name]
+        first = worked.lines[0] if len(worked.lines) > 1 else None
+        fits = first is not None and not first.in_symbols and width(first.tex) <= _WIDEST_IN_A_CELL
+        return fits and bool(worked.why) and not worked.step.label
 
     def _leading_to(self, ends: set[str], hidden: set[str]) -> set[str]:
         """The steps that these rest on, looking no further back than a table's hidden cell."""
@@ -118,7 +138,7 @@ class Solution:
         chosen = (name for row in list(cases.values())[:most] for name in row)
         return [name for name in chosen if self._stands_alone(self._steps[name])]
 
-    def _step(self, worked: Worked, said: set[Block]) -> Working:
+    def _step(self, worked: Worked, said: set[Block], *, is_repeated: bool) -> Working:
         """A step's working, without what has been `said` for an earlier step."""
         step = worked.step
         # A step that is not asked is introduced by its reason. Failing that, its prompt introduces the first of a run.
@@ -131,23 +151,30 @@ class Solution:
         said.add(worked.why)
         working = Working(f"{lead} {why}".strip(), _unsaid(step.blocks, said), worked.symbol, tuple(worked.lines))
         if step.label and worked.lines:
-            return replace(working, stages=working.stages[:-1], answer=working.stages[-1])
-        return working if step.symbol else replace(working, stages=())
+            return replace(
+                working, stages=working.stages[:-1], answer=working.stages[-1], is_pictured=is_pictured(step)
+            )
+        if is_repeated or not step.symbol:
+            return replace(working, stages=())
+        if len(worked.lines) == 1 and working.text.endswith(".") and not working.blocks:
+            result = f"{worked.symbol} {worked.lines[0].relation} {unbroken(worked.lines[0].tex)}"
+            if width(result) <= _WIDEST_IN_A_SENTENCE:
+                return Working(f"{working.text} This gives ${result}$.")
+        return working
 
-    def _table(self, group: Group, follows_a_row: bool) -> list[Working]:
-        is_asked = any(part.label for part in group.parts)
+    def _table(self, group: Group, follows_a_row: bool, *, has_caption: bool) -> list[Working]:
         rows = []
         for row in group.rows:
             cells = (self._cell(self._worked[part.id], len(group.columns) == 1) if part else "" for part in row.parts)
-            labels = ", ".join(literal(part.label) for part in row.parts if part and part.label)
-            rows.append((row.name, *row.given, *cells, *[labels] * is_asked))
-        header = (group.corner, *group.given, *group.columns, *["Part"] * is_asked)
+            rows.append((row.name, *row.given, *cells))
+        header = (group.corner, *group.given, *group.columns)
         align = "c" * (1 + len(group.given)) + ("l" if len(group.columns) == 1 else "c" * len(group.columns))
         cell = group.parts[0].cell
         assert cell
-        text = "The other rows are worked in the same way" + ", and the table has the answers in bold" * is_asked + "."
-        caption = "" if follows_a_row else cell.table
-        return [*[Working(text)] * follows_a_row, Working(blocks=(Table(header, tuple(rows), align, caption),))]
+        answers = f"Answers to {literal(group.label)} are in bold." if group.label else ""
+        caption = ". ".join(filter(None, [cell.table * has_caption, answers]))
+        table = Working(blocks=(Table(header, tuple(rows), align, caption),))
+        return [Working("The rest follow in the same way."), table] if follows_a_row else [table]
 
     @staticmethod
     def _cell(worked: Worked, with_working: bool) -> str:

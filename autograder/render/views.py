@@ -19,10 +19,11 @@ from autograder.core.problem.blocks import Block
 from autograder.core.problem.figure import Figure, Plot
 from autograder.core.problem.model import Cell, Problem, Sheet, Step
 from autograder.core.problem.tolerance import describe
-from autograder.render.drawn import plot_for, sharing_plots
+from autograder.render.drawn import has_plot_after_next, plot_for, sharing_plots
 from autograder.render.groups import Group, grouped
 from autograder.render.paper import noted
 from autograder.render.points import points_text
+from autograder.render.prose import run_together, with_conventions
 from autograder.render.solution import Solution, Working, flat_lines
 from autograder.solver.working import Worked, worked_steps
 
@@ -60,6 +61,7 @@ class ShownPart:
     repeats: bool = False  # whether paper leaves out its lettered choices, since an earlier part lists them
     drawn: bool = False  # whether it is answered on a plot, in place of a box
     plot: tuple[Block, ...] = ()  # that plot, unless the statement or an earlier part has it
+    kept: bool = False  # whether paper keeps it on the page of the next part, which has its plot
     lines: tuple[str, ...] = ()
     answer: str = ""
     why: str = ""
@@ -96,6 +98,11 @@ class ShownProblem:
     @property
     def groups(self) -> tuple[Group, ...]:
         return grouped(self.parts)
+
+    @property
+    def text(self) -> tuple[Block, ...]:
+        """The statement and its conventions together, as paper has them."""
+        return with_conventions(self.statement, self.conventions)
 
 
 @dataclass(frozen=True)
@@ -150,7 +157,7 @@ def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
         hint = f"Write {part.form}." if part.form and topic not in said else ""
         said.add(topic)
         if found := plot_for(step, problem):
-            part = replace(part, drawn=True, plot=found[0], note=found[1])
+            part = replace(part, drawn=True, plot=found[0], note=found[1], kept=has_plot_after_next(step, problem))
         yield replace(part, hint=hint, tolerance="" if tolerance == usual else tolerance)
 
 
@@ -161,7 +168,7 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
         for each in steps
     ]
     solution = Solution(problem, steps, parts)
-    whole = Solution(problem, [replace(each, step=sharing_plots(each.step, problem)) for each in steps], parts).whole()
+    whole = Solution(problem, [sharing_plots(each, problem) for each in steps], parts).whole()
     unasked: list[ShownPart] = []
     for part in parts:
         if part.label:
@@ -218,7 +225,7 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
         problem.number,
         problem.title,
         points_text(problem.points),
-        problem.statement,
+        run_together(problem.statement),
         problem.stated,
         tolerance="" if own == usual or solution else own,
         parts=tuple(parts) if solution else noted(parts),
@@ -229,7 +236,7 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
     if not solution:
         return shown
     later = (*problem.explanation, *(block for step in problem.parts for block in step.blocks))
-    statement = tuple(block for block in problem.statement if not _redrawn(block, later))
+    statement = tuple(block for block in shown.statement if not _redrawn(block, later))
     under_steps = dict.fromkeys(block for step in problem.steps for block in step.blocks)
     return replace(
         shown, statement=statement, explanation=(*under_steps, *problem.explanation), closing=problem.explanation

@@ -117,9 +117,19 @@ class Work:
             return tree  # a mistake, or a branch not taken, may have no value
         return ["ref", name]
 
-    def manual(self, name: str, prompt: str, *, why: str = "", weight: Fraction | int = 1, hint: str = "") -> None:
-        """Define a part that a person marks. `why` is the model answer."""
-        self.step(name, 0, prompt=prompt, why=why, kind=BY_HAND, weight=weight, hint=hint or None)
+    def manual(
+        self,
+        name: str,
+        prompt: str,
+        *,
+        why: str = "",
+        weight: Fraction | int = 1,
+        hint: str = "",
+        on_plot: bool = False,
+    ) -> None:
+        """Define a part that a person marks. `why` is the model answer. One sketched `on_plot` gets no box on paper."""
+        spec: dict[str, Any] = {"on_plot": True} if on_plot else {}
+        self.step(name, 0, prompt=prompt, why=why, kind=BY_HAND, weight=weight, hint=hint or None, **spec)
 
     def values(self, formula: Like) -> list[Value]:
         """Every valid value of a formula, where earlier steps have the key's values."""

@@ -43,7 +43,7 @@ def test_each_recitation_is_one_command_and_fits_in_ten_pages(follow):
     require("pdflatex")
     follow("families/README.md")
     for folder in ("classification", "trees-and-svms"):
-        assert len(PdfReader(f"{folder}/handout.pdf").pages) <= 10 and Path(folder, "solution.pdf").is_file()
+        assert all(len(PdfReader(f"{folder}/{name}.pdf").pages) <= 10 for name in ("handout", "solution"))
 
 
 def test_the_table_of_families_names_them_all_and_only_what_exists():

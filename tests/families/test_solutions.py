@@ -37,6 +37,16 @@ def tables(working):
     return [block for step in working for block in step.blocks if isinstance(block, Table)]
 
 
+def answered(table, parts):
+    """The labels that a table's caption names, such as "1a–c and 1f". Each must have a value in bold."""
+    labels, named = [part.label for part in parts], []
+    if found := re.search(r"Answers to (.*) are in bold", plain_text(table.caption)):
+        for number, first, last in re.findall(r"(\d+)([a-z]+)(?:–([a-z]+))?", found[1]):
+            named += labels[labels.index(number + first) : labels.index(number + (last or first)) + 1]
+        assert sum(bool(re.search(r"\\(math|text)bf", cell)) for row in table.rows for cell in row) >= len(named)
+    return named
+
+
 def part_of(solved, name):
     return next(part for part in show_problem(solved, solution=True).parts if part.id == name)
 
@@ -96,13 +106,7 @@ def test_a_fraction_has_its_decimal_beside_it(name):
 def test_every_part_is_answered_under_its_label_or_in_a_table(name):
     for each in issued(name):
         parts = show_problem(each, solution=True).parts
-        in_tables = {
-            label
-            for part in parts
-            for table in tables(part.working)
-            for row in table.rows * (table.header[-1] == "Part")
-            for label in plain_text(row[-1]).split(", ")
-        }
+        in_tables = {label for part in parts for table in tables(part.working) for label in answered(table, parts)}
         for part in parts:
             answers = [step.answer for step in part.working if step.answer]
             assert len(answers) == 1 or part.label in in_tables or not part.answer, part.id
@@ -118,8 +122,7 @@ def test_working_shown_alone_has_what_it_points_to_and_no_other_answer(name):
             for step in working:
                 for kind, words in pointers.items():
                     assert not re.search(words, step.text) or any(isinstance(block, kind) for block in step.blocks)
-            labels = {row[-1] for table in tables(working) if table.header[-1] == "Part" for row in table.rows}
-            assert labels <= {"", part.label}
+            assert {label for table in tables(working) for label in answered(table, each.parts)} <= {part.label}
 
 
 def test_distances_are_solved_in_one_table_after_the_first():
@@ -127,8 +130,8 @@ def test_distances_are_solved_in_one_table_after_the_first():
     parts = show_problem(problem("knn-classify", data=data, ask=["distance.*"]), solution=True).parts
     assert [bool(part.working) for part in parts] == [True, False, False, False]
     (table,) = tables(parts[0].working)
-    assert [plain_text(row[-2]).split()[-1] for row in table.rows] == ["5", "1.414", "2", "10"]
-    assert [row[-1] for row in table.rows] == ["1a", "1b", "1c", "1d"]
+    assert [plain_text(row[-1]).split()[-1] for row in table.rows] == ["5", "1.414", "2", "10"]
+    assert answered(table, parts) == ["1a", "1b", "1c", "1d"]
     assert not tables(parts[1].working_alone())
 
 

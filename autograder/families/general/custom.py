@@ -296,8 +296,9 @@ class WordAnswers:
         sentences = []
         for option, text in (self.part.when or {}).items():
             condition = self.scope.read(text, f"{self.place}: when", condition=True)
-            sentences.append(f"For “{literal(self._option(option, 'when'))}”, the test {self.scope.tested(condition)}.")
-            if self.scope.value(condition, self.place):
+            holds, name = self.scope.value(condition, self.place), literal(self._option(option, "when"))
+            sentences.append(f"Here {self.scope.tested(condition)}, so {'choose' if holds else 'rule out'} “{name}”.")
+            if holds:
                 break
         return " ".join(sentences)
 

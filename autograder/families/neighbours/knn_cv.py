@@ -221,6 +221,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
             * (conventions.distance == "euclidean"),
             weight=4,
             hint="For each pair of nearby points of different classes, find where the two are equally far away.",
+            on_plot=True,
         )
         work.explain(decision_regions(data.x, data.y, conventions.distance), under="sketch.boundary")
     elif _has_boundary(data, conventions):
@@ -378,11 +379,10 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
     is_optional = _has_boundary(data, conventions) and not _is_sketched(data, conventions, work)
     work.say(
         "We want to evaluate a $k$-nearest-neighbour classifier on the data below.",
-        f"Use {scheme} cross-validation with {counts_tex(data.k)}: hold out each {held} in turn, and train on the rest."
-        + " For practice, also sketch the 1-NN decision boundary for the whole dataset (not marked)." * is_optional,
+        f"Use {scheme} cross-validation with {counts_tex(data.k)}: hold out each {held} in turn, and train on the rest.",
         points_table(data.x, columns),
     )
-    show_points(data.x, data.y, None, work)
+    show_points(data.x, data.y, None, work, "Optional: sketch the 1-NN boundary for all the points." * is_optional)
     state_distance(conventions.distance, data.x, work)
     state_distance_ties(conventions, True, work)
     state_vote(data.y, data.k, conventions.ties, work)

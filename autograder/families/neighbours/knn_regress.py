@@ -152,6 +152,7 @@ def _sketch_curve(k: int, data: Data, prediction: Number, weighted: bool, work: 
         why=f"{shape} It can jump only where the set of neighbours changes.",
         weight=2,
         hint="Work out the prediction at each training point, between the points, and far to the left and right.",
+        on_plot=True,
     )
     work.explain(*regression_curves(data, {k: prediction}, weighted), under=f"sketch.curve.{k}")
 
@@ -228,12 +229,12 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     is_optional = data.features == 1 and not sketched and not _drawn(data, conventions, work)
     work.say(
         "Consider $k$-nearest-neighbour regression with the training set below.",
-        f"We want to predict $y$ at the query point ${query}$ using {counts_tex(data.k)}."
-        + " For practice, also sketch the prediction as a function of $x_1$ (not marked)." * is_optional,
+        f"We want to predict $y$ at the query point ${query}$ using {counts_tex(data.k)}.",
         points_table(data.x, {"$y$": list(map(maths, data.y))}),
     )
     if is_optional or sketched:
-        work.say(*target_scatters(data, sketched or data.k))
+        *grids, last = target_scatters(data, sketched or data.k)
+        work.say(*grids, replace(last, caption="Optional: sketch the prediction as a function of $x_1$." * is_optional))
     state_distance(conventions.distance, [*data.x, data.query], work)
     state_distance_ties(conventions, has_tie(data, conventions.distance), work)
     if conventions.weights == "uniform":

@@ -208,6 +208,8 @@ def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search
     ranked = sorted(range(len(data.x)), key=lambda row: remoteness(data.x[row], data.query, search.distance))
     smallest = listing([f"$d_{{{row + 1}}}$" for row in ranked[:k]])
     why = f"The {k} smallest distances are {smallest}." if k > 1 else f"The smallest distance is {smallest}."
+    if not work.asks(f"neighbours.{k}"):
+        why = f"The set of neighbours $N_{{{k}}}$ comes from the smallest distance{'s' * (k > 1)}, {smallest}."
     own = work.step(
         f"neighbours.{k}",
         result_of(found),
@@ -230,11 +232,13 @@ def series_order(labels: Sequence[str]) -> list[str]:
     return list(SHAPES) if set(labels) <= set(SHAPES) else sorted(set(labels))
 
 
-def show_points(x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None, work: Work) -> None:
+def show_points(
+    x: PointRows, labels: Sequence[str], query: Sequence[Fraction] | None, work: Work, caption: str = ""
+) -> None:
     """Plot the points, where they lie in a plane."""
     if len(x[0]) == 2:
         alt = "A scatter plot of the training points, marked by class" + (", and the query." if query else ".")
-        work.say(Figure((class_plot(x, labels, query),), alt))
+        work.say(Figure((class_plot(x, labels, query),), alt, caption))
 
 
 def state_vote(labels: Sequence[str], counts: Sequence[int], ties: str, work: Work) -> None:

@@ -17,7 +17,7 @@ from autograder.authoring import Sign, Table, Topic, Undefined, Vector, Word, Wo
 from autograder.authoring import feature_names, gap, given, has, item, largest, linalg, maths, mean, named, number_text
 from autograder.authoring import parse, plots, point_numbers, points_table, result_of, set_of, signed_column, smallest
 from autograder.authoring import tex, total, variable, vector, when, worked
-from autograder.families.svm.shared import BIAS_SIGN, DRAWINGS, HALF_SQUARE, KERNEL_SYMBOLS, SEPARATOR_SYMBOLS
+from autograder.families.svm.shared import BIAS_SIGN, HALF_SQUARE, KERNEL_SYMBOLS, SEPARATOR_SYMBOLS
 from autograder.families.svm.shared import SUPPORT_PROMPT, Conventions, Kernel, Lattice, Layout, Linear, Look
 from autograder.families.svm.shared import Polynomial, Rbf, Sigmoid, W, boundary_step, draw_lines, draw_support
 from autograder.families.svm.shared import drawings_asked, figure_of, grid, hard_margin, kernel_hint, margin_marks
@@ -331,7 +331,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if data.query is not None:
         query = _image(data.feature_map, "query", data.query, work)
         prediction_steps([dot(w, query)], b, {UNMAPPED: dot(w, given(data.query)) + b} if keeps_length else {}, work)
-    if plot and not (plotted and drawings_asked(work) == DRAWINGS):
+    if plot and not (plotted and {"draw.boundary", "draw.margins"} <= set(drawings_asked(work))):
         lines = margin_marks(normal, work.value(b), [images[row] for row in support])
         alt = f"The training points{space}, with the decision boundary, the margin lines and the support vectors."
         shown = work.value(query) if query is not None and _uses_query(data, work) else None

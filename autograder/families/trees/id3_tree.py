@@ -169,7 +169,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         "tree",
         any_of(*(algorithms.id3(given(table), criterion, each) for each in (root, *rivals))),
         prompt="Grow the full decision tree, labelling every split, branch and leaf.",
-        why="Repeat the calculation in each branch that has mixed classes, using only the rows that reach it.",
+        why="At each node with mixed classes, compare the attributes using only the rows that reach it.",
         mistakes={mistake: any_of(*map(str, trees)) for mistake, trees in wrong.items() if trees},
         kind="tree",
         weight=4,
@@ -221,10 +221,11 @@ def _say(data: Data, table: list[list[str]], criterion: str, work: Work) -> None
 
 
 def _root(rows: algorithms.Rows, work: Work) -> Expr:
-    criterion, whole = rows.criterion, rows.classes
+    """Choose the root. Unless that is asked, the solution leaves it to the table of every node's scores."""
+    criterion, whole, is_shown = rows.criterion, rows.classes, work.asks("root")
     if criterion not in IMPURITIES:
-        why = f"The set $S$ of all the rows has {census(whole.elements())}."
-        before = work.aside("entropy", entropy(shares(whole.values()), 2), symbol="H(S)", why=why)
+        why = f"The whole set $S$ has {census(whole.elements(), 'row')}."
+        before = work.aside("entropy", entropy(shares(whole.values()), 2), symbol="H(S)" * is_shown, why=why)
     scores = {}
     for name in rows.merits():
         branches = {value: branch.classes for value, branch in rows.split(name).items()}
@@ -240,14 +241,14 @@ def _root(rows: algorithms.Rows, work: Work) -> Expr:
         scores[name] = work.aside(
             f"score.{name}",
             score,
-            symbol=rf"\mathrm{{{MEASURES[criterion]}}}({tex.text(name)})",
-            why=" ".join(f"The branch *{literal(v)}* has {census(c.elements())}." for v, c in branches.items()),
+            symbol=rf"\mathrm{{{MEASURES[criterion]}}}({tex.text(name)})" * is_shown,
+            why=" ".join(f"The branch “{literal(v)}” has {census(c.elements(), 'row')}." for v, c in branches.items()),
         )
     best, worst = best_and_worst(scores, criterion)
     return work.step(
         "root",
         best,
-        symbol="A^*",
+        symbol="A^*" * is_shown,
         prompt="Which attribute does ID3 choose for the root?",
         why=f"ID3 chooses the attribute with the {CRITERIA[criterion][0]}.",
         mistakes={WORST: worst},
@@ -345,7 +346,7 @@ TOPIC = Topic(
     "Grow a full decision tree, and use it to classify a new example.",
     order=120,
 )
-REUSE = Reuse("Use {data}.", complete, screen)
+REUSE = Reuse("Return to {data}.", complete, screen)
 FAMILY = Family(
     "Growing a tree with ID3", Data, Conventions, Options, draw, solve, topic=TOPIC, reuse=REUSE, symbols={"label": "y"}
 )

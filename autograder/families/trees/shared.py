@@ -218,9 +218,11 @@ def any_gap(gaps: Iterable[Gap]) -> Expr:
     return any_of(*(gap(each.low, each.high) for each in gaps))
 
 
-def census(classes: Iterable[str]) -> str:
-    """The size of each class as Markdown: `3 of class red and 1 of class blue`."""
-    return listing([f"{count} of class {literal(name)}" for name, count in Counter(classes).items()])
+def census(classes: Iterable[str], noun: str = "point") -> str:
+    """The size of each class as Markdown: `3 points labelled “red” and 1 labelled “blue”`."""
+    sizes = Counter(classes).items()
+    nouns = [f" {noun}{'s' * (count > 1)}" * (at == 0) for at, (_, count) in enumerate(sizes)]
+    return listing([f"{count}{of} labelled “{literal(name)}”" for (name, count), of in zip(sizes, nouns, strict=True)])
 
 
 def shares(counts: Iterable[int]) -> list[Expr]:

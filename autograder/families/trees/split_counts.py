@@ -203,7 +203,7 @@ def _best(gains: dict[str, Expr], noun: str, work: Work) -> None:
 
 def _in_words(data: Data, counts: list[int]) -> str:
     named_counts = zip(data.classes, counts, strict=True)
-    return listing([f"{count} of class {literal(name)}" for name, count in named_counts if count])
+    return listing([f"{count} labelled “{literal(name)}”" for name, count in named_counts if count])
 
 
 def _say(data: Data, work: Work) -> None:

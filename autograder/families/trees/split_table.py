@@ -239,9 +239,14 @@ def _sizes(branches: dict[str, algorithms.Rows]) -> list[int]:
     return [len(branch.rows) for branch in branches.values()]
 
 
-def rows_in_words(sample: algorithms.Rows) -> str:
-    rows = "is one row" if len(sample.rows) == 1 else f"are {len(sample.rows)} rows"
-    return f"There {rows}: {census(sample.classes.elements())}."
+def rows_in_words(sample: algorithms.Rows, subject: str = "The set $S$") -> str:
+    return f"{subject} has {census(sample.classes.elements(), 'row')}."
+
+
+def _branch_cell(name: str, value: str, branch: algorithms.Rows, measure: str, column: str) -> Cell:
+    """A place in the one table of all the branches that are only worked, and not asked."""
+    row, size = f"{literal(name)} = {literal(value)}", ("Rows", str(len(branch.rows)))
+    return Cell(f"The {measure} of each branch", "Branch", row, column, given=(size,))
 
 
 def _score_cell(sample: algorithms.Rows, name: str, score: str, work: Work) -> Cell:
@@ -261,16 +266,20 @@ def _score_cell(sample: algorithms.Rows, name: str, score: str, work: Work) -> C
 def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, work: Work) -> Expr:
     branches = sample.split(name)
     task = f"Suppose we split on {literal(name)}. Compute the entropy of the class labels in each branch."
+    is_asked = any(work.asks(f"entropy.{name}.{value}") for value in branches)
     each = [
         work.step(
             f"entropy.{name}.{value}",
             entropy(shares(branch.classes.values()), base),
             symbol=rf"H(S \mid {tex.text(name)} = {tex.text(value)})",
             prompt=f"Compute the entropy of the branch where {literal(name)} is {literal(value)}.",
-            why=rows_in_words(branch) + (" The branch is pure." if len(branch.classes) == 1 else ""),
+            why=rows_in_words(branch, f"The branch {literal(name)} = {literal(value)}")
+            + " It is pure." * (len(branch.classes) == 1),
             mistakes=entropy_mistakes(shares(branch.classes.values()), base),
             hint=ENTROPY_HINT,
-            cell=Cell(f"The entropy of each branch of {literal(name)}", literal(name), literal(value), "Entropy", task),
+            cell=Cell(f"The entropy of each branch of {literal(name)}", literal(name), literal(value), "Entropy", task)
+            if is_asked
+            else _branch_cell(name, value, branch, "entropy", "Entropy"),
         )
         for value, branch in branches.items()
     ]
@@ -341,15 +350,15 @@ def impurity_steps(sample: algorithms.Rows, measure: Impurity, work: Work) -> di
 
 
 def _weighted_impurity(sample: algorithms.Rows, name: str, measure: Impurity, before: Expr, work: Work) -> Expr:
-    branches, table = sample.split(name), f"The {measure.name} of each branch of {literal(name)}"
+    branches = sample.split(name)
     each = [
         work.aside(
             f"branch_{measure.id}.{name}.{value}",
             measure.of(shares(branch.classes.values())),
             symbol=rf"{measure.symbol}(S \mid {tex.text(name)} = {tex.text(value)})",
-            why=rows_in_words(branch),
+            why=rows_in_words(branch, f"The branch {literal(name)} = {literal(value)}"),
             mistakes=measure.mistakes(shares(branch.classes.values())),
-            cell=Cell(table, literal(name), literal(value), f"${measure.symbol}(S_v)$"),
+            cell=_branch_cell(name, value, branch, measure.name, f"${measure.symbol}(S_v)$"),
         )
         for value, branch in branches.items()
     ]

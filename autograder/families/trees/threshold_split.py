@@ -288,7 +288,7 @@ def score_and_classes(labels: list[str], split: Split, conventions: Conventions,
             "entropy",
             entropy(shares(whole.values()), base),
             symbol="H(S)",
-            why=f"Before the split, the set $S$ of all points has {census(labels)}.",
+            why=f"Before the split, the whole set $S$ has {census(labels)}.",
             mistakes=entropy_mistakes(shares(whole.values()), base),
         )
         after, mistakes = before - after, {UNWEIGHTED: before - mean(each), REMAINDER: after}

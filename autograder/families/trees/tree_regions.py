@@ -28,11 +28,11 @@ LEAVES = (1, 2, 3)
 MOST_CLASSES = 6
 SIDE = 14
 STORIES = (
-    ("A forester has mapped some trees by species.", "ash elm oak"),
-    ("A diver has mapped where she saw three kinds of fish.", "cod eel ray"),
-    ("A geologist has mapped the ground found at some boreholes.", "clay peat sand"),
-    ("A farmer has mapped the crop that grew best at some test plots.", "oats rye wheat"),
-    ("A ranger has mapped some nests by the bird that built them.", "jay owl wren"),
+    ("The plot shows the position and species of each tree in a wood.", "ash elm oak"),
+    ("The plot shows where three kinds of fish were seen in a bay.", "cod eel ray"),
+    ("The plot shows the type of soil found at each borehole on a site.", "clay peat sand"),
+    ("The plot shows which crop grew best at each test site on a farm.", "oats rye wheat"),
+    ("The plot shows where three species of bird have nested in a park.", "jay owl wren"),
 )
 MEASURES = ("depth of the snow in cm", "rainfall in mm", "yield in kg", "wind speed in knots")
 Box = dict[int, tuple[float, float]]  # the range of each feature
@@ -147,7 +147,7 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
 
     y: list[Any]
     if real:
-        story = f"A survey has measured the {dice.choice(MEASURES)} ($y$) at several locations."
+        story = f"The target $y$ is the {dice.choice(MEASURES)}, measured at several locations."
         y = _targets(dice, leaves, whole_means=not options.calculator or options.difficulty == "easy")
     else:
         story, words = dice.choice(STORIES)
@@ -228,7 +228,10 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
                 "For one answer, move the query out of the thresholds' gaps, or give alpha and beta."
             )
     figure = solved_figure(data, work.value(alpha), work.value(beta), list(map(work.value, leaves)))
-    work.explain(Figure(figure.panels[1:], "The tree, filled in.") if is_drawn else figure)
+    if is_drawn:
+        work.explain(Figure(figure.panels[1:], "The tree, filled in."), under="draw.regions")
+    else:
+        work.explain(figure)
 
 
 def _draw_regions(data: Data, alpha: Like, beta: Like, leaves: list[Expr], work: Work) -> None:
@@ -375,7 +378,7 @@ def _leaves(
             why = f"The best prediction is the mean of the targets in its region $R_{leaf}$: "
             why += f"{listing(list(map(maths, held)))}."
         else:
-            why = f"Take the majority class of the points in this region, which has {census(held)}."
+            why = f"This region has {census(held)}." + " Take the majority." * (len(set(held)) > 1)
         steps.append(
             work.step(
                 f"leaf.{leaf}",

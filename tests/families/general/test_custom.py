@@ -218,7 +218,7 @@ def test_errors_about_functions_and_ranges(answer, variable, said):
 def test_the_solution_of_a_choice_shows_its_comparisons():
     part = {"options": ["high", "low", "fair"], "answer": "fair", "when": {"high": "a > 9", "low": "2*a < 7"}}
     why = custom(part, variables={"a": 3}).issue(0).parts[0].why.replace(r"\allowbreak ", "")
-    assert "$a > 9$ is $3 > 9$, which is false" in why
+    assert "$a > 9$ becomes $3 > 9$, which is false" in why
     assert "$6 < 7$, which is true" in why
 
 
