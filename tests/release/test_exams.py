@@ -75,7 +75,7 @@ def test_versions_have_one_page_count_though_one_is_longer(tmp_path, monkeypatch
 
     def uneven(*arguments):
         first, second = draw_versions(*arguments)
-        long = replace(second.problems[0], statement=(*["More to read."] * 80, *second.problems[0].statement))
+        long = replace(second.problems[0], statement=(*["More to read:"] * 80, *second.problems[0].statement))
         return [first, replace(second, problems=(long, second.problems[1]))]
 
     monkeypatch.setattr(exams, "draw_versions", uneven)

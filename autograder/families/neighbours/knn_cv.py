@@ -379,7 +379,7 @@ def _introduce(data: Data, conventions: Voting, work: Work) -> None:
     is_optional = _has_boundary(data, conventions) and not _is_sketched(data, conventions, work)
     work.say(
         "We want to evaluate a $k$-nearest-neighbour classifier on the data below.",
-        f"Use {scheme} cross-validation with {counts_tex(data.k)}: hold out each {held} in turn, and train on the rest.",
+        f"Use {scheme} cross-validation with {counts_tex(data.k)}: hold out each {held} in turn and train on the rest.",
         points_table(data.x, columns),
     )
     show_points(data.x, data.y, None, work, "Optional: sketch the 1-NN boundary for all the points." * is_optional)
