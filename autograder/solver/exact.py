@@ -106,7 +106,9 @@ class Exact(Arithmetic):
         if value.is_Rational:
             self.check_log(value, base)
             return _log_of_integer(value.p, base) - _log_of_integer(value.q, base)
-        return sympy.log(value) if base == sympy.E else Log(value, base)
+        # sympy is slow to find that the logarithm of a sum, or of a sigmoid, has no simpler form.
+        is_simplest = value.as_base_exp()[0].is_Add
+        return sympy.log(value, evaluate=not is_simplest) if base == sympy.E else Log(value, base)
 
     def function(self, name: str, value: Value) -> Value:
         return getattr(sympy, name)(bounded(value))

@@ -43,7 +43,7 @@ class ExpressionKind(Kind):
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         typed, key = tree_of(reading.value), tree_of(target)
         if "domain" in step.spec:
-            return RIGHT if agree_on_domain(typed, key, step) else WRONG
+            return RIGHT if agree_on_domain(typed, key, step) or _has_same_terms(typed, key, step) else WRONG
         try:
             return match_coefficients(expand(typed, variables_of(step)), expand(key, variables_of(step)), step)
         except Undefined:
@@ -70,6 +70,17 @@ class ExpressionKind(Kind):
 
     def box(self, step: Step) -> Box:
         return Box("wide", below=True)
+
+
+def _has_same_terms(typed: Tree, key: Tree, step: Step) -> bool:
+    """Whether two polynomials differ only by the rounding of coefficients, which can move their values a long way."""
+    try:
+        polynomials = [expand(tree, variables_of(step)) for tree in (typed, key)]
+    except Undefined:
+        return False
+    if step.spec.get("up_to_constant"):
+        polynomials = [{powers: size for powers, size in each.items() if any(powers)} for each in polynomials]
+    return all(polynomials) and match_coefficients(polynomials[0], polynomials[1], step).right
 
 
 def _expression(tree: Tree, variables: tuple[str, ...]) -> Reading | None:

@@ -1,6 +1,7 @@
 """Compare formulas in a part's variables: by their coefficients, or else by their values at fixed points."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -80,7 +81,7 @@ def _beside_kinks(tree: Tree, variables: tuple[str, ...]) -> Iterator[Point]:
             yield start | {steepest: start[steepest] - height / slopes[steepest] + side}
 
 
-def _value_at(tree: Tree, point: Point) -> Fraction | None:
+def _value_at(tree: Tree, point: Mapping[str, Fraction | float]) -> Fraction | None:
     try:
         value = evaluate(tree, variables=point)
     except Undefined:
@@ -108,26 +109,29 @@ def agree(typed: Tree, key: Tree, variables: tuple[str, ...], tolerance: Toleran
     return bool(keys)
 
 
-def _points_within(variables: tuple[str, ...], domain: Sequence[Sequence[float]]) -> Iterator[Point]:
-    """Points inside a box, spread over the whole range of each variable and never on its edge."""
-    ranges = [[Fraction(str(end)) for end in ends] for ends in domain]
+@lru_cache(maxsize=64)
+def _values_on_domain(written: str, variables: tuple[str, ...]) -> list[Fraction | None]:
+    """A formula's values at points spread over a box, and never on its edge. Both are given as JSON, to be cached."""
+    tree, domain = json.loads(written)
+    values = []
     for index in range(1, DOMAIN_SAMPLE_COUNT + 1):
         # Each variable strides through its range at its own pace, so that no two move together.
-        shares = (Fraction(index * pow(389, place, 1009) % 1009, 1009) for place in range(1, len(variables) + 1))
-        places = zip(variables, ranges, shares, strict=True)
-        yield {name: low + (high - low) * share for name, (low, high), share in places}
+        shares = (index * pow(389, place, 1009) % 1009 / 1009 for place in range(1, len(variables) + 1))
+        places = zip(variables, domain, shares, strict=True)
+        values.append(_value_at(tree, {name: low + (high - low) * share for name, (low, high), share in places}))
+    return values
 
 
 def agree_on_domain(typed: Tree, key: Tree, step: Step) -> bool:
     """Whether two formulas agree throughout the step's `domain`, or with `up_to_constant`, differ by a constant."""
-    pairs, missing = [], 0
-    for point in _points_within(variables_of(step), step.spec["domain"]):
-        if (wanted := _value_at(key, point)) is None:
-            continue
-        if (value := _value_at(typed, point)) is None:
-            missing += 1  # the logarithm of a long product may underflow at the far end of a range
-        else:
-            pairs.append((value, wanted))
+    values, keys = (
+        _values_on_domain(json.dumps([tree, step.spec["domain"]]), variables_of(step)) for tree in (typed, key)
+    )
+    pairs = [
+        (value, wanted) for value, wanted in zip(values, keys, strict=True) if value is not None and wanted is not None
+    ]
+    # The logarithm of a long product may underflow at the far end of a range, so a few points may be missing.
+    missing = len(keys) - keys.count(None) - len(pairs)
     if len(pairs) <= 3 * missing:
         return False
     if step.spec.get("up_to_constant"):

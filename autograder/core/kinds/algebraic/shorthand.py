@@ -50,5 +50,7 @@ def written_out(text: str, shorthands: Sequence[Sequence[str]], variables: Seque
 def _replaced(text: str, phrase: str, meaning: str) -> str:
     first, *others = map(re.escape, _PIECE.findall(phrase))
     rest = r"[ *]*".join(others)
-    pattern = rf"{first} *(?:\( *{rest} *\)|{rest}(?![\w^]))" if rest else rf"{first}(?![A-Za-z0-9_])"
-    return re.sub(rf"(?:(?<![A-Za-z])|(?<=ln)|(?<=log)){pattern}", lambda _: meaning, text)
+    pattern = rf"{first} *(?:\( *{rest} *\)|{rest}(?![\w^]))" if rest else rf"{first}(?=ln|log|[^a-z0-9_]|$)"
+    # A name may touch the factor before it, as in "nlambda". But the p of "exp" is no name.
+    start = r"(?:(?<![A-Za-z])|(?<=ln)|(?<=log))" if len(first) == 1 else ""
+    return re.sub(start + pattern, lambda _: meaning, text)
