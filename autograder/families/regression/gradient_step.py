@@ -9,20 +9,17 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Cell, Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Number
-from autograder.authoring import Positive, Redraw, Reuse, Topic, Vector, Work, any_of, at, decimal_text, dot, earlier
+from autograder.authoring import Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake
+from autograder.authoring import Positive, Redraw, Reuse, Topic, Vector, Work, any_of, at, dot, earlier
 from autograder.authoring import given, item, linalg, maths, points_table, tex, variable, vector
 from autograder.authoring import listing, named, result_of
 from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, Loss, linear_tex, row_errors
+from autograder.families.regression.shared import AVERAGED, NOT_AVERAGED, report_a_rise, trace_cell, update_step
 
 NO_TWO = Mistake("no-factor-two", "A factor of 2 is missing. It comes from differentiating the square.")
 HALVED = Mistake("halved", "This loss has no factor of 1/2. Check its definition in the problem.", True)
 EXTRA_TWO = Mistake("extra-factor-two", "This loss has a factor of 1/2. Check that you kept it.")
-NOT_AVERAGED = Mistake("not-averaged", "This loss is a mean, so divide the sum by the number of examples.")
-AVERAGED = Mistake("averaged", "You divided by the number of examples, but this loss is a sum.")
 FLIPPED = Mistake("flipped-error", "The signs are reversed. The error is the prediction minus the target.")
-ASCENT = Mistake("ascent", "You added the gradient, which points uphill. Gradient descent subtracts it.")
-NO_RATE = Mistake("no-rate", "Multiply the gradient by the learning rate before you subtract it.")
 
 LARGEST_LOSS = 5000
 LossName = Literal["mse", "half-mse", "sse", "half-sse", "mae"]
@@ -132,6 +129,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         if work.asks("formula") and (number == 1 or not stochastic):
             slope = any_of(slope, _with_own_formula(slope, formula, theta, len(data.theta)))
         symbol = rf"\nabla {f'J_{{{used[0] + 1}}}' if stochastic else 'J'}({THETA}^{{({number - 1})}})"
+        example = used[0] + 1 if stochastic else None
         gradient = work.step(
             f"gradient.{number}",
             slope,
@@ -143,33 +141,16 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             mistakes=_slope_mistakes(loss, *arguments),
             weight=2,
             hint=Hint(),
-            cell=_cell(number, "Gradient", data, stochastic),
+            cell=trace_cell(number, "Gradient", data.steps, example),
         )
-        rate = given(data.rate, r"\eta")
-        theta = work.step(
-            f"theta.{number}",
-            theta - rate * gradient,
-            symbol=f"{THETA}^{{({number})}}",
-            from_zero=True,
-            prompt=f"Compute the updated parameters ${THETA}^{{({number})}}$.",
-            why="The gradient points uphill, so we step in the opposite direction.",
-            mistakes={ASCENT: theta + rate * gradient, NO_RATE: theta - gradient},
-            hint=Hint(),
-            cell=_cell(number, f"Updated ${THETA}$", data, stochastic),
-        )
+        cell = trace_cell(number, f"Updated ${THETA}$", data.steps, example)
+        theta = update_step(number, theta, gradient, data.rate, cell, work)
         errors = _measure(number, theta, data, loss, work)
 
     losses = [work.value(earlier(f"loss.{number}")) for number in range(data.steps + 1)]
     falls = all(after < before * Fraction(98, 100) for before, after in pairwise(losses))
     work.prefer(falls or bool(data.overshoots), "steps that lower the loss")
-    _report_a_rise([losses[0], losses[-1]] if stochastic else losses, bool(data.overshoots), work)
-
-
-def _cell(number: int, column: str, data: Data, stochastic: bool) -> Cell:
-    """A place in the trace. A single step has no instruction, so that it is set as plain parts."""
-    instruction = "For each step, compute the gradient at the current parameters, and then update the parameters."
-    example = (("Example $i$", str((number - 1) % len(data.x) + 1)),) if stochastic else ()
-    return Cell("Gradient descent", "Step", str(number), column, instruction * (data.steps > 1), example)
+    report_a_rise([losses[0], losses[-1]] if stochastic else losses, bool(data.overshoots), work)
 
 
 def _other_losses(loss: Loss, rows: int, slope: bool) -> dict[Mistake, Loss]:
@@ -272,21 +253,6 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     )
     if not loss.squared:
         work.state(r"Take the derivative of $|e|$ to be $\operatorname{sign}(e)$, with $\operatorname{sign}(0) = 0$.")
-
-
-def _report_a_rise(losses: list[Number], meant: bool, work: Work) -> None:
-    for before, after in pairwise(losses):
-        if after > before:
-            rise = f"from {decimal_text(before, 3)} to {decimal_text(after, 3)}"
-            work.explain(f"Notice that the loss rises {rise}: the learning rate is so large that the step overshoots.")
-            if not meant:
-                work.warn(
-                    f"The loss rises, {rise}: the step overshoots. A smaller rate would descend. "
-                    "If that is the lesson, set overshoots = true under [data]."
-                )
-            return
-    if meant:
-        work.warn("overshoots is true, but the loss does not rise. Raise the rate, or remove overshoots.")
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
