@@ -206,7 +206,7 @@ def test_a_wrong_pick_has_the_same_name_and_feedback_wherever_it_is_shuffled_to(
         problem = source.issue(seed)
         (part,) = problem.parts
         letters.update(key_answers(problem).values())
-        picked = "ABCD"[part.spec["choices"].index("It grows 100 times.")]
+        picked = "ABCD"[part.spec["choices"].index("2500")]
         (result,) = mark_problem(problem, {part.id: picked}).parts
         assert (result.score, result.mistake) == (0, "perceptron-scaling.2")
         assert result.feedback.startswith("You scaled the radius")

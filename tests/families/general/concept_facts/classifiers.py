@@ -3,6 +3,7 @@
 from itertools import combinations, product
 
 import numpy as np
+from scipy.optimize import LinearConstraint, minimize
 from scipy.spatial.distance import cdist, cityblock, euclidean
 from scipy.stats import binom, entropy
 from sklearn.metrics import mutual_info_score
@@ -184,6 +185,16 @@ def perceptron_update():
     return always(trial)
 
 
+def perceptron_scaling():
+    def bound(signed):
+        shortest = minimize(lambda w: w @ w, [1, 1], constraints=LinearConstraint(signed, lb=1), tol=1e-12)
+        return (signed**2).sum(axis=1).max() * shortest.fun
+
+    signed = np.array([(3, 4), (1, 0)])
+    assert same(bound(signed), 25)
+    return bound(10 * signed)
+
+
 def perceptron_counts():
     return (np.array([2, 1, 0]) * [1, -1, 1]) @ [(1, 2), (3, 1), (0, 4)]
 
@@ -232,9 +243,10 @@ def svm_kkt():
 
 
 def svm_soft_bias():
-    alpha, m = _multipliers_and_margins()
-    free = (alpha > 0) & (alpha < 1)
-    return [set(m[case]) == {1} for case in (free, alpha > 0, alpha < 1, ~free)]
+    x = np.array([(-1, 0), (-1.8, 0.4)])
+    old, new = (SVC(kernel="linear", C=10, tol=1e-9).fit(each, [1, -1]) for each in (x, np.add(x, (4, 1))))
+    assert np.allclose([*old.coef_[0], *old.intercept_], [2, -1, 3], atol=1e-4)
+    return new.intercept_[0].round(3)
 
 
 def svm_penalty():
@@ -307,7 +319,10 @@ def _reweighted(weights, margins):
 def boosting_plot():
     (plot,) = plots("boosting-plot")
     x, y, names = labelled(plot)
-    weights = _reweighted(np.full(6, 1 / 6), y * np.sign(-plot["lines"][0]["c"] - x[:, 0]))
+    agreement = y * np.sign(-plot["lines"][0]["c"] - x[:, 0])
+    stumps = [np.sign(column - value - 0.5) for column in x.T for value in set(column)]
+    assert sum(abs(y @ stump) >= agreement.sum() for stump in stumps) == 1, "the dashed stump must be the best"
+    weights = _reweighted(np.full(len(y), 1 / len(y)), agreement)
     return tuple(sorted(int(name) for name, weight in zip(names, weights, strict=True) if same(weight, max(weights))))
 
 
@@ -350,8 +365,11 @@ def gradient_boosting_target():
 
 
 def stump_sums():
-    stumps = 2 * np.array(CORNERS) - 1
-    return [separable(stumps, [rule(*each) for each in CORNERS]) for rule in (min, max, np.greater, np.not_equal)]
+    x = np.array(list(product(np.arange(0.125, 3, 0.25), repeat=2)))
+    stumps = np.hstack([np.sign(x - threshold) for threshold in np.arange(0.5, 3, 0.5)])
+    between = (x > 1) & (x < 2)
+    regions = between[:, 0], between.all(axis=1), between.any(axis=1), x[:, 0] > x[:, 1]
+    return [separable(stumps, region) for region in regions]
 
 
 def vote_table():

@@ -62,8 +62,8 @@ def f1_value():
 
 
 def roc_choice():
-    best = max(plots("roc-choice")[0]["paths"], key=lambda path: np.interp(0.1, *np.array(path["through"]).T))
-    return f"{best['legend']}, since"
+    best = max(plots("roc-choice")[0]["paths"], key=lambda path: np.interp(0.2, *np.array(path["through"]).T))
+    return f"{best['legend']}, since its curve is higher"
 
 
 def auc_pairs():
@@ -133,7 +133,7 @@ def _return(rewards, discount):
 
 
 def discounted_return():
-    return _return([4, 0, 8], 0.5)
+    return _return([4, 2, 16], 0.5)
 
 
 def endless_reward():
@@ -153,7 +153,7 @@ def q_table():
 
 
 def expected_backup():
-    return np.average([_return([1, 10], 0.5), _return([1, 0], 0.5)], weights=[0.8, 0.2])
+    return np.average([_return([3, 20], 0.5), _return([3, 10], 0.5)], weights=[0.8, 0.2])
 
 
 def value_spread():
@@ -216,13 +216,8 @@ def reward_changes():
 
 
 def policy_improvement():
-    def trial(rng):
-        returning = rng.choice([0, 0.3, 0.8])  # the discounted chance that Right leads back to S
-        value = (7 - returning * 5) / (1 - returning)
-        return [value >= 7, value == 7, 5 <= value < 7]
-
-    at_least, exactly, between = always(trial)
-    return [at_least, exactly, between, not at_least]
+    goes_right = _return([3, 6], 0.8) > _return([6], 0.8)
+    return _return([3] * 200 if goes_right else [6], 0.8)
 
 
 def grid_policy():

@@ -65,7 +65,7 @@ def regression_units():
     x, y = _sample(np.random.default_rng(0), 1)
     old, new = LinearRegression().fit(x, y), LinearRegression().fit(100 * x, y)
     ratios = new.coef_[0] / old.coef_[0], new.intercept_ / old.intercept_
-    return [same(ratios, each) for each in ((0.01, 1), (100, 1), (0.01, 0.01), (1, 0.01))]
+    return [same(ratios, each) for each in ((0.01, 1), (100, 1), (0.01, 0.01), (100, 100))]
 
 
 def residual_facts():
@@ -186,7 +186,7 @@ def penalty_paths():
     first, second = plots("penalty-paths")
     assert follows(first, lambda strength: Ridge(2 * strength, fit_intercept=False))
     assert follows(second, lambda strength: Lasso(strength, fit_intercept=False))
-    return f"{second['title']} is L1"
+    return f"{second['title']}, since L1 pulls equally"
 
 
 def ridge_limit():
@@ -270,7 +270,7 @@ def vanishing_gradient():
 
 
 def backprop_branches():
-    return gradient(lambda t: (2 * t) * t**2, 3)
+    return gradient(lambda t: (2 * t) * t**2, 5)
 
 
 def dead_relu():

@@ -82,7 +82,7 @@ def dendrogram_cut():
 
 
 def linkage_distances():
-    between = cdist(np.c_[[0, 2]], np.c_[[5, 11]])
+    between = cdist([(0, 0), (1, 6)], [(3, 1), (9, 3)], "cityblock")
     return [f"{each:g}" for each in (between.min(), between.max(), between.mean())]
 
 
@@ -192,7 +192,7 @@ def pca_score():
 
 
 def pca_reconstruction():
-    x = _with_covariance(np.diag([6, 3, 1]))
+    x = _with_covariance(np.diag([10, 6, 3]))
     model = PCA(2).fit(x)
     return ((x - model.inverse_transform(model.transform(x))) ** 2).sum(axis=1).mean()
 
@@ -363,4 +363,4 @@ def local_outlier():
     names = [*["another"] * (len(x) - 2), *plot["points"][1]["labels"]]
     distances = cdist(x, x) + np.diag([np.inf] * len(x))
     gaps = distances.min(axis=1)
-    return f"{names[gaps.argmax()]} by plain distance, and {names[(gaps / gaps[distances.argmin(axis=1)]).argmax()]} by"
+    return f"{names[gaps.argmax()]} on the gap, and {names[(gaps / gaps[distances.argmin(axis=1)]).argmax()]} on"
