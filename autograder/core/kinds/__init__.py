@@ -7,7 +7,7 @@ from autograder.core.kinds.algebraic import expression, factorisation, feature_m
 from autograder.core.kinds.base import Kind
 from autograder.core.kinds.drawn import circled, lines, placed, regions, steps
 from autograder.core.kinds.grouped import partition, set_of_sets
-from autograder.core.kinds.numeric import count, direction, matrix, multipliers, number, points, vector
+from autograder.core.kinds.numeric import count, direction, matrix, multipliers, number, points, shape, vector
 from autograder.core.kinds.picked import choice, matching, numeric_choice, order, selection, sequence, sets, support
 from autograder.core.problem.model import Step
 
@@ -19,6 +19,7 @@ KINDS: dict[str, Kind] = {
     "matrix": matrix.MatrixKind(),
     "direction": direction.DirectionKind(),
     "points": points.PointsKind(),
+    "shape": shape.ShapeKind(),
     "multipliers": multipliers.MultipliersKind(),
     "line": line.LineKind(),
     "expression": expression.ExpressionKind(),
