@@ -10,7 +10,7 @@ from autograder.core.formula.build import descending, dot, eigenvalues, eigenvec
 from autograder.core.formula.build import has, intersection, is_subset, item, largest, log, mean, named, norm, outer
 from autograder.core.formula.build import pick, ratio, relu, renamed, result_of, set_of, sigmoid, sign, size_of
 from autograder.core.formula.build import smallest, softmax, sqrt, subsets, such_that, tanh, total, transpose, union
-from autograder.core.formula.build import variable, vector, when, without, worked
+from autograder.core.formula.build import numerically, variable, vector, when, without, worked
 from autograder.core.formula.build import product as product_of
 from autograder.core.formula.text import listing, literal
 from autograder.core.formula.tree import Expr, Like, constant
@@ -35,9 +35,9 @@ __all__ = [
     "any_of", "argmax", "argmax_rows", "argmin", "argmin_rows", "as_typed", "ascending", "at", "bank_data", "ceil",
     "check_distinct", "constant", "decimal_text", "descending", "dot", "drawings", "earlier", "eigenvalues",
     "eigenvector", "equation", "exp", "feature_names", "floor", "gap", "given", "has", "intersection", "is_subset",
-    "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text", "outer",
-    "parse", "pick", "plots", "point_numbers", "points_table", "product_of", "ratio", "relu", "renamed", "result_of",
-    "scoring", "set_of", "sigmoid", "sign", "signed_column", "size_of", "smallest", "softmax", "spelling", "sqrt",
-    "subsets", "such_that", "tanh", "tex", "total", "transpose", "union", "variable", "vector", "when", "without",
-    "worked",
+    "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text",
+    "numerically", "outer", "parse", "pick", "plots", "point_numbers", "points_table", "product_of", "ratio", "relu",
+    "renamed", "result_of", "scoring", "set_of", "sigmoid", "sign", "signed_column", "size_of", "smallest", "softmax",
+    "spelling", "sqrt", "subsets", "such_that", "tanh", "tex", "total", "transpose", "union", "variable", "vector",
+    "when", "without", "worked",
 ]  # fmt: skip

@@ -14,9 +14,10 @@ from autograder.core.formula.tree import Expr, Like, call, tree_of
 from autograder.core.kinds.tree import LONGEST as LONGEST_TREE
 
 __all__ = [
-    "LONGEST_TREE", "MAX_PASSES", "TIE", "Decision", "Rows", "Visit", "average", "best_threshold", "classify",
-    "dual_optimum", "id3", "impurity", "inverse_times", "least", "merit", "nearest", "overlap", "perceptron",
-    "running_errors", "split_errors", "trace_back", "visits", "vote", "winning_classes",
+    "LONGEST_TREE", "MAX_PASSES", "TIE", "Decision", "Rows", "Visit", "average", "best_threshold", "between_clusters",
+    "classify", "closest_clusters", "cluster_labels", "connected", "dual_optimum", "id3", "impurity", "inverse_times",
+    "least", "merit", "nearest", "overlap", "perceptron", "running_errors", "split_errors", "trace_back", "visits",
+    "vote", "winning_classes",
 ]  # fmt: skip
 
 
@@ -70,6 +71,35 @@ def average(rows: Like, targets: Like, distances: Like | None = None, power: int
 def overlap(left: Like, right: Like) -> Expr:
     """How many members two sets share."""
     return call("overlap", left, right)
+
+
+def connected(sets: Like) -> Expr:
+    """Join those of a set of sets that overlap, directly or through others. Empty sets are dropped.
+
+    >>> from autograder.authoring import Work, set_of
+    >>> clusters = connected(set_of(map(set_of, [[1, 4], [2], [3, 5], [4, 5]])))
+    >>> list(map(int, Work([]).value(cluster_labels(clusters))))
+    [1, 2, 1, 1, 1]
+    """
+    return call("connected", sets)
+
+
+def cluster_labels(clusters: Like) -> Expr:
+    """Turn a set of clusters into a vector of each point's cluster. They are numbered by their first points."""
+    return call("cluster_labels", clusters)
+
+
+def closest_clusters(clusters: Like, distances: Like, linkage: str, weights: Like | None = None) -> Expr:
+    """The union of the two closest clusters, by "single", "complete" or "average" linkage. Every tie-break is right.
+
+    `weights` is a matrix like `distances`, for a weighted average.
+    """
+    return call("closest_clusters", clusters, distances, linkage, *(() if weights is None else (weights,)))
+
+
+def between_clusters(clusters: Like, points: Like, matrix: Like) -> Expr:
+    """A matrix's entries for the pairs of points in different clusters, among the clusters that hold these points."""
+    return call("between_clusters", clusters, points, matrix)
 
 
 def inverse_times(matrix: Like, vector: Like) -> Expr:

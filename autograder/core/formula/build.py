@@ -36,6 +36,11 @@ def result_of(formula: Like) -> Expr:
     return call("result_of", formula)
 
 
+def numerically(formula: Like) -> Expr:
+    """Keep a number to 15 digits and not in closed form, where that form would only slow the later steps down."""
+    return call("numerically", formula)
+
+
 def variable(name: str) -> Expr:
     """Make a free variable, for a line or an expression."""
     return Expr(["var", name])

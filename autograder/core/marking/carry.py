@@ -1,6 +1,6 @@
 """Carry values forward through a problem's steps, as a student would."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice, product
 
@@ -12,6 +12,7 @@ from autograder.core.problem.tolerance import careful
 
 # Ties multiply along a chain of unanswered steps.
 MOST_ALTERNATIVES = 64
+MOST_WAYS = 256
 # In place of a mistake's id. Once the student has broken a tie, only the first of a step's formulas follows from that.
 _OWN_WAY = "*"
 
@@ -70,6 +71,21 @@ class Carry:
         """List what the step can come to; nothing where the typed values leave it undefined."""
         if step is not self._steps[step.id]:  # a regrade's version of the step, which the memory does not know
             return Carry({**self._steps, step.id: step}, self._typed, self._rounding, self._mistakes).values(step)
+        if step.spec.get("in_turn"):
+            return list(dict.fromkeys(islice(self._in_turn(step, step.spec["chosen"]), MOST_WAYS)))
+        return self._carried(step)
+
+    def _in_turn(self, step: Step, choices: Sequence[str]) -> Iterator[Value]:
+        """Make each choice that was not typed in each valid way, so that no result mixes two ways through the ties."""
+        left = [name for name in choices if name not in self._typed]
+        if not left:
+            yield from self._carried(step)
+            return
+        for choice in self._carried(self._steps[left[0]]):
+            way = Carry(self._steps, {**self._typed, left[0]: choice}, self._rounding, self._mistakes, self._memory)
+            yield from way._in_turn(step, left[1:])
+
+    def _carried(self, step: Step) -> list[Value]:
         for earlier in upstream(self._steps, [step], self._typed):
             if earlier.id not in self._typed and earlier.id not in self._computed:
                 found = list(map(single, self._evaluate(earlier)))

@@ -3,7 +3,17 @@
 Issued sheets name operations, so one is never renamed or given a new meaning.
 """
 
-from autograder.core.formula.operations import arrays, closed, conditions, eigen, numbers, selecting, sets, structure  # noqa: F401
+from autograder.core.formula.operations import (  # noqa: F401  # noqa: F401
+    arrays,
+    closed,
+    conditions,
+    eigen,
+    grouping,
+    numbers,
+    selecting,
+    sets,
+    structure,
+)
 from autograder.core.formula.operations.record import OPERATIONS
 from autograder.core.formula.tree import Tree, walk
 
