@@ -156,6 +156,11 @@ class _Student:
             leaf = evaluate(tree, self._values)
             never_ends = isinstance(tree, list) and tree[0] == "num" and decimal_places(leaf) is None
             return self._rounded(leaf) if never_ends else leaf
+        match tree:  # short cuts, where nothing that is skipped would be rounded or used
+            case ["any_of", first, *_]:
+                return self.value(first)
+            case ["item", ["ref", _], int()]:
+                return evaluate(tree, self._values)
         operation = OPERATIONS[tree[0]]
         seen: set[Value] = set()  # a value that is only passed on is not rounded again
 
