@@ -260,15 +260,13 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     projections = {"Q": data.Wq, "K": data.Wk, "V": data.Wv}
     matrices = {"X": data.x} | {f"W_{letter}": each for letter, each in projections.items() if each}
     shown = [f"{name} = {tex.value(tuple(map(tuple, each)))}" for name, each in matrices.items()]
-    is_wide = sum(len(each[0]) for each in matrices.values()) > 10
-    lines = [shown[:2], shown[2:]] if is_wide else [shown]
     words = listing([f"“{literal(token)}”" for token in data.tokens or ()])
     products = listing([f"${letter} = X{f'W_{letter}' * bool(each)}$" for letter, each in projections.items()])
     work.say(
         "One head of a transformer's self-attention layer reads a short sequence of tokens.",
         f"The rows of $X$ are the embeddings of the tokens{f' {words}' * bool(words)}, in order. "
         rf"The queries $\mathbf{{q}}_i$, keys $\mathbf{{k}}_i$ and values $\mathbf{{v}}_i$ are the rows of {products}.",
-        *("$$" + r", \quad ".join(line) + "$$" for line in lines if line),
+        *("$$" + r", \quad ".join(line) + "$$" for line in (shown[:2], shown[2:]) if line),
     )
     work.state(
         r"Use scaled dot-product attention: scores are divided by $\sqrt{d_k}$, where $d_k$ is the dimension of a key."

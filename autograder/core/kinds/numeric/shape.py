@@ -18,7 +18,7 @@ class ShapeKind(VectorKind):
 
     def hint(self, step: Step) -> str:
         sides = asked_shape(step)[0]
-        return "a whole number" if sides == 1 else f"a shape {' x '.join('abcdefgh'[:sides])}"
+        return "a whole number" if sides == 1 else f"a shape, as {' × '.join('abcdefgh'[:sides])}"
 
     def parse(self, text: str, step: Step) -> Reading:
         check_length(text)
