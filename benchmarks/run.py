@@ -19,7 +19,7 @@ from pathlib import Path
 import click
 from classes import Setting
 from commands import grade, gradescope, scale, start_up
-from issuing import issuing_rows
+from issuing import MOST_SECONDS, issuing_rows
 from measuring import duration, hardware
 from one_answer import one_answer
 from typesetting import rebuild, typesetting
@@ -75,7 +75,8 @@ def main(rows: Sequence[str], students: int, worksheets: int, variants: int, rep
             )
             print_table(("work", "autograder", "beside", "result", "aim", "met"), cells)
     if "issuing" in rows:
-        print_table(("family", f"one variant, mean of {variants}", "slowest other bank entry"), issuing_rows(variants))
+        header = ("bank entry", f"processor time a variant, mean of {variants}", f"under {duration(MOST_SECONDS)}")
+        print_table(header, issuing_rows(variants))
     click.echo(
         f"{hardware()}, sympy {version('sympy')}. The load average was {load:.2f} before the run and "
         f"{os.getloadavg()[0]:.2f} at its end. It took {duration(time.perf_counter() - start)}."

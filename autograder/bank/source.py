@@ -3,7 +3,9 @@
 import base64
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +115,9 @@ def fingerprint(problem: Problem) -> str:
     return hashlib.sha256(json.dumps([problem.family, problem.data], sort_keys=True).encode()).hexdigest()[:20]
 
 
-def bank_sources() -> dict[str, Source]:
+@cache
+def bank_sources() -> Mapping[str, Source]:
+    """Every bank entry, by name. The bank ships with the code, so a process reads it once."""
     return {name: replace(load_problem(file), place=name) for name, file in bank_files().items()}
 
 
