@@ -14,7 +14,9 @@ def messages(table, count=5):
 
 
 @pytest.mark.parametrize("name", [entry.name for entry in list_bank() if entry.random])
-def test_a_sample_of_every_random_entry_is_fit(name):
+def test_a_sample_of_every_random_entry_is_fit(name, monkeypatch):
+    # The simulated students are slow, and only add notes. `test_fairness.py` holds each entry to their bounds.
+    monkeypatch.setattr("autograder.bank.verification.SIMULATED", 1)
     report = verify(load_problem(name), 8, first_seed=1000)
     assert report.fit, report.findings
     assert report.variants == 8

@@ -18,13 +18,12 @@ from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.figure import Figure
 from autograder.core.problem.model import Problem
 from tests.families.oracles.student import SLIPS, Student, idle_sheets
-from tests.families.variants import oracle_of, source
+from tests.families.variants import oracle_of, variant
 
 CALCULATIONS = [entry.name for entry in list_bank() if hasattr(oracle_of(entry.family), "work")]
 DRAWN = [entry.name for entry in list_bank() if entry.random and entry.name in CALCULATIONS]
 MOST_WITHOUT_WORK = {"constant": 0.2, "givens": 0.2, "previous": 0.2, "neighbour": 0.3}
 FEWEST_SHEETS = 3
-_source = cache(source)
 
 
 def printed(problem):
@@ -73,7 +72,7 @@ class Desk:
 @cache
 def desk_of(name, seed):
     """Fixed data is sat by as many students as drawn data is, since their habits differ."""
-    return Desk(_source(name).issue(seed) if seed == 0 or _source(name).random else desk_of(name, 0).problem, seed)
+    return Desk(variant(name, seed), seed)
 
 
 def _charged(marks):

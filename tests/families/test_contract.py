@@ -27,12 +27,7 @@ from tests.families.variants import NAMES, oracle_of, source, variants
 SEEDS = int(os.environ.get("CONTRACT_SEEDS", 10))
 
 
-def each_of(names):
-    """A problem's tests share a process, so that its variants are issued once."""
-    return pytest.mark.parametrize("name", [pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in names])
-
-
-every_problem = each_of(NAMES)
+every_problem = pytest.mark.parametrize("name", NAMES)
 
 
 def lost(problem, answers):
@@ -180,7 +175,7 @@ def test_every_part_has_a_prompt_and_a_worked_solution(name):
             assert part.kind == "manual" or (worked[part.id].lines and worked[part.id].answer)
 
 
-@each_of([name for name in NAMES if source(name).random])
+@pytest.mark.parametrize("name", [name for name in NAMES if source(name).random])
 def test_drawn_variants_are_clean_and_fit_for_a_calculator(name):
     problems = variants(name, SEEDS)
     assert source(name).issue(0) == problems[0]

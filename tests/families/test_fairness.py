@@ -23,8 +23,7 @@ TOO_SMALL = pytest.mark.xfail(reason="the sheet shows no other work", strict=Tru
 
 
 def each_of(names, too_small=()):
-    """A problem's tests share a process, so that its variants are issued once."""
-    marks = {name: [pytest.mark.xdist_group(name), *[TOO_SMALL] * (name in too_small)] for name in names}
+    marks = {name: [TOO_SMALL] * (name in too_small) for name in names}
     return pytest.mark.parametrize("name", [pytest.param(name, marks=marks[name]) for name in names])
 
 

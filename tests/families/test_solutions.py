@@ -14,21 +14,18 @@ from autograder.core.problem.figure import Figure
 from autograder.render.plain import plain_maths, plain_text
 from autograder.render.views import show_problem
 from autograder.solver.working import worked_steps
-from tests.families.variants import problem
+from tests.families.variants import problem, variants
 
-every_entry = pytest.mark.parametrize(
-    "name", [pytest.param(entry.name, marks=pytest.mark.xdist_group(entry.name)) for entry in list_bank()]
-)
+every_entry = pytest.mark.parametrize("name", [entry.name for entry in list_bank()])
 IN_TEXTBOOKS = {"sign", "softmax", "round"}
 INTERNAL = "|".join(re.escape(name.replace("_", "-")) for name in OPERATIONS.keys() - IN_TEXTBOOKS)
 
 
-@cache
 def issued(name):
-    source = load_problem(name)
-    return [source.issue(seed) for seed in range(2 if source.random else 1)]
+    return variants(name, 2)
 
 
+@cache
 def steps(name):
     return [worked for each in issued(name) for worked in worked_steps(each)]
 

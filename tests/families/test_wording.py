@@ -29,9 +29,7 @@ def test_a_caption_is_not_an_instruction(prompt):
     assert not asks_something(prompt)
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param(entry.name, marks=pytest.mark.xdist_group(entry.name)) for entry in list_bank()]
-)
+@pytest.mark.parametrize("name", [entry.name for entry in list_bank()])
 def test_every_prompt_is_an_instruction_or_a_question(name):
     (issued,) = variants(name, 1)
     prompts = [part.prompt for part in issued.parts]

@@ -3,9 +3,9 @@
 from functools import cache
 from importlib import import_module
 
-from autograder.bank import list_bank, load_problem
+from autograder.bank import list_bank
 from autograder.bank.catalogue import family_names
-from autograder.bank.source import source_of
+from autograder.bank.source import bank_sources, source_of
 
 
 def oracle_of(family):
@@ -27,11 +27,16 @@ TABLES = dict(_tables())
 NAMES = [*(entry.name for entry in list_bank()), *TABLES]
 
 
+@cache
 def source(name):
-    return source_of(TABLES[name], name) if name in TABLES else load_problem(name)
+    return source_of(TABLES[name], name) if name in TABLES else bank_sources()[name]
 
 
 @cache
+def variant(name, seed):
+    """Each variant is issued once, for all the tests in a process."""
+    return source(name).issue(seed) if seed == 0 or source(name).random else variant(name, 0)
+
+
 def variants(name, count):
-    drawn = source(name)
-    return [drawn.issue(seed) for seed in range(count if drawn.random else 1)]
+    return [variant(name, seed) for seed in range(count if source(name).random else 1)]

@@ -12,6 +12,7 @@ from autograder.practice.hints import _LAST_RESORT, hint
 from autograder.practice.library import Library
 from autograder.practice.sketch import sketch
 from autograder.solver.working import worked_steps
+from tests.families.variants import variants
 
 LIBRARY = Library()
 ENTRIES = [entry for topic in LIBRARY.topics for entry in topic.entries]
@@ -48,11 +49,10 @@ def test_the_cache_keeps_the_variants_used_last():
     assert library.variant("ucla-logistic", 5) is library.variant("ucla-logistic", 6)
 
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
-def test_a_hint_has_words_of_its_own_and_does_not_depend_on_the_result(entry):
+@pytest.mark.parametrize("name", [entry.name for entry in ENTRIES])
+def test_a_hint_has_words_of_its_own_and_does_not_depend_on_the_result(name):
     words = defaultdict(set)
-    for seed in range(4):
-        problem = LIBRARY.variant(entry.name, seed).problem
+    for problem in variants(name, 4):
         answers = {worked.step.id: worked.answer for worked in worked_steps(problem)}
         for part in problem.parts:
             given = hint(problem, part)

@@ -6,10 +6,11 @@ import pytest
 
 import autograder
 from autograder import InputError
-from autograder.bank import list_bank, load_problem
+from autograder.bank import list_bank
 from autograder.core.answers.format_check import FORMAT_FILE, describe_parts
 from autograder.core.marking.key import key_answers
 from autograder.core.problem.model import Sheet
+from tests.families.variants import variant
 from tests.release.homework import FIRST, SECOND, Homework
 
 
@@ -56,7 +57,7 @@ def test_a_missing_or_damaged_description_is_named(homework):
 
 @pytest.mark.parametrize("name", [entry.name for entry in list_bank()])
 def test_answers_read_without_the_key_as_they_do_with_it(name, tmp_path):
-    problem = load_problem(name).issue(1)
+    problem = variant(name, 1)
     described = describe_parts(Sheet("Homework", "", (problem,)))
     (tmp_path / FORMAT_FILE).write_text(described, encoding="utf-8")
     answers = tmp_path / "answers.txt"

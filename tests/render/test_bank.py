@@ -7,11 +7,11 @@ import subprocess
 import pytest
 from rich.console import Console
 
-from autograder.bank import load_problem
 from autograder.core.problem.model import Sheet
 from autograder.render.pages import Addressee, Renderer
 from autograder.render.terminal import show_problem
 from autograder.resources import shipped
+from tests.families.variants import variant
 from tests.programs import require
 
 
@@ -19,7 +19,7 @@ from tests.programs import require
 def sheet():
     names = sorted(path.stem for path in shipped("problem_bank").glob("*.toml"))
     assert names
-    return Sheet("The whole bank", "V1", tuple(load_problem(name).issue(seed=1) for name in names))
+    return Sheet("The whole bank", "V1", tuple(variant(name, 1) for name in names))
 
 
 @pytest.mark.parametrize("solution", [False, True])

@@ -27,8 +27,12 @@ class Memory:
     def __init__(self, steps: Mapping[str, Step]) -> None:
         self._steps = steps
         self.keys = cache(lambda name: [evaluate(key) for key in steps[name].key])
-        self.inputs = cache(lambda name, mistake: names_in(self._tree(name, mistake), "ref"))
+        self.inputs = cache(self._inputs)
         self.results = cache(self._results)
+
+    def _inputs(self, name: str, mistake: str) -> list[str]:
+        step = self._steps[name]
+        return names_in(self._tree(name, mistake), "ref") if mistake or step.mistakes else step.inputs
 
     def _tree(self, name: str, mistake: str) -> Tree:
         step = self._steps[name]

@@ -7,6 +7,7 @@ Where it has several, meeting one is enough. `RELATIVE` and `ABSOLUTE` adjust th
 import math
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from autograder.core.formula.arithmetic import FLOAT_NOISE
@@ -25,6 +26,7 @@ NEAR_CANCELLED_ZERO = Fraction(2, 1000)
 _NOISE = Fraction(FLOAT_NOISE)
 _CARRIED_NOISE = 2e-14  # so tight that an irrational number is hardly ever this near to nine digits
 _BOUNDS = ("abs", "rel", "decimals", "digits")
+_fraction = lru_cache(maxsize=256)(Fraction)
 
 
 def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = False) -> bool:
@@ -46,9 +48,7 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
     if "share" in tolerance and error <= _for_rounding(target, tolerance):
         return True
     if tolerance.get("rule") == "relative":
-        places = 1 - _magnitude(target)
-        is_two_digits = (value * Fraction(10) ** places).denominator == 1 and _rounds_to(target, value, places)
-        return _within_default(typed, key) and (error <= LEAST_SHARE * abs(target) or is_two_digits)
+        return _within_default(typed, key) and (error <= LEAST_SHARE * abs(target) or _is_two_digits(value, target))
     if (
         tolerance.get("rule") == "absolute"
         and value * target >= 0
@@ -60,12 +60,18 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
     return any(error <= allowed for allowed in allowances(target, tolerance))
 
 
+def _is_two_digits(typed: Fraction, key: Fraction) -> bool:
+    """Whether a number is the key, rounded to two significant digits."""
+    places = 1 - _magnitude(key)
+    return (typed * Fraction(10) ** places).denominator == 1 and _rounds_to(key, typed, places)
+
+
 def _is_default(tolerance: Tolerance) -> bool:
     return not tolerance.get("exact") and all(tolerance.get(name) is None for name in _BOUNDS)
 
 
 def _for_rounding(key: Fraction, tolerance: Tolerance) -> Fraction:
-    return min(Fraction(tolerance.get("share", 0)) * abs(key), Fraction(tolerance.get("most", 0)))
+    return min(_fraction(tolerance.get("share", 0)) * abs(key), _fraction(tolerance.get("most", 0)))
 
 
 def _within_default(typed: Number, key: Number) -> bool:
@@ -112,14 +118,16 @@ def allowances(key: Fraction, tolerance: Tolerance) -> list[Fraction]:
     return allowed
 
 
+@lru_cache(maxsize=256)
 def _half_unit(places: int) -> Fraction:
     return Fraction(10) ** -places / 2
 
 
 def _magnitude(number: Fraction) -> int:
     """The power of ten of the first significant digit."""
-    power = len(str(abs(number.numerator))) - len(str(number.denominator))
-    return power if abs(number) >= Fraction(10) ** power else power - 1
+    top, bottom = abs(number.numerator), number.denominator
+    power = len(str(top)) - len(str(bottom))
+    return power if top * 10 ** max(-power, 0) >= bottom * 10 ** max(power, 0) else power - 1
 
 
 def _last_place(number: Fraction) -> int | None:
@@ -148,9 +156,14 @@ def is_coarse_rounding(typed: Number, key: Number) -> bool:
     return _rounds_to(exact, typed, 0 if is_one_digit else places)
 
 
+def _is_tiny(number: Number) -> bool:
+    top, bottom = number.as_integer_ratio()
+    return 200 * abs(top) < bottom
+
+
 def places_needed(number: Number, tolerance: Tolerance) -> int:
     """Three decimals, or the fewest beyond that which are right. The tolerance must not be `exact`."""
-    tiny = number and _is_default(tolerance) and -Fraction(1, 200) < number < Fraction(1, 200)
+    tiny = number and _is_default(tolerance) and _is_tiny(number)
     places = 1 - _magnitude(Fraction(number)) if tiny else 3
     if number and tolerance.get("rule") == "relative":
         places = max(3, 2 - _magnitude(Fraction(number)))
@@ -169,6 +182,8 @@ def careful(number: Number, tolerance: Tolerance) -> Number:
         return round_half_up(number, tolerance["decimals"])
     if tolerance.get("digits") is not None:
         return round_half_up(number, tolerance["digits"] - 1 - _magnitude(Fraction(number)))
+    if isinstance(number, Fraction) and 1000 % number.denominator == 0:
+        return number
     rounded = round_half_up(number, places_needed(number, tolerance))
     return rounded if within(rounded, number, tolerance) else number
 

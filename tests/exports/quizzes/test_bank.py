@@ -1,13 +1,14 @@
 """Every bank entry, exported, read back, and marked beside our own grader."""
 
 import re
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from xml.etree import ElementTree
 
 import pytest
 
-from autograder.bank import list_bank, load_problem
+from autograder.bank import list_bank
 from autograder.core.formula.values import decimal_text, round_half_up
 from autograder.core.kinds import kind_of
 from autograder.core.marking.carry import Carry
@@ -17,6 +18,7 @@ from autograder.core.problem.model import Sheet
 from autograder.exports.quizzes import canvas, moodle
 from autograder.exports.quizzes.pools import pools_of
 from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
+from tests.families.variants import variant
 
 NAMES = [entry.name for entry in list_bank()]
 NUMERIC = ("number", "count", "vector", "matrix", "points")
@@ -29,7 +31,7 @@ MARKED = {}
 
 @cache
 def issued(name):
-    problem = load_problem(name).issue(1)
+    problem = variant(name, 1)
     values = {part["id"]: part["value"] for part in solution_json(problem, 1)["parts"]}
     return Sheet("Bank", "V1", (problem,)), problem, values
 
@@ -44,6 +46,13 @@ def marked(problem, step, answer):
     if asked not in MARKED:
         MARKED[asked] = next(part for part in mark_problem(problem, {step.id: answer}).parts if part.id == step.id)
     return MARKED[asked]
+
+
+@cache
+def unexplained(name):
+    """The problem without its named mistakes. They never make an answer right, and are slow to search."""
+    problem = variant(name, 1)
+    return replace(problem, steps=tuple(replace(step, mistakes={}) for step in problem.steps))
 
 
 def with_entry(key, index, number):
@@ -90,7 +99,7 @@ def test_moodle_marks_each_gap_as_we_do(name):
         worth[step.id] = sum(gap.weight for gap in own) / step.points
         if step.kind in NUMERIC:
             for index, gap in enumerate(own):
-                for number, theirs, ours in check_number(gap, problem, step, key, index):
+                for number, theirs, ours in check_number(gap, unexplained(name), step, key, index):
                     assert theirs == ours, (step.id, index, float(number))
         elif step.kind == "choice":
             for option in own[0].options:
@@ -132,7 +141,7 @@ def test_canvas_marks_each_item_as_we_do(name):
             ]
             index = place[0] * len(key[0]) + place[1] if len(place) == 2 else sum(place)
             if step.kind in NUMERIC:
-                for number, theirs, ours in check_number(item, problem, step, key, index):
+                for number, theirs, ours in check_number(item, unexplained(name), step, key, index):
                     # Four decimals cannot place an edge more exactly than this.
                     edge = any(not item.accepts(number + Fraction(side, 10**4)) for side in (-1, 1))
                     assert theirs == ours or (theirs and edge and step.kind != "count"), (step.id, float(number))

@@ -1,6 +1,7 @@
 """Independent answers for each family, from numpy, scipy and scikit-learn. They import nothing of the product."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,10 +11,15 @@ def floats(value):
     return np.array([floats(each) for each in value]) if isinstance(value, list) else float(Fraction(str(value)))
 
 
+@lru_cache
+def _compiled(text):
+    return compile(text.replace("^", "**").strip(), "formula", "eval")
+
+
 def python_value(text, **variables):
     """The value of a formula in a key or a problem file, by Python's own arithmetic."""
     functions = {"sign": np.sign, "sqrt": np.sqrt, "abs": abs, "exp": np.exp, "log2": np.log2, "ln": np.log}
-    return eval(text.replace("^", "**"), {"__builtins__": {}, **functions}, variables)
+    return eval(_compiled(text), {"__builtins__": {}, **functions}, variables)
 
 
 def is_line(w, b):

@@ -89,9 +89,19 @@ def _value_at(tree: Tree, point: Mapping[str, Fraction | float]) -> Fraction | N
     return Fraction(value) if isinstance(value, (Fraction, float)) else None
 
 
+def _values_at(tree: Tree, points: Iterable[Point]) -> list[tuple[Point, Fraction]]:
+    return [(point, value) for point in points if (value := _value_at(tree, point)) is not None]
+
+
+@lru_cache(maxsize=64)
+def _key_values(written: str, variables: tuple[str, ...]) -> list[tuple[Point, Fraction]]:
+    """A key's values at the points that every answer is tried on. It is given as JSON, to be cached."""
+    key = json.loads(written)
+    return _values_at(key, [*sample_points(variables), *_beside_kinks(key, variables)])
+
+
 def agree(typed: Tree, key: Tree, variables: tuple[str, ...], tolerance: Tolerance) -> bool:
-    points = [*sample_points(variables), *_beside_kinks(key, variables), *_beside_kinks(typed, variables)]
-    keys = [(point, wanted) for point in points if (wanted := _value_at(key, point)) is not None]
+    keys = _key_values(json.dumps(key), variables) + _values_at(key, _beside_kinks(typed, variables))
     # By default a value may be 0.2% out, which is what coefficients rounded to three decimals cause. Near zero
     # that share is of 1, or of the key's largest value where that is less.
     share = Fraction(1, 10**9 if tolerance else 499)

@@ -19,6 +19,7 @@ WRONG_SCALE = "Check where the decimal point belongs."
 UPSIDE_DOWN = "Check which quantity is divided by which."
 WRONG_ORDER = "Check the order of the entries."
 TRANSPOSED = "Check which are the rows and which are the columns. Write a matrix row by row."
+_SCALES = [Fraction(10) ** power for power in (-3, -2, -1, 1, 2, 3)]
 
 
 def _is_truncation(typed: Number, key: Number) -> bool:
@@ -31,6 +32,9 @@ def _is_truncation(typed: Number, key: Number) -> bool:
 
 def _agree(typed: Sequence[Number], keys: Sequence[Number], step: Step, factor: Fraction | int = 1) -> bool:
     """Whether the numbers are right once multiplied by `factor`. Nearly right is not enough to name a slip."""
+    # Nearly every try is far out, which floats show much sooner than fractions do.
+    if keys and not math.isclose(float(typed[0]) * float(factor), keys[0], rel_tol=0.1, abs_tol=1e-300):
+        return False
     pairs = [(Fraction(each) * factor, key) for each, key in zip(typed, keys, strict=True)]
     return all(math.isclose(each, key, rel_tol=0.05) and within(each, key, step.tolerance) for each, key in pairs)
 
@@ -71,6 +75,6 @@ def _slip(entries: list[Number], keys: list[Number], step: Step) -> str:
         return WRONG_ORDER
     if _agree(entries, keys, step, -1):
         return WRONG_SIGN
-    if any(_agree(entries, keys, step, Fraction(10) ** power) for power in (-3, -2, -1, 1, 2, 3)):
+    if any(_agree(entries, keys, step, scale) for scale in _SCALES):
         return WRONG_SCALE
     return UPSIDE_DOWN if len(keys) == 1 and entries[0] and _agree([1 / entries[0]], keys, step) else ""
