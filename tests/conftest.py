@@ -12,13 +12,14 @@ collect_garbage_rarely()
 
 @pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(items):
-    """Run the tests of one bank entry in one process, so that they can share its variants."""
+    """Keep tests in one process where they share work: an entry's variants, or else their file's fixtures."""
     entries = bank_files()
     for item in items:
-        name = item.callspec.params.get("name") if hasattr(item, "callspec") else None
-        is_shared = isinstance(name, str) and (name in entries or "#" in name)  # `variants.py` has `family#number`
-        if is_shared and not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(name))
+        name = str(item.callspec.params.get("name")) if hasattr(item, "callspec") else ""
+        is_problem = name in entries or "#" in name  # `families/variants.py` adds `family#number`
+        shares_variants = is_problem and {"variant", "variants"} & vars(item.module).keys()
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(name if shares_variants else item.module.__name__))
 
 
 def pytest_collection_finish():
