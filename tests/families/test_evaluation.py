@@ -129,6 +129,12 @@ def test_a_tied_step_may_go_either_way_and_the_search_follows_it(first, final, e
     assert statuses(problem("model-selection", data=TIED), answers) == wanted
 
 
+@pytest.mark.parametrize("size", ["62.25", "62", "63"])
+def test_an_inner_size_follows_from_an_outer_one_that_does_not_divide(size):
+    solved = problem("model-selection", data={"outer": 5, "inner": 4, "candidates": 3, "examples": 100})
+    assert statuses(solved, {"outer_size": "83", "inner_size": size}) == ["incorrect", "follow_through"]
+
+
 def test_a_table_that_only_one_search_can_use_asks_that_one():
     data = errors(f=9, f1=5, f2=6, f3=8, f12=6, f13=7)
     assert not [name for name in key_answers(problem("model-selection", data=data)) if "backward" in name]
@@ -161,6 +167,7 @@ def test_each_bound_by_hand(conventions, examples):
         ("model-selection", {"outer": 3, "inner": 2}, "one of candidates and grid"),
         ("model-selection", {"outer": 3, "inner": 2, "candidates": 2, "examples": 10}, "do not split"),
         ("pac-bound", BOUND | {"delta": 5}, "delta must be given, as a number between 0 and 1"),
+        ("pac-bound", BOUND | {"epsilon": 1e-12}, "at least 0.0001"),
         ("pac-bound", BOUND | {"shatter": "stumps"}, "exactly one of"),
         ("pac-bound", {"shatter": "stumps", "points": [1, 2]}, "each point is a pair"),
         ("pac-bound", {"shatter": "intervals", "points": [1, 1]}, "twice"),

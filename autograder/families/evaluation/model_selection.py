@@ -9,8 +9,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake
-from autograder.authoring import Redraw, Table, Text, Topic, Work, any_of, check_distinct, constant, earlier, given
-from autograder.authoring import literal, maths, product_of, result_of, size_of, smallest, total, when
+from autograder.authoring import Redraw, Table, Text, Topic, Work, any_of, ceil, check_distinct, constant, earlier
+from autograder.authoring import floor, given, literal, maths, product_of, result_of, size_of, smallest, total, when
 from autograder.families.evaluation.shared import SUBJECT, as_list
 
 TRAINING_ERROR = Mistake(
@@ -227,7 +227,7 @@ def _table_of_errors(data: Data) -> Table:
     columns, text = {name: column for name, column in columns.items() if column}, _error_text(data)
     rows = [(_shown(each), *(text(column[each]) for column in columns.values())) for each in data.column("error")]
     header, align = ("Features", *columns), "l" + "c" * len(columns)
-    if len(rows) <= 8:
+    if len(rows) <= 8 * len(columns):  # six columns are too wide for a small screen
         return Table(header, tuple(rows), align)
     half = (len(rows) + 1) // 2
     rows += [("",) * len(header)] * (len(rows) % 2)
@@ -286,7 +286,7 @@ def _greedy(name: str, search: Search, data: Data, work: Work) -> None:
             "Run each search. Give its set of features after one step and at the end, and the error by which it judges "
             "that final set."
         )
-        return Cell("Greedy searches", "Search", name.capitalize(), column, instruction)
+        return Cell("Greedy searches", "", f"{name.capitalize()} selection", column, instruction)
 
     firsts = search.after_one_step()
     mistakes: dict[Mistake, Like] = {TRAINING_ERROR: any_of(*misled.after_one_step())} if is_misleading else {}
@@ -460,14 +460,14 @@ def _training_sizes(examples: Expr, outer: Expr, inner: Expr, work: Work) -> Exp
         kind="count",
         hint=Hint(),
     )
+    kept = training - training / inner
     work.step(
         "inner_size",
-        training - training / inner,
+        any_of(kept, floor(kept), ceil(kept)),  # a student's own outer size may not divide evenly
         symbol=r"n_{\text{inner}}",
         prompt="How many examples is each model of the inner loop trained on?",
         why="The inner loop splits the outer training set, and holds out one of its folds for validation.",
         mistakes={HELD_OUT: training / inner, WHOLE_SET: examples - examples / inner},
-        kind="count",
         hint=Hint(),
     )
     return training

@@ -16,7 +16,10 @@ from autograder.authoring import sqrt, tex, total, worked
 from autograder.families.evaluation.shared import SUBJECT, as_list
 
 ROUNDED_DOWN = Mistake("rounded-down", "The bound is a minimum, so round up. One example fewer would not meet it.")
-LOG_TEN = Mistake("log-base", "The bound uses the natural logarithm, ln. Check the base.")
+ROUNDED_EARLY = Mistake(
+    "rounded-early", "This scales a number that was already rounded. Round up only at the end.", True
+)
+LOG_BASE = Mistake("log-base", "The bound uses the natural logarithm, ln. Check the base.")
 CONFIDENCE = Mistake("confidence", "Delta is the chance that the guarantee fails, not the chance that it holds.", True)
 NOT_SQUARED = Mistake("not-squared", "In the agnostic bound, the error is squared.")
 CHOICE_MISSED = Mistake("choice-missed", "Some hypotheses are missing. Check every choice that the class allows.")
@@ -228,6 +231,8 @@ class Data(Fields):
         for name, value in (("epsilon", self.epsilon), ("delta", self.delta)):
             if value is None or not 0 < value < 1:
                 raise ValueError(f"{name} must be given, as a number between 0 and 1")
+        if self.epsilon and self.epsilon < Fraction(1, 10_000):
+            raise ValueError("epsilon must be at least 0.0001, or the number of examples is too large to work out")
         if (self.hypotheses or 0) > 10**300:
             raise ValueError("hypotheses may be at most 10^300")
         return self
@@ -425,17 +430,19 @@ def _bound(data: Data, conventions: Conventions, work: Work) -> None:
         why=rf"The guarantee may fail with probability $\delta = 1 - {tex.value(1 - data.delta)} = "
         rf"{tex.value(data.delta)}$.",
         mistakes={
-            LOG_TEN: any_of(*(log(size, base) + log(tails / delta, base) for base in (10, 2))),
+            LOG_BASE: any_of(*(log(size, base) + log(tails / delta, base) for base in (10, 2))),
             CONFIDENCE: log(size, E) + log(tails / (1 - delta), E),
         },
         hint=Hint(r"First find $\delta$, the probability that the guarantee fails."),
     )
 
-    def examples(name: str, error: Fraction, prompt: str, why: str) -> None:
+    def examples(name: str, error: Fraction, prompt: str, why: str, scaled: Expr | None = None) -> Expr:
         epsilon = given(error, r"\epsilon")
         least = logs / (2 * epsilon**2 if is_agnostic else epsilon)
         mistakes: dict[Mistake, Like] = {ROUNDED_DOWN: floor(least)}
-        work.step(
+        if scaled is not None:
+            mistakes[ROUNDED_EARLY] = scaled
+        fewest = work.step(
             name,
             ceil(worked(least)),
             symbol="n",
@@ -449,8 +456,9 @@ def _bound(data: Data, conventions: Conventions, work: Work) -> None:
         if work.asks(name):
             room = 0.0011 * work.value(least) / work.value(logs) + 0.02
             work.prefer(room < work.value(least) % 1 < 1 - room, "a bound that rounded logarithms do not change")
+        return fewest
 
-    examples(
+    first = examples(
         "examples",
         data.epsilon,
         "Find the smallest number of examples that meets the bound.",
@@ -461,6 +469,7 @@ def _bound(data: Data, conventions: Conventions, work: Work) -> None:
         data.epsilon / 2,
         r"Suppose that $\epsilon$ is halved. Find the smallest number of examples again.",
         rf"Halving $\epsilon$ multiplies the bound by {4 if is_agnostic else 2}. Round up only at the end.",
+        (4 if is_agnostic else 2) * first,
     )
     if data.available:
         available = given(data.available, "n")

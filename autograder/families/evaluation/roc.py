@@ -1,6 +1,7 @@
 """Trace a ROC curve from a classifier's scores, and find the area under it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Annotated, Literal, Self
@@ -27,6 +28,7 @@ UNSORTED = Mistake("unsorted", "This takes the examples in the order of the tabl
 LOWEST_FIRST = Mistake("lowest-first", "This starts from the lowest score. The highest scores turn positive first.")
 
 MOST_TICKS = 7
+FIFTHS = tuple((at / 5, f"{at / 5:g}") for at in range(6))
 
 Corner = tuple[Fraction, Fraction]
 
@@ -160,7 +162,7 @@ def _point(data: Data, rank: int, work: Work) -> Expr:
 def _ticks(examples: int) -> tuple[tuple[float, str], ...]:
     """A grid line for each example of a small class, so that the curve's points lie on the grid."""
     if examples > MOST_TICKS:
-        return tuple((at / 5, f"{at / 5:g}") for at in range(6))
+        return FIFTHS
     return tuple((at / examples, str(Fraction(at, examples))) for at in range(examples + 1))
 
 
@@ -221,7 +223,8 @@ def _wrong_curves(data: Data) -> dict[Mistake, list[Corner]]:
 
 def _which_figure(data: Data, work: Work) -> None:
     def panel(curve: Sequence[Corner]) -> tuple[Plot, str]:
-        return _plot(data, _line(_corners(curve))), _described(curve)
+        plot = _plot(data, _line(_corners(curve)))  # on a grid of the classes' sizes, swapped axes would stand out
+        return replace(plot, x_ticks=FIFTHS, y_ticks=FIFTHS), _described(curve)
 
     slope = " A tie of both classes moves it up and right at once, along a slope." * data.has_slope
     plots.which_figure(

@@ -134,7 +134,10 @@ def bound(data, conventions, student):
     logs = student.write("logarithms", student.jot(log(size)) + student.jot(log(top / delta)))
     power = 2 if is_agnostic and not student.believes("not-squared") else 1
     whole = math.floor if student.believes("rounded-down") else math.ceil
-    for part, error in (("examples", epsilon), ("examples_halved", epsilon / 2)):
-        student.write(part, whole(round(logs / ((1 + is_agnostic) * error**power), 9)))
+    least = logs / ((1 + is_agnostic) * epsilon**power)
+    first = student.write("examples", whole(round(least, 9)))
+    student.write(
+        "examples_halved", whole(round((first if student.believes("rounded-early") else least) * 2**power, 9))
+    )
     if logs > 0:
         student.write("epsilon", (logs / ((1 + is_agnostic) * data["available"])) ** (1 / power))
