@@ -16,9 +16,7 @@ from autograder.authoring import sqrt, tex, total, worked
 from autograder.families.evaluation.shared import SUBJECT, as_list
 
 ROUNDED_DOWN = Mistake("rounded-down", "The bound is a minimum, so round up. One example fewer would not meet it.")
-ROUNDED_EARLY = Mistake(
-    "rounded-early", "This scales a number that was already rounded. Round up only at the end.", True
-)
+ROUNDED_EARLY = Mistake("rounded-early", "This scales a rounded number. Round up only at the end.", True)
 LOG_BASE = Mistake("log-base", "The bound uses the natural logarithm, ln. Check the base.")
 CONFIDENCE = Mistake("confidence", "Delta is the chance that the guarantee fails, not the chance that it holds.", True)
 NOT_SQUARED = Mistake("not-squared", "In the agnostic bound, the error is squared.")
