@@ -1,12 +1,12 @@
 """Plots of points in the plane, and questions that ask which figure is right."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from autograder.authoring.tex import signed
-from autograder.core.formula.build import any_of
+from autograder.core.formula.build import any_of, argmax
 from autograder.core.formula.text import listing
 from autograder.core.formula.tree import Expr, Like
 from autograder.core.formula.values import Number
@@ -65,12 +65,14 @@ def which_figure(
     right: tuple[Plot | Diagram, str],
     wrong: Sequence[tuple[Mistake, Plot | Diagram, str]],
     caption: str = "",
+    merits: Mapping[Any, Like] | None = None,
     **settings: Any,
 ) -> Expr:
     """Ask which of up to four lettered figures is right. Each comes with what it shows, in plain words.
 
     The first three wrong figures that differ from the right one and from each other are shown. In `why`, `{letter}`
-    becomes the right figure's letter.
+    becomes the right figure's letter. With `merits`, a formula for each panel, the panel with the highest is right,
+    so that the choice follows the student's earlier answers.
     """
     shown: dict[Plot | Diagram, tuple[Mistake | None, str]] = {right[0]: (None, right[1])}
     for mistake, panel, words in wrong:
@@ -95,4 +97,5 @@ def which_figure(
             slips.setdefault(slip, []).append(letter)
     settings = {"symbol": r"\text{figure}", **settings, "why": settings.get("why", "").replace("{letter}", letters[0])}
     mistakes: dict[Mistake, Like] = {slip: any_of(*each) if len(each) > 1 else each[0] for slip, each in slips.items()}
-    return work.step(name, letters[0], mistakes=mistakes, options=options, **settings)
+    best = argmax({letter: merits[panel] for letter, panel in lettered}) if merits else letters[0]
+    return work.step(name, best, mistakes=mistakes, options=options, **settings)

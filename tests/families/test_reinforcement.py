@@ -3,6 +3,7 @@ import pytest
 from autograder.core.errors import InputError
 from autograder.core.marking.key import key_answers, solution_json
 from autograder.core.marking.marker import mark_problem
+from autograder.core.problem.figure import Figure
 from tests.families.test_contract import agrees, expected_by_oracle
 from tests.families.variants import problem
 
@@ -114,3 +115,28 @@ def test_bad_data_is_refused_with_its_cause(family, data, message):
 def test_sarsa_asks_for_a_missing_next_action():
     with pytest.raises(InputError, match="action taken after move 1"):
         problem("q-learning", data=WALK | {"moves": [["A", "left", 0, "B"]] * 2}, conventions={"rule": "sarsa"})
+
+
+def policies_shown(solved):
+    """Each lettered grid's arrows, in reading order."""
+    panels = [block for block in solved.statement if isinstance(block, Figure)][-1].panels
+    return {each.title.strip("*"): [arrow for vertex in each.vertices for arrow in vertex.arrows] for each in panels}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_only_the_figure_with_the_greedy_policy_is_right(seed):
+    solved = problem("value-iteration", seed, ask=["value.*", "figure"], draw={"world": "grid"})
+    expected, shown = expected_by_oracle(solved), policies_shown(solved)
+    assert len(shown) >= 3
+    for letter, arrows in shown.items():
+        is_greedy = all(expected[f"policy.{square}"](arrow) for square, arrow in zip("ABC", arrows, strict=True))
+        assert (marks(solved, {"figure": letter})[0][0] == "correct") == is_greedy
+
+
+def test_the_figure_follows_the_students_own_values():
+    # The values are 3 and -1. With 13 for the first, staying there beats the exit.
+    data = {"grid": ["3 . ."], "step_reward": -1, "discount": 0.5}
+    solved = problem("value-iteration", data=data, ask=["value.*", "figure"])
+    (letter,) = (letter for letter, arrows in policies_shown(solved).items() if arrows == ["up", "left"])
+    found = marks(solved, {"value.1.A": "13", "value.1.B": "-1", "figure": letter})
+    assert [status for status, _ in found] == ["incorrect", "correct", "follow_through"]

@@ -1,6 +1,6 @@
 """Run sweeps of value iteration on a Markov decision process or a grid world, and read off the greedy policy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from string import ascii_uppercase
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from autograder.authoring import AuthorError, Cell, Diagram, Dice, Exact, Expr, Family, Fields, Figure, Hint, Id, Label
 from autograder.authoring import Lesson, Like, Mistake, Redraw, Table, Text, Topic, Vertex, Work, argmax, constant
 from autograder.authoring import given, largest, listing, literal, maths, mean, named, number_text, tex, total, worked
+from autograder.authoring import plots
 from autograder.families.reinforcement.shared import NO_DISCOUNT, REWARD_DISCOUNTED, Share, check_one_spelling
 from autograder.families.reinforcement.shared import one_step_return
 
@@ -34,6 +35,11 @@ AVERAGED = Mistake(
 REWARD_ONLY = Mistake(
     "reward-only",
     "That action is best for the next reward alone. Also count the value of the state that it leads to.",
+    occasional=True,
+)
+VALUE_ONLY = Mistake(
+    "value-only",
+    "Those arrows point to the best next values alone. Also count the reward for the move itself.",
     occasional=True,
 )
 
@@ -345,11 +351,11 @@ class Run:
         self.values = latest
 
     def choose(self) -> None:
-        work, last, policy = self.work, self.data.sweeps, {}
+        work, last, policy, ahead = self.work, self.data.sweeps, {}, {}
         place = self.corner.lower()
         instruction = f"Find the greedy action in each {place}, looking one move ahead with $V_{{{last}}}$."
         for state, actions in self.moves.items():
-            returns = self._action_values(last + 1, state, "Greedy policy", self.values, self.values)
+            ahead[state] = returns = self._action_values(last + 1, state, "Greedy policy", self.values, self.values)
             rewards = {
                 action: constant(sum((each.probability * each.reward for each in outcomes), Fraction(0)))
                 for action, outcomes in actions.items()
@@ -365,6 +371,8 @@ class Run:
                 cell=Cell("Greedy policy", self.corner, literal(state), "Action", instruction),
                 hint="Find each action's expected return once more, now from the last values, and compare them.",
             )
+        if self.data.grid and work.asks("figure", exactly=True):
+            self._which_policy(ahead)
         if any(work.asks(f"policy.{state}") for state in policy):
             if any(len(work.valid[f"policy.{state}"]) > 1 for state in policy):
                 work.state("Where actions tie, give any one of them.")
@@ -372,21 +380,56 @@ class Run:
                 arrows = {state: tuple(work.valid[f"policy.{state}"]) for state in policy}
                 values = {state: maths(work.value(self.values[state])) for state in policy}
                 caption = f"The values $V_{{{last}}}$, with an arrow for each greedy action."
-                work.explain(Figure((self._grid(values, arrows),), "The grid with its values and policy.", caption))
+                work.explain(Figure((self._grid(values, arrows, 56),), "The grid with its values and policy.", caption))
 
-    def _grid(self, values: Mapping[str, str], arrows: Mapping[str, tuple[Direction, ...]]) -> Diagram:
+    def _which_policy(self, returns: dict[str, dict[str, Expr]]) -> None:
+        """Ask which figure shows the greedy policy: the one whose arrows have the highest expected returns."""
+        work, last = self.work, self.data.sweeps
+        scores: dict[Mistake | None, Callable[[list[Outcome]], Like]] = {
+            None: lambda outcomes: self._expected(outcomes, self.values),
+            REWARD_ONLY: lambda outcomes: total(each.probability * each.reward for each in outcomes),
+            VALUE_ONLY: lambda outcomes: total(each.probability * self.values[each.next] for each in outcomes),
+            ONE_OUTCOME: lambda outcomes: self._expected(outcomes, self.values, ONE_OUTCOME),
+            NO_DISCOUNT: lambda outcomes: self._expected(outcomes, self.values, NO_DISCOUNT),
+        }
+        merits: dict[Diagram, Expr] = {}
+        panels = []
+        for slip, score in scores.items():
+            policy = {
+                state: work.value(argmax({action: score(outcomes) for action, outcomes in actions.items()}))
+                for state, actions in self.moves.items()
+            }
+            panel = self._grid(dict.fromkeys(policy, ""), {state: (action,) for state, action in policy.items()}, 34)
+            is_greedy = all(action in work.valid[f"policy.{state}"] for state, action in policy.items())
+            if panel not in merits and not (slip and is_greedy):
+                merits[panel] = total(returns[state][action] for state, action in policy.items())
+                panels.append((slip, panel, ", ".join(f"{action} in {state}" for state, action in policy.items())))
+        work.prefer(len(panels) > 2, "at least three different policies to choose from")
+        plots.which_figure(
+            work,
+            "figure",
+            panels[0][1:],
+            [(slip, panel, words) for slip, panel, words in panels if slip],
+            merits=merits,
+            prompt=f"Which figure shows the greedy policy, looking one move ahead with $V_{{{last}}}$?",
+            why=f"The best expected returns are for {panels[0][2]}, as in figure {{letter}}.",
+            hint="Find the squares where the figures differ. There, compare the expected returns of their arrows.",
+        )
+
+    def _grid(self, values: Mapping[str, str], arrows: Mapping[str, tuple[Direction, ...]], side: int) -> Diagram:
+        """The grid, with a value under each square's letter. A square whose value is "" has only its arrows."""
+
         def vertices() -> Iterator[Vertex]:
             for (row, column), square in self.data.squares().items():
                 name, at = f"row {row + 1}, column {column + 1}", (column, -row)
                 if square == WALL:
                     yield Vertex(name, at, shape="wall")
                 elif isinstance(square, str):
-                    text = f"{square}\n{values[square]}" if square in values else square
+                    text = values[square] and f"{square}\n{values[square]}" if square in values else square
                     yield Vertex(name, at, text, "cell", arrows=arrows.get(square, ()))
                 else:
                     yield Vertex(name, at, f"exit\n${'+' * (square > 0)}{tex.value(square)}$", "cell", doubled=True)
 
-        side = 56 if arrows else 42
         return Diagram(tuple(vertices()), unit=(side, side))
 
     def introduce(self) -> None:
@@ -439,7 +482,7 @@ class Run:
             "A robot moves about a grid world.",
             f"In a lettered square it chooses up, down, left or right. {motion} If it runs into {obstacle} of the "
             "grid, it stays where it is.",
-            Figure((self._grid({}, {}),), "A grid world."),
+            Figure((self._grid({}, {}, 42),), "A grid world."),
         )
         if not self.ends:
             self.work.state(f"Every move earns the reward {usual}.")
