@@ -90,7 +90,7 @@ class Options(Lesson):
 
 def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
     """Draw scores close enough that no class is negligible, and then the biases that give them."""
-    classes, parts = options.classes or options.sized(3, 3, 4), options.sized(2, 2, 10)
+    classes, parts = options.classes or options.sized(3, 4, 4), options.sized(2, 2, 10)
     lowest = Fraction(dice.integer(-2 * parts, parts), parts)
     scores = [lowest + Fraction(step, parts) for step in dice.sample(range(3 * parts + 1), classes)]
     rivals = [
@@ -145,6 +145,7 @@ def _scores(data: Data, work: Work) -> Expr:
         why=r"Each class's score is the dot product of its row of $W$ with $\mathbf{x}$"
         + ("." if bias is None else ", plus its bias."),
         mistakes=mistakes,
+        weight=2,
         hint=Hint(),
     )
 

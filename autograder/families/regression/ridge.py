@@ -552,7 +552,7 @@ def _introduce(fit: Fit, work: Work) -> None:
             f"The matrix ${design}$ has a row of features for each example, and ${targets}$ holds the targets.{centred}"
         )
     elif fit.has_intercept:
-        work.state(r"A tilde marks a centred value: $\tilde{x}_1 = x_1 - \bar{x}_1$ and $\tilde{y} = y - \bar{y}$.")
+        work.state(r"The centred values $\tilde{x}_1$ and $\tilde{y}$ have had their column means subtracted.")
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:

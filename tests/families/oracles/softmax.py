@@ -9,7 +9,7 @@ from tests.families.oracles.student import Stuck, dot, numbers
 PRECISION = 1e-7
 SETTINGS = [
     {"draw": {"goal": "large-scores"}},
-    {"ask": ["*"], "draw": {"goal": "misclassified", "features": 3}},
+    {"ask": ["*"], "draw": {"goal": "misclassified", "features": 3, "classes": 3}},
 ]
 
 
