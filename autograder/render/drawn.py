@@ -49,7 +49,7 @@ def plot_for(step: Step, problem: Problem) -> tuple[tuple[Block, ...], str] | No
         return None
     plot = plot_of(step)
     if _is_in_statement(plot, problem):
-        return (), "Use the plot at the start of the problem."
+        return (), "Use the given plot."
     if pair := _pair_of(step, problem):
         both = Figure(tuple(map(plot_of, pair)), "Two plots to draw on.")
         return ((), "Use the first plot below.") if step.id == pair[0].id else ((both,), "Use the second plot.")

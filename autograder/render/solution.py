@@ -174,7 +174,7 @@ class Solution:
         answers = f"Answers to {literal(group.label)} are in bold." if group.label else ""
         caption = ". ".join(filter(None, [cell.table * has_caption, answers]))
         table = Working(blocks=(Table(header, tuple(rows), align, caption),))
-        return [Working("The rest follow in the same way."), table] if follows_a_row else [table]
+        return [Working("The table gives the rest."), table] if follows_a_row else [table]
 
     @staticmethod
     def _cell(worked: Worked, with_working: bool) -> str:

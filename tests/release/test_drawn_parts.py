@@ -53,5 +53,5 @@ def test_paper_prints_a_shared_plot_once_and_its_solution_draws_every_key_on_it(
 def test_paper_points_to_the_statements_plot_even_in_the_instructors_symbols():
     tree = problem("tree-regions", ask=["draw.regions"], symbols={"features": "u"})
     (part,) = show_problem(tree, solution=False).parts
-    assert (part.plot, part.note) == ((), "Use the plot at the start of the problem.")
+    assert (part.plot, part.note) == ((), "Use the given plot.")
     assert "u1" in part.form and tree.parts[0].spec["plot"]["x_label"] == "$u_{1}$"

@@ -99,7 +99,7 @@ def test_sheets_share_runs_but_keep_their_own_pages(tmp_path, monkeypatch):
 
 def test_a_problem_that_fits_a_page_is_not_split(tmp_path):
     parts = tuple(step(f"p{n}", prompt=f"Part{n}x") for n in range(8))
-    (problem,) = sheet_of(*["Words."] * 8, steps=parts).problems
+    (problem,) = sheet_of(*["Words:"] * 8, steps=parts).problems
     sheet = replace(sheet_of(), problems=tuple(replace(problem, number=n) for n in (1, 2, 3)))
     documents = write(tmp_path, [Renderer().latex(sheet, Addressee())])
     pdf.typeset(documents)

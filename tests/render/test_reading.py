@@ -58,7 +58,7 @@ def test_a_row_is_not_worked_just_above_a_table_that_shows_the_same():
     data = {"x": [2, 3, 5, 7], "y": [12, 5, 7, 4], "query": [4.5], "k": [1]}
     steps = working(problem("knn-regress", data=data, ask=["predict.1"]))
     assert [step.symbol for step in steps if step.stages] == [r"\hat{y}_{1}"]
-    assert not any("same way" in step.text for step in steps) and any("N_{1} = " in step.text for step in steps)
+    assert not any("the rest" in step.text for step in steps) and any("N_{1} = " in step.text for step in steps)
 
 
 @pytest.mark.parametrize(("criterion", "ask"), [("gain", "gain.*"), ("gini", "gini.*")])

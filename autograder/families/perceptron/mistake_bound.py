@@ -245,7 +245,7 @@ def _introduce(data: Data, work: Work) -> None:
                 if data.b is None
                 else "The perceptron's weights and bias start at zero."
             )
-        work.state("The margin of a point is its distance from the separator.")
+        work.state("A point's margin is its distance from the separator, and the separator's margin is the smallest.")
     if data.b is not None:
         work.state(
             f"Treat the bias as one more weight: append 1 to every point and $b$ to ${W}$ before you compute any "

@@ -315,7 +315,7 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
         entropy(shares(sizes), base, share=r"\frac{|S_v|}{|S|}", over="v"),
         symbol=rf"\mathrm{{SplitInfo}}({tex.text(name)})",
         prompt=f"Compute the split information of {literal(name)}.",
-        why="This is the entropy of the branch sizes; the classes play no part.",
+        why="The split information is the entropy of the branch sizes; the classes play no part.",
         mistakes=entropy_mistakes(shares(sizes), base),
         hint=Hint(),
         cell=_score_cell(sample, name, "split_info", work),
