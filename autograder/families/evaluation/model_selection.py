@@ -400,7 +400,9 @@ def _count_fits(data: Data, work: Work) -> None:
     )
     if data.grid:
         rows = tuple((literal(name), ", ".join(map(literal, values))) for name, values in data.grid.items())
-        work.say("Every combination of these values is a candidate.", Table(("Hyperparameter", "Values"), rows, "ll"))
+        work.say(
+            "Each combination of the table's values is a candidate.", Table(("Hyperparameter", "Values"), rows, "ll")
+        )
         sizes = [given(len(values)) for values in data.grid.values()]
         candidates = work.step(
             "candidates",
