@@ -257,14 +257,20 @@ def _neighbour_densities(data: Data, k: int, distance: str, work: Work) -> tuple
             mistakes |= {SUMMED: 1 / total(lengths), ITSELF: k / total(lengths[:-1])}
         work.aside(f"near.{row + 1}", ", ".join(str(at + 1) for at in near), cell=_cell(row, "Neighbours"))
         work.aside(f"lengths.{row + 1}", lengths, cell=_cell(row, "Distances"))
+        spread = work.aside(
+            f"spread.{row + 1}",
+            _average(lengths),
+            symbol=rf"\bar{{d}}_{{{row + 1}}}",
+            why=f"The nearest to point {row + 1} {'are' if k > 1 else 'is'} {point_numbers(at + 1 for at in near)}.",
+            cell=_cell(row, "Mean distance"),
+        )
         densities.append(
             work.step(
                 f"density.{row + 1}",
-                1 / worked(_average(lengths)),
+                1 / spread,
                 symbol=f"p_{{{row + 1}}}",
                 prompt=f"Compute the density $p_{{{row + 1}}}$ of point {row + 1}.",
-                why=f"The nearest to point {row + 1} {'are' if k > 1 else 'is'} "
-                f"{point_numbers(at + 1 for at in near)}. Invert the mean distance.",
+                why="The density is the inverse of the mean distance.",
                 mistakes=mistakes,
                 cell=_cell(row, "Density $p_i$", "Compute the density of each point."),
                 hint="Find the nearest other points, average the distances to them, and divide 1 by the result.",
@@ -274,11 +280,17 @@ def _neighbour_densities(data: Data, k: int, distance: str, work: Work) -> tuple
     relatives = []
     for row, own in enumerate(densities):
         means = [_average([densities[at] for at in near]) for near in choices[row]]
-        work.aside(f"around.{row + 1}", means[0], cell=_relative_cell(row, "Mean density of the neighbours"))
+        means[0] = work.aside(
+            f"around.{row + 1}",
+            means[0],
+            symbol=f"m_{{{row + 1}}}",
+            why="Average the densities of the neighbours.",
+            cell=_relative_cell(row, "Neighbours' mean density $m_i$"),
+        )
         relatives.append(
             work.step(
                 f"relative.{row + 1}",
-                any_of(*(own / worked(each) for each in means)),
+                any_of(*(own / each for each in means)),
                 symbol=f"r_{{{row + 1}}}",
                 prompt=f"Compute the relative density $r_{{{row + 1}}}$ of point {row + 1}.",
                 why="Divide the point's density by the mean density of its neighbours.",
@@ -298,7 +310,7 @@ def _relative_cell(row: int, column: str) -> Cell:
 
 
 def _average(terms: list[Expr]) -> Expr:
-    return ratio(total(terms), len(terms)) if terms[1:] else terms[0]
+    return ratio(1, len(terms)) * total(terms) if terms[1:] else terms[0]
 
 
 def _points_plot(data: Data) -> Plot:

@@ -410,6 +410,7 @@ class Run:
             "figure",
             panels[0][1:],
             [(slip, panel, words) for slip, panel, words in panels if slip],
+            "Policies to choose from. Each arrow is the action taken in its square.",
             merits=merits,
             prompt=f"Which figure shows the greedy policy, looking one move ahead with $V_{{{last}}}$?",
             why=f"The best expected returns are for {panels[0][2]}, as in figure {{letter}}.",
@@ -485,14 +486,14 @@ class Run:
             Figure((self._grid({}, {}, 42),), "A grid world."),
         )
         if not self.ends:
-            self.work.state(f"Every move earns the reward {usual}.")
+            self.work.say(f"Every move earns the reward {usual}.")
         elif self.conventions.reward == "move":
-            self.work.state(
+            self.work.say(
                 f"A move into an exit earns the reward shown there, and any other move earns {usual}. An exit ends "
                 "the episode, so its value is always 0."
             )
         else:
-            self.work.state(
+            self.work.say(
                 f"Every move from a lettered square earns the reward {usual}. An exit ends the episode, and its value "
                 "is always the number shown there, even in $V_0$."
             )
