@@ -30,37 +30,44 @@ def _files(help: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
 @click.argument("words", nargs=-1)
 @options.as_json
 def list_problems(words: tuple[str, ...], as_json: bool) -> None:
-    """List the problems in the bank, or search it.
+    """List the bank's problems and ready assignments, or search them.
 
     With WORDS, list only the entries that match them all, by name, title, topic or subject. Use a name in an
     assignment, or with solve, generate and check. A random entry gives each student their own data, and a fixed
-    one is the same for everyone.
+    one is the same for everyone. The ready assignments come last; --json lists only the problems.
 
     \b
     Examples:
       autograder list
       autograder list svm kernel
+      autograder list homework
     """
     from autograder import api
     from autograder.bank.assignment import ready_assignments
     from autograder.bank.source import bank_sources
-    from autograder.practice.topics import search, topics_of
+    from autograder.files.text import read_toml
+    from autograder.practice.topics import matches, search, topics_of
 
     sought = " ".join(words)
     if as_json:
         output.print_lines(api.list_problems(sought))
         return
     topics = search(topics_of(bank_sources()), sought)
-    if not topics:
+    titles = {name: read_toml(path)["title"] for name, path in ready_assignments().items()}
+    ready = [name for name, title in titles.items() if matches(sought, name, title, "ready assignment")]
+    if not topics and not ready:
         click.echo(f"No problem matches {sought!r}. Try other words, or run `autograder list` to see them all.")
         return
-    width = max(len(entry.name) for topic in topics for entry in topic.entries)
+    width = max(map(len, [*ready, *(entry.name for topic in topics for entry in topic.entries)]))
     for subject, its_topics in groupby(topics, lambda topic: topic.subject):
         click.secho(subject, bold=True)
         for entry in (entry for topic in its_topics for entry in topic.entries):
             click.echo(f"  {entry.name:{width}}  {'random' if entry.random else 'fixed':6}  {entry.title}")
         click.echo()
-    click.echo(f"Ready assignments, for build and exam: {', '.join(ready_assignments())}")
+    if ready:
+        click.secho("Ready assignments, for handout, build and exam", bold=True)
+    for name in sorted(ready, key=lambda name: not name[-1].isdigit()):  # the weekly series first
+        click.echo(f"  {name:{width}}  {titles[name]}")
 
 
 @click.command()

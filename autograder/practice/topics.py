@@ -48,21 +48,23 @@ def search(topics: Iterable[Topic], words: str) -> list[Topic]:
     An entry is known by its name, family and title, and its topic's title and subject. If none of a topic's entries
     matches by those, its blurb counts too.
     """
-    wanted = [word.removesuffix("s") if len(word) > 3 else word for word in _words(words)]
-    if not wanted:
+    if not _words(words):
         return list(topics)
-
-    def matches(*texts: str) -> bool:
-        text = " ".join(texts)
-        own = _words(f"{text} {text.replace('-', '')}")  # "kmeans" finds k-means
-        return all(any(word.startswith(each) for word in own) for each in wanted)
 
     def entries(topic: Topic, blurb: str = "") -> tuple[Entry, ...]:
         shared = topic.title, topic.subject, blurb
-        return tuple(each for each in topic.entries if matches(each.name, each.family, each.title, *shared))
+        return tuple(each for each in topic.entries if matches(words, each.name, each.family, each.title, *shared))
 
     found = (replace(topic, entries=entries(topic) or entries(topic, topic.blurb)) for topic in topics)
     return [topic for topic in found if topic.entries]
+
+
+def matches(words: str, *texts: str) -> bool:
+    """Whether each of the words begins a word of the texts, ignoring a plural's s."""
+    wanted = [word.removesuffix("s") if len(word) > 3 else word for word in _words(words)]
+    text = " ".join(texts)
+    own = _words(f"{text} {text.replace('-', '')}")  # "kmeans" finds k-means
+    return all(any(word.startswith(each) for word in own) for each in wanted)
 
 
 def _words(text: str) -> list[str]:

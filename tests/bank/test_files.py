@@ -5,8 +5,7 @@ import pytest
 from autograder.bank import fingerprint, list_bank, load_assignment, load_problem
 from autograder.bank.catalogue import family_names
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, sheet_key
-from autograder.core.marking.marker import mark_sheet
+from autograder.core.marking.key import key_answers
 
 ASSIGNMENT = """
 title = "Homework"
@@ -111,14 +110,6 @@ def test_a_csv_headed_like_the_sheet_has_no_extra_feature(write):
     write("i,x1,x2,y,α\n1,0,0,-1,0.5\n2,2,0,+1,0.5\n", "points.csv")
     problem = load_problem(write('family = "svm-alphas"\n[data]\ncsv = "points.csv"')).issue()
     assert (key_answers(problem)["w"], problem.warnings) == ("[1, 0]", ())
-
-
-@pytest.mark.parametrize("name", ["cmu-recitation", "ucla-discussion"])
-def test_a_ready_assignment_is_all_fresh_and_its_key_earns_full_marks(name):
-    assignment = load_assignment(name)
-    assert all(source.random for source in assignment.sources)
-    sheet = assignment.issue("secret", "student", "V", set())
-    assert mark_sheet(sheet, sheet_key(sheet)).score == sheet.points
 
 
 @pytest.mark.parametrize(

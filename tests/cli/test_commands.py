@@ -34,7 +34,9 @@ def test_list(run):
     listed = [(line.split()[0], each.splitlines()[0]) for each in subjects for line in each.splitlines()[1:]]
     assert sorted(listed) == [(name, entry["subject"]) for name, entry in entries.items()]
     assert len(subjects) == len({entry["subject"] for entry in entries.values()})
-    assert footer == f"Ready assignments, for build and exam: {', '.join(ready_assignments())}\n"
+    heading, *ready = footer.splitlines()
+    assert heading == "Ready assignments, for handout, build and exam"
+    assert sorted(line.split()[0] for line in ready) == list(ready_assignments())
 
 
 @pytest.mark.parametrize(
@@ -51,8 +53,23 @@ def test_list(run):
 def test_list_searches(run, words, found, left_out):
     names = [entry["name"] for entry in json_lines(run("list", *words.split(), "--json"))]
     assert found in names and left_out not in names
-    lines = run("list", *words.split()).stdout.splitlines()
+    lines = run("list", *words.split()).stdout.partition("Ready assignments")[0].splitlines()
     assert sorted(line.split()[0] for line in lines if line.startswith(" ")) == names
+
+
+@pytest.mark.parametrize(
+    ("words", "found"),
+    [
+        ("perceptron", ["homework-03", "week-03"]),
+        ("homework svms", ["homework-07"]),
+        ("week-05", ["week-05"]),
+        ("gini", []),
+    ],
+)
+def test_list_searches_the_ready_assignments(run, words, found):
+    _, heading, ready = run("list", *words.split()).stdout.partition("Ready assignments")
+    assert [line.split()[0] for line in ready.splitlines()[1:]] == found
+    assert bool(heading) == bool(found)
 
 
 def test_list_matches_only_the_start_of_a_word_and_says_when_nothing_matches(run):

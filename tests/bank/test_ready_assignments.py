@@ -1,0 +1,44 @@
+"""The assignments that ship in the bank."""
+
+from functools import cache
+
+import pytest
+from pypdf import PdfReader
+
+from autograder.bank import load_assignment
+from autograder.bank.assignment import ready_assignments
+from autograder.core.marking.key import sheet_key
+from autograder.core.marking.marker import mark_sheet
+from autograder.release.paper.handouts import write_handout
+from autograder.render.pdf import typeset
+from autograder.render.views import has_tidy_points
+from tests.programs import require
+
+READY = list(ready_assignments())
+HANDOUTS = [name for name in READY if name.startswith("week-")]
+HOMEWORKS = [name for name in READY if name.startswith("homework-")]
+TOTALS = dict.fromkeys(HOMEWORKS, 20) | {"midterm": 100, "final": 100}
+
+loaded = cache(load_assignment)
+
+
+@pytest.mark.parametrize("name", READY)
+def test_each_is_drawn_afresh_and_its_key_earns_the_stated_total(name):
+    assignment = loaded(name)
+    assert all(source.random for source in assignment.sources)
+    sheet = assignment.issue("secret", "student", "V", set())
+    assert mark_sheet(sheet, sheet_key(sheet)).score == sheet.points
+    assert [warning for problem in sheet.problems for warning in problem.warnings] == []
+    if name in TOTALS:
+        assert sheet.points == TOTALS[name]
+        assert all(map(has_tidy_points, sheet.problems))
+
+
+def test_every_weekly_handout_typesets_in_three_to_five_pages(tmp_path):
+    require("pdflatex")
+    for name in HANDOUTS:
+        assert write_handout(loaded(name), tmp_path / name, pdf=False).warnings == []
+    typeset([(path.parent.name, path) for path in sorted(tmp_path.glob("*/*.tex"))])
+    pages = {name: len(PdfReader(tmp_path / name / "handout.pdf").pages) for name in HANDOUTS}
+    assert {name: count for name, count in pages.items() if not 3 <= count <= 5} == {}
+    assert all((tmp_path / name / "solution.pdf").exists() for name in HANDOUTS)
