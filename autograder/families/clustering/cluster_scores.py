@@ -252,7 +252,7 @@ def _information(data: Data, conventions: Conventions, work: Work) -> None:
             prompt=f"Compute the entropy of the {name} labels, ${symbol}$.",
             why=f"Each $p$ is a {line} total divided by {count}.",
             mistakes={SWAPPED: entropy(other)},
-            hint=Hint(),
+            hint=Hint(f"Each $p$ is a {line} total divided by the number of points."),
         )
 
     classes = marginal("class", "H(C)", data.class_sizes, data.cluster_sizes, "row")

@@ -154,7 +154,7 @@ def _point(data: Data, rank: int, work: Work) -> Expr:
             BY_PREDICTED: vector([fp, tp]) / (fp + tp),
             STRICT: vector([fp_above / negatives, tp_above / positives]),
         },
-        hint=Hint(),
+        hint=Hint("Count the negatives and positives that reach the threshold. Divide each by its class's size."),
         cell=cell("[FPR, TPR]"),
     )
 

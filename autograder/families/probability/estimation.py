@@ -331,7 +331,7 @@ def _statistic(data: Data, work: Work) -> Expr:
         prompt="Compute $S$ for this sample.",
         why="Count the observations that are 1." if is_count else "Add up the observations.",
         weight=Fraction(1, 2),
-        hint=Hint(),
+        hint=Hint("Add up the observations."),
     )
 
 

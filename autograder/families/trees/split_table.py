@@ -55,7 +55,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
     by_hand = not options.calculator and conventions.criterion == "gini"
     sizes = (8, 8) if by_hand else options.sized((8, 9), (10, 12), (14, 16))
     fit = None
-    for _ in range(TRIES):
+    for _ in range(TRIES * (8 if conventions.criterion == "misclassification" else 1)):  # few tables suit that one
         size = options.rows or dice.integer(*sizes)
         data = draw_table(dice, size, options.attributes or options.sized(2, 3, 4), options.classes)
         rows = algorithms.Rows.of([data.columns, *data.rows], conventions.criterion)
@@ -96,6 +96,12 @@ def _shows_mistakes(rows: algorithms.Rows) -> bool:
         gain = algorithms.impurity(rows.classes.values(), rows.criterion) - after
         too_small = gain < 0.005 and rows.criterion not in IMPURITIES
         if gain > algorithms.TIE and after and (too_small or abs(after - fmean(each)) <= 0.002):
+            return False
+        # At one half, the accuracy equals the error rate. And a split of no gain is common by this measure.
+        if rows.criterion == "misclassification" and (
+            any(abs(error - 0.5) < algorithms.TIE for error in (*each, after, after + gain))
+            or (after and abs(after - fmean(each)) <= 0.002)
+        ):
             return False
     return True
 
