@@ -12,7 +12,7 @@ from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, 
 from autograder.authoring import Plot, Points, Polyline, Redraw, Reuse, Rows, Table, Topic, Word, Work, algorithms
 from autograder.authoring import any_of, decimal_text, given, has, intersection, largest, maths, mean, named
 from autograder.authoring import number_text, outer, plots, points_table, set_of, smallest, sqrt, tex, total, union
-from autograder.authoring import result_of, vector
+from autograder.authoring import result_of, size_of, such_that, vector, when
 
 OTHER_LINKAGE = {
     "single": Mistake(
@@ -297,7 +297,10 @@ class Run:
             top, bottom = (algorithms.between_clusters(before, merged, w) for w in (weights * self.distances, weights))
             mistakes[SIZES_IGNORED] = total(top) / total(bottom)
         heights = {work.value(each): each for each in (self._height(*way, self.linkage) for way in ways)}
-        height = self._height(before, merged, self.linkage)
+        # Where the student's merge joins nothing, its height can still be that of their closest clusters.
+        touched = such_that(before, lambda cluster: size_of(intersection(cluster, merged)) > 0)
+        joined = when(size_of(touched) > 1, merged, work.aside(f"closest.{step}", closest(self.linkage)))
+        height = self._height(before, joined, self.linkage)
         height = named(f"d({_braced(key.left)}, {_braced(key.right)})", height if key.is_wide else result_of(height))
         settings = self._agreeing(step)
         if len(heights) > 1:

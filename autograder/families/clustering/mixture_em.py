@@ -126,7 +126,9 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
     for _ in range(components - 1):
         means.append(means[-1] + dice.integer(2, 7 - components))
     tenths = dice.shuffled(dice.choice([(2, 8), (3, 7), (4, 6)] if components == 2 else [(2, 3, 5), (2, 4, 4)]))
-    variances = dice.sample((1, 2, 4) if options.difficulty == "easy" else (2, 3, 4, 5, 9), components)
+    variances = dice.sample(
+        (1, 2, 4) if options.difficulty == "easy" and components == 2 else (2, 3, 4, 5, 9), components
+    )
     mixture = Mixture([each / 10 for each in tenths], means, variances)
     usable = [x for x in range(max(1, means[0] - 4), means[-1] + 5) if _is_clear(x, mixture)]
     if len(usable) < count:
