@@ -10,7 +10,7 @@ from autograder.release.workers import collect_garbage_rarely
 collect_garbage_rarely()
 
 
-@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
+@pytest.hookimpl(tryfirst=True)  # some versions of xdist read the groups in this same hook
 def pytest_collection_modifyitems(items):
     """Keep tests in one process where they share work: an entry's variants, or else their file's fixtures."""
     entries = bank_files()

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -62,6 +62,12 @@ def _css(text: str) -> str:
     return "".join(letter if letter.isalnum() else f"\\{ord(letter):06x} " for letter in text)
 
 
+@cache
+def _compiled(language: str, layout: Layout) -> templating.Compiled:
+    """One for each layout, since Jinja applies a filter to a constant as it compiles."""
+    return templating.Compiled()
+
+
 class Renderer:
     def __init__(self, templates: Path | None = None, layout: Layout = Layout(), *, exam: bool = False) -> None:
         """Set up the templates. A file in `templates` replaces the shipped one of its name. An `exam` has versions."""
@@ -82,8 +88,11 @@ class Renderer:
             comment_start_string="((=",
             comment_end_string="=))",
             finalize=_as_latex,
+            bytecode_cache=_compiled("latex", layout),
         )
-        self._html = templating.html_environment(self._loader, keep_trailing_newline=True)
+        self._html = templating.html_environment(
+            self._loader, keep_trailing_newline=True, bytecode_cache=_compiled("html", layout)
+        )
         for each in (self._latex, self._html):
             each.globals["exam"] = exam
         room = 29 if layout.large_print else 43  # the line's width in ems

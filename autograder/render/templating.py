@@ -7,6 +7,19 @@ import jinja2
 from autograder.render import html
 
 
+class Compiled(jinja2.BytecodeCache):
+    """Compiled templates, for environments of the same settings to share. Jinja drops one whose text has changed."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        bucket.bytecode_from_string(self._kept.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        self._kept[bucket.key] = bucket.bytecode_to_string()
+
+
 def environment(loader: jinja2.BaseLoader, **settings: Any) -> jinja2.Environment:
     return jinja2.Environment(
         loader=loader,
