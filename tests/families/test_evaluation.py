@@ -177,3 +177,11 @@ def test_each_bound_by_hand(conventions, examples):
 def test_bad_data_is_refused_with_its_cause(family, data, message):
     with pytest.raises(InputError, match=message):
         problem(family, data=data)
+
+
+def test_a_large_count_of_fits_is_read_with_its_thousands_separator():
+    issued = next(
+        each for each in variants("model-selection-nested", 10) if int(key_answers(each)["leave_one_out_fits"]) > 999
+    )
+    typed = {name: f"{int(text):,}" for name, text in key_answers(issued).items()}
+    assert {part.status for part in mark_problem(issued, typed).parts} == {"correct"}

@@ -239,6 +239,7 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     work.state(
         rf"A point's neighbourhood holds every point at {distance} at most $\varepsilon$, including the point itself.",
         "A core point has at least MinPts points in its neighbourhood.",
+        "Any other point is a border point if it lies in a core point's neighbourhood, and otherwise it is noise.",
     )
 
 

@@ -412,6 +412,7 @@ def _count_fits(data: Data, work: Work) -> None:
             why="A candidate takes one value of each hyperparameter, so multiply the numbers of values.",
             mistakes={ADDED: total(sizes)} if len(sizes) > 1 else {},
             kind="count",
+            thousands=True,
             hint="A candidate takes one value from each row of the table. In how many ways can that be done?",
         )
     else:
@@ -425,13 +426,24 @@ def _count_fits(data: Data, work: Work) -> None:
         prompt="How many models does the inner loop fit for one outer fold, before the refit?",
         why="Each candidate is fitted once for each inner fold.",
         kind="count",
+        thousands=True,
         hint=Hint(),
     )
 
     def count(name: str, each: Expr, symbol: str, prompt: str, why: str) -> None:
         mistakes: dict[Mistake, Like] = {NO_REFIT: outer * each, ONE_REFIT: outer * each + 1}
         formula = outer * (each + 1)
-        work.step(name, formula, symbol=symbol, prompt=prompt, why=why, mistakes=mistakes, kind="count", hint=Hint())
+        work.step(
+            name,
+            formula,
+            symbol=symbol,
+            prompt=prompt,
+            why=why,
+            mistakes=mistakes,
+            kind="count",
+            thousands=True,
+            hint=Hint(),
+        )
 
     count(
         "fits",
@@ -460,6 +472,7 @@ def _training_sizes(examples: Expr, outer: Expr, inner: Expr, work: Work) -> Exp
         why="One outer fold is held out for testing, and the rest are for training.",
         mistakes={HELD_OUT: examples / outer},
         kind="count",
+        thousands=True,
         hint=Hint(),
     )
     kept = training - training / inner

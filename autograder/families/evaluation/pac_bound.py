@@ -386,6 +386,7 @@ def _count_hypotheses(space: Space, work: Work) -> Expr:
         why=why,
         mistakes={CHOICE_MISSED: missed} | ({ADDED: added} if work.value(added) != work.value(count) else {}),
         kind="count",
+        thousands=True,
         hint="Count the choices that a hypothesis has for one attribute. The attributes are chosen independently.",
     )
 
@@ -448,6 +449,7 @@ def _bound(data: Data, conventions: Conventions, work: Work) -> None:
             why=why,
             mistakes=mistakes | ({NOT_SQUARED: ceil(logs / (2 * epsilon))} if is_agnostic else {}),
             kind="count",
+            thousands=True,
             hint=Hint(),
             bound="lower",
         )

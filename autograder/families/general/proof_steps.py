@@ -128,15 +128,16 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     number = {name: str(index) for index, name in enumerate(proof.reasons, 1)}
     false = next((line.false[0] for line in proof.lines if line.id == proof.false_line and line.false), None)
     shown = {line.id: false.text if false and line.id == proof.false_line else line.text for line in proof.lines}
+    flaw = "One line, however, contains an error. When you order and justify the lines, treat it as corrected."
     work.say(
         "The lines of the following proof have been shuffled. Each follows in a single step from the assumptions or "
         "from other lines, for one of the numbered reasons. A reason may be used more than once, or not at all.",
+        *[flaw] * bool(false),
         proof.statement,
         Table(("Line", "Claim"), tuple((letter[name], text) for name, text in shown.items()), "cl"),
         Table(("Reason", "Justification"), tuple((number[name], text) for name, text in proof.reasons.items()), "cl"),
     )
     if false:
-        work.say("One line contains an error. When you order and justify the lines, treat it as if it were corrected.")
         work.step(
             "false",
             letter[str(proof.false_line)],

@@ -363,6 +363,7 @@ def _introduce_documents(data: Data, work: Work) -> None:
         _numbered(["Document", "Words", "Class"], list(map(list, zip(data.documents or (), data.labels, strict=True)))),
     )
     work.state("Every occurrence of a word counts. The vocabulary is the set of words in the training documents.")
+    work.state("A document's likelihood is the product of its words' likelihoods, with no multinomial coefficient.")
     texts = (*(data.documents or ()), _as_text(data.query))
     if [text.split() for text in texts] != data.words:
         work.state("Ignore capitals and punctuation.")

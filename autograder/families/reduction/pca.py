@@ -386,7 +386,7 @@ def _axes(x: list[list[Fraction]], middle: Expr, components: dict[int, Expr | No
                     equation(up - middle[1], along[1] / along[0] * (across - middle[0])),
                 ),
                 _plot(x),
-                prompt=f"Draw the {ordinal} principal axis on the plot.",
+                prompt=f"Draw the {ordinal} principal axis.",
                 why=rf"The axis is the line through the mean in the direction of $\mathbf{{v}}_{{{k}}}$.",
                 legend=f"{ordinal} axis",
                 hint="A principal axis passes through the mean. Step along its component to find a second point.",

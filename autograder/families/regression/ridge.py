@@ -547,7 +547,7 @@ def _introduce(fit: Fit, work: Work) -> None:
         return
     if several:
         design, targets = (r"X_{\text{c}}", r"\mathbf{y}_{\text{c}}") if fit.has_intercept else ("X", r"\mathbf{y}")
-        centred = " Both are centred: each column has had its mean subtracted." * fit.has_intercept
+        centred = " Centre both first, by subtracting from each column its mean." * fit.has_intercept
         work.state(
             f"The matrix ${design}$ has a row of features for each example, and ${targets}$ holds the targets.{centred}"
         )

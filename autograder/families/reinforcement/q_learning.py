@@ -334,6 +334,8 @@ def _introduce(data: Data, on_policy: bool, updates: int, work: Work) -> None:
         "It makes these moves in order, and updates one entry for each.",
         Table(tuple(header[:width]), tuple(row[:width] for row in rows), "cllrll"[:width]),
     )
+    if on_policy and width == 5:
+        work.state("The next action $a'$ is the action of the following move.")
     if ends := [f"“{literal(state)}”" for state in data.terminal]:
         work.state(f"An episode ends in {listing(ends, 'or')}, where every action value is always 0.")
     if updates < len(data.moves):
