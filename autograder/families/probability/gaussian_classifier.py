@@ -362,7 +362,9 @@ def _fit_steps(data: Data, conventions: Conventions, is_matrix: bool, work: Work
     mu, x = (r"\mu", "x^{(i)}") if is_plain else (r"\boldsymbol{\mu}", r"\mathbf{x}^{(i)}")
     sigma = r"\Sigma" if is_matrix else r"\sigma^2" if is_plain else r"\boldsymbol{\sigma}^2"
     has_column = is_plain and not is_shared
-    instruction = f"Estimate each class's {listing(['prior', *['mean'] * is_plain, *['variance'] * has_column])}."
+    tabled = ["prior", *["mean"] * is_plain, *["variance"] * has_column]
+    asked = [each for each in tabled if any(work.asks(f"{each}.{name}") for name in data.groups)]
+    instruction = f"Estimate each class's {listing(asked or tabled)}."
     priors = prior_steps(data.labels, "points", by_class("Parameters", "Prior", instruction), work)
     means = {}
     for name, points in data.groups.items():
