@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from autograder.bank import list_bank
+from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.values import decimal_text, round_half_up
 from autograder.core.kinds import kind_of
 from autograder.core.marking.carry import Carry
@@ -89,7 +90,8 @@ def test_moodle_marks_each_gap_as_we_do(name):
     sheet, problem, values = issued(name)
     (pool,) = pools_of([sheet], 1)
     left_out = {label for label, is_left_out, _ in pool.changes() if is_left_out}
-    assert left_out == {step.label for step in problem.parts if step.kind in NEVER or is_tied(step)}
+    unfit = (step for step in problem.parts if step.kind in NEVER or is_tied(step) or is_unlisted(step, problem))
+    assert left_out == {step.label for step in unfit}
     (question,) = read_moodle(moodle.moodle_xml("Bank", [pool]))
     gaps, worth = iter(question.gaps), {}
     for step in (step for step in problem.parts if step.label not in left_out):
@@ -120,7 +122,12 @@ def test_moodle_marks_each_gap_as_we_do(name):
 
 
 def is_tied(step):
-    return len(step.key) > 1 and step.kind in ("set", "vector", "matrix")
+    return len(set(map(evaluate, step.key))) > 1 and step.kind in ("set", "vector", "matrix")
+
+
+def is_unlisted(step, problem):
+    """Whether it is a set with neither options nor data points to tick, so that boxes would give its members away."""
+    return step.kind == "set" and not step.spec.get("options") and problem.roles.features not in problem.data
 
 
 @pytest.mark.parametrize("name", NAMES)
