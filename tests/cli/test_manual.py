@@ -46,6 +46,13 @@ def test_each_recitation_is_one_command_and_fits_in_ten_pages(follow):
         assert all(len(PdfReader(f"{folder}/{name}.pdf").pages) <= 10 for name in ("handout", "solution"))
 
 
+def test_the_page_on_the_term_works_as_written(follow):
+    printed = follow("term.md")
+    assert 'Made the handout "Recitation 3' in printed
+    assert 'Issued "Homework 3' in printed
+    assert 'Drew 4 versions of "Midterm' in printed
+
+
 def test_the_table_of_families_names_them_all_and_only_what_exists():
     named = set(re.findall(r"`([a-z\d]+(?:-[a-z\d]+)*)`", text_of("docs/families/README.md"))) - {"build"}
     assert set(family_names()) <= named <= {*family_names(), *(entry.name for entry in list_bank())}

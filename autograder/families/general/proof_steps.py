@@ -128,14 +128,20 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     number = {name: str(index) for index, name in enumerate(proof.reasons, 1)}
     false = next((line.false[0] for line in proof.lines if line.id == proof.false_line and line.false), None)
     shown = {line.id: false.text if false and line.id == proof.false_line else line.text for line in proof.lines}
-    flaw = "One line, however, contains an error. When you order and justify the lines, treat it as corrected."
+    reasons = Table(
+        ("Reason", "Justification"), tuple((number[name], text) for name, text in proof.reasons.items()), "cl"
+    )
+    asks_reasons = any(work.asks(f"reason.{each}") for each in letter.values())
+    task = "order and justify" if asks_reasons else "order"
+    flaw = f"One line, however, contains an error. When you {task} the lines, treat it as corrected."
+    by_reason = ", for one of the numbered reasons. A reason may be used more than once, or not at all"
     work.say(
         "The lines of the following proof have been shuffled. Each follows in a single step from the assumptions or "
-        "from other lines, for one of the numbered reasons. A reason may be used more than once, or not at all.",
+        f"from other lines{by_reason * asks_reasons}.",
         *[flaw] * bool(false),
         proof.statement,
         Table(("Line", "Claim"), tuple((letter[name], text) for name, text in shown.items()), "cl"),
-        Table(("Reason", "Justification"), tuple((number[name], text) for name, text in proof.reasons.items()), "cl"),
+        *[reasons] * asks_reasons,
     )
     if false:
         work.step(
@@ -187,6 +193,7 @@ def solve(proof: Proof, conventions: Fields, work: Work) -> None:
     work.explain(
         "Here is the complete proof.",
         Table(("Line", "Claim", "Uses", "Reason"), tuple(map(in_full, ordered)), "llcc"),
+        *[reasons] * (not asks_reasons),
     )
 
 

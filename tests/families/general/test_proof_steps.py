@@ -1,8 +1,10 @@
 from itertools import combinations, pairwise
 
 import pytest
+import tomllib
 
 from autograder.bank import list_bank, load_problem
+from autograder.bank.finding import BANK
 from autograder.bank.source import source_of
 from autograder.core.answers.format_check import describe_parts
 from autograder.core.errors import InputError
@@ -69,3 +71,11 @@ def test_a_line_may_have_two_reasons_and_a_proof_no_false_line():
 def test_a_faulty_proof_is_refused(first, second, data, message):
     with pytest.raises(InputError, match=message):
         proof(first, second, **data)
+
+
+@pytest.mark.parametrize(("ask", "is_listed"), [(["false", "order"], False), (["order", "reason.B"], True)])
+def test_the_reasons_are_on_the_sheet_if_one_is_asked_and_otherwise_in_the_solution(ask, is_listed):
+    table = tomllib.loads((BANK / "proof-normal-equations.toml").read_text(encoding="utf-8"))
+    problem = source_of(table | {"ask": ask}, "proof").issue(1)
+    assert ("Justification" in str(problem.statement)) == ("justify" in str(problem.statement)) == is_listed
+    assert ("Justification" in str(problem.explanation)) != is_listed
