@@ -7,6 +7,7 @@ from pypdf import PdfReader
 
 from autograder.bank import load_assignment
 from autograder.bank.assignment import ready_assignments
+from autograder.bank.catalogue import family_names
 from autograder.core.marking.key import sheet_key
 from autograder.core.marking.marker import mark_sheet
 from autograder.release.paper.handouts import write_handout
@@ -42,3 +43,11 @@ def test_every_weekly_handout_typesets_in_three_to_five_pages(tmp_path):
     pages = {name: len(PdfReader(tmp_path / name / "handout.pdf").pages) for name in HANDOUTS}
     assert {name: count for name, count in pages.items() if not 3 <= count <= 5} == {}
     assert all((tmp_path / name / "solution.pdf").exists() for name in HANDOUTS)
+
+
+def test_the_term_has_fourteen_weeks_and_uses_every_family_but_custom():
+    weeks = [f"{week:02}" for week in range(1, 15)]
+    assert [name[-2:] for name in HANDOUTS] == [name[-2:] for name in HOMEWORKS] == weeks
+    assert TOTALS.keys() <= set(READY)
+    used = {source.recipe.name for name in HANDOUTS + HOMEWORKS for source in loaded(name).sources}
+    assert used == set(family_names()) - {"custom"}
