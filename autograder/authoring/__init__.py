@@ -2,6 +2,7 @@
 
 from autograder.authoring import algorithms, drawings, linalg, plots, spelling, tex
 from autograder.authoring.fields import Dataset, Id, Label, Rows, Sign, Text, Vector, bank_data, check_distinct
+from autograder.authoring.fields import as_list
 from autograder.authoring.formulas import as_typed, earlier, parse
 from autograder.authoring.wording import feature_names, maths, point_numbers, points_table, scoring, signed_column
 from autograder.core.errors import AuthorError, InputError
@@ -32,8 +33,8 @@ __all__ = [
     "Figure", "Gap", "Hint", "Id", "InputError", "Label", "Lesson", "Like", "Line", "Mark", "Mistake", "Node",
     "NotNegative", "Number", "Plot", "Point", "Points", "Polyline", "Positive", "Redraw", "Region", "Reuse", "Roles",
     "Rows", "Sign", "Table", "Template", "Text", "Topic", "Undefined", "Vector", "Vertex", "Word", "Work", "algorithms",
-    "any_of", "argmax", "argmax_rows", "argmin", "argmin_rows", "as_typed", "ascending", "at", "bank_data", "ceil",
-    "check_distinct", "constant", "decimal_text", "descending", "dot", "drawings", "earlier", "eigenvalues",
+    "any_of", "argmax", "argmax_rows", "argmin", "argmin_rows", "as_list", "as_typed", "ascending", "at", "bank_data",
+    "ceil", "check_distinct", "constant", "decimal_text", "descending", "dot", "drawings", "earlier", "eigenvalues",
     "eigenvector", "equation", "exp", "feature_names", "floor", "gap", "given", "has", "intersection", "is_subset",
     "item", "largest", "linalg", "listing", "literal", "log", "maths", "mean", "named", "norm", "number_text",
     "numerically", "outer", "parse", "pick", "plots", "point_numbers", "points_table", "product_of", "ratio", "relu",

@@ -54,7 +54,8 @@ def _usable_id(name: str) -> str:
     return name
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
+    """Let a list of one item be written bare, as a field's `BeforeValidator`."""
     return value if isinstance(value, (list, tuple)) else [value]
 
 
@@ -72,7 +73,7 @@ def _plus_or_minus_one(label: Fraction) -> Fraction:
 
 
 # With one feature, a bare number stands for a point.
-Vector = Annotated[list[Exact], BeforeValidator(_as_list), Field(min_length=1, max_length=MOST_FEATURES + 1)]
+Vector = Annotated[list[Exact], BeforeValidator(as_list), Field(min_length=1, max_length=MOST_FEATURES + 1)]
 Rows = Annotated[list[Vector], Field(min_length=1, max_length=MOST_POINTS), AfterValidator(_same_length)]
 Sign = Annotated[Exact, AfterValidator(_plus_or_minus_one)]
 Label = Annotated[Any, PlainValidator(_read_label), PlainSerializer(_write_label)]

@@ -26,11 +26,6 @@ STORIES: dict[StoryName, Story] = {
 }
 
 
-def as_list(value: object) -> object:
-    """Let a list of one entry be written bare."""
-    return value if isinstance(value, list) else [value]
-
-
 def opening(story: StoryName | None) -> str:
     if story is None:
         return "A binary classifier is evaluated on a test set."

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Diagram, Dice, Edge, Exact, Expr, Family, Fields, Figure, Hint, Lesson
 from autograder.authoring import Like, Mistake, Redraw, Table, Text, Topic, Vertex, Work, check_distinct, given
 from autograder.authoring import listing, literal, maths, named, number_text, product_of, tex, total, worked
@@ -46,23 +47,19 @@ Parents = Mapping[str, Sequence[str]]
 Values = Mapping[str, bool]
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
 def _usable_name(name: str) -> str:
     if not all(letter.isalnum() or letter in " _-'" for letter in name):
         raise ValueError(f"students type a node's name inside P( ), so write {name!r} with letters and digits only")
     return name
 
 
-Names = Annotated[list[Text], BeforeValidator(_as_list)]
+Names = Annotated[list[Text], BeforeValidator(as_list)]
 
 
 class Variable(Fields):
     name: Annotated[Text, AfterValidator(_usable_name)]
     parents: Names = Field([], max_length=6)
-    p: Annotated[list[Exact], BeforeValidator(_as_list)] | None = None
+    p: Annotated[list[Exact], BeforeValidator(as_list)] | None = None
     meaning: Text | None = None  # what holds when it is true
 
     @model_validator(mode="after")

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Diagram, Dice, Edge, Expr, Family, Fields, Figure, Hint, Lesson
 from autograder.authoring import Like, Mistake, Redraw, Rows, Table, Text, Topic, Vector, Vertex, Work, algorithms
 from autograder.authoring import any_of, argmax, check_distinct, constant, given, item, largest, listing, literal
@@ -68,17 +69,13 @@ STORIES = (
 )
 
 
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
 class Data(Fields):
     states: list[Text] = Field(min_length=2, max_length=6)
     symbols: list[Text] = Field(min_length=1, max_length=12)
     start: Vector
     transition: Rows
     emission: Rows
-    observed: Annotated[list[Text], BeforeValidator(_as_list), Field(min_length=1, max_length=12)]
+    observed: Annotated[list[Text], BeforeValidator(as_list), Field(min_length=1, max_length=12)]
 
     @model_validator(mode="after")
     def _a_model_and_its_observations(self) -> Self:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Table
 from autograder.authoring import Text, Topic, Work, any_of, given, item, largest, literal, maths, named, ratio
 from autograder.authoring import result_of, sqrt, total, vector, worked
@@ -57,7 +58,7 @@ BIT_STORIES = (
 )
 Entries = Annotated[
     list[Exact],
-    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    BeforeValidator(as_list),
     Field(min_length=1, max_length=100),
 ]
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BeforeValidator, Field, model_validator
 
+from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Cell, Dice, E, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like
 from autograder.authoring import Mistake, Plot, Polyline, Positive, Redraw, Roles, Table, Topic, Work, any_of, at
 from autograder.authoring import (
@@ -86,10 +87,6 @@ STORIES = {
 }
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, (list, tuple)) else [value]
-
-
 class Prior(Fields):
     type: Literal["beta", "gamma", "gaussian", "pareto", "table"]
     a: Positive | None = Field(None, validation_alias=AliasChoices("a", "alpha", "shape"))
@@ -105,8 +102,8 @@ class Prior(Fields):
         if not isinstance(prior, dict):
             return prior
         if "table" in prior:
-            rows = list(prior["table"].items()) if isinstance(prior["table"], dict) else _listed(prior["table"])
-            if any(len(_listed(row)) != 2 for row in rows):
+            rows = list(prior["table"].items()) if isinstance(prior["table"], dict) else as_list(prior["table"])
+            if any(len(as_list(row)) != 2 for row in rows):
                 raise ValueError("each row of table is a value and its probability, such as [0.3, 0.5]")
             others = {name: each for name, each in prior.items() if name != "table"}
             return {"type": "table", "values": [row[0] for row in rows], "p": [row[1] for row in rows], **others}
@@ -132,7 +129,7 @@ class Prior(Fields):
 
 class Data(Fields):
     model: ModelName
-    x: Annotated[list[Exact], BeforeValidator(_listed), Field(min_length=1, max_length=200)]
+    x: Annotated[list[Exact], BeforeValidator(as_list), Field(min_length=1, max_length=200)]
     variance: Positive | None = None  # of a Gaussian, where it is known
     prior: Prior | None = None
     story: str | None = None  # opens the statement

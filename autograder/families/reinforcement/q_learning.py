@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_serializer, field_validator, model_validator
 
+from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Hint, Id, Lesson, Like, Mistake
 from autograder.authoring import Redraw, Table, Text, Topic, Vector, Word, Work, argmax, check_distinct, constant, given
 from autograder.authoring import largest, listing, literal, maths, result_of, tex, worked
@@ -80,10 +81,6 @@ class Move(NamedTuple):
     then: str | None  # the action taken next, where it is known
 
 
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
 def _read_move(row: object) -> object:
     if not isinstance(row, (list, tuple)) or len(row) not in (4, 5):
         raise ValueError("write a move as [state, action, reward, next state], and then perhaps the next action")
@@ -104,12 +101,12 @@ def _rows_by_state(q: Any, actions: list[str]) -> Any:
 
 
 class Data(Fields):
-    actions: Annotated[list[Text], BeforeValidator(_as_list), Field(min_length=1, max_length=8)]
+    actions: Annotated[list[Text], BeforeValidator(as_list), Field(min_length=1, max_length=8)]
     q: dict[Id, Vector] | None = Field(None, max_length=30)
     moves: list[Annotated[tuple[Id, Text, Exact, Id, Word], BeforeValidator(_read_move)]] = Field(
         min_length=1, max_length=40
     )
-    terminal: Annotated[list[Id], BeforeValidator(_as_list)] = Field(default_factory=list)
+    terminal: Annotated[list[Id], BeforeValidator(as_list)] = Field(default_factory=list)
     rate: Share
     discount: Share
 
