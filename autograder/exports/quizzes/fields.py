@@ -75,6 +75,10 @@ class _Values:
     mistakes: list[tuple[Value, str]]
 
 
+# A mistake that leads through ties to more values than this would be blamed for almost any wrong answer.
+_MOST_VALUES = 8
+
+
 def part_of(problem: Problem, step: Step) -> Part:
     """A part as a quiz's fields. Raises `NotCarried`."""
     if step.waived or not step.points:
@@ -99,9 +103,12 @@ def _values(problem: Problem, step: Step) -> _Values:
             carried += Carry(steps, {}, rounding).values(steps[step.id])
     steps = {each.id: each for each in problem.steps}
     names = dict.fromkeys(name for each in (step, *reversed(upstream(steps, [step]))) for name in each.mistakes)
-    mistakes = [
-        (value, problem.feedback[name]) for name in names for value in Carry(steps, {}, mistakes=[name]).values(step)
-    ]
+    mistakes: list[tuple[Value, str]] = []
+    for name in names:
+        reached = Carry(steps, {}, mistakes=[name]).values(step)
+        if len(reached) > _MOST_VALUES:
+            break  # a later mistake's value may be among these, and the grader would name this one
+        mistakes += [(value, problem.feedback[name]) for value in reached]
     return _Values(list(dict.fromkeys(keys)), carried, mistakes)
 
 

@@ -22,7 +22,7 @@ from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
 from tests.families.variants import variant
 
 NAMES = [entry.name for entry in list_bank()]
-NUMERIC = ("number", "count", "vector", "matrix", "points")
+NUMERIC = ("number", "count", "vector", "matrix", "points", "shape")
 NEVER = ("line", "expression", "tree", "order", "feature-map", "manual", "multipliers", "support")
 NEVER += ("drawn-lines", "placed-points", "circled-points", "drawn-steps", "drawn-regions")
 NEVER += ("sequence", "factorisation", "set-of-sets", "partition", "direction")
