@@ -23,6 +23,8 @@ _CODE_FENCE = re.compile(r"\s*(?:```[^`]*|~~~.*)")
 _TABLE_RULE = re.compile(r"(?=.*\|)\s*\|?(?:\s*:?-+:?\s*\|)*\s*:?-+:?\s*\|?\s*")
 _CELL_PIECE = re.compile(r"\\.|`[^`]*`|\$(?!\s)(?:\\.|[^\\$])+(?<!\s)\$|.")
 _CAPTION = "Table:"
+_CHARACTERS_A_ROW = 120
+_MOST_ROWS = 7
 
 
 class AroundProblem(Fields):
@@ -117,6 +119,8 @@ class _Reader:
                 raise AuthorError("a line of ::: closes nothing. Open a callout with its kind, as in ::: definition.")
             else:
                 closed = nested.pop()
+                if closed.kind == "answer":
+                    _leave_room(nested[-1].blocks, blocks)
                 nested[-1].blocks.append(Callout(closed.kind, closed.title, tuple(blocks)))
         if in_code:
             raise AuthorError("a block of code is never closed. End it with a line of ```.")
@@ -136,6 +140,13 @@ class _Reader:
             return Heading(1, str(self._section), text)
         self._subsection += 1
         return Heading(2, f"{self._section}.{self._subsection}" if self._section else "", text)
+
+
+def _leave_room(earlier: list[Block], answer: Sequence[Block]) -> None:
+    """Give a question that comes just before this answer room to write it in."""
+    if earlier and isinstance(question := earlier[-1], Callout) and question.kind == "question":
+        length = sum(len(block) for block in answer if isinstance(block, str))
+        earlier[-1] = replace(question, rows=min(1 + length // _CHARACTERS_A_ROW, _MOST_ROWS))
 
 
 def _opened(kind: str, title: str) -> _Open:

@@ -60,7 +60,9 @@ class _Latex(BlockWriter[str]):
 
     def callout(self, callout: Callout) -> list[str]:
         inside = latex_blocks(callout.blocks, self.room - _CALLOUT_INSETS)
-        return [f"\\begin{{callout}}{{{callout.kind}}}{{{latex.inline(callout.heading)}}}\n{inside}\\end{{callout}}\n"]
+        rows = f"\\def\\calloutrows{{{callout.rows}}}" * (callout.kind == "question")
+        opening = f"{rows}\\begin{{callout}}{{{callout.kind}}}{{{latex.inline(callout.heading)}}}"
+        return [f"{opening}\n{inside}\\end{{callout}}\n"]
 
     def beside(self, table: Table, figure: Figure) -> str | None:
         if not (widths := _widths_beside(table, figure, self.room)):
@@ -97,9 +99,10 @@ class _Html(BlockWriter[Markup]):
         return [written.format(heading.level + 1, number, html.inline(heading.text))]
 
     def callout(self, callout: Callout) -> list[Markup]:
-        written = Markup('<div class="callout {}-callout"><span>{}</span>\n{}</div>')
+        written = Markup('<div class="callout {}-callout{}"><span>{}</span>\n{}</div>')
         inside = html_blocks(callout.blocks, self.room - _CALLOUT_INSETS)
-        return [written.format(callout.kind, html.inline(callout.heading), inside)]
+        rows = f" rows-{callout.rows}" * (callout.rows > 1)
+        return [written.format(callout.kind, rows, html.inline(callout.heading), inside)]
 
     def beside(self, table: Table, figure: Figure) -> Markup | None:
         if not _widths_beside(table, figure, self.room):

@@ -70,7 +70,8 @@ class Solution:
         for name in names:
             if name not in hidden:
                 waiting.append(self._step(self._worked[name], said, is_repeated=name in repeated))
-            waiting += tables.get(name, [])
+            if name in tables:
+                waiting.append(tables[name])
             if name in hidden and (blocks := _unsaid(self._steps[name].blocks, said)):
                 waiting.append(Working(blocks=blocks))
             if name in self._asked and name not in hidden:
@@ -78,15 +79,15 @@ class Solution:
                 waiting = []
             elif name in self._asked and latest:
                 # What leads to a later row of a table comes before the table, and not under the next part.
-                at = len(latest) - any(latest[-1] is table[-1] for table in tables.values())
+                at = len(latest) - any(latest[-1] is table for table in tables.values())
                 latest[at:at], waiting = waiting, []
         latest += waiting
         return {name: tuple(each) for name, each in arranged.items()}
 
-    def _tables(self, names: list[str]) -> tuple[dict[str, list[Working]], set[str], set[str]]:
+    def _tables(self, names: list[str]) -> tuple[dict[str, Working], set[str], set[str]]:
         """The tables by the step that each follows, the steps not worked in full, and those that a table repeats."""
         groups = [group for group in grouped([self._parts[name] for name in names]) if group.rows]
-        tables: dict[str, list[Working]] = {}
+        tables: dict[str, Working] = {}
         hidden = {name for name in names if not self._stands_alone(self._steps[name])}
         repeated: set[str] = set()
 
@@ -94,7 +95,8 @@ class Solution:
             hidden.update({part.id for part in group.parts} - set(in_full))
             if len(group.columns) == 1:
                 repeated.update(name for name in in_full if self._is_only_arithmetic(name))
-            table = self._table(group, bool(set(in_full) - repeated), has_caption=not in_full)
+            # With no answers to point out, a table that extends a worked row is introduced by its name.
+            table = self._table(group, has_caption=not in_full or (not group.label and bool(set(in_full) - repeated)))
             tables[max(in_full, key=names.index, default=group.parts[0].id)] = table
 
         for group in groups:
@@ -138,6 +140,14 @@ class Solution:
         chosen = (name for row in list(cases.values())[:most] for name in row)
         return [name for name in chosen if self._stands_alone(self._steps[name])]
 
+    def _names_a_case(self, step: Step) -> bool:
+        """Whether its reason is worth repeating: that of a choice, or of a cell in a column whose reasons differ."""
+        if step.spec.get("options") or not step.cell:
+            return bool(step.spec.get("options"))
+        column = step.cell.table, step.cell.column
+        cells = (each for each in self._steps.values() if each.cell and (each.cell.table, each.cell.column) == column)
+        return any(each.why != step.why for each in cells)
+
     def _step(self, worked: Worked, said: set[Block], *, is_repeated: bool) -> Working:
         """A step's working, without what has been `said` for an earlier step."""
         step = worked.step
@@ -146,8 +156,7 @@ class Solution:
         is_introduced = step.label or step.why or run in said or step.prompt == f"${step.symbol}$"
         said.add(run)
         lead = "" if is_introduced or not step.prompt else step.prompt + "." * (step.prompt[-1] not in ".?:")
-        # For a row or a choice, the reason says which case applies, so it is worth repeating.
-        why = "" if worked.why in said and not step.cell and not step.spec.get("options") else worked.why
+        why = "" if worked.why in said and not self._names_a_case(step) else worked.why
         said.add(worked.why)
         working = Working(f"{lead} {why}".strip(), _unsaid(step.blocks, said), worked.symbol, tuple(worked.lines))
         if step.label and worked.lines:
@@ -162,7 +171,7 @@ class Solution:
                 return Working(f"{working.text} This gives ${result}$.")
         return working
 
-    def _table(self, group: Group, follows_a_row: bool, *, has_caption: bool) -> list[Working]:
+    def _table(self, group: Group, *, has_caption: bool) -> Working:
         rows = []
         for row in group.rows:
             cells = (self._cell(self._worked[part.id], len(group.columns) == 1) if part else "" for part in row.parts)
@@ -173,8 +182,7 @@ class Solution:
         assert cell
         answers = f"Answers to {literal(group.label)} are in bold." if group.label else ""
         caption = ". ".join(filter(None, [cell.table * has_caption, answers]))
-        table = Working(blocks=(Table(header, tuple(rows), align, caption),))
-        return [Working("The table gives the rest."), table] if follows_a_row else [table]
+        return Working(blocks=(Table(header, tuple(rows), align, caption),))
 
     @staticmethod
     def _cell(worked: Worked, with_working: bool) -> str:

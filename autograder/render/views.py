@@ -99,6 +99,13 @@ class ShownProblem:
     def groups(self) -> tuple[Group, ...]:
         return grouped(self.parts)
 
+    def heading(self, part: ShownPart) -> tuple[str, str, str]:
+        """The label, prompt and points over a part's working: its table's, if the working answers the whole table."""
+        for group in self.groups:
+            if group.rows and len(group.parts) > 1 and [each.id for each in group.parts if each.working] == [part.id]:
+                return group.label, group.instruction, group.worth
+        return part.label, part.prompt, part.worth
+
     @property
     def text(self) -> tuple[Block, ...]:
         """The statement and its conventions together, as paper has them."""

@@ -19,6 +19,7 @@ from autograder.solver.fitting import NARROW, WIDE, fitted_result, fitted_stage
 
 _WIDEST_CLOSED_FORM = 12  # in ems
 _MOST_RIVALS = 5
+_TALLEST_COLUMN = 8
 _MOST_DECIMALS_BESIDE = 9
 _SURDS = {"num", "vec", "add", "sub", "neg", "mul", "div", "sqrt"}
 _WORD = re.compile(r"\\text\{[^{}]*\}")
@@ -76,7 +77,12 @@ def _worked(step: Step, key: Value, printer: Printer) -> Worked:
         stages.append((Line("", exact, exact), False))
 
     forms = _forms(step)
-    wide, narrow = (_result(forms, room, upright) for room in (WIDE, NARROW))
+    # A vector that was stood upright to fit is equated with a column, and not with a row.
+    last = stages[-1][0] if stages else Line("", "", "")
+    wide, narrow = (
+        _result(forms, room, upright or _is_short_column(stage, key))
+        for room, stage in ((WIDE, last.tex), (NARROW, last.narrow))
+    )
     is_whole = operation in (".ceil", ".floor")  # rounding on the way does not make a whole number approximate
     is_approximate = (was_rounded and not is_whole) or (_is_rounded(key) and not _asks_for_exact(step))
     equates = kind.relation(first=True, approximate=False) == "="
@@ -93,6 +99,11 @@ def _worked(step: Step, key: Value, printer: Printer) -> Worked:
     lines.append(Line(kind.relation(first=not lines, approximate=is_approximate), wide, narrow))
     compared = _comparison(step, formula, printer) if operation in ("argmax", "argmin") else ""
     return Worked(step, lines, f" {BREAK}".join(forms), symbol, f"{step.why} {compared}".strip(), operation)
+
+
+def _is_short_column(stage: str, key: Value) -> bool:
+    shape = shape_of(key) or ()
+    return stage.startswith(r"\begin{bmatrix}") and len(shape) == 1 and shape[0] <= _TALLEST_COLUMN
 
 
 def _result(forms: list[str], room: float, upright: bool) -> str:

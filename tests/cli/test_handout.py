@@ -107,6 +107,12 @@ def test_the_text_is_read_into_numbered_headings_callouts_and_tables():
     assert second.after == (Table(("Headword", "$|x|$"), (("Cellword", r"a \| b"),), "lc", "Captionword"),)
 
 
+def test_a_question_gets_room_by_the_length_of_its_answer():
+    after = [block for each in load_assignment("cmu-recitation").passages for block in each.after]
+    rows = {each.blocks[0].split()[0]: each.rows for each in after if getattr(each, "kind", "") == "question"}
+    assert (rows["With"], rows["Prove"]) == (1, 7)
+
+
 def test_a_handout_has_the_text_and_nothing_of_marking(run):
     require("pdflatex")
     run("handout", "notes.toml", "--out", "week")

@@ -159,3 +159,23 @@ def test_the_final_perceptron_comes_with_the_visits_that_remain():
         assert [(row[0], row[4]) for row in table.rows[:3]] == [("2", "yes"), ("3", "yes"), ("4", "no")]
         assert plain_text(" ".join(table.rows[-1][-2:])) == "[2, 0] −1"
     assert sum(len(tables(part.working)) for part in show_problem(solved, solution=True).parts) == 1
+
+
+def test_working_that_answers_a_whole_table_is_headed_as_the_table_is():
+    data = {"x": [[3, 4], [1, 1], [0, 2]], "y": ["a", "b", "b"], "query": [0, 0], "k": [1]}
+    shown = show_problem(problem("knn-classify", data=data, ask=["distance.*", "predict.1"]), solution=True)
+    assert [shown.heading(part)[0] for part in shown.parts if part.working] == ["1a–c", "1d"]
+
+
+def test_an_impure_leaf_names_its_rows_as_the_table_numbers_them():
+    rows = [list(row) for row in ("qbn", "pay", "pbn", "pby", "pbn")]
+    solved = problem("id3-tree", data={"columns": ["Site", "A", "Class"], "rows": rows, "where": {"Site": "p"}})
+    (reason,) = (block for block in show_problem(solved, solution=True).explanation if isinstance(block, str))
+    assert reason.startswith("Rows 3, 4 and 5 (A = b) agree") and reason.endswith("majority class, “n”.")
+
+
+def test_the_mistake_bound_shows_the_exact_margin_and_ends_in_a_whole_number():
+    # By hand: R² = 50 and the margin is 7/√13, so the bound is 650/49.
+    solved = problem("mistake-bound", data={"x": [[5, -5], [4, 5]], "y": [1, -1], "w": [2, -3]})
+    assert r"Point 2 is nearest, at exactly $7 / \sqrt{13}$" in part_of(solved, "margin").why
+    assert solved.explanation[0].endswith("at most 13 mistakes.")

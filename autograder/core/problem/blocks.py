@@ -68,6 +68,7 @@ class Callout:
     kind: str  # one of CALLOUTS
     title: str  # inline Markdown
     blocks: tuple[Block, ...]
+    rows: int = 1  # for a question: a handout leaves it the room of this many short parts
 
     @property
     def heading(self) -> str:

@@ -193,7 +193,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
     errors, ranges = {}, {}
     for k in data.k:
         wrong, unsure = missed(held_out, k), doubtful(held_out, k)
-        own = _missed_step(k, wrong, unsure, leaks.get(k), conventions, work)
+        own = _missed_step(k, wrong, unsure, leaks.get(k), data, conventions, work)
         work.explain(_table_of_trials(held_out, k, bool(data.folds)), under=f"missed.{k}")
         errors[str(k)], ranges[str(k)] = _error_steps(k, own, wrong - unsure, unsure, data, work)
 
@@ -242,6 +242,11 @@ def _trained(data: Data, work: Work) -> list[int]:
     return [k for k in data.k if any(drawings.asked(work, f"training.{name}.{k}") for name in ("missed", "error"))]
 
 
+def _for_k(letter: str, k: int, data: Data) -> str:
+    """A symbol, with k as its subscript where there are several values to tell apart."""
+    return f"{letter}_{{{k}}}" if len(data.k) > 1 else letter
+
+
 def _training_steps(k: int, data: Data, voting: Voting, work: Work) -> None:
     classified, points = trials(data, voting, hold_out=False), len(data.x)
     wrong, unsure = missed(classified, k), doubtful(classified, k)
@@ -252,10 +257,10 @@ def _training_steps(k: int, data: Data, voting: Voting, work: Work) -> None:
     own = work.step(
         f"training.missed.{k}",
         any_of(result_of(valid[0]), *valid[1:]),
-        symbol=f"T_{{{k}}}",
+        symbol=_for_k("T", k, data),
         prompt=f"With nothing held out, which points does {k}-NN misclassify? List their indices, or write “none”.",
         why="Nothing is held out, so each point is its own nearest neighbour, at distance 0. "
-        f"Let $T_{{{k}}}$ be the set of mistakes.",
+        f"Let ${_for_k('T', k, data)}$ be the set of points that {k}-NN misclassifies.",
         mistakes={LEFT_OUT: missed(alone, k)},
         weight=4 if k > 1 else 1,
         hint="Classify each point as if it were a new query. Which training point is closest to it?",
@@ -266,8 +271,8 @@ def _training_steps(k: int, data: Data, voting: Voting, work: Work) -> None:
     allowed = [Fraction(len(wrong - unsure) + more, points) for more in range(len(unsure) + 1)]
     work.step(
         f"training.error.{k}",
-        any_of(named(rf"\frac{{|T_{{{k}}}|}}{{n}}", count / points), *(allowed if unsure else ())),
-        symbol=rf"\mathrm{{err}}_{{{k}}}",
+        any_of(named(rf"\frac{{|{_for_k('T', k, data)}|}}{{n}}", count / points), *(allowed if unsure else ())),
+        symbol=_for_k(r"\mathrm{err}", k, data),
         prompt=f"Compute the training error of {k}-NN.",
         why="Divide the number of mistakes by the number of points.",
         mistakes={ACCURACY: 1 - count / points, COUNT: count},
@@ -288,15 +293,22 @@ def _valid_sets(k: int, wrong: frozenset[int], unsure: frozenset[int], voting: V
 
 
 def _missed_step(
-    k: int, wrong: frozenset[int], unsure: frozenset[int], leak: frozenset[int] | None, voting: Voting, work: Work
+    k: int,
+    wrong: frozenset[int],
+    unsure: frozenset[int],
+    leak: frozenset[int] | None,
+    data: Data,
+    voting: Voting,
+    work: Work,
 ) -> Expr:
     valid = _valid_sets(k, wrong, unsure, voting, work)
     return work.step(
         f"missed.{k}",
         any_of(result_of(valid[0]), *valid[1:]),
-        symbol=f"M_{{{k}}}",
+        symbol=_for_k("M", k, data),
         prompt=f"Which points does {k}-NN misclassify when they are held out? List their indices, or write “none”.",
-        why=f"Classify each point using only the points outside its fold. Let $M_{{{k}}}$ be the set of mistakes.",
+        why="Classify each point using only the points outside its fold. "
+        f"Let ${_for_k('M', k, data)}$ be the set of points that {k}-NN misclassifies, over all the folds.",
         mistakes={} if leak is None else {NOT_HELD_OUT: leak},
         weight=4,
         hint="Hold out one fold at a time, and look for neighbours only in the other folds. A held-out point is never "
@@ -325,14 +337,17 @@ def _error_steps(
             given=(("Points", ", ".join(map(str, sorted(fold)))),) if data.folds else (),
         )
         missed_here = len(work.value(own) & set(fold))
+        symbol = f"E_{{{k},{number}}}" if len(data.k) > 1 else f"E_{{{number}}}"
+        why = f"Fold {number} has {missed_here} of its {len(fold)} points misclassified. "
+        why += f"That fraction is its error ${symbol}$" + f" with $k = {k}$" * (len(data.k) > 1) + "."
         errors.append(
             work.step(
                 f"error.{k}.{number}",
                 any_of(shares[-1], *(allowed if spare else ())),
                 # Leaving one out, these are only ones and zeros, which the mean shows well enough.
-                symbol=f"E_{{{k},{number}}}" if data.folds else "",
+                symbol=symbol if data.folds else "",
                 prompt=f"Compute the error of {k}-NN on {'fold' if data.folds else 'point'} {number}.",
-                why=f"Fold {number} has {missed_here} of its {len(fold)} points misclassified." * (len(fold) > 1),
+                why=why * (len(fold) > 1),
                 mistakes={ACCURACY: 1 - shares[-1], **({COUNT: count} if len(fold) > 1 else {})},
                 chosen=[f"missed.{k}"] if spare else [],
                 hint=_FOLD_HINT,
@@ -342,12 +357,12 @@ def _error_steps(
     mistakes: dict[Mistake, Like] = {ACCURACY: 1 - mean(shares), NOT_AVERAGED: total(errors)}
     if len(set(map(len, folds))) > 1:
         mistakes[POOLED] = total(len(fold) * error for fold, error in zip(folds, errors, strict=True)) / len(data.x)
-    average = mean(errors) if data.folds else named(rf"\frac{{|M_{{{k}}}|}}{{n}}", mean(errors))
+    average = mean(errors) if data.folds else named(rf"\frac{{|{_for_k('M', k, data)}|}}{{n}}", mean(errors))
     formula = any_of(average, *(each / len(folds) for each in sorted(sums) if unsure))
     error = work.step(
         f"error.{k}",
         formula,
-        symbol=f"E_{{{k}}}",
+        symbol=_for_k("E", k, data),
         prompt=f"Compute the {'' if data.folds else 'leave-one-out '}cross-validation error of {k}-NN.",
         why="Average the errors on the folds." if data.folds else "Each fold is one point, so its error is 0 or 1.",
         mistakes=mistakes,

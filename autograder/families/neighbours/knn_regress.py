@@ -124,7 +124,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         for k in sketched:
             _sketch_curve(k, data, predictions[k], weighted and k > 1, work)
         rest = {k: prediction for k, prediction in predictions.items() if k not in (*drawn, *sketched)}
-        work.explain(*(regression_curves(data, rest, weighted) if rest else ()))
+        work.explain(*(regression_curves(data, rest, weighted, is_captioned=True) if rest else ()))
 
 
 def _sketched(data: Data, work: Work) -> list[int]:
@@ -281,7 +281,9 @@ def regression_curve(points: Sequence[Point], k: int, weighted: bool, ends: tupl
     return curve
 
 
-def regression_curves(data: Data, predictions: Mapping[int, Number], weighted: bool) -> list[Figure]:
+def regression_curves(
+    data: Data, predictions: Mapping[int, Number], weighted: bool, is_captioned: bool = False
+) -> list[Figure]:
     plot, points = _target_plot(data), [(float(row[0]), float(each)) for row, each in zip(data.x, data.y, strict=True)]
     panels = []
     for k, prediction in predictions.items():
@@ -290,7 +292,9 @@ def regression_curves(data: Data, predictions: Mapping[int, Number], weighted: b
         panels.append(replace(plot, marks=(*plot.marks, curve, query), title=f"$k = {k}$"))
     shape = "bends towards each training point" if weighted and max(predictions) > 1 else "is flat"
     alt = f"The prediction at every x, for each k. It {shape}, and can jump where the neighbours change."
-    return _in_rows(panels, alt)
+    *figures, last = _in_rows(panels, alt)
+    caption = "The weighted prediction passes through each training point, and can jump where the neighbours change."
+    return [*figures, replace(last, caption=caption * (is_captioned and weighted and max(predictions) > 1))]
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:

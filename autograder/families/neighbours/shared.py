@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Fields, Figure, Hint, Like, Mistake, Plot
 from autograder.authoring import Points, Redraw, Undefined, Vector, Word, Work, algorithms, given, listing, literal
-from autograder.authoring import named, plots, ratio, result_of, spelling, sqrt, tex, total, worked
+from autograder.authoring import named, plots, point_numbers, ratio, result_of, spelling, sqrt, tex, total, worked
 
 NO_ROOT = Mistake("no-root", "That is the squared distance. Take its square root.", occasional=True)
 MANHATTAN = Mistake(
@@ -209,7 +209,8 @@ def neighbours_step(k: int, distances: list[Expr], data: Queried, search: Search
     smallest = listing([f"$d_{{{row + 1}}}$" for row in ranked[:k]])
     why = f"The {k} smallest distances are {smallest}." if k > 1 else f"The smallest distance is {smallest}."
     if not work.asks(f"neighbours.{k}"):
-        why = f"The set of neighbours $N_{{{k}}}$ comes from the smallest distance{'s' * (k > 1)}, {smallest}."
+        nearest = point_numbers([row + 1 for row in ranked[:k]]).capitalize()
+        why = f"{nearest} are nearest, so they are the neighbours." if k > 1 else f"{nearest} is nearest."
     own = work.step(
         f"neighbours.{k}",
         result_of(found),

@@ -189,13 +189,19 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         )
         for number, score in enumerate(scores, 1)
     ]
-    least = named(r"\min_i \gamma_i", smallest(distances))
+    least = named(r"\min_i \gamma_i", result_of(smallest(distances)))
+    weights = work.value(w)
+    signed = [label * linalg.inner(weights, row) for row, label in zip(data.rows, data.y, strict=True)]
+    lowest, squared_length = min(map(abs, signed)), linalg.inner(weights, weights)
+    nearest = [number for number, score in enumerate(signed, 1) if abs(score) == lowest]
+    rule = "The separator's margin is its distance from the nearest point."
     margin = work.step(
         "margin",
         any_of(least, 1 / norm(w)) if data.weights is None else least,
         symbol=r"\gamma",
         prompt=r"Compute the margin $\gamma$ of the separator.",
-        why="The separator's margin is its distance from the nearest point.",
+        why=f"{rule} {point_numbers(nearest).capitalize()} {'is' if len(nearest) == 1 else 'are'} nearest, at exactly "
+        rf"${tex.value(lowest)} / \sqrt{{{tex.value(squared_length)}}}$.",
         mistakes={
             UNNORMALISED: smallest(scores),
             NO_ROOT: smallest(scores) / dot(w, w),
@@ -203,7 +209,7 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             FARTHEST: largest(distances),
         },
         weight=2,
-        hint=Hint(),
+        hint=Hint(rule),
     )
     whole = parse("floor(bound)", {"bound": (radius / margin) ** 2})
     work.step(
@@ -217,8 +223,11 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         weight=2,
         hint=Hint(),
     )
+    if work.asks("bound") and min(signed) > 0:
+        most = max(linalg.inner(row, row) for row in data.rows) * squared_length // lowest**2
+        work.explain(f"A count is a whole number, so the perceptron makes at most {most} mistake{'s' * (most > 1)}.")
     if data.features == 2:
-        _explain(data, work.value(w), float(work.value(radius)), float(work.value(margin)), work)
+        _explain(data, weights, float(work.value(radius)), float(work.value(margin)), work)
 
 
 def _margin_cell(data: Data, number: int) -> Cell:
@@ -245,7 +254,10 @@ def _introduce(data: Data, work: Work) -> None:
                 if data.b is None
                 else "The perceptron's weights and bias start at zero."
             )
-        work.state("A point's margin is its distance from the separator, and the separator's margin is the smallest.")
+        work.state(
+            "A point's margin is its distance from the separator, and the separator's margin is the smallest of these "
+            "distances."
+        )
     if data.b is not None:
         work.state(
             f"Treat the bias as one more weight: append 1 to every point and $b$ to ${W}$ before you compute any "

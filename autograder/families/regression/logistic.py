@@ -81,7 +81,8 @@ def draw(dice: Dice, options: Options, conventions: Fields) -> Data:
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
     theta, (intercept, *weights) = given(data.theta, THETA), map(given, data.theta)
-    linear = named(linear_tex(len(weights), "q"), dot(theta, given([1, *data.query])))
+    terms = (weight * given(feature) for weight, feature in zip(weights, data.query, strict=True))
+    linear = named(linear_tex(len(weights), "q"), total([intercept, *terms]))
     if abs(value := work.value(linear)) > LARGEST_SCORE:
         raise AuthorError("data: the score is so large that the probability is 0 or 1 to 300 places. Scale theta down.")
     _introduce(data, value, work)

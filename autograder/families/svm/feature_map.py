@@ -141,8 +141,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
         hint="Expand the kernel, collect like terms, and count the distinct monomials.",
     )
     if data.x is not None:
-        a, b = given(data.x[0], r"\mathbf{a}"), given(data.x[1], r"\mathbf{b}")
-        product = r"\Phi(\mathbf{a}) \cdot \Phi(\mathbf{b})"
+        a, b = given(data.x[0], r"\mathbf{x}"), given(data.x[1], r"\mathbf{z}")
+        product = r"\Phi(\mathbf{x}) \cdot \Phi(\mathbf{z})"
         # A student may map both points with their own features, and not use the kernel.
         first, second = (dict(zip(names, map(given, point), strict=True)) for point in data.x)
         entries = [item(own, index) for index in range(len(terms))]
@@ -156,8 +156,8 @@ def solve(data: Data, conventions: Fields, work: Work) -> None:
             "product",
             any_of(data.kernel.of(a, b), by_own_map),
             symbol=product,
-            prompt=rf"Compute ${product}$ for $\mathbf{{a}} = {tex.point(data.x[0])}$ and "
-            rf"$\mathbf{{b}} = {tex.point(data.x[1])}$, where $\Phi$ is a feature map for this kernel.",
+            prompt=rf"Compute ${product}$ for $\mathbf{{x}} = {tex.point(data.x[0])}$ and "
+            rf"$\mathbf{{z}} = {tex.point(data.x[1])}$, where $\Phi$ is a feature map for this kernel.",
             why="There is no need to map either point, since the kernel gives the inner product directly.",
             mistakes={**data.kernel.mistakes(a, b), **short},
             weight=2,

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Mistake, Node, Redraw
 from autograder.authoring import Reuse, Table, Topic, Word, Work, algorithms, any_of, given, literal, named, result_of
-from autograder.authoring import spelling, tex, worked
+from autograder.authoring import listing, spelling, tex, worked
 from autograder.families.trees.shared import CRITERIA, STORIES, WORST, TableData, best_and_worst, census, clear_winner
 from autograder.families.trees.shared import entropy, is_simple, log_table, logarithms, shares, spelling_of
 from autograder.families.trees.shared import IMPURITIES, Criterion, RATIO_DEFINED, values_in_words, weighted
@@ -25,6 +25,7 @@ ROOT_RANKING = Mistake(
 Route = tuple[tuple[str, str], ...]  # the attribute and value of each branch taken
 MOST_DRAWN = 40  # leaves that fit on a page
 MOST_STUMPS = 8
+MOST_IMPURE_EXPLAINED = 3
 MEASURES = {"gain": "Gain", "gain-ratio": "GainRatio", "gini": "Gini", "misclassification": "Err"}
 
 
@@ -187,10 +188,33 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     work.explain(_scores_table(grown, criterion), under="tree")
     if sum(not node.branches for _, node, _ in grown) <= MOST_DRAWN:
         work.explain(Figure((_drawn(key),), f"The tree {key}."), under="tree")
+    impure = [
+        (path, node, reaching) for path, node, reaching in grown if not node.branches and len(reaching.classes) > 1
+    ]
+    if impure:
+        reasons = [_why_impure(data, *leaf) for leaf in impure[:MOST_IMPURE_EXPLAINED]]
+        reasons += ["The other impure leaves arise in the same way."] * (len(impure) > MOST_IMPURE_EXPLAINED)
+        work.explain(" ".join(reasons), under="tree")
     if any(len(reaching.best() or reaching.majority) > 1 for _, _, reaching in grown):
         work.warn("Attributes or classes tie at a node, so every tree that a tie-break gives is marked right.")
         tie = "Where attributes or classes tie, this tree takes the first. Any other choice is also correct."
         work.explain(tie, under="tree")
+
+
+def _why_impure(data: Data, path: Route, leaf: algorithms.Decision, reaching: algorithms.Rows) -> str:
+    """Name the rows that no split can part, by their numbers in the printed table."""
+    columns, *body = data.table(whole=True)
+    kept = [(spelling_of(name, columns, "an attribute"), value) for name, value in (data.where or {}).items()]
+    numbers = [
+        str(number)
+        for number, row in enumerate(body, 1)
+        if all(spelling.folded(row[columns.index(name)]) == spelling.folded(value) for name, value in (*path, *kept))
+    ]
+    choice = "their majority class" if len(reaching.majority) == 1 else "one of their tied classes"
+    return (
+        f"Rows {listing(numbers)} ({_in_words(path)}) agree on every attribute but differ in class. No split can "
+        f"separate them, so their leaf predicts {choice}, “{literal(leaf.word)}”."
+    )
 
 
 def _stumps(rows: algorithms.Rows, root: str) -> list[algorithms.Decision]:
@@ -248,7 +272,7 @@ def _root(rows: algorithms.Rows, work: Work) -> Expr:
     return work.step(
         "root",
         best,
-        symbol="A^*" * is_shown,
+        symbol=r"\text{root}" * is_shown,
         prompt="Which attribute does ID3 choose for the root?",
         why=f"ID3 chooses the attribute with the {CRITERIA[criterion][0]}.",
         mistakes={WORST: worst},

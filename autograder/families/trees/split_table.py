@@ -215,7 +215,7 @@ def _best(
     work.step(
         "best",
         best,
-        symbol="A^*",
+        symbol=r"\text{best split}",
         prompt=f"Which attribute gives the best split by {CRITERIA[conventions.criterion][0].partition(' ')[2]}?",
         why=f"Choose the attribute with the {CRITERIA[conventions.criterion][0]}.",
         mistakes=mistakes,
@@ -277,7 +277,7 @@ def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, 
         work.step(
             f"entropy.{name}.{value}",
             entropy(shares(branch.classes.values()), base),
-            symbol=rf"H(S \mid {tex.text(name)} = {tex.text(value)})",
+            symbol=rf"H(S_{{{tex.text(value)}}})",
             prompt=f"Compute the entropy of the branch where {literal(name)} is {literal(value)}.",
             why=rows_in_words(branch, f"The branch {literal(name)} = {literal(value)}")
             + " It is pure." * (len(branch.classes) == 1),
@@ -361,7 +361,7 @@ def _weighted_impurity(sample: algorithms.Rows, name: str, measure: Impurity, be
         work.aside(
             f"branch_{measure.id}.{name}.{value}",
             measure.of(shares(branch.classes.values())),
-            symbol=rf"{measure.symbol}(S \mid {tex.text(name)} = {tex.text(value)})",
+            symbol=rf"{measure.symbol}(S_{{{tex.text(value)}}})",
             why=rows_in_words(branch, f"The branch {literal(name)} = {literal(value)}"),
             mistakes=measure.mistakes(shares(branch.classes.values())),
             cell=_branch_cell(name, value, branch, measure.name, f"${measure.symbol}(S_v)$"),

@@ -383,7 +383,7 @@ def _leaves(
             work.step(
                 f"leaf.{leaf}",
                 prediction(leaf),
-                symbol=rf"\hat y_{leaf}",
+                symbol=rf"\hat{{y}}_{{\text{{leaf {leaf}}}}}",
                 prompt=f"What {noun} should leaf {leaf} ({_where(data, leaf)}) predict?",
                 why=why,
                 mistakes=mistakes,

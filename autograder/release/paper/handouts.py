@@ -82,13 +82,20 @@ def _unmarked(problem: Problem) -> Problem:
 
 def _solved_in_place(problem: Problem) -> Problem:
     """Put the solution's figure where the statement has the same plots to draw on. A table still gives the data."""
-    statement, explanation = list(problem.statement), list(problem.explanation)
+    statement, moved = list(problem.statement), []
+    sketches = (block for part in problem.parts if kind_of(part).by_hand for block in part.blocks)
+    candidates = [*problem.explanation, *sketches]
     if problem.data_from or any(isinstance(block, Table) for block in statement):
         for index, block in enumerate(statement):
-            if solved := next((each for each in explanation if _is_drawn_on(each, block)), None):
+            if solved := next((each for each in candidates if each not in moved and _is_drawn_on(each, block)), None):
                 statement[index] = solved
-                explanation.remove(solved)
-    return replace(problem, statement=tuple(statement), explanation=tuple(explanation))
+                moved.append(solved)
+
+    def left(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
+        return tuple(block for block in blocks if block not in moved)
+
+    steps = tuple(replace(step, blocks=left(step.blocks)) for step in problem.steps)
+    return replace(problem, statement=tuple(statement), explanation=left(problem.explanation), steps=steps)
 
 
 def _is_drawn_on(solved: Block, blank: Block) -> bool:
