@@ -127,7 +127,7 @@ def test_a_boundary_is_drawn_by_pointer_adjusted_and_shown_with_the_key_only_onc
     page, (across, up) = visit(LOGISTIC), crossings()
     board = Board(page, BOUNDARY)
     board.drag((-across, 0), (0, -up))
-    expect(check(page)).to_contain_text("The intercept changes sign")
+    expect(check(page)).to_contain_text("Check the sign of the intercept")
     expect(board.field.locator(".key *")).to_have_count(0)
     board.drag((-across, 0), (across, 0))
     board.drag((0, -up), (0, up))
