@@ -284,8 +284,8 @@ def _greedy(name: str, search: Search, data: Data, work: Work) -> None:
 
     def cell(column: str) -> Cell:
         instruction = (
-            "Run each search. Give its set of features after one step and at the end, and the error by which it judges "
-            "that final set."
+            "Run each search, and fill in the table. Write a model as its set of features. A model's error is the one "
+            "by which the search judges it."
         )
         return Cell("Greedy searches", "", f"{name.capitalize()} selection", column, instruction)
 

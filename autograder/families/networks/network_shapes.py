@@ -299,7 +299,7 @@ def _described(layer: Layer) -> str:
 
 
 def _cell(number: int, layer: Layer, column: str) -> Cell:
-    instruction = "Find each output shape (height × width × channels), and count the learnable parameters."
+    instruction = "Fill in the table for each layer. Write a shape as height × width × channels."
     return Cell("Layers", "Layer", str(number), column, instruction, (("Type", _described(layer).split(",")[0]),))
 
 
