@@ -53,12 +53,12 @@ def test_mastery_needs_different_problems_and_no_working_and_outlasts_the_run():
 
 def test_a_retry_asks_only_what_is_not_right_and_back_asks_again():
     said = practise("ucla-weather-sunny", SUNNY[0], ":back", "", "", *SUNNY[2:], "", SUNNY[1])
-    assert said.count("1a The entropy") == said.count("1b The information gain") - 1 == 2
+    assert said.count("1a Compute the entropy") == said.count("1b Compute the information gain") - 1 == 2
     assert said.index("4 of 5 correct") < said.index("All correct")
 
 
 def test_a_topic_is_chosen_by_number():
-    said = practise("", "99", "2", ":topics")
+    said = practise("", "99", "3", ":topics")
     assert "Type a number from the list" in said
     assert "autograder practice id3-tree --seed" in said
 
