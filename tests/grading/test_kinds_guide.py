@@ -21,6 +21,7 @@ SAILING += [["rain", "gusty", "no"]] * 2 + [["clear", "gusty", "yes"]] * 2
 BUILT = {
     "set of sets": part("set-of-sets", frozenset(map(frozenset, [[1, 2], [1, 3]])), options=[], members=[1, 2, 3]),
     "partition": part("partition", "[1, 2, 1, 2]"),
+    "shape": part("shape", "[28, 28, 6]"),
     "points": part("points", "[[1, 2], [3, 4.5]]"),
     "selection": part("selection", frozenset("AC"), options=LETTERS),
     "matching": part("matching", ["B", "A", "D"], options=LETTERS, variables=["1", "2", "3"]),
