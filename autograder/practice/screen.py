@@ -13,7 +13,7 @@ from autograder.practice.library import Variant
 from autograder.practice.sketch import sketch
 from autograder.practice.topics import TO_MASTER, Topic
 from autograder.render import terminal, views
-from autograder.render.plain import plain_maths, plain_text
+from autograder.render.text.plain import plain_maths, plain_text
 
 
 class Screen(terminal.Printer):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from autograder.core.problem.figure import Circle, Label, Line, Mark, Path, Plot, Point, Points, Region
-from autograder.render.plain import plain_text
+from autograder.render.text.plain import plain_text
 
 _WIDTH, _HEIGHT = 44, 14  # the most columns and rows between the axes
 _SERIES = "ox#@%&"

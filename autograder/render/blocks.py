@@ -7,13 +7,13 @@ from markupsafe import Markup
 
 from autograder.core.problem.blocks import Block, BlockWriter, Callout, Heading, Image, Table
 from autograder.core.problem.figure import Figure, Plot
-from autograder.render import html, latex
 from autograder.render.figures import draw
 from autograder.render.figures.svg import svg
 from autograder.render.figures.tikz import tikz
 from autograder.render.figures.words import alternative
 from autograder.render.images import html_image, latex_image
 from autograder.render.tables import latex_table, page_table, table_width
+from autograder.render.text import html, latex
 
 _EM = 11  # points; a figure is drawn for this size of type, and scaled with it
 _ROWS_BESIDE_A_FIGURE = 16

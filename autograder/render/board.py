@@ -21,7 +21,7 @@ from autograder.core.problem.model import Step
 from autograder.render.figures.plot import curve_of, draw_plot, window_of
 from autograder.render.figures.shapes import TYPE_SIZE, Box, short
 from autograder.render.figures.svg import elements, view_box
-from autograder.render.plain import plain_text
+from autograder.render.text.plain import plain_text
 
 _SIZE = 220  # points
 _OWN_INK, _KEY_INK = "#1554b0", "#9a4a00"

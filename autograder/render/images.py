@@ -8,7 +8,7 @@ from functools import lru_cache
 from markupsafe import Markup
 
 from autograder.core.problem.blocks import Image
-from autograder.render.plain import plain_text
+from autograder.render.text.plain import plain_text
 
 _LINE_IN_PIXELS = 720
 _PNG_COLOUR_TYPE = 25  # the offset of the byte that says whether a PNG is grey

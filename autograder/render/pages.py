@@ -15,11 +15,12 @@ from autograder.core.errors import InputError, StaffError
 from autograder.core.marking.result import Result
 from autograder.core.problem.blocks import block_to_json
 from autograder.core.problem.model import Sheet
-from autograder.render import latex, paper, templating
+from autograder.render import paper, templating
 from autograder.render.blocks import html_blocks, latex_blocks
 from autograder.render.board import board_of
-from autograder.render.glyphs import escape, missing_glyphs
 from autograder.render.points import points_text, with_unit
+from autograder.render.text import latex
+from autograder.render.text.glyphs import escape, missing_glyphs
 from autograder.render.views import ShownSheet, show_sheet, verdict
 from autograder.resources import shipped
 

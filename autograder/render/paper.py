@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.core.formula.text import listing
 from autograder.render.groups import Group, labels_of
-from autograder.render.plain import text_width
 from autograder.render.tables import longest_word
+from autograder.render.text.plain import text_width
 
 if TYPE_CHECKING:
     from autograder.render.views import Option, ShownPart

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from autograder.core.problem.blocks import Block
-from autograder.render.markdown import PARSER
-from autograder.render.plain import plain_text
+from autograder.render.text.markdown import PARSER
+from autograder.render.text.plain import plain_text
 
 _LONGEST_PARAGRAPH = 600  # characters, or about six lines
 

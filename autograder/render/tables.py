@@ -8,8 +8,8 @@ from markupsafe import Markup
 from autograder.core.formula.text import literal
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.html_table import html_table
-from autograder.render import html, latex
-from autograder.render.plain import plain_text, text_width
+from autograder.render.text import html, latex
+from autograder.render.text.plain import plain_text, text_width
 
 LONG = 24  # a table with more rows may break across pages
 _LETTERS_AN_EM = 16  # of the line's width: a wrapped table with fewer is about a quarter of a page

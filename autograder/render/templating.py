@@ -4,7 +4,7 @@ from typing import Any
 
 import jinja2
 
-from autograder.render import html
+from autograder.render.text import html
 
 
 class Compiled(jinja2.BytecodeCache):

@@ -17,9 +17,9 @@ from autograder.core.problem.figure import Diagram, Figure, Node
 from autograder.core.problem.model import Problem
 from autograder.render import views
 from autograder.render.figures.words import in_words
-from autograder.render.plain import plain_maths, plain_paragraphs, plain_text
 from autograder.render.points import points_text, with_unit
 from autograder.render.solution import Working, flat_lines
+from autograder.render.text.plain import plain_maths, plain_paragraphs, plain_text
 from autograder.render.views import ShownPart, ShownProblem, verdict
 
 COLOURS = {"correct": "green", "follow_through": "cyan", "incorrect": "red", "unreadable": "yellow", "blank": "dim"}

@@ -3,8 +3,8 @@
 from typing import Any
 
 from autograder.core.problem.model import Problem
-from autograder.render import html
 from autograder.render.blocks import html_blocks
+from autograder.render.text import html
 from autograder.render.views import show_problem
 
 ROOM = 43  # a statement's width in ems

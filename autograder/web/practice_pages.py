@@ -13,7 +13,7 @@ from autograder.practice.attempt import all_right, mark_practice, sign_and_words
 from autograder.practice.hints import hint
 from autograder.practice.library import MAX_SEED, Variant
 from autograder.practice.topics import TO_MASTER, search
-from autograder.render.plain import plain_maths, plain_text
+from autograder.render.text.plain import plain_maths, plain_text
 from autograder.render.views import show_problem
 from autograder.web.form import answers_in, build_form
 from autograder.web.issuing import Issuing

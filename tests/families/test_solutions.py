@@ -11,7 +11,7 @@ from autograder.core.formula.operations import OPERATIONS
 from autograder.core.formula.tex import BREAK
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.figure import Figure
-from autograder.render.plain import plain_maths, plain_text
+from autograder.render.text.plain import plain_maths, plain_text
 from autograder.render.views import show_problem
 from autograder.solver.working import worked_steps
 from tests.families.variants import problem, variants

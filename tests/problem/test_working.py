@@ -4,7 +4,7 @@ from autograder import authoring as f
 from autograder.bank import load_problem
 from autograder.core.formula.tex import BREAK
 from autograder.practice.hints import hint
-from autograder.render.plain import plain_maths
+from autograder.render.text.plain import plain_maths
 from autograder.solver.working import worked_steps
 from tests.formula.test_building import issued
 

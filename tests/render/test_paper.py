@@ -15,8 +15,8 @@ from autograder.core.problem.model import Cell
 from autograder.release.build.answer_forms import blank_answers
 from autograder.render.pages import Addressee, Layout, Renderer
 from autograder.render.paper import grids
-from autograder.render.plain import plain_text
 from autograder.render.tables import latex_table
+from autograder.render.text.plain import plain_text
 from autograder.render.views import show_problem
 from tests.programs import require
 from tests.render.samples import HOSTILE, sheet_of, step

@@ -12,8 +12,8 @@ from pypdf import PdfReader
 from autograder.core.errors import InputError
 from autograder.core.formula.text import literal
 from autograder.render import pdf
-from autograder.render.glyphs import missing_glyphs
 from autograder.render.pages import Addressee, Layout, Renderer
+from autograder.render.text.glyphs import missing_glyphs
 from tests.programs import require
 from tests.render.samples import HOSTILE, gallery, sheet_of, step
 

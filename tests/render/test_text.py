@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.core.formula.text import literal, tex_text
-from autograder.render import html, latex
-from autograder.render.glyphs import escape, missing_glyphs
-from autograder.render.plain import plain_text
-from autograder.render.symbols import ORDINARY, SPACED
+from autograder.render.text import html, latex
+from autograder.render.text.glyphs import escape, missing_glyphs
+from autograder.render.text.plain import plain_text
+from autograder.render.text.symbols import ORDINARY, SPACED
 from tests.render.samples import HOSTILE
 
 
@@ -42,7 +42,8 @@ def test_plain_text(markdown, expected):
 
 
 def test_plain_text_loads_no_heavy_library():
-    code = "import sys, autograder.render.plain; print({'rich', 'jinja2', 'sympy', 'latex2mathml'} & set(sys.modules))"
+    heavy = {"rich", "jinja2", "sympy", "latex2mathml"}
+    code = f"import sys, autograder.render.text.plain; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 

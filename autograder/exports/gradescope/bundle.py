@@ -27,7 +27,7 @@ from autograder.release.manifest import Release, Seat
 from autograder.release.records import Records, open_records
 from autograder.release.records.history import History
 from autograder.release.workers import Progress, no_progress
-from autograder.render.plain import plain_text
+from autograder.render.text.plain import plain_text
 
 # Gradescope's word for each value of the policy's `show_marks`.
 _VISIBILITY = {"now": "visible", "after-due": "after_due_date", "never": "hidden"}

@@ -11,9 +11,9 @@ from autograder.core.problem.figure import Diagram, Figure, Node, Plot, Points
 from autograder.core.problem.model import Sheet
 from autograder.exports.gradescope.runtime.results import escape, paragraphs, table
 from autograder.render.figures.words import in_words
-from autograder.render.markdown import HtmlWriter
-from autograder.render.plain import plain_maths
 from autograder.render.points import with_unit
+from autograder.render.text.markdown import HtmlWriter
+from autograder.render.text.plain import plain_maths
 from autograder.render.views import ShownPart, ShownProblem, show_sheet
 
 

@@ -20,7 +20,7 @@ from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
 from autograder.exports.quizzes.pools import Pool, Variant
 from autograder.exports.quizzes.qti import PLACES, add_item, manifest
 from autograder.exports.zips import zipped
-from autograder.render.plain import plain_maths
+from autograder.render.text.plain import plain_maths
 
 LIMITS = (
     "One variant for a whole problem: each question is drawn alone, with its own data. --variants 1 avoids this.",

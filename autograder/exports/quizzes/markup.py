@@ -20,7 +20,7 @@ from autograder.render.figures.shapes import TYPE_SIZE, short
 from autograder.render.figures.svg import svg
 from autograder.render.figures.words import alternative
 from autograder.render.images import html_image
-from autograder.render.markdown import PARSER, inline_tokens, rewrite_maths
+from autograder.render.text.markdown import PARSER, inline_tokens, rewrite_maths
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DELIMITER = re.compile(r"\\|\$")

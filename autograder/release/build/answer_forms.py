@@ -3,7 +3,7 @@
 from autograder.core.answers.writing import write_answers
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Sheet, Step
-from autograder.render.plain import plain_text
+from autograder.render.text.plain import plain_text
 
 
 def blank_answers(sheet: Sheet, student: str | None) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 from autograder.core.problem.figure import Point, Stroke
-from autograder.render.plain import text_width
+from autograder.render.text.plain import text_width
 
 TYPE_SIZE = 9.0
 

@@ -4,8 +4,8 @@ import html
 import re
 
 from autograder.render.figures.shapes import TYPE_SIZE, Discs, Drawing, Pen, Shape, Text, short
-from autograder.render.plain import runs
-from autograder.render.symbols import SUBSCRIPTS
+from autograder.render.text.plain import runs
+from autograder.render.text.symbols import SUBSCRIPTS
 
 _DASHES = {"solid": "", "dashed": ' stroke-dasharray="4 2.5"', "dotted": ' stroke-dasharray="1 2"'}
 _ANCHORS = {"left": "start", "centre": "middle", "right": "end"}

@@ -1,8 +1,8 @@
 """A drawing as TikZ."""
 
 from autograder.core.problem.figure import Point
-from autograder.render import latex
 from autograder.render.figures.shapes import Discs, Drawing, Pen, Shape, Text, short
+from autograder.render.text import latex
 
 _WIDEST = 4000  # points; TeX's dimensions end at 16,383
 _DASHES = {"solid": "", "dashed": ",dash pattern=on 4pt off 2.5pt", "dotted": ",dash pattern=on 1pt off 2pt"}

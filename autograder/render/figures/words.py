@@ -1,7 +1,7 @@
 """A diagram in words, for readers and places that cannot show it."""
 
 from autograder.core.problem.figure import Diagram, Figure, Vertex
-from autograder.render.plain import plain_text
+from autograder.render.text.plain import plain_text
 
 
 def _called(vertex: Vertex) -> str:

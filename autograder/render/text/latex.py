@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from markdown_it.token import Token
 
-from autograder.render.glyphs import escape, unicode_maths
-from autograder.render.markdown import PARSER, inline_tokens, rewrite_maths
+from autograder.render.text.glyphs import escape, unicode_maths
+from autograder.render.text.markdown import PARSER, inline_tokens, rewrite_maths
 
 _FIXED = {
     "paragraph_close": "\n\n",

@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
-from autograder.render.glyphs import unicode_maths
-from autograder.render.markdown import rewrite_maths, unescape_words
-from autograder.render.plain import plain_maths
+from autograder.render.text.glyphs import unicode_maths
+from autograder.render.text.markdown import rewrite_maths, unescape_words
+from autograder.render.text.plain import plain_maths
 
 # Only these attributes are written out, so `\href` and `\style` can add no link and load nothing.
 _ATTRIBUTE = re.compile(

@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 
 from autograder.core.formula.text import TEX_ESCAPES
-from autograder.render.symbols import BLACKBOARD, ORDINARY, SPACED, SUBSCRIPTS, SUPERSCRIPTS, pairs
+from autograder.render.text.symbols import BLACKBOARD, ORDINARY, SPACED, SUBSCRIPTS, SUPERSCRIPTS, pairs
 
 MISSING = r"\missingglyph{}"
 

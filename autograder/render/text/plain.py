@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from markdown_it.token import Token
 
-from autograder.render.markdown import PARSER, inline_tokens, rewrite_maths, unescape_words
-from autograder.render.symbols import BLACKBOARD, ORDINARY, SPACED, SUBSCRIPTS, SUPERSCRIPTS
+from autograder.render.text.markdown import PARSER, inline_tokens, rewrite_maths, unescape_words
+from autograder.render.text.symbols import BLACKBOARD, ORDINARY, SPACED, SUBSCRIPTS, SUPERSCRIPTS
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\S", re.DOTALL)
 _SILENT = re.compile(r"\\([bB]igg?[lrm]?|allowbreak|(display|text|script)style|(no)?limits|hline|middle|[!/]|rm|bf)")

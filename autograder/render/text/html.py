@@ -6,8 +6,8 @@ from functools import lru_cache
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from autograder.render.markdown import HtmlWriter
-from autograder.render.mathml import breakable, mathml
+from autograder.render.text.markdown import HtmlWriter
+from autograder.render.text.mathml import breakable, mathml
 
 
 class _Writer(HtmlWriter):

@@ -1,0 +1,1 @@
+"""Markdown with maths, written as LaTeX, HTML or plain text."""
