@@ -202,7 +202,7 @@ class _Options:
 
     def _is_possible(self, number: Number) -> bool:
         """Whether a slip stays in the key's range: one that does not is ruled out with no work."""
-        is_share = self._is_rounded and all(0 <= each <= 1 for each in numbers_in(self.key))
+        is_share = _places_in(self.key) > 0 and all(0 <= each <= 1 for each in numbers_in(self.key))
         return (self._is_signed or number >= 0) and not (is_share and number > 1)
 
     def _miscounts(self) -> list[Value]:

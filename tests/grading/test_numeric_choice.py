@@ -165,3 +165,11 @@ def test_exactly_one_option_would_be_right_if_typed_and_all_look_alike(tmp_path,
 def test_a_setting_that_cannot_be_met_is_refused(tmp_path, settings, said):
     with pytest.raises(InputError, match=said):
         source(tmp_path, f'family = "split-table"\n{settings}').issue()
+
+
+def test_no_option_for_a_share_is_above_one(tmp_path):
+    counts = "tp = 66\nfn = 34\nfp = {}\ntn = 500"
+    for false_alarms in range(1, 30):
+        text = f'family = "classifier-scores"\nask = ["recall"]\nchoices = 6\n[data]\n{counts.format(false_alarms)}'
+        (part,) = source(tmp_path, text).issue().parts
+        assert all(0 <= float(value) <= 1 for value in part.spec["values"])
