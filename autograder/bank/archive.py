@@ -30,7 +30,7 @@ def as_issued(assignment: Assignment, digest: str, folder: Path) -> Assignment |
             rules, issued = int(archive.comment or 1), assignment
             if assignment.digest != digest:
                 archive.extractall(bank)
-                issued = load_assignment(assignment.name, Path(bank))
+                issued = load_assignment(assignment.name, Path(bank), assignment.defaults)
     except BadZipFile:
         raise StaffError(f"{path} is damaged. Restore it from a copy.") from None
     except InputError:

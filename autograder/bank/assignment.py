@@ -3,11 +3,13 @@
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import tomli_w
 from pydantic import BeforeValidator, Field
 
 from autograder.bank.catalogue import family_names
@@ -81,6 +83,7 @@ class Assignment:
     name: str | Path  # what it was loaded by
     passages: tuple[Passages, ...] = ()  # no part of the digest, so that they can be reworded
     room: Literal["none", "some", "ample"] = "some"  # to write in, on a handout
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # a course's settings; `text` begins with those in use
 
     @property
     def digest(self) -> str:
@@ -128,11 +131,13 @@ def is_assignment(name: str | Path) -> bool:
     return "problems" in read_toml(Path(name)) if Path(name).is_file() else str(name) in ready_assignments()
 
 
-def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
-    """Read an assignment file, or the bank's assignment of that name."""
+def load_assignment(name: str | Path, bank: Path = BANK, defaults: Mapping[str, Any] | None = None) -> Assignment:
+    """Read an assignment file, or the bank's assignment of that name. `defaults` fill in settings that it lacks."""
     ready = ready_assignments(bank)
     path = ready[str(name)] if str(name) in ready and not Path(name).is_file() else Path(name)
     table = read_toml(path)
+    lacking = {setting: value for setting, value in (defaults or {}).items() if setting not in table}
+    table |= lacking
     with located(str(name)):
         if "family" in table:
             raise AuthorError(
@@ -162,10 +167,11 @@ def load_assignment(name: str | Path, bank: Path = BANK) -> Assignment:
         instructions=Notation(file.symbols).markdown(file.instructions),
         templates=templates if templates.is_dir() else None,
         sources=tuple(sources),
-        text=read_text(path),
+        text=tomli_w.dumps(lacking) + read_text(path),
         name=name,
         passages=passages,
         room=file.room,
+        defaults=defaults or {},
     )
 
 

@@ -148,4 +148,5 @@ def database(release: Path, url: str | None) -> None:
         with locked(release):
             location.move(folders, url)
     known = location.remembered(folders) or location.BUILT_IN
-    click.echo(f"The records are in {location.own_file(folders) if known == location.BUILT_IN else known}")
+    places = {location.BUILT_IN: str(location.own_file(folders)), location.COURSE: "its course's database"}
+    click.echo(f"The records are in {places.get(known, known)}")

@@ -186,8 +186,7 @@ def damaged(path: Path) -> StaffError:
 
 
 def _seat_from_json(stored: dict[str, Any]) -> Seat:
-    former = tuple((name, value) for name, value in stored["student"].get("former", ()))
-    student, replaced = Student(**stored["student"] | {"former": former}), tuple(stored.get("replaced", ()))
+    student, replaced = Student.from_json(stored["student"]), tuple(stored.get("replaced", ()))
     flags = {name: stored.get(name, False) for name in ("dropped", "large_print")}
     return Seat(student, stored["variant"], stored["folder"], replaced, **flags)
 

@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
 from autograder.core.problem.model import Problem
-from autograder.release.manifest import Folders, Release, Seat
+from autograder.release.manifest import Folders, Seat
 from autograder.release.records.history import History
 from autograder.solver.notation import Notation
 
@@ -30,11 +30,11 @@ class Overlaps:
         self._of_variant = cache(lambda variant: none.union(*map(fingerprints, folders.sheet(variant).problems)))
         self.of_variants = lru_cache(1)(lambda variants: none.union(*map(self._of_variant, variants)))
 
-    def classmates(self, release: Release, seat: Seat, history: History) -> Iterator[Seat]:
-        """The students who share a problem with this one, and have the assignment to do."""
-        own, left_out = self._of_variant(seat.variant), {seat.student.id, *history.excused}
-        for other in release.enrolled:
-            if other.student.id not in left_out and not own.isdisjoint(self._of_variant(other.variant)):
+    def classmates(self, among: Iterable[Seat], seat: Seat, history: History) -> Iterator[Seat]:
+        """Those `among` the class who share a problem with this student, and have the assignment to do."""
+        for other in among:
+            is_left_out = other.dropped or other == seat or other.student.id in history.excused
+            if not is_left_out and not self._of_variant(seat.variant).isdisjoint(self._of_variant(other.variant)):
                 yield other
 
 

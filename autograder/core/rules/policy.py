@@ -31,6 +31,8 @@ class Policy:
     show_solutions: When = "never"
     # Not a setting. Under rules 1 the due minute is late, a day is 24 hours, and work that loses everything counts.
     rules: int = CURRENT_RULES
+    # Not a setting: what is left of a student's late days in a course. They lift the penalty, and move no date.
+    free_days: int = 0
 
     @property
     def zone(self) -> tzinfo | None:
@@ -82,9 +84,12 @@ class Policy:
                 days += 1
         return days
 
+    def free_days_used(self, at: datetime | None) -> int:
+        return min(self.free_days, self.days_late(at)) if self.late_penalty else 0
+
     def share_kept(self, at: datetime | None) -> Fraction:
         """The share of its mark that work handed in at this time keeps."""
-        return max(Fraction(0), 1 - (self.late_penalty or 0) * Fraction(self.days_late(at)))
+        return max(Fraction(0), 1 - (self.late_penalty or 0) * Fraction(max(0, self.days_late(at) - self.free_days)))
 
     def is_too_late(self, at: datetime | None) -> bool:
         """Whether work handed in at this time does not count, and so replaces nothing."""
@@ -101,7 +106,7 @@ class Policy:
         return {**settings, "due": self.due and self.due.isoformat(), "late_penalty": penalty}
 
 
-SETTINGS = tuple(field.name for field in fields(Policy) if field.name != "rules")
+SETTINGS = tuple(field.name for field in fields(Policy) if field.name not in ("rules", "free_days"))
 
 
 def time_text(moment: datetime) -> str:

@@ -39,8 +39,8 @@ def seat_students(
     """
     if not roster.students and not seats:
         raise StaffError("The roster lists no students but dropped ones. Add a line for each student.")
-    returning, newcomers = _recognised(roster, seats)
-    leaving, unseated = _recognised(Roster(roster.dropped), seats, strict=False)
+    returning, newcomers = recognised(roster, seats)
+    leaving, unseated = recognised(Roster(roster.dropped), seats, strict=False)
     unlisted = [seat for seat in seats if seat not in returning and seat not in leaving]
     absent = [seat.student for seat in unlisted]
     if newcomers and seats and not returning and _namesakes(newcomers, absent):
@@ -91,7 +91,7 @@ def _described(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.name and student.name != student.id else student.id
 
 
-def _recognised(
+def recognised(
     roster: Roster, seats: Sequence[Seat], *, strict: bool = True
 ) -> tuple[dict[Seat, Student], list[Student]]:
     """The students who have a seat, by that seat, and the rest. Unless `strict`, a seat may be listed twice."""

@@ -11,7 +11,8 @@ from autograder.core.rules.policy import SETTINGS, read_moment, read_policy
 from autograder.release.changes.extension_effects import extension_warnings
 from autograder.release.policy import due_warnings
 from autograder.release.records import Records
-from autograder.release.records.history import Edit
+from autograder.release.records.history import Allowance, Edit
+from autograder.release.records.store import now
 
 _MOST_DAYS = 3650
 
@@ -63,6 +64,19 @@ def plan_extension(records: Records, students: Sequence[str], until: str | None,
     extension = {"until": moment and moment.isoformat(), "attempts": attempts}
     edit = Edit("extend", f"Give {', '.join(ids)} {' and '.join(given)}", dict.fromkeys(ids, extension))
     return replace(edit, warnings=tuple(extension_warnings(records, edit)))
+
+
+def plan_allowances(records: Records, allowances: Mapping[str, Allowance]) -> Edit | None:
+    """Plan the whole class's standing accommodations, by student id. None is lessened once the work has been due."""
+    history, details, words = records.history(), {}, []
+    was_due = history.policy.due is not None and history.policy.due < now()
+    for student in sorted({*allowances, *history.allowances}):
+        old, new = (each.get(student, Allowance()) for each in (history.allowances, allowances))
+        new = Allowance(*map(max, old, new)) if was_due else new
+        if new != old:
+            details[student] = new._asdict()
+            words.append(f"{student} {counted(new.days, 'more day')} and {counted(new.attempts, 'more attempt')}")
+    return Edit("accommodate", f"Give {'; '.join(words)}", details) if details else None
 
 
 def plan_excuse(records: Records, students: Sequence[str]) -> Edit | None:

@@ -35,12 +35,13 @@ def _was_shown_solution(records: Records, overlaps: Overlaps, seat: Seat) -> boo
     for change in reversed(history.changes):
         if change.edit.action == "reissue" and student in change.edit.details:
             break
-        if change.edit.action in ("settings", "extend", "undo"):
+        if change.edit.action in ("settings", "extend", "accommodate", "undo"):
             moments.append((change.number - 1, change.at))
     for count, at in moments:
         then = history.up_to(count)
         policy, handed_in = then.policy_for(student), [each for each in attempts if each.received_at <= at]
-        classmates = (then.policy_for(each.student.id) for each in overlaps.classmates(records.release, seat, then))
+        sharers = overlaps.classmates(records.release.seats, seat, then)
+        classmates = (then.policy_for(each.student.id) for each in sharers)
         has_answered = any(not each.is_blank for each in handed_in)
         if solution_disclosure(policy, has_answered, attempts_left(handed_in, policy), classmates, at).shown:
             return True
@@ -58,7 +59,7 @@ def _holding_back(
         end = after.policy_for(seat.student.id).last_chance
         is_later = end != before.policy_for(seat.student.id).last_chance
         if end and end > now() and is_later and seat.student.id not in after.excused:
-            for other in overlaps.classmates(records.release, seat, after):
+            for other in overlaps.classmates(records.release.seats, seat, after):
                 if (after.policy_for(other.student.id).last_chance or end) < end:
                     ends[other.student.id] = max(end, ends.get(other.student.id, end))
     if ends:

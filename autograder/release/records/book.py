@@ -67,7 +67,9 @@ class Records:
 
     def history(self) -> History:
         known = self._history
-        self._history = latest = known.then(*self.store.changes_after(len(known.changes)))
+        latest = known.then(*self.store.changes_after(len(known.changes)))
+        if not self.store.database.is_writing:
+            self._history = latest
         return latest
 
     def policy(self) -> Policy:
@@ -78,9 +80,9 @@ class Records:
         history = self.history()
         return due_warnings(history.settings, history.policy.rules)
 
-    def sheet(self, variant: str) -> Sheet:
+    def sheet(self, variant: str, history: History | None = None) -> Sheet:
         """The frozen sheet with every regrade in force written into it."""
-        return self._sheet(self.history(), {}, variant)
+        return self._sheet(history or self.history(), {}, variant)
 
     def attempts(self, student_id: str) -> list[Attempt]:
         """All that the student has handed in, in the order received."""
@@ -156,11 +158,9 @@ class Records:
     def _follow(self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool) -> Iterator[Move]:
         after, edit = before.then(change), change.edit
         never_lower = edit.action == "regrade" and edit.details["never_lower"]
-        if edit.action == "undo":
-            edit = before.changes[edit.details["number"] - 1].edit
-        everyone = edit.action in ("regrade", "settings")
+        edit = before.subject(edit)
         old_sheet, new_sheet = (lru_cache(4)(partial(self._sheet, each, fresh)) for each in (before, after))
-        for batch in batches(seat for seat in self.release.seats if everyone or seat.student.id in edit.details):
+        for batch in batches(seat for seat in self.release.seats if edit.reaches(seat.student.id)):
             stored, changed = self.store.attempts([seat.student.id for seat in batch]), []
             for seat in batch:
                 student = seat.student.id

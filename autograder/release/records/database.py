@@ -1,8 +1,11 @@
 """Connect to the records and run transactions. What differs between SQLite and a database server is all here."""
 
+from __future__ import annotations
+
+import copy
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,17 +15,13 @@ from sqlalchemy import URL, Connection, Table
 from sqlalchemy.exc import SQLAlchemyError
 
 from autograder.core.errors import StaffError
-from autograder.release.records import schema
+from autograder.release.records.schema import RECORDS, Schema
 
 PASSWORD_VARIABLE = "AUTOGRADER_DATABASE_PASSWORD"
 Item = TypeVar("Item")
 BATCH = 200  # students or rows in one query or transaction
 _WAIT_SECONDS = 120
 _SCHEMA_LOCK = 0x6175746F67726164  # any number, so long as every process uses it
-
-_version = Table(
-    schema.VERSION_TABLE, sql.MetaData(), sql.Column("version_num", sql.String(32), primary_key=True, nullable=False)
-)
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -36,16 +35,16 @@ class StorageError(StaffError):
 
 
 class Database:
-    """One release's rows. Threads may share it."""
+    """The rows of one release, or of one course. Threads may share it."""
 
     def __init__(self, url: URL, key: str, name: str) -> None:
-        self.key, self.name = key, name
-        self._is_sqlite = url.get_backend_name() == "sqlite"
-        self._file = Path(url.database or "") if self._is_sqlite else None
+        self.key, self.name, self.schema = key, name, RECORDS
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._file = Path(url.database or "") if self.is_sqlite else None
         # Python's sqlite3 begins transactions too late to lock with, so that is done here.
         own_transactions = {"connect_args": {"timeout": _WAIT_SECONDS, "isolation_level": None}}
         try:
-            self._engine = sql.create_engine(url, **(own_transactions if self._is_sqlite else {"pool_pre_ping": True}))
+            self._engine = sql.create_engine(url, **(own_transactions if self.is_sqlite else {"pool_pre_ping": True}))
         except (ImportError, SQLAlchemyError) as error:
             raise StaffError(
                 f"{name} needs a database driver ({error}). For PostgreSQL, install autograder[postgres]."
@@ -55,76 +54,132 @@ class Database:
         self._preparing = threading.Lock()
         self._is_ready = False
 
+    def beside(self, key: str, schema: Schema = RECORDS) -> Database:
+        """Another release's or course's rows in the same database. The two share connections and transactions."""
+        other = copy.copy(self)
+        other.key, other.schema, other._is_ready, other._preparing = key, schema, False, threading.Lock()
+        if not self.is_sqlite:  # SQLite has one lock for the whole file
+            other._writer = threading.Lock()
+        return other
+
     def close(self) -> None:
         self._engine.dispose()
 
+    @property
+    def is_writing(self) -> bool:
+        """Whether this thread is inside a transaction, and so may be reading what will be rolled back."""
+        return getattr(self._local, "connection", None) is not None
+
     def select(self, table: Table, *columns: str) -> sql.Select[Any]:
         chosen = [table.c[name] for name in columns] or table.c
-        return sql.select(*chosen).where(table.c.release_key == self.key).order_by(*table.primary_key)
+        return sql.select(*chosen).where(self._own(table)).order_by(*table.primary_key)
 
     def rows(self, query: sql.Select[Any]) -> Sequence[Any]:
         if self._file and not self._is_ready and not self._file.exists():
             return ()  # reading makes no file
-        if connection := getattr(self._local, "connection", None):
-            return list(connection.execute(query))
         self.prepare()
+        if self.is_writing:
+            return list(self._local.connection.execute(query))
         with self._explained(), self._engine.connect() as connection:
             return connection.execute(query).all()
 
+    def find(self, table: Table, **equal: Any) -> Sequence[Any]:
+        """The rows whose columns have these values, in the order of their keys."""
+        return self.rows(self.select(table).filter_by(**equal))
+
+    def first(self, table: Table, **equal: Any) -> Any:
+        """The first row whose columns have these values, or None."""
+        return next(iter(self.rows(self.select(table).filter_by(**equal).limit(1))), None)
+
+    def next_number(self, table: Table) -> int:
+        """One more than the table's highest `number`. It stays free only while inside `writing`."""
+        ((highest,),) = self.rows(sql.select(sql.func.max(table.c.number)).where(self._own(table)))
+        return int(highest or 0) + 1
+
     def insert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
-        """Add rows. Call this only inside `writing`."""
+        """Add rows. Call this, `update` and `delete` only inside `writing`."""
         if rows:
-            self._local.connection.execute(table.insert(), [{**row, "release_key": self.key} for row in rows])
+            self._local.connection.execute(table.insert(), [{**row, self.schema.key: self.key} for row in rows])
+
+    def update(self, table: Table, *where: sql.ColumnElement[bool], **values: Any) -> int:
+        """Change a course's rows, and say how many. A release's rows are never changed."""
+        return int(self._local.connection.execute(table.update().where(self._own(table), *where), values).rowcount)
+
+    def delete(self, table: Table, *where: sql.ColumnElement[bool]) -> int:
+        return int(self._local.connection.execute(table.delete().where(self._own(table), *where)).rowcount)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """A transaction, during which no other process writes to this release."""
+        """A transaction, during which no other process writes to these rows.
+
+        Inside another it joins that one. Take a course's before a release's, or two writers could wait on each other.
+        """
         self.prepare()
-        with self._writer, self._transaction() as connection:
-            connection.execute(self.select(schema.releases).with_for_update())
-            self._local.connection = connection
-            try:
-                yield
-            finally:
-                self._local.connection = None
+        with nullcontext() if self.is_writing else self._writer, self._transaction() as connection:
+            connection.execute(self.select(self.schema.owners).with_for_update())
+            yield
 
     def prepare(self) -> None:
         """Make or upgrade the tables, if they need it."""
+        if self._is_ready:
+            return
+        if self.is_writing:  # a rollback would undo this, so it is not remembered
+            self._bring_up_to_date(self._local.connection)
+            return
         with self._preparing:
-            if self._is_ready:
-                return
             with self._explained(), self._engine.connect() as connection:
-                is_current = _revision(connection) == schema.REVISION and self._has_release(connection)
+                is_current = self._is_current(connection)
             if not is_current:
                 with self._transaction() as connection:
-                    if connection.dialect.name == "postgresql":
-                        connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
                     self._bring_up_to_date(connection)
             self._is_ready = True
 
-    def _has_release(self, connection: Connection) -> bool:
-        return connection.execute(self.select(schema.releases)).first() is not None
+    def _own(self, table: Table) -> sql.ColumnElement[bool]:
+        return table.c[self.schema.key] == self.key
+
+    def _is_current(self, connection: Connection) -> bool:
+        return self._revision(connection) == self.schema.revision and self._has_owner(connection)
+
+    def _has_owner(self, connection: Connection) -> bool:
+        return connection.execute(self.select(self.schema.owners)).first() is not None
+
+    def _revision(self, connection: Connection) -> str | None:
+        if not sql.inspect(connection).has_table(self.schema.version.name):
+            return None
+        revision: str | None = connection.scalar(sql.select(self.schema.version))
+        return revision
 
     def _bring_up_to_date(self, connection: Connection) -> None:
-        revision = _revision(connection)
+        if self._is_current(connection):
+            return
+        if connection.dialect.name == "postgresql":
+            connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+        schema, revision = self.schema, self._revision(connection)
         if revision is None:
             # Alembic is slow to import, and an empty database has nothing to migrate.
-            schema.metadata.create_all(connection)
-            _version.create(connection, checkfirst=True)
-            connection.execute(_version.insert().values(version_num=schema.REVISION))
-        elif revision > schema.REVISION:
+            schema.owners.metadata.create_all(connection)
+            schema.version.create(connection, checkfirst=True)
+            connection.execute(schema.version.insert().values(version_num=schema.revision))
+        elif revision > schema.revision:
             raise StaffError(f"{self.name} was written by a newer version of autograder. Upgrade to open it.")
-        elif revision < schema.REVISION:
-            migrate(connection)
-        if not self._has_release(connection):
-            connection.execute(schema.releases.insert().values(release_key=self.key))
+        elif revision < schema.revision:
+            migrate(connection, schema)
+        if not self._has_owner(connection):
+            connection.execute(schema.owners.insert().values({schema.key: self.key}))
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
+        if self.is_writing:
+            yield self._local.connection
+            return
         with self._explained(), self._engine.begin() as connection:
-            if self._is_sqlite:
+            if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+            self._local.connection = connection
+            try:
+                yield connection
+            finally:
+                self._local.connection = None
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -134,23 +189,19 @@ class Database:
             cause = str(getattr(error, "orig", None) or error).partition("\n")[0].rstrip(".")
             advice = (
                 "Check that the disk has room and can be written to, or restore the file from a copy."
-                if self._is_sqlite
+                if self.is_sqlite
                 else f"Check that the server is running, and put its password in {PASSWORD_VARIABLE}."
             )
             raise StorageError(f"{self.name} could not be used: {cause}. {advice} Then try again.") from error
 
 
-def _revision(connection: Connection) -> str | None:
-    if not sql.inspect(connection).has_table(schema.VERSION_TABLE):
-        return None
-    revision: str | None = connection.scalar(sql.select(_version))
-    return revision
-
-
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, schema: Schema = RECORDS) -> None:
     from alembic import command
     from alembic.config import Config
 
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")).replace("%", "%%"))
+    config = Config(attributes={"connection": connection, "version_table": schema.version.name})
+    paths = {"script_location": Path(__file__).with_name("migrations"), "version_locations": schema.migrations}
+    for option, path in paths.items():
+        config.set_main_option(option, str(path).replace("%", "%%"))
+    config.set_main_option("path_separator", "newline")
     command.upgrade(config, "head")

@@ -96,7 +96,9 @@ def grade_of(
 
     if late and policy.late_penalty:
         lost = points_text(100 * (1 - policy.share_kept(at)))
-        remarks.append(f"{counted(late, 'day')} late: {lost}% off.")
+        free = policy.free_days_used(at)
+        covered = f", using {counted(free, 'free late day')}" if free else ""
+        remarks.append(f"{counted(late, 'day')} late{covered}: {'no penalty' if free == late else f'{lost}% off'}.")
     elif late and not policy.takes_late_work:
         review.append(f"{counted(late, 'day')} late, and no late penalty is set")
     remarks += _uncounted(attempts, attempt, policy)

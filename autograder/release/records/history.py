@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import getpass
 import os
 from collections import Counter, defaultdict
@@ -16,7 +17,7 @@ from autograder.core.rules.counting import Choice
 from autograder.core.rules.policy import Policy, read_policy
 from autograder.release.changes.regrade import Regrade
 
-Action = Literal["regrade", "override", "settings", "extend", "excuse", "count", "reissue", "undo"]
+Action = Literal["regrade", "override", "settings", "extend", "accommodate", "excuse", "count", "reissue", "undo"]
 TOTAL = "total"
 
 
@@ -34,7 +35,12 @@ class Edit:
     def moves_due(self) -> bool:
         if self.action == "extend":
             return any(each["until"] for each in self.details.values())
+        if self.action == "accommodate":
+            return True
         return self.action == "settings" and not self.details.keys().isdisjoint({"due", "timezone"})
+
+    def reaches(self, student: str) -> bool:
+        return self.action in ("regrade", "settings") or student in self.details
 
     def to_json(self) -> dict[str, Any]:
         """What the log keeps. The rest is only for whoever is making the change."""
@@ -59,6 +65,13 @@ class Award(NamedTuple):
     typed: str
 
 
+class Allowance(NamedTuple):
+    """What a student is given beyond the class's due date and limit, whatever those become."""
+
+    days: int = 0
+    attempts: int = 0
+
+
 class History:
     """The settings, extensions, regrades and marks by hand that are in force after these changes."""
 
@@ -71,6 +84,7 @@ class History:
         self.totals: dict[str, tuple[Fraction, str]] = {}
         self.excused: set[str] = set()
         self.choices: dict[str, Choice] = {}
+        self.allowances: dict[str, Allowance] = {}
         self._awards: dict[str, dict[str, list[Award]]] = defaultdict(lambda: defaultdict(list))
         self._extensions: dict[str, datetime] = {}
         self._more_attempts: Counter[str] = Counter()
@@ -86,11 +100,27 @@ class History:
         """The history as it was just after this change."""
         return History(self._issued, self.changes[:number], self.policy.rules)
 
+    def subject(self, edit: Edit) -> Edit:
+        """The edit that this one undoes, or else itself."""
+        return self.changes[edit.details["number"] - 1].edit if edit.action == "undo" else edit
+
+    def with_free_days(self, days: int) -> History:
+        """The same history for one student, whose first so many days late cost nothing."""
+        other = copy.copy(self)
+        other.policy = replace(self.policy, free_days=days)
+        return other
+
+    @property
+    def extended(self) -> set[str]:
+        """The students whose due date may not be the class's."""
+        return {*self._extensions, *self.allowances}
+
     def policy_for(self, student: str) -> Policy:
         """The class's policy with the student's own due date and limit. An extension never shortens either."""
         due, limit = self.policy.due, self.policy.attempts
-        due = due and max(due, self._extensions.get(student, due))
-        return replace(self.policy, due=due, attempts=limit and limit + self._more_attempts[student])
+        days, attempts = self.allowances.get(student, Allowance())
+        due = due and max(self.policy.due_after(days), self._extensions.get(student, due))
+        return replace(self.policy, due=due, attempts=limit and limit + attempts + self._more_attempts[student])
 
     def due_text(self, student: str) -> str | None:
         """The due date for the student's pages to show. None while the one that was issued is still true."""
@@ -102,7 +132,7 @@ class History:
     def has_moved_due(self, student: str) -> bool:
         """Whether any change, in force or undone, has touched the student's due date."""
         edits = (change.edit for change in self.changes)
-        return any(edit.moves_due and (edit.action == "settings" or student in edit.details) for edit in edits)
+        return any(edit.moves_due and edit.reaches(student) for edit in edits)
 
     def awards(self, student: str) -> dict[str, list[Award]]:
         """The student's marks by hand for each part id, oldest first."""
@@ -117,6 +147,8 @@ class History:
             self.excused.update(details)
         elif action == "count":
             self.choices.update({student: Choice(*choice) for student, choice in details.items()})
+        elif action == "accommodate":
+            self.allowances.update({student: Allowance(**given) for student, given in details.items()})
         elif action == "extend":
             for student, extension in details.items():
                 self._more_attempts[student] += extension["attempts"]

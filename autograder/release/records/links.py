@@ -17,13 +17,26 @@ _TOKEN_BYTES = 20
 _TOKEN = re.compile(f"[0-9a-f]{{{2 * _TOKEN_BYTES}}}")
 
 
+def new_token() -> str:
+    return secrets.token_hex(_TOKEN_BYTES)
+
+
+def is_token(text: str) -> bool:
+    return bool(_TOKEN.fullmatch(text))
+
+
+def holders(records: Records) -> set[str]:
+    """Everyone who has been given a link."""
+    return {row.holder for row in records.store.database.find(links)}
+
+
 def tokens(records: Records, holders: Sequence[str], revoke: Collection[str] = ()) -> dict[str, str]:
     """Each holder's token. Those who have none, and those in `revoke`, get a new one."""
     database = records.store.database
     with records.writing():
         latest = {row.holder: (row.number, row.token) for row in database.rows(database.select(links))}
         fresh = {
-            holder: (latest.get(holder, (0,))[0] + 1, secrets.token_hex(_TOKEN_BYTES))
+            holder: (latest.get(holder, (0,))[0] + 1, new_token())
             for holder in (*holders, *revoke)
             if holder not in latest or holder in revoke
         }
@@ -35,7 +48,7 @@ def tokens(records: Records, holders: Sequence[str], revoke: Collection[str] = (
 
 def holder_of(records: Records, token: str) -> str | None:
     """Whose token this is. None unless it is their newest."""
-    if not _TOKEN.fullmatch(token):
+    if not is_token(token):
         return None
     database = records.store.database
     holder = database.select(links, "holder").where(links.c.token == token).correlate(None).scalar_subquery()

@@ -1,4 +1,7 @@
-"""Which database a release uses. The release remembers, but never with a password."""
+"""Which database a release uses. The release remembers, but never with a password.
+
+A course's folder has a `private` of the same layout, so all of this serves for a course too.
+"""
 
 import hashlib
 import json
@@ -16,6 +19,17 @@ from autograder.release.records import schema
 from autograder.release.records.database import PASSWORD_VARIABLE, Database, batches
 
 BUILT_IN = "built-in"
+COURSE = "course"  # the database of the course that the release is in, wherever that is
+COURSE_FILE = "course.toml"
+RELEASES = "releases"  # a course's folder of them
+
+
+def course_around(folders: Folders) -> Folders | None:
+    """The course in whose folder of releases this one is."""
+    parent = folders.root.resolve().parent
+    course = Folders(parent.parent)
+    is_course = parent.name == RELEASES and (course.root / COURSE_FILE).is_file() and course.secret.is_file()
+    return course if is_course else None
 
 
 def own_file(folders: Folders) -> Path:
@@ -27,11 +41,11 @@ def _note(folders: Folders) -> Path:
 
 
 def remembered(folders: Folders) -> str | None:
-    """The URL that the release remembers. None until something has been recorded."""
+    """The URL that the release remembers. Outside a course, None until something has been recorded."""
     try:
         return str(json.loads(_note(folders).read_bytes())["url"])
     except FileNotFoundError:
-        return BUILT_IN if own_file(folders).exists() else None
+        return BUILT_IN if own_file(folders).exists() else COURSE if course_around(folders) else None
     except (ValueError, KeyError, TypeError) as error:
         raise damaged(_note(folders)) from error
 
@@ -82,11 +96,23 @@ def _copy(source: Database, target: Database) -> None:
             target.insert(table, [row._asdict() for row in source.rows(source.select(table).where(wanted))])
 
 
-def _database(folders: Folders, url: str) -> Database:
+def key_of(folders: Folders) -> str:
+    """What tells a release's or a course's rows from the others in a database."""
     try:
-        key = hashlib.sha256(b"records " + folders.secret.read_bytes().strip()).hexdigest()[:32]
+        return hashlib.sha256(b"records " + folders.secret.read_bytes().strip()).hexdigest()[:32]
     except FileNotFoundError as error:
         raise damaged(folders.secret) from error
+
+
+def _database(folders: Folders, url: str) -> Database:
+    key = key_of(folders)
+    if url == COURSE:
+        if course := course_around(folders):
+            return connect(course, None).beside(key)
+        raise StaffError(
+            f"{folders.root} keeps its records in its course's database, but is not in a course's folder. Put it back. "
+            "To copy a release out with its records, first run `autograder database RELEASE built-in` in the course."
+        )
     if url == BUILT_IN:
         return Database(URL.create("sqlite", database=str(own_file(folders).absolute())), key, str(own_file(folders)))
     parsed = _parsed(url)
@@ -110,7 +136,7 @@ def _parsed(url: str) -> URL:
 
 
 def _public(url: str) -> str:
-    if url == BUILT_IN:
+    if url in (BUILT_IN, COURSE):
         return url
     full = _parsed(url)
     query = {name: value for name, value in full.query.items() if not _is_secret(name)}

@@ -4,6 +4,8 @@ Several releases can share a database. Times are ISO 8601 text, which keeps thei
 typed is inside ASCII JSON, which every database stores unchanged.
 """
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Column, Integer, LargeBinary, MetaData, String, Table, Text
@@ -11,6 +13,26 @@ from sqlalchemy import Column, Integer, LargeBinary, MetaData, String, Table, Te
 REVISION = "0002"
 VERSION_TABLE = "autograder_version"
 metadata = MetaData()
+
+
+@dataclass(frozen=True)
+class Schema:
+    """A set of tables that is versioned as one: the releases', or the courses'."""
+
+    owners: Table  # a row for each release or course, which a writer locks
+    version: Table
+    revision: str
+    migrations: Path
+
+    @property
+    def key(self) -> str:
+        """The column, in every table, that says whose a row is."""
+        return self.owners.c[0].name
+
+
+def version_table(name: str) -> Table:
+    """The table in which Alembic keeps a schema's revision."""
+    return Table(name, MetaData(), Column("version_num", String(32), primary_key=True, nullable=False))
 
 
 def _table(name: str, key: list[Column[Any]], *columns: Column[Any]) -> Table:
@@ -27,7 +49,6 @@ def _number(name: str) -> Column[int]:
     return Column(name, Integer, primary_key=True, autoincrement=False)
 
 
-# A writer locks its release's row.
 releases = _table("releases", [])
 attempts = _table(
     "attempts",
@@ -61,3 +82,5 @@ links = _table(
     Column("token", String(64), index=True),
     Column("made_at", String(40)),
 )
+
+RECORDS = Schema(releases, version_table(VERSION_TABLE), REVISION, Path(__file__).with_name("migrations") / "versions")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timezone
 from typing import NamedTuple
 
+from sqlalchemy import func
+
 from autograder.core.answers.answer_file import MAX_FILE_BYTES, Matched
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
 from autograder.core.rules.reported import Reported
@@ -59,7 +61,13 @@ class Store:
         return found
 
     def count_attempts(self) -> int:
-        return len(self.database.rows(self.database.select(attempts, "number")))
+        query = self.database.select(attempts).with_only_columns(func.count()).order_by(None)
+        return sum(count for (count,) in self.database.rows(query))
+
+    def attempt_counts(self) -> dict[str, int]:
+        """How many attempts each student has, of those who have any."""
+        query = self.database.select(attempts, "student").add_columns(func.count()).order_by(None)
+        return dict(self.database.rows(query.group_by(attempts.c.student)))
 
     def raw(self, student: str, number: int) -> bytes | None:
         query = self.database.select(attempts, "raw").where(attempts.c.student == student, attempts.c.number == number)

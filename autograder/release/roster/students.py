@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from autograder.core.answers.part_names import fold
 
@@ -24,6 +25,10 @@ class Student:
     lms_id: str = ""
     section: str = ""
     former: tuple[tuple[str, str], ...] = ()  # what an earlier roster gave instead, such as ("email", "old@x.edu")
+
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> "Student":
+        return Student(**{**stored, "former": tuple((name, value) for name, value in stored.get("former", ()))})
 
     @property
     def identifiers(self) -> tuple[str, ...]:

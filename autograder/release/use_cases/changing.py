@@ -11,7 +11,7 @@ from autograder.release.changes import edits
 from autograder.release.changes.hand_marks import HandMark, plan_hand_marks
 from autograder.release.manifest import Release
 from autograder.release.records import Outcome, Records, records_at
-from autograder.release.records.history import Edit, current_user
+from autograder.release.records.history import Allowance, Edit, current_user
 from autograder.release.results.gradebook import write_grades
 from autograder.release.staging import locked
 from autograder.release.workers import Workers
@@ -26,6 +26,10 @@ class Editor:
     by: str | None = None  # by default, whoever runs the program
     preview: bool = False  # find who would gain and lose, and store nothing
     workers: Workers | None = None
+    served: Records | None = None  # a service's open records: changes then need no file lock, and write no grades.csv
+
+    def accommodate(self, allowances: Mapping[str, Allowance]) -> Outcome | None:
+        return self._change(lambda records: edits.plan_allowances(records, allowances))
 
     def regrade(
         self, parts: Sequence[str], option: str, given: str, never_lower: bool, only: Sequence[str]
@@ -54,10 +58,12 @@ class Editor:
         root, why = self.root, self.why.strip()
         if not (why or self.preview):
             raise StaffError("Say why, for the log.")
+        if self.served:
+            outcome = self._recorded(self.served, plan, why)
+            return outcome and self._reprinted(self.served, outcome)
         Release.open(root)  # so that no lock file is left in a folder that is not a release
         with nullcontext() if self.preview else locked(root), records_at(root) as records:
-            edit = plan(records)
-            outcome = records.change(edit, self.by or current_user(), why, preview=self.preview) if edit else None
+            outcome = self._recorded(records, plan, why)
             try:
                 if not self.preview:
                     write_grades(records, self.workers)
@@ -67,17 +73,19 @@ class Editor:
                 ) from error
             return outcome and self._reprinted(records, outcome)
 
+    def _recorded(self, records: Records, plan: Callable[[Records], Edit | None], why: str) -> Outcome | None:
+        edit = plan(records)
+        return records.change(edit, self.by or current_user(), why, preview=self.preview) if edit else None
+
     def _reprinted(self, records: Records, outcome: Outcome) -> Outcome:
         """Put a due date that the change moved on the students' pages. What goes wrong is added to its warnings."""
-        edit = moved = outcome.change.edit
-        if edit.action == "undo":
-            moved = records.history().changes[edit.details["number"] - 1].edit
+        edit = outcome.change.edit
+        moved = records.history().subject(edit)
         if self.preview or not moved.moves_due:
             return outcome
         from autograder.release.build.due_dates import reprint_due_dates  # it loads the templates
 
-        everyone = moved.action == "settings"
-        seats = [seat for seat in records.release.enrolled if everyone or seat.student.id in moved.details]
+        seats = [seat for seat in records.release.enrolled if moved.reaches(seat.student.id)]
         try:
             said = reprint_due_dates(records, seats, self.workers)
         except (InputError, OSError) as error:

@@ -56,7 +56,9 @@ def late_notice(policy: Policy, counts_now: Attempt | None, most: Fraction, at: 
         return None
     lost = f"loses {points_text(100 * (1 - kept))}% of its mark: it can earn at most {points_text(kept * most)}"
     price = f"{lost} of {points_text(most)}" if kept < 1 else "there is no penalty"
-    cost = f"Work handed in now is {counted(days, 'day')} late, and {price}."
+    free = policy.free_days_used(at)
+    covered = f", uses {free} of the {counted(policy.free_days, 'free late day')} that you have for it" if free else ""
+    cost = f"Work handed in now is {counted(days, 'day')} late{covered}, and {price}."
     if counts_now is None or counts_now.is_blank or counts_now.unreadable:
         return LateNotice(cost, "", False)
     if policy.counts == "best" and not counts_now.reissued:
@@ -75,6 +77,7 @@ def hand_in(
     at: datetime,
     seen: int | None = None,
     agreed: int | None = None,
+    free_days: int = 0,
 ) -> Attempt:
     """Store an answer file as an attempt, in one transaction. A refused file is kept too, but costs no attempt.
 
@@ -89,7 +92,7 @@ def hand_in(
     except StudentError as error:
         answers, fault = AnswerFile(), str(error)
     with records.writing():
-        history, sheet = records.history(), records.sheet(seat.variant)
+        history, sheet = records.history().with_free_days(free_days), records.sheet(seat.variant)
         policy, submission = history.policy_for(student), Submission(seat.student, source, raw, at, [], seat.variant)
         new = attempt_of(submission, answers.match(sheet), sheet, history.awards(student))
         named = records.release.roster.find(answers.student) if answers.student and answers.student != student else None

@@ -4,12 +4,14 @@ Nothing that a request depends on is kept here. The records and the release's fi
 hold only what is frozen.
 """
 
-from collections.abc import Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from autograder.core.answers.part_names import Names
 from autograder.core.answers.reading import how_read, how_read_among
@@ -27,7 +29,7 @@ from autograder.release.records.history import History
 from autograder.release.records.store import now
 from autograder.release.use_cases.handing_in import NOT_ENROLLED, LateNotice, answer_file, hand_in, late_notice
 
-_NO_LINK = "This link does not work. Check that you copied all of it, or ask your instructor for a new one."
+NO_LINK = "This link does not work. Check that you copied all of it, or ask your instructor for a new one."
 _CLOSED = {None: "", "too-late": "This assignment has closed.", "over-limit": "You have no attempts left."}
 _SHEETS_KEPT = 256
 
@@ -100,7 +102,10 @@ class Portal:
 
     def __init__(self, records: Records) -> None:
         self._current: tuple[object, Records] = (None, records)
-        self._corrected = lru_cache(_SHEETS_KEPT)(lambda variant, changes: self.records.sheet(variant))
+        keeping = cached(
+            LRUCache(_SHEETS_KEPT), lambda variant, history: (variant, *history.regrades), threading.Lock()
+        )
+        self._corrected: Callable[[str, History], Sheet] = keeping(lambda *given: self.records.sheet(*given))
         self._overlaps = Overlaps(records.release.folders)
 
     @property
@@ -123,19 +128,27 @@ class Portal:
         seat = records.release.seat_by_id.get(links.holder_of(records, token) or links.STAFF)
         if seat and not seat.dropped:
             return seat
-        raise NotFound(_NO_LINK)
+        raise NotFound(NO_LINK)
 
     def records_for_staff(self, token: str) -> Records:
         if links.holder_of(self.records, token) != links.STAFF:
-            raise NotFound(_NO_LINK)
+            raise NotFound(NO_LINK)
         return self.records
 
     def sheet(self, variant: str, history: History | None = None) -> Sheet:
-        return self._corrected(variant, len((history or self.records.history()).changes))
+        return self._corrected(variant, history or self.records.history())
+
+    def free_days(self, seat: Seat) -> int:
+        """How many days late this student may be at no cost. Only a course gives any."""
+        return 0
+
+    def disclosure_of_marks(self, seat: Seat, history: History, left: int | None, at: datetime) -> Disclosure:
+        """Whether a student with `left` attempts is shown their marks."""
+        return marks_disclosure(history.policy_for(seat.student.id), left, self._classmates(seat, history, at), at)
 
     def work(self, seat: Seat) -> Work:
         records, student, at = self.records, seat.student.id, now()
-        history, attempts = records.history(), records.attempts(student)
+        history, attempts = records.history().with_free_days(self.free_days(seat)), records.attempts(student)
         policy = history.policy_for(student)
         grade = grade_of(records.release, seat, attempts, (), history, self.sheet)
         # Work on a sheet that has since been replaced does not open the new one's solution.
@@ -151,8 +164,8 @@ class Portal:
             closed,
             policy.days_late(at),
             None if closed else late_notice(policy, grade.attempt, grade.max_score, at),
-            marks_disclosure(policy, left, self._classmates(seat, history), at),
-            solution_disclosure(policy, handed_in, left, self._classmates(seat, history), at),
+            self.disclosure_of_marks(seat, history, left, at),
+            solution_disclosure(policy, handed_in, left, self._classmates(seat, history, at), at),
         )
 
     def read(self, seat: Seat, part: str, text: str, answers: Mapping[str, str] | None = None) -> dict[str, str | None]:
@@ -180,7 +193,7 @@ class Portal:
     ) -> dict[str, Any]:
         """Take an answer file, or answers to `variant` by id or label. Gives the receipt once the work is stored."""
         raw = work if isinstance(work, bytes) else answer_file(seat, self.sheet(seat.variant), work, variant)
-        attempt = hand_in(self.records, seat, raw, source, at, seen, agreed)
+        attempt = hand_in(self.records, seat, raw, source, at, seen, agreed, self.free_days(seat))
         return self.receipt(self.work(seat), attempt.number)
 
     def receipt(self, work: Work, number: int) -> dict[str, Any]:
@@ -224,6 +237,10 @@ class Portal:
             "receipts": [self.receipt(work, each.number) for each in work.attempts],
         }
 
-    def _classmates(self, seat: Seat, history: History) -> Iterator[Policy]:
-        others = self._overlaps.classmates(self.records.release, seat, history)
-        return (history.policy_for(each.student.id) for each in others)
+    def _classmates(self, seat: Seat, history: History, at: datetime) -> Iterator[Policy]:
+        """The policies of those who share a problem with this student and may still hand in. Few sheets are read."""
+        release = self.records.release
+        students = history.extended if history.policy.has_ended(at) else release.seat_by_id
+        working = (release.seat_by_id[each] for each in students if not history.policy_for(each).has_ended(at))
+        for other in self._overlaps.classmates(working, seat, history):
+            yield history.policy_for(other.student.id)
