@@ -18,6 +18,7 @@ SECTIONS = {
         "check": "check:check",
         "verify": "verify:verify",
     },
+    "A term": {"course": "course:course"},
     "A class": {
         "build": "build:build",
         "students": "release:students",

@@ -1,7 +1,10 @@
 """The `serve` command, which runs the practice pages, graded work and the API."""
 
+from __future__ import annotations
+
 import socket
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,9 +12,12 @@ from autograder.cli import options
 from autograder.cli.output import command_line, print_places, warn
 from autograder.core.errors import InputError
 
+if TYPE_CHECKING:
+    from autograder.course.course import Course
+
 
 @click.command()
-@click.argument("release", type=options.PATH, required=False)
+@click.argument("release", type=options.PATH, required=False, metavar="[COURSE|RELEASE]")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, metavar="P", help="0 picks a free one.  [default: 8000]"
 )
@@ -19,13 +25,14 @@ from autograder.core.errors import InputError
 @click.option("--workers", type=click.IntRange(min=1), default=1, metavar="N", show_default=True, help="Processes.")
 @options.database
 def serve(release: Path | None, port: int, host: str, workers: int, database: str | None) -> None:
-    """Serve practice, graded work and the JSON API.
+    """Serve practice, graded work and the staff site.
 
-    With a RELEASE, each student's private link opens their own sheet and takes their answers. `autograder links`
-    lists the links.
+    With a COURSE, a folder that has a course.toml, staff sign in at /teach and each student has one private link.
+    With a RELEASE, a student's link opens their sheet of that one assignment, and `autograder links` lists the links.
 
     \b
       autograder serve
+      autograder serve ml101
       autograder serve release --host 0.0.0.0 --workers 4
     """
     from autograder.web.serving import app_for, run
@@ -40,11 +47,23 @@ def serve(release: Path | None, port: int, host: str, workers: int, database: st
     warn(library.warnings)
     if library.own:
         click.echo(f"Practice also offers the course's own families: {', '.join(library.own)}.")
-    if release:
+    if release and (release / "course.toml").is_file():
+        _announce_course(app.state.course, address)
+    elif release:
         warn(app.state.course.records.due_warnings())
         click.echo("For each student's private link, and yours to the live report, run:")
         click.echo(f"  {command_line('links', release, '--url', address)}")
     run(app, release, host, port, workers, database)
+
+
+def _announce_course(course: Course, address: str) -> None:
+    from autograder.course.people.staff import first_invitation
+
+    if token := first_invitation(course):
+        click.echo("To make your instructor's account, open this link. It works once:")
+        click.echo(f"  {address}/teach/join/{token}")
+    else:
+        print_places([(f"{address}/teach", "the staff site")])
 
 
 def _free_port(host: str, port: int) -> int:

@@ -2,14 +2,16 @@
 
 import logging
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
 from cachetools import LRUCache, cached
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
 
 from autograder.core.errors import InputError, StudentError
 from autograder.core.problem.model import Problem
@@ -18,6 +20,7 @@ from autograder.release.records import Records
 from autograder.release.records.store import now
 from autograder.release.use_cases.handing_in import Closed, NotAgreed
 from autograder.release.use_cases.portal import NotFound, NotShown, Portal
+from autograder.web.issuing import Withheld
 from autograder.web.live_report import LiveReport
 
 NOT_STORED = (
@@ -27,6 +30,8 @@ NOT_STORED = (
 DAYS_LATE = "Days-Late"  # a header, by which the page's script knows to ask the student and send again
 _UNAVAILABLE = "The records cannot be reached just now. Try again in a moment, or tell your instructor."
 _STATUSES = {NotShown: 403, NotFound: 404, Closed: 409}
+# The report is one file with its styles inside it, and no script.
+_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
 _log = logging.getLogger("uvicorn.error")
 
 
@@ -36,24 +41,31 @@ def _with_fingerprints(problem: Problem) -> tuple[Problem, frozenset[bytes]]:
     return problem, fingerprints(problem)
 
 
-class ServedRelease(Portal):
-    """A portal with what only a server needs. Its async methods run in threads; the others block."""
+def withholding(portals: Callable[[], Iterable[Portal]]) -> Withheld:
+    """Tells whether practising a problem would give away some of these releases."""
 
-    def __init__(self, records: Records) -> None:
-        super().__init__(records)
+    def withheld(problem: Problem) -> bool:
+        with refusals():
+            own = _with_fingerprints(problem)[1]
+            return any(not portal.fingerprints().isdisjoint(own) for portal in portals())
+
+    return withheld
+
+
+class Desk:
+    """What a server needs besides the releases: a way to the one that a token is for, and queues for slow work."""
+
+    def __init__(self, portal_for: Callable[[str], Portal]) -> None:
+        self.portal_for = portal_for
         # Submissions wait for the database here, so that pages still load during the rush before a deadline.
         self._writers = CapacityLimiter(2)
-        self._report = LiveReport()
-        self.fingerprints()  # read every variant now, and not during the first request
+        self._reporters = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
+        self._reports: dict[str, LiveReport] = defaultdict(LiveReport)
 
-    def withheld(self, problem: Problem) -> bool:
-        """Whether practising this problem would give away some of the release."""
-        with refusals():
-            return not self.fingerprints().isdisjoint(_with_fingerprints(problem)[1])
-
-    async def report(self, token: str) -> bytes:
-        limiter = self._report.one_at_a_time
-        return await to_thread.run_sync(lambda: self._report.page(self.records_for_staff(token)), limiter=limiter)
+    async def report(self, records: Records) -> Response:
+        report = self._reports[records.store.database.key]
+        page = await to_thread.run_sync(report.page, records, limiter=self._reporters)
+        return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
     async def queued(self, hand_in: Callable[[datetime], dict[str, Any]]) -> dict[str, Any]:
         """Run a hand-in in its turn. Call this as soon as the whole request is in, since that sets its time."""
@@ -75,9 +87,18 @@ def refusals(unavailable: str = _UNAVAILABLE) -> Iterator[None]:
         raise HTTPException(503, unavailable, {"Retry-After": "5"}) from None
 
 
-async def _served(request: Request) -> AsyncIterator[ServedRelease]:
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+AtDesk = Annotated[Desk, Depends(_desk)]
+
+
+async def _served(request: Request, desk: AtDesk) -> AsyncIterator[Portal]:
+    token = request.path_params.get("token") or request.headers.get("authorization", "").partition(" ")[2].strip()
     with refusals():
-        yield request.app.state.course
+        yield await to_thread.run_sync(desk.portal_for, token)
 
 
-Served = Annotated[ServedRelease, Depends(_served)]
+Served = Annotated[Portal, Depends(_served)]

@@ -11,7 +11,7 @@ from autograder.release.use_cases.looking_up import grades
 from autograder.render.blocks import html_blocks
 from autograder.web import graded_models as models
 from autograder.web.asking import ROOM, asked_problem
-from autograder.web.graded import Served
+from autograder.web.graded import AtDesk, Served
 from autograder.web.models import Reading, Refusal
 from autograder.web.pages import Json
 
@@ -45,9 +45,9 @@ Token = Annotated[str, Depends(_token)]
 
 
 @router.get("/sheet", response_model=models.StudentSheet, operation_id="graded_sheet")
-def sheet(course: Served, token: Token) -> Json:
+def sheet(token: Token, portal: Served) -> Json:
     """The student's own problems, with nothing of the key."""
-    work = course.work(course.seat(token))
+    work = portal.work(portal.seat(token))
     problems = [{"number": each.number, **asked_problem(each, f"{each.number}.")} for each in work.sheet.problems]
     for problem in problems:
         text = work.sheet.passages_at(problem["number"], solution=False)
@@ -56,35 +56,35 @@ def sheet(course: Served, token: Token) -> Json:
 
 
 @router.post("/read", response_model=Reading, operation_id="graded_read")
-def read(course: Served, token: Token, body: models.Typing) -> Json:
+def read(token: Token, portal: Served, body: models.Typing) -> Json:
     """How an answer will be read. It is not marked, and uses no attempt."""
-    return Json(course.read(course.seat(token), body.part, body.text, body.answers))
+    return Json(portal.read(portal.seat(token), body.part, body.text, body.answers))
 
 
 @router.post("/submit", response_model=models.Receipt, operation_id="graded_submit")
-async def submit(course: Served, token: Token, body: models.Submission) -> Json:
+async def submit(token: Token, portal: Served, desk: AtDesk, body: models.Submission) -> Json:
     """Hand in. The receipt comes only once the work is stored, and a retry gets the same one."""
 
     def take(at: datetime) -> dict[str, Any]:
         typed = as_typed(body.answers)
-        return course.hand_in(course.seat(token), typed, "The request", at, variant=body.variant, seen=body.after)
+        return portal.hand_in(portal.seat(token), typed, "The request", at, variant=body.variant, seen=body.after)
 
-    return Json(await course.queued(take))
+    return Json(await desk.queued(take))
 
 
 @router.get("/marks", response_model=models.StudentMarks, operation_id="graded_marks")
-def marks(course: Served, token: Token) -> Json:
+def marks(token: Token, portal: Served) -> Json:
     """The student's receipts, and their marks once the instructor's policy shows them."""
-    return Json(course.marks(course.work(course.seat(token))))
+    return Json(portal.marks(portal.work(portal.seat(token))))
 
 
 @router.get("/solution", response_model=models.StudentSolution, operation_id="graded_solution")
-def solution(course: Served, token: Token) -> Json:
+def solution(token: Token, portal: Served) -> Json:
     """The student's key, once the instructor's policy shows it."""
-    return Json({"parts": course.work(course.seat(token)).key()})
+    return Json({"parts": portal.work(portal.seat(token)).key()})
 
 
 @router.get("/class", response_model=list[models.ClassMark], operation_id="graded_class")
-def whole_class(course: Served, token: Token) -> Json:
+def whole_class(token: Token, portal: Served) -> Json:
     """Every student's mark. It takes the instructor's token."""
-    return Json(list(grades(course.records_for_staff(token))))
+    return Json(list(grades(portal.records_for_staff(token))))

@@ -6,33 +6,30 @@ from datetime import datetime
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.problem.model import Sheet
-from autograder.release.use_cases.portal import Work
+from autograder.release.use_cases.portal import Portal, Work
 from autograder.render.board import board_of
-from autograder.render.points import points_text
 from autograder.render.views import show_sheet, verdict
 from autograder.web.form import answers_in, build_form
-from autograder.web.graded import DAYS_LATE, NOT_STORED, Served, ServedRelease, refusals
+from autograder.web.graded import DAYS_LATE, NOT_STORED, AtDesk, Served, refusals
 from autograder.web.graded_models import Typing
 from autograder.web.pages import Json, page
 
 router = APIRouter(include_in_schema=False)
 _FILES = {"worksheet.pdf": ("application/pdf", "inline"), "answers.txt": ("text/plain", "attachment")}
-# The report is one file with its styles inside it, and no script.
-_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
 
 
 @router.api_route("/work/{token}", methods=["GET", "HEAD"])
-def sheet(course: Served, token: str) -> Response:
-    return _sheet_page(course, token)
+def sheet(portal: Served, token: str) -> Response:
+    return _sheet_page(portal, token)
 
 
 @router.post("/work/{token}")
-async def hand_in(request: Request, course: Served, token: str) -> Response:
+async def hand_in(request: Request, portal: Served, desk: AtDesk, token: str) -> Response:
     """Take the answer form or an upload. The page's script asks for JSON, and so stays on the page if this fails."""
     wants_page = "text/html" in request.headers.get("accept", "")
     async with request.form(max_files=1) as sent:
@@ -42,32 +39,32 @@ async def hand_in(request: Request, course: Served, token: str) -> Response:
         seen, agreed = _whole(sent, "after"), _whole(sent, "late")
 
         def take(at: datetime) -> dict[str, Any]:
-            seat, variant = course.seat(token), str(sent.get("variant", ""))
-            work = _answers(sent, course.sheet(seat.variant)) if data is None else data
-            return course.hand_in(seat, work, source, at, variant=variant, seen=seen, agreed=agreed)
+            seat, variant = portal.seat(token), str(sent.get("variant", ""))
+            work = _answers(sent, portal.sheet(seat.variant)) if data is None else data
+            return portal.hand_in(seat, work, source, at, variant=variant, seen=seen, agreed=agreed)
 
         try:
-            receipt = await course.queued(take)
+            receipt = await desk.queued(take)
         except HTTPException as error:
             if not wants_page:
                 raise
-            return await run_in_threadpool(_refused_page, course, token, sent, error)
+            return await run_in_threadpool(_refused_page, portal, token, sent, error)
     address = f"/work/{token}/receipts/{receipt['attempt']}"
     return RedirectResponse(address, 303) if wants_page else Json({"receipt": address})
 
 
 @router.post("/work/{token}/read")
-def read(course: Served, token: str, body: Typing) -> Response:
-    return Json(course.read(course.seat(token), body.part, body.text, body.answers))
+def read(portal: Served, token: str, body: Typing) -> Response:
+    return Json(portal.read(portal.seat(token), body.part, body.text, body.answers))
 
 
 @router.get("/work/{token}/receipts/{number}")
-def receipt(course: Served, token: str, number: int) -> Response:
-    work = course.work(course.seat(token))
-    shown = course.receipt(work, number)
+def receipt(portal: Served, token: str, number: int) -> Response:
+    work = portal.work(portal.seat(token))
+    shown = portal.receipt(work, number)
     attempt = work.attempts[number - 1]
     results = {part.id: part for part in attempt.result.parts} if work.marks.shown else {}
-    sheet = course.sheet(attempt.variant, work.history)
+    sheet = portal.sheet(attempt.variant, work.history)
     asked = show_sheet(sheet, solution=False)
     # The solution that may be shown is that of the student's present sheet.
     with_key = work.solution.shown and attempt.variant == work.sheet.variant
@@ -78,14 +75,14 @@ def receipt(course: Served, token: str, number: int) -> Response:
 
 
 @router.get("/work/{token}/solution")
-def solution(course: Served, token: str) -> Response:
-    work = course.work(course.seat(token))
+def solution(portal: Served, token: str) -> Response:
+    work = portal.work(portal.seat(token))
     return _page("solution.html", work, token, solved=show_sheet(work.solved_sheet(), solution=True))
 
 
 @router.get("/work/{token}/{name}")
-def handout(course: Served, token: str, name: str) -> Response:
-    folder = course.records.release.folders.handout(course.seat(token))
+def handout(portal: Served, token: str, name: str) -> Response:
+    folder = portal.records.release.folders.handout(portal.seat(token))
     if name not in _FILES or not (folder / name).is_file():
         raise HTTPException(404)
     media, disposition = _FILES[name]
@@ -94,8 +91,8 @@ def handout(course: Served, token: str, name: str) -> Response:
 
 
 @router.get("/staff/{token}")
-async def report(course: Served, token: str) -> Response:
-    return HTMLResponse(await course.report(token), headers={"Content-Security-Policy": _REPORT_POLICY})
+async def report(portal: Served, desk: AtDesk, token: str) -> Response:
+    return await desk.report(await run_in_threadpool(portal.records_for_staff, token))
 
 
 def _whole(sent: FormData, name: str) -> int | None:
@@ -108,9 +105,9 @@ def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:
     return {name: text for answers in given for name, text in answers.items()}
 
 
-def _sheet_page(course: ServedRelease, token: str, sent: FormData | None = None, trouble: str = "") -> Response:
-    work = course.work(course.seat(token))
-    records, sheet = course.records, work.sheet
+def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, trouble: str = "") -> Response:
+    work = portal.work(portal.seat(token))
+    records, sheet = portal.records, work.sheet
     if sent and "file" not in sent:
         last, answers = None, _answers(sent, sheet)
     else:
@@ -131,12 +128,12 @@ def _sheet_page(course: ServedRelease, token: str, sent: FormData | None = None,
     )
 
 
-def _refused_page(course: ServedRelease, token: str, sent: FormData, error: HTTPException) -> Response:
+def _refused_page(portal: Portal, token: str, sent: FormData, error: HTTPException) -> Response:
     """Show a refusal on a page that still holds what was typed."""
     with suppress(HTTPException), refusals():  # the sheet may be out of reach too
-        if error.detail != NOT_STORED and sent.get("variant") in (None, course.seat(token).variant):
+        if error.detail != NOT_STORED and sent.get("variant") in (None, portal.seat(token).variant):
             how = " To hand in anyway, tick the box at the end of this page." * (DAYS_LATE in (error.headers or ()))
-            response = _sheet_page(course, token, sent, error.detail + how)
+            response = _sheet_page(portal, token, sent, error.detail + how)
             response.status_code = error.status_code
             return response
     fields = [(name, value) for name, value in sent.multi_items() if isinstance(value, str) and value]
@@ -150,4 +147,4 @@ def _page(template: str, work: Work, token: str, **values: Any) -> Response:
     def when(moment: datetime | None) -> str:
         return policy.local_text(moment) if moment else "an unknown time"
 
-    return page(template, work=work, policy=policy, home=f"/work/{token}", when=when, points=points_text, **values)
+    return page(template, work=work, policy=policy, home=f"/work/{token}", when=when, **values)

@@ -3,8 +3,6 @@
 import time
 from collections.abc import Callable
 
-from anyio import CapacityLimiter
-
 from autograder.release.records import Records
 
 _STUDENTS_A_SECOND = 20  # a class of 600 has a new report at most every 30 seconds
@@ -12,13 +10,12 @@ _STUDENTS_A_SECOND = 20  # a class of 600 has a new report at most every 30 seco
 
 class LiveReport:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self.one_at_a_time = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
         self._clock = clock
         self._made_from: object = None
         self._page, self._stands_until = b"", 0.0
 
     def page(self, records: Records) -> bytes:
-        """The report, made again only if it is out of date. Call this under `one_at_a_time`."""
+        """The report, made again only if it is out of date. Call this from one thread at a time."""
         from autograder.release.report import report_page  # it loads numpy
 
         if self._page and self._clock() < self._stands_until:

@@ -13,9 +13,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
+from autograder.core.formula.text import counted
 from autograder.core.problem.blocks import Block
 from autograder.practice.attempt import sign_and_words
 from autograder.render.blocks import html_blocks
+from autograder.render.points import points_text
 from autograder.render.templating import html_environment
 from autograder.resources import shipped
 
@@ -63,7 +65,7 @@ def _blocks(blocks: Sequence[Block]) -> Markup:
 def templates() -> jinja2.Environment:
     environment = html_environment(jinja2.FileSystemLoader(shipped("templates") / "web"))
     environment.filters.update(blocks=_blocks, sign_and_words=sign_and_words)
-    environment.globals["static"] = _static_address
+    environment.globals.update(static=_static_address, points=points_text, counted=counted)
     return environment
 
 
@@ -81,7 +83,8 @@ def refusal(request: Request, error: HTTPException) -> Response:
     area, token = f"{request.scope['path']}//".split("/")[1:3]
     # Only a link that works is refused with 403.
     sheet = f"/work/{token}" if (area, error.status_code) == ("work", 403) else ""
-    private = area in ("work", "staff")
-    response = page("refusal.html", error.status_code, heading=heading, message=message, sheet=sheet, private=private)
+    private = area in ("work", "staff", "my")
+    template = "staff/refusal.html" if area == "teach" else "refusal.html"
+    response = page(template, error.status_code, heading=heading, message=message, sheet=sheet, private=private)
     response.headers.update(error.headers or {})
     return response

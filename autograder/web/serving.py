@@ -15,23 +15,29 @@ _DATABASE = "AUTOGRADER_DATABASE"
 
 
 def app_for(release: Path | None, database: str | None = None) -> FastAPI:
-    """The application: practice, and with a release its graded work too."""
+    """The application: practice, with a release its graded work too, and with a course its whole site."""
     if release is None:
         return create_app()
+    if (release / "course.toml").is_file():
+        from autograder.web.course_site import course_app
+
+        return course_app(release, database)
     from autograder.release.records import records_at
+    from autograder.release.use_cases.portal import Portal
     from autograder.web import graded_api, graded_pages
-    from autograder.web.graded import ServedRelease
+    from autograder.web.graded import Desk, withholding
 
     with ExitStack() as opened:
         records = opened.enter_context(records_at(release, database))
         with records.writing():  # records that cannot be written to are found now, and not by the first student
             pass
-        course = ServedRelease(records)
-        app = create_app(withheld=course.withheld)
-        app.state.course = course
+        portal = Portal(records)
+        portal.fingerprints()  # read every variant now, and not during the first request
+        app = create_app(withholding(lambda: [portal]))
+        app.state.course, app.state.desk = portal, Desk(lambda token: portal)
         app.include_router(graded_pages.router)
         app.include_router(graded_api.router)
-        weakref.finalize(course, opened.pop_all().close)
+        weakref.finalize(portal, opened.pop_all().close)
     return app
 
 

@@ -1,0 +1,1 @@
+"""A term: one roster, one database and one gradebook over ordinary releases."""

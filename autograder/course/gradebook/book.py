@@ -1,0 +1,116 @@
+"""The gradebook: a row for each student, as staff see it or as that student may."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple
+
+from autograder.course.course import Course
+from autograder.course.gradebook.scores import Ladder, Score, in_spending_order, ladder_of, with_free_days
+from autograder.course.gradebook.totals import Mark, Total, total_of
+from autograder.course.issued import IssuedAssignment
+from autograder.course.people.students import Person
+from autograder.release.records.store import now
+
+# Only the first three count. "review" is a mark that a person should look at, and "hidden" one not yet shown.
+State = Literal["marked", "review", "missing", "excused", "pending", "hidden"]
+
+
+class Cell(NamedTuple):
+    state: State
+    score: Score  # in a student's view, a "hidden" one has no points
+
+    @property
+    def mark(self) -> Mark | None:
+        counts = self.state in ("marked", "review", "missing")
+        return Mark(self.score.points or Fraction(0), self.score.out_of) if counts else None
+
+
+class Row(NamedTuple):
+    person: Person
+    cells: dict[str, Cell]  # by assignment name, for those of which they have a sheet
+    total: Total
+    free_days_left: int
+
+    def to_json(self) -> dict[str, Any]:
+        student, total = self.person.student, self.total
+        dropped = {name for group in total.groups for name in group.dropped}
+        assignments = {
+            name: {
+                "status": cell.state,
+                "score": _number(cell.mark and cell.mark.points),
+                "max_score": float(cell.score.out_of),
+                "dropped": name in dropped,
+                "days_late": cell.score.days_late,
+                "free_late_days": cell.score.free_days,
+            }
+            for name, cell in self.cells.items()
+        }
+        return {
+            "student": student.id,
+            "name": student.name or None,
+            "email": student.email or None,
+            "total": _number(total.percent),
+            "letter": total.letter or None,
+            "groups": {each.group.name: _number(each.percent) for each in total.groups},
+            "assignments": assignments,
+            "free_late_days_left": self.free_days_left,
+        }
+
+
+def class_rows(course: Course, people: Sequence[Person] | None = None, *, final: bool = False) -> Iterator[Row]:
+    """The staff's rows for these people, or all who are enrolled. With `final`, work not yet due counts as missing."""
+    at = now()
+    columns = [(each, each.has_opened, each.scores.of_class(each.records)) for each in in_spending_order(course)]
+    for person in course.people.enrolled if people is None else people:
+        ladders = ((each, opened, scores.get(each.student_id(person) or "")) for each, opened, scores in columns)
+        yield _row(course, person, *_cells(course, ladders, at, final))
+
+
+def staff_row(course: Course, person: Person) -> Row:
+    """One row, without working out the class's."""
+    ladders = ((each, each.has_opened, ladder_of(each, person)) for each in in_spending_order(course))
+    return _row(course, person, *_cells(course, ladders, now(), final=False))
+
+
+def own_row(course: Course, person: Person) -> Row:
+    """A student's row as they may see it: only what has opened, and a total of only the marks that are shown."""
+    row, at, cells = staff_row(course, person), now(), {}
+    for name, cell in row.cells.items():
+        assignment, score = course.assignments[name], cell.score
+        if not (assignment.has_opened and (seat := assignment.seat_of(person))):
+            continue
+        if not assignment.disclosure_of_marks(seat, assignment.records.history(), score.attempts_left, at).shown:
+            if score.points is not None:
+                cell = Cell("hidden", score._replace(status="marked", points=None))
+            elif cell.state == "missing" and score.closes is None:
+                cell = Cell("pending", score)
+        cells[name] = cell
+    return _row(course, person, cells, row.free_days_left)
+
+
+def _cells(
+    course: Course, ladders: Iterable[tuple[IssuedAssignment, bool, Ladder | None]], at: datetime, final: bool
+) -> tuple[dict[str, Cell], int]:
+    cells, left = {}, course.file.free_late_days
+    for assignment, has_opened, ladder in ladders:
+        if ladder is None:
+            continue
+        score = with_free_days(ladder, left)
+        left -= score.free_days
+        is_awaited = not has_opened or (score.closes is not None and at <= score.closes)
+        if score.status == "dropped" or (score.status == "missing" and is_awaited and not final):
+            cells[assignment.name] = Cell("pending", score)
+        else:
+            cells[assignment.name] = Cell(score.status, score)
+    return cells, left
+
+
+def _row(course: Course, person: Person, cells: dict[str, Cell], free_days_left: int) -> Row:
+    marks = {name: mark for name, cell in cells.items() if (mark := cell.mark)}
+    ordered = {name: cells[name] for name in course.assignments if name in cells}
+    return Row(person, ordered, total_of(course.file, marks), free_days_left)
+
+
+def _number(value: Fraction | None) -> float | None:
+    return None if value is None else float(value)

@@ -1,0 +1,123 @@
+"""Each student's score on one assignment, and how their free late days are spent across the term."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from fractions import Fraction
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from autograder.course.course_file import MOST_FREE_DAYS
+from autograder.course.people.students import Person
+from autograder.release.manifest import Seat
+from autograder.release.records import Grade, Records
+from autograder.release.records.database import batches
+from autograder.release.records.grade import Status, grade_of
+from autograder.release.records.history import History
+
+if TYPE_CHECKING:
+    from autograder.course.course import Course
+    from autograder.course.issued import IssuedAssignment
+
+
+class Score(NamedTuple):
+    """As much of a `Grade` as a gradebook needs."""
+
+    status: Status
+    points: Fraction | None  # after any late penalty
+    out_of: Fraction
+    attempts: int
+    attempts_left: int | None
+    submitted_at: datetime | None
+    days_late: int
+    free_days: int  # that it uses
+    due: datetime | None  # the student's own
+    closes: datetime | None  # after which nothing more is expected: the last chance, or else the due date
+
+
+# A student's score with no free late day, with one, and so on, for as long as another could change it.
+Ladder = tuple[Score, ...]
+
+
+def with_free_days(ladder: Ladder, days: int) -> Score:
+    return ladder[min(days, len(ladder) - 1)]
+
+
+class Scores:
+    """A release's ladders. Each call works out again only those that have changed since the last."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._ladders: dict[str, Ladder] = {}
+        self._seats: dict[str, Seat] = {}
+        self._attempts: dict[str, int] = {}
+        self._changes = 0
+
+    def of_class(self, records: Records) -> dict[str, Ladder]:
+        """Every seat's ladder, by student id. The same dict is returned for as long as nothing changes."""
+        with self._lock:
+            history, seats = records.history(), records.release.seat_by_id
+            is_same = records.store.count_attempts() == sum(self._attempts.values())
+            if is_same and seats is self._seats and len(history.changes) == self._changes:
+                return self._ladders
+            attempts = records.store.attempt_counts()
+            edits = [history.subject(change.edit) for change in history.changes[self._changes :]]
+            stale = [
+                seat
+                for student, seat in seats.items()
+                if (seat, attempts.get(student)) != (self._seats.get(student), self._attempts.get(student))
+                or any(edit.reaches(student) for edit in edits)
+            ]
+            self._ladders = self._ladders | dict(ladders(records, history, stale))
+            self._seats, self._attempts, self._changes = seats, attempts, len(history.changes)
+            return self._ladders
+
+
+def ladders(records: Records, history: History, seats: Sequence[Seat]) -> Iterator[tuple[str, Ladder]]:
+    sheet = partial(records.sheet, history=history)
+    for batch in batches(seats):
+        stored = records.store.attempts([seat.student.id for seat in batch])
+        for seat in batch:
+            student = seat.student.id
+            attempts, policy = stored[student], history.policy_for(student)
+            latest = max((policy.days_late(each.submitted_at) for each in attempts), default=0)
+            useful = min(latest, MOST_FREE_DAYS) if policy.late_penalty and student not in history.totals else 0
+            histories = (history.with_free_days(days) if days else history for days in range(useful + 1))
+            grades = (grade_of(records.release, seat, attempts, (), each, sheet) for each in histories)
+            dates = policy.due, policy.last_chance or policy.due
+            yield student, tuple(_score(grade, len(attempts), days, *dates) for days, grade in enumerate(grades))
+
+
+def _score(grade: Grade, attempts: int, days: int, due: datetime | None, closes: datetime | None) -> Score:
+    used = 0 if grade.score is None else min(days, grade.days_late)
+    work = attempts, grade.attempts_left, grade.submitted_at, grade.days_late
+    return Score(grade.status, grade.score, grade.max_score, *work, used, due, closes)
+
+
+def ladder_of(assignment: IssuedAssignment, person: Person) -> Ladder | None:
+    """One student's ladder, without working out the class's. None if they have no sheet."""
+    records, seat = assignment.records, assignment.seat_of(person)
+    return next(ladders(records, records.history(), [seat]))[1] if seat else None
+
+
+def in_spending_order(course: Course) -> list[IssuedAssignment]:
+    """The assignments by the class's due dates, which is how free late days are spent. Those with none come last."""
+
+    def due(assignment: IssuedAssignment) -> float:
+        moment = assignment.records.policy().due
+        return moment.timestamp() if moment else float("inf")
+
+    return sorted(course.assignments.values(), key=due)
+
+
+def free_days_left(course: Course, person: Person, before: IssuedAssignment) -> int:
+    """What the student's earlier assignments have left of their free late days."""
+    left = course.file.free_late_days
+    for assignment in in_spending_order(course) if left and before.records.policy().late_penalty else ():
+        if assignment is before or not left:
+            break
+        if ladder := ladder_of(assignment, person):
+            left -= with_free_days(ladder, left).free_days
+    return left

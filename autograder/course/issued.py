@@ -1,0 +1,103 @@
+"""One assignment of a course, once it is built: an ordinary release, and who sits where in it."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from autograder.course import schema
+from autograder.course.gradebook.scores import Scores, free_days_left
+from autograder.course.people import links
+from autograder.course.people.students import Person
+from autograder.release.manifest import Release, Seat
+from autograder.release.records import Grade, Records, location
+from autograder.release.records.grade import grade_of
+from autograder.release.records.store import now
+from autograder.release.use_cases.changing import Editor
+from autograder.release.use_cases.portal import NO_LINK, NotFound, Portal
+
+if TYPE_CHECKING:
+    from autograder.course.course import Course
+
+_CODE_LENGTH = 8
+
+
+class IssuedAssignment(Portal):
+    """A release's portal, with the course's links, opening date and free late days."""
+
+    def __init__(self, course: Course, name: str) -> None:
+        release = Release.open(course.release_folder(name))
+        self.course, self.name, self.key = course, name, location.key_of(release.folders)
+        is_inside = location.remembered(release.folders) == location.COURSE  # the next build moves in one that is not
+        database = course.database.beside(self.key) if is_inside else location.connect(release.folders, None)
+        database.prepare()
+        super().__init__(Records(release, database))
+        self.title, self.scores = release.title, Scores()
+        self._students: dict[int, str] = {}
+        self._people: dict[str, int] = {}
+
+    @property
+    def code(self) -> str:
+        """What follows a student's token, in the address of their sheet."""
+        return self.key[:_CODE_LENGTH]
+
+    @property
+    def opens(self) -> datetime | None:
+        return self.course.file.opening(self.name)
+
+    @property
+    def has_opened(self) -> bool:
+        opens = self.opens
+        return opens is None or opens <= now()
+
+    def has_ended_for_all(self) -> bool:
+        """Whether nobody can still hand in, extensions included."""
+        history, at = self.records.history(), now()
+        policies = (history.policy, *map(history.policy_for, history.extended - history.excused))
+        return all(policy.has_ended(at) for policy in policies)
+
+    def read_seats(self) -> None:
+        self._students = {row.person: row.student for row in self.course.database.find(schema.seats, release=self.key)}
+        self._people = {student: person for person, student in self._students.items()}
+
+    def student_id(self, person: Person) -> str | None:
+        """What this release calls them. None if they have no sheet."""
+        return self._students.get(person.number)
+
+    def seat_of(self, person: Person) -> Seat | None:
+        return self.records.release.seat_by_id.get(self.student_id(person) or "")
+
+    def person_of(self, seat: Seat) -> Person | None:
+        return self.course.people.by_number.get(self._people.get(seat.student.id, 0))
+
+    def sheet_path(self, token: str) -> str:
+        """Where the student with this course token finds their sheet."""
+        return f"/work/{token}-{self.code}"
+
+    def seat(self, token: str) -> Seat:
+        """The student of a token from `sheet_path`, or of one of the release's own links."""
+        self.course.refresh()
+        own, _, code = token.partition("-")
+        seat = self.seat_of(links.holder(self.course, own)) if code == self.code else super().seat(token)
+        person = seat and self.person_of(seat)
+        if not seat or seat.dropped or (person and person.dropped) or self.name not in self.course.assignments:
+            raise NotFound(NO_LINK)
+        if not self.has_opened:
+            raise NotFound("This assignment has not opened yet.")
+        return seat
+
+    def free_days(self, seat: Seat) -> int:
+        person = self.person_of(seat)
+        return free_days_left(self.course, person, before=self) if person else 0
+
+    def grade(self, seat: Seat) -> Grade:
+        """The student's grade as the course counts it, with their free late days."""
+        records, student = self.records, seat.student.id
+        history = records.history().with_free_days(self.free_days(seat))
+        unusable = records.store.refusals([student])[student]
+        return grade_of(records.release, seat, records.attempts(student), unusable, history, self.sheet)
+
+    def editor(self, who: str, why: str, *, preview: bool = False) -> Editor:
+        """Makes logged changes. Inside `course.database.writing()`, they are part of that transaction."""
+        records = self.records
+        return Editor(records.release.folders.root, why, who, preview, served=records)

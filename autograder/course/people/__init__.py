@@ -1,0 +1,1 @@
+"""Who is in a course: its students with their links, and its staff with their accounts."""

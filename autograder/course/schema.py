@@ -1,0 +1,74 @@
+"""A course's own tables, beside those of its releases. A change here needs a migration, and its id in `COURSES`."""
+
+import json
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Boolean, Column, Dialect, Integer, MetaData, String, Table, Text, TypeDecorator
+
+from autograder.release.records.schema import Schema, version_table
+
+metadata = MetaData()
+Name = String(320)
+Token = String(64)
+
+
+class Json(TypeDecorator[Any]):
+    """Any value, as ASCII JSON. Whatever a person typed goes in one, since every database stores that unchanged."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
+        return json.dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else json.loads(value)
+
+
+class Moment(TypeDecorator[datetime]):
+    """A time, as text in UTC, which sorts and compares alike in every database."""
+
+    impl = String(40)
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> str | None:
+        return None if value is None else value.astimezone(timezone.utc).isoformat(timespec="microseconds")
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else datetime.fromisoformat(value)
+
+
+def _table(name: str, key: dict[str, Any], /, optional: dict[str, Any] | None = None, **required: Any) -> Table:
+    return Table(
+        f"autograder_course_{name}",
+        metadata,
+        Column("course_key", String(32), primary_key=True),
+        *(Column(column, kind, primary_key=True, autoincrement=False) for column, kind in key.items()),
+        *(Column(column, kind, nullable=False) for column, kind in required.items()),
+        *(Column(column, kind) for column, kind in (optional or {}).items()),
+    )
+
+
+# `version` counts the changes to people, seats and files, so that a worker knows when to read them again.
+courses = _table("courses", {}, optional={"version": Integer})
+events = _table("events", {"number": Integer}, at=Moment, who=Json, what=Json)
+jobs = _table("jobs", {"number": Integer}, account=Integer, state=String(16), beat_at=Moment, details=Json)
+
+people = _table("people", {"number": Integer}, details=Json, dropped=Boolean)
+# A release has its own id for each student, which an adopted one chose before the course did.
+seats = _table("seats", {"release": String(32), "person": Integer}, student=Name)
+# A link that never expires is the student's own. One that does was made by a launch from the LMS.
+links = _table("links", {"token": Token}, person=Integer, optional={"expires_at": Moment})
+
+# Invitations and sessions keep only a digest of their token.
+accounts = _table(
+    "accounts", {"number": Integer}, email=Json, name=Json, role=String(16), password=Text, active=Boolean
+)
+invitations = _table(
+    "invitations", {"digest": Token}, role=String(16), expires_at=Moment, optional={"account": Integer}
+)
+sessions = _table("sessions", {"digest": Token}, account=Integer, began_at=Moment, seen_at=Moment, notices=Json)
+
+COURSES = Schema(courses, version_table("autograder_course_version"), "0001", Path(__file__).with_name("migrations"))

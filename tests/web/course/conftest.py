@@ -1,0 +1,58 @@
+from contextlib import ExitStack, closing
+
+import pytest
+from argon2 import PasswordHasher, profiles
+
+from autograder.course.people import staff
+from autograder.web.serving import app_for
+from tests.course.conftest import database_url, each_term, term  # noqa: F401
+from tests.web.course.site import Site
+from tests.web.graded.test_graded_browser import browser  # noqa: F401
+from tests.web.servers import running
+
+
+@pytest.fixture(autouse=True)
+def quick_passwords(monkeypatch):
+    monkeypatch.setattr(staff, "_hasher", PasswordHasher.from_parameters(profiles.CHEAPEST))
+
+
+@pytest.fixture
+def serve():
+    """Serves a `Term` as it stands, on a loopback port."""
+    with ExitStack() as opened:
+
+        def serve(term):
+            app = app_for(term.root, term.url)
+            return opened.enter_context(closing(Site(term, opened.enter_context(running(app)), app)))
+
+        yield serve
+
+
+@pytest.fixture
+def site(term, serve):  # noqa: F811
+    """The usual course, built and served."""
+    term.build()
+    return serve(term)
+
+
+@pytest.fixture
+def tab(browser):  # noqa: F811
+    """Opens a path in a new browser, as a `StaffClient` if given. A script error or a blocked style fails the test."""
+    faults, pages = [], []
+
+    def tab(site, path, member=None, **options):
+        context = browser.new_context(base_url=site.address, **options)
+        context.add_cookies([member.cookie] if member else [])
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on(
+            "console", lambda said: said.type != "error" or "Failed to load" in said.text or faults.append(said.text)
+        )
+        pages.append(page)
+        page.goto(path)
+        return page
+
+    yield tab
+    for page in pages:
+        page.context.close()
+    assert faults == []
