@@ -1,0 +1,53 @@
+"""A class as the CSV file that its course keeps, and a class list from an upload."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.core.errors import InputError, StaffError
+from autograder.release.roster import Roster, Student, read_roster
+
+_HEADINGS = {
+    "name": "Name",
+    "email": "Email",
+    "sid": "Student ID",
+    "login": "Login",
+    "lms_id": "LMS ID",
+    "section": "Section",
+}
+
+
+def parse_roster(data: bytes, called: str) -> Roster:
+    """Read a class list as `read_roster` would. Messages name it by `called`, which is never used as a path."""
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "roster"
+        path.write_bytes(data)
+        try:
+            roster = read_roster([path])
+        except InputError as error:
+            raise StaffError(str(error).replace(str(path), called)) from None
+    return Roster(roster.students, (note.replace(str(path), called) for note in roster.notes), roster.dropped)
+
+
+def roster_csv(students: Sequence[Student]) -> bytes:
+    """A file that reads back as these students.
+
+    Every cell is quoted, so that no name can pass for a separator, and the status comes first, so that no line can
+    pass for a comment or a total.
+    """
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL)
+    writer.writerow(["Status", *_HEADINGS.values()])
+    writer.writerows(["Enrolled", *(_guarded(getattr(each, field)) for field in _HEADINGS)] for each in students)
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def _guarded(cell: str) -> str:
+    """A cell that neither a spreadsheet nor our reader takes for anything but its text."""
+    cell = " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", cell).split())
+    if cell.startswith(tuple("-=+@")):
+        return f"'{cell}"
+    return f'="{cell}"' if cell.startswith(tuple("'＝＋－＠")) and '"' not in cell else cell

@@ -1,0 +1,107 @@
+"""Change who is in the class: from an upload, from the LMS, or one student at a time."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from autograder.core.errors import StaffError
+from autograder.course.building import BuiltCourse, build_course
+from autograder.course.course import Course
+from autograder.course.people.roster_file import parse_roster, roster_csv
+from autograder.course.people.students import Enrolment, People, plan_enrolment
+from autograder.files.paths import write_atomically
+from autograder.release.build.seating import recognised
+from autograder.release.manifest import Seat
+from autograder.release.records.store import now
+from autograder.release.roster import Roster, Student
+from autograder.release.workers import Progress, no_progress
+
+ROSTER_FILE = "roster.csv"
+_STRANGERS = (
+    "This list names students who are already in the course, but shares no email, id or login with them, so each "
+    "would be enrolled twice. Add a column that the course already has for them, such as their email."
+)
+
+
+class RosterPlan(NamedTuple):
+    """What loading a roster would do."""
+
+    enrolment: Enrolment
+    file: bytes  # the whole class afterwards
+
+    @property
+    def digest(self) -> str:
+        """The same for two plans only if they make the same changes."""
+        return hashlib.sha256(ascii((self.enrolment.joined, self.enrolment.changed)).encode()).hexdigest()
+
+
+def plan_roster(people: People, roster: Roster, *, whole: bool = True) -> RosterPlan:
+    """Unless the roster is `whole`, those whom it does not mention stay as they are."""
+    try:
+        asked = plan_enrolment(people, roster if whole else _with_the_rest(people, roster))
+    except StaffError as error:
+        said = str(error).replace(" in the release", " in the course")
+        raise StaffError(_STRANGERS if "--roster" in said else said) from None
+    after = people.by_number | {each.number: each for each in (*(new for _, new in asked.changed), *asked.joined)}
+    students = [person.student for person in after.values() if not person.dropped]
+    if not students:
+        raise StaffError("This would leave the course with no students. Add the new ones first.")
+    # The next build goes by the file, so the plan is made from it.
+    file = roster_csv(students)
+    stored = parse_roster(file, "The class list")
+    if len(stored.students) != len(students):
+        raise StaffError(f"Not everyone on this list can be enrolled. {' '.join(stored.notes)}")
+    return RosterPlan(plan_enrolment(people, stored)._replace(notes=asked.notes), file)
+
+
+def load_roster(
+    course: Course,
+    roster: Roster,
+    who: str,
+    progress: Progress = no_progress,
+    *,
+    whole: bool = True,
+    previewed: str | None = None,
+) -> BuiltCourse:
+    """Make this the course's one roster file, and issue sheets to those who join.
+
+    With `previewed`, the digest of an earlier plan, it makes exactly those changes or none.
+    """
+    with course.changing():
+        if course.file_fault:
+            raise StaffError(course.file_fault)
+        plan = plan_roster(course.people, roster, whole=whole)
+        # With nothing left to change, this is a second try, which finishes the sheets.
+        if previewed not in (None, plan.digest) and plan.enrolment.summary:
+            raise StaffError("The class has changed since this preview, so nothing was done. Load the list again.")
+        _store(course, plan.file, who)
+        return rebuild(course, who, progress)
+
+
+def rebuild(course: Course, who: str, progress: Progress = no_progress) -> BuiltCourse:
+    """Build after a change to the class. A course that was issued without PDFs stays without them."""
+    handouts = [each.records.release.folders.root / "handouts" for each in course.assignments.values()]
+    pdf = not handouts or any(next(folder.glob("*/worksheet.pdf"), None) for folder in handouts)
+    return build_course(course, who, pdf=pdf, progress=progress)
+
+
+def _with_the_rest(people: People, roster: Roster) -> Roster:
+    seats = _seats(person.student for person in people.by_number.values())
+    mentioned, _ = recognised(Roster((*roster.students, *roster.dropped)), seats, strict=False)
+    rest = [seat.student for seat in seats if seat not in mentioned and not people.by_id[seat.student.id].dropped]
+    return Roster((*rest, *roster.students), roster.notes, roster.dropped)
+
+
+def _seats(students: Iterable[Student]) -> list[Seat]:
+    return [Seat(student, student.id, student.id) for student in students]
+
+
+def _store(course: Course, file: bytes, who: str) -> None:
+    path = course.root / ROSTER_FILE
+    earlier = path.read_bytes() if path.is_file() else None
+    if earlier != file:
+        if earlier is not None:
+            write_atomically(course.folders.private / "rosters" / f"{now():%Y-%m-%d-%H%M%S-%f}.csv", earlier)
+        write_atomically(path, file)
+    if course.file.roster != [ROSTER_FILE]:
+        course.edit_file(lambda table: table.update(roster=ROSTER_FILE), who, f"Keep the roster in {ROSTER_FILE}")
