@@ -25,7 +25,7 @@ from autograder.core.errors import AuthorError
 from autograder.core.problem.blocks import Passages
 from autograder.core.problem.model import Problem, Sheet
 from autograder.core.rules.policy import read_moment, read_policy
-from autograder.files.text import read_text, read_toml
+from autograder.files.text import parse_toml, read_text, read_toml
 from autograder.solver.data_table import HEADINGS
 from autograder.solver.dice import Dice
 from autograder.solver.family import Word
@@ -135,7 +135,14 @@ def load_assignment(name: str | Path, bank: Path = BANK, defaults: Mapping[str, 
     """Read an assignment file, or the bank's assignment of that name. `defaults` fill in settings that it lacks."""
     ready = ready_assignments(bank)
     path = ready[str(name)] if str(name) in ready and not Path(name).is_file() else Path(name)
-    table = read_toml(path)
+    return assignment_of(read_text(path), name, path, bank, defaults)
+
+
+def assignment_of(
+    text: str, name: str | Path, path: Path, bank: Path = BANK, defaults: Mapping[str, Any] | None = None
+) -> Assignment:
+    """Read an assignment's text as if it were the file at `path`, beside which the files that it names are found."""
+    table = parse_toml(text, str(path))
     lacking = {setting: value for setting, value in (defaults or {}).items() if setting not in table}
     table |= lacking
     with located(str(name)):
@@ -167,7 +174,7 @@ def load_assignment(name: str | Path, bank: Path = BANK, defaults: Mapping[str, 
         instructions=Notation(file.symbols).markdown(file.instructions),
         templates=templates if templates.is_dir() else None,
         sources=tuple(sources),
-        text=tomli_w.dumps(lacking) + read_text(path),
+        text=tomli_w.dumps(lacking) + text,
         name=name,
         passages=passages,
         room=file.room,

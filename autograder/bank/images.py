@@ -44,6 +44,11 @@ def with_images_read(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     return read | ({"images": images} if images else {})
 
 
+def names_an_image(markdown: str) -> bool:
+    """Whether reading this as a statement would open a file."""
+    return any(found["file"] for found in _IMAGE.finditer(markdown))
+
+
 def pictures_in(images: Mapping[str, str]) -> dict[str, Picture]:
     """Decode a problem's `images` table."""
     pictures = {}

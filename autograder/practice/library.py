@@ -76,6 +76,9 @@ class Library:
             raise NoSuchProblem(f"The bank has no problem named {name[:60]!r}. {suggestion(name[:60], self._places)}")
         return self._places[name][0]
 
+    def source(self, name: str) -> Source:
+        return self._sources[self.entry(name).name]
+
     def has_pool(self, name: str) -> bool:
         """Whether its variants share written items, so that one release can close them all."""
         return bool(self._sources[name].recipe.family.roles.pool)

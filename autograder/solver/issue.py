@@ -1,6 +1,7 @@
 """Issue a problem: draw until a candidate is fit, solve it exactly, and freeze it."""
 
 import math
+import threading
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -35,6 +36,7 @@ MOST_DRAWS = 5000
 MOST_MISSES = 500
 MOST_SOLVED = 400
 MOST_SCREENED = 40
+_SOLVING_EXACTLY = threading.RLock()  # sympy's working precision is shared by all threads
 
 
 @dataclass(frozen=True)
@@ -140,9 +142,9 @@ class Recipe:
         if settings.credit:
             statement.append(f"*{literal(settings.credit)}*")
         _check_choices(candidate.steps)
-        steps = _with_exact_keys(
-            with_reading_context(with_rounding_rules(candidate.steps, work), statement, work), work
-        )
+        unkeyed = with_reading_context(with_rounding_rules(candidate.steps, work), statement, work)
+        with _SOLVING_EXACTLY:
+            steps = _with_exact_keys(unkeyed, work)
         data = candidate.data.model_dump(mode="json", exclude_none=True)
         steps = with_choices(steps, settings, data)
         if settings.round_points:
