@@ -1,7 +1,7 @@
 """Bring a course's releases into line with its file and its roster."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.bank import Assignment, load_assignment
 from autograder.bank.assignment import ready_assignments
@@ -11,6 +11,7 @@ from autograder.course import schema
 from autograder.course.course import Course
 from autograder.course.course_file import Accommodation
 from autograder.course.issued import IssuedAssignment
+from autograder.course.people import links
 from autograder.course.people.students import Enrolment, Person, enrol, plan_enrolment
 from autograder.release.build.building import Built, build_release
 from autograder.release.build.seating import recognised
@@ -20,6 +21,7 @@ from autograder.release.records.database import StorageError
 from autograder.release.records.history import Allowance
 from autograder.release.roster import Roster, read_roster
 from autograder.release.staging import locked
+from autograder.release.use_cases.enlarging import set_large_print
 from autograder.release.workers import Progress, no_progress
 from autograder.render.points import points_text
 
@@ -49,6 +51,7 @@ def build_course(
         enrolment = plan_enrolment(course.people, read_roster([course.root / file for file in course.file.roster]))
         if enrolment.summary:
             enrol(course.database, enrolment)
+            links.tokens(course, enrolment.joined)
             course.log(who, f"Load the roster: {enrolment.summary}")
             course.announce()
         accommodations = accommodations_of(course)
@@ -124,7 +127,20 @@ def _issue(
         (issued.student_id(person), Allowance(each.days, each.attempts)) for person, each in accommodations.items()
     )
     issued.editor(who, "Standing accommodation").accommodate({student: each for student, each in given if student})
-    return built
+    return replace(built, warnings=(*built.warnings, *_end_large_print(issued, accommodations)))
+
+
+def _end_large_print(issued: IssuedAssignment, accommodations: dict[Person, Accommodation]) -> tuple[str, ...]:
+    """Only `large_print = false` ends it, since a release may have given it to a student before the course did."""
+    ended = (
+        issued.seat_of(person)
+        for person, each in accommodations.items()
+        if "large_print" in each.model_fields_set and not each.large_print
+    )
+    students, release = [seat.student.id for seat in ended if seat and seat.large_print], issued.records.release
+    if not students or release.large_print:
+        return ()
+    return set_large_print(release.folders.root, students, on=False).warnings
 
 
 def _seat(course: Course, release: Release) -> None:

@@ -67,8 +67,14 @@ accounts = _table(
     "accounts", {"number": Integer}, email=Json, name=Json, role=String(16), password=Text, active=Boolean
 )
 invitations = _table(
-    "invitations", {"digest": Token}, role=String(16), expires_at=Moment, optional={"account": Integer}
+    "invitations",
+    {"digest": Token},
+    role=String(16),
+    expires_at=Moment,
+    optional={"account": Integer, "given_by": Integer, "label": Json},
 )
 sessions = _table("sessions", {"digest": Token}, account=Integer, began_at=Moment, seen_at=Moment, notices=Json)
+# A recent password that was wrong, or is being checked. Each `counter` is a digest of what it is counted against.
+guesses = _table("guesses", {"counter": Token, "guess": Token}, at=Moment)
 
 COURSES = Schema(courses, version_table("autograder_course_version"), "0001", Path(__file__).with_name("migrations"))

@@ -57,10 +57,14 @@ def _placed(path: Path, line: int, column: str, text: str) -> DataCell:
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]], separator: str = ",", *, bom: bool = True) -> None:
-    """Write UTF-8, with the `bom` that Excel needs. Text that a spreadsheet would run gets a leading apostrophe."""
+    write_atomically(path, csv_bytes(rows, separator, bom=bom))
+
+
+def csv_bytes(rows: Iterable[Iterable[object]], separator: str = ",", *, bom: bool = True) -> bytes:
+    """UTF-8, with the `bom` that Excel needs. Text that a spreadsheet would run gets a leading apostrophe."""
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([_inert(cell) for cell in row] for row in rows)
-    write_atomically(path, text.getvalue().encode("utf-8-sig" if bom else "utf-8", "replace"))
+    return text.getvalue().encode("utf-8-sig" if bom else "utf-8", "replace")
 
 
 def _inert(cell: object) -> str:

@@ -33,6 +33,12 @@ def tokens(course: Course, people: Sequence[Person]) -> dict[int, str]:
     return {person.number: held[person.number] for person in people}
 
 
+def held_token(course: Course, person: Person) -> str | None:
+    """Their token, without making one."""
+    row = course.database.first(links, person=person.number, expires_at=None)
+    return row.token if row else None
+
+
 def passing_token(course: Course, person: Person, lasts: timedelta) -> str:
     """A token that works as the student's own does, for a while."""
     token, database = new_token(), course.database
@@ -50,6 +56,14 @@ def revoke(course: Course, people: Sequence[Person]) -> None:
         for assignment in course.assignments.values():
             students = set(filter(None, map(assignment.student_id, people)))
             release_links.tokens(assignment.records, (), students & release_links.holders(assignment.records))
+
+
+def replace_links(course: Course, people: Sequence[Person], who: str, whose: str) -> None:
+    """Give these students new links in place of all that they hold. `whose` names them in the log."""
+    with course.database.writing():
+        revoke(course, people)
+        tokens(course, people)
+        course.log(who, f"Replace the private link of {whose}")
 
 
 def holder(course: Course, token: str) -> Person:

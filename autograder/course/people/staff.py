@@ -68,11 +68,16 @@ def members(course: Course) -> list[Member]:
     return list(map(_member, course.database.find(accounts)))
 
 
-def invite(course: Course, role: Role, member: Member | None = None) -> str:
-    """A token that makes one account, or sets a `member`'s password once."""
+def invite(
+    course: Course, role: Role, member: Member | None = None, *, by: Member | None = None, label: str = ""
+) -> str:
+    """A token that makes one account, or sets a `member`'s password once, in place of any earlier one of theirs."""
     token = new_token()
     row = {"digest": _digest(token), "role": role, "account": member and member.number}
+    row |= {"given_by": by and by.number, "label": label}
     with course.database.writing():
+        if member:
+            course.database.delete(invitations, invitations.c.account == member.number)
         course.database.insert(invitations, [{**row, "expires_at": now() + INVITATION_LASTS}])
     return token
 
@@ -95,14 +100,10 @@ def invitation(course: Course, token: str) -> Invitation | None:
 
 def accept(course: Course, token: str, email: str, name: str, password: str) -> Member:
     """Use up an invitation. An account whose password it resets is signed out everywhere."""
-    database, email, name = course.database, email.strip(), " ".join(name.split())
-    if not name or len(name) > 100:
-        raise StaffError("Give your name, in at most 100 characters. The log shows it beside your changes.")
+    database, email, name = course.database, email.strip(), _checked_name(name)
     if len(email) > 254 or not EMAIL.fullmatch(email):
         raise StaffError("Give your email address, such as name@example.edu. You will sign in with it.")
-    if len(password) < SHORTEST_PASSWORD:
-        raise StaffError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
-    details = {"email": email, "name": name, "password": _hasher.hash(_bytes(password))}
+    details = {"email": email, "name": name, "password": _hashed(password)}
     with database.writing():
         invited, holder = invitation(course, token), _account(course, email)
         if invited is None:
@@ -129,6 +130,33 @@ def authenticated(course: Course, email: str, password: str) -> Member | None:
     except VerificationError:
         return None
     return _member(row) if row and row.active else None
+
+
+def rename(course: Course, member: Member, name: str) -> None:
+    if (name := _checked_name(name)) != member.name:
+        with course.database.writing():
+            course.database.update(accounts, accounts.c.number == member.number, name=name)
+            course.log(member.signature, f"Change their name to {name}")
+
+
+def has_password(course: Course, member: Member) -> bool:
+    return bool(course.database.first(accounts, number=member.number).password)
+
+
+def set_password(course: Course, current: Session, password: str) -> None:
+    """Change one's own password. It ends every other session, and stops any link that would reset it."""
+    database, number, hashed = course.database, current.member.number, _hashed(password)
+    with database.writing():
+        database.update(accounts, accounts.c.number == number, password=hashed)
+        database.delete(sessions, sessions.c.account == number, sessions.c.digest != _digest(current.token))
+        database.delete(invitations, invitations.c.account == number)
+        course.log(current.member.signature, "Change their password")
+
+
+def browser_seal(course: Course, email: str, browser: str) -> str:
+    """What shows that a browser has signed in to this account before. A new password voids it."""
+    row = _account(course, email)
+    return hmac.new(_bytes(row.password if row and row.password else _decoy()), _bytes(browser), "sha256").hexdigest()
 
 
 def begin_session(course: Course, member: Member) -> str:
@@ -161,6 +189,25 @@ def set_notices(course: Course, current: Session, notices: list[list[str]]) -> N
 def end_session(course: Course, current: Session) -> None:
     with course.database.writing():
         course.database.delete(sessions, sessions.c.digest == _digest(current.token))
+
+
+def end_all_sessions(course: Course, member: Member) -> None:
+    with course.database.writing():
+        course.database.delete(sessions, sessions.c.account == member.number)
+        course.log(member.signature, "Sign out everywhere")
+
+
+def _checked_name(name: str) -> str:
+    name = " ".join(name.split())
+    if not name or len(name) > 100:
+        raise StaffError("Give your name, in at most 100 characters. The log shows it beside your changes.")
+    return name
+
+
+def _hashed(password: str) -> str:
+    if len(password) < SHORTEST_PASSWORD:
+        raise StaffError(f"Choose a password of at least {SHORTEST_PASSWORD} characters.")
+    return _hasher.hash(_bytes(password))
 
 
 def _account(course: Course, email: str) -> Any:
