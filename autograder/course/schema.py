@@ -5,7 +5,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Dialect, Integer, MetaData, String, Table, Text, TypeDecorator
+from sqlalchemy import Boolean, Column, Dialect, Integer, LargeBinary, MetaData, String, Table, Text, TypeDecorator
 
 from autograder.release.records.schema import Schema, version_table
 
@@ -76,5 +76,18 @@ invitations = _table(
 sessions = _table("sessions", {"digest": Token}, account=Integer, began_at=Moment, seen_at=Moment, notices=Json)
 # A recent password that was wrong, or is being checked. Each `counter` is a digest of what it is counted against.
 guesses = _table("guesses", {"counter": Token, "guess": Token}, at=Moment)
+
+attachments = _table(
+    "attachments", {"release": String(32), "name": String(80), "student": Name}, size=Integer, content=LargeBinary
+)
+# `change` is an entry of the release's log: a row holds only while that is not undone.
+rubric_items = _table(
+    "rubric_items", {"number": Integer}, release=String(32), question=Token, details=Json, optional={"change": Integer}
+)
+rubric_marks = _table("rubric_marks", {"release": String(32), "change": Integer}, question=Token, details=Json)
+# Whether a marker hides names, and the answer that they were last sent to.
+markers = _table(
+    "markers", {"account": Integer}, anonymous=Boolean, optional={"answer": Token, "name": Json, "since": Moment}
+)
 
 COURSES = Schema(courses, version_table("autograder_course_version"), "0001", Path(__file__).with_name("migrations"))

@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from autograder.core.formula.text import counted
 from autograder.core.problem.blocks import Block
+from autograder.course.marking.attachment_lines import attachments_in, without_attachments
 from autograder.practice.attempt import sign_and_words
 from autograder.render.blocks import html_blocks
 from autograder.render.points import points_text
@@ -65,6 +66,7 @@ def _blocks(blocks: Sequence[Block]) -> Markup:
 def templates() -> jinja2.Environment:
     environment = html_environment(jinja2.FileSystemLoader(shipped("templates") / "web"))
     environment.filters.update(blocks=_blocks, sign_and_words=sign_and_words)
+    environment.filters.update(attachments_in=attachments_in, without_attachments=without_attachments)
     environment.globals.update(static=_static_address, points=points_text, counted=counted)
     return environment
 

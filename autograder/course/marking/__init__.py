@@ -1,0 +1,1 @@
+"""Marking by hand: the answers that wait, their rubrics, and what students attach."""
