@@ -60,11 +60,11 @@ class Desk:
         # Submissions wait for the database here, so that pages still load during the rush before a deadline.
         self._writers = CapacityLimiter(2)
         self._reporters = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
-        self._reports: dict[str, LiveReport] = defaultdict(LiveReport)
+        self._reports: dict[tuple[str, str], LiveReport] = defaultdict(LiveReport)
 
-    async def report(self, records: Records) -> Response:
-        report = self._reports[records.store.database.key]
-        page = await to_thread.run_sync(report.page, records, limiter=self._reporters)
+    async def report(self, records: Records, back: str = "") -> Response:
+        report = self._reports[records.store.database.key, back]
+        page = await to_thread.run_sync(report.page, records, back, limiter=self._reporters)
         return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
     async def queued(self, hand_in: Callable[[datetime], dict[str, Any]]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ class LiveReport:
         self._made_from: object = None
         self._page, self._stands_until = b"", 0.0
 
-    def page(self, records: Records) -> bytes:
+    def page(self, records: Records, back: str = "") -> bytes:
         """The report, made again only if it is out of date. Call this from one thread at a time."""
         from autograder.release.report import report_page  # it loads numpy
 
@@ -22,6 +22,6 @@ class LiveReport:
             return self._page
         state = records.release, len(records.history().changes), records.store.count_attempts()
         if state != self._made_from:
-            self._page, self._made_from = report_page(records).encode("utf-8", "replace"), state
+            self._page, self._made_from = report_page(records, back=back).encode("utf-8", "replace"), state
             self._stands_until = self._clock() + len(records.release.seats) // _STUDENTS_A_SECOND
         return self._page

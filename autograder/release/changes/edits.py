@@ -85,6 +85,12 @@ def plan_excuse(records: Records, students: Sequence[str]) -> Edit | None:
     return Edit("excuse", f"Excuse {', '.join(ids)}", dict.fromkeys(ids, True)) if ids else None
 
 
+def plan_unexcuse(records: Records, students: Sequence[str]) -> Edit | None:
+    excused = records.history().excused
+    ids = [student for student in _ids(records, students) if student in excused]
+    return Edit("excuse", f"Stop excusing {', '.join(ids)}", dict.fromkeys(ids, False)) if ids else None
+
+
 def plan_undo(records: Records, number: int) -> Edit:
     what = "".join(f": {each.edit.what}" for each in records.history().changes if each.number == number)
     return Edit("undo", f"Undo change {number}{what}", {"number": number})

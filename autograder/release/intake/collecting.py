@@ -16,7 +16,7 @@ from autograder.core.formula.text import listing
 from autograder.release.intake.downloads import Downloads, Origin, is_gradescope_metadata, typed_online
 from autograder.release.intake.forms import split_table
 from autograder.release.intake.placing import Placer, Submission, heading_of
-from autograder.release.intake.walking import Found, walk
+from autograder.release.intake.walking import Found, Upload, walk
 from autograder.release.manifest import OtherVariants
 from autograder.release.roster import Roster, Student
 
@@ -48,7 +48,7 @@ class _Placed(NamedTuple):
 
 
 def collect(
-    paths: Sequence[Path],
+    paths: Sequence[Path | Upload],
     roster: Roster,
     variants: Mapping[str, str],
     others: OtherVariants | None = None,

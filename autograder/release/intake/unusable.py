@@ -5,11 +5,11 @@ from pathlib import Path
 
 from autograder.files.text import MAX_FILE_BYTES
 from autograder.release.intake import Collected
-from autograder.release.intake.walking import walk
+from autograder.release.intake.walking import Upload, walk
 from autograder.release.records import Records
 
 
-def record_unusable(records: Records, collected: Collected, paths: Sequence[Path]) -> None:
+def record_unusable(records: Records, collected: Collected, paths: Sequence[Path | Upload]) -> None:
     """Store each unusable file. They are read again one at a time, since a class's scans would not fit in memory."""
     reasons = dict(collected.unusable)
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from autograder.core.answers.decoding import is_zip
 from autograder.files.text import MAX_FILE_BYTES, missing
@@ -48,7 +48,18 @@ class _Allowance:
     size: int
 
 
-def walk(path: Path) -> Iterator[Found]:
+class Upload(NamedTuple):
+    """A file that came from a browser. Its name is only a label, and is never opened."""
+
+    name: str
+    data: bytes
+
+
+def walk(path: Path | Upload) -> Iterator[Found]:
+    if isinstance(path, Upload):
+        name = _printable(path.name)
+        yield from _contents(io.BytesIO(path.data), Found(name, (name,)), ())
+        return
     found = Found(_printable(str(path)), tuple(map(_printable, path.absolute().parts)))
     yield from _walk(path, found, 0)
 

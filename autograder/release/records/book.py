@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -44,6 +46,11 @@ class Move:
 class Outcome:
     change: Change
     moves: tuple[Move, ...]  # only the students whose score changes
+    digest: str = ""  # equal for a preview and the change itself, if they do the same
+
+
+class Outdated(StaffError):
+    """What a person saw is no longer so, and their change was not made."""
 
 
 @contextmanager
@@ -103,8 +110,21 @@ class Records:
             location.remember(self.release.folders, location.remembered(self.release.folders) or location.BUILT_IN)
             yield
 
-    def change(self, edit: Edit, who: str, why: str, *, preview: bool = False) -> Outcome:
-        """Log a change and mark again whatever it touches, all at once. A preview stores nothing."""
+    def change(
+        self,
+        edit: Edit,
+        who: str,
+        why: str,
+        *,
+        preview: bool = False,
+        previewed: str | None = None,
+        free_days: Mapping[str, int] | None = None,
+    ) -> Outcome:
+        """Log a change and mark again whatever it touches, all at once. A preview stores nothing.
+
+        With a preview's digest as `previewed`, a change that would now do anything else is refused. The scores that
+        it reports allow for each student's `free_days`.
+        """
         # Solving is slow, so it is done before students' submissions are made to wait.
         regrade = Regrade(**edit.details) if edit.action == "regrade" else None
         solved = {code: self._solve(code, 0, regrade) for code in self.release.variants} if regrade else {}
@@ -117,8 +137,12 @@ class Records:
             if not preview:
                 self.store.add_change(change)
                 self.store.add_solved(fresh)
-            moves = tuple(self._follow(before, change, fresh, preview))
-        return Outcome(change, moves)
+            moves = tuple(self._follow(before, change, fresh, preview, free_days or {}))
+            effect = edit.to_json(), list(before.regrades), [move.to_json() for move in moves]
+            digest = hashlib.sha256(json.dumps(effect, default=str).encode()).hexdigest()
+            if previewed not in (None, digest):
+                raise Outdated("Work or marks have changed since the preview, so nothing was done. Check it again.")
+        return Outcome(change, moves, digest)
 
     def solved(self, variant: str, regrades: Mapping[int, Regrade], fresh: Solved | None = None) -> Solved:
         """The variant under each accepted convention. One issued since the regrade is solved now."""
@@ -155,7 +179,9 @@ class Records:
             for seat, student in zip(batch, students, strict=True):
                 yield grade_of(self.release, seat, attempts.pop(student), refusals[student], history, sheet)
 
-    def _follow(self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool) -> Iterator[Move]:
+    def _follow(
+        self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool, free_days: Mapping[str, int]
+    ) -> Iterator[Move]:
         after, edit = before.then(change), change.edit
         never_lower = edit.action == "regrade" and edit.details["never_lower"]
         edit = before.subject(edit)
@@ -170,8 +196,9 @@ class Records:
                     if again.marks != attempt.marks and not (never_lower and again.result.score < attempt.result.score):
                         new[index] = replace(again, version=attempt.version + 1)
                         changed.append((student, new[index]))
-                was = grade_of(self.release, seat, old, (), before, old_sheet).score
-                score = grade_of(self.release, seat, new, (), after, new_sheet).score
+                days = free_days.get(student, 0)
+                was = grade_of(self.release, seat, old, (), before.with_free_days(days), old_sheet).score
+                score = grade_of(self.release, seat, new, (), after.with_free_days(days), new_sheet).score
                 if score != was:
                     yield Move(seat, was, score)
             if not preview:

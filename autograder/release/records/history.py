@@ -144,7 +144,8 @@ class History:
         elif action == "settings":
             self.settings.update(details)
         elif action == "excuse":
-            self.excused.update(details)
+            for student, is_excused in details.items():
+                (self.excused.add if is_excused else self.excused.discard)(student)
         elif action == "count":
             self.choices.update({student: Choice(*choice) for student, choice in details.items()})
         elif action == "accommodate":

@@ -26,8 +26,11 @@ _SUFFIXES = (".html", ".htm")
 _FINE_BINS_FROM = 100  # students
 
 
-def report_page(records: Records, progress: Progress = no_progress) -> str:
-    """One HTML page that needs no other file and no script. It names students and shows keys, so it is for staff."""
+def report_page(records: Records, progress: Progress = no_progress, back: str = "") -> str:
+    """One HTML page that needs no other file and no script. It names students and shows keys, so it is for staff.
+
+    On a staff site, `back` is the path of the assignment's pages, to which it then links in place of naming commands.
+    """
     release = records.release
 
     def grades() -> Iterator[Grade]:
@@ -43,6 +46,7 @@ def report_page(records: Records, progress: Progress = no_progress) -> str:
     scores, most = np.array(tally.scores).reshape(-1, 2).T
     return _template().render(
         release=release,
+        back=back,
         tally=tally,
         summary=summarise(scores) if len(scores) else None,
         most=most.max(initial=0),

@@ -26,9 +26,7 @@ def write_grades(
     stale: list[Grade] = []
 
     def rows() -> Iterator[list[str]]:
-        problems = [f"problem {number}" for number in range(1, len(release.points) + 1)]
-        who = ["student", "name", "email", "sid", "section", "variant"]
-        yield [*who, "status", "score", "max_score", *problems, "submitted_at", "file", "notes"]
+        yield grade_headings(release)
         for grade in records.grades():
             seat, page = grade.seat, release.folders.feedback(grade.seat)
             if grade.status == "missing":
@@ -40,14 +38,20 @@ def write_grades(
             if len(stale) == _PAGES_AT_ONCE:
                 write_pages(release, stale, workers)
                 stale.clear()
-            yield _row(release, grade)
+            yield grade_row(release, grade)
 
     write_csv(release.folders.grades, rows())
     write_pages(release, stale, workers)
     return missing
 
 
-def _row(release: Release, grade: Grade) -> list[str]:
+def grade_headings(release: Release) -> list[str]:
+    problems = [f"problem {number}" for number in range(1, len(release.points) + 1)]
+    who = ["student", "name", "email", "sid", "section", "variant"]
+    return [*who, "status", "score", "max_score", *problems, "submitted_at", "file", "notes"]
+
+
+def grade_row(release: Release, grade: Grade) -> list[str]:
     """A student's row of grades.csv. The score is left empty for missing, excused and dropped, since none is zero."""
     student, attempt = grade.seat.student, grade.attempt
     details = [student.id, student.name, student.email, student.sid, student.section, grade.seat.variant]

@@ -27,6 +27,8 @@ class Editor:
     preview: bool = False  # find who would gain and lose, and store nothing
     workers: Workers | None = None
     served: Records | None = None  # a service's open records: changes then need no file lock, and write no grades.csv
+    previewed: str | None = None  # the digest of a preview, which the change must match
+    free_days: Mapping[str, int] | None = None  # by student, for the scores that an outcome reports
 
     def accommodate(self, allowances: Mapping[str, Allowance]) -> Outcome | None:
         return self._change(lambda records: edits.plan_allowances(records, allowances))
@@ -49,6 +51,9 @@ class Editor:
 
     def excuse(self, students: Sequence[str]) -> Outcome | None:
         return self._change(lambda records: edits.plan_excuse(records, students))
+
+    def unexcuse(self, students: Sequence[str]) -> Outcome | None:
+        return self._change(lambda records: edits.plan_unexcuse(records, students))
 
     def undo(self, number: int) -> Outcome | None:
         return self._change(lambda records: edits.plan_undo(records, number))
@@ -75,7 +80,10 @@ class Editor:
 
     def _recorded(self, records: Records, plan: Callable[[Records], Edit | None], why: str) -> Outcome | None:
         edit = plan(records)
-        return records.change(edit, self.by or current_user(), why, preview=self.preview) if edit else None
+        if edit is None:
+            return None
+        who = self.by or current_user()
+        return records.change(edit, who, why, preview=self.preview, previewed=self.previewed, free_days=self.free_days)
 
     def _reprinted(self, records: Records, outcome: Outcome) -> Outcome:
         """Put a due date that the change moved on the students' pages. What goes wrong is added to its warnings."""

@@ -15,6 +15,7 @@ from autograder.core.rules.counting import last_of
 from autograder.release.changes.regrade import Regrade, Solved, corrected
 from autograder.release.intake import Submission, collect
 from autograder.release.intake.unusable import record_unusable
+from autograder.release.intake.walking import Upload
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records import Records, open_records
 from autograder.release.records.attempts import Attempt, attempt_of
@@ -84,7 +85,7 @@ class _StudentFiles:
 
 def grade_release(
     root: Path,
-    paths: Sequence[Path],
+    paths: Sequence[Path | Upload],
     on_mark: Callable[[Mark], None],
     *,
     replace: bool = False,
@@ -100,7 +101,7 @@ def grade_release(
     Release.open(root)  # so that no lock file is left in a folder that is not a release
     with nullcontext() if dry_run else locked(root), Workers(jobs, progress) as workers:
         release = Release.open(root)
-        _check_paths(release.folders, paths, dry_run)
+        _check_paths(release.folders, [path for path in paths if isinstance(path, Path)], dry_run)
         variants = {seat.student.id: seat.variant for seat in release.seats}
         with open_records(release) as records:
             policy = records.policy()

@@ -30,7 +30,15 @@ class Reissued:
     warnings: tuple[str, ...]
 
 
-def reissue_variant(root: Path, student: str, assignment_file: str | None = None, *, pdf: bool = True) -> Reissued:
+def reissue_variant(
+    root: Path,
+    student: str,
+    assignment_file: str | Assignment | None = None,
+    *,
+    pdf: bool = True,
+    by: str | None = None,
+    why: str = "reissue",
+) -> Reissued:
     """Draw a student a new variant, from `assignment_file` or else the release's own copy of the assignment."""
     Release.open(root)  # so that nothing is written in a folder that is not a release
     with staged(root) as stage:
@@ -52,7 +60,7 @@ def reissue_variant(root: Path, student: str, assignment_file: str | None = None
 
         # Wherever this stops, the student's pages are either right for the manifest or absent, which `build` mends.
         with open_records(before) as records, records.writing():
-            records.store.add_change(_logged(len(records.history().changes) + 1, old, new))
+            records.store.add_change(_logged(len(records.history().changes) + 1, old, new, by or current_user(), why))
             copy_images(stage.images, folders.images)
             stage.variant(new.variant).replace(folders.variant(new.variant))
             _set_aside(folders, old)
@@ -64,20 +72,20 @@ def reissue_variant(root: Path, student: str, assignment_file: str | None = None
     return Reissued(release, new, tuple(dict.fromkeys(warnings)))
 
 
-def _logged(number: int, old: Seat, new: Seat) -> Change:
+def _logged(number: int, old: Seat, new: Seat, who: str, why: str) -> Change:
     what = f"Give {new.student.id} variant {new.variant}, in place of {old.variant}"
     edit = Edit("reissue", what, {new.student.id: [old.variant, new.variant]})
-    return Change(number, now(), current_user(), "reissue", edit)
+    return Change(number, now(), who, why, edit)
 
 
-def _as_issued(release: Release, file: str | None) -> Assignment:
+def _as_issued(release: Release, file: str | Assignment | None) -> Assignment:
     copy = release.folders.private / "assignment.toml"
     needs_files = StaffError(
         f"The release's copy of the assignment is not enough to draw from, as when it uses files beside it. "
         f"Add --assignment with the file that {release.folders.root} was built from."
     )
     try:
-        assignment = load_assignment(file or copy)
+        assignment = file if isinstance(file, Assignment) else load_assignment(file or copy)
     except InputError as error:
         if file:
             raise
@@ -87,7 +95,7 @@ def _as_issued(release: Release, file: str | None) -> Assignment:
     if not file:
         raise needs_files
     raise StaffError(
-        f"{file}, or a file that it uses, has changed since {release.folders.root} was issued. "
+        f"{assignment.name}, or a file that it uses, has changed since {release.folders.root} was issued. "
         f"Undo the change: {copy} is the assignment as issued."
     )
 

@@ -22,6 +22,7 @@ from autograder.course.people.students import Person
 from autograder.release.records.database import StorageError
 from autograder.release.workers import Progress
 from autograder.web.pages import page
+from autograder.web.staff.rewording import for_the_site
 
 HOME = "/teach"
 FORM_KEY = "form_key"  # the hidden field that the `form` macro adds; a script may send the header Form-Key instead
@@ -76,9 +77,11 @@ class Visit:
         return self.course.people.by_number[number]
 
     def worded(self, message: object) -> str:
-        """A message without the server's path to the course."""
+        """A message without the server's path to the course, or advice that needs a terminal."""
         root = self.course.root
-        return str(message).replace(f"{root.resolve()}/", "").replace(f"{root}/" if root.name else "\0", "")
+        return (
+            for_the_site(str(message)).replace(f"{root.resolve()}/", "").replace(f"{root}/" if root.name else "\0", "")
+        )
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
         """A template of templates/web/staff. With `trouble`, it shows that error, and `sent` has what was typed."""

@@ -1,0 +1,27 @@
+"""Reword the advice in a release's messages, which names commands, for someone who is on the staff site."""
+
+import re
+
+_ADVICE = {
+    r"Set one with `autograder settings`\.": "Set one under Dates and rules.",
+    r"`autograder settings` sets a limit\.": "A limit is set under Dates and rules.",
+    r"run `autograder settings --show-marks now`": "show them at once, under Dates and rules",
+    r"To enforce it, run: autograder settings .*": "To enforce it, set the due date under Dates and rules.",
+    r"`autograder reissue` gives a student new data\.": "You can give a student new data from the page of their work.",
+    r"Use `autograder override`\.": "Mark them by hand.",
+    r"with `autograder override`": "from the page of their work",
+    r"`autograder undo` restores\.": "To restore them, undo that in the log.",
+    r" `autograder log` lists them\.": "",
+    r"consider --accept-formula, --accept-mistake or --only": "accept a formula of the key or a named mistake instead",
+    r"use --full-marks": "give full marks instead",
+    r"--accept-formula: ": "The formula: ",
+    r"--tolerance: ": "The tolerance: ",
+    r"--convention: ": "The convention: ",
+    r"Times that are on record stay as they were read\..*": "Times that are on record stay as they were read.",
+}
+
+
+def for_the_site(message: str) -> str:
+    for command, advice in _ADVICE.items():
+        message = re.sub(command, advice, message)
+    return message
