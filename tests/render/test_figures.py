@@ -106,7 +106,7 @@ def test_a_tree_with_many_leaves_keeps_to_the_width_of_a_page():
     for _ in range(3):
         tree = Node("Attribute", "a value", (tree,) * 3)
     assert draw(tree).width < 480
-    assert len(texts(tree)) == 40 + 39
+    assert len(texts(tree)) == 40 + 39 + 1  # the nodes, the branches, and the root's edge as a title
     assert not any(one.overlap(other) for one, other in combinations(map(extent, texts(tree)), 2))
 
 

@@ -372,8 +372,8 @@ def _formula(
         symbol=derivative,
         prompt=rf"Derive ${derivative}$ for this data, as a function of {parameters}. You may leave $\sigma$ in your "
         "answer.",
-        why=r"Since $\sigma'(z) = \sigma(z)(1 - \sigma(z))$, the chain rule gives $\partial L_i / \partial z_i = "
-        r"-y^{(i)}(1 - p_i) + (1 - y^{(i)})\,p_i = p_i - y^{(i)}$. "
+        why=r"Since $\sigma'(z) = \sigma(z)(1 - \sigma(z))$, the chain rule gives $\partial L_i / \partial z_i$ as "
+        r"$-y^{(i)}(1 - p_i) + (1 - y^{(i)})\,p_i$, which is $p_i - y^{(i)}$. "
         r"Also $\partial z_i / \partial \theta_1 = x_1^{(i)}$, "
         f"so the derivative is ${general}$. Now substitute the data.",
         mistakes=mistakes,

@@ -1,7 +1,7 @@
 // Nothing that is too wide for the screen may look complete. A short table is folded into bands, one above the other,
 // and a long one is set tighter. Whatever still scrolls says so, and can be reached by keyboard.
 const MOST_ROWS_FOLDED = 5;
-const SCROLLERS = ".statement, .table, .displayed, .lines, .result span, .prompt > span, .lettered > span, .options span";
+const SCROLLERS = ".statement, .table, .displayed, .why, .lines, .result span, .prompt > span, .lettered > span, .options span";
 const isTooWide = (box) => box.scrollWidth > box.clientWidth + 1;
 
 // Each band repeats the first column, which names the rows.

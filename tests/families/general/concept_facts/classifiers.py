@@ -357,7 +357,7 @@ def boosting_guarantees():
         loss, wrong, error = np.diff(history, axis=0).T
         return [all(loss < 0), history[-1][1] == 0, all(wrong <= 0), all(votes @ unseen > 0), all(error < 0)]
 
-    return always(trial, 2)
+    return always(trial, 20)
 
 
 def gradient_boosting_target():
