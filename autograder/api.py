@@ -308,6 +308,27 @@ def revoke(release: AnyPath, url: str, students: str | Sequence[str] = (), *, st
         return {"students": fresh, "staff": staff_link(records, url, revoke=True) if staff else None}
 
 
+def build_course(course: AnyPath, *, pdf: bool = True, jobs: int = 1) -> Json:
+    """Follow a course's roster and issue what is missing. Gives the assignments that were `built`, and `warnings`."""
+    from autograder.course import building
+    from autograder.course.course import open_course
+    from autograder.release.records.history import current_user
+
+    with open_course(Path(course)) as opened:
+        done = building.build_course(opened, current_user(), pdf=pdf, jobs=jobs)
+    done.raise_faults()
+    return {"built": list(done.built), "students": len(opened.people.enrolled), "warnings": list(done.warnings)}
+
+
+def course_grades(course: AnyPath, *, final: bool = False) -> list[Json]:
+    """Every enrolled student's `total` out of 100. With `final`, work that is not yet due counts as missing."""
+    from autograder.course.course import open_course
+    from autograder.course.gradebook.book import class_rows
+
+    with open_course(Path(course)) as opened:
+        return [row.to_json() for row in class_rows(opened, final=final)]
+
+
 def _records(release: AnyPath) -> AbstractContextManager[Records]:
     from autograder.release.records import records_at
 

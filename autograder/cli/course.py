@@ -1,23 +1,42 @@
 """`course`: the commands that span a whole term."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from autograder.cli import options, output
+from autograder.cli.lazy import LazyGroup
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 
-_folder = click.argument("folder", type=options.PATH, metavar="DIR")
+if TYPE_CHECKING:
+    from autograder.course.building import BuiltCourse
+    from autograder.course.course import Course
+
+# A command's name, and its module and function.
+COMMANDS = {
+    "demo": "course_start:demo",
+    "init": "course_start:init",
+    "build": "course:build",
+    "links": "course_links:links",
+    "revoke": "course_links:revoke",
+    "invite": "course_links:invite",
+    "grades": "course:grades",
+    "adopt": "course_start:adopt",
+    "copy": "course_start:copy",
+}
 
 
-@click.group()
+@click.group(cls=LazyGroup, places=COMMANDS)
 def course() -> None:
     """Run a term: one roster, one gradebook, one site."""
 
 
-@course.command()
-@_folder
+@click.command()
+@options.course
 @options.no_pdf
 @options.jobs
 @options.database
@@ -31,7 +50,6 @@ def build(folder: Path, no_pdf: bool, jobs: int, database: str | None) -> None:
     Example:
       autograder course build ml101
     """
-    from autograder.cli.build import summary
     from autograder.course.building import build_course
     from autograder.course.course import open_course
     from autograder.release.records.history import current_user
@@ -40,19 +58,24 @@ def build(folder: Path, no_pdf: bool, jobs: int, database: str | None) -> None:
     collect_garbage_rarely()
     with open_course(folder, database) as opened, output.progress_bars() as progress:
         done = build_course(opened, current_user(), pdf=not no_pdf, jobs=jobs, progress=progress)
+    print_built(opened, done)
+    output.heading("To open the course's site:")
+    click.echo("  " + output.command_line("serve", folder))
+
+
+def print_built(opened: Course, done: BuiltCourse) -> None:
+    from autograder.cli.build import summary
+
     output.warn(done.warnings)
     changes = f" ({done.enrolment.summary})" if done.enrolment.summary else ""
     click.echo(f"{output.printable(opened.file.title)} has {counted(len(opened.people.enrolled), 'student')}{changes}.")
     if done.built:
         output.print_places([(opened.release_folder(name), summary(each)) for name, each in done.built.items()])
-    if done.faults:
-        raise StaffError("\n".join(f"{name} was not built. {fault}" for name, fault in done.faults.items()))
-    output.heading("To open the course's site:")
-    click.echo("  " + output.command_line("serve", folder))
+    done.raise_faults()
 
 
-@course.command()
-@_folder
+@click.command()
+@options.course
 @click.option("--final", is_flag=True, help="Count all work that is not handed in as 0, even if it is not yet due.")
 @options.as_json
 def grades(folder: Path, final: bool, as_json: bool) -> None:

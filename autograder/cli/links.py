@@ -7,7 +7,7 @@ import click
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
 
-_url = click.option(
+url_option = click.option(
     "--url",
     envvar="AUTOGRADER_URL",
     show_envvar=True,
@@ -21,7 +21,7 @@ _url = click.option(
 @click.command()
 @options.release
 @options.students
-@_url
+@url_option
 @options.out("The CSV.  [default: RELEASE/private/links.csv]")
 @options.database
 @options.as_json
@@ -58,7 +58,7 @@ def links(
 @options.students
 @click.option("--all", "everyone", is_flag=True, help="Every student's link.")
 @click.option("--staff", is_flag=True, help="The instructor's link.")
-@_url
+@url_option
 @options.database
 def revoke(
     release: Path, students: tuple[str, ...], everyone: bool, staff: bool, url: str, database: str | None

@@ -32,6 +32,7 @@ EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 problem = click.argument("problem", shell_complete=bank_names)
 release = click.argument("release", type=PATH)
+course = click.argument("folder", type=PATH, metavar="DIR")
 students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")
 no_pdf = click.option("--no-pdf", is_flag=True, help="Skip typesetting. HTML and LaTeX are always written.")

@@ -7,12 +7,14 @@ from autograder.bank import Assignment, load_assignment
 from autograder.bank.assignment import ready_assignments
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import exact_sum
+from autograder.core.rules.policy import SETTINGS
 from autograder.course import schema
 from autograder.course.course import Course
-from autograder.course.course_file import Accommodation
+from autograder.course.course_file import Accommodation, name_of
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people import links
 from autograder.course.people.students import Enrolment, Person, enrol, plan_enrolment
+from autograder.files.text import read_toml
 from autograder.release.build.building import Built, build_release
 from autograder.release.build.seating import recognised
 from autograder.release.manifest import Folders, Release
@@ -32,6 +34,10 @@ class BuiltCourse:
     built: dict[str, Built]  # by name
     faults: dict[str, str]  # why each other assignment could not be built
     warnings: tuple[str, ...]
+
+    def raise_faults(self) -> None:
+        if self.faults:
+            raise StaffError("\n".join(f"{name} was not built. {fault}" for name, fault in self.faults.items()))
 
 
 def build_course(
@@ -73,10 +79,17 @@ def build_course(
 
 
 def load_entry(course: Course, entry: str) -> Assignment:
-    """Read an assignment that is named as course.toml names one, with the course's defaults."""
+    """Read an assignment that is named as course.toml names one, with the course's defaults.
+
+    One that is issued keeps the defaults that it had then, so that changing them is no change to it.
+    """
+    defaults, issued = course.file.assignment_defaults, Folders(course.release_folder(name_of(entry)))
+    if issued.manifest.exists():
+        table = read_toml(issued.private / "assignment.toml")
+        defaults = {setting: table[setting] for setting in ("course", *SETTINGS) if setting in table}
     path = course.root / entry.replace("\\", "/")
     name = entry if entry in ready_assignments() and not path.is_file() else path
-    return load_assignment(name, defaults=course.file.assignment_defaults)
+    return load_assignment(name, defaults=defaults)
 
 
 def accommodations_of(course: Course) -> dict[Person, Accommodation]:

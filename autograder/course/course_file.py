@@ -137,17 +137,21 @@ def read_course_file(path: Path) -> CourseFile:
 
 def edit_course_file(path: Path, edit: Callable[[Any], object]) -> None:
     """Let `edit` change the file as a dict, keeping its comments and layout. A result that is not valid is refused."""
-    import tomlkit
-
-    text = read_text(path)
-    try:
-        document = tomlkit.parse(text)
-    except ValueError:  # it has a word processor's quotes, which only our own reader mends
-        document = tomlkit.parse(tomlkit.dumps(parse_toml(text, path.name)))
+    document = editable(read_text(path), path.name)
     edit(document)
-    edited = tomlkit.dumps(document)
+    edited = document.as_string()
     _parsed(edited, path.name)
     write_atomically(path, edited.encode("utf-8", "replace"))
+
+
+def editable(text: str, name: str) -> Any:
+    """TOML as a document that keeps its comments and layout through edits."""
+    import tomlkit
+
+    try:
+        return tomlkit.parse(text)
+    except ValueError:  # it has a word processor's quotes, which only our own reader mends
+        return tomlkit.parse(tomlkit.dumps(parse_toml(text, name)))
 
 
 def _parsed(text: str, name: str) -> CourseFile:

@@ -12,7 +12,7 @@ from autograder.core.errors import StaffError
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import careful_answers, mistaken_answers, slipped_answers
-from autograder.core.problem.model import Problem
+from autograder.core.problem.model import Problem, Sheet
 from autograder.release.manifest import Release, Seat
 from autograder.release.samples.starter import sample_roster
 from autograder.release.staging import is_unused
@@ -60,6 +60,13 @@ class Character:
     manner: Callable[[Problem], Answers] | None  # None hands in no answer file
     odd: tuple[int, ...] = (1, 2, 3, 4)
 
+    def answers(self, sheet: Sheet) -> Answers:
+        answers: Answers = {}
+        for problem in sheet.problems if self.manner else ():
+            work = self.manner if self.manner and problem.number in self.odd else careful_answers
+            answers |= {f"{problem.number}.{part}": text for part, text in work(problem).items()}
+        return answers
+
 
 MISTAKEN = Character("made two common mistakes", _with_named_mistake, odd=(1, 3))
 SENT_PDF = Character("sent a PDF in place of the answer file", None)
@@ -102,10 +109,6 @@ def write_submissions(release: Release, folder: Path) -> dict[Seat, Character]:
         if character.manner is None:
             continue
         sheet = release.folders.sheet(seat.variant)
-        answers: Answers = {}
-        for problem in sheet.problems:
-            work = character.manner if problem.number in character.odd else careful_answers
-            answers |= {f"{problem.number}.{part}": text for part, text in work(problem).items()}
-        text = write_answers(sheet, seat.student.id, answers)
+        text = write_answers(sheet, seat.student.id, character.answers(sheet))
         (folder / f"student{number:02}.txt").write_text(text, encoding="utf-8")
     return cast

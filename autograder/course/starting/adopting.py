@@ -1,0 +1,93 @@
+"""Take a release that was issued on its own into a course, with its sheets, records and links."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from autograder.bank import load_assignment
+from autograder.bank.archive import as_issued
+from autograder.bank.validation import suggestion
+from autograder.core.errors import InputError, StaffError
+from autograder.course.course import Course
+from autograder.course.people.roster_file import roster_csv
+from autograder.course.starting.copying import copy_files
+from autograder.files.paths import write_atomically
+from autograder.files.text import files_read
+from autograder.release.build.seating import seat_students
+from autograder.release.manifest import Folders, Release
+from autograder.release.records import location, records_at
+from autograder.release.roster import read_roster
+from autograder.release.staging import locked
+
+
+def adopt(course: Course, root: Path, group: str, name: str, assignment_file: Path | None, who: str) -> None:
+    """Move the release into the course's folder, and list it. The next build moves its records and seats its class."""
+    release, target = Release.open(root), course.release_folder(name)
+    is_in_place = root.resolve() == target.resolve()
+    with course.changing(), TemporaryDirectory() as folder:
+        groups = [each.name for each in course.file.groups]
+        if group not in groups:
+            raise StaffError(f"The course has no group {group!r}. {suggestion(group, groups)}")
+        _check_name(course, name, is_in_place)
+        if not is_in_place and location.remembered(release.folders) == location.COURSE:
+            raise StaffError(f"{root} belongs to a course. There, run `autograder database {root} built-in` first.")
+        with records_at(root) as records:
+            records.history()  # records that cannot be read are found before anything moves
+        files = _stage_assignment(release, assignment_file, Path(folder), name)
+        for path in files:
+            ours = course.root / path.relative_to(folder)
+            if ours.exists() and ours.read_bytes() != path.read_bytes():
+                raise StaffError(f"The course has another {ours.name}, and this release needs its own. Rename one.")
+        _check_class(course, release)
+        copy_files(files, Path(folder), course.root)
+        if not is_in_place:
+            with locked(root):  # no other command is changing it
+                target.parent.mkdir(exist_ok=True)
+            shutil.move(root, target)
+
+        def edit(document: Any) -> None:
+            listed = document["groups"][groups.index(group)]
+            listed["assignments"] = [*course.file.groups[groups.index(group)].assignments, f"{name}.toml"]
+
+        course.edit_file(edit, who, f"Adopt {release.title}")
+
+
+def _check_name(course: Course, name: str, is_in_place: bool) -> None:
+    if Path(name).name != name or "\\" in name or name.startswith(".") or name.casefold() in ("", "course"):
+        raise StaffError(f"{name!r} cannot name an assignment's file. Give another with --name.")
+    is_listed = name.casefold() in map(str.casefold, course.file.entries)
+    if is_listed or (course.release_folder(name).exists() and not is_in_place):
+        raise StaffError(f"The course already has an assignment named {name}. Give another with --name.")
+
+
+def _stage_assignment(release: Release, file: Path | None, stage: Path, name: str) -> list[Path]:
+    """Copy the assignment and what it uses to `stage`, and check that late joiners can be given sheets from there."""
+    folders: Folders = release.folders
+    if file:
+        with files_read() as read:
+            load_assignment(file)
+        copy_files(read - {file}, file.parent, stage)
+    shutil.copyfile(file or folders.private / "assignment.toml", stage / f"{name}.toml")
+    try:
+        is_whole = as_issued(load_assignment(stage / f"{name}.toml"), release.digest, folders.private) is not None
+    except InputError:
+        is_whole = False
+    if not is_whole:
+        raise StaffError(
+            f"{file} is not what {folders.root} was built from, or it uses a file outside its own folder."
+            if file
+            else f"{folders.root} uses files beside its assignment. Add --assignment with the file it was built from."
+        )
+    return [path for path in stage.rglob("*") if path.is_file()]
+
+
+def _check_class(course: Course, release: Release) -> None:
+    """Refuse another class's release. A course that has no roster yet takes the release's."""
+    paths = [course.root / file for file in course.file.roster]
+    if not any(path.exists() for path in paths):
+        write_atomically(paths[0], roster_csv([seat.student for seat in release.enrolled]))
+    elif all(seat.dropped for seat in seat_students(read_roster(paths), release.seats, drop_absent=True).kept):
+        raise StaffError(
+            f"No student of {release.folders.root} is on the course's roster. Check that it is this class's."
+        )
