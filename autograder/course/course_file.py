@@ -19,6 +19,8 @@ from autograder.files.paths import write_atomically
 from autograder.files.text import parse_toml, read_text
 
 MOST_FREE_DAYS = 60
+MOST_EXTRA_DAYS = 365
+MOST_EXTRA_ATTEMPTS = 1000
 _DEFAULTS = [name for name in SETTINGS if name not in ("due", "timezone")]
 
 
@@ -59,8 +61,8 @@ class Group(_Table):
 
 class Accommodation(_Table):
     student: str
-    days: int = Field(0, ge=0, le=365)
-    attempts: int = Field(0, ge=0, le=1000)
+    days: int = Field(0, ge=0, le=MOST_EXTRA_DAYS)
+    attempts: int = Field(0, ge=0, le=MOST_EXTRA_ATTEMPTS)
     large_print: bool = False
 
 

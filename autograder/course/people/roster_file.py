@@ -9,7 +9,9 @@ from tempfile import TemporaryDirectory
 
 from autograder.core.errors import InputError, StaffError
 from autograder.release.roster import Roster, Student, read_roster
+from autograder.release.roster.students import EMAIL
 
+_LONGEST_DETAIL = 200
 _HEADINGS = {
     "name": "Name",
     "email": "Email",
@@ -32,7 +34,20 @@ def parse_roster(data: bytes, called: str) -> Roster:
     return Roster(roster.students, (note.replace(str(path), called) for note in roster.notes), roster.dropped)
 
 
-def roster_csv(students: Sequence[Student]) -> bytes:
+def typed_student(name: str, email: str, sid: str, section: str) -> Student:
+    """A student from a form, as a class list would give them."""
+    if not name:
+        raise StaffError("Give the student's name.")
+    if not email and not sid:
+        raise StaffError("Give the student's email address or id, so that a later class list can find them.")
+    if email and not EMAIL.fullmatch(email):
+        raise StaffError("Give one email address, such as name@example.edu.")
+    if max(map(len, (name, email, sid, section))) > _LONGEST_DETAIL:
+        raise StaffError(f"Each of a student's details can have at most {_LONGEST_DETAIL} characters.")
+    return parse_roster(roster_csv([Student("", name, email, sid, section=section)]), "The form").students[0]
+
+
+def roster_csv(students: Sequence[Student], dropped: Sequence[Student] = ()) -> bytes:
     """A file that reads back as these students.
 
     Every cell is quoted, so that no name can pass for a separator, and the status comes first, so that no line can
@@ -41,7 +56,8 @@ def roster_csv(students: Sequence[Student]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL)
     writer.writerow(["Status", *_HEADINGS.values()])
-    writer.writerows(["Enrolled", *(_guarded(getattr(each, field)) for field in _HEADINGS)] for each in students)
+    for status, some in (("Enrolled", students), ("Dropped", dropped)):
+        writer.writerows([status, *(_guarded(getattr(each, field)) for field in _HEADINGS)] for each in some)
     return text.getvalue().encode("utf-8-sig", "replace")
 
 

@@ -2,21 +2,24 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.core.errors import StaffError
 from autograder.course.building import BuiltCourse, build_course
 from autograder.course.course import Course
 from autograder.course.people.roster_file import parse_roster, roster_csv
-from autograder.course.people.students import Enrolment, People, plan_enrolment
+from autograder.course.people.students import Enrolment, People, Person, enrol, plan_enrolment
 from autograder.files.paths import write_atomically
 from autograder.release.build.seating import recognised
 from autograder.release.manifest import Seat
 from autograder.release.records.store import now
 from autograder.release.roster import Roster, Student
+from autograder.release.roster.students import without_zeros
 from autograder.release.workers import Progress, no_progress
 
 ROSTER_FILE = "roster.csv"
+_MANY = 20
 _STRANGERS = (
     "This list names students who are already in the course, but shares no email, id or login with them, so each "
     "would be enrolled twice. Add a column that the course already has for them, such as their email."
@@ -28,6 +31,15 @@ class RosterPlan(NamedTuple):
 
     enrolment: Enrolment
     file: bytes  # the whole class afterwards
+    size: int  # of that class
+    notes: tuple[str, ...]  # on who may be someone else, or the same person
+
+    @property
+    def drops_many(self) -> bool:
+        """Whether so many would drop that this may be only a part of the class, or another class."""
+        left = len(self.enrolment.left)
+        before = self.size + left - len(self.enrolment.joined) - len(self.enrolment.returned)
+        return left >= _MANY or (left > 1 and left >= before / 10)
 
     @property
     def digest(self) -> str:
@@ -42,8 +54,7 @@ def plan_roster(people: People, roster: Roster, *, whole: bool = True) -> Roster
     except StaffError as error:
         said = str(error).replace(" in the release", " in the course")
         raise StaffError(_STRANGERS if "--roster" in said else said) from None
-    after = people.by_number | {each.number: each for each in (*(new for _, new in asked.changed), *asked.joined)}
-    students = [person.student for person in after.values() if not person.dropped]
+    students = [person.student for person in _after(people, asked).enrolled]
     if not students:
         raise StaffError("This would leave the course with no students. Add the new ones first.")
     # The next build goes by the file, so the plan is made from it.
@@ -51,7 +62,38 @@ def plan_roster(people: People, roster: Roster, *, whole: bool = True) -> Roster
     stored = parse_roster(file, "The class list")
     if len(stored.students) != len(students):
         raise StaffError(f"Not everyone on this list can be enrolled. {' '.join(stored.notes)}")
-    return RosterPlan(plan_enrolment(people, stored)._replace(notes=asked.notes), file)
+    doubts = [note for note in asked.notes[len(roster.notes) :] if not note.startswith(("Dropped,", "Enrolled again"))]
+    notes = (note.replace("build again", "load the list again").replace("now have", "will have") for note in doubts)
+    return RosterPlan(plan_enrolment(people, stored), file, len(students), tuple(notes))
+
+
+def plan_newcomer(people: People, student: Student) -> RosterPlan:
+    """Adding one student, who must be new, or a slip in their email would rename someone else."""
+    if holder := _holder(people, student):
+        advice = "They are dropped: restore them from their page." if holder.dropped else "They are in the class."
+        raise StaffError(f"{holder.name} already has this email address or id. {advice}")
+    return plan_roster(people, Roster([student]), whole=False)
+
+
+def plan_correction(people: People, person: Person, typed: Student) -> RosterPlan:
+    """Giving someone other details, even where none of the old ones is left to know them by."""
+    old = people.by_number[person.number]
+    if old.dropped:
+        raise StaffError(f"{old.name} is dropped. Restore them first.")
+    if holder := _holder(People(each for each in people.by_number.values() if each != old), typed):
+        raise StaffError(f"{holder.name} already has this email address or id.")
+    details = {field: getattr(typed, field) for field in ("name", "email", "sid", "section")}
+    if any(getattr(old.student, field) and not value for field, value in details.items()):
+        raise StaffError("A detail can be changed, but not removed. Fill it in again.")
+    try:
+        enrolment = plan_enrolment(people, _with_the_rest(people, Roster([replace(old.student, **details)])))
+    except StaffError:
+        raise StaffError(
+            "With both another name and another id, this would be another student. Change one at a time, or add the "
+            "other student to the class."
+        ) from None
+    after = _after(people, enrolment)
+    return plan_roster(after, Roster(each.student for each in after.enrolled))._replace(enrolment=enrolment)
 
 
 def load_roster(
@@ -78,11 +120,36 @@ def load_roster(
         return rebuild(course, who, progress)
 
 
+def correct_student(
+    course: Course, person: Person, typed: Student, who: str, progress: Progress = no_progress
+) -> BuiltCourse:
+    """Carry out `plan_correction`. They keep their link, sheets and marks."""
+    with course.changing():
+        if course.file_fault:
+            raise StaffError(course.file_fault)
+        plan = plan_correction(course.people, person, typed)
+        if plan.enrolment.summary:
+            enrol(course.database, plan.enrolment)
+            course.log(who, f"Correct the details of {person.name} ({person.student.id})")
+            _store(course, plan.file, who)
+        return rebuild(course, who, progress)
+
+
 def rebuild(course: Course, who: str, progress: Progress = no_progress) -> BuiltCourse:
     """Build after a change to the class. A course that was issued without PDFs stays without them."""
     handouts = [each.records.release.folders.root / "handouts" for each in course.assignments.values()]
     pdf = not handouts or any(next(folder.glob("*/worksheet.pdf"), None) for folder in handouts)
     return build_course(course, who, pdf=pdf, progress=progress)
+
+
+def _after(people: People, enrolment: Enrolment) -> People:
+    return People((*people.by_number.values(), *(new for _, new in enrolment.changed), *enrolment.joined))
+
+
+def _holder(people: People, student: Student) -> Person | None:
+    wanted = set(map(without_zeros, student.identifiers))
+    everyone = people.by_number.values()
+    return next((each for each in everyone if wanted & set(map(without_zeros, each.student.identifiers))), None)
 
 
 def _with_the_rest(people: People, roster: Roster) -> Roster:
