@@ -19,7 +19,7 @@ from autograder.course.course_file import edit_course_file, editable
 from autograder.course.starting.starters import check_unused
 from autograder.files.text import files_read, read_text
 from autograder.release.policy import issued_settings
-from autograder.release.records.location import COURSE_FILE
+from autograder.release.records.location import COURSE_FILE, RELEASES
 
 _WHOLE_FOLDERS = ("drafts", "families", "templates")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -35,7 +35,7 @@ def copy_course(course: Course, target: Path, weeks_later: int) -> list[str]:
                 load_entry(course, entry)
             except InputError as error:
                 warnings.append(f"{name} cannot be read, so check that the copy has its files. {error}")
-        used |= {path for path in read if path.is_file()}
+        used |= {path for path in read if path.is_file() and not path.is_relative_to(course.root / RELEASES)}
     used |= {path for folder in _WHOLE_FOLDERS for path in (course.root / folder).rglob("[!.]*") if path.is_file()}
     copy_files(used, course.root, target)
     own_files: dict[str, str] = {}
