@@ -1,0 +1,1 @@
+"""Making an assignment on the staff site: a draft is written, tried out, and then published."""
