@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
 from autograder.course import schema
@@ -12,6 +12,7 @@ from autograder.course.people.students import Person
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Grade, Records, location
 from autograder.release.records.grade import grade_of
+from autograder.release.records.history import History
 from autograder.release.records.store import now
 from autograder.release.use_cases.changing import Editor
 from autograder.release.use_cases.portal import NO_LINK, NotFound, Portal
@@ -56,6 +57,14 @@ class IssuedAssignment(Portal):
         policies = (history.policy, *map(history.policy_for, history.extended - history.excused))
         return all(policy.has_ended(at) for policy in policies)
 
+    def end_for(self, seat: Seat, history: History) -> datetime | None:
+        """When it ends for this student, or later if their marks wait for a classmate. None if it has no due date."""
+        own = history.policy_for(seat.student.id)
+        if own.last_chance is None or own.show_marks != "after-due":
+            return own.last_chance or own.due
+        classmates = self._classmates(seat, history, own.last_chance + timedelta(seconds=1))
+        return max((each.last_chance for each in classmates if each.last_chance), default=own.last_chance)
+
     def read_seats(self) -> None:
         self._students = {row.person: row.student for row in self.course.database.find(schema.seats, release=self.key)}
         self._people = {student: person for person, student in self._students.items()}
@@ -73,6 +82,11 @@ class IssuedAssignment(Portal):
     def sheet_path(self, token: str) -> str:
         """Where the student with this course token finds their sheet."""
         return f"/work/{token}-{self.code}"
+
+    def course_token(self, token: str) -> str:
+        """The course token in the address of a sheet. A release's own link holds none, and must not lead to one."""
+        own, _, code = token.partition("-")
+        return own if code == self.code else ""
 
     def seat(self, token: str) -> Seat:
         """The student of a token from `sheet_path`, or of one of the release's own links."""

@@ -90,4 +90,15 @@ markers = _table(
     "markers", {"account": Integer}, anonymous=Boolean, optional={"answer": Token, "name": Json, "since": Moment}
 )
 
+# A student's request to have one part of an attempt marked again. It is open until it has `answered_at`.
+requests = _table(
+    "requests",
+    {"number": Integer},
+    release=String(32),
+    person=Integer,
+    asked_at=Moment,
+    details=Json,
+    optional={"answered_at": Moment, "answer": Json},
+)
+
 COURSES = Schema(courses, version_table("autograder_course_version"), "0001", Path(__file__).with_name("migrations"))

@@ -2,8 +2,11 @@
 
 import secrets
 import threading
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from cachetools import LRUCache
 
@@ -12,6 +15,7 @@ from autograder.bank.source import Entry, Source, bank_sources, fingerprint, sou
 from autograder.bank.validation import suggestion
 from autograder.core.errors import AuthorError, InputError, StudentError
 from autograder.core.problem.model import Problem
+from autograder.practice.conventions import name_under, source_under, usual_name
 from autograder.practice.topics import Topic, topics_of
 
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps
@@ -70,11 +74,15 @@ class Library:
         self._kept: LRUCache[tuple[str, int], Variant] = LRUCache(size)
         self._keeping = threading.Lock()
         self._drawing = threading.Lock()  # sympy's working precision is shared by all threads
+        self._altered = lru_cache(size)(lambda name: source_under(self._sources[usual_name(name)], name))
+        self._can_draw = lru_cache(size)(self._draws_at_all)
 
     def entry(self, name: str) -> Entry:
-        if name not in self._places:
-            raise NoSuchProblem(f"The bank has no problem named {name[:60]!r}. {suggestion(name[:60], self._places)}")
-        return self._places[name][0]
+        return self._place(name)[0]
+
+    def name_under(self, name: str, conventions: Mapping[str, Any]) -> str:
+        """The name by which an entry is drawn under these conventions, in place of its own."""
+        return name_under(self._sources[name], name, conventions)
 
     def source(self, name: str) -> Source:
         return self._sources[self.entry(name).name]
@@ -93,10 +101,30 @@ class Library:
             return found
         key = self._key(name, seed)
         with self._drawing:
-            found = self.cached(*key) or Variant(*self._places[name], key[1], self._sources[name].issue(key[1]))
+            if name not in self._sources and not self._can_draw(name):
+                raise NoSuchProblem("This problem cannot be drawn under these conventions. Choose another.")
+            source = self._sources.get(name) or self._altered(name)
+            assert source
+            found = self.cached(*key) or Variant(*self._place(name), key[1], source.issue(key[1]))
             with self._keeping:
                 self._kept[key] = found
         return found
+
+    def _place(self, name: str) -> tuple[Entry, Topic]:
+        if name in self._places:
+            return self._places[name]
+        if usual_name(name) not in self._places or not self._altered(name):
+            raise NoSuchProblem(f"The bank has no problem named {name[:60]!r}. {suggestion(name[:60], self._places)}")
+        entry, topic = self._places[usual_name(name)]
+        return replace(entry, name=name), topic
+
+    def _draws_at_all(self, name: str) -> bool:
+        """Whether an entry suits other conventions: it may ask for a part that they do not have."""
+        source = self._altered(name)
+        try:
+            return bool(source and source.issue())
+        except InputError:
+            return False
 
     def _key(self, name: str, seed: int) -> tuple[str, int]:
         return name, seed if self.entry(name).random else 0

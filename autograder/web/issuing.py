@@ -1,6 +1,6 @@
 """The one way by which a practice page or an API call gets a problem."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Annotated
@@ -9,13 +9,16 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, HTTPException, Request
 
 from autograder.bank.source import Entry
+from autograder.core.errors import InputError
 from autograder.core.problem.model import Problem
+from autograder.practice.conventions import usual_name
 from autograder.practice.library import Library, Variant, fresh_seed
 from autograder.practice.topics import Topic
 from autograder.web.limits import Limits, Rate
 
 Withheld = Callable[[Problem], bool]
 _FRESH_TRIES = 8
+_AIMED_TRIES = 3
 _WITHHELD = "This problem is part of graded work, so it is closed for practice. Choose another."
 
 
@@ -41,6 +44,20 @@ class Issuer:
             if found := await self._if_open(request, name, seed):
                 return found
         raise HTTPException(403, _WITHHELD)
+
+    async def aimed(self, request: Request, names: Sequence[str], suits: Callable[[Problem], bool]) -> Variant:
+        """A fresh variant that `suits`, of the first of these entries to have one. Failing that, any that is open."""
+        fallback = None
+        for name in names:
+            for _ in range(_AIMED_TRIES):
+                try:
+                    found = await self._if_open(request, name, fresh_seed())
+                except InputError:
+                    break
+                if found and await to_thread.run_sync(suits, found.problem):
+                    return found
+                fallback = fallback or found
+        return fallback or await self.fresh(request, usual_name(names[0]))
 
     async def topics(self) -> list[Topic]:
         """The topics, without the entries that are withheld. With no release to protect, nothing is drawn."""

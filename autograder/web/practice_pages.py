@@ -25,12 +25,13 @@ _LONGEST_SEARCH = 100
 
 
 @router.api_route("/", methods=["GET", "HEAD"])
-async def home(issuer: Issuing, q: str = "") -> Response:
+async def home(request: Request, issuer: Issuing, q: str = "") -> Response:
     words = " ".join(q[:_LONGEST_SEARCH].split())
     topics = search(await issuer.topics(), words)
     return page(
         "home.html",
         subjects=[(subject, list(each)) for subject, each in groupby(topics, lambda topic: topic.subject)],
+        course=_course_title(request),
         words=words,
         found=sum(len(topic.entries) for topic in topics),
         longest_search=_LONGEST_SEARCH,
@@ -47,10 +48,16 @@ async def fresh(request: Request, issuer: Issuing, name: str) -> Response:
 async def problem(request: Request, issuer: Issuing, name: str, seed: Seed) -> Response:
     variant = await issuer.variant(request, name, seed)
     async with request.form(max_files=0) as sent:
-        return await run_in_threadpool(_problem_page, variant, sent)
+        return await run_in_threadpool(_problem_page, variant, sent, _course_title(request))
 
 
-def _problem_page(variant: Variant, sent: FormData) -> Response:
+def _course_title(request: Request) -> str:
+    """Empty unless a whole course is served."""
+    course = getattr(request.app.state, "course", None)
+    return str(course.file.title) if course else ""
+
+
+def _problem_page(variant: Variant, sent: FormData, course: str) -> Response:
     """Draw the page after a button press. `do` holds a verb, then the parts' labels; none means all."""
     problem = variant.problem
     answers = answers_in(sent, problem)
@@ -79,6 +86,7 @@ def _problem_page(variant: Variant, sent: FormData) -> Response:
     solution = show_problem(problem, solution=True) if solution_open or worked else None
     return page(
         "practice.html",
+        course=course,
         variant=variant,
         form=build_form(problem, answers, shown, revealed=revealed),
         results={part.id: part for part in shown},
