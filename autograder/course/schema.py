@@ -101,4 +101,32 @@ requests = _table(
     optional={"answered_at": Moment, "answer": Json},
 )
 
+# LTI. A context is a course in an LMS, of which at most one is linked. A ticket is a short-lived secret, by its digest.
+lti_keys = _table("lti_keys", {"number": Integer}, pem=Text)
+lti_platforms = _table("lti_platforms", {"number": Integer}, details=Json)
+lti_contexts = _table("lti_contexts", {"number": Integer}, linked=Boolean, details=Json)
+lti_tickets = _table("lti_tickets", {"digest": Token}, expires_at=Moment, details=Json)
+# A user of an LMS, by a digest of its issuer and their subject. `context` is where they were last seen as a student.
+lti_identities = _table(
+    "lti_identities",
+    {"digest": Token},
+    details=Json,
+    by_hand=Boolean,
+    optional={"context": Integer, "person": Integer, "account": Integer},
+)
+# A line item is a column of the LMS's gradebook. The outbox has the mark that each of its cells should hold.
+lti_line_items = _table("lti_line_items", {"number": Integer}, assignment=Json, address=Json, was_listed=Boolean)
+lti_outbox = _table(
+    "lti_outbox",
+    {"line_item": Integer, "identity": Token},
+    mark=Json,
+    state=String(16),
+    tries=Integer,
+    next_at=Moment,
+    trouble=Json,
+    announced=Boolean,
+    optional={"stamped_at": Moment},
+)
+lti_sender = _table("lti_sender", {}, holder=Token, beat_at=Moment, trouble=Json, optional={"listed_at": Moment})
+
 COURSES = Schema(courses, version_table("autograder_course_version"), "0001", Path(__file__).with_name("migrations"))
