@@ -74,7 +74,10 @@ def counted_attempt(
     if policy.counts == "best" and len(eligible) > 1:
         highest = max(each.rank for each in eligible)
         eligible = [each for each in eligible if each.rank == highest]
-        scores = [score(each) * policy.share_kept(each.submitted_at) for each in eligible]
+        scores = [  # no free late day is spent on a tie
+            (score(each) * policy.share_kept(each.submitted_at), -policy.free_days_used(each.submitted_at))
+            for each in eligible
+        ]
         best = max(scores)
         eligible = [each for each, earned in zip(eligible, scores, strict=True) if earned == best]
     return last_of(eligible) if eligible else None

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from autograder.core.errors import StaffError
@@ -43,13 +44,13 @@ class Policy:
     def takes_late_work(self) -> bool:
         return self.late_penalty is not None or self.late_days is not None
 
-    @property
+    @cached_property
     def last_day(self) -> int | None:
         """The most days late that work can be and earn anything. None where there is no such limit."""
         worth_something = math.ceil(1 / self.late_penalty) - 1 if self.late_penalty else None
         return min((days for days in (self.late_days, worth_something) if days is not None), default=None)
 
-    @property
+    @cached_property
     def last_chance(self) -> datetime | None:
         """When the assignment ends: the last moment at which the service takes work. None if it never does."""
         days = self.last_day if self.takes_late_work else 0
@@ -89,7 +90,8 @@ class Policy:
 
     def share_kept(self, at: datetime | None) -> Fraction:
         """The share of its mark that work handed in at this time keeps."""
-        return max(Fraction(0), 1 - (self.late_penalty or 0) * Fraction(max(0, self.days_late(at) - self.free_days)))
+        days = self.days_late(at) - self.free_days
+        return max(Fraction(0), 1 - self.late_penalty * days) if self.late_penalty and days > 0 else Fraction(1)
 
     def is_too_late(self, at: datetime | None) -> bool:
         """Whether work handed in at this time does not count, and so replaces nothing."""

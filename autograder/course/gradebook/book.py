@@ -1,15 +1,18 @@
 """The gradebook: a row for each student, as staff see it or as that student may."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
+from autograder.core.rules.counting import counted_attempt
 from autograder.course.course import Course
 from autograder.course.gradebook.scores import Ladder, Score, in_spending_order, ladder_of, with_free_days
 from autograder.course.gradebook.totals import Mark, Total, total_of
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
+from autograder.release.manifest import Seat
 from autograder.release.records.store import now
 
 # Only the first three count. "review" is a mark that a person should look at, and "hidden" one not yet shown.
@@ -76,17 +79,31 @@ def staff_row(course: Course, person: Person) -> Row:
 def own_row(course: Course, person: Person) -> Row:
     """A student's row as they may see it: only what has opened, and a total of only the marks that are shown."""
     row, at, cells = staff_row(course, person), now(), {}
+    left = row.free_days_left
     for name, cell in row.cells.items():
         assignment, score = course.assignments[name], cell.score
         if not (assignment.has_opened and (seat := assignment.seat_of(person))):
             continue
         if not assignment.disclosure_of_marks(seat, assignment.records.history(), score.attempts_left, at).shown:
             if score.points is not None:
-                cell = Cell("hidden", score._replace(status="marked", points=None))
+                cell = Cell("hidden", _hidden(assignment, seat, score))
+                left -= cell.score.free_days - score.free_days
             elif cell.state == "missing" and score.closes is None:
                 cell = Cell("pending", score)
         cells[name] = cell
-    return _row(course, person, cells, row.free_days_left)
+    return _row(course, person, cells, max(0, left))
+
+
+def _hidden(assignment: IssuedAssignment, seat: Seat, score: Score) -> Score:
+    """A score without its points. Which attempt is the best is a mark too, so the latest stands in for it."""
+    score, student = score._replace(status="marked", points=None), seat.student.id
+    history = assignment.records.history()
+    if score.attempts < 2 or history.policy.counts != "best" or student in history.totals:
+        return score
+    policy = history.with_free_days(assignment.free_days(seat)).policy_for(student)
+    latest = counted_attempt(assignment.records.attempts(student), replace(policy, counts="last"), lambda _: Fraction())
+    at = latest.submitted_at if latest else None
+    return score._replace(submitted_at=at, days_late=policy.days_late(at), free_days=policy.free_days_used(at))
 
 
 def _cells(

@@ -57,6 +57,8 @@ class Scores:
 
     def of_class(self, records: Records) -> dict[str, Ladder]:
         """Every seat's ladder, by student id. The same dict is returned for as long as nothing changes."""
+        if records.store.database.is_writing:  # what is read now may be rolled back, so it is not kept
+            return dict(ladders(records, records.history(), records.release.seats))
         with self._lock:
             history, seats = records.history(), records.release.seat_by_id
             is_same = records.store.count_attempts() == sum(self._attempts.values())

@@ -1,11 +1,15 @@
 """The arithmetic of a course total: shares, dropped marks, weighted groups and the letter."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
+from autograder.core.formula.values import exact_sum
 from autograder.course.course_file import CourseFile, Group
 from autograder.render.points import points_text
+
+_ONE = Fraction(1)
 
 
 class Mark(NamedTuple):
@@ -31,12 +35,12 @@ class Total(NamedTuple):
 def total_of(file: CourseFile, marks: Mapping[str, Mark]) -> Total:
     """Add up one student's marks, which are by assignment name."""
     found = [(group, *_group_percent(group, marks)) for group in file.groups]
-    weight = sum(group.weight for group, percent, _ in found if percent is not None)
+    weight = exact_sum(group.weight for group, percent, _ in found if percent is not None)
     groups = [
         GroupTotal(group, percent, dropped, group.weight / weight if weight and percent is not None else Fraction(0))
         for group, percent, dropped in found
     ]
-    total = sum((each.share * (each.percent or 0) for each in groups), Fraction(0)) if weight else None
+    total = exact_sum(each.share * each.percent for each in groups if each.percent) if weight else None
     return Total(total, letter_for(total, file.letters), groups)
 
 
@@ -53,25 +57,27 @@ def _group_percent(group: Group, marks: Mapping[str, Mark]) -> tuple[Fraction | 
     if not counted:
         return None, frozenset()
     if group.by == "percent":
-        counted = {name: Mark(mark.points / mark.out_of, Fraction(1)) for name, mark in counted.items()}
-    kept = _best(counted, max(1, len(counted) - group.drop_lowest))
-    return 100 * _ratio([counted[name] for name in kept]), frozenset(counted.keys() - kept)
+        counted = {name: Mark(mark.points / mark.out_of, _ONE) for name, mark in counted.items()}
+    kept, points, out_of = _best(_in_whole_numbers(counted), max(1, len(counted) - group.drop_lowest))
+    return Fraction(100 * points, out_of), frozenset(counted.keys() - kept)
 
 
-def _best(marks: Mapping[str, Mark], count: int) -> list[str]:
-    """The `count` marks with the highest ratio together. By points, those need not be the highest percentages.
+def _in_whole_numbers(marks: Mapping[str, Mark]) -> dict[str, tuple[int, int]]:
+    """The marks, all scaled alike. A large class's totals take several times as long in fractions."""
+    ratios = {name: (*points.as_integer_ratio(), *most.as_integer_ratio()) for name, (points, most) in marks.items()}
+    scale = math.lcm(*(b * d for _, b, _, d in ratios.values()))
+    return {name: (a * scale // b, c * scale // d) for name, (a, b, c, d) in ratios.items()}
+
+
+def _best(marks: Mapping[str, tuple[int, int]], count: int) -> tuple[list[str], int, int]:
+    """The `count` marks with the highest ratio together, and their sums. They need not be the highest percentages.
 
     This is Dinkelbach's iteration: keep those that gain most against the ratio so far, until it stops rising.
     """
-    kept, ratio = list(marks), Fraction(0)
-    while count < len(marks):
-        gains = {name: mark.points - ratio * mark.out_of for name, mark in marks.items()}
+    points, out_of = 0, 1
+    while True:
+        gains = {name: earned * out_of - points * most for name, (earned, most) in marks.items()}
         kept = sorted(marks, key=gains.__getitem__)[-count:]
-        if (better := _ratio([marks[name] for name in kept])) <= ratio:
-            break
-        ratio = better
-    return kept
-
-
-def _ratio(marks: Sequence[Mark]) -> Fraction:
-    return sum((mark.points for mark in marks), Fraction(0)) / sum(mark.out_of for mark in marks)
+        points, out_of = map(sum, zip(*(marks[name] for name in kept), strict=True))
+        if sum(gains[name] for name in kept) <= 0:
+            return kept, points, out_of
