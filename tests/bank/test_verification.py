@@ -22,8 +22,11 @@ def test_a_sample_of_every_random_entry_is_fit(name, monkeypatch):
     assert report.variants == 8
 
 
-def test_a_rising_loss_is_unfit():
-    result = CliRunner().invoke(main, ["verify", "cmu-gradient-step"])
+def test_a_rising_loss_is_unfit_unless_it_is_the_lesson(tmp_path):
+    assert verify(load_problem("cmu-gradient-step"), 1).fit
+    unmeant = CliRunner().invoke(main, ["generate", "cmu-gradient-step"]).stdout.replace("overshoots = true", "")
+    (tmp_path / "step.toml").write_text(unmeant, encoding="utf-8")
+    result = CliRunner().invoke(main, ["verify", str(tmp_path / "step.toml")])
     assert result.exit_code == 1
     assert "The loss rises" in result.stderr
 

@@ -72,3 +72,10 @@ def test_a_familys_examples_can_be_solved(page):
 def test_shell_completion(run, typed, offered):
     words = {"COMP_WORDS": f"autograder {typed}", "COMP_CWORD": str(len(typed.split()))}
     assert run(env={"_AUTOGRADER_COMPLETE": "bash_complete", **words}).stdout.split() == [offered]
+
+
+def test_the_page_on_a_course_works_as_written(follow):
+    assert re.search(r"student01@example.edu +Sample Student 01 +100 +- +100\n", follow("course.md"))
+    assert Path("releases/homework-01/private/release.json").is_file()
+    assert len(list(Path("../ready").glob("*.toml"))) == 17
+    assert Path("../next-term/homework-01.toml").is_file()
