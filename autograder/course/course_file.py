@@ -71,6 +71,7 @@ class CourseFile(_Table):
     roster: Texts = Field(["roster.csv"], min_length=1)
     timezone: str | None = None
     free_late_days: int = Field(0, ge=0, le=MOST_FREE_DAYS)
+    regrade_days: int | None = Field(None, ge=0, le=365)  # how long students may ask for a regrade; 0 turns that off
     defaults: dict[str, Any] = Field(default_factory=dict)  # for assignments that do not give these settings
     groups: list[Group] = Field(min_length=1)
     opens: dict[str, Any] = Field(default_factory=dict)  # by name; any other assignment is open once it is built

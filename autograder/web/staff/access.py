@@ -19,6 +19,7 @@ from autograder.course.jobs import Finished, start_job
 from autograder.course.people import staff
 from autograder.course.people.staff import Member, Session
 from autograder.course.people.students import Person
+from autograder.course.studying.regrade_requests import count_open
 from autograder.release.records.database import StorageError
 from autograder.release.workers import Progress
 from autograder.web.pages import page
@@ -60,6 +61,10 @@ class Visit:
     def site(self) -> str:
         """The address at which the site was reached, for links that are to be sent to someone."""
         return str(self.request.base_url).rstrip("/")
+
+    @property
+    def open_requests(self) -> int:
+        return count_open(self.course)
 
     def text(self, field: str) -> str:
         """What was typed in a field of the form, trimmed."""
