@@ -54,7 +54,9 @@ class Issuer:
                     found = await self._if_open(request, name, fresh_seed())
                 except InputError:
                     break
-                if found and await to_thread.run_sync(suits, found.problem):
+                if found is None:
+                    continue
+                if await to_thread.run_sync(suits, found.problem):
                     return found
                 fallback = fallback or found
         return fallback or await self.fresh(request, usual_name(names[0]))

@@ -44,14 +44,6 @@ class OwnAssignment:
         """Whether it belongs among what is open. Once it is due, it stays there only if it is still to be done."""
         return self.takes_work and self.cell.state != "excused" and not (self.days_late and self.is_handed_in)
 
-    @property
-    def reserved_days(self) -> int:
-        """More free late days that it would use, if the latest attempt proved the best."""
-        if self.cell.state != "hidden" or self.policy.counts != "best" or not self.policy.late_penalty:
-            return 0
-        latest = self.policy.days_late(self.latest.submitted_at if self.latest else None)
-        return max(0, latest - self.cell.score.free_days)
-
 
 @dataclass(frozen=True)
 class Overview:
@@ -66,11 +58,6 @@ class Overview:
     def past(self) -> list[OwnAssignment]:
         """Those that are over or have a mark to show, the latest first."""
         return [each for each in reversed(self.assignments) if each.counted or not each.is_current]
-
-    @property
-    def free_days_left(self) -> int:
-        """The least that can be left, so that the number does not tell which of two hidden marks is higher."""
-        return max(0, self.row.free_days_left - sum(each.reserved_days for each in self.assignments))
 
 
 def overview_of(course: Course, person: Person) -> Overview:
