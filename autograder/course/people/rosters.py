@@ -132,6 +132,7 @@ def correct_student(
             enrol(course.database, plan.enrolment)
             course.log(who, f"Correct the details of {person.name} ({person.student.id})")
             _store(course, plan.file, who)
+            course.announce()
         return rebuild(course, who, progress)
 
 
