@@ -1,0 +1,111 @@
+"""Who has handed in an assignment, with scores as the course counts them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from autograder.core.formula.values import exact_sum
+from autograder.course.gradebook.scores import Score, in_spending_order, with_free_days
+from autograder.course.issued import IssuedAssignment
+from autograder.course.people.students import Person
+from autograder.release.records import Grade
+from autograder.release.records.database import batches
+from autograder.release.records.grade import grade_of
+from autograder.release.records.store import now
+
+State = Literal["scheduled", "open", "late", "closed"]  # "late" is past its due date, and still taking work
+
+
+class HandIn(NamedTuple):
+    """Where one enrolled student stands."""
+
+    person: Person
+    student: str  # their id in the release
+    score: Score
+    free_days: int  # what their earlier assignments have left
+    has_unusable: bool  # whether they sent a file that could not be used
+
+    @property
+    def needs_look(self) -> bool:
+        return self.score.status == "review" or (self.score.status == "missing" and self.has_unusable)
+
+
+VIEWS: dict[str, Callable[[HandIn], bool]] = {
+    "": lambda each: True,
+    "in": lambda each: each.score.attempts > 0,
+    "missing": lambda each: each.score.status == "missing",
+    "late": lambda each: each.score.days_late > 0,
+    "look": lambda each: each.needs_look,
+    "excused": lambda each: each.score.status == "excused",
+}
+
+
+class Summary(NamedTuple):
+    state: State
+    due: datetime | None
+    closes: datetime | None
+    handed_in: int
+    expected: int  # the students who have a sheet and are not excused
+    to_look_at: int
+    without_sheet: int
+    mean: Fraction | None  # of those who have a score
+    out_of: Fraction
+
+
+def free_days_before(assignment: IssuedAssignment) -> dict[str, int]:
+    """What earlier assignments have left of each student's free late days, by their id in this release."""
+    course = assignment.course
+    left = dict.fromkeys(course.people.by_number.values(), course.file.free_late_days)
+    for earlier in in_spending_order(course) if course.file.free_late_days else ():
+        if earlier is assignment:
+            break
+        ladders = earlier.scores.of_class(earlier.records)
+        for person, days in left.items():
+            if ladder := ladders.get(earlier.student_id(person) or ""):
+                left[person] = days - with_free_days(ladder, days).free_days
+    return {student: days for person, days in left.items() if (student := assignment.student_id(person))}
+
+
+def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:
+    """Every enrolled student who has a sheet."""
+    records, free = assignment.records, free_days_before(assignment)
+    ladders, senders = assignment.scores.of_class(records), {file.student for file in records.store.refused_files()}
+    seated = ((person, assignment.student_id(person) or "") for person in assignment.course.people.enrolled)
+    return [
+        HandIn(person, student, with_free_days(ladders[student], days), days, student in senders)
+        for person, student in seated
+        if student in ladders and (days := free.get(student)) is not None
+    ]
+
+
+def summary_of(assignment: IssuedAssignment, rows: Sequence[HandIn]) -> Summary:
+    policy, at = assignment.records.policy(), now()
+    state: State = "closed" if policy.has_ended(at) else "late" if policy.days_late(at) else "open"
+    expected = [each.score for each in rows if each.score.status != "excused"]
+    scores = [each.points for each in expected if each.points is not None]
+    return Summary(
+        state if assignment.has_opened else "scheduled",
+        policy.due,
+        policy.last_chance,
+        handed_in=sum(each.attempts > 0 for each in expected),
+        expected=len(expected),
+        to_look_at=sum(each.needs_look for each in rows),
+        without_sheet=len(assignment.course.people.enrolled) - len(rows),
+        mean=exact_sum(scores) / len(scores) if scores else None,
+        out_of=max((each.score.out_of for each in rows), default=exact_sum(assignment.records.release.points)),
+    )
+
+
+def grades_of(assignment: IssuedAssignment, rows: Sequence[HandIn]) -> Iterator[Grade]:
+    """These students' whole grades, with their notes, in the same order."""
+    records = assignment.records
+    history, release = records.history(), records.release
+    for batch in batches(rows):
+        students = [each.student for each in batch]
+        attempts, unusable = records.store.attempts(students), records.store.refusals(students)
+        for row, student in zip(batch, students, strict=True):
+            seat, own = release.seat_by_id[student], history.with_free_days(row.free_days)
+            yield grade_of(
+                release, seat, attempts[student], unusable[student], own, lambda code: assignment.sheet(code, history)
+            )
