@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -11,15 +12,20 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.problem.model import Sheet
+from autograder.course.issued import IssuedAssignment
+from autograder.course.marking.attachment_lines import without_attachments
+from autograder.course.marking.attachments import hand_in_with
 from autograder.release.use_cases.portal import Portal, Work
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
+from autograder.web import attaching
 from autograder.web.form import answers_in, build_form
 from autograder.web.graded import DAYS_LATE, NOT_STORED, AtDesk, Served, refusals
 from autograder.web.graded_models import Typing
 from autograder.web.pages import Json, page
 
 router = APIRouter(include_in_schema=False)
+_MOST_FILES = 200
 _FILES = {"worksheet.pdf": ("application/pdf", "inline"), "answers.txt": ("text/plain", "attachment")}
 
 
@@ -32,7 +38,7 @@ def sheet(portal: Served, token: str) -> Response:
 async def hand_in(request: Request, portal: Served, desk: AtDesk, token: str) -> Response:
     """Take the answer form or an upload. The page's script asks for JSON, and so stays on the page if this fails."""
     wants_page = "text/html" in request.headers.get("accept", "")
-    async with request.form(max_files=1) as sent:
+    async with request.form(max_files=_MOST_FILES if isinstance(portal, IssuedAssignment) else 1) as sent:
         upload = sent.get("file")
         data = await upload.read() if isinstance(upload, UploadFile) else None
         source = (upload.filename or "The file")[-100:] if isinstance(upload, UploadFile) else "The form"
@@ -41,7 +47,11 @@ async def hand_in(request: Request, portal: Served, desk: AtDesk, token: str) ->
         def take(at: datetime) -> dict[str, Any]:
             seat, variant = portal.seat(token), str(sent.get("variant", ""))
             work = _answers(sent, portal.sheet(seat.variant)) if data is None else data
-            return portal.hand_in(seat, work, source, at, variant=variant, seen=seen, agreed=agreed)
+            give = partial(portal.hand_in, seat, source=source, at=at, variant=variant, seen=seen, agreed=agreed)
+            if isinstance(work, bytes) or not isinstance(portal, IssuedAssignment):
+                return give(work)
+            answers, uploads = attaching.with_files(portal, seat, sent, work)
+            return hand_in_with(portal, seat, uploads, partial(give, answers))
 
         try:
             receipt = await desk.queued(take)
@@ -80,6 +90,14 @@ def solution(portal: Served, token: str) -> Response:
     return _page("solution.html", work, token, solved=show_sheet(work.solved_sheet(), solution=True))
 
 
+@router.get("/work/{token}/attachments/{name}")
+def attachment(portal: Served, token: str, name: str) -> Response:
+    seat = portal.seat(token)
+    if not isinstance(portal, IssuedAssignment):
+        raise HTTPException(404)
+    return attaching.attachment_response(portal, name, seat)
+
+
 @router.get("/work/{token}/{name}")
 def handout(portal: Served, token: str, name: str) -> Response:
     folder = portal.records.release.folders.handout(portal.seat(token))
@@ -108,12 +126,11 @@ def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:
 def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, trouble: str = "") -> Response:
     work = portal.work(portal.seat(token))
     records, sheet = portal.records, work.sheet
-    if sent and "file" not in sent:
-        last, answers = None, _answers(sent, sheet)
-    else:
-        own = (each for each in reversed(work.attempts) if each.variant == sheet.variant and not each.is_blank)
-        last = next(own, None)
-        answers = last.matched.answers if last else {}
+    own = (each for each in reversed(work.attempts) if each.variant == sheet.variant and not each.is_blank)
+    last = next(own, None)
+    handed_in = last.matched.answers if last else {}
+    resent = sent if sent and "file" not in sent else None
+    answers = _answers(resent, sheet) if resent else {name: without_attachments(it) for name, it in handed_in.items()}
     # The draft outlives a replaced link, and the browser's storage holds no token.
     draft = hashlib.sha256(f"{records.store.database.key} {work.seat.folder} {sheet.variant}".encode()).hexdigest()
     return _page(
@@ -123,7 +140,10 @@ def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, troubl
         forms=[build_form(problem, answers, prefix=f"{problem.number}.") for problem in sheet.problems],
         files=[name for name in _FILES if (records.release.folders.handout(work.seat) / name).is_file()],
         draft=f"graded/{draft[:20]}",
-        filled_from=last,
+        filled_from=None if resent else last,
+        handed_in=handed_in,
+        resent=resent,
+        limits=attaching.LIMITS if isinstance(portal, IssuedAssignment) else None,
         trouble=trouble,
     )
 
@@ -133,12 +153,15 @@ def _refused_page(portal: Portal, token: str, sent: FormData, error: HTTPExcepti
     with suppress(HTTPException), refusals():  # the sheet may be out of reach too
         if error.detail != NOT_STORED and sent.get("variant") in (None, portal.seat(token).variant):
             how = " To hand in anyway, tick the box at the end of this page." * (DAYS_LATE in (error.headers or ()))
+            how += " What you typed is below, but choose your new files again." * bool(attaching.chosen_files(sent))
             response = _sheet_page(portal, token, sent, error.detail + how)
             response.status_code = error.status_code
             return response
     fields = [(name, value) for name, value in sent.multi_items() if isinstance(value, str) and value]
-    again = error.status_code == 503 and "file" not in sent
-    return page("unsent.html", error.status_code, trouble=error.detail, fields=fields, again=again)
+    has_files = bool(attaching.chosen_files(sent))  # a page cannot hold them, and must not offer to send the rest alone
+    again = error.status_code == 503 and "file" not in sent and not has_files
+    trouble = error.detail + " Go back to your sheet to send it with your files." * has_files
+    return page("unsent.html", error.status_code, trouble=trouble, fields=fields, again=again)
 
 
 def _page(template: str, work: Work, token: str, **values: Any) -> Response:

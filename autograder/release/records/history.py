@@ -65,6 +65,11 @@ class Award(NamedTuple):
     typed: str
 
 
+def awards_in(entry: Sequence[str]) -> list[Award]:
+    """What an override gives one part: an award's four fields, and four more for each other answer that it marks."""
+    return [Award(Fraction(entry[at]), *entry[at + 1 : at + 4]) for at in range(0, len(entry), 4)]
+
+
 class Allowance(NamedTuple):
     """What a student is given beyond the class's due date and limit, whatever those become."""
 
@@ -157,11 +162,11 @@ class History:
                     self._extensions[student] = datetime.fromisoformat(extension["until"])
         elif action == "override":
             for student, marks in details.items():
-                for part, (amount, comment, *answer) in marks.items():
+                for part, entry in marks.items():
                     if part == TOTAL:
-                        self.totals[student] = Fraction(amount), comment
+                        self.totals[student] = Fraction(entry[0]), entry[1]
                     else:
-                        self._awards[student][part].append(Award(Fraction(amount), comment, *answer))
+                        self._awards[student][part] += awards_in(entry)
 
 
 def current_user() -> str:

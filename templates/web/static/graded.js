@@ -1,11 +1,13 @@
 // Hands in without leaving the page, so that a failure loses nothing that was typed.
+import { hasFiles, withFiles } from "./attaching.js";
 import { post } from "./requests.js";
 import { load, save } from "./storage.js";
 
 const SECONDS_TO_ANSWER = 30;
+const SECONDS_TO_ATTACH = 180;
 const answers = document.getElementById("answers");
 const fields = [...answers.querySelectorAll("[data-part]")];
-const isBlank = (field) => ![...field.querySelectorAll(".typed, :checked")].some((control) => control.value.trim());
+const isBlank = (field) => !hasFiles(field) && ![...field.querySelectorAll(".typed, :checked")].some((control) => control.value.trim());
 const labels = (some) => some.map((field) => field.dataset.label).join(", ");
 const NO_REPLY = "No receipt came from the server, so do not count this as handed in. Hand it in again: if it did arrive, you get its receipt, and the same answers never use a second attempt.";
 const handedInKey = `handed-in:${answers.dataset.store}`;
@@ -26,9 +28,10 @@ function isMeant() {
 
 // If no reply comes, the work may or may not have arrived. Sending it again settles that, and costs no attempt.
 async function send(form, body) {
+  const seconds = form === answers && body instanceof FormData ? SECONDS_TO_ATTACH : SECONDS_TO_ANSWER;
   const once = async (words) => {
     form.querySelector(".sending").textContent = words;
-    const { response, text } = await post(form.action, { body, seconds: SECONDS_TO_ANSWER, headers: { Accept: "application/json" } });
+    const { response, text } = await post(form.action, { body, seconds, headers: { Accept: "application/json" } });
     return { response, reply: JSON.parse(text) };
   };
   return once("Handing in… Keep this page open until you see a receipt.")
@@ -39,13 +42,13 @@ async function handIn(event) {
   event.preventDefault();
   const form = event.target;
   if (document.querySelector("form[aria-busy]") || (form === answers && !isMeant())) return;
-  const typed = () => new URLSearchParams(new FormData(answers));
-  const body = form === answers ? typed() : new FormData(form);
+  const typed = () => new URLSearchParams([...new FormData(answers)].filter(([, value]) => typeof value === "string"));
   const trouble = form.querySelector(".trouble");
   trouble.textContent = "";
   form.ariaBusy = "true";
   try {
-    const sent = String(body);
+    const sent = String(typed());
+    const body = form === answers ? ((await withFiles(form)) ?? typed()) : new FormData(form);
     let { response, reply } = await send(form, body);
     // It has become later since this page was loaded.
     if (response.headers.has("Days-Late")) {

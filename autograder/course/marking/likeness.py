@@ -1,0 +1,52 @@
+"""Which answers say the same thing to the same question, and so can be marked at once."""
+
+import re
+import threading
+from functools import lru_cache
+
+from cachetools import LRUCache, cached
+
+from autograder.core.kinds import kind_of
+from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.course.issued import IssuedAssignment
+from autograder.course.marking.answers import Answer, short_key
+from autograder.course.marking.attachment_lines import attachments_in
+
+# Only the punctuation of sentences goes. That of maths stays: -1, 0.5, x < y, n!, f' and (a + b)c.
+_PUNCTUATION = re.compile(r"[.,;:](?!\d)|[\"“”?。，]|(?<=[^\W\d]{3})!(?!=)|(?<=[^\W\d]{2})-(?=[^\W\d]{2})")
+_APOSTROPHE = re.compile(r"(?<=[^\W\d]{2})['’](?=[^\W\d])")
+
+
+@lru_cache(maxsize=8192)
+def folded(text: str) -> tuple[str, ...]:
+    """The words and signs of an answer, whatever its case, spacing and punctuation."""
+    return tuple(re.findall(r"\w+|\S", _PUNCTUATION.sub(" ", _APOSTROPHE.sub("", text.casefold()))))
+
+
+def wording(answer: Answer) -> object:
+    """What like answers have in common. One with files, or with a fault in place of its text, is like no other."""
+    if answer.refused or attachments_in(answer.typed):
+        return answer.key
+    return answer.is_blank, folded(answer.typed), answer.out_of
+
+
+def setting(assignment: IssuedAssignment, answer: Answer) -> object:
+    """What else they must share. This reads the student's sheet, so ask it only where the wording is shared."""
+    if answer.is_blank:
+        return None
+    question, is_prose = _question(assignment, answer.variant, answer.part)
+    return question, None if is_prose else tuple(answer.typed.split())  # what could not be read may turn on a comma
+
+
+def asked(sheet: Sheet, part: str) -> tuple[Problem, Step]:
+    """The problem and the step that a part's id stands for."""
+    number, _, name = part.partition(".")
+    problem = next(each for each in sheet.problems if str(each.number) == number)
+    return problem, next(step for step in problem.parts if step.id == name)
+
+
+@cached(LRUCache(50_000), lambda assignment, *rest: (assignment.key, *rest), threading.Lock())
+def _question(assignment: IssuedAssignment, variant: str, part: str) -> tuple[str, bool]:
+    problem, step = asked(assignment.sheet(variant), part)
+    parts = [(each.prompt, each.why, each.key) for each in problem.parts]
+    return short_key(repr((problem.alone.statement, parts))), kind_of(step).by_hand
