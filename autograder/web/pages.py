@@ -85,7 +85,7 @@ def refusal(request: Request, error: HTTPException) -> Response:
     area, token = f"{request.scope['path']}//".split("/")[1:3]
     # Only a link that works is refused with 403.
     sheet = f"/work/{token}" if (area, error.status_code) == ("work", 403) else ""
-    private = area in ("work", "staff", "my")
+    private = area in ("work", "staff", "my", "lti")
     template = "staff/refusal.html" if area == "teach" else "refusal.html"
     response = page(template, error.status_code, heading=heading, message=message, sheet=sheet, private=private)
     response.headers.update(error.headers or {})

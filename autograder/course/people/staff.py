@@ -44,7 +44,7 @@ class Member:
     @property
     def signature(self) -> str:
         """How the log names them."""
-        return f"{self.name} <{self.email}>"
+        return f"{self.name} <{self.email}>" if self.email else self.name  # an LMS may withhold the address
 
 
 class Invitation(NamedTuple):
