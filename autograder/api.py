@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from autograder.core.errors import StaffError
+from autograder.course.sharing.releases import caught_up, changing_release, editor_of
 
 if TYPE_CHECKING:
     from autograder.release.records import Outcome, Records
@@ -91,16 +92,17 @@ def build(
 
     loaded = load_assignment(_name_or_path(assignment))
     listed = read_roster(_paths(roster))
-    built = build_release(
-        loaded,
-        listed,
-        Path(out),
-        spares=spares,
-        drop_absent=drop_absent,
-        large_print=_listed(large_print),
-        pdf=pdf,
-        jobs=jobs,
-    )
+    with changing_release(Path(out)):
+        built = build_release(
+            loaded,
+            listed,
+            Path(out),
+            spares=spares,
+            drop_absent=drop_absent,
+            large_print=_listed(large_print),
+            pdf=pdf,
+            jobs=jobs,
+        )
     return {"added": [seat.student.id for seat in built.added], "warnings": list(built.warnings)}
 
 
@@ -117,14 +119,14 @@ def students(release: AnyPath) -> list[Json]:
     """Each student in a release, with their `variant` and `handout` folder."""
     from autograder.release.manifest import Release
 
-    return [seat.to_json() for seat in Release.open(Path(release)).seats]
+    return [seat.to_json() for seat in Release.open(caught_up(Path(release))).seats]
 
 
 def key(release: AnyPath, student: str) -> str:
     """The answer file that earns a student full marks. `student` is their email, id or login."""
     from autograder.release.manifest import Release
 
-    return Release.open(Path(release)).key(student)
+    return Release.open(caught_up(Path(release))).key(student)
 
 
 def grade(
@@ -140,7 +142,7 @@ def grade(
 
     marks: list[Json] = []
     graded = grade_release(
-        Path(release),
+        caught_up(Path(release)),
         _paths(submissions),
         lambda mark: marks.append(mark.to_json()),
         replace=replace,
@@ -279,7 +281,8 @@ def reissue(release: AnyPath, student: str, *, assignment: AnyPath | None = None
     """Give one student a new variant. Returns their entry in `students`, with any `warnings`."""
     from autograder.release.use_cases.reissuing import reissue_variant
 
-    done = reissue_variant(Path(release), student, str(assignment) if assignment else None, pdf=pdf)
+    with changing_release(Path(release)):
+        done = reissue_variant(Path(release), student, str(assignment) if assignment else None, pdf=pdf)
     return {**done.seat.to_json(), "warnings": list(done.warnings)}
 
 
@@ -287,7 +290,8 @@ def large_print(release: AnyPath, students: str | Sequence[str], *, on: bool = T
     """Remake some students' pages in large print, or in ordinary print. Returns the `students`, and any `warnings`."""
     from autograder.release.use_cases.enlarging import set_large_print
 
-    done = set_large_print(Path(release), _listed(students), on=on)
+    with changing_release(Path(release)):
+        done = set_large_print(Path(release), _listed(students), on=on)
     return {"students": [seat.to_json() for seat in done.seats], "warnings": list(done.warnings)}
 
 
@@ -332,7 +336,7 @@ def course_grades(course: AnyPath, *, final: bool = False) -> list[Json]:
 def _records(release: AnyPath) -> AbstractContextManager[Records]:
     from autograder.release.records import records_at
 
-    return records_at(Path(release))
+    return records_at(caught_up(Path(release)))
 
 
 @contextmanager
@@ -344,9 +348,8 @@ def _portal(release: AnyPath) -> Iterator[Portal]:
 
 
 def _editor(release: AnyPath, why: str, by: str | None, preview: bool = False) -> Editor:
-    from autograder.release.use_cases.changing import Editor
 
-    return Editor(Path(release), why, by, preview)
+    return editor_of(caught_up(Path(release)), why, by, preview)
 
 
 def _changed(outcome: Outcome | None) -> Json:

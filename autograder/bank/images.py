@@ -5,6 +5,7 @@ import binascii
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -80,6 +81,13 @@ def text_and_images(markdown: str, folder: Path) -> Iterator[Block]:
     """Split text at each image, whose file is in `folder`."""
     images: dict[str, str] = {}
     return illustrated([_gathered(markdown, folder, images)], pictures_in(images))
+
+
+def images_named(markdown: str, folder: Path) -> Iterator[Path]:
+    """The files in `folder` that the text shows."""
+    for found in _IMAGE.finditer(markdown):
+        with suppress(AuthorError, OSError):
+            yield from [_path(found["file"], folder)] if found["file"] else []
 
 
 def _gathered(markdown: str, folder: Path, images: dict[str, str]) -> str:

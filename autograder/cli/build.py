@@ -10,6 +10,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
+from autograder.course.sharing.releases import changing_release
 
 if TYPE_CHECKING:
     from autograder.release.build.building import Built
@@ -104,7 +105,7 @@ def run_build(
 
     collect_garbage_rarely()
     loaded, roster = load_assignment(assignment), read_roster(rosters)
-    with output.progress_bars() as progress:
+    with changing_release(out), output.progress_bars() as progress:
         built = build_release(
             loaded,
             roster,

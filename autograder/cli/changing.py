@@ -10,6 +10,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
+from autograder.course.sharing.releases import editor_of
 
 if TYPE_CHECKING:
     from autograder.release.records import Outcome
@@ -29,13 +30,12 @@ def logged(command: Callable[..., None]) -> Callable[..., None]:
 def run_change(
     release: Path, make: Callable[[Editor], Outcome | None], why: str, by: str | None, as_json: bool, apply: bool = True
 ) -> None:
-    from autograder.release.use_cases.changing import Editor
     from autograder.release.workers import Workers
 
     if apply and not why.strip():
         raise click.UsageError('Say why, for the log: --why "..."')
     with output.progress_bars() as progress, Workers(options.all_cores(), progress) as workers:
-        outcome = make(Editor(release, why, by, not apply, workers))
+        outcome = make(editor_of(release, why, by, not apply, workers))
     output.warn(outcome.change.edit.warnings if outcome else ())
     if as_json:
         output.print_lines(move.to_json() for move in (outcome.moves if outcome else ()))

@@ -27,6 +27,8 @@ COMMANDS = {
     "grades": "course:grades",
     "adopt": "course_start:adopt",
     "copy": "course_start:copy",
+    "database": "course_database:database",
+    "join": "course_database:join",
 }
 
 

@@ -6,6 +6,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
+from autograder.course.sharing.releases import changing_release
 
 _sections = click.option("--section", "sections", multiple=True, metavar="NAME", help="Only this section; repeatable.")
 
@@ -92,7 +93,8 @@ def reissue(release: Path, student: str, assignment: str | None, no_pdf: bool) -
     """
     from autograder.release.use_cases.reissuing import reissue_variant
 
-    done = reissue_variant(release, student, assignment, pdf=not no_pdf)
+    with changing_release(release):
+        done = reissue_variant(release, student, assignment, pdf=not no_pdf)
     seat, folders = done.seat, done.release.folders
     output.warn(done.warnings)
     click.echo(f"{output.printable(seat.student.id)} now has variant {seat.variant}, in place of {seat.replaced[-1]}.")
@@ -116,7 +118,8 @@ def large_print(release: Path, students: tuple[str, ...], off: bool) -> None:
     """
     from autograder.release.use_cases.enlarging import set_large_print
 
-    done = set_large_print(release, students, on=not off)
+    with changing_release(release):
+        done = set_large_print(release, students, on=not off)
     output.warn(done.warnings)
     size = "ordinary" if off else "large"
     click.echo(f"{counted(len(done.seats), 'student')} now {'has' if len(done.seats) == 1 else 'have'} {size} print.")

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from autograder.course.sharing.releases import caught_up
+
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
@@ -27,11 +29,16 @@ def bank_names(context: click.Context, argument: click.Parameter, typed: str) ->
     return [CompletionItem(name) for name in names] or [CompletionItem(typed, type="file")]
 
 
+def _caught_up(context: click.Context, argument: click.Parameter, root: Path) -> Path:
+    """A release in a course may have been changed on another machine."""
+    return root if context.resilient_parsing else caught_up(root)
+
+
 PATH = click.Path(path_type=Path)
 EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 problem = click.argument("problem", shell_complete=bank_names)
-release = click.argument("release", type=PATH)
+release = click.argument("release", type=PATH, callback=_caught_up)
 course = click.argument("folder", type=PATH, metavar="DIR")
 students = click.argument("students", nargs=-1, metavar="[STUDENT]...")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines and nothing else.")

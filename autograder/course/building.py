@@ -61,7 +61,7 @@ def build_course(
             course.log(who, f"Load the roster: {enrolment.summary}")
             course.announce()
         accommodations = accommodations_of(course)
-        warnings = dict.fromkeys((*enrolment.notes, *_weight_warnings(course)))
+        warnings = dict.fromkeys((*course.conflicts(), *enrolment.notes, *_weight_warnings(course)))
         for name in course.file.entries:
             if only is not None and name not in only:
                 continue
@@ -131,6 +131,8 @@ def _issue(
         jobs=jobs,
         progress=progress,
     )
+    if course.mirror:
+        course.announce()  # no seat is recorded before every machine can have its sheet
     _seat(course, built.release)
     if is_new:
         course.log(who, f"Issue {built.release.title}")

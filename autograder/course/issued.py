@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -29,13 +31,34 @@ class IssuedAssignment(Portal):
     def __init__(self, course: Course, name: str) -> None:
         release = Release.open(course.release_folder(name))
         self.course, self.name, self.key = course, name, location.key_of(release.folders)
-        is_inside = location.remembered(release.folders) == location.COURSE  # the next build moves in one that is not
+        self.kept_in = location.remembered(release.folders)
+        is_inside = self.kept_in == location.COURSE  # the next build moves in one that is not
         database = course.database.beside(self.key) if is_inside else location.connect(release.folders, None)
         database.prepare()
         super().__init__(Records(release, database))
         self.title, self.scores = release.title, Scores()
         self._students: dict[int, str] = {}
         self._people: dict[str, int] = {}
+        self._shared: tuple[bytes, Records] | None = None
+
+    @property
+    def records(self) -> Records:
+        return self._shared[1] if self._shared else super().records
+
+    def follow(self, manifest: bytes | None) -> None:
+        """Serve by the manifest that every machine has. This folder's is ahead of it while a change is under way."""
+        if manifest and not (self._shared and self._shared[0] == manifest):
+            known = self.records
+            self._shared = manifest, Records(Release.parse(known.release.folders, manifest), known.store.database)
+
+    def is_ahead(self) -> bool:
+        """Whether this folder's manifest has a change that is not shared yet."""
+        return self._shared is not None and self._shared[0] != self.records.release.folders.manifest.read_bytes()
+
+    def handout(self, seat: Seat, name: str) -> bytes | None:
+        if self._shared and self.course.mirror:
+            return self.course.mirror.stored.read(self.name, f"handouts/{seat.folder}/{name}")
+        return super().handout(seat, name)
 
     @property
     def code(self) -> str:
@@ -114,4 +137,10 @@ class IssuedAssignment(Portal):
     def editor(self, who: str, why: str, *, preview: bool = False) -> Editor:
         """Makes logged changes. Inside `course.database.writing()`, they are part of that transaction."""
         records = self.records
-        return Editor(records.release.folders.root, why, who, preview, served=records)
+        return Editor(records.release.folders.root, why, who, preview, served=records, reprinting=self._reprinting)
+
+    @contextmanager
+    def _reprinting(self) -> Iterator[Records]:
+        """Pages that are made again must reach the other machines, and be of the sheets as they are by then."""
+        with self.course.changing() if self.course.mirror else nullcontext():
+            yield self.records

@@ -5,7 +5,20 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Boolean, Column, Dialect, Integer, LargeBinary, MetaData, String, Table, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    TypeDecorator,
+)
 
 from autograder.release.records.schema import Schema, version_table
 
@@ -52,7 +65,19 @@ def _table(name: str, key: dict[str, Any], /, optional: dict[str, Any] | None = 
 
 
 # `version` counts the changes to people, seats and files, so that a worker knows when to read them again.
-courses = _table("courses", {}, optional={"version": Integer})
+courses = _table("courses", {}, optional={"version": Integer, "moved_to": Text})
+# On PostgreSQL, the files that machines share, compressed. A deleted one keeps its row, with no digest.
+files = _table(
+    "files",
+    {"release": Name, "path": String(500)},
+    version=Integer,
+    size=BigInteger,
+    modified=BigInteger,
+    content=LargeBinary,
+    optional={"digest": Token},
+)
+Index("autograder_course_files_by_version", files.c.course_key, files.c.version)
+Index("autograder_course_files_by_path", files.c.course_key, files.c.path)
 events = _table("events", {"number": Integer}, at=Moment, who=Json, what=Json)
 jobs = _table("jobs", {"number": Integer}, account=Integer, state=String(16), beat_at=Moment, details=Json)
 

@@ -134,8 +134,12 @@ class Release:
                 f"{root} is not a release: it has no private/release.json. "
                 "Give the folder that `autograder build --out` made."
             )
+        return Release.parse(folders, folders.manifest.read_bytes())
+
+    @staticmethod
+    def parse(folders: Folders, manifest: bytes) -> Release:
         try:
-            return _from_json(folders, json.loads(folders.manifest.read_bytes()))
+            return _from_json(folders, json.loads(manifest))
         except _DAMAGE as error:
             raise damaged(folders.manifest) from error
 

@@ -20,7 +20,7 @@ from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_d
 from autograder.release.build.seating import Seating, new_codes, seat_students
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.policy import issued_settings
-from autograder.release.records import open_records
+from autograder.release.records import location, open_records
 from autograder.release.results.gradebook import refresh_grades
 from autograder.release.roster import Roster
 from autograder.release.staging import is_unused, publish, staged
@@ -90,6 +90,8 @@ def build_release(
                 warnings += said
         seated = seating.kept + seating.added
         enrolled = [seat for seat in seated if not seat.dropped]
+        if location.shared_course_around(folders):  # solutions' PDFs stay on the machine that made them
+            enrolled = [seat for seat in enrolled if not (folders.handout(seat) / "worksheet.pdf").exists()]
         pdfs = typeset_missing(folders, stage, enrolled, progress) if has_tex else 0
 
         points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)

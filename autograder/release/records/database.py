@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import copy
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import sqlalchemy as sql
 from sqlalchemy import URL, Connection, Table
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from autograder.core.errors import StaffError
 from autograder.release.records.schema import RECORDS, Schema
@@ -22,6 +22,14 @@ Item = TypeVar("Item")
 BATCH = 200  # students or rows in one query or transaction
 _WAIT_SECONDS = 120
 _SCHEMA_LOCK = 0x6175746F67726164  # any number, so long as every process uses it
+# PostgreSQL gives a lock up within two minutes of losing the machine that holds it.
+_WHILE_LOCKED = {
+    "idle_in_transaction_session_timeout": 0,
+    "tcp_keepalives_idle": 60,
+    "tcp_keepalives_interval": 10,
+    "tcp_keepalives_count": 6,
+}
+_LOCK_NOT_AVAILABLE = "55P03"
 
 
 def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
@@ -40,6 +48,7 @@ class Database:
     def __init__(self, url: URL, key: str, name: str) -> None:
         self.key, self.name, self.schema = key, name, RECORDS
         self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.is_postgres = url.get_backend_name() == "postgresql"
         self._file = Path(url.database or "") if self.is_sqlite else None
         # Python's sqlite3 begins transactions too late to lock with, so that is done here.
         own_transactions = {"connect_args": {"timeout": _WAIT_SECONDS, "isolation_level": None}}
@@ -78,10 +87,18 @@ class Database:
         if self._file and not self._is_ready and not self._file.exists():
             return ()  # reading makes no file
         self.prepare()
+        return self.rows_of_all(query)
+
+    def rows_of_all(self, query: sql.Select[Any]) -> Sequence[Any]:
+        """Rows that need not be this release's or course's. Nothing is made for it in the database."""
         if self.is_writing:
             return list(self._local.connection.execute(query))
         with self._explained(), self._engine.connect() as connection:
             return connection.execute(query).all()
+
+    def has_table(self, table: Table) -> bool:
+        with self._explained():
+            return sql.inspect(self._engine).has_table(table.name)
 
     def find(self, table: Table, **equal: Any) -> Sequence[Any]:
         """The rows whose columns have these values, in the order of their keys."""
@@ -115,9 +132,34 @@ class Database:
         Inside another it joins that one. Take a course's before a release's, or two writers could wait on each other.
         """
         self.prepare()
-        with nullcontext() if self.is_writing else self._writer, self._transaction() as connection:
+        with self.transaction(self._writer) as connection:
             connection.execute(self.select(self.schema.owners).with_for_update())
             yield
+
+    def afterwards(self, finish: Callable[[], object]) -> None:
+        """Call `finish` once this thread's transaction is committed or rolled back, or now if there is none."""
+        if self.is_writing:
+            self._local.afterwards.callback(finish)
+        else:
+            finish()
+
+    @contextmanager
+    def lock_across_machines(self, seconds: int) -> Iterator[Callable[[], object]]:
+        """Hold PostgreSQL's lock for this key, which dies with the process and holds up no writer of rows.
+
+        It gives a function that raises if the lock has been lost. Waiting longer than `seconds` is a TimeoutError.
+        """
+        settings = {**_WHILE_LOCKED, "lock_timeout": 1000 * seconds}
+        with self._explained(), self._engine.connect() as connection:
+            try:
+                connection.execute(sql.select(*(sql.func.set_config(k, str(v), True) for k, v in settings.items())))
+                number = sql.literal(int(self.key[:15], 16), sql.BigInteger)
+                connection.execute(sql.select(sql.func.pg_advisory_xact_lock(number)))
+            except DBAPIError as error:
+                if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+                    raise TimeoutError from error
+                raise
+            yield lambda: connection.execute(sql.select(1))
 
     def prepare(self) -> None:
         """Make or upgrade the tables, if they need it."""
@@ -130,7 +172,7 @@ class Database:
             with self._explained(), self._engine.connect() as connection:
                 is_current = self._is_current(connection)
             if not is_current:
-                with self._transaction() as connection:
+                with self.transaction() as connection:
                     self._bring_up_to_date(connection)
             self._is_ready = True
 
@@ -168,14 +210,15 @@ class Database:
             connection.execute(schema.owners.insert().values({schema.key: self.key}))
 
     @contextmanager
-    def _transaction(self) -> Iterator[Connection]:
+    def transaction(self, queue: AbstractContextManager[object] | None = None) -> Iterator[Connection]:
+        """A transaction that locks no rows, for those that something else guards. Threads first wait at `queue`."""
         if self.is_writing:
             yield self._local.connection
             return
-        with self._explained(), self._engine.begin() as connection:
+        with ExitStack() as afterwards, queue or nullcontext(), self._explained(), self._engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            self._local.connection = connection
+            self._local.connection, self._local.afterwards = connection, afterwards
             try:
                 yield connection
             finally:

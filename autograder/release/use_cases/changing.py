@@ -1,7 +1,7 @@
 """The changes that staff make to marks and deadlines. Each is logged, and can be previewed and undone."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,7 @@ class Editor:
     preview: bool = False  # find who would gain and lose, and store nothing
     workers: Workers | None = None
     served: Records | None = None  # a service's open records: changes then need no file lock, and write no grades.csv
+    reprinting: Callable[[], AbstractContextManager[Records]] | None = None  # held while pages are made again
     previewed: str | None = None  # the digest of a preview, which the change must match
     free_days: Mapping[str, int] | None = None  # by student, for the scores that an outcome reports
 
@@ -93,9 +94,10 @@ class Editor:
             return outcome
         from autograder.release.build.due_dates import reprint_due_dates  # it loads the templates
 
-        seats = [seat for seat in records.release.enrolled if moved.reaches(seat.student.id)]
         try:
-            said = reprint_due_dates(records, seats, self.workers)
+            with self.reprinting() if self.reprinting else nullcontext(records) as latest:
+                seats = [seat for seat in latest.release.enrolled if moved.reaches(seat.student.id)]
+                said = reprint_due_dates(latest, seats, self.workers)
         except (InputError, OSError) as error:
             said = [f"Some worksheets still show the old due date: run the build again to mend them. {error}"]
         return replace(outcome, change=replace(outcome.change, edit=replace(edit, warnings=(*edit.warnings, *said))))

@@ -138,6 +138,11 @@ class Portal:
     def sheet(self, variant: str, history: History | None = None) -> Sheet:
         return self._corrected(variant, history or self.records.history())
 
+    def handout(self, seat: Seat, name: str) -> bytes | None:
+        """One of the files in a student's handout, if they have it."""
+        path = self.records.release.folders.handout(seat) / name
+        return path.read_bytes() if path.is_file() else None
+
     def free_days(self, seat: Seat) -> int:
         """How many days late this student may be at no cost. Only a course gives any."""
         return 0

@@ -1,0 +1,61 @@
+"""Keep a command for one release in step with every machine of the course that it is in.
+
+Every such command comes through here, so nothing slow is imported for a release that is in no course.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from autograder.course.course import Course
+    from autograder.release.records import Records
+    from autograder.release.use_cases.changing import Editor
+    from autograder.release.workers import Workers
+
+
+def caught_up(root: Path) -> Path:
+    """The release's folder, once it has what was changed on other machines."""
+    with _shared_course(root) as course:
+        issued = course.assignments.get(root.resolve().name) if course else None
+        if course and issued and issued.is_ahead():
+            with course.locked():  # it waits for a change that is under way, or takes back one that was killed
+                pass
+    return root
+
+
+@contextmanager
+def changing_release(root: Path) -> Iterator[None]:
+    """Change a release's files. In a course on PostgreSQL, it is brought up to date first, and shared afterwards."""
+    with _shared_course(root) as course, course.changing() if course else nullcontext():
+        yield
+
+
+def editor_of(root: Path, why: str, by: str | None, preview: bool, workers: Workers | None = None) -> Editor:
+    """An editor whose new pages reach every machine."""
+    from autograder.release.records import records_at
+    from autograder.release.use_cases.changing import Editor
+
+    @contextmanager
+    def reprinting() -> Iterator[Records]:
+        with changing_release(root), records_at(root) as records:
+            yield records
+
+    return Editor(root, why, by, preview, workers, reprinting=reprinting)
+
+
+@contextmanager
+def _shared_course(root: Path) -> Iterator[Course | None]:
+    if not (root.resolve().parent.parent / "course.toml").is_file():
+        yield None
+        return
+    from autograder.course.course import open_course
+    from autograder.release.manifest import Folders
+    from autograder.release.records import location
+
+    around = location.shared_course_around(Folders(root))
+    with open_course(around.root) if around else nullcontext() as course:
+        yield course
