@@ -15,6 +15,8 @@ from autograder.core.problem.model import Sheet
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
 from autograder.course.marking.attachments import hand_in_with
+from autograder.course.people.links import home_path
+from autograder.course.studying.regrade_requests import Asking
 from autograder.release.use_cases.portal import Portal, Work
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
@@ -81,13 +83,14 @@ def receipt(portal: Served, token: str, number: int) -> Response:
     typed = attempt.matched.answers
     boards = {name: board_of(step, typed.get(name, ""), with_key=with_key) for name, step in sheet.parts()}
     values = {"receipt": shown, "attempt": attempt, "asked": asked, "results": results, "verdict": verdict}
-    return _page("receipt.html", work, token, boards=boards, **values)
+    asking = _asking(portal, work) if attempt == work.grade.attempt else None
+    return _page("receipt.html", portal, work, token, boards=boards, asking=asking, **values)
 
 
 @router.get("/work/{token}/solution")
 def solution(portal: Served, token: str) -> Response:
     work = portal.work(portal.seat(token))
-    return _page("solution.html", work, token, solved=show_sheet(work.solved_sheet(), solution=True))
+    return _page("solution.html", portal, work, token, solved=show_sheet(work.solved_sheet(), solution=True))
 
 
 @router.get("/work/{token}/attachments/{name}")
@@ -135,6 +138,7 @@ def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, troubl
     draft = hashlib.sha256(f"{records.store.database.key} {work.seat.folder} {sheet.variant}".encode()).hexdigest()
     return _page(
         "sheet.html",
+        portal,
         work,
         token,
         forms=[build_form(problem, answers, prefix=f"{problem.number}.") for problem in sheet.problems],
@@ -164,10 +168,18 @@ def _refused_page(portal: Portal, token: str, sent: FormData, error: HTTPExcepti
     return page("unsent.html", error.status_code, trouble=trouble, fields=fields, again=again)
 
 
-def _page(template: str, work: Work, token: str, **values: Any) -> Response:
+def _asking(portal: Portal, work: Work) -> Asking | None:
+    """The student's regrade requests, which only a course takes."""
+    if isinstance(portal, IssuedAssignment) and work.marks.shown and (person := portal.person_of(work.seat)):
+        return Asking(portal, person, work)
+    return None
+
+
+def _page(template: str, portal: Portal, work: Work, token: str, **values: Any) -> Response:
     policy = work.history.policy
+    own = portal.course_token(token) if isinstance(portal, IssuedAssignment) else ""
 
     def when(moment: datetime | None) -> str:
         return policy.local_text(moment) if moment else "an unknown time"
 
-    return page(template, work=work, policy=policy, home=f"/work/{token}", when=when, **values)
+    return page(template, work=work, policy=policy, home=f"/work/{token}", my=own and home_path(own), when=when, **values)

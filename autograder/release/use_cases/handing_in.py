@@ -62,7 +62,7 @@ def late_notice(policy: Policy, counts_now: Attempt | None, most: Fraction, at: 
     if counts_now is None or counts_now.is_blank or counts_now.unreadable:
         return LateNotice(cost, "", False)
     if policy.counts == "best" and not counts_now.reissued:
-        enough = "more than" if free > policy.free_days_used(counts_now.submitted_at) else "at least as much as"
+        enough = "more than" if free else "at least as much as"  # it must not tell which attempt is the best
         return LateNotice(cost, f"It counts only if it then scores {enough} your best attempt.", False)
     then = policy.days_late(counts_now.submitted_at)
     old = f"attempt {counts_now.number}, which was {counted(then, 'day') + ' late' if then else 'on time'}"
