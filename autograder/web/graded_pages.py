@@ -182,4 +182,6 @@ def _page(template: str, portal: Portal, work: Work, token: str, **values: Any) 
     def when(moment: datetime | None) -> str:
         return policy.local_text(moment) if moment else "an unknown time"
 
-    return page(template, work=work, policy=policy, home=f"/work/{token}", my=own and home_path(own), when=when, **values)
+    return page(
+        template, work=work, policy=policy, home=f"/work/{token}", my=own and home_path(own), when=when, **values
+    )

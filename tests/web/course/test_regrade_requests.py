@@ -71,9 +71,13 @@ def test_a_student_asks_and_an_assistant_answers(term, serve, tab):
     expect(staff.get_by_role("link", name="Requests", exact=True)).to_be_visible()
 
     student.goto(site.home(FIRST))
-    expect(student.locator("#requests")).to_contain_text("Half, for the method. The mark for this part went from 0 to 1.")
+    expect(student.locator("#requests")).to_contain_text(
+        "Half, for the method. The mark for this part went from 0 to 1."
+    )
     assert score(site) == 5
-    assert [(each.who, each.edit.action) for each in log(site)] == [(site.staff("assistant").member.signature, "override")]
+    assert [(each.who, each.edit.action) for each in log(site)] == [
+        (site.staff("assistant").member.signature, "override")
+    ]
     assert "Half, for" not in site.client.get(site.home(SECOND)).text
 
 
