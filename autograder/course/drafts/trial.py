@@ -2,8 +2,9 @@
 
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from string import digits
 from tempfile import TemporaryDirectory
 
 import tomli_w
@@ -21,6 +22,8 @@ _NAME = "draft"
 _PLACE = re.compile(rf"^(?:{_NAME}: |problem \d+(?: \([^)]*\))?: |data\.parts \(answer\): |data\.|draw[.:] ?|ask: )+")
 _FILE_WORDS = {
     "Loosen the [draw] settings.": "Try another difficulty, or other parts or conventions.",
+    "is not a variable (they are: none). If the braces are TeX's, write { {.": "has two opening braces together. "
+    "Put a space between them.",
     " Check the path, or run `autograder list`.": "",
 }
 _SHARED = ("conventions", "symbols", "tolerance", "choices", "round_points", "finished", "decimal")
@@ -60,6 +63,13 @@ def load_alone(course: Course, draft: Draft, problem: Table) -> Assignment:
 
 def try_problem(course: Course, draft: Draft, problem: Table) -> Tried:
     return _tried(course.root, _alone(draft, problem))
+
+
+def numbered(problem: Problem, number: int) -> Problem:
+    """A problem that was drawn alone, with its parts labelled as they are in the draft."""
+    labels = (step.label and f"{number}{step.label.lstrip(digits)}" for step in problem.steps)
+    steps = tuple(replace(step, label=label) for step, label in zip(problem.steps, labels, strict=True))
+    return replace(problem, number=number, steps=steps)
 
 
 @cached(TTLCache(256, 600), lock=threading.Lock())

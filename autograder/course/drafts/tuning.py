@@ -1,6 +1,6 @@
 """What can be set about a problem from the bank: its parts, its difficulty and its conventions."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, get_args, get_origin
 
@@ -45,11 +45,12 @@ class Tuning:
     parts: Sequence[PartChoice] = ()
     questions: int | None = None  # how many are drawn from a pool
     pool: int = 0
+    dropped: Sequence[str] = ()  # settings of the problem that had to be left out to draw it
 
 
 def tuning_of(course: Course, draft: Draft, problem: Table) -> Tuning:
     """The problem's settings. Where they are at fault, those that it has without them, so that it can be mended."""
-    for dropped in ((), ("ask", "parts"), ("ask", "parts", "draw", "conventions")):
+    for dropped in ((), ("ask",), ("ask", "parts"), ("ask", "parts", "draw", "conventions")):
         try:
             kept = {name: value for name, value in problem.items() if name not in dropped}
             group = load_alone(course, draft, kept).groups[-1]
@@ -58,10 +59,10 @@ def tuning_of(course: Course, draft: Draft, problem: Table) -> Tuning:
             if pool := getattr(recipe.data, "questions", None):
                 taken = getattr(recipe.options, "take", None) or pool
                 count = len(taken) if taken is not pool else getattr(recipe.options, "questions", None) or len(pool)
-                return Tuning(menus, (), count, len(pool)) if recipe.random else Tuning(menus)
+                return Tuning(menus, (), count, len(pool), dropped) if recipe.random else Tuning(menus)
             dice = [Dice("parts", seed) for seed in range(_SAMPLES if group.random else 1)]
             works = [group.settled(each)[-1].recipe.candidate(each).work for each in dice]
-            return Tuning(menus, list(_parts(works)))
+            return Tuning(menus, _in_sheet_order(_parts(works), works[0]), dropped=dropped)
         except InputError:
             continue
     return Tuning()
@@ -96,10 +97,12 @@ def _parts(works: Sequence[Work]) -> Iterator[PartChoice]:
         found = [[name for name in work.askable if name.startswith(f"{stem}.")] for work in works]
         is_steady = all(each == found[0] for each in found) and len(found[0]) <= _MOST_LISTED
         is_numbered = all(name.partition(".")[2].isdecimal() for name in found[0])
-        dotted = found[0] if is_steady and (is_numbered or len(works) == 1) else [f"{stem}.*"]
-        # A family may ask only the first few of many, and those can be kept.
-        usual = [name for name in found[0] if first.asks(name)]
-        is_kept = is_numbered and usual != found[0] and all(all(map(work.asks, usual)) for work in works)
+        usual = list(filter(first.asks, found[0]))
+        # Where every sample asks the same few of them, those are offered one by one, so that they can be kept.
+        is_kept = 0 < len(usual) < len(found[0]) and all(
+            list(filter(work.asks, names)) == usual for work, names in zip(works, found, strict=True)
+        )
+        dotted = found[0] if is_steady and (is_numbered or is_kept or len(works) == 1) else [f"{stem}.*"]
         for pattern in dict.fromkeys((*(usual if is_kept else ()), *dotted, stem)):
             if all(any(matches(pattern, name) for name in work.askable) for work in works):
                 names = [name for name in first.askable if matches(pattern, name)]
@@ -107,8 +110,14 @@ def _parts(works: Sequence[Work]) -> Iterator[PartChoice]:
                 yield PartChoice(pattern, first.steps[names[0]].prompt, len(names), asked)
 
 
+def _in_sheet_order(parts: Iterable[PartChoice], work: Work) -> list[PartChoice]:
+    return sorted(parts, key=lambda part: [matches(part.pattern, name) for name in work.askable].index(True))
+
+
 def tune(problem: Table, tuning: Tuning, fields: Mapping[str, str], ticked: Collection[str]) -> None:
     """Write in the settings that differ from those shown. Only values that the family offers are taken."""
+    for name in {"ask", "parts"}.intersection(tuning.dropped):  # the form showed the parts without these
+        problem.pop(name, None)
     for menu in tuning.menus:
         if (chosen := fields.get(menu.field, menu.chosen)) != menu.chosen:
             if chosen not in menu.values:
@@ -117,7 +126,8 @@ def tune(problem: Table, tuning: Tuning, fields: Mapping[str, str], ticked: Coll
             table.pop(menu.name, None)
             if menu.values[chosen] is not None:
                 table[menu.name] = menu.values[chosen]
-    if tuning.pool and (count := fields.get("questions", "")) != str(tuning.questions):
+    count = fields.get("questions", "")
+    if tuning.pool and (count != str(tuning.questions) or "draw" in tuning.dropped):
         draw = problem.setdefault("draw", {})
         draw.pop("take", None)
         draw["questions"] = typed.whole(count, "Number of questions", 1, tuning.pool)

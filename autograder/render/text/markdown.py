@@ -1,7 +1,7 @@
 """The one reading of Markdown with `$maths$` that every output shares."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -19,15 +19,24 @@ _ESCAPED = re.compile(r"\\(textbackslash|textasciitilde|textasciicircum)(?:\{\})
 _NAMED = {"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^"}
 
 
+def _maths_at(text: str, start: int, end: int) -> re.Match[str] | None:
+    if displayed := _DISPLAYED.match(text, start, end):
+        return displayed
+    found = _INLINE.match(text, start, end)
+    return found if found and (not _ENDS_IN_SPACE.search(found[1]) or _ENDS_IN_COMMAND.search(found[1])) else None
+
+
+def possible_maths(markdown: str) -> Iterator[str]:
+    """Whatever would be maths if reading began at its dollar sign, also where that is now in a link or in code."""
+    found = (_maths_at(markdown, dollar.start(), len(markdown)) for dollar in re.finditer(r"\$", markdown))
+    return (each[1] for each in found if each)
+
+
 def _maths(state: StateInline, silent: bool) -> bool:
-    if state.src[state.pos] != "$":
-        return False
-    displayed = _DISPLAYED.match(state.src, state.pos, state.posMax)
-    found = displayed or _INLINE.match(state.src, state.pos, state.posMax)
-    if not found or not (displayed or not _ENDS_IN_SPACE.search(found[1]) or _ENDS_IN_COMMAND.search(found[1])):
+    if state.src[state.pos] != "$" or not (found := _maths_at(state.src, state.pos, state.posMax)):
         return False
     if not silent:
-        state.push("math_block" if displayed else "math_inline", "math", 0).content = found[1]
+        state.push("math_block" if found.re is _DISPLAYED else "math_inline", "math", 0).content = found[1]
     state.pos = found.end()
     return True
 

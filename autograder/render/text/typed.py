@@ -5,13 +5,14 @@ Outside maths every character is escaped. Inside it, only the commands listed he
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from markdown_it.token import Token
 
 from autograder.core.errors import AuthorError
 from autograder.render.text import latex
 from autograder.render.text.glyphs import escape, unicode_maths
-from autograder.render.text.markdown import PARSER, inline_tokens
+from autograder.render.text.markdown import PARSER, inline_tokens, possible_maths
 from autograder.render.text.symbols import ORDINARY, SPACED
 
 _LAYOUT = r"""
@@ -45,8 +46,11 @@ def check_maths(markdown: str) -> None:
     # A page may read it as paragraphs, as one line, or with its line breaks removed, and each finds its own maths.
     for text in dict.fromkeys((markdown, " ".join(markdown.split()))):
         for tex in _maths_in([*PARSER.parse(text), *inline_tokens(text)]):
-            _check(tex.strip())
-            _check(tex)
+            _check_commands(tex)
+            _check_braces(tex)
+        # A course's symbols are put in later, which could break the link that a formula seemed to be part of.
+        for tex in possible_maths(text):
+            _check_commands(tex)
 
 
 def _maths_in(tokens: Iterable[Token]) -> Iterator[str]:
@@ -56,25 +60,29 @@ def _maths_in(tokens: Iterable[Token]) -> Iterator[str]:
         yield from _maths_in(token.children or ())
 
 
-def _check(tex: str) -> None:
+def _shown(tex: str) -> str:
+    return f"${tex.strip()[:60]}{'…' * (len(tex.strip()) > 60)}$"
+
+
+def _check_commands(tex: str) -> None:
     # What TeX would be given is checked, since a Greek or an invisible letter can become part of a command's name.
     written, letters = latex.maths(tex), tex.replace("\\", " ")
     for_letters = {found[1] for found in _PIECE.finditer(escape(letters) + unicode_maths(letters))}
-    shown = f"${tex.strip()[:60]}{'…' * (len(tex.strip()) > 60)}$"
-    depth = 0
     for found in _PIECE.finditer(written):
-        if found[0] in "{}":
-            if (depth := depth + (1 if found[0] == "{" else -1)) < 0:
-                break
-        elif found[0] == "^^":
-            raise AuthorError(f"{shown} has two ^ signs in a row. Remove one.")
-        elif found[1] in ("begin", "end"):
+        if found[0] == "^^":
+            raise AuthorError(f"{_shown(tex)} has two ^ signs in a row. Remove one.")
+        if found[1] in ("begin", "end"):
             if not _ENVIRONMENT.match(written, found.end()):
-                raise AuthorError(f"{shown} has an environment that cannot be used. Use bmatrix, cases or aligned.")
-        elif found[1] not in _COMMANDS and found[1] not in for_letters:
+                raise AuthorError(f"the environment in {_shown(tex)} cannot be used. Use bmatrix, cases or aligned.")
+        elif found[1] is not None and found[1] not in _COMMANDS and found[1] not in for_letters:
             raise AuthorError(
-                f"{found[0][:40]} cannot be used in {shown}. Maths that is typed here may use the usual symbols, "
+                f"{found[0][:40]} cannot be used in {_shown(tex)}. Maths that is typed here may use the usual symbols, "
                 "fractions, accents, fonts and matrices, and no other TeX commands."
             )
-    if depth:
-        raise AuthorError(f"the braces in {shown} do not match. Give every {{ its }}.")
+
+
+def _check_braces(tex: str) -> None:
+    pieces = _PIECE.finditer(latex.maths(tex))
+    depths = list(accumulate(({"{": 1, "}": -1}.get(found[0], 0) for found in pieces), initial=0))
+    if min(depths) < 0 or depths[-1]:
+        raise AuthorError(f"the braces in {_shown(tex)} do not match. Give every {{ its }}.")

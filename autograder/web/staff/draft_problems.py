@@ -6,7 +6,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.course.drafts import problems, store
 from autograder.course.drafts.problems import WRITTEN_FIELDS, Outdated
 from autograder.course.drafts.store import Draft, Table
-from autograder.course.drafts.trial import try_problem
+from autograder.course.drafts.trial import numbered, try_problem
 from autograder.course.drafts.tuning import tune, tuning_of
 from autograder.render.views import show_problem
 from autograder.web.staff.access import Visit, Visiting, for_instructors
@@ -90,6 +90,7 @@ def _page(visit: Visit, draft: Draft, problem: Table | None, trouble: InputError
     """With no `problem`, the page for a new written question."""
     blank = dict.fromkeys(WRITTEN_FIELDS, "") | {"points": str(problems.USUAL_POINTS)}
     written = blank if problem is None else problems.written_fields(problem)
+    number = 0 if problem is None else problems.place_of(draft, problem) + 1
     tried = None if problem is None else try_problem(visit.course, draft, problem)
     return visit.page(
         "draft_problem.html",
@@ -97,11 +98,11 @@ def _page(visit: Visit, draft: Draft, problem: Table | None, trouble: InputError
         draft=draft,
         path=draft_path(draft.name),
         problem=problem,
-        number=0 if problem is None else problems.place_of(draft, problem) + 1,
+        number=number,
         key=problems.key_of(problem or {}),
         written=written,
         tuning=None if written or problem is None else tuning_of(visit.course, draft, problem),
         ticked=_ticked(visit) if trouble else None,
         tried=tried,
-        solved=tried and tried.problem and show_problem(tried.problem, solution=True),
+        solved=tried and tried.problem and show_problem(numbered(tried.problem, number), solution=True),
     )
