@@ -26,6 +26,7 @@ from autograder.release.build.building import NO_TEX
 from autograder.release.manifest import Folders
 from autograder.release.records.store import now
 from autograder.release.roster import read_roster
+from autograder.release.staging import is_unused
 from autograder.release.workers import Progress, no_progress
 
 _NO_PDFS = "This server has no TeX, so no PDFs were made. Students work on the page, which also prints well."
@@ -182,8 +183,9 @@ def withdraw(course: Course, name: str, who: str, draft_name: str = "") -> str:
             if name in course.file.entries:
                 store.draft_files(course)[draft].unlink()
         folders = Folders(course.release_folder(name))
-        folders.manifest.unlink(missing_ok=True)
-        shutil.rmtree(folders.root, ignore_errors=True)
+        if assignment or is_unused(folders.root):  # a damaged release may hold work, and is left to be restored
+            folders.manifest.unlink(missing_ok=True)
+            shutil.rmtree(folders.root, ignore_errors=True)
         if path.parent == course.root:
             path.unlink()
     return draft

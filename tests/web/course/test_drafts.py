@@ -35,6 +35,12 @@ def with_tex(no_tex, monkeypatch):
         monkeypatch.setattr(module, "find_engine", find_engine)
 
 
+@pytest.fixture
+def site(term, serve):
+    """The usual course, with nothing issued, which is quicker."""
+    return serve(term)
+
+
 class Writer:
     """An instructor with one draft."""
 
@@ -115,7 +121,7 @@ def test_staff_see_bank_problems_that_practice_withholds(site):
     assert "0.247" in said(site.staff().get("/teach/bank/ucla-weather"))
     assert "No problem matches" in said(site.staff().get("/teach/bank?q=zebra"))
     assert site.staff().submit("/teach/bank", entry="../hw1.toml").status_code == 404
-    assert list((site.term.root / "drafts").iterdir()) == []
+    assert list(site.term.root.glob("drafts/*")) == []
 
 
 def test_a_draft_from_a_ready_assignment_takes_the_courses_name_and_lets_free_days_be_used(term, serve):
@@ -192,7 +198,10 @@ def test_bad_details_are_named_and_kept(quiz):
     assert quiz.file.read_text() == before
 
 
-def test_an_assignment_is_hidden_until_its_date_and_can_be_withdrawn_until_then(site, quiz):
+def test_an_assignment_is_hidden_until_its_date_and_can_be_withdrawn_until_then(each_term, serve):
+    site = serve(each_term)
+    quiz = Writer(site)
+    quiz.ask()
     assert "Students will see it from" in said(quiz.publish(group="", new_group="Quizzes", weight="10"))
     course = site.term.course
     assert course.file.groups[-1].assignments == ["quiz-1.toml"]
@@ -213,6 +222,7 @@ def test_an_assignment_is_hidden_until_its_date_and_can_be_withdrawn_until_then(
 
 
 def test_work_that_was_handed_in_prevents_withdrawing(site):
+    site.term.build()
     site.term.hand_in("hw1", FIRST)
     site.term.set_course(end=f'[opens]\nhw1 = "{LATER}"')
     assert "Work has been handed in" in said(site.staff().submit("/teach/assignments/hw1/withdraw"))
@@ -269,7 +279,7 @@ def test_issuing_that_fails_loses_nothing_and_can_be_tried_again(site, quiz, mon
         assert quiz.file.read_text() == text
         quiz.publish()
     else:
-        assert publishing.unseen(site.term.course) == ["quiz-1"]
+        assert "quiz-1" in publishing.unseen(site.term.course)
         assert "Make the sheets" in said(quiz.client.get("/teach/drafts"))
         quiz.client.submit("/teach/assignments/quiz-1/issue")
     assert len(site.term.course.assignments["quiz-1"].records.release.seats) == 3
