@@ -35,6 +35,10 @@ class OwnAssignment:
         return bool(self.latest and not self.latest.reissued)
 
     @property
+    def awaits_a_person(self) -> bool:
+        return any(part.status == "manual" for part in self.counted.result.parts) if self.counted else False
+
+    @property
     def written_due(self) -> str:
         """A due date in the instructor's own words, such as "Friday", which is not enforced."""
         return str(self.history.settings.get("due") or "")

@@ -40,7 +40,8 @@ def weak_spots(overview: Overview) -> tuple[list[WeakSpot], list[WeakSpot]]:
         faulty = [part for part in each.parts if part.status != "correct"]
         for name in filter(None, (part.mistake for part in faulty)):
             parts = tuple(part for part in faulty if part.mistake == name)
-            mistakes.setdefault((each.problem.family, name), WeakSpot(each.assignment, each.problem, parts, name))
+            spot = WeakSpot(each.assignment, each.problem, parts, name)
+            mistakes.setdefault((each.problem.family, spot.feedback), spot)
     return list(mistakes.values()), sorted(problems, key=lambda each: each.share)
 
 
