@@ -33,7 +33,7 @@ class HandIn(NamedTuple):
 
 VIEWS: dict[str, Callable[[HandIn], bool]] = {
     "": lambda each: True,
-    "in": lambda each: each.score.attempts > 0,
+    "in": lambda each: each.score.attempts > 0 and each.score.status != "excused",
     "missing": lambda each: each.score.status == "missing",
     "late": lambda each: each.score.days_late > 0,
     "look": lambda each: each.needs_look,

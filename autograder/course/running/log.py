@@ -33,6 +33,12 @@ class Entry(NamedTuple):
     students: tuple[str, ...] = ()  # their ids in the release
 
     @property
+    def names(self) -> list[str]:
+        """Those of its students, where they are known."""
+        seats = self.assignment.records.release.seat_by_id if self.assignment and self.students else {}
+        return [name for each in self.students if each in seats and (name := seats[each].student.name)]
+
+    @property
     def can_be_undone(self) -> bool:
         return bool(self.assignment) and not self.undone_by and self.kind not in _FINAL
 

@@ -102,11 +102,13 @@ def changes_for(history: History, student: str) -> list[Change]:
     return [each for each in named if student in each.edit.details]
 
 
-def why_due(history: History, student: str) -> str:
-    """Why a student's due date is what it is, in a sentence. Empty where there is none."""
+def why_due(history: History, student: str, *, with_reason: bool) -> str:
+    """Why a student's due date is what it is, in a sentence. Empty where there is none. A reason may be private."""
     own, policy = history.policy_for(student).due, history.policy
     if own is None or own == policy.due:
         return "The same as the class's." if own else ""
+    if not with_reason:
+        return "They have been given more time."
     allowance = history.allowances.get(student)
     if allowance and own == policy.due_after(allowance.days):
         return "By their standing accommodation."

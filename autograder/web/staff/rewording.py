@@ -5,7 +5,7 @@ import re
 _ADVICE = {
     r"Set one with `autograder settings`\.": "Set one under Dates and rules.",
     r"`autograder settings` sets a limit\.": "A limit is set under Dates and rules.",
-    r"run `autograder settings --show-marks now`": "show them at once, under Dates and rules",
+    r"run `autograder settings --show-marks now`": "change when they are shown, under Dates and rules",
     r"To enforce it, run: autograder settings .*": "To enforce it, set the due date under Dates and rules.",
     r"`autograder reissue` gives a student new data\.": "You can give a student new data from the page of their work.",
     r"Use `autograder override`\.": "Mark them by hand.",

@@ -107,7 +107,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, person: Person, trouble: I
         results={part.id: part for part in result.parts} if result else {},
         boards={name: board_of(step, answers.get(name, ""), with_key=True) for name, step in sheet.parts()},
         verdict=verdict,
-        why_due=students.why_due(history, student),
+        why_due=students.why_due(history, student, with_reason=visit.member.is_instructor),
         entries=[entry_of(assignment, history, each) for each in students.changes_for(history, student)],
         unusable=assignment.records.store.refused_files([student]),
         before=before,
