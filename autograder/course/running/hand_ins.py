@@ -56,15 +56,16 @@ class Summary(NamedTuple):
 def free_days_before(assignment: IssuedAssignment) -> dict[str, int]:
     """What earlier assignments have left of each student's free late days, by their id in this release."""
     course = assignment.course
-    left = dict.fromkeys(course.people.by_number.values(), course.file.free_late_days)
+    left = dict.fromkeys(course.people.by_number, course.file.free_late_days)
     for earlier in in_spending_order(course) if course.file.free_late_days else ():
         if earlier is assignment:
             break
-        ladders = earlier.scores.of_class(earlier.records)
-        for person, days in left.items():
-            if ladder := ladders.get(earlier.student_id(person) or ""):
-                left[person] = days - with_free_days(ladder, days).free_days
-    return {student: days for person, days in left.items() if (student := assignment.student_id(person))}
+        ladders, seats = earlier.scores.of_class(earlier.records), earlier.records.release.seat_by_id
+        for student, ladder in ladders.items():
+            if len(ladder) > 1 and (person := earlier.person_of(seats[student])):
+                left[person.number] -= with_free_days(ladder, left[person.number]).free_days
+    people = course.people.by_number
+    return {student: days for number, days in left.items() if (student := assignment.student_id(people[number]))}
 
 
 def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:

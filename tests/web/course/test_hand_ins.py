@@ -19,9 +19,11 @@ DRAWN = 'title = "Drawn"\n[[problems]]\nuse = "knn-regress"\npoints = 4\n'
 
 @pytest.fixture
 def late(term, serve):
-    """With two free late days, of which the first student has spent one on hw1. The second has an essay to mark."""
+    """With two free late days, of which the first student has spent one on hw1. Both essays await a person."""
     term.set_course("free_late_days = 2")
-    term.write("roster.csv", f"name,email,section\nSample Zoë,{FIRST},A\nSample Two,{SECOND},B\nSample Three,{THIRD},A\n")
+    term.write(
+        "roster.csv", f"name,email,section\nSample Zoë,{FIRST},A\nSample Two,{SECOND},B\nSample Three,{THIRD},A\n"
+    )
     term.set_assignment("hw1", 'late_penalty = "10%"\nlate_days = 1', due=-20)
     term.set_assignment("hw2", 'late_penalty = "10%"\nattempts = 2', due=-5, essay=True)
     term.build()
@@ -46,9 +48,16 @@ def test_lists_and_downloads_have_the_scores_that_the_course_counts(late):
     first = words(assistant.get("/teach"))
     assert "Sample hw1 Closed" in first
     assert "Sample hw2 Taking late work" in first
-    assert "2 of 3 1 student 7 / 14" in first
+    assert "2 of 3 2 students 7 / 14" in first
     assert "3 days late, 1 free 1 8 / 14" in words(assistant.get(HW2))
-    views = {"": [3, 2, 1], "show=missing": [3], "show=late": [1], "show=look": [2], "section=A": [3, 1], "q=ZOE": [1]}
+    views = {
+        "": [3, 2, 1],
+        "show=missing": [3],
+        "show=late": [1],
+        "show=look": [2, 1],
+        "section=A": [3, 1],
+        "q=ZOE": [1],
+    }
     assert {view: students_listed(assistant.get(f"{HW2}?{view}")) for view in views} == views
     assert "No student matches" in words(assistant.get(f"{HW2}?q=zoe&section=B"))
     rows = csv.DictReader(io.StringIO(late.staff().get(f"{HW2}/grades.csv").content.decode("utf-8-sig")))
@@ -66,7 +75,7 @@ def test_an_assistant_sees_every_attempt_with_its_key_but_no_private_reason_and_
     assert "88/4" not in assistant.get(f"{work}?attempt=1").text
     assert f'rel="prev" href="{HW2}/students/3"' in page.text
     assert f'rel="next" href="{HW2}/students/1"' in page.text
-    assert 'rel="next"' not in assistant.get(f"{work}?show=look").text
+    assert 'rel="next"' not in assistant.get(f"{work}?show=missing").text
     assert "A private matter" not in page.text
     assert 'name="why"' not in page.text + assistant.get(HW2).text
     assert "A private matter" in late.staff().get(work).text
@@ -148,7 +157,10 @@ def test_a_reissue_names_the_instructor_and_is_not_repeated_by_a_second_click(ea
     assert "nothing was done" in me.submit(work, **form, why="Saw the key").text
     assert term.seat("hw1", FIRST).replaced == (old,)
     assert [(each.who, each.why) for each in history(term, "hw1").changes] == [(me.member.signature, "Saw the key")]
-    assert "fixed data" in me.submit(f"{HW2}/students/1", **form | {"variant": term.seat("hw2", FIRST).variant}, why="x").text
+    assert (
+        "fixed data"
+        in me.submit(f"{HW2}/students/1", **form | {"variant": term.seat("hw2", FIRST).variant}, why="x").text
+    )
 
 
 def test_uploads_are_marked_once_and_unusable_files_are_kept(each_term, serve):
