@@ -65,7 +65,7 @@ def free_days_before(assignment: IssuedAssignment) -> dict[str, int]:
             if len(ladder) > 1 and (person := earlier.person_of(seats[student])):
                 left[person.number] -= with_free_days(ladder, left[person.number]).free_days
     people = course.people.by_number
-    return {student: days for number, days in left.items() if (student := assignment.student_id(people[number]))}
+    return {own: days for number, days in left.items() if (own := assignment.student_id(people[number]))}
 
 
 def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:
