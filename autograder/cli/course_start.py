@@ -129,10 +129,10 @@ def copy(folder: Path, new: Path, weeks_later: int) -> None:
     Example:
       autograder course copy ml101 ml101-spring --weeks-later 21
     """
-    from autograder.course.course import open_course
+    from autograder.course.course import read_course
     from autograder.course.starting.copying import copy_course
 
-    with open_course(folder) as course:
+    with read_course(folder) as course:
         output.warn(copy_course(course, new, weeks_later))
     click.echo(f"Copied {counted(len(course.file.entries), 'assignment')} to {new}.")
     _next_steps(new)

@@ -64,6 +64,18 @@ def open_course(root: Path, url: str | None = None) -> Iterator[Course]:
         yield course
 
 
+@contextmanager
+def read_course(root: Path) -> Iterator[Course]:
+    """Open a course only to read it, which a copy of its folder may do too. Such a copy's files are left as they are."""
+    folders = Folders(root)
+    if not location.is_copied_course(folders):
+        with open_course(root) as course:
+            yield course
+        return
+    with closing(location.database_at(folders, location.remembered(folders) or location.BUILT_IN)) as records:
+        yield Course(folders, records.beside(records.key, schema.COURSES), follows=False)
+
+
 def _make_secret(folders: Folders) -> None:
     if folders.secret.exists():
         return
@@ -81,14 +93,14 @@ class Course:
     On PostgreSQL its folder mirrors the database's copy, so that the processes may be on several machines.
     """
 
-    def __init__(self, folders: Folders, database: Database) -> None:
+    def __init__(self, folders: Folders, database: Database, *, follows: bool = True) -> None:
         self.folders, self.root, self.database = folders, folders.root, database
         self.path = self.root / location.COURSE_FILE
         self.file: CourseFile = read_course_file(self.path)
         self.file_fault = ""  # why the file as it is now cannot be read; the last good one is then still in use
         self.people = People(())
         self.assignments: dict[str, IssuedAssignment] = {}  # those that are built, by name, in the file's order
-        self.mirror = Mirror(folders, database) if database.is_postgres else None
+        self.mirror = Mirror(folders, database) if follows and database.is_postgres else None
         self._held = threading.local()  # `check` raises if this thread has lost the lock across machines
         self._seen: object = None
         self._refreshing = threading.Lock()

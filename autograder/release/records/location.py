@@ -82,8 +82,16 @@ def _note_for(folders: Folders, url: str) -> bytes:
     return json.dumps(note).encode("ascii")
 
 
+def is_copied_course(folders: Folders) -> bool:
+    """Whether this is another folder than the one that was set up for a course whose database is outside it."""
+    url = remembered(folders)
+    if url is None or url == BUILT_IN or not _is_course(folders):
+        return False
+    return bool(json.loads(_note(folders).read_bytes()) != json.loads(_note_for(folders, url)))
+
+
 def _refuse_copied_course(folders: Folders, url: str) -> None:
-    if json.loads(_note(folders).read_bytes()) != json.loads(_note_for(folders, url)):
+    if is_copied_course(folders):
         rejoin = f"run `autograder course join {folders.root} {url}`" if is_postgres(url) else "use its first folder"
         raise StaffError(
             f"{folders.root} was copied or moved, and a change here would change the course that is in {url}. "
@@ -103,7 +111,7 @@ def connect(folders: Folders, url: str | None) -> Database:
     file = own_file(folders)
     if known == BUILT_IN and _note(folders).exists() and not (file.exists() and file.stat().st_size):
         raise damaged(file)
-    if known and known != BUILT_IN and _is_course(folders):
+    if known:
         _refuse_copied_course(folders, known)
     database = database_at(folders, url or known or BUILT_IN)
     if url and _is_course(folders):
