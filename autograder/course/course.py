@@ -66,7 +66,7 @@ def open_course(root: Path, url: str | None = None) -> Iterator[Course]:
 
 @contextmanager
 def read_course(root: Path) -> Iterator[Course]:
-    """Open a course only to read it, which a copy of its folder may do too. Such a copy's files are left as they are."""
+    """Open a course only to read it, which a copy of its folder may do too. Its files are then left as they are."""
     folders = Folders(root)
     if not location.is_copied_course(folders):
         with open_course(root) as course:

@@ -92,12 +92,18 @@ class Editor:
         moved = records.history().subject(edit)
         if self.preview or not moved.moves_due:
             return outcome
+        if records.store.database.is_writing:  # pages cannot be rolled back, so they wait for the caller's transaction
+            records.store.database.afterwards(lambda: self._reprint(records, moved))
+            return outcome
+        warnings = (*edit.warnings, *self._reprint(records, moved))
+        return replace(outcome, change=replace(outcome.change, edit=replace(edit, warnings=warnings)))
+
+    def _reprint(self, records: Records, moved: Edit) -> list[str]:
         from autograder.release.build.due_dates import reprint_due_dates  # it loads the templates
 
         try:
             with self.reprinting() if self.reprinting else nullcontext(records) as latest:
                 seats = [seat for seat in latest.release.enrolled if moved.reaches(seat.student.id)]
-                said = reprint_due_dates(latest, seats, self.workers)
+                return reprint_due_dates(latest, seats, self.workers)
         except (InputError, OSError) as error:
-            said = [f"Some worksheets still show the old due date: run the build again to mend them. {error}"]
-        return replace(outcome, change=replace(outcome.change, edit=replace(edit, warnings=(*edit.warnings, *said))))
+            return [f"Some worksheets still show the old due date: run the build again to mend them. {error}"]
