@@ -103,12 +103,12 @@ def attachment(portal: Served, token: str, name: str) -> Response:
 
 @router.get("/work/{token}/{name}")
 def handout(portal: Served, token: str, name: str) -> Response:
-    folder = portal.records.release.folders.handout(portal.seat(token))
-    if name not in _FILES or not (folder / name).is_file():
+    seat = portal.seat(token)
+    if name not in _FILES or (content := portal.handout(seat, name)) is None:
         raise HTTPException(404)
     media, disposition = _FILES[name]
     headers = {"Content-Disposition": f'{disposition}; filename="{name}"'}
-    return Response((folder / name).read_bytes(), media_type=media, headers=headers)
+    return Response(content, media_type=media, headers=headers)
 
 
 @router.get("/staff/{token}")
