@@ -79,7 +79,8 @@ def answers_of(assignment: IssuedAssignment, students: Sequence[str]) -> Iterato
 
 
 def _is_for_a_person(part: PartResult) -> bool:
-    return part.status in _WAITING or (part.has_hand_mark and part.read_as is None)
+    was_dropped = part.status == "blank" and not part.max_score  # a page that is still open must find its answer
+    return part.status in _WAITING or was_dropped or (part.has_hand_mark and part.read_as is None)
 
 
 def _could_count(student: str, attempts: Sequence[Attempt], history: History) -> set[int]:

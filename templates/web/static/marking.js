@@ -3,14 +3,17 @@ const form = document.getElementById("marking");
 const rubric = form.querySelector(".rubric");
 const FIELDS = "textarea, select, input:not([type=checkbox])";
 const controls = new Map([...document.querySelectorAll("[data-key]")].flatMap((each) => each.dataset.key.split(" ").map((key) => [key, each])));
+const file = form.querySelector(".response .attachment:not(:has(img))") ?? form.querySelector(".response .attachment");
+if (file) controls.set("o", file);
 let isSent = false;
 
 function showTotal() {
   const ticked = [...form.querySelectorAll("[name=item]:checked")];
   const typed = form.elements.adjustment.value.replace(/[−–]/g, "-").replace(",", ".").replaceAll(" ", "");
   const sum = ticked.reduce((total, item) => total + Number(item.dataset.points), Number(rubric.dataset.start) + Number(typed));
-  const total = Math.min(Math.max(sum, 0), Number(rubric.dataset.most));
-  const isKnown = (ticked.length || typed) && !Number.isNaN(sum);
+  const { gives } = document.activeElement.dataset;
+  const total = Math.min(Math.max(gives ?? sum, 0), Number(rubric.dataset.most));
+  const isKnown = (gives || ticked.length || typed) && !Number.isNaN(total);
   document.getElementById("total").textContent = `${isKnown ? Number(total.toFixed(2)) : "–"} /`;
 }
 
@@ -25,8 +28,10 @@ function onKey(event) {
   } else if (controls.has(key.toLowerCase()) && !event.repeat) {
     const control = controls.get(key.toLowerCase());
     event.preventDefault();
-    if (control.matches(`${FIELDS}, summary`)) control.focus();
-    if (!control.matches(FIELDS)) control.click();
+    // No letter saves a mark by itself, or a comment typed outside its field would mark one answer after another.
+    control.focus({ preventScroll: control.name === "item" });
+    if (!control.matches(`${FIELDS}, [data-gives]`)) control.click();
+    if (control === file) control.blur();
   }
 }
 
@@ -40,7 +45,7 @@ addEventListener("pageshow", () => {
   isSent = false;
   showTotal();
 });
-form.addEventListener("input", showTotal);
+for (const name of ["input", "focusin", "focusout"]) form.addEventListener(name, showTotal);
 addEventListener("keydown", onKey);
 document.body.classList.add("has-keys");
 showTotal();

@@ -175,8 +175,8 @@ def test_answers_to_different_data_are_not_alike(term, serve):
     questions = questions_of(assignment).values()
     assert [(each.label, len(each.groups)) for each in questions] == [("1a", 3), ("1b", 3)]
     written, unread = (words(marker.submit(f"/teach/assignments/hw1/marking/{each.key}/next")) for each in questions)
-    assert search(r"Look at (\d+)\.", written)[1] == search(r"Take (\d+)\.", written)[1]
-    assert "It could not be read" in unread
+    assert search(r"Look at (\d+)", written)[1] == search(r"Take (\d+)", written)[1]
+    assert "This could not be read" in unread
 
 
 def test_a_mark_follows_its_answer_through_attempts_and_a_drop(term, serve):
@@ -243,7 +243,7 @@ def test_two_markers_never_overwrite_each_other_unseen(each_term, serve):
     pages = [marking.page(FIRST, marker) for marker in markers]
     replies = at_once(lambda n, marker: marking.send(pages[n], marker, points_1=3 + n))
     assert sorted(reply.status_code for reply in replies) == [200, 409]
-    refused = marking.send(pages[0], item="1")
+    refused = marking.send(pages[0], item="1", adjustment="")
     now = 3 + (replies[0].status_code == 409)
     assert search(rf"that you saw .* Good \(\+2\) The rubric now .* Good \(\+{now}\)", words(refused))
     marking.send(refused)
@@ -277,7 +277,10 @@ def test_marking_by_keyboard(term, serve, tab):
     press("p")
     assert page.input_value("[name=comment]") == "See 1 above"
     assert press("p") == first
-    assert press("f") == second
-    press("z")
+    page.keyboard.press("f")
+    assert page.inner_text("#total") == "4 /"
+    assert press("Enter") == second
+    page.keyboard.press("z")
+    press("Enter")
     assert sorted(marking.points()) == [0, Fraction(3, 2), 4]
     assert_accessible(page)
