@@ -26,6 +26,10 @@ def with_files(
     assignment: IssuedAssignment, seat: Seat, sent: FormData, answers: Mapping[str, str]
 ) -> tuple[dict[str, str], list[Upload]]:
     """The answers with a line for each file that is kept or newly chosen, and those new files."""
+    if (megabytes := sum(file.size or 0 for file in chosen_files(sent)) / 10**6) > MOST_MEGABYTES:
+        raise StudentError(
+            f"Your files come to {megabytes:.1f} MB, and the limit is {MOST_MEGABYTES} MB. Choose smaller ones."
+        )
     whole, uploads = dict(answers), []
     for name, step in assignment.sheet(seat.variant).parts():
         if not kind_of(step).by_hand:

@@ -17,6 +17,7 @@ from autograder.release.use_cases.portal import NO_LINK, NotFound
 from autograder.web import graded_api, graded_pages, staff, student
 from autograder.web.app import create_app
 from autograder.web.graded import Desk, withholding
+from autograder.web.limits import Limits
 from autograder.web.staff import access
 from autograder.web.student import visit
 
@@ -35,7 +36,7 @@ def course_app(root: Path, database: str | None = None) -> FastAPI:
             course.refresh()
             return [each for each in course.assignments.values() if not each.has_ended_for_all()]
 
-        app = create_app(withholding(unfinished))
+        app = create_app(withholding(unfinished), Limits(attaching_bytes=40 * 1024 * 1024))
         app.state.course, app.state.desk = course, Desk(lambda token: _assignment_for(course, token))
         for package in (staff, student):  # each module adds its pages to one of the routers below
             for module in pkgutil.iter_modules(package.__path__):

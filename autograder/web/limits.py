@@ -32,6 +32,7 @@ class Limits:
 
     body_bytes: int = 256 * 1024
     upload_bytes: int = 10 * 1024 * 1024  # a multipart body
+    attaching_bytes: int = 0  # more for one to a sheet, so that too many photos get a page that keeps the answers
     requests_a_minute: int = 30_000
     draws_a_minute: int = 1_500  # variants that are not in the cache
     cached_problems: int = 1024
@@ -70,6 +71,7 @@ class Guard:
         headers = Headers(scope=scope)
         is_upload = headers.get("content-type", "").lower().startswith("multipart/form-data")
         most = self._limits.upload_bytes if is_upload else self._limits.body_bytes
+        most += self._limits.attaching_bytes if is_upload and scope["path"].startswith("/work/") else 0
         too_large = HTTPException(413, f"What was sent is larger than {most // 1024:,} KiB. Send less.")
         received = 0
 

@@ -11,7 +11,7 @@ from autograder.course.marking.uploads import Upload
 from autograder.release.manifest import Seat
 
 MOST_FILES = 4  # for one part
-MOST_MEGABYTES = 9  # of new files in one hand-in, which leaves the answers room within the limit on a request
+MOST_MEGABYTES = 9  # of new files in one hand-in
 _MOST_STORED = 100_000_000  # bytes, for one student and assignment: attempts may have no limit
 
 

@@ -91,6 +91,7 @@ def test_a_refused_file_loses_nothing_typed_and_uses_no_attempt(term, serve, mon
         "is damaged or incomplete": [photo()[:-30]],
         "needs a password": [pdf("a password")],
         "at most 4 files": [photo()] * 5,
+        "come to 12.0 MB": [bytes(6_000_000)] * 2,
         "would come to over": [photo()],
     }
     monkeypatch.setattr(attachments, "_MOST_STORED", 10)

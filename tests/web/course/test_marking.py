@@ -9,6 +9,7 @@ import pytest
 from autograder.course import schema
 from autograder.course.marking.likeness import folded
 from autograder.course.marking.questions import questions_of
+from autograder.course.running.students import reissue
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.records.database import Database, StorageError
 from tests.course.term import FIRST, SECOND, THIRD
@@ -161,7 +162,7 @@ def test_like_answers_are_marked_at_once_and_anonymously(term, serve):
     assert marking.points() == [None, None, 4]
 
 
-def test_answers_to_different_data_are_not_alike(term, serve):
+def test_answers_to_different_data_are_neither_alike_nor_share_a_mark(term, serve):
     term.write(
         "hw1.toml",
         'title = "Drawn"\n[[problems]]\nfamily = "custom"\n[problems.data]\nstatement = "Take {n}."\n'
@@ -177,6 +178,12 @@ def test_answers_to_different_data_are_not_alike(term, serve):
     written, unread = (words(marker.submit(f"/teach/assignments/hw1/marking/{each.key}/next")) for each in questions)
     assert search(r"Look at (\d+)", written)[1] == search(r"Take (\d+)", written)[1]
     assert "This could not be read" in unread
+
+    term.editor("hw1").override([HandMark(student, "1a", "0") for student in STUDENTS])
+    reissue(assignment, term.course.people.find(FIRST), term.seat("hw1", FIRST).variant, "a test", "a reason")
+    assert "3 of 3 marked" in marker.get("/teach/assignments/hw1/marking").text
+    term.hand_in("hw1", FIRST, 1, more={"1a": "Yes", "1b": "two or so"})
+    assert "2 of 3 marked" in marker.get("/teach/assignments/hw1/marking").text
 
 
 def test_a_mark_follows_its_answer_through_attempts_and_a_drop(term, serve):
