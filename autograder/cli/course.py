@@ -25,6 +25,7 @@ COMMANDS = {
     "revoke": "course_links:revoke",
     "invite": "course_links:invite",
     "grades": "course:grades",
+    "export": "course_export:export",
     "adopt": "course_start:adopt",
     "copy": "course_start:copy",
     "database": "course_database:database",

@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
 from autograder.files.grid import from_headings, parse_grid
-from autograder.files.tables import write_csv
+from autograder.files.paths import write_atomically
+from autograder.files.tables import csv_bytes, write_csv
 from autograder.files.text import read_bytes
 from autograder.release.destinations import check_destination
 from autograder.release.records import Records
@@ -21,9 +23,9 @@ from autograder.release.roster.students import name_key, without_zeros
 from autograder.render.points import points_text
 
 MoodleKey = Literal["email", "sid", "login"]
-_MOODLE_COLUMNS = {"email": "Email address", "sid": "ID number", "login": "Username"}
+MOODLE_COLUMNS = {"email": "Email address", "sid": "ID number", "login": "Username"}
 _ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.DOTALL)
-_COMPUTED = re.compile(r"(Current|Final) (Score|Points|Grade)", re.IGNORECASE)
+IGNORED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)", re.IGNORECASE)
 
 
 @dataclass
@@ -74,34 +76,51 @@ def write_moodle(
     scores, title = _grades(records, missing_as_zero), records.release.title
     most = out_of or max(each.max_score for each in scores)
     exported = Exported(title, most)
-    same = without_zeros if key == "sid" else fold
-    theirs = {same(getattr(each, key)): each for each in participants.students} if participants else {}
-    if participants and not any(theirs):
-        raise StaffError(f"The participants have no {_MOODLE_COLUMNS[key]} column. Choose another with --match.")
-    rows = [[_MOODLE_COLUMNS[key], "Name", title, f"{title} feedback"]]
+    matches = match_moodle([each.seat.student for each in scores], key, participants, "Choose another with --match.")
+    rows = [[MOODLE_COLUMNS[key], "Name", title, f"{title} feedback"]]
     for each in scores:
-        student, handle = each.seat.student, getattr(each.seat.student, key)
-        known = theirs.pop(same(handle), None) if handle else None
+        student = each.seat.student
         if each.seat.dropped:
             exported.dropped.append(student.id)
-        elif not handle or (participants and not known):
+        elif student.id not in matches.handles:
             exported.unmatched.append(student.id)
         elif each.score is None:
             (exported.excused if each.status == "excused" else exported.missing).append(student.id)
         elif each.score > each.max_score:
             exported.above_maximum.append(student.id)
         else:
-            rows.append([getattr(known or student, key), student.name, _scaled(each, most), " ".join(each.explanation)])
+            rows.append([matches.handles[student.id], student.name, _scaled(each, most), " ".join(each.explanation)])
             exported.add(each)
     if exported.unmatched and len(exported.unmatched) == len(records.release.enrolled):
-        raise StaffError(f"No student could be matched by {_MOODLE_COLUMNS[key]}. Choose another with --match.")
-    exported.strangers = [each.id for each in theirs.values()]
+        raise StaffError(f"No student could be matched by {MOODLE_COLUMNS[key]}. Choose another with --match.")
+    exported.strangers = [each.id for each in matches.strangers]
     write_csv(out, rows)
     return exported
 
 
+class MoodleMatches(NamedTuple):
+    handles: dict[str, str]  # what Moodle knows each student by, by our id; only for those whom it will find
+    strangers: list[Student]  # participants who are none of the students
+
+
+def match_moodle(
+    students: Iterable[Student], key: MoodleKey, participants: Roster | None, advice: str
+) -> MoodleMatches:
+    same = without_zeros if key == "sid" else fold
+    theirs = {same(getattr(each, key)): each for each in participants.students} if participants else {}
+    if participants and not any(theirs):
+        raise StaffError(f"The participants have no {MOODLE_COLUMNS[key]} column. {advice}")
+    handles = {}
+    for student in (each for each in students if getattr(each, key)):
+        if known := theirs.pop(same(getattr(student, key)), None) if participants else student:
+            handles[student.id] = getattr(known, key)
+    return MoodleMatches(handles, list(theirs.values()))
+
+
 @dataclass(frozen=True)
-class _CanvasFile:
+class CanvasFile:
+    """A gradebook as Canvas exports it."""
+
     header: list[str]
     identity: int  # how many columns say who a row is
     points_possible: list[str]
@@ -114,20 +133,50 @@ class _CanvasFile:
     def name(self, row: Sequence[str]) -> str:
         return ", ".join(row[: self.header.index("ID")])
 
+    def strangers(self, matched: Container[int]) -> list[str]:
+        """The names in the other rows, but for Canvas's own test student."""
+        names = (self.name(row) for position, row in enumerate(self.students) if position not in matched)
+        return [name for name in names if name != "Student, Test"]
 
-def _read_canvas(path: Path) -> _CanvasFile:
-    data = read_bytes(path)
-    table = from_headings(parse_grid(data, str(path)), lambda row: "ID" in row.cells[1:3] and "Section" in row.cells)
+    def columns_named(self, wanted: str) -> list[int]:
+        """The assignments that have this title, number or whole heading."""
+        return [
+            index
+            for index, heading in enumerate(self.header)
+            if (named := _ASSIGNMENT.fullmatch(heading)) and fold(wanted) in map(fold, (heading, *named.groups()))
+        ]
+
+    def out_of(self, index: int | None) -> Fraction | None:
+        """A column's points possible, if it has any."""
+        text = "" if index is None else re.sub(r"[.,\s](?=\d{3})", "", self.points_possible[index])  # as in 1,000.00
+        return Fraction(text.replace(",", ".")) or None if re.fullmatch(r"\d+([.,]\d{1,2})?", text) else None
+
+    @cached_property
+    def point(self) -> str:
+        """The decimal separator."""
+        return "," if any(re.fullmatch(r"[\d.\s]+,\d\d", cell) for cell in self.points_possible) else "."
+
+    def filled(self, columns: Sequence[tuple[str, Fraction]], rows: Iterable[Sequence[str]]) -> bytes:
+        """A file to import. Each column is a heading and its points, and each row begins as one of `students` does."""
+        headings = [*self.header[: self.identity], *(heading for heading, _ in columns)]
+        points = (points_text(most).replace(".", self.point) for _, most in columns)
+        possible = ["    Points Possible", *[""] * (self.identity - 1), *points]
+        # Canvas would take a byte order mark for part of the first heading.
+        return csv_bytes([headings, possible, *rows], self.separator, bom=False)
+
+
+def read_canvas(data: bytes, name: str) -> CanvasFile:
+    table = from_headings(parse_grid(data, name), lambda row: "ID" in row.cells[1:3] and "Section" in row.cells)
     if not table:
         raise StaffError(
-            f"{path} is not a Canvas gradebook: it should begin with the columns Student and ID, and have Section. "
+            f"{name} is not a Canvas gradebook: it should begin with the columns Student and ID, and have Section. "
             "In Canvas, choose Grades, then Export."
         )
     header, *rows = (row.cells for row in table)
     possible = next((row for row in rows if row[0] == "Points Possible"), [""] * len(header))
     students = [row for row in rows if row[header.index("ID")]]
     separator = ";" if re.search(rb'(?m)^[^,\n]*;"?ID"?;', data) else ","
-    return _CanvasFile(header, header.index("Section") + 1, possible, students, separator)
+    return CanvasFile(header, header.index("Section") + 1, possible, students, separator)
 
 
 def fill_canvas(
@@ -143,55 +192,45 @@ def fill_canvas(
     check_destination(records.release.folders, out, "the class's marks")
     if out.resolve() == gradebook.resolve():
         raise StaffError(f"{out} is Canvas's own export. Give -o another name.")
-    file, scores = _read_canvas(gradebook), _grades(records, missing_as_zero)
+    file, scores = read_canvas(read_bytes(gradebook), str(gradebook)), _grades(records, missing_as_zero)
     title = column or records.release.title
     index = _column(file, title, gradebook)
     most = _points_possible(file, index, max(each.max_score for each in scores), scale)
     exported = Exported(title if index is None else file.header[index], most, is_new_column=index is None)
-    point = "," if any(re.fullmatch(r"[\d.\s]+,\d\d", cell) for cell in file.points_possible) else "."
-    rows = [
-        [*file.header[: file.identity], exported.column],
-        ["    Points Possible", *[""] * (file.identity - 1), points_text(most).replace(".", point)],
-    ]
-    matched = _match(file, scores, exported)
+    grades = {each.seat.student.id: each for each in scores}
+    matched, by_name = match_canvas(file, [each.seat.student for each in scores])
     if not matched:
         raise StaffError(f"No student in {gradebook} is in this release. Check that it is this course's gradebook.")
-    for position, row in enumerate(file.students):
-        each = matched.get(position)
-        if each is None:
-            if file.name(row) != "Student, Test":
-                exported.strangers.append(file.name(row))
-        elif each.seat.dropped:
-            exported.dropped.append(each.seat.student.id)
+    found, rows = {student.id for student in matched.values()}, []
+    exported.unmatched = [student for student, each in grades.items() if not (student in found or each.seat.dropped)]
+    exported.strangers, exported.by_name = file.strangers(matched), [student.id for student in by_name]
+    for position, student in sorted(matched.items()):
+        each = grades[student.id]
+        if each.seat.dropped:
+            exported.dropped.append(student.id)
         elif each.status == "missing" and each.score is None:
-            exported.missing.append(each.seat.student.id)  # a blank cell would erase a grade that Canvas has
+            exported.missing.append(student.id)  # a blank cell would erase a grade that Canvas has
         else:
-            grade = "EX" if each.score is None else _scaled(each, most).replace(".", point)
-            rows.append([*row[: file.identity], grade])
+            grade = "EX" if each.score is None else _scaled(each, most).replace(".", file.point)
+            rows.append([*file.students[position][: file.identity], grade])
             exported.add(each)
-    write_csv(out, rows, file.separator, bom=False)  # Canvas would take the mark for part of the first heading
+    write_atomically(out, file.filled([(exported.column, most)], rows))
     return exported
 
 
-def _column(file: _CanvasFile, wanted: str, path: Path) -> int | None:
-    found = [
-        index
-        for index, heading in enumerate(file.header)
-        if (named := _ASSIGNMENT.fullmatch(heading)) and fold(wanted) in map(fold, (heading, *named.groups()))
-    ]
+def _column(file: CanvasFile, wanted: str, path: Path) -> int | None:
+    found = file.columns_named(wanted)
     if len(found) > 1:
         choices = " and ".join(file.header[index] for index in found)
         raise StaffError(f"{path} has both {choices}. Choose one by its number, with --column.")
-    if _COMPUTED.search(heading := file.header[found[0]] if found else wanted):
+    if IGNORED_BY_CANVAS.search(heading := file.header[found[0]] if found else wanted):
         advice = "Rename the assignment in Canvas, and export again." if found else "Give another name with --column."
         raise StaffError(f"Canvas ignores a column named {heading!r}. {advice}")
     return found[0] if found else None
 
 
-def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale: bool) -> Fraction:
-    text = "" if index is None else re.sub(r"[.,\s](?=\d{3})", "", file.points_possible[index])  # as in 1,000.00
-    if not re.fullmatch(r"\d+([.,]\d{1,2})?", text) or (theirs := Fraction(text.replace(",", "."))) == 0:
-        return ours
+def _points_possible(file: CanvasFile, index: int | None, ours: Fraction, scale: bool) -> Fraction:
+    theirs = file.out_of(index) or ours
     if points_text(theirs) != points_text(ours) and not scale:
         raise StaffError(
             f"Canvas has this assignment out of {points_text(theirs)}, and the release out of {points_text(ours)}. "
@@ -200,8 +239,11 @@ def _points_possible(file: _CanvasFile, index: int | None, ours: Fraction, scale
     return theirs
 
 
-def _match(file: _CanvasFile, scores: Sequence[Grade], exported: Exported) -> dict[int, Grade]:
-    """Match rows to students, the surest way first. A key that two students or two rows share matches nobody."""
+def match_canvas(file: CanvasFile, students: Iterable[Student]) -> tuple[dict[int, Student], list[Student]]:
+    """The student of each row, by its position, and those of them who are matched by name alone.
+
+    The surest way is tried first. A key that two students or two rows share matches nobody.
+    """
     ways: list[tuple[str, Callable[[Student], Iterable[str]], Callable[[str], str]]] = [
         ("ID", lambda student: [student.lms_id], fold),
         ("SIS User ID", lambda student: [student.sid], without_zeros),
@@ -209,25 +251,23 @@ def _match(file: _CanvasFile, scores: Sequence[Grade], exported: Exported) -> di
         ("SIS Login ID", lambda student: [student.email.partition("@")[0]], fold),
         ("name", lambda student: [student.name], name_key),
     ]
-    matched: dict[int, Grade] = {}
-    left = {score.seat.student.id: score for score in scores}
+    matched: dict[int, Student] = {}
+    left, by_name = {student.id: student for student in students}, []
     for column, keys, same in ways:
         ours, theirs = defaultdict(list), defaultdict(list)
-        for score in left.values():
-            for key in set(map(same, keys(score.seat.student))) - {""}:
-                ours[key].append(score)
+        for student in left.values():
+            for key in set(map(same, keys(student))) - {""}:
+                ours[key].append(student)
         for position, row in enumerate(file.students):
             if position not in matched:
                 theirs[same(file.name(row) if column == "name" else file.cell(row, column))].append(position)
-        for key, (score, *rivals) in ours.items():
-            if rivals or len(theirs[key]) != 1 or score.seat.student.id not in left:
+        for key, (student, *rivals) in ours.items():
+            if rivals or len(theirs[key]) != 1 or student.id not in left:
                 continue
             (position,) = theirs[key]
             if column == "name":
-                student = score.seat.student
                 if student.lms_id or (student.sid and file.cell(file.students[position], "SIS User ID")):
                     continue  # a namesake: both sides have an id, and they differ
-                exported.by_name.append(student.id)
-            matched[position] = left.pop(score.seat.student.id)
-    exported.unmatched = [student for student, each in left.items() if not each.seat.dropped]
-    return matched
+                by_name.append(student)
+            matched[position] = left.pop(student.id)
+    return matched, by_name

@@ -1,19 +1,16 @@
 """An assignment's dates and rules."""
 
-import re
 from functools import partial
 from typing import Any
 
 from fastapi import Response
 
-from autograder.core.errors import InputError, StaffError
+from autograder.core.errors import InputError
 from autograder.core.rules.policy import read_policy
 from autograder.course.issued import IssuedAssignment
 from autograder.course.running import rules
 from autograder.web.staff import typed
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors
-
-_PERCENT = re.compile(r"[0-9]{1,3}(\.[0-9]{1,6})?")
 
 
 @for_instructors.get("/assignments/{name}/settings")
@@ -53,12 +50,7 @@ def _fields(assignment: IssuedAssignment) -> dict[str, str]:
     return {
         "opens": typed.moment_field(assignment.opens, zone),
         "due": typed.moment_field(policy.due, zone),
-        "attempts": str(policy.attempts or ""),
-        "counts": policy.counts,
-        "late_penalty": "" if policy.late_penalty is None else f"{float(100 * policy.late_penalty):g}",
-        "late_days": "" if policy.late_days is None else str(policy.late_days),
-        "show_marks": policy.show_marks,
-        "show_solutions": policy.show_solutions,
+        **typed.rule_fields(policy),
     }
 
 
@@ -66,16 +58,7 @@ def _value(visit: Visit, field: str) -> Any:
     text = visit.text(field)
     if field in ("opens", "due"):
         return typed.moment(text, "The due date" if field == "due" else "The opening date", visit.course.file.zone)
-    if field == "attempts":
-        return typed.whole_number(text, "The number of attempts", 1, 1000)
-    if field == "late_days":
-        return typed.whole_number(text, "The number of days late", 0, 365)
-    if field == "late_penalty" and text:
-        percent = text.removesuffix("%").strip()
-        if not _PERCENT.fullmatch(percent) or float(percent) > 100:
-            raise StaffError(f"The late penalty should be a percentage from 0 to 100, not “{text[:40]}”.")
-        return f"{percent}%"
-    return text or None
+    return typed.rule(field, text)
 
 
 def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None = None) -> Response:
