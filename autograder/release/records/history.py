@@ -122,6 +122,8 @@ class History:
 
     def policy_for(self, student: str) -> Policy:
         """The class's policy with the student's own due date and limit. An extension never shortens either."""
+        if student not in self.allowances and student not in self._more_attempts:  # it has a key for every extension
+            return self.policy
         due, limit = self.policy.due, self.policy.attempts
         days, attempts = self.allowances.get(student, Allowance())
         due = due and max(self.policy.due_after(days), self._extensions.get(student, due))

@@ -4,7 +4,6 @@ import base64
 import html
 import re
 
-
 from tests.course.term import COURSE, FIRST, SECOND, THIRD
 from tests.web.course.site import words
 from tests.web.graded.test_graded_browser import assert_accessible
