@@ -93,6 +93,8 @@ def test_the_page_reads_no_classmates_sheet(tmp_path, serve, monkeypatch):
         term.build()
         term.course.assignments["hw1"].hand_in(term.seat("hw1", FIRST), {"1a": "12345"}, "The form", in_days(-2))
         site, read, reading = serve(term), [], Folders.sheet
+        for each in site.app.state.course.assignments.values():
+            each.records.history()  # opening a release reads one sheet, for the version of its rules
         monkeypatch.setattr(Folders, "sheet", lambda *given, **more: read.append(given[1]) or reading(*given, **more))
         assert "/practice/hw1/1" in site.client.get(site.home(FIRST)).text
         assert set(read) == {term.seat("hw1", FIRST).variant}
