@@ -18,8 +18,7 @@ class Question:
 
     number: int
     title: str
-    parts: dict[str, Step] = field(default_factory=dict)  # the first that was met with each label
-    varying: set[str] = field(default_factory=set)  # the labels that have another id on some sheet
+    parts: dict[str, dict[str, Step]] = field(default_factory=dict)  # by label and then id, since sheets may differ
     mistakes: dict[str, str] = field(default_factory=dict)  # the feedback of each, by id
     conventions: dict[str, object] = field(default_factory=dict)
 
@@ -39,8 +38,7 @@ def questions_of(assignment: IssuedAssignment) -> list[Question]:
             question.mistakes.update(problem.feedback)
             question.conventions.update(problem.conventions)
             for step in problem.parts:
-                if question.parts.setdefault(step.label, step).id != step.id:
-                    question.varying.add(step.label)
+                question.parts.setdefault(step.label, {}).setdefault(step.id, step)
     return list(found.values())
 
 

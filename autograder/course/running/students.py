@@ -1,10 +1,12 @@
 """Changes for particular students: more time, an excusal, new data, or a mark by hand."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
+from autograder.bank.archive import as_issued
 from autograder.core.errors import InputError, StaffError
 from autograder.course.building import load_entry
 from autograder.course.issued import IssuedAssignment
@@ -68,10 +70,10 @@ def reissue(assignment: IssuedAssignment, person: Person, variant: str, who: str
         seat, folders = seat_for(assignment, person), assignment.records.release.folders
         if seat.variant != variant:
             raise Outdated(f"{person.name} has been given a new sheet since you opened the page, so nothing was done.")
-        try:
-            issued = load_entry(course, course.file.entries[assignment.name])
-        except InputError as error:
-            raise StaffError(f"New data is drawn from the assignment's file, which has a fault. {error}") from None
+        issued = None  # the release's own copy, which serves where the course's file has been edited since
+        with suppress(InputError):
+            entry = load_entry(course, course.file.entries[assignment.name])
+            issued = entry if as_issued(entry, assignment.records.release.digest, folders.private) else None
         has_pdf = (folders.handout(seat) / "worksheet.pdf").exists()
         return reissue_variant(folders.root, seat.student.id, issued, pdf=has_pdf, by=who, why=why).warnings
 

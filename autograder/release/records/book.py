@@ -99,9 +99,9 @@ class Records:
     def grade(self, student_id: str) -> Grade:
         return next(self._grades([self._seat(student_id)]))
 
-    def grades(self) -> Iterator[Grade]:
-        """Every student's grade, in the roster's order."""
-        return self._grades(self.release.seats)
+    def grades(self, free_days: Mapping[str, int] | None = None) -> Iterator[Grade]:
+        """Every student's grade, in the roster's order, with any free late days that a course gives them."""
+        return self._grades(self.release.seats, free_days)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -170,14 +170,15 @@ class Records:
     def _seat(self, student_id: str) -> Seat:
         return self.release.seat_by_id.get(student_id) or self.release.find(student_id)
 
-    def _grades(self, seats: Sequence[Seat]) -> Iterator[Grade]:
+    def _grades(self, seats: Sequence[Seat], free_days: Mapping[str, int] | None = None) -> Iterator[Grade]:
         history = self.history()
         sheet = partial(self._sheet, history, {})
         for batch in batches(seats):
             students = [seat.student.id for seat in batch]
             attempts, refusals = self.store.attempts(students), self.store.refusals(students)
             for seat, student in zip(batch, students, strict=True):
-                yield grade_of(self.release, seat, attempts.pop(student), refusals[student], history, sheet)
+                own = history.with_free_days(free_days.get(student, 0)) if free_days else history
+                yield grade_of(self.release, seat, attempts.pop(student), refusals[student], own, sheet)
 
     def _follow(
         self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool, free_days: Mapping[str, int]

@@ -1,6 +1,6 @@
 """Write the class report as one HTML page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -26,7 +26,9 @@ _SUFFIXES = (".html", ".htm")
 _FINE_BINS_FROM = 100  # students
 
 
-def report_page(records: Records, progress: Progress = no_progress, back: str = "") -> str:
+def report_page(
+    records: Records, progress: Progress = no_progress, back: str = "", free_days: Mapping[str, int] | None = None
+) -> str:
     """One HTML page that needs no other file and no script. It names students and shows keys, so it is for staff.
 
     On a staff site, `back` is the path of the assignment's pages, to which it then links in place of naming commands.
@@ -34,7 +36,7 @@ def report_page(records: Records, progress: Progress = no_progress, back: str = 
     release = records.release
 
     def grades() -> Iterator[Grade]:
-        for done, grade in enumerate(records.grades(), 1):
+        for done, grade in enumerate(records.grades(free_days), 1):
             yield grade
             progress("Reading marks", done, len(release.seats))
 

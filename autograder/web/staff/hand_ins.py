@@ -12,7 +12,7 @@ from autograder.core.formula.text import counted
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
 from autograder.course.running import students
-from autograder.course.running.hand_ins import VIEWS, HandIn, grades_of, hand_ins, summary_of
+from autograder.course.running.hand_ins import VIEWS, HandIn, free_days_before, grades_of, hand_ins, summary_of
 from autograder.course.running.uploads import grade_uploads
 from autograder.files.tables import csv_bytes
 from autograder.release.intake.walking import Upload
@@ -63,7 +63,8 @@ def grades(visit: Visiting, name: str) -> Response:
 @for_instructors.get("/assignments/{name}/report")
 async def report(visit: Visiting, desk: AtDesk, name: str) -> Response:
     assignment = visit.assignment(name)
-    return await desk.report(await run_in_threadpool(lambda: assignment.records), assignment_path(assignment))
+    records, free_days = await run_in_threadpool(lambda: (assignment.records, free_days_before(assignment)))
+    return await desk.report(records, assignment_path(assignment), free_days)
 
 
 @for_staff.get("/assignments/{name}/files")

@@ -13,6 +13,9 @@ _ADVICE = {
     r"`autograder undo` restores\.": "To restore them, undo that in the log.",
     r" `autograder log` lists them\.": "",
     r"consider --accept-formula, --accept-mistake or --only": "accept a formula of the key or a named mistake instead",
+    r"The release's copy of the assignment is not enough to draw from.*": (
+        "The assignment's file, or one that it uses, has changed since it was issued, so no new sheet can be drawn."
+    ),
     r"use --full-marks": "give full marks instead",
     r"--accept-formula: ": "The formula: ",
     r"--tolerance: ": "The tolerance: ",

@@ -71,6 +71,8 @@ def _override(visit: Visit, assignment: IssuedAssignment, seat: Seat, why: str) 
     mark = HandMark(seat.student.id, part, visit.text("points"), comment, place="The mark was not saved: ")
     seen = students.Seen(changes, attempt, visit.text("variant"))
     is_new = students.override(assignment, seat, mark, seen, visit.who, why)
+    if is_new and part != TOTAL and seat.student.id in assignment.records.history().totals:
+        return "The mark is saved, but the score stays as it is, since the total was set by hand."
     return "The mark is saved." if is_new else "That mark was on record already."
 
 

@@ -62,6 +62,7 @@ def test_lists_and_downloads_have_the_scores_that_the_course_counts(late):
     assert "No student matches" in words(assistant.get(f"{HW2}?q=zoe&section=B"))
     rows = csv.DictReader(io.StringIO(late.staff().get(f"{HW2}/grades.csv").content.decode("utf-8-sig")))
     assert {row["student"]: row["score"] for row in rows} == {FIRST: "8", SECOND: "6", THIRD: ""}
+    assert "6 to 8 range" in words(late.staff().get(f"{HW2}/report"))
 
 
 def test_an_assistant_sees_every_attempt_with_its_key_but_no_private_reason_and_changes_nothing(late):
@@ -157,6 +158,9 @@ def test_a_reissue_names_the_instructor_and_is_not_repeated_by_a_second_click(ea
     assert "nothing was done" in me.submit(work, **form, why="Saw the key").text
     assert term.seat("hw1", FIRST).replaced == (old,)
     assert [(each.who, each.why) for each in history(term, "hw1").changes] == [(me.member.signature, "Saw the key")]
+    term.write("hw1.toml", "no longer TOML")
+    other = f"{HW1}/students/2"
+    assert "has a new sheet" in me.submit(other, **hidden(me.get(other), 'value="reissue"'), why="Also").text
     assert (
         "fixed data"
         in me.submit(f"{HW2}/students/1", **form | {"variant": term.seat("hw2", FIRST).variant}, why="x").text

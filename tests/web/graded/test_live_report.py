@@ -5,7 +5,7 @@ from tests.release.homework import FIRST, SECOND
 
 def test_the_report_is_made_again_only_after_a_change_and_a_pause(local, monkeypatch):
     made, now = [], [0]
-    monkeypatch.setattr(report, "report_page", lambda records, back: made.append(records) or str(len(made)))
+    monkeypatch.setattr(report, "report_page", lambda records, **_: made.append(records) or str(len(made)))
     monkeypatch.setattr(live_report, "_STUDENTS_A_SECOND", 1)
     live = live_report.LiveReport(lambda: now[0])
 
