@@ -88,10 +88,7 @@ class Mirror:
                 has_restored |= bool(differing)
                 for path in set(filter(PAGES.fullmatch, release_files(folder))) - stored.keys():
                     _delete(folder, path)
-                stamp = self._stamp(name)
-                if stamp and time.time_ns() - max(stamp) > _SETTLED_NANOSECONDS:
-                    progress.checked[name] = stamp
-                    self._save(progress)
+                self._note_checked(name)
         return has_restored
 
     def push(self, version: int, last_good: CourseFile) -> None:
@@ -99,7 +96,7 @@ class Mirror:
         self.stored.put("", list(self._own_changes(last_good)), version)
         here = (path.name for path in (self._root / location.RELEASES).glob("[!.]*"))
         for name in self._unchecked({*here, *self.stored.at(MANIFEST)}, self._progress()):
-            self.stored.put(name, list(self._release_changes(name)), version)
+            self._push_release(name, version)
 
     def _own_changes(self, last_good: CourseFile) -> Iterator[tuple[str, Path | None]]:
         try:
@@ -112,18 +109,21 @@ class Mirror:
             if (path not in stored or not stored[path].matches(place)) and is_inside(self._root, place):
                 yield path, place if place.is_file() else None
 
-    def _release_changes(self, name: str) -> Iterator[tuple[str, Path | None]]:
+    def _push_release(self, name: str, version: int) -> None:
         folder, stored = self._folder(name), self.stored.of(name)
         is_issued = (folder / MANIFEST).exists()
         if is_issued and location.remembered(Folders(folder)) != location.COURSE:
             return  # it is shared once a build has moved its records in
         here = set(release_files(folder)) if is_issued else set()
         is_same = is_issued and SECRET in stored and stored[SECRET].matches(folder / SECRET)
-        for path in sorted(here):
-            if not (is_same and path in stored and stored[path].matches(folder / path)):
-                yield path, folder / path
+        changed = [path for path in here if not (is_same and path in stored and stored[path].matches(folder / path))]
         # A frozen file that one machine has lost is not deleted from the others. `restore` brings it back.
-        yield from ((path, None) for path in stored.keys() - here if PAGES.fullmatch(path) or not is_same)
+        deleted = [path for path in stored.keys() - here if PAGES.fullmatch(path) or not is_same]
+        self.stored.put(
+            name, [*((path, folder / path) for path in changed), *((path, None) for path in deleted)], version
+        )
+        if here == stored.keys() and not changed:
+            self._note_checked(name)
 
     def _write(self, changed: Sequence[Stored], progress: _Progress) -> None:
         for each in changed:
@@ -177,6 +177,15 @@ class Mirror:
 
     def _unchecked(self, names: Iterable[str], progress: _Progress) -> list[str]:
         return [name for name in sorted(names) if progress.checked.get(name) != self._stamp(name)]
+
+    def _note_checked(self, name: str) -> None:
+        """Pass over a release that is as stored, until it is next changed."""
+        stamp = self._stamp(name)
+        if stamp and time.time_ns() - max(stamp) > _SETTLED_NANOSECONDS:
+            with self._pulling:
+                progress = self._progress()
+                progress.checked[name] = stamp
+                self._save(progress)
 
     def _stamp(self, name: str) -> list[int]:
         """Changes with the release, since every change is staged in one of these two folders."""
