@@ -63,7 +63,7 @@ def test_a_student_asks_and_an_assistant_answers(term, serve, tab):
     staff = tab(site, "/teach", site.staff("assistant"))
     staff.get_by_role("link", name="Requests 1 open").click()
     assert_accessible(staff)
-    expect(staff.locator(".request dl")).to_have_text("Their answer999 Key21 Mark0 / 2")
+    expect(staff.locator(".request dd")).to_have_text(["999", "21", "0 / 2"])  # their answer, the key and the mark
     expect(staff.locator(".message")).to_contain_text("I meant <b>21</b>.")
     staff.get_by_label("Reply").fill("Half, for the method.")
     staff.get_by_label("New points").fill("1")
