@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -23,3 +24,9 @@ def require_python310():
     if done.returncode:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Python 3.10 does not run: set PYTHON310 to its path")
     return done.stdout.strip()
+
+
+def require_open_edx():
+    """The Python of an environment that has lti-consumer-xblock: $OPEN_EDX_PYTHON, or the one that .ci/run makes."""
+    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return require(os.environ.get("OPEN_EDX_PYTHON") or f"{cache}/autograder/open-edx/bin/python")

@@ -14,8 +14,9 @@ from autograder.course.course import Course, open_course
 from autograder.course.issued import IssuedAssignment
 from autograder.release.records import links
 from autograder.release.use_cases.portal import NO_LINK, NotFound
-from autograder.web import graded_api, graded_pages, staff, student
+from autograder.web import graded_api, graded_pages, lti_pages, staff, student
 from autograder.web.app import create_app
+from autograder.web.framing import Framing
 from autograder.web.graded import Desk, withholding
 from autograder.web.limits import Limits
 from autograder.web.staff import access
@@ -41,8 +42,9 @@ def course_app(root: Path, database: str | None = None) -> FastAPI:
         for package in (staff, student):  # each module adds its pages to one of the routers below
             for module in pkgutil.iter_modules(package.__path__):
                 import_module(f"{package.__name__}.{module.name}")
-        for router in (graded_pages.router, graded_api.router, visit.router, *access.ROUTERS):
+        for router in (graded_pages.router, graded_api.router, visit.router, lti_pages.router, *access.ROUTERS):
             app.include_router(router)
+        app.add_middleware(Framing, course=course)
         weakref.finalize(app, opened.pop_all().close)
     return app
 
