@@ -18,6 +18,7 @@ def surroundings(monkeypatch, certificate):
     for name in ("no_proxy", "NO_PROXY"):
         monkeypatch.setenv(name, "*")
     monkeypatch.setattr(sender, "PAUSE_SECONDS", 3600)
+    monkeypatch.setattr(sender, "_SENDING_SECONDS", 3600)  # so that a round sends all that is due, however slowly
     own = stand_in.key("tool")
     monkeypatch.setattr(keys.RSAKey, "generate_key", _remembering(keys.RSAKey.generate_key, own))
     keys._fetched.clear()

@@ -7,9 +7,10 @@ import time
 from contextlib import closing
 from datetime import datetime, timedelta
 
+import httpx
 import pytest
 
-from autograder.lti import calls, outbox, sender
+from autograder.lti import outbox, sender
 from autograder.lti.sender import Sender
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.records.store import now
@@ -29,7 +30,7 @@ def site(term, serve):
     term.set_course(top="free_late_days = 1")
     term.set_assignment("hw1", SHOWN, due=2)
     term.set_assignment("hw2", 'show_marks = "after-due"', due=2)
-    term.set_assignment("hw3", f"{SHOWN}\nlate_penalty = 10\nlate_days = 3", due=-5)
+    term.set_assignment("hw3", f"{SHOWN}\nlate_penalty = 0.1\nlate_days = 3", due=-5)
     term.set_assignment("exam", SHOWN, essay=True)
     term.build()
     return serve(term)
@@ -104,21 +105,22 @@ def test_a_mark_goes_as_the_course_counts_it_and_only_once_its_student_may_see_i
 def test_failures_are_shown_and_tried_again_after_longer_and_longer(campus, lms, monkeypatch):
     campus.term.hand_in("hw1", FIRST)
     lms.faults["scores"] = [503, 429, 500, 500]
-    campus.send()
-    page = words(campus.teacher.get("/teach/lms"))
-    assert "1 mark did not go" in page and "answered 503: Something went wrong. For Sample Student 01" in page
-    assert "Has a column 0 1 0" in page
     clock, pauses = now(), []
     with monkeypatch.context() as patch:
         patch.setattr(outbox, "now", lambda: clock)
+        campus.send()
+        page = words(campus.teacher.get("/teach/lms"))
+        assert "1 mark did not go" in page and "answered 503: Something went wrong. For Sample Student 01" in page
+        assert "Has a column 0 1 0" in page
         for tries in (1, 2, 3, 4):
             campus.send()
             assert lms.requests.count("scores") == tries, "it is not due yet"
             (entry,) = outbox.troubled(campus.term.course)
-            pauses.append(round((entry.next_at - clock).total_seconds(), -1))
+            pauses.append((entry.next_at - clock).total_seconds())
             clock = entry.next_at
             campus.send()
-    assert pauses[1:] == [40, 60, 120] and lms.cells == {("hw1", "s1"): (10, 10)}
+    assert pauses == [40, 40, 60, 120], "15, 30, 60 and 120 seconds, but never less than Retry-After"
+    assert lms.cells == {("hw1", "s1"): (10, 10)}
 
     lms.unpublished.add("hw1")
     campus.term.hand_in("hw1", SECOND, 2)
@@ -137,17 +139,29 @@ def test_failures_are_shown_and_tried_again_after_longer_and_longer(campus, lms,
     assert "did not go" not in words(campus.teacher.get("/teach/lms"))
 
 
-@pytest.mark.parametrize("fault", ["hang", "take and hang", "take and drop", "repeat", 401])
-def test_a_mark_arrives_and_counts_once_whatever_becomes_of_its_message(campus, lms, monkeypatch, fault):
-    campus.term.hand_in("hw1", FIRST, 4)
-    lms.faults["scores"] = [fault]
-    with monkeypatch.context() as patch:
-        patch.setattr(calls, "WAIT_SECONDS", 1 if "hang" in str(fault) else 60)
-        campus.send()
-    assert bool(outbox.troubled(campus.term.course)) == (fault != 401), "a withdrawn token is replaced at once"
-    campus.retry()
-    assert lms.cells == {("hw1", "s1"): (8, 10)} and lms.submissions["hw1", "s1"] <= 1
-    assert outbox.troubled(campus.term.course) == []
+def test_a_mark_arrives_and_counts_once_whatever_becomes_of_its_message(campus, lms, monkeypatch):
+    lms.add_column("exam")
+    cells = [(name, subject) for name in ("hw1", "exam") for subject in STUDENTS]
+    for fault, (name, subject) in zip(["hang", "take and hang", "take and drop", "repeat", 401], cells, strict=False):
+        campus.term.hand_in(name, STUDENTS[subject], 4)
+        lms.faults["scores"] = [fault]
+        with closing(Sender(campus.term.course)) as one, monkeypatch.context() as patch:
+            if "hang" in str(fault):
+                patch.setattr(sender.Services, "request", impatient(sender.Services.request))
+            one.round()
+        if "hang" in str(fault):
+            assert lms.hanging.wait(60)
+            lms.hanging.clear()
+        assert bool(outbox.troubled(campus.term.course)) == (fault != 401), "a withdrawn token is replaced at once"
+        campus.retry()
+        assert lms.cells[name, subject][0] == 8 and outbox.troubled(campus.term.course) == []
+        assert lms.submissions[name, subject] == (fault != "hang"), "one that may have arrived is not announced again"
+
+
+def impatient(request):
+    """Gives up on a score after a second."""
+    waits = {"GET": 60, "POST": httpx.Timeout(60, read=1)}
+    return lambda self, method, *given, **more: request(self, method, *given, **more, timeout=waits[method])
 
 
 def test_columns_come_and_go_and_a_student_who_has_left_is_left_alone(campus, lms):
