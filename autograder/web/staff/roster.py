@@ -86,9 +86,7 @@ def start_class_change(
 def _unreached(visit: Visit, name: str, fault: str) -> str:
     issued = visit.course.assignments.get(name)
     if issued and "--out" in fault:
-        fault = (
-            "Its file on the server has been edited since it was issued. Undo that edit, and make this change again."
-        )
+        fault = "Its file on the server has been edited since it was issued, and that edit must be undone first."
     return f"This change has not reached {issued.title if issued else name}. {fault}"
 
 
@@ -113,4 +111,6 @@ def _preview(visit: Visit, roster: Roster, trouble: str = "") -> Response:
     # The plan is made from what the form will send back, so that the two cannot differ.
     plan = plan_roster(visit.course.people, parse_roster(carried, "The list"), whole=whole)
     values = {"plan": plan, "whole": whole, "listed": len(roster.students), "carried": carried.decode("utf-8-sig")}
+    enrolled, issued = visit.course.people.enrolled, visit.course.assignments.values()
+    values["lacks_sheets"] = not all(each.student_id(person) for each in issued for person in enrolled)
     return visit.page("roster_preview.html", notes=[*roster.notes, *plan.notes], trouble=trouble, **values)

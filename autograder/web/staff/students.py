@@ -14,6 +14,7 @@ from autograder.release.roster import Roster
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.listing import found_people, paged, sections_of
 from autograder.web.staff.roster import STUDENTS, sent_student, start_class_change
+from autograder.web.staff.typed import whole_number
 
 
 @for_instructors.get("/students")
@@ -67,8 +68,8 @@ def set_accommodation(visit: Visiting, number: int) -> Response:
     try:
         wanted = Accommodation(
             student=person.student.id,
-            days=_count(visit, "days", MOST_EXTRA_DAYS),
-            attempts=_count(visit, "attempts", MOST_EXTRA_ATTEMPTS),
+            days=whole_number(visit.text("days"), "The extra days", 0, MOST_EXTRA_DAYS) or 0,
+            attempts=whole_number(visit.text("attempts"), "The extra attempts", 0, MOST_EXTRA_ATTEMPTS) or 0,
             large_print=bool(visit.text("large_print")),
         )
     except InputError as error:
@@ -146,10 +147,3 @@ def _page(visit: Visit, person: Person, trouble: InputError | None = None) -> Re
 
 def _path(person: Person) -> str:
     return f"{STUDENTS}/{person.number}"
-
-
-def _count(visit: Visit, field: str, most: int) -> int:
-    typed = visit.text(field) or "0"
-    if not (typed.isdecimal() and len(typed) < 9 and int(typed) <= most):
-        raise StaffError(f"Give the extra {field} as a whole number from 0 to {most:,}.")
-    return int(typed)
