@@ -46,7 +46,7 @@ def set_details(course: Course, draft: Draft, shown: Mapping[str, str], changed:
         theirs = "".join(f"\n{LABELS[name]}: {latest[name] or '(empty)'}" for name in clashes)
         raise StaffError(
             "Nothing was saved, since this draft was changed in another tab or by someone else. "
-            f"Save again to put your version, which is below, in place of theirs:{theirs}"
+            f"Your version is still in the form, and saving again replaces theirs, which is:{theirs}"
         )
     for name, text in changed.items():
         if value := text and _read(name, text):

@@ -56,7 +56,10 @@ def plan_publishing(
     if not group or (weight is None and group.casefold() not in groups):
         raise StaffError("Group: choose one, or give the new one a name.")
     share = 0 if weight is None else typed.number(weight, "Weight of the new group", 1000)
-    start = f"{now().astimezone(zone):%Y-%m-%d %H:%M}" if opens is None else typed.clock_time(opens, "Opening date")
+    present = f"{now().astimezone(zone):%Y-%m-%d %H:%M}"
+    start = present if opens is None else typed.clock_time(opens, "Opening date")
+    if start < present:  # a slip in the year must not show students the assignment at once
+        raise StaffError("Opening date: that time has passed. Give a later one, or clear it and open it now.")
     plan = Plan(draft.name, version, groups.get(group.casefold(), group), share, start, timezone)
     _check(course, draft, plan)
     sample_sheet(course, draft, 1)
@@ -100,7 +103,7 @@ def publish(course: Course, plan: Plan, who: str, progress: Progress = no_progre
         finally:
             course.refresh()
             (store.draft_files(course)[draft.name] if name in course.file.entries else path).unlink()
-        if not _has_students(course):
+        if not has_students(course):
             return Finished(f"“{draft.title}” is published. Its sheets will be made when you load a roster.")
         try:
             return issue(course, name, who, progress)
@@ -117,7 +120,7 @@ class _NotIssued(StaffError):
 
 def issue(course: Course, name: str, who: str, progress: Progress = no_progress) -> Finished:
     """Make the sheets of an assignment that the course lists. It does whatever an earlier try left undone."""
-    if not _has_students(course):
+    if not has_students(course):
         raise StaffError("The course has no students yet. Load a roster, and the sheets are made then.")
     built = build_course(course, who, only=[name], jobs=os.cpu_count() or 1, progress=progress)
     if name not in built.built:
@@ -130,7 +133,7 @@ def issue(course: Course, name: str, who: str, progress: Progress = no_progress)
     return Finished(f"“{assignment.title}” is published. {seen}", plainer)
 
 
-def _has_students(course: Course) -> bool:
+def has_students(course: Course) -> bool:
     try:
         return bool(course.people.enrolled or read_roster([course.root / file for file in course.file.roster]))
     except InputError:

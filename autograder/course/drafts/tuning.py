@@ -60,7 +60,8 @@ def tuning_of(course: Course, draft: Draft, problem: Table) -> Tuning:
                 taken = getattr(recipe.options, "take", None) or pool
                 count = len(taken) if taken is not pool else getattr(recipe.options, "questions", None) or len(pool)
                 return Tuning(menus, (), count, len(pool), dropped) if recipe.random else Tuning(menus)
-            dice = [Dice("parts", seed) for seed in range(_SAMPLES if group.random else 1)]
+            # The first is the variant that `try_problem` shows.
+            dice = [Dice("seed", seed + 1) for seed in range(_SAMPLES if group.random else 1)]
             works = [group.settled(each)[-1].recipe.candidate(each).work for each in dice]
             return Tuning(menus, _in_sheet_order(_parts(works), works[0]), dropped=dropped)
         except InputError:

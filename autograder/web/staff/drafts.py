@@ -43,6 +43,7 @@ def _list_page(visit: Visit, trouble: InputError | None = None) -> Response:
         ready=store.ready_tables(),
         titles={name: publishing.published_title(course, name) for name in course.file.entries},
         unseen=publishing.unseen(course),
+        has_students=publishing.has_students(course),
         draft_path=draft_path,
     )
 

@@ -30,6 +30,7 @@ def _page(visit: Visit, draft: Draft, trouble: InputError | None = None) -> Resp
         path=draft_path(draft.name),
         sheet=sheet,
         fault=fault,
+        has_students=publishing.has_students(visit.course),
         due=details_of(visit.course, draft)["due"].replace("T", " "),
         zones=[] if visit.course.file.timezone else sorted(available_timezones() - {"localtime", "Factory"}),
     )

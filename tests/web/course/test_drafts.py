@@ -236,6 +236,7 @@ def test_publishing_refuses_what_would_surprise(site, quiz):
     assert "due before it opens" in said(quiz.publish())
     assert "Clear the date" in said(quiz.publish(when="now"))
     assert "Opening date: give a date" in said(quiz.publish(opens=""))
+    assert "that time has passed" in said(quiz.publish(opens="2020-01-01T09:00"))
     quiz.send(due="2020-01-01T09:00")
     assert "due date has passed" in said(quiz.publish())
     quiz.send(due="", title="sample HW1")
