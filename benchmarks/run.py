@@ -22,6 +22,7 @@ from commands import grade, gradescope, scale, start_up
 from issuing import MOST_SECONDS, issuing_rows
 from measuring import duration, hardware
 from one_answer import one_answer
+from term import term
 from typesetting import rebuild, typesetting
 
 import autograder
@@ -34,6 +35,7 @@ ROWS = {
     "rebuild": rebuild,
     "start-up": start_up,
     "scale": scale,
+    "term": term,
 }
 NAMES = (*ROWS, "issuing")
 _CACHE = Path(tempfile.gettempdir()) / f"autograder-bench-{getpass.getuser()}"

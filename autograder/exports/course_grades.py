@@ -9,6 +9,7 @@ from autograder.core.errors import StaffError
 from autograder.course.course import Course
 from autograder.course.gradebook.book import Row, class_rows
 from autograder.course.gradebook.summary import Column, columns_of
+from autograder.course.issued import IssuedAssignment
 from autograder.exports import gradebooks
 from autograder.exports.gradebooks import CanvasFile, MoodleKey
 from autograder.files.tables import csv_bytes
@@ -16,6 +17,7 @@ from autograder.release.roster import Roster, Student
 from autograder.render.points import points_text
 
 TOTAL = "Course total"
+_UNSHOWN = "Students cannot see these marks here yet, so hide them and the total in the LMS too"
 _HUNDRED = Fraction(100)
 Value = str | Fraction | None
 
@@ -122,6 +124,7 @@ def for_canvas(course: Course, data: bytes, name: str, *, final: bool = False) -
     )
     found = set(matched.values())
     notes = {
+        _UNSHOWN: _unshown(course, (item for item, _, _ in columns)),
         "Not found in Canvas, so left out": _named(rows, lambda row: row.person.student not in found),
         "In Canvas, but not in this course": file.strangers(matched),
         "Matched by name alone, so check them": list(map(_name, by_name)),
@@ -171,6 +174,7 @@ def for_moodle(
         grades = ("" if value is None or value > 100 else points_text(value) for value in values.values())
         lines.append([handles[student.id], student.name, *grades])
     notes = {
+        _UNSHOWN: _unshown(course, items),
         "Not found in Moodle, so left out": _named(rows, lambda row: row.person.student.id not in handles),
         "In Moodle, but not in this course": list(map(_name, strangers)),
         "Excused, so left empty; exclude these grades in Moodle": excused,
@@ -186,6 +190,14 @@ def _item(column: Column) -> _Item:
 def _items(course: Course, rows: Sequence[Row]) -> list[_Item]:
     """The assignments in which anyone has a mark that counts, and the total."""
     return [*(_item(each) for each in columns_of(course, rows) if each.mean is not None), _Item(TOTAL, _HUNDRED, None)]
+
+
+def _unshown(course: Course, items: Iterable[_Item]) -> list[str]:
+    def is_shown(assignment: IssuedAssignment) -> bool:
+        when = assignment.records.policy().show_marks
+        return when == "now" or (when == "after-due" and assignment.has_ended_for_all())
+
+    return [item.title for item in items if item.name and not is_shown(course.assignments[item.name])]
 
 
 def _export(content: bytes, rows: Sequence[Row], notes: dict[str, list[str]]) -> Export:

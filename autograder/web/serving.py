@@ -41,9 +41,18 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
     return app
 
 
+def _warming(app: FastAPI) -> FastAPI:
+    if not hasattr(app.state, "course"):  # practice alone has no use for the database's libraries
+        return app
+    from autograder.web.warming import warm_up
+
+    warm_up(app)
+    return app
+
+
 def worker_app() -> FastAPI:
     release = os.environ.get(_RELEASE)
-    return app_for(Path(release) if release else None, os.environ.get(_DATABASE) or None)
+    return _warming(app_for(Path(release) if release else None, os.environ.get(_DATABASE) or None))
 
 
 def run(app: FastAPI, release: Path | None, host: str, port: int, workers: int, database: str | None = None) -> None:
@@ -51,7 +60,7 @@ def run(app: FastAPI, release: Path | None, host: str, port: int, workers: int, 
     os.environ[_RELEASE] = str(release.resolve()) if release else ""
     os.environ[_DATABASE] = database or ""
     uvicorn.run(
-        app if workers == 1 else f"{__name__}:worker_app",
+        _warming(app) if workers == 1 else f"{__name__}:worker_app",
         factory=workers > 1,
         host=host,
         port=port,

@@ -5,9 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
 from typing import Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 from autograder.core.rules.counting import counted_attempt
 from autograder.course.course import Course
+from autograder.course.course_file import CourseFile
 from autograder.course.gradebook.scores import Ladder, Score, in_spending_order, ladder_of, with_free_days
 from autograder.course.gradebook.totals import Mark, Total, total_of
 from autograder.course.issued import IssuedAssignment
@@ -61,13 +63,23 @@ class Row(NamedTuple):
         }
 
 
+# Each row as it was last added up, with the settings that it was under, by the person's number and `final`.
+_known_rows: WeakKeyDictionary[Course, dict[tuple[int, bool], tuple[CourseFile, Row]]] = WeakKeyDictionary()
+
+
 def class_rows(course: Course, people: Sequence[Person] | None = None, *, final: bool = False) -> Iterator[Row]:
     """The staff's rows for these people, or all who are enrolled. With `final`, work not yet due counts as missing."""
     at = now()
     columns = [(each, each.has_opened, each.scores.of_class(each.records)) for each in in_spending_order(course)]
+    file, known = course.file, _known_rows.setdefault(course, {})
     for person in course.people.enrolled if people is None else people:
         ladders = ((each, opened, scores.get(each.student_id(person) or "")) for each, opened, scores in columns)
-        yield _row(course, person, *_cells(course, ladders, at, final))
+        cells, left = _cells(course, ladders, at, final)
+        under, row = known.get((person.number, final), (None, None))
+        if not (row and under is file and (row.person, row.cells, row.free_days_left) == (person, cells, left)):
+            row = _row(course, person, cells, left)
+            known[person.number, final] = file, row
+        yield row
 
 
 def staff_row(course: Course, person: Person) -> Row:

@@ -34,10 +34,15 @@ def columns_of(course: Course, rows: Sequence[Row]) -> list[Column]:
         usual = Counter(cell.score.out_of.as_integer_ratio() for cell in cells).most_common(1)
         out_of = Fraction(*usual[0][0]) if usual else sum(assignment.records.release.points, Fraction(0))
         marks = filter(None, (cell.mark for cell in cells))
-        share = mean_of(float(mark.points) / float(mark.out_of) for mark in marks if mark.out_of)
+        share = mean_of(_share(*mark) for mark in marks)
         title = assignment.title if titles[assignment.title.casefold()] == 1 else f"{assignment.title} [{name}]"
         columns.append(Column(assignment, title, out_of, share and share * out_of))
     return columns
+
+
+def _share(points: Fraction, out_of: Fraction) -> float | None:
+    (a, b), (c, d) = points.as_integer_ratio(), out_of.as_integer_ratio()  # several times as fast as dividing them
+    return a * d / (b * c) if c else None
 
 
 def mean_of(values: Iterable[Fraction | float | None]) -> Fraction | None:

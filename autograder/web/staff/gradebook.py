@@ -24,12 +24,13 @@ _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @for_instructors.get("/gradebook")
-def gradebook(visit: Visiting, sort: str = "", order: str = "", section: str = "") -> Response:
+def gradebook(visit: Visiting, sort: str = "", order: str = "", section: str = "", only: str = "") -> Response:
     course, final = visit.course, _is_final(visit)
     people = [each for each in course.people.enrolled if section in ("", each.student.section)]
     rows = list(class_rows(course, people, final=final))
     by_number = {row.person.number: row for row in rows}
     found = [by_number[person.number] for person in found_people(visit, people)]
+    found = [row for row in found if only != "review" or any(cell.state == "review" for cell in row.cells.values())]
     columns = {each.name: each for each in columns_of(course, rows)}
     groups = [
         (group, [columns[name] for name in group.names if name in columns], mean_of(map(_percent_in(group.name), rows)))
@@ -42,6 +43,7 @@ def gradebook(visit: Visiting, sort: str = "", order: str = "", section: str = "
         shown=paged(visit, _sorted(found, sort, descending=order == "down")),
         sort=sort,
         order=order,
+        only=only,
         chosen=section,
         sections=sections_of(course.people.enrolled),
         groups=[each for each in groups if each[1]],

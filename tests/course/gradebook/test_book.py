@@ -63,6 +63,14 @@ def test_an_excused_assignment_uses_no_drop(term):
     assert rows(term)[FIRST].total.percent == 60
 
 
+def test_a_new_weight_reaches_rows_that_were_kept(term):
+    term.build()
+    term.hand_in("exam", FIRST, 5)
+    assert rows(term)[FIRST].total.percent == 40
+    term.course.edit_file(lambda file: file["groups"][1].update(weight=60), "a test", "Change a weight")
+    assert rows(term)[FIRST].total.percent == 50
+
+
 def test_a_dropped_problem_and_a_total_set_by_hand(term):
     term.set_assignment("exam", essay=True)
     term.build()
@@ -236,6 +244,7 @@ def test_the_kept_scores_always_equal_fresh_ones(term, seed):
         records = term.course.assignments["hw1"].records
         kept = assignment.scores.of_class(records)
         assert kept == Scores().of_class(records)
+        assert all(row == staff_row(term.course, row.person) for row in class_rows(term.course))
         plain = {each.seat.student.id: (each.status, each.score) for each in records.grades()}
         assert {student: ladder[0][:2] for student, ladder in kept.items()} == plain
 

@@ -57,7 +57,7 @@ def test_canvas_gets_every_assignment_and_the_total_and_loses_nothing(export, te
         ["Two, Student", "EX", "2", "6.5", "20"],
         ["One, Student", "16", "10", "6", "84"],
     ]
-    assert all(words in said for words in (THIRD, "Student, Other", "Sample hw1: from 10 to 20"))
+    assert all(words in said for words in (THIRD, "Student, Other", "Sample hw1: from 10 to 20", "in the LMS too: 3"))
     assert "Student, Test" not in said
 
 

@@ -57,6 +57,7 @@ def test_the_gradebook_shows_sorts_and_filters_the_marks(term, serve):
     ]
     assert lines(staff.get("/teach/gradebook?sort=assignment:exam"))[0].startswith("Sample Student 03")
     assert len(lines(staff.get("/teach/gradebook?q=student+01&sort=group:none&page=9"))) == 2
+    assert lines(staff.get("/teach/gradebook?only=review"))[:-1] == lines(page)[1:2]
     assert "No student fits" in words(staff.get("/teach/gradebook?section=none"))
 
     assert f"{FIRST},,A,54,B," in staff.get("/teach/gradebook/export/table?view=final").text
@@ -151,7 +152,7 @@ def test_in_a_browser_from_the_settings_to_canvas(term, serve, tab):
     canvas = term.write("canvas.csv", f"Student,ID,SIS Login ID,Section\nOne,1,{FIRST},A\n")
     page.get_by_label("Canvas’s export").set_input_files(canvas)
     page.get_by_role("button", name="Make the file for Canvas").click()
-    assert THIRD in page.locator("details").first.inner_text()
+    assert THIRD in page.locator("details", has_text="Not found in Canvas").inner_text()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the file").click()
     assert download.value.path().read_text(encoding="utf-8").splitlines()[2] == f"One,1,{FIRST},A,8,10,0,,100"
