@@ -18,6 +18,9 @@ from autograder.core.errors import StaffError
 from autograder.course import course as course_module
 from autograder.course import schema
 from autograder.course.building import build_course
+from autograder.course.drafts.publishing import Plan, publish, withdraw
+from autograder.course.drafts.store import add_draft, drafts_of, read_draft
+from autograder.course.running.students import reissue
 from autograder.course.sharing.stored import digest_of
 from autograder.render.pdf import find_engine
 from tests.course.sharing.machines import DRAWN, LATE, kill, paused
@@ -258,3 +261,16 @@ def test_a_change_whose_lock_was_lost_is_not_shared(a, b):
         with b.course.database.transaction() as connection:
             assert connection.execute(text(ours), {"low": int(a.course.database.key[7:15], 16)}).all() == [(True,)]
     assert "drafts/quiz.toml" not in b.files()
+
+
+def test_the_staff_sites_changes_can_each_be_made_on_either_machine(a, b):
+    name = add_draft(a.course, DRAWN.replace("hw1", "quiz"), "quiz")
+    plan = Plan(name, read_draft(b.course, name).version, "Homework", 0, "2098-01-01 09:00", "UTC")
+    publish(b.course, plan, "a test")
+    before = a.variants("sample-quiz")
+    assert len(before) == 3 and drafts_of(a.course) == []
+    reissue(a.course.assignments["sample-quiz"], a.course.people.find(FIRST), before[FIRST], "a test", "Seen")
+    assert b.variants("sample-quiz") == a.variants("sample-quiz") != before
+    withdraw(a.course, "sample-quiz", "a test")
+    assert [draft.title for draft in drafts_of(b.course)] == ["Sample quiz"]
+    assert list(b.course.assignments) == ["hw1"] and not b.release("sample-quiz").exists()
