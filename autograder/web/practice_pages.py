@@ -9,6 +9,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
 from autograder.core.marking.result import PartResult
+from autograder.course.course import Course
 from autograder.practice.attempt import all_right, mark_practice, sign_and_words
 from autograder.practice.hints import hint
 from autograder.practice.library import MAX_SEED, Variant
@@ -54,7 +55,7 @@ async def problem(request: Request, issuer: Issuing, name: str, seed: Seed) -> R
 def _course_title(request: Request) -> str:
     """Empty unless a whole course is served."""
     course = getattr(request.app.state, "course", None)
-    return str(course.file.title) if course else ""
+    return course.file.title if isinstance(course, Course) else ""
 
 
 def _problem_page(variant: Variant, sent: FormData, course: str) -> Response:
