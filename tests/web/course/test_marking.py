@@ -165,9 +165,9 @@ def test_like_answers_are_marked_at_once_and_anonymously(term, serve):
 def test_answers_to_different_data_are_neither_alike_nor_share_a_mark(term, serve):
     term.write(
         "hw1.toml",
-        'title = "Drawn"\n[[problems]]\nfamily = "custom"\n[problems.data]\nstatement = "Take {n}."\n'
+        'title = "Drawn"\n[[problems]]\nfamily = "custom"\n[problems.data]\nstatement = "Take {{n}}."\n'
         'variables = { n = { min = 1, max = 9999 } }\nparts = [{ id = "why", prompt = "Even?", kind = "manual", '
-        'answer = "Look at {n}." }, { id = "twice", prompt = "Twice it.", answer = "2 * {n}" }]\n',
+        'answer = "Look at {{n}}." }, { id = "twice", prompt = "Twice it.", answer = "2 * n" }]\n',
     )
     term.build()
     assignment, marker = term.course.assignments["hw1"], serve(term).staff("assistant")
