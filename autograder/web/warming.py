@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import sys
 import threading
 import time
 
@@ -22,11 +23,15 @@ def warm_up(app: FastAPI) -> None:
 
 def _after_a_pause(course: Course) -> None:
     time.sleep(_PAUSE_SECONDS)
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(usual / 20)  # a request waits this long for this thread after each query
     try:
         fill_caches(course)
         gc.freeze()  # or the collector goes through all of this again, in the middle of a page
     except (InputError, OSError) as error:  # the page that needs it meets the same fault, and says so
         logging.getLogger("uvicorn.error").warning("%s", error)
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def fill_caches(course: Course) -> None:

@@ -73,7 +73,13 @@ class Policy:
         assert self.due
         if self.rules < 2:
             return self.due + timedelta(days=days)
-        return self.due_after(days).replace(second=59, microsecond=999_999)
+        if days not in self._day_ends:
+            self._day_ends[days] = self.due_after(days).replace(second=59, microsecond=999_999)
+        return self._day_ends[days]
+
+    @cached_property
+    def _day_ends(self) -> dict[int, datetime]:
+        return {}
 
     def days_late(self, at: datetime | None) -> int:
         """Count each day after the due minute, or part of one. Work with no known time is never late."""

@@ -68,6 +68,15 @@ def test_the_gradebook_shows_sorts_and_filters_the_marks(term, serve):
     assert (refused.status_code, "mine.csv is not a Canvas gradebook" in words(refused)) == (422, True)
 
 
+def test_an_empty_gradebook_says_what_to_do_next(term, serve):
+    term.write("course.toml", 'title = "T"\ngroups = [{name = "A", weight = 1}]')
+    staff = serve(term).staff()
+    assert "Load a roster" in words(staff.get("/teach/gradebook"))
+    term.build()
+    assert "Start an assignment" in words(staff.get("/teach/gradebook"))
+    assert FIRST in staff.get("/teach/gradebook/export/table").text
+
+
 def test_settings_are_saved_with_the_files_comments(site, term):
     staff = site.staff()
     edits = {"title": 'A "new" title', "letters": "A- 89.5\nPass: 50%", "late_penalty": "15", "free_late_days": "2"}
