@@ -30,6 +30,7 @@ class Trouble(NamedTuple):
     why: str
     students: list[str]
     next_at: datetime
+    has_failed: bool  # and is not merely waiting out an outage
 
 
 class Status(NamedTuple):
@@ -62,7 +63,12 @@ def status_of(course: Course, context: Context) -> Status:
         return person.name if (person := people[digest]) else students[digest].user.shown
 
     troubles = [
-        Trouble(*key, sorted(name_of(each.identity) for each in entries), min(each.next_at for each in entries))
+        Trouble(
+            *key,
+            sorted(name_of(each.identity) for each in entries),
+            min(each.next_at for each in entries),
+            any(each.state == "failed" for each in entries),
+        )
         for key, entries in stuck.items()
     ]
     by_name, seen = sorted(students.values(), key=lambda each: each.user.shown), {e.person for e in students.values()}

@@ -1,8 +1,9 @@
 """The pages that an LMS opens, under /lti. They work in its frame, where a browser may allow no cookie."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import ExitStack, asynccontextmanager
-from typing import Annotated, Any
+from functools import wraps
+from typing import Annotated, Any, ParamSpec
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, FastAPI, Form, Request, Response
@@ -16,7 +17,7 @@ from autograder.lti.arriving import arrive
 from autograder.lti.calls import origin_of
 from autograder.lti.contexts import linked_context
 from autograder.lti.keys import public_keys
-from autograder.lti.launching import Answer, Login
+from autograder.lti.launching import Answer, Login, Refused
 from autograder.lti.registration import Addresses
 from autograder.lti.sender import sending
 from autograder.release.records.database import StorageError
@@ -26,6 +27,7 @@ from autograder.web.limits import POLICY
 from autograder.web.pages import Json, page
 from autograder.web.staff.access import InCourse
 
+Given = ParamSpec("Given")
 _COOKIE: dict[str, Any] = {"path": "/lti", "secure": True, "samesite": "none"}
 _COOKIE_SECONDS = 600
 _NEW_WINDOW = "new_window"
@@ -65,12 +67,26 @@ def addresses(request: Request) -> Addresses:
     return Addresses(str(request.base_url).rstrip("/"))
 
 
+def _explained(route: Callable[Given, Response]) -> Callable[Given, Response]:
+    """Show a refusal on a page that names the course."""
+
+    @wraps(route)
+    def explained(*given: Given.args, **named: Given.kwargs) -> Response:
+        try:
+            return route(*given, **named)
+        except Refused as refusal:
+            return page("lti/refused.html", 422, course=named["course"], why=str(refusal))
+
+    return explained
+
+
 @router.get("/keys")
 def keys(course: FromLms) -> Response:
     return Json(public_keys(course))
 
 
 @router.api_route("/login", methods=["GET", "POST"])
+@_explained
 def login(request: Request, course: FromLms, sent: Sent) -> Response:
     begun, onward = launching.begin(course, sent, addresses(request).launch)
     if _NEW_WINDOW not in sent and request.headers.get("sec-fetch-dest") != "document":
@@ -81,6 +97,7 @@ def login(request: Request, course: FromLms, sent: Sent) -> Response:
 
 
 @router.post("/launch")
+@_explained
 def launch(request: Request, course: FromLms, sent: Sent) -> Response:
     answered = launching.answer(course, sent)
     name = _proof_name(answered.login)
@@ -95,12 +112,14 @@ def launch(request: Request, course: FromLms, sent: Sent) -> Response:
 
 
 @router.post("/proof")
+@_explained
 def prove(course: InCourse, ticket: Field = "", proof: Field = "") -> Response:
     answered = launching.take_up(course, ticket)
     return _arrival(course, answered) if answered.is_proved_by(proof) else _unproved(course, answered)
 
 
 @router.post("/choose")
+@_explained
 def choose(
     request: Request,
     course: InCourse,

@@ -116,9 +116,7 @@ def _preview(visit: Visit, listed: ClassList, whole: bool, trouble: str = "") ->
 
 def _nameless_note(listed: ClassList) -> list[str]:
     count = sum(not (user.email or user.sid) for user in listed.users)
-    advice = (
-        "Those who are not matched yet join as new students. If they are on the roster, have it share emails first."
-    )
+    advice = "Any who are not matched yet join as new. If they are on the roster, have the LMS share emails first."
     return [f"The LMS gives no email address or id for {counted(count, 'student')}. {advice}"] if count else []
 
 
