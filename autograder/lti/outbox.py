@@ -119,8 +119,8 @@ def counts(course: Course) -> Counter[tuple[int, State]]:
 
 def troubled(course: Course) -> list[Entry]:
     """The unsent entries whose last try failed."""
-    entries = map(_entry, course.database.rows(course.database.select(lti_outbox).where(_UNSENT)))
-    return [entry for entry in entries if entry.trouble]
+    query = course.database.select(lti_outbox).where(_UNSENT, lti_outbox.c.trouble != "")
+    return list(map(_entry, course.database.rows(query)))
 
 
 def _entry(row: Any) -> Entry:

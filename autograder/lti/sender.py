@@ -32,6 +32,7 @@ LEASE = timedelta(minutes=2)  # longer than the requests for one mark can take
 _LIST_EVERY = timedelta(minutes=2)
 _COMPARE_EVERY_SECONDS = 60  # even if nothing was recorded, since marks also appear as dates pass
 _SENDING_SECONDS = 10  # after which the gradebook is read again, so that no stale mark goes out
+_LONGEST_REST_SECONDS = 30
 _STOPPING_SECONDS = 5
 
 
@@ -92,8 +93,12 @@ class Sender:
             self._list_columns(context, self._services)
             items = {each.number: each for each in line_items(course)}
             students = {each.digest: each for each in identities(course, context=context.number)}
+            began = time.thread_time()
             self._fill(items, students)
-            return self._send_due(context, self._services, items, students)
+            # A large class's gradebook changes all the time before a deadline, when students need this worker most.
+            rest = min(10 * (time.thread_time() - began), _LONGEST_REST_SECONDS)
+            pause = self._send_due(context, self._services, items, students)
+            return pause and max(pause, rest)
         except _Replaced:
             self._compared = None
             return PAUSE_SECONDS
@@ -171,6 +176,7 @@ class Sender:
     def _send_due(
         self, context: Context, services: Services, items: dict[int, LineItem], students: dict[str, Identity]
     ) -> float:
+        """Gives the seconds to wait: none if more is due."""
         until, unwell = time.monotonic() + _SENDING_SECONDS, set[int]()
         while not self.stopping.is_set() and (entry := outbox.next_due(self._course, unwell)):
             if time.monotonic() > until:
