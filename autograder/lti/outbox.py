@@ -6,7 +6,7 @@ be lost between the two.
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import Text, func, type_coerce
@@ -86,7 +86,8 @@ def about_to_send(entry: Entry, stamp: datetime) -> Entry:
 
 def next_stamp(entry: Entry) -> datetime:
     """Canvas refuses an older timestamp. Moodle refuses one in the same second as well."""
-    return max(now(), entry.stamped_at + timedelta(seconds=1)) if entry.stamped_at else now()
+    at = datetime.now(timezone.utc)  # with its fraction of a second, which `now` drops
+    return max(at, entry.stamped_at + timedelta(seconds=1)) if entry.stamped_at else at
 
 
 def after_success(entry: Entry) -> Entry:

@@ -116,7 +116,7 @@ class Sender:
 
         def is_free() -> bool:
             row = database.first(lti_sender)
-            return row is None or row.holder in ("", self._name) or now() - row.beat_at > LEASE
+            return row is None or row.holder in ("", self._name) or now() - row.beat_at >= LEASE
 
         if not is_free():  # those who wait write nothing
             return False
