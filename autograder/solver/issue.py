@@ -109,7 +109,11 @@ class Recipe:
 
     def parts_for(self, data: Fields, number: int) -> list[Step]:
         """The parts that would be asked about this data, without their keys."""
-        return [step for step in self._work_out(data, number).steps if step.label]
+        return [step for step in self._with_points(tuple(self._work_out(data, number).steps)) if step.label]
+
+    def _with_points(self, steps: tuple[Step, ...]) -> tuple[Step, ...]:
+        total = sum((step.points for step in steps), Fraction(0))
+        return with_round_points(steps, total) if self.settings.round_points else steps
 
     def _draw(self, dice: Dice) -> Fields:
         draw = self.data.drawn if isinstance(self.data, Template) else self.family.draw
@@ -146,9 +150,7 @@ class Recipe:
         with _SOLVING_EXACTLY:
             steps = _with_exact_keys(unkeyed, work)
         data = candidate.data.model_dump(mode="json", exclude_none=True)
-        steps = with_choices(steps, settings, data)
-        if settings.round_points:
-            steps = with_round_points(steps, sum((step.points for step in steps), Fraction(0)))
+        steps = self._with_points(with_choices(steps, settings, data))
         problem = Problem(
             family=self.name,
             title=settings.title or self.family.title,

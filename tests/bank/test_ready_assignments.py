@@ -30,6 +30,10 @@ def test_each_is_drawn_afresh_and_its_key_earns_the_stated_total(name):
     sheet = assignment.issue("secret", "student", "V", set())
     assert mark_sheet(sheet, sheet_key(sheet)).score == sheet.points
     assert [warning for problem in sheet.problems for warning in problem.warnings] == []
+    for source, problem in zip(assignment.sources, sheet.problems, strict=True):  # what a late joiner's build checks
+        assert [(part.id, part.points) for part in source.parts_now(problem)] == [
+            (part.id, part.points) for part in problem.parts
+        ]
     if name in TOTALS:
         assert sheet.points == TOTALS[name]
         assert all(map(has_tidy_points, sheet.problems))
