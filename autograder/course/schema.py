@@ -80,6 +80,8 @@ Index("autograder_course_files_by_version", files.c.course_key, files.c.version)
 Index("autograder_course_files_by_path", files.c.course_key, files.c.path)
 events = _table("events", {"number": Integer}, at=Moment, who=Json, what=Json)
 jobs = _table("jobs", {"number": Integer}, account=Integer, state=String(16), beat_at=Moment, details=Json)
+# What is slow to work out from a release. Any row may be deleted. `seal` is a digest of it and the code that made it.
+derived = _table("derived", {"release": String(32), "kind": String(16)}, seal=Token, content=LargeBinary)
 
 people = _table("people", {"number": Integer}, details=Json, dropped=Boolean)
 # A release has its own id for each student, which an adopted one chose before the course did.
