@@ -50,7 +50,7 @@ def serve(release: Path | None, port: int, host: str, workers: int, database: st
     if release and (release / "course.toml").is_file():
         _announce_course(app.state.course, address)
     elif release:
-        warn(app.state.course.records.due_warnings())
+        warn(app.state.portal.records.due_warnings())
         click.echo("For each student's private link, and yours to the live report, run:")
         click.echo(f"  {command_line('links', release, '--url', address)}")
     run(app, release, host, port, workers, database)

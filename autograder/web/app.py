@@ -12,10 +12,11 @@ from starlette.middleware.gzip import GZipMiddleware
 
 from autograder.core.errors import InputError, StudentError
 from autograder.practice.library import MAX_SEED, NoSuchProblem
-from autograder.web import practice_api, practice_pages
 from autograder.web.issuing import Issuer, Withheld
 from autograder.web.limits import LIMITS, Guard, Limits
 from autograder.web.pages import Json, refusal, static_file
+from autograder.web.practice import api as practice_api
+from autograder.web.practice import pages as practice_pages
 
 
 def create_app(withheld: Withheld | None = None, limits: Limits = LIMITS) -> FastAPI:

@@ -14,13 +14,13 @@ from autograder.course.course import Course, open_course
 from autograder.course.issued import IssuedAssignment
 from autograder.release.records import links
 from autograder.release.use_cases.portal import NO_LINK, NotFound
-from autograder.web import graded_api, graded_pages, lti_pages, staff, student
+from autograder.web import lti_pages, staff, student
 from autograder.web.app import create_app
 from autograder.web.framing import Framing
 from autograder.web.graded import Desk, withholding
 from autograder.web.limits import Limits
 from autograder.web.staff import access
-from autograder.web.student import visit
+from autograder.web.student import graded_api, graded_pages, visit
 
 _OPEN_SET_SECONDS = 1
 

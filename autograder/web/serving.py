@@ -24,8 +24,8 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
         return course_app(release, database)
     from autograder.release.records import records_at
     from autograder.release.use_cases.portal import Portal
-    from autograder.web import graded_api, graded_pages
     from autograder.web.graded import Desk, withholding
+    from autograder.web.student import graded_api, graded_pages
 
     with ExitStack() as opened:
         records = opened.enter_context(records_at(release, database))
@@ -34,7 +34,7 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
         portal = Portal(records)
         portal.fingerprints()  # read every variant now, and not during the first request
         app = create_app(withholding(lambda: [portal]))
-        app.state.course, app.state.desk = portal, Desk(lambda token: portal)
+        app.state.portal, app.state.desk = portal, Desk(lambda token: portal)
         app.include_router(graded_pages.router)
         app.include_router(graded_api.router)
         weakref.finalize(portal, opened.pop_all().close)

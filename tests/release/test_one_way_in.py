@@ -45,7 +45,7 @@ def by_service(release, folder, hand_ins, monkeypatch):
             monkeypatch.setattr(graded, "now", lambda at=at: at)
             assert client.post(home, files={"file": ("answers.txt", text)}).status_code in (200, 409, 422)
             yield on_record(release)
-    app.state.course.records.store.database.close()
+    app.state.portal.records.store.database.close()
 
 
 def by_gradescope(release, folder, hand_ins, monkeypatch):

@@ -36,7 +36,7 @@ def client(course):
     app = app_for(course.release, None)
     with running(app) as client:
         yield client
-    app.state.course.records.store.database.close()
+    app.state.portal.records.store.database.close()
 
 
 def test_the_option_with_the_right_value_is_picked_and_marked_correct(visit, course):  # noqa: F811

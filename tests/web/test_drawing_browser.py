@@ -71,7 +71,7 @@ def client(course):
     app = app_for(course.release, None)
     with running(app) as client:
         yield client
-    app.state.course.records.store.database.close()
+    app.state.portal.records.store.database.close()
 
 
 class Board:

@@ -1,1 +1,1 @@
-"""Marking by hand: the answers that wait, their rubrics, and what students attach."""
+"""Marking by hand: the answers that wait, their rubrics, what students attach, and their regrade requests."""

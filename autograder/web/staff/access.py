@@ -16,10 +16,10 @@ from autograder.core.errors import InputError
 from autograder.course.course import Course
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished, start_job
+from autograder.course.marking.regrade_requests import count_open
 from autograder.course.people import staff
 from autograder.course.people.staff import Member, Session
 from autograder.course.people.students import Person
-from autograder.course.studying.regrade_requests import count_open
 from autograder.release.records.database import StorageError
 from autograder.release.workers import Progress
 from autograder.web.pages import page

@@ -7,8 +7,8 @@ from fastapi import Response
 
 from autograder.core.errors import InputError
 from autograder.core.rules.policy import read_policy
+from autograder.course.console import rules
 from autograder.course.issued import IssuedAssignment
-from autograder.course.running import rules
 from autograder.web.staff import typed
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors
 

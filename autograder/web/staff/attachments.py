@@ -2,8 +2,8 @@
 
 from fastapi import Response
 
-from autograder.web.attaching import attachment_response
 from autograder.web.staff.access import Visiting, for_staff
+from autograder.web.student.attaching import attachment_response
 
 
 @for_staff.get("/assignments/{name}/attachments/{file}")

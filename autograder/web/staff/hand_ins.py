@@ -9,11 +9,11 @@ from starlette.datastructures import UploadFile
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.text import counted
+from autograder.course.console import students
+from autograder.course.console.hand_ins import VIEWS, HandIn, free_days_before, grades_of, hand_ins, summary_of
+from autograder.course.console.uploads import grade_uploads
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
-from autograder.course.running import students
-from autograder.course.running.hand_ins import VIEWS, HandIn, free_days_before, grades_of, hand_ins, summary_of
-from autograder.course.running.uploads import grade_uploads
 from autograder.files.tables import csv_bytes
 from autograder.release.intake.walking import Upload
 from autograder.release.records.store import now

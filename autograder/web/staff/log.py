@@ -6,10 +6,10 @@ from functools import partial
 from fastapi import HTTPException, Response
 
 from autograder.core.errors import InputError
+from autograder.course.console.log import Entry, assignment_log, course_log, entry_of, undo
+from autograder.course.console.rules import effect_on_scores
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
-from autograder.course.running.log import Entry, assignment_log, course_log, entry_of, undo
-from autograder.course.running.rules import effect_on_scores
 from autograder.release.records.history import Change
 from autograder.release.workers import Progress, no_progress
 from autograder.web.staff import typed

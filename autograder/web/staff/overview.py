@@ -4,8 +4,8 @@ from fastapi import Response
 
 from autograder.core.formula.text import counted
 from autograder.course.building import build_course
+from autograder.course.console.hand_ins import hand_ins, summary_of
 from autograder.course.jobs import Finished
-from autograder.course.running.hand_ins import hand_ins, summary_of
 from autograder.release.workers import Progress
 from autograder.web.staff.access import HOME, Visiting, for_instructors, for_staff
 

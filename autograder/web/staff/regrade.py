@@ -7,12 +7,12 @@ from fastapi import Response
 from starlette.datastructures import QueryParams
 
 from autograder.core.errors import InputError, StaffError
+from autograder.course.console.hand_ins import free_days_before
+from autograder.course.console.log import assignment_log
+from autograder.course.console.regrading import commonest_wrong, questions_of
+from autograder.course.console.rules import effect_on_scores
+from autograder.course.console.students import seat_for
 from autograder.course.issued import IssuedAssignment
-from autograder.course.running.hand_ins import free_days_before
-from autograder.course.running.log import assignment_log
-from autograder.course.running.regrading import commonest_wrong, questions_of
-from autograder.course.running.rules import effect_on_scores
-from autograder.course.running.students import seat_for
 from autograder.release.records import Outcome
 from autograder.release.records.database import StorageError
 from autograder.web.staff import typed

@@ -4,12 +4,12 @@ from fastapi import HTTPException, Response
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.marking.key import sheet_key
+from autograder.course.console import students
+from autograder.course.console.hand_ins import hand_ins
+from autograder.course.console.log import entry_of
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
 from autograder.course.people.students import Person
-from autograder.course.running import students
-from autograder.course.running.hand_ins import hand_ins
-from autograder.course.running.log import entry_of
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.manifest import Seat
 from autograder.release.records.history import TOTAL

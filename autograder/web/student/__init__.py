@@ -1,1 +1,1 @@
-"""A student's pages for the whole course, under /my/TOKEN. Each module adds to the router in `visit`."""
+"""The pages and the API behind private links: a sheet under /work, and in a course the student's own under /my."""

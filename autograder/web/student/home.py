@@ -2,8 +2,8 @@
 
 from fastapi import Response
 
-from autograder.course.studying.overview import overview_of
-from autograder.course.studying.regrade_requests import find_requests
+from autograder.course.marking.regrade_requests import find_requests
+from autograder.course.student_page.overview import overview_of
 from autograder.release.records.store import now
 from autograder.web.issuing import Issuing
 from autograder.web.student.practising import offers

@@ -8,8 +8,8 @@ from starlette.concurrency import run_in_threadpool
 
 from autograder.bank.source import Entry
 from autograder.core.problem.model import Problem
-from autograder.course.studying.overview import Overview, overview_of
-from autograder.course.studying.weak_spots import WeakSpot, weak_spots
+from autograder.course.student_page.overview import Overview, overview_of
+from autograder.course.student_page.weak_spots import WeakSpot, weak_spots
 from autograder.practice.aiming import entries_like, shows_mistake
 from autograder.practice.library import Library
 from autograder.web.issuing import Issuing

@@ -7,9 +7,9 @@ from fastapi.responses import RedirectResponse
 
 from autograder.core.errors import StudentError
 from autograder.course.issued import IssuedAssignment
-from autograder.course.studying.regrade_requests import LONGEST_REASON, Asking, ask, part_of
+from autograder.course.marking.regrade_requests import LONGEST_REASON, Asking, ask, part_of
 from autograder.release.use_cases.portal import NotFound
-from autograder.web.marked_part import marked_part
+from autograder.web.student.marked_part import marked_part
 from autograder.web.student.visit import AsStudent, StudentVisit, router
 
 _PATH = "/regrade/{name}/{label}"

@@ -18,9 +18,9 @@ from autograder.core.errors import StaffError
 from autograder.course import course as course_module
 from autograder.course import schema
 from autograder.course.building import build_course
+from autograder.course.console.students import reissue
 from autograder.course.drafts.publishing import Plan, publish, withdraw
 from autograder.course.drafts.store import add_draft, drafts_of, read_draft
-from autograder.course.running.students import reissue
 from autograder.course.sharing.stored import digest_of
 from autograder.render.pdf import find_engine
 from tests.course.sharing.machines import DRAWN, LATE, kill, paused

@@ -13,9 +13,9 @@ from fastapi.routing import iter_route_contexts
 from autograder.course.drafts.store import read_draft, start_draft
 from autograder.course.jobs import Finished, read_job, start_job
 from autograder.course.marking.questions import questions_of
+from autograder.course.marking.regrade_requests import ask
 from autograder.course.people import links, staff, team
 from autograder.course.schema import lti_contexts
-from autograder.course.studying.regrade_requests import ask
 from autograder.lti import tickets
 from autograder.lti.contexts import Context, link_context
 from autograder.lti.keys import public_keys

@@ -7,9 +7,9 @@ from re import findall, search
 import pytest
 
 from autograder.course import schema
+from autograder.course.console.students import reissue
 from autograder.course.marking.likeness import folded
 from autograder.course.marking.questions import questions_of
-from autograder.course.running.students import reissue
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.records.database import Database, StorageError
 from tests.course.term import FIRST, SECOND, THIRD

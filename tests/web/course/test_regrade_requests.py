@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 from playwright.sync_api import expect
 
-from autograder.course.studying import regrade_requests
-from autograder.course.studying.regrade_requests import find_requests
+from autograder.course.marking import regrade_requests
+from autograder.course.marking.regrade_requests import find_requests
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.records import book
 from autograder.release.records.database import Database, StorageError
@@ -148,7 +148,7 @@ def test_the_days_count_from_the_end_of_a_classmates_extension_that_held_marks_b
     site = marked(term, serve, "regrade_days = 3")
     term.editor("hw1").extend([SECOND], None, 6, 0)  # it ends in five days
     for days, is_taken in ((9, False), (7, True)):
-        for module in ("course.studying.regrade_requests", "release.use_cases.portal"):
+        for module in ("course.marking.regrade_requests", "release.use_cases.portal"):
             monkeypatch.setattr(f"autograder.{module}.now", lambda days=days: now() + timedelta(days=days))
         assert ask(site).is_success == is_taken
 

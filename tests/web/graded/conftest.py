@@ -13,7 +13,7 @@ def _served(course, url):  # noqa: F811
     app = app_for(course.release, url)
     with running(app) as client:
         yield Site(course, client, app)
-    app.state.course.records.store.database.close()
+    app.state.portal.records.store.database.close()
 
 
 @pytest.fixture

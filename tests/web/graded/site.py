@@ -41,7 +41,7 @@ class Site:
         """The database really fails whatever needs this table."""
 
         def rename(old, new):
-            with self.app.state.course.records.store.database.transaction() as connection:
+            with self.app.state.portal.records.store.database.transaction() as connection:
                 connection.exec_driver_sql(f"ALTER TABLE autograder_{old} RENAME TO autograder_{new}")
 
         rename(name, "away")

@@ -170,7 +170,7 @@ def test_what_is_graded_is_withheld_from_practice(mixed, library):
 
 
 def test_the_key_earns_full_marks_through_the_form_for_every_kind(mixed):
-    served = mixed.app.state.course
+    served = mixed.app.state.portal
     sheet = served.sheet(served.records.release.seats[0].variant)
     sent = {f"answer:{name}": text.replace("\n", "\r\n") for name, text in sheet_key(sheet).items()}
     assert mixed.client.post(mixed.homes[FIRST], data=sent, headers=PAGE).status_code == 303

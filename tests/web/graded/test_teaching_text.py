@@ -48,7 +48,7 @@ def site(tmp_path):
     app = app_for(course.release, None)
     with running(app) as client:
         yield Site(course, client, app)
-    app.state.course.records.store.database.close()
+    app.state.portal.records.store.database.close()
 
 
 def test_the_page_shows_text_and_images_and_only_the_solution_has_the_answer(site, visit):  # noqa: F811

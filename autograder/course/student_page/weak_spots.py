@@ -7,7 +7,7 @@ from fractions import Fraction
 from autograder.core.marking.result import PartResult, Result
 from autograder.core.problem.model import Problem
 from autograder.course.issued import IssuedAssignment
-from autograder.course.studying.overview import Overview
+from autograder.course.student_page.overview import Overview
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from typing import Any
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 from autograder.core.rules.policy import Policy
+from autograder.course.console.hand_ins import free_days_before
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
-from autograder.course.running.hand_ins import free_days_before
 from autograder.release.records import Outcome
 from autograder.release.records.store import now
 from autograder.release.workers import Progress, Workers, no_progress

@@ -15,16 +15,16 @@ from autograder.core.problem.model import Sheet
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
 from autograder.course.marking.attachments import hand_in_with
+from autograder.course.marking.regrade_requests import Asking
 from autograder.course.people.links import home_path
-from autograder.course.studying.regrade_requests import Asking
 from autograder.release.use_cases.portal import Portal, Work
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
-from autograder.web import attaching
 from autograder.web.form import answers_in, build_form
 from autograder.web.graded import DAYS_LATE, NOT_STORED, AtDesk, Served, refusals
-from autograder.web.graded_models import Typing
 from autograder.web.pages import Json, page
+from autograder.web.student import attaching
+from autograder.web.student.graded_models import Typing
 
 router = APIRouter(include_in_schema=False)
 _MOST_FILES = 200

@@ -9,11 +9,11 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from autograder.practice.lone_problem import as_typed
 from autograder.release.use_cases.looking_up import grades
 from autograder.render.blocks import html_blocks
-from autograder.web import graded_models as models
 from autograder.web.asking import ROOM, asked_problem
 from autograder.web.graded import AtDesk, Served
 from autograder.web.models import Reading, Refusal
 from autograder.web.pages import Json
+from autograder.web.student import graded_models as models
 
 _REFUSALS = {
     400: "The body cannot be read.",

@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from autograder.core.errors import StaffError
+from autograder.course.console.hand_ins import free_days_before
 from autograder.course.course import Course
 from autograder.course.issued import IssuedAssignment
-from autograder.course.running.hand_ins import free_days_before
 from autograder.release.records import Outcome
 from autograder.release.records.history import Change, History
 from autograder.release.workers import Progress, Workers, no_progress

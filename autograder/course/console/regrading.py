@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autograder.core.problem.model import Step
+from autograder.course.console.hand_ins import grades_of, hand_ins
 from autograder.course.issued import IssuedAssignment
-from autograder.course.running.hand_ins import grades_of, hand_ins
 
 _SHEETS_READ = 40
 _COMMONEST = 6

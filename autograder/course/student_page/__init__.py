@@ -1,0 +1,1 @@
+"""What a student's own page shows: their assignments, and what they should practise."""

@@ -1,1 +1,0 @@
-"""The course as one student meets it: their assignments, their mistakes and their regrade requests."""
