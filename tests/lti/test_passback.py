@@ -4,12 +4,14 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import datetime, timedelta
 
 import httpx
 import pytest
 
+from autograder.course.schema import lti_sender
 from autograder.lti import outbox, sender
 from autograder.lti.sender import Sender
 from autograder.release.changes.hand_marks import HandMark
@@ -17,7 +19,7 @@ from autograder.release.records.store import now
 from autograder.web.serving import app_for
 from tests.course.term import FIRST, SECOND, THIRD, answers, in_days
 from tests.lti import stand_in
-from tests.lti.campus import STUDENTS, Campus
+from tests.lti.campus import STUDENTS
 from tests.lti.stand_in import CANVAS
 from tests.web.course.site import words
 from tests.web.servers import running
@@ -48,7 +50,7 @@ def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(0.1)
 
 
 def test_the_lms_follows_every_change_to_a_mark(campus, lms):
@@ -221,40 +223,46 @@ def test_the_sender_lives_as_long_as_the_app_and_is_idle_with_no_platform(term):
     assert senders() == before
 
 
-def test_after_a_kill_in_mid_passback_every_mark_arrives_and_none_counts_twice(
-    each_term, serve, certificate, monkeypatch
-):
-    term, expected = each_term, {}
-    for name in ("hw1", "hw2", "hw3"):
-        term.set_assignment(name, SHOWN)
-    term.build()
-    site = serve(term)
-    with stand_in.serving(certificate, site.address) as lms:
-        campus = Campus(site, lms)
-        campus.register()
-        campus.link()
-        campus.meet_the_class()
-        for first, name in enumerate(("hw1", "hw2", "hw3")):
-            lms.add_column(name)
-            for right, (subject, email) in enumerate(STUDENTS.items(), first + 1):
-                term.hand_in(name, email, right)
-                expected[name, subject] = 2 * right, 10
-        lms.faults["scores"] = [None, None, None, "take and hang"]
-        command = [sys.executable, "-m", "autograder", "serve", str(term.root), "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-            try:
-                assert lms.hanging.wait(120)
-            finally:
-                server.kill()
-        assert (server.returncode, len(lms.cells)) == (-9, 4)
+def test_after_a_kill_in_mid_passback_every_mark_arrives_and_none_counts_twice(campus, lms, serve, monkeypatch):
+    term, expected = campus.term, {}
+    lms.add_column("exam")
+    for first, (name, out_of) in enumerate((("hw1", 10), ("exam", 14)), 1):
+        for right, (subject, email) in enumerate(STUDENTS.items(), first):
+            term.hand_in(name, email, right)
+            expected[name, subject] = 2 * right, out_of
+    lms.faults["scores"] = [None, None, "take and hang"]
+    command = [sys.executable, "-m", "autograder", "serve", str(term.root), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            assert lms.hanging.wait(120)
+        finally:
+            server.kill()
+    assert (server.returncode, len(lms.cells)) == (-9, 3)
 
-        # Three workers start again, as if after the dead one's lease has run out.
-        monkeypatch.setattr(sender, "PAUSE_SECONDS", 0.05)
-        with term.course.database.writing():
-            term.course.database.update(sender.lti_sender, beat_at=now() - sender.LEASE)
-        for _ in range(3):
-            serve(term)
-        until(lambda: sum(outbox.counts(term.course)[item, "sent"] for item in (1, 2, 3)) == 9)
+    # Two workers start again, as if after the dead one's lease has run out.
+    monkeypatch.setattr(sender, "PAUSE_SECONDS", 0.2)
+    with term.course.database.writing():
+        term.course.database.update(lti_sender, beat_at=now() - sender.LEASE)
+    for _ in range(2):
+        serve(term)
+    until(lambda: outbox.counts(term.course) == {(1, "sent"): 3, (2, "sent"): 3})
     assert lms.cells == expected
     assert dict(lms.submissions) == dict.fromkeys(expected, 1)
-    assert len(lms.posts) == lms.requests.count("scores") == 10, "only the one that was in doubt goes again"
+    assert len(lms.posts) == lms.requests.count("scores") == 7, "only the one that was in doubt goes again"
+
+
+class TestOnEachDatabase:
+    @pytest.fixture
+    def term(self, each_term):
+        return each_term
+
+    def test_several_senders_that_start_at_once_send_each_mark_once(self, campus, lms):
+        for right, email in enumerate(STUDENTS.values(), 1):
+            campus.term.hand_in("hw1", email, right)
+        lms.faults["scores"] = [422]
+        for _ in range(2):
+            with ThreadPoolExecutor(4) as workers:
+                list(workers.map(lambda _: campus.send(), range(4)))
+            page = words(campus.teacher.submit("/teach/lms/retry"))
+        assert lms.cells == {("hw1", "s1"): (2, 10), ("hw1", "s2"): (4, 10), ("hw1", "s3"): (6, 10)}
+        assert lms.requests.count("scores") == 4 and "Has a column 3 0 0" in page
