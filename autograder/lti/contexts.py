@@ -27,6 +27,7 @@ class Context:
     line_items_url: str = ""
     scopes: str = ""  # those of the grade services that the platform allows us, with spaces between
     keeps_lms_marks: bool = False  # whether Canvas is asked not to overwrite a teacher's own mark
+    folder: str = ""  # of the course, when an instructor last said that marks are to go from there
 
 
 def linked_context(course: Course) -> Context | None:
@@ -64,6 +65,7 @@ def link_context(course: Course, number: int, who: str) -> Context:
         if context.deployment not in platform.deployments:
             save_platform(course, replace(platform, deployments=(*platform.deployments, context.deployment)), who)
         database.update(lti_contexts, lti_contexts.c.number == number, linked=True)
+        _store(course, replace(context, folder=str(course.root.resolve())))
         course.log(who, f"Link the course to {context.title} in {platform.name}")
     return context
 
@@ -78,6 +80,18 @@ def unlink_context(course: Course, who: str) -> None:
             for table in (lti_line_items, lti_outbox, lti_sender):
                 database.delete(table)
             course.log(who, f"Unlink the course from {context.title}")
+
+
+def is_paused(course: Course, context: Context) -> bool:
+    """Whether the course's folder was copied or moved. A copy on SQLite has its own marks, and must not send them."""
+    return course.database.is_sqlite and context.folder != str(course.root.resolve())
+
+
+def resume(course: Course, who: str) -> None:
+    with course.database.writing():
+        if (context := linked_context(course)) and is_paused(course, context):
+            _store(course, replace(context, folder=str(course.root.resolve())))
+            course.log(who, f"Send marks to {context.title} from the course's new folder")
 
 
 def keep_lms_marks(course: Course, keeps: bool, who: str) -> None:

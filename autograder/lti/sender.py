@@ -17,7 +17,7 @@ from autograder.course.course import Course
 from autograder.course.schema import lti_sender
 from autograder.lti import outbox
 from autograder.lti.calls import LmsError
-from autograder.lti.contexts import Context, linked_context
+from autograder.lti.contexts import Context, is_paused, linked_context
 from autograder.lti.identities import Identity, identities
 from autograder.lti.line_items import LineItem, follow_line_items, line_items
 from autograder.lti.marks import score_message, shown_marks
@@ -81,7 +81,7 @@ class Sender:
         course = self._course
         context = linked_context(course)
         platform = platform_numbered(course, context.platform) if context else None
-        if context is None or platform is None or not self._take_lease():
+        if context is None or platform is None or is_paused(course, context) or not self._take_lease():
             self._compared = None
             return PAUSE_SECONDS
         if self._services is None or self._services.platform != platform:

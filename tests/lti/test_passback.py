@@ -1,5 +1,6 @@
 """Marks on their way to the LMS. Each sheet has five parts of 2 points, so the expected marks are plain to see."""
 
+import shutil
 import subprocess
 import sys
 import threading
@@ -17,7 +18,7 @@ from autograder.lti.sender import Sender
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.records.store import now
 from autograder.web.serving import app_for
-from tests.course.term import FIRST, SECOND, THIRD, answers, in_days
+from tests.course.term import FIRST, SECOND, THIRD, Term, answers, in_days
 from tests.lti import stand_in
 from tests.lti.campus import STUDENTS
 from tests.lti.stand_in import CANVAS
@@ -51,6 +52,20 @@ def until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.1)
+
+
+def test_a_copy_of_the_folder_sends_no_marks_until_an_instructor_says_so(campus, lms, serve, tmp_path):
+    campus.term.hand_in("hw1", FIRST, 3)
+    with closing(Term(tmp_path / "copy")) as copy:
+        shutil.copytree(campus.term.root, copy.root, dirs_exist_ok=True)
+        with closing(Sender(copy.course)) as one:
+            one.round()
+            assert lms.cells == {}
+            instructor = serve(copy).staff(number=2)
+            assert "copied or moved" in words(instructor.get("/teach/lms"))
+            assert "copied or moved" not in words(instructor.submit("/teach/lms/resume"))
+            one.round()
+    assert list(lms.cells.values()) == [(6, 10)]
 
 
 def test_the_lms_follows_every_change_to_a_mark(campus, lms):

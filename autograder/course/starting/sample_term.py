@@ -3,7 +3,6 @@
 from datetime import timedelta
 from pathlib import Path
 
-from autograder.core.errors import StudentError
 from autograder.core.rules.zones import zone_named
 from autograder.course.course import Course
 from autograder.course.starting.starters import write_course
@@ -13,6 +12,7 @@ from autograder.release.samples.starter import sample_roster
 
 _DAYS_IN = 3 * 7 + 2
 _LATE_EVERY = 5
+_PERCENT_FINISHED = (100, 100, 85, 100, 70, 100, 90, 60)  # of each sheet, by place in the class
 
 
 def write_sample_course(root: Path, students: int, timezone: str) -> None:
@@ -33,9 +33,8 @@ def simulate_class(course: Course) -> int:
                 at = now() - timedelta(hours=place + 1)
                 if place % 3 != 1:
                     continue
-            try:
-                assignment.hand_in(seat, character.answers(assignment.sheet(seat.variant)), "The form", at)
-            except StudentError:  # they sent no answers
-                continue
-            count += 1
+            answers = list(character.answers(assignment.sheet(seat.variant)).items())
+            if finished := dict(answers[: len(answers) * _PERCENT_FINISHED[place % len(_PERCENT_FINISHED)] // 100]):
+                assignment.hand_in(seat, finished, "The form", at)
+                count += 1
     return count

@@ -24,7 +24,8 @@ def lms(visit: Visiting) -> Response:
     course = visit.course
     linked, registered = contexts.linked_context(course), {each.number: each for each in platforms(course)}
     values = {"linked": linked, "platforms": registered, "offered": contexts.offered_contexts(course)}
-    return _page(visit, "lms.html", status=linked and status_of(course, linked), **values)
+    is_paused = linked and contexts.is_paused(course, linked)
+    return _page(visit, "lms.html", status=linked and status_of(course, linked), is_paused=is_paused, **values)
 
 
 @for_instructors.post("/lms/invitation")
@@ -70,6 +71,12 @@ def link(visit: Visiting, number: Number) -> Response:
 def unlink(visit: Visiting) -> Response:
     contexts.unlink_context(visit.course, visit.who)
     return visit.done(LMS, "The course is no longer linked. The marks that the LMS has stay there.")
+
+
+@for_instructors.post("/lms/resume")
+def resume(visit: Visiting) -> Response:
+    contexts.resume(visit.course, visit.who)
+    return visit.done(LMS, "Marks go to the LMS from here again.")
 
 
 @for_instructors.post("/lms/retry")
