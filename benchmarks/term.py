@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from http.client import HTTPConnection
+from itertools import cycle
 from pathlib import Path
 from statistics import median
 
@@ -44,9 +45,10 @@ groups = [
   {{ name = "Second half", weight = 55, drop_lowest = 2, by = "points", assignments = {NAMES[7:]} }},
 ]
 """
-VARIANTS = 2  # drawn for each assignment, and shared between its seats
+VARIANTS = 2  # drawn for each assignment, and copied for its other seats
 WAYS = 12  # of answering each variant
 MOST_SECONDS = 1
+SETTLING_SECONDS = 5
 
 
 def term(setting: Setting) -> Iterator[Line]:
@@ -61,17 +63,19 @@ def term(setting: Setting) -> Iterator[Line]:
         pages = {"gradebook": "/teach/gradebook", "student's page": links.home_path(token)}
         size = f"{setting.students:,} students, {len(NAMES)} assignments"
 
-        def opened(server: Server, page: str, when: str, repeats: int = 1) -> Line:
+        def opened(server: Server, page: str, when: str, repeats: int = 1, *, has_aim: bool = True) -> Line:
             seconds = median(_seconds_to_open(server, pages[page], cookie, latest.title) for _ in range(repeats))
-            aim = f"under {duration(MOST_SECONDS)}"
-            return Line(f"{page}, {when}", duration(seconds), size, "", aim, seconds < MOST_SECONDS)
+            aim = (f"under {duration(MOST_SECONDS)}", seconds < MOST_SECONDS) if has_aim else ()
+            return Line(f"{page}, {when}", duration(seconds), size, "", *aim)
 
+        with serving(root) as server:
+            yield opened(server, "gradebook", "with no score stored yet, as after an upgrade", has_aim=False)
         for page in pages:  # each has a start of its own, so that neither warms the other
             with serving(root) as server:
                 yield opened(server, page, "the moment the server has started")
         with serving(root) as server:
-            time.sleep(warming := max(5, setting.students / 50))
-            yield from [opened(server, page, f"first, {duration(warming)} after a start") for page in pages]
+            time.sleep(SETTLING_SECONDS)
+            yield from [opened(server, page, f"first, {duration(SETTLING_SECONDS)} after a start") for page in pages]
             yield from [opened(server, page, "again", setting.repeats) for page in pages]
             key = {"answers": sheet_key(latest.sheet(seat.variant))}
             reply = server.ask("/api/graded/submit", f"{token}-{latest.code}", key)
@@ -93,7 +97,7 @@ def _seconds_to_open(server: Server, path: str, cookie: str, holding: str) -> fl
 
 
 def make_term(root: Path, students: int) -> Path:
-    """The bank's 14 homeworks, a week apart, of which the last is still open, and all that a class has handed in."""
+    """The bank's 14 homeworks, and all that a class has handed in. The last is open, and the one before is late."""
     root.mkdir()
     (root / "course.toml").write_text(COURSE, encoding="utf-8")
     write_roster(root / "roster.csv", VARIANTS)
@@ -104,34 +108,48 @@ def make_term(root: Path, students: int) -> Path:
             roster = read_roster([write_roster(root / "roster.csv", students)])
             enrol(course.database, plan_enrolment(course.people, roster))
         for weeks, assignment in enumerate(reversed(course.assignments.values())):
-            due = datetime.now(timezone.utc).replace(second=0, microsecond=0) + timedelta(days=2, weeks=-weeks)
+            days = 6 - 7 * weeks if weeks else 2
+            due = datetime.now(timezone.utc).replace(second=0, microsecond=0) + timedelta(days=days)
             assignment.editor("Sample", "The term's dates").settings({"due": due.isoformat()})
-            _share_variants(course, assignment)
-            _hand_in(assignment, due, is_open=not weeks)
+            _seat_the_rest(course, assignment)
+            _hand_in(assignment, due, is_open=weeks < 2)
     return root
 
 
-def _share_variants(course: Course, assignment: IssuedAssignment) -> None:
+def _seat_the_rest(course: Course, assignment: IssuedAssignment) -> None:
+    """Give each a variant of their own, which is a copy of a drawn one, since drawing them all would take hours."""
     release, others = assignment.records.release, course.people.enrolled[VARIANTS:]
-    seats = (Seat(each.student, release.variants[each.number % VARIANTS], f"seat{each.number}") for each in others)
+    drawn = [(code, release.folders.variant(code).read_bytes()) for code in release.variants]
+    seats = [Seat(each.student, f"A{each.number:05}", f"seat{each.number}") for each in others]
+    for seat, (code, frozen) in zip(seats, cycle(drawn)):
+        release.folders.variant(seat.variant).write_bytes(frozen.replace(code.encode(), seat.variant.encode()))
     rows = [{"release": assignment.key, "person": each.number, "student": each.student.id} for each in others]
     with course.changing(), course.database.writing():
         replace(release, seats=(*release.seats, *seats)).save()
         course.database.insert(schema.seats, rows)
+    if not assignment.has_ended_for_all():  # a build stores them, but those of the others are never asked for
+        assignment.fingerprints()
 
 
 def _hand_in(assignment: IssuedAssignment, due: datetime, is_open: bool) -> None:
-    """Of the class, 5% hand in nothing and 25% hand in twice, and 10% of last attempts are 1 to 3 days late."""
+    """Of the class, 5% hand in nothing and 25% hand in twice, and 10% of last attempts are 1 to 3 days late.
+
+    The first student, whose page is timed, uses every attempt on all but the last assignment.
+    """
     records, added = assignment.records, []
-    ways = {seat.variant: list(_ways(assignment, seat, due)) for seat in records.release.seats[:VARIANTS]}
-    for seat in records.release.seats:
+    ways = [list(_ways(assignment, seat, due)) for seat in records.release.seats[:VARIANTS]]
+    first = assignment.seat_of(assignment.course.people.enrolled[0])
+    for seat, own_ways in zip(records.release.seats, cycle(ways)):
         dice = Dice(assignment.name, seat.student.id)
         roll, is_late = dice.integer(1, 100), dice.integer(1, 10) == 1 and not is_open
         last = due + timedelta(hours=dice.integer(1, 70) if is_late else -dice.integer(50, 90))
         times = [] if roll <= 5 else [due - timedelta(days=4), last] if roll <= 30 else [last]
+        if seat == first and assignment.name != NAMES[-1]:
+            times = [due - timedelta(days=days) for days in (3, 2, 1)]
         for number, at in enumerate(times, 1):
-            marked, raw = dice.choice(ways[seat.variant])
-            added.append((seat.student.id, replace(marked, number=number, submitted_at=at, direct=True), raw))
+            marked, raw = dice.choice(own_ways)
+            own = replace(marked, variant=seat.variant, number=number, submitted_at=at, direct=True)
+            added.append((seat.student.id, own, raw))
     with records.writing():
         records.store.add_attempts(added, len(records.history().changes))
 

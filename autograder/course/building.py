@@ -138,6 +138,8 @@ def _issue(
         course.log(who, f"Issue {built.release.title}")
     course.announce()
     issued = course.assignments[name]
+    if built.added:
+        issued.fingerprints()  # they are stored now, and not while a student waits
     given = (
         (issued.student_id(person), Allowance(each.days, each.attempts)) for person, each in accommodations.items()
     )

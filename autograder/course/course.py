@@ -95,6 +95,7 @@ class Course:
 
     def __init__(self, folders: Folders, database: Database, *, follows: bool = True) -> None:
         self.folders, self.root, self.database = folders, folders.root, database
+        self.follows = follows  # False for a copy of a course, which is only read
         self.path = self.root / location.COURSE_FILE
         self.file: CourseFile = read_course_file(self.path)
         self.file_fault = ""  # why the file as it is now cannot be read; the last good one is then still in use

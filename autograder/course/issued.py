@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from autograder.course import schema
-from autograder.course.gradebook.scores import Scores, free_days_left
+from autograder.course.derived.overlaps import KeptOverlaps
+from autograder.course.derived.scores import Scores
+from autograder.course.derived.shelf import Shelf
+from autograder.course.gradebook.scores import free_days_left
 from autograder.course.people import links
 from autograder.course.people.students import Person
-from autograder.release.manifest import Release, Seat
+from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.records import Grade, Records, location
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
@@ -29,14 +33,17 @@ class IssuedAssignment(Portal):
     """A release's portal, with the course's links, opening date and free late days."""
 
     def __init__(self, course: Course, name: str) -> None:
-        release = Release.open(course.release_folder(name))
+        folders = Folders(course.release_folder(name))
+        stamp, release = folders.manifest_stamp(), Release.open(folders.root)
         self.course, self.name, self.key = course, name, location.key_of(release.folders)
         self.kept_in = location.remembered(release.folders)
         is_inside = self.kept_in == location.COURSE  # the next build moves in one that is not
         database = course.database.beside(self.key) if is_inside else location.connect(release.folders, None)
         database.prepare()
-        super().__init__(Records(release, database))
-        self.title, self.scores = release.title, Scores()
+        shelf = partial(Shelf, course.database, self.key, is_read_only=not course.follows)
+        super().__init__(Records(release, database), KeptOverlaps(folders, shelf("fingerprints")), stamp)
+        # Records in another database could be restored from a backup without what was derived from them.
+        self.title, self.scores = release.title, Scores(shelf("scores") if is_inside else None)
         self._students: dict[int, str] = {}
         self._people: dict[str, int] = {}
         self._shared: tuple[bytes, Records] | None = None
@@ -137,7 +144,8 @@ class IssuedAssignment(Portal):
     def editor(self, who: str, why: str, *, preview: bool = False) -> Editor:
         """Makes logged changes. Inside `course.database.writing()`, they are part of that transaction."""
         records = self.records
-        return Editor(records.release.folders.root, why, who, preview, served=records, reprinting=self._reprinting)
+        root = records.release.folders.root
+        return Editor(root, why, who, preview, served=records, reprinting=self._reprinting, overlaps=self._overlaps)
 
     @contextmanager
     def _reprinting(self) -> Iterator[Records]:

@@ -82,6 +82,11 @@ class Folders:
     def grades(self) -> Path:
         return self.root / "grades.csv"
 
+    def manifest_stamp(self) -> object:
+        """A value that changes whenever the manifest does."""
+        status = self.manifest.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
     def variant(self, code: str) -> Path:
         return self.private / "variants" / f"{code}.json"
 

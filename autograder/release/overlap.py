@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from autograder.core.problem.model import Problem
@@ -12,6 +12,8 @@ from autograder.release.manifest import Folders, Seat
 from autograder.release.records.history import History
 from autograder.solver.notation import Notation
 
+FINGERPRINT_BYTES = 12
+_NONE = frozenset[bytes]()
 _LONGEST_NUMBER = 30
 _USUAL_SYMBOLS = Notation({})
 
@@ -19,23 +21,37 @@ _USUAL_SYMBOLS = Notation({})
 def fingerprints(problem: Problem) -> frozenset[bytes]:
     """Hashes of the pieces of a problem's data. Two problems overlap if they have one in common."""
     texts = (json.dumps(each, sort_keys=True) for each in _pieces(problem))
-    return frozenset(hashlib.sha256(text.encode("ascii")).digest()[:12] for text in texts)
+    return frozenset(hashlib.sha256(text.encode("ascii")).digest()[:FINGERPRINT_BYTES] for text in texts)
 
 
 class Overlaps:
     """Which of a release's variants overlap. Variants are frozen, so each is read once."""
 
     def __init__(self, folders: Folders) -> None:
-        none = frozenset[bytes]()
-        self._of_variant = cache(lambda variant: none.union(*map(fingerprints, folders.sheet(variant).problems)))
-        self.of_variants = lru_cache(1)(lambda variants: none.union(*map(self._of_variant, variants)))
+        self._folders = folders
+        self._known: dict[str, frozenset[bytes]] = {}
+        self.of_variants = lru_cache(1)(self._of_variants)
 
     def classmates(self, among: Iterable[Seat], seat: Seat, history: History) -> Iterator[Seat]:
         """Those `among` the class who share a problem with this student, and have the assignment to do."""
-        for other in among:
-            is_left_out = other.dropped or other == seat or other.student.id in history.excused
-            if not is_left_out and not self._of_variant(seat.variant).isdisjoint(self._of_variant(other.variant)):
+        others = [each for each in among if not (each.dropped or each == seat or each.student.id in history.excused)]
+        if others:
+            self._expect(each.variant for each in (seat, *others))
+        for other in others:
+            if not self._of_variant(seat.variant).isdisjoint(self._of_variant(other.variant)):
                 yield other
+
+    def _expect(self, variants: Iterable[str]) -> None:
+        """These are about to be asked for. A subclass that keeps fingerprints somewhere fetches them together."""
+
+    def _of_variants(self, variants: Sequence[str]) -> frozenset[bytes]:
+        self._expect(variants)
+        return _NONE.union(*map(self._of_variant, variants))
+
+    def _of_variant(self, variant: str) -> frozenset[bytes]:
+        if variant not in self._known:
+            self._known[variant] = _NONE.union(*map(fingerprints, self._folders.sheet(variant).problems))
+        return self._known[variant]
 
 
 def _pieces(problem: Problem) -> Iterator[object]:

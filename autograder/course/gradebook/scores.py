@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from autograder.core.rules.policy import Policy
 from autograder.course.course_file import MOST_FREE_DAYS
 from autograder.course.people.students import Person
 from autograder.release.manifest import Seat
@@ -45,36 +45,9 @@ def with_free_days(ladder: Ladder, days: int) -> Score:
     return ladder[min(days, len(ladder) - 1)]
 
 
-class Scores:
-    """A release's ladders. Each call works out again only those that have changed since the last."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._ladders: dict[str, Ladder] = {}
-        self._seats: dict[str, Seat] = {}
-        self._attempts: dict[str, int] = {}
-        self._changes = 0
-
-    def of_class(self, records: Records) -> dict[str, Ladder]:
-        """Every seat's ladder, by student id. The same dict is returned for as long as nothing changes."""
-        if records.store.database.is_writing:  # what is read now may be rolled back, so it is not kept
-            return dict(ladders(records, records.history(), records.release.seats))
-        with self._lock:
-            history, seats = records.history(), records.release.seat_by_id
-            is_same = records.store.count_attempts() == sum(self._attempts.values())
-            if is_same and seats is self._seats and len(history.changes) == self._changes:
-                return self._ladders
-            attempts = records.store.attempt_counts()
-            edits = [history.subject(change.edit) for change in history.changes[self._changes :]]
-            stale = [
-                seat
-                for student, seat in seats.items()
-                if (seat, attempts.get(student)) != (self._seats.get(student), self._attempts.get(student))
-                or any(edit.reaches(student) for edit in edits)
-            ]
-            self._ladders = self._ladders | dict(ladders(records, history, stale))
-            self._seats, self._attempts, self._changes = seats, attempts, len(history.changes)
-            return self._ladders
+def dates_of(policy: Policy) -> tuple[datetime | None, datetime | None]:
+    """A score's `due` and `closes`."""
+    return policy.due, policy.last_chance or policy.due
 
 
 def ladders(records: Records, history: History, seats: Sequence[Seat]) -> Iterator[tuple[str, Ladder]]:
@@ -88,7 +61,7 @@ def ladders(records: Records, history: History, seats: Sequence[Seat]) -> Iterat
             useful = min(latest, MOST_FREE_DAYS) if policy.late_penalty and student not in history.totals else 0
             histories = (history.with_free_days(days) if days else history for days in range(useful + 1))
             grades = (grade_of(records.release, seat, attempts, (), each, sheet) for each in histories)
-            dates = policy.due, policy.last_chance or policy.due
+            dates = dates_of(policy)
             yield student, tuple(_score(grade, len(attempts), days, *dates) for days, grade in enumerate(grades))
 
 

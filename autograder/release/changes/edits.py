@@ -9,6 +9,7 @@ from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 from autograder.core.rules.policy import SETTINGS, read_moment, read_policy
 from autograder.release.changes.extension_effects import extension_warnings
+from autograder.release.overlap import Overlaps
 from autograder.release.policy import due_warnings
 from autograder.release.records import Records
 from autograder.release.records.history import Allowance, Edit
@@ -42,7 +43,14 @@ def plan_settings(records: Records, settings: Mapping[str, Any]) -> Edit | None:
     return Edit("settings", f"Set {words}", dict(settings), warnings=tuple(warnings))
 
 
-def plan_extension(records: Records, students: Sequence[str], until: str | None, days: int, attempts: int) -> Edit:
+def plan_extension(
+    records: Records,
+    students: Sequence[str],
+    until: str | None,
+    days: int,
+    attempts: int,
+    overlaps: Overlaps | None = None,
+) -> Edit:
     """Plan more time or attempts. `days` count from the class's due date, and `attempts` add to any given before."""
     if (until and days) or not (until or days or attempts):
         raise StaffError("Give either until or days for more time, or attempts for more attempts.")
@@ -63,7 +71,7 @@ def plan_extension(records: Records, students: Sequence[str], until: str | None,
     given += [counted(attempts, "more attempt")] if attempts else []
     extension = {"until": moment and moment.isoformat(), "attempts": attempts}
     edit = Edit("extend", f"Give {', '.join(ids)} {' and '.join(given)}", dict.fromkeys(ids, extension))
-    return replace(edit, warnings=tuple(extension_warnings(records, edit)))
+    return replace(edit, warnings=tuple(extension_warnings(records, edit, overlaps)))
 
 
 def plan_allowances(records: Records, allowances: Mapping[str, Allowance]) -> Edit | None:

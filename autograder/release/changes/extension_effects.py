@@ -15,8 +15,8 @@ from autograder.release.records.store import now
 _MOST_NAMED = 10
 
 
-def extension_warnings(records: Records, extension: Edit) -> Iterator[str]:
-    before, overlaps = records.history(), Overlaps(records.release.folders)
+def extension_warnings(records: Records, extension: Edit, overlaps: Overlaps | None = None) -> Iterator[str]:
+    before, overlaps = records.history(), overlaps or Overlaps(records.release.folders)
     after = before.then(Change(len(before.changes) + 1, now(), "", "", extension))
     seats = [records.release.seat_by_id[student] for student in extension.details]
     if seen := [seat.student.id for seat in seats if _was_shown_solution(records, overlaps, seat)]:

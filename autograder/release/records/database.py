@@ -21,6 +21,7 @@ PASSWORD_VARIABLE = "AUTOGRADER_DATABASE_PASSWORD"
 Item = TypeVar("Item")
 BATCH = 200  # students or rows in one query or transaction
 _WAIT_SECONDS = 120
+_MOMENT_MILLISECONDS = 50
 _SCHEMA_LOCK = 0x6175746F67726164  # any number, so long as every process uses it
 # PostgreSQL gives a lock up within two minutes of losing the machine that holds it.
 _WHILE_LOCKED = {
@@ -210,12 +211,18 @@ class Database:
             connection.execute(schema.owners.insert().values({schema.key: self.key}))
 
     @contextmanager
-    def transaction(self, queue: AbstractContextManager[object] | None = None) -> Iterator[Connection]:
-        """A transaction that locks no rows, for those that something else guards. Threads first wait at `queue`."""
+    def transaction(
+        self, queue: AbstractContextManager[object] | None = None, *, is_patient: bool = True
+    ) -> Iterator[Connection]:
+        """A transaction that locks no rows, for those that something else guards. Threads first wait at `queue`.
+
+        One that is not patient raises a StorageError where it would have to wait more than a moment.
+        """
         if self.is_writing:
             yield self._local.connection
             return
-        with ExitStack() as afterwards, queue or nullcontext(), self._explained(), self._engine.begin() as connection:
+        begin = self._engine.begin if is_patient else self._begin_impatiently
+        with ExitStack() as afterwards, queue or nullcontext(), self._explained(), begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             self._local.connection, self._local.afterwards = connection, afterwards
@@ -223,6 +230,16 @@ class Database:
                 yield connection
             finally:
                 self._local.connection = None
+
+    @contextmanager
+    def _begin_impatiently(self) -> Iterator[Connection]:
+        with self._engine.begin() as connection:
+            if self.is_sqlite:
+                connection.detach()  # it is closed afterwards, so that no other writer inherits the short wait
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {_MOMENT_MILLISECONDS}")
+            elif self.is_postgres:
+                connection.execute(sql.select(sql.func.set_config("lock_timeout", str(_MOMENT_MILLISECONDS), True)))
+            yield connection
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

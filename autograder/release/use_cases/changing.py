@@ -10,6 +10,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.release.changes import edits
 from autograder.release.changes.hand_marks import HandMark, plan_hand_marks
 from autograder.release.manifest import Release
+from autograder.release.overlap import Overlaps
 from autograder.release.records import Outcome, Records, records_at
 from autograder.release.records.history import Allowance, Edit, current_user
 from autograder.release.results.gradebook import write_grades
@@ -30,6 +31,7 @@ class Editor:
     reprinting: Callable[[], AbstractContextManager[Records]] | None = None  # held while pages are made again
     previewed: str | None = None  # the digest of a preview, which the change must match
     free_days: Mapping[str, int] | None = None  # by student, for the scores that an outcome reports
+    overlaps: Overlaps | None = None  # a service's, so that an extension does not read every sheet again
 
     def accommodate(self, allowances: Mapping[str, Allowance]) -> Outcome | None:
         return self._change(lambda records: edits.plan_allowances(records, allowances))
@@ -48,7 +50,9 @@ class Editor:
         return self._change(lambda records: edits.plan_settings(records, settings))
 
     def extend(self, students: Sequence[str], until: str | None, days: int, attempts: int) -> Outcome | None:
-        return self._change(lambda records: edits.plan_extension(records, students, until, days, attempts))
+        return self._change(
+            lambda records: edits.plan_extension(records, students, until, days, attempts, self.overlaps)
+        )
 
     def excuse(self, students: Sequence[str]) -> Outcome | None:
         return self._change(lambda records: edits.plan_excuse(records, students))

@@ -100,20 +100,20 @@ class Work:
 class Portal:
     """Every student's way into one release. Safe to share between threads."""
 
-    def __init__(self, records: Records) -> None:
-        self._current: tuple[object, Records] = (None, records)
+    def __init__(self, records: Records, overlaps: Overlaps | None = None, stamp: object = None) -> None:
+        """With the manifest's `stamp` from before it was opened, it is not read again until it changes."""
+        self._current = stamp, records
         keeping = cached(
             LRUCache(_SHEETS_KEPT), lambda variant, history: (variant, *history.regrades), threading.Lock()
         )
         self._corrected: Callable[[str, History], Sheet] = keeping(lambda *given: self.records.sheet(*given))
-        self._overlaps = Overlaps(records.release.folders)
+        self._overlaps = overlaps or Overlaps(records.release.folders)
 
     @property
     def records(self) -> Records:
         """The records under the latest manifest, so that a reissue or a new student needs no restart."""
         known, records = self._current
-        status = records.release.folders.manifest.stat()
-        if (stamp := (status.st_ino, status.st_mtime_ns, status.st_size)) != known:
+        if (stamp := records.release.folders.manifest_stamp()) != known:
             records = Records(Release.open(records.release.folders.root), records.store.database)
             self._current = stamp, records
         return records

@@ -7,8 +7,9 @@ from fractions import Fraction
 
 import pytest
 
+from autograder.course.course import open_course
+from autograder.course.derived.scores import Scores
 from autograder.course.gradebook.book import class_rows, own_row, staff_row
-from autograder.course.gradebook.scores import Scores
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.samples.starter import sample_roster
 from autograder.release.use_cases.reissuing import reissue_variant
@@ -219,7 +220,7 @@ def test_the_kept_scores_always_equal_fresh_ones(term, seed):
     def roll_back(student):
         with suppress(ZeroDivisionError), term.course.database.writing():
             term.editor("hw1").override([HandMark(student, "total", "0.125")])
-            assignment.scores.of_class(assignment.records)
+            assert assignment.scores.of_class(assignment.records) == Scores().of_class(assignment.records)
             raise ZeroDivisionError
 
     def change_roster(_):
@@ -241,6 +242,9 @@ def test_the_kept_scores_always_equal_fresh_ones(term, seed):
     ]
     for step in [*dice.sample(steps, len(steps)), *dice.sample(steps, len(steps))]:
         step(dice.choice(term.course.people.enrolled).student.id)
+        with open_course(term.root) as restarted:  # it starts from what was stored before the step
+            other = restarted.assignments["hw1"]
+            assert other.scores.of_class(other.records) == Scores().of_class(other.records)
         records = term.course.assignments["hw1"].records
         kept = assignment.scores.of_class(records)
         assert kept == Scores().of_class(records)
