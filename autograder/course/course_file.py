@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from datetime import date, datetime, time, timezone, tzinfo
 from fractions import Fraction
+from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
 
@@ -42,6 +43,7 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True, coerce_numbers_to_str=True)
 
 
+@lru_cache(maxsize=1024)  # a gradebook asks for every student
 def name_of(entry: str) -> str:
     """An assignment's name in its course: its file's stem, or its name in the bank."""
     return PureWindowsPath(entry).stem  # it takes either kind of slash

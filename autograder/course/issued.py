@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
+from autograder.core.errors import InputError
 from autograder.course import schema
 from autograder.course.derived.overlaps import KeptOverlaps
 from autograder.course.derived.scores import Scores
@@ -144,8 +145,21 @@ class IssuedAssignment(Portal):
     def editor(self, who: str, why: str, *, preview: bool = False) -> Editor:
         """Makes logged changes. Inside `course.database.writing()`, they are part of that transaction."""
         records = self.records
-        root = records.release.folders.root
-        return Editor(root, why, who, preview, served=records, reprinting=self._reprinting, overlaps=self._overlaps)
+        return Editor(
+            records.release.folders.root,
+            why,
+            who,
+            preview,
+            served=records,
+            reprinting=self._reprinting,
+            overlaps=self._overlaps,
+            after_class_change=self._store_scores,
+        )
+
+    def _store_scores(self) -> None:
+        """Work out the class's scores once, so that each worker's next page has only to load them."""
+        with suppress(InputError):  # the change is made, and a page that meets the same fault says so
+            self.scores.of_class(self.records)
 
     @contextmanager
     def _reprinting(self) -> Iterator[Records]:

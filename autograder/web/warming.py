@@ -1,4 +1,4 @@
-"""Work out what a course's pages keep in memory when its server starts, and not while someone waits for one."""
+"""Get a course's pages ready when its server starts, and not while someone waits for one."""
 
 import gc
 import logging
@@ -10,14 +10,22 @@ from fastapi import FastAPI
 
 from autograder.core.errors import InputError
 from autograder.course.course import Course
-from autograder.course.gradebook.book import class_rows
+from autograder.web.pages import templates
 
 _PAUSE_SECONDS = 1  # those who were waiting for the server are answered first
+# Those of a student's page and of the gradebook, which take as long to compile as those pages take to work out.
+_TEMPLATES = (
+    *("base", "total", "regrade_request", "student/base", "student/home", "student/weak_spots"),
+    *("staff/plain", "staff/base", "staff/controls", "staff/listing", "staff/gradebook_base", "staff/gradebook"),
+)
 
 
 def warm_up(app: FastAPI) -> None:
-    """Start the work in the background, if the application is a course's. A page that cannot wait does its own."""
+    """Prepare a course's application. What may be slow is left to the background: a page that cannot wait does it."""
     if isinstance(course := app.state.course, Course):
+        for name in templates().list_templates(filter_func=lambda name: name.removesuffix(".html") in _TEMPLATES):
+            templates().get_template(name)
+        gc.freeze()  # or the collector goes through every module and manifest, in the middle of a page
         threading.Thread(target=_after_a_pause, args=(course,), daemon=True).start()
 
 
@@ -26,17 +34,17 @@ def _after_a_pause(course: Course) -> None:
     usual = sys.getswitchinterval()
     sys.setswitchinterval(usual / 20)  # a request waits this long for this thread after each query
     try:
-        fill_caches(course)
-        gc.freeze()  # or the collector goes through all of this again, in the middle of a page
+        _derive(course)
     except (InputError, OSError) as error:  # the page that needs it meets the same fault, and says so
         logging.getLogger("uvicorn.error").warning("%s", error)
     finally:
         sys.setswitchinterval(usual)
 
 
-def fill_caches(course: Course) -> None:
-    """The class's rows, and then what practice must withhold."""
-    list(class_rows(course))
+def _derive(course: Course) -> None:
+    """Load what is derived from each release. It takes long only after an upgrade, when all must be worked out."""
+    for each in course.assignments.values():
+        each.scores.of_class(each.records)
     for each in course.assignments.values():
         if not each.has_ended_for_all():
             each.fingerprints()

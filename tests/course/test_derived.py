@@ -1,9 +1,9 @@
 """What is derived from a release is only a cache: it spares work, and nothing that befalls it changes an answer."""
 
-import json
 import threading
 import zlib
 from contextlib import suppress
+from itertools import permutations
 
 import pytest
 
@@ -74,30 +74,33 @@ def test_a_new_process_works_out_only_what_has_changed(each_term, worked_out):
     each_term.hand_in("hw1", SECOND, 4)
     assert (after_a_start(each_term, points), worked_out) == ([6, 8, None], [SECOND])
     assert (points(assignment), worked_out) == ([6, 8, None], [SECOND])
+    each_term.editor("hw1").regrade(["1e"], "full-marks", "", False, ())
+    worked_out.clear()
+    assert (after_a_start(each_term, points), worked_out) == ([8, 10, None], [])
 
 
-@pytest.mark.parametrize("fate", ["deleted", "altered", "swapped", "from other code"])
-def test_rows_that_cannot_be_trusted_are_passed_over(term, worked_out, sheets_read, monkeypatch, fate):
+def test_rows_that_cannot_be_trusted_are_passed_over(term, worked_out, sheets_read, monkeypatch):
     assignment, database, table = one_assignment(term), term.course.database, schema.derived
     term.hand_in("hw1", FIRST, 3)
-    points(assignment)
-    prints, kept = database.find(table)
-    with database.writing():
-        if fate == "deleted":
-            database.delete(table)
-        elif fate == "altered":
-            database.update(table, content=zlib.compress(json.dumps({}).encode()))
-        elif fate == "swapped":
-            for row, other in ((prints, kept), (kept, prints)):
-                database.update(table, table.c.kind == row.kind, seal=other.seal, content=other.content)
-        else:
-            monkeypatch.setattr(shelf, "_CODE", b"another version")
-    expected = in_the_sheets(assignment)
-    worked_out.clear()
-    sheets_read.clear()
-    for _ in range(2):  # the second finds what the first has stored
-        assert after_a_start(term, lambda each: (points(each), each.fingerprints())) == ([6, None, None], expected)
-        assert (worked_out, len(sheets_read)) == ([FIRST, SECOND, THIRD], 3)
+    expected = points(assignment), in_the_sheets(assignment)
+
+    def swap():
+        for row, other in permutations(database.find(table)):
+            database.update(table, table.c.kind == row.kind, seal=other.seal, content=other.content)
+
+    for spoil in (
+        lambda: database.delete(table),
+        lambda: database.update(table, content=zlib.compress(b"{}")),
+        swap,
+        lambda: monkeypatch.setattr(shelf, "_CODE", b"another version"),
+    ):
+        with database.writing():
+            spoil()
+        worked_out.clear()
+        sheets_read.clear()
+        for _ in range(2):  # the second finds what the first has stored
+            assert after_a_start(term, lambda each: (points(each), each.fingerprints())) == expected
+            assert (worked_out, len(sheets_read)) == ([FIRST, SECOND, THIRD], 3)
 
 
 def test_nothing_is_kept_from_a_transaction_that_rolls_back(term):

@@ -39,8 +39,12 @@ class Edit:
             return True
         return self.action == "settings" and not self.details.keys().isdisjoint({"due", "timezone"})
 
+    @property
+    def reaches_all(self) -> bool:
+        return self.action in ("regrade", "settings")
+
     def reaches(self, student: str) -> bool:
-        return self.action in ("regrade", "settings") or student in self.details
+        return self.reaches_all or student in self.details
 
     def to_json(self) -> dict[str, Any]:
         """What the log keeps. The rest is only for whoever is making the change."""

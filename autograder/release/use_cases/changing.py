@@ -32,6 +32,7 @@ class Editor:
     previewed: str | None = None  # the digest of a preview, which the change must match
     free_days: Mapping[str, int] | None = None  # by student, for the scores that an outcome reports
     overlaps: Overlaps | None = None  # a service's, so that an extension does not read every sheet again
+    after_class_change: Callable[[], object] | None = None  # a service's, for once a change that reaches all has ended
 
     def accommodate(self, allowances: Mapping[str, Allowance]) -> Outcome | None:
         return self._change(lambda records: edits.plan_allowances(records, allowances))
@@ -70,6 +71,9 @@ class Editor:
             raise StaffError("Say why, for the log.")
         if self.served:
             outcome = self._recorded(self.served, plan, why)
+            made = outcome and not self.preview and self.served.history().subject(outcome.change.edit)
+            if made and made.reaches_all and self.after_class_change:
+                self.served.store.database.afterwards(self.after_class_change)
             return outcome and self._reprinted(self.served, outcome)
         Release.open(root)  # so that no lock file is left in a folder that is not a release
         with nullcontext() if self.preview else locked(root), records_at(root) as records:
