@@ -165,6 +165,8 @@ class Scene:
         self.routes = routes_of(self.site.app)
         seat = term.seat("hw1", SECOND)
         self.private = (SECOND, seat.student.name, seat.variant, ESSAY, REASON, self.site.token(SECOND))
+        for each in term.course.assignments.values():  # a page would store these, which are only a cache
+            each.scores.of_class(each.records)
 
     def _work(self):
         term, course = self.term, self.term.course
