@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from autograder.core.errors import StaffError
-from autograder.course.sharing.releases import caught_up, changing_release, editor_of
+from autograder.course.sharing.releases import caught_up, changing_release, editor_of, free_days_in, graded_records
 
 if TYPE_CHECKING:
     from autograder.release.records import Outcome, Records
@@ -148,6 +148,7 @@ def grade(
         replace=replace,
         dry_run=dry_run,
         jobs=jobs,
+        free_days=free_days_in(Path(release)),
     )
     return {
         "marks": marks,
@@ -334,9 +335,7 @@ def course_grades(course: AnyPath, *, final: bool = False) -> list[Json]:
 
 
 def _records(release: AnyPath) -> AbstractContextManager[Records]:
-    from autograder.release.records import records_at
-
-    return records_at(caught_up(Path(release)))
+    return graded_records(caught_up(Path(release)))
 
 
 @contextmanager

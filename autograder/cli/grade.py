@@ -13,6 +13,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
+from autograder.course.sharing.releases import free_days_in
 
 if TYPE_CHECKING:
     from autograder.release.use_cases.grading import Graded, Mark
@@ -72,7 +73,15 @@ def grade(
 
         with output.progress_bars() as progress:
             graded = grade_release(
-                release, paths, on_mark, replace=replace, dry_run=dry_run, feedback=pages, jobs=jobs, progress=progress
+                release,
+                paths,
+                on_mark,
+                replace=replace,
+                dry_run=dry_run,
+                feedback=pages,
+                jobs=jobs,
+                progress=progress,
+                free_days=free_days_in(release),
             )
         output.warn(warnings)
         list_unusable(graded)

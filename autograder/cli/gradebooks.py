@@ -10,6 +10,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
+from autograder.course.sharing.releases import graded_records
 
 if TYPE_CHECKING:
     from autograder.exports.gradebooks import Exported, MoodleKey
@@ -36,10 +37,8 @@ def canvas_grades(
     alone, so no other grade can change.
     """
     from autograder.exports.gradebooks import fill_canvas
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
 
-    with open_records(Release.open(release)) as records:
+    with graded_records(release) as records:
         exported = fill_canvas(records, gradebook, out, column=column, scale=scale, missing_as_zero=missing_as_zero)
     if exported.is_new_column:
         output.warn(
@@ -75,8 +74,6 @@ def moodle_grades(
     Give the file to Grades, Import. One unknown student makes Moodle refuse it all, which --participants prevents.
     """
     from autograder.exports.gradebooks import write_moodle
-    from autograder.release.manifest import Release
-    from autograder.release.records import open_records
     from autograder.release.roster import read_roster
     from autograder.render.points import points_text
 
@@ -84,7 +81,7 @@ def moodle_grades(
         raise click.ClickException(f"{out} is the list of participants. Give -o another name.")
     most = Fraction(out_of) if out_of else None
     roster = read_roster([participants]) if participants else None
-    with open_records(Release.open(release)) as records:
+    with graded_records(release) as records:
         exported = write_moodle(
             records, out, key=key, participants=roster, out_of=most, missing_as_zero=missing_as_zero
         )

@@ -6,6 +6,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
+from autograder.course.sharing.releases import graded_records
 
 
 @click.command()
@@ -41,11 +42,10 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
 
     Each score is after any late penalty. The last line gives the mark that counts.
     """
-    from autograder.release.records import records_at
     from autograder.release.use_cases import looking_up
     from autograder.render.points import points_text
 
-    with records_at(release) as records:
+    with graded_records(release) as records:
         grade = records.grade(student)
         student = grade.seat.student.id
         if show:
@@ -58,7 +58,7 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
         if as_json:
             output.print_lines(looking_up.attempts(records, student))
             return
-        handed_in, policy = records.attempts(student), records.history().policy_for(student)
+        handed_in, policy = records.attempts(student), records.history_for(student).policy_for(student)
     rows = []
     for each in handed_in:
         when = policy.local_text(each.submitted_at) if each.submitted_at else "unknown"
@@ -113,12 +113,11 @@ def feedback(release: Path, students: tuple[str, ...], jobs: int) -> None:
     They are made from the records, for everyone or for the students named. Pages that exist follow every change by
     themselves, so this is needed only after `grade --json`, or for work that was handed in through the service.
     """
-    from autograder.release.records import records_at
     from autograder.release.results.gradebook import write_grades
     from autograder.release.staging import locked
     from autograder.release.workers import Workers
 
-    with records_at(release) as records, locked(release), output.progress_bars() as progress:
+    with graded_records(release) as records, locked(release), output.progress_bars() as progress:
         folders, seats = records.release.folders, list(map(records.release.find, students)) or records.release.seats
         with Workers(jobs, progress) as workers:
             write_grades(records, workers, pages_for={seat.student.id for seat in seats}, afresh=True)

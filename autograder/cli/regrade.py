@@ -7,6 +7,7 @@ import click
 
 from autograder.cli import changing, options, output
 from autograder.core.formula.text import counted
+from autograder.course.sharing.releases import graded_records
 
 _ANSWER_SHOWN = 50
 
@@ -84,12 +85,11 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
     from autograder.files.tables import write_csv
     from autograder.release.changes import hand_marks
     from autograder.release.destinations import check_destination
-    from autograder.release.records import records_at
     from autograder.release.use_cases import looking_up
 
     if out and out.exists():
         raise click.ClickException(f"{out} already exists, and may hold marks. Give another name, or remove it.")
-    with records_at(release) as records:
+    with graded_records(release) as records:
         if out:
             check_destination(records.release.folders, out, "the class's answers")
         rows = list(looking_up.pending(records))

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
+from autograder.course.sharing.releases import free_days_in
 
 
 @click.command()
@@ -24,5 +25,5 @@ def report(release: Path, out: Path | None) -> None:
     from autograder.release.report import write_report
 
     with output.progress_bars() as progress:
-        page = write_report(release, out, progress)
+        page = write_report(release, out, progress, free_days_in(release))
     output.print_places([(page, "the class report, for staff only")])

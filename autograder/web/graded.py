@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import Annotated, Any
@@ -62,9 +62,9 @@ class Desk:
         self._reporters = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
         self._reports: dict[tuple[str, str], LiveReport] = defaultdict(LiveReport)
 
-    async def report(self, records: Records, back: str = "", free_days: Mapping[str, int] | None = None) -> Response:
+    async def report(self, records: Records, back: str = "") -> Response:
         report = self._reports[records.store.database.key, back]
-        page = await to_thread.run_sync(report.page, records, back, free_days, limiter=self._reporters)
+        page = await to_thread.run_sync(report.page, records, back, limiter=self._reporters)
         return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
     async def queued(self, hand_in: Callable[[datetime], dict[str, Any]]) -> dict[str, Any]:

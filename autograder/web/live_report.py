@@ -1,7 +1,7 @@
 """The class report behind the instructor's link. It is costly, so reloading does not simply make it again."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from autograder.release.records import Records
 
@@ -14,17 +14,14 @@ class LiveReport:
         self._made_from: object = None
         self._page, self._stands_until = b"", 0.0
 
-    def page(self, records: Records, back: str = "", free_days: Mapping[str, int] | None = None) -> bytes:
+    def page(self, records: Records, back: str = "") -> bytes:
         """The report, made again only if it is out of date. Call this from one thread at a time."""
         from autograder.release.report import report_page  # it loads numpy
 
         if self._page and self._clock() < self._stands_until:
             return self._page
-        state = records.release, len(records.history().changes), records.store.count_attempts(), free_days
+        state = records.release, len(records.history().changes), records.store.count_attempts(), records.free_days
         if state != self._made_from:
-            self._page, self._made_from = (
-                report_page(records, back=back, free_days=free_days).encode("utf-8", "replace"),
-                state,
-            )
+            self._page, self._made_from = report_page(records, back=back).encode("utf-8", "replace"), state
             self._stands_until = self._clock() + len(records.release.seats) // _STUDENTS_A_SECOND
         return self._page

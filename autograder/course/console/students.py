@@ -84,7 +84,7 @@ def override(
     """Set the mark of a part, given by its id, or the total. It is refused if the marker's page was out of date."""
     records, student = assignment.records, seat.student.id
     with records.writing():
-        history, grade = records.history(), records.grade(student)
+        history, grade = records.history(), assignment.grade(seat)
         if (grade.attempt.number if grade.attempt else 0, grade.variant) != (seen.attempt, seen.variant):
             raise Outdated("Other work counts now than when you opened the page, so nothing was saved. Look again.")
         for change in reversed(history.changes[seen.changes :]):
@@ -95,7 +95,13 @@ def override(
                     f"{change.who} changed this mark after you opened the page, so yours was not saved. "
                     "The page now shows theirs. Save yours again to replace it."
                 )
-        return assignment.editor(who, why).override([mark])
+        return mark_by_hand(assignment, seat, mark, who, why)
+
+
+def mark_by_hand(assignment: IssuedAssignment, seat: Seat, mark: HandMark, who: str, why: str) -> Outcome | None:
+    """Mark the attempt that counts. Where the best does, the student's free late days can decide which that is."""
+    free_days = {seat.student.id: assignment.free_days(seat)}
+    return replace(assignment.editor(who, why), free_days=free_days).override([mark])
 
 
 def changes_for(history: History, student: str) -> list[Change]:

@@ -11,6 +11,7 @@ from sqlalchemy import func
 from autograder.core.errors import StaffError, StudentError
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.course.console.students import mark_by_hand
 from autograder.course.course import Course
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
@@ -211,7 +212,7 @@ def _give(request: RegradeRequest, part: Disputed, who: str, points: str) -> Non
     if not part.counts:
         raise StaffError("This attempt no longer counts, so its points cannot be changed. Leave the points empty.")
     mark = HandMark(part.grade.seat.student.id, part.mark.label, points, _NEW_MARK, place="New points: ")
-    request.assignment.editor(who, f"Regrade request {request.number}").override([mark])
+    mark_by_hand(request.assignment, part.grade.seat, mark, who, f"Regrade request {request.number}")
 
 
 def _typed(text: str, longest: int, what: str, error: type[StaffError | StudentError]) -> str:

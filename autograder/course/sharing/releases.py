@@ -1,4 +1,4 @@
-"""Keep a command for one release in step with every machine of the course that it is in.
+"""Keep a command for one release in step with the course that it is in: its other machines, and its free late days.
 
 Every such command comes through here, so nothing slow is imported for a release that is in no course.
 """
@@ -35,7 +35,7 @@ def changing_release(root: Path) -> Iterator[None]:
 
 
 def editor_of(root: Path, why: str, by: str | None, preview: bool, workers: Workers | None = None) -> Editor:
-    """An editor whose new pages reach every machine."""
+    """An editor whose new pages reach every machine, and whose marks go to the attempt that the course counts."""
     from autograder.release.records import records_at
     from autograder.release.use_cases.changing import Editor
 
@@ -44,12 +44,40 @@ def editor_of(root: Path, why: str, by: str | None, preview: bool, workers: Work
         with changing_release(root), records_at(root) as records:
             yield records
 
-    return Editor(root, why, by, preview, workers, reprinting=reprinting)
+    return Editor(root, why, by, preview, workers, reprinting=reprinting, free_days=free_days_in(root))
+
+
+@contextmanager
+def graded_records(root: Path) -> Iterator[Records]:
+    """Open a release's records, for grades that are the same as its course's gradebook has."""
+    from autograder.release.records import records_at
+
+    with records_at(root) as records:
+        yield records.with_free_days(free_days_in(root))
+
+
+def free_days_in(root: Path) -> dict[str, int]:
+    """The free late days that each student has for this release. None has any unless it is in a course."""
+    if not _may_be_in_course(root):
+        return {}
+    from autograder.course.console.hand_ins import free_days_before
+    from autograder.course.course import read_course
+    from autograder.release.manifest import Folders
+    from autograder.release.records import location
+
+    around = location.course_around(Folders(root))
+    with read_course(around.root) if around else nullcontext() as course:
+        issued = course.assignments.get(root.resolve().name) if course else None
+        return free_days_before(issued) if issued else {}
+
+
+def _may_be_in_course(root: Path) -> bool:
+    return (root.resolve().parent.parent / "course.toml").is_file()
 
 
 @contextmanager
 def _shared_course(root: Path) -> Iterator[Course | None]:
-    if not (root.resolve().parent.parent / "course.toml").is_file():
+    if not _may_be_in_course(root):
         yield None
         return
     from autograder.course.course import open_course

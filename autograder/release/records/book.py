@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +11,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
+from types import MappingProxyType
 
 from autograder.core.errors import StaffError
 from autograder.core.problem.model import Sheet
@@ -68,9 +70,24 @@ def records_at(root: Path, url: str | None = None) -> AbstractContextManager[Rec
 class Records:
     """A release's submissions, marks and changes. Safe to share between threads, and between processes."""
 
+    free_days: Mapping[str, int] = MappingProxyType({})  # see `with_free_days`
+
     def __init__(self, release: Release, database: Database) -> None:
         self.release, self.store = release, Store(database, release.other_variants.replaced)
         self._history = History(issued_settings(release.folders), rules=issued_rules(release))
+
+    def with_free_days(self, free_days: Mapping[str, int] | None) -> Records:
+        """The same records, whose grades allow for the free late days that a course gives, by student id."""
+        if not free_days:
+            return self
+        other = copy.copy(self)
+        other.free_days = free_days
+        return other
+
+    def history_for(self, student: str, history: History | None = None) -> History:
+        """The history with this student's free late days."""
+        history, days = history or self.history(), self.free_days.get(student)
+        return history.with_free_days(days) if days else history
 
     def history(self) -> History:
         known = self._history
@@ -99,9 +116,9 @@ class Records:
     def grade(self, student_id: str) -> Grade:
         return next(self._grades([self._seat(student_id)]))
 
-    def grades(self, free_days: Mapping[str, int] | None = None) -> Iterator[Grade]:
-        """Every student's grade, in the roster's order, with any free late days that a course gives them."""
-        return self._grades(self.release.seats, free_days)
+    def grades(self) -> Iterator[Grade]:
+        """Every student's grade, in the roster's order."""
+        return self._grades(self.release.seats)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -118,12 +135,10 @@ class Records:
         *,
         preview: bool = False,
         previewed: str | None = None,
-        free_days: Mapping[str, int] | None = None,
     ) -> Outcome:
         """Log a change and mark again whatever it touches, all at once. A preview stores nothing.
 
-        With a preview's digest as `previewed`, a change that would now do anything else is refused. The scores that
-        it reports allow for each student's `free_days`.
+        With a preview's digest as `previewed`, a change that would now do anything else is refused.
         """
         # Solving is slow, so it is done before students' submissions are made to wait.
         regrade = Regrade(**edit.details) if edit.action == "regrade" else None
@@ -137,7 +152,7 @@ class Records:
             if not preview:
                 self.store.add_change(change)
                 self.store.add_solved(fresh)
-            moves = tuple(self._follow(before, change, fresh, preview, free_days or {}))
+            moves = tuple(self._follow(before, change, fresh, preview))
             effect = edit.to_json(), list(before.regrades), [move.to_json() for move in moves]
             digest = hashlib.sha256(json.dumps(effect, default=str).encode()).hexdigest()
             if previewed not in (None, digest):
@@ -170,19 +185,17 @@ class Records:
     def _seat(self, student_id: str) -> Seat:
         return self.release.seat_by_id.get(student_id) or self.release.find(student_id)
 
-    def _grades(self, seats: Sequence[Seat], free_days: Mapping[str, int] | None = None) -> Iterator[Grade]:
+    def _grades(self, seats: Sequence[Seat]) -> Iterator[Grade]:
         history = self.history()
         sheet = partial(self._sheet, history, {})
         for batch in batches(seats):
             students = [seat.student.id for seat in batch]
             attempts, refusals = self.store.attempts(students), self.store.refusals(students)
             for seat, student in zip(batch, students, strict=True):
-                own = history.with_free_days(free_days.get(student, 0)) if free_days else history
+                own = self.history_for(student, history)
                 yield grade_of(self.release, seat, attempts.pop(student), refusals[student], own, sheet)
 
-    def _follow(
-        self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool, free_days: Mapping[str, int]
-    ) -> Iterator[Move]:
+    def _follow(self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool) -> Iterator[Move]:
         after, edit = before.then(change), change.edit
         never_lower = edit.action == "regrade" and edit.details["never_lower"]
         edit = before.subject(edit)
@@ -197,9 +210,8 @@ class Records:
                     if again.marks != attempt.marks and not (never_lower and again.result.score < attempt.result.score):
                         new[index] = replace(again, version=attempt.version + 1)
                         changed.append((student, new[index]))
-                days = free_days.get(student, 0)
-                was = grade_of(self.release, seat, old, (), before.with_free_days(days), old_sheet).score
-                score = grade_of(self.release, seat, new, (), after.with_free_days(days), new_sheet).score
+                was = grade_of(self.release, seat, old, (), self.history_for(student, before), old_sheet).score
+                score = grade_of(self.release, seat, new, (), self.history_for(student, after), new_sheet).score
                 if score != was:
                     yield Move(seat, was, score)
             if not preview:

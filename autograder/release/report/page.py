@@ -26,9 +26,7 @@ _SUFFIXES = (".html", ".htm")
 _FINE_BINS_FROM = 100  # students
 
 
-def report_page(
-    records: Records, progress: Progress = no_progress, back: str = "", free_days: Mapping[str, int] | None = None
-) -> str:
+def report_page(records: Records, progress: Progress = no_progress, back: str = "") -> str:
     """One HTML page that needs no other file and no script. It names students and shows keys, so it is for staff.
 
     On a staff site, `back` is the path of the assignment's pages, to which it then links in place of naming commands.
@@ -36,7 +34,7 @@ def report_page(
     release = records.release
 
     def grades() -> Iterator[Grade]:
-        for done, grade in enumerate(records.grades(free_days), 1):
+        for done, grade in enumerate(records.grades(), 1):
             yield grade
             progress("Reading marks", done, len(release.seats))
 
@@ -66,14 +64,17 @@ def report_page(
     )
 
 
-def write_report(root: Path, target: Path | None = None, progress: Progress = no_progress) -> Path:
+def write_report(
+    root: Path, target: Path | None = None, progress: Progress = no_progress, free_days: Mapping[str, int] | None = None
+) -> Path:
     """Write the report, by default among the release's private files, and return its path."""
     with records_at(root) as records:
         target = target or records.release.folders.private / "report.html"
         if target.is_dir() or target.suffix.lower() not in _SUFFIXES:
             raise StaffError(f"{target}: the report is one HTML page. Give a file name that ends in .html.")
         check_destination(records.release.folders, target, "names and keys", _SUFFIXES)
-        write_atomically(target, report_page(records, progress).encode("utf-8", "replace"))
+        page = report_page(records.with_free_days(free_days), progress)
+        write_atomically(target, page.encode("utf-8", "replace"))
     return target
 
 

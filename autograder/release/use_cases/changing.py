@@ -30,7 +30,7 @@ class Editor:
     served: Records | None = None  # a service's open records: changes then need no file lock, and write no grades.csv
     reprinting: Callable[[], AbstractContextManager[Records]] | None = None  # held while pages are made again
     previewed: str | None = None  # the digest of a preview, which the change must match
-    free_days: Mapping[str, int] | None = None  # by student, for the scores that an outcome reports
+    free_days: Mapping[str, int] | None = None  # by student, where a course gives any
     overlaps: Overlaps | None = None  # a service's, so that an extension does not read every sheet again
     after_class_change: Callable[[], object] | None = None  # a service's, for once a change that reaches all has ended
 
@@ -70,13 +70,14 @@ class Editor:
         if not (why or self.preview):
             raise StaffError("Say why, for the log.")
         if self.served:
-            outcome = self._recorded(self.served, plan, why)
+            outcome = self._recorded(self.served.with_free_days(self.free_days), plan, why)
             made = outcome and not self.preview and self.served.history().subject(outcome.change.edit)
             if made and made.reaches_all and self.after_class_change:
                 self.served.store.database.afterwards(self.after_class_change)
             return outcome and self._reprinted(self.served, outcome)
         Release.open(root)  # so that no lock file is left in a folder that is not a release
-        with nullcontext() if self.preview else locked(root), records_at(root) as records:
+        with nullcontext() if self.preview else locked(root), records_at(root) as opened:
+            records = opened.with_free_days(self.free_days)
             outcome = self._recorded(records, plan, why)
             try:
                 if not self.preview:
@@ -92,7 +93,7 @@ class Editor:
         if edit is None:
             return None
         who = self.by or current_user()
-        return records.change(edit, who, why, preview=self.preview, previewed=self.previewed, free_days=self.free_days)
+        return records.change(edit, who, why, preview=self.preview, previewed=self.previewed)
 
     def _reprinted(self, records: Records, outcome: Outcome) -> Outcome:
         """Put a due date that the change moved on the students' pages. What goes wrong is added to its warnings."""

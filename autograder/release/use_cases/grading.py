@@ -93,6 +93,7 @@ def grade_release(
     feedback: bool = True,
     jobs: int = 1,
     progress: Progress = no_progress,
+    free_days: Mapping[str, int] | None = None,
 ) -> Graded:
     """Mark and record the submissions, and write the gradebook. Marks go to `on_mark`, so none need stay in memory.
 
@@ -111,8 +112,8 @@ def grade_release(
         for submission in collected.submissions:
             by_student.setdefault(submission.student.id, []).append(submission)
 
-        with open_records(release) as records:
-            history = records.history()
+        with open_records(release) as opened:
+            records, history = opened.with_free_days(free_days), opened.history()
             to_mark = [_student_files(records, history, submissions) for submissions in by_student.values()]
             marked = workers.map("Marking", partial(_mark_files, release.folders), to_mark)
             for batch in batches(zip(to_mark, marked, strict=True)):
@@ -184,7 +185,7 @@ def _record(
         history = history.then(change)
         if not dry_run:
             records.store.add_change(change)
-    return [_mark(records, each, stored[each], offered[each], history) for each in students]
+    return [_mark(records, each, stored[each], offered[each], records.history_for(each, history)) for each in students]
 
 
 def _insisting(
@@ -197,7 +198,7 @@ def _insisting(
         if last.is_blank and last.reported:  # it only carries Gradescope's mark for an earlier upload
             continue
         is_overruled = _squared(records, student, on_record, history).score is not None
-        if is_overruled or counted_for(student, on_record, history) is not last:
+        if is_overruled or counted_for(student, on_record, records.history_for(student, history)) is not last:
             choices[student] = [last.number, len(on_record)]
     what = "Count " + ", ".join(f"attempt {number} of {student}" for student, (number, _) in choices.items())
     change = Change(len(history.changes) + 1, now(), current_user(), "grade --replace", Edit("count", what, choices))

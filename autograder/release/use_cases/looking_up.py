@@ -36,7 +36,8 @@ def log(records: Records) -> Rows:
 def attempts(records: Records, student: str) -> Rows:
     """All that one student has handed in. Each `score` is before any late penalty."""
     grade = records.grade(student)
-    policy, final = records.history().policy_for(grade.seat.student.id), grade.score
+    student = grade.seat.student.id
+    policy, final = records.history_for(student).policy_for(student), grade.score
     for each in records.attempts(student):
         times = {"submitted_at": each.submitted_at, "received_at": each.received_at}
         head = {"attempt": each.number, "file": each.source, "sha256": each.sha256, "counts": each == grade.attempt}

@@ -114,7 +114,8 @@ class Portal:
         """The records under the latest manifest, so that a reissue or a new student needs no restart."""
         known, records = self._current
         if (stamp := records.release.folders.manifest_stamp()) != known:
-            records = Records(Release.open(records.release.folders.root), records.store.database)
+            release = Release.open(records.release.folders.root)
+            records = Records(release, records.store.database).with_free_days(records.free_days)
             self._current = stamp, records
         return records
 
@@ -145,7 +146,7 @@ class Portal:
 
     def free_days(self, seat: Seat) -> int:
         """How many days late this student may be at no cost. Only a course gives any."""
-        return 0
+        return self.records.free_days.get(seat.student.id, 0)
 
     def disclosure_of_marks(self, seat: Seat, history: History, left: int | None, at: datetime) -> Disclosure:
         """Whether a student with `left` attempts is shown their marks."""

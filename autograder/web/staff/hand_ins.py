@@ -63,8 +63,8 @@ def grades(visit: Visiting, name: str) -> Response:
 @for_instructors.get("/assignments/{name}/report")
 async def report(visit: Visiting, desk: AtDesk, name: str) -> Response:
     assignment = visit.assignment(name)
-    records, free_days = await run_in_threadpool(lambda: (assignment.records, free_days_before(assignment)))
-    return await desk.report(records, assignment_path(assignment), free_days)
+    records = await run_in_threadpool(lambda: assignment.records.with_free_days(free_days_before(assignment)))
+    return await desk.report(records, assignment_path(assignment))
 
 
 @for_staff.get("/assignments/{name}/files")
