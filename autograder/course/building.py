@@ -34,6 +34,7 @@ class BuiltCourse:
     built: dict[str, Built]  # by name
     faults: dict[str, str]  # why each other assignment could not be built
     warnings: tuple[str, ...]
+    cautions: tuple[str, ...]  # those of the warnings that a new accommodation gave rise to
 
     def raise_faults(self) -> None:
         if self.faults:
@@ -50,7 +51,7 @@ def build_course(
     progress: Progress = no_progress,
 ) -> BuiltCourse:
     """Follow the roster, and issue whatever is missing. A fault in one assignment does not hold up the others."""
-    built, faults = {}, {}
+    built, faults, cautions = {}, {}, list[str]()
     with course.changing():
         if course.file_fault:
             raise StaffError(course.file_fault)
@@ -67,6 +68,7 @@ def build_course(
                 continue
             try:
                 built[name] = _issue(course, name, who, accommodations, pdf, jobs, _named(name, progress))
+                cautions += _accommodate(course.assignments[name], who, accommodations)
             except StorageError:
                 raise
             except InputError as error:
@@ -75,7 +77,7 @@ def build_course(
     for warning in dict.fromkeys(warning for each in said.values() for warning in each if warning not in warnings):
         names = [name for name, each in said.items() if warning in each]
         warnings[warning if len(names) == len(said) > 1 else f"{', '.join(names)}: {warning}"] = None
-    return BuiltCourse(enrolment, built, faults, tuple(warnings))
+    return BuiltCourse(enrolment, built, faults, (*warnings, *cautions), tuple(cautions))
 
 
 def load_entry(course: Course, entry: str) -> Assignment:
@@ -140,11 +142,17 @@ def _issue(
     issued = course.assignments[name]
     if built.added:
         issued.fingerprints()  # they are stored now, and not while a student waits
+    return replace(built, warnings=(*built.warnings, *_end_large_print(issued, accommodations)))
+
+
+def _accommodate(issued: IssuedAssignment, who: str, accommodations: dict[Person, Accommodation]) -> list[str]:
+    """Give the extra days and attempts. Returns warnings."""
     given = (
         (issued.student_id(person), Allowance(each.days, each.attempts)) for person, each in accommodations.items()
     )
-    issued.editor(who, "Standing accommodation").accommodate({student: each for student, each in given if student})
-    return replace(built, warnings=(*built.warnings, *_end_large_print(issued, accommodations)))
+    editor = issued.editor(who, "Standing accommodation")
+    outcome = editor.accommodate({student: each for student, each in given if student})
+    return [f"{issued.title}: {each}" for each in outcome.change.edit.warnings] if outcome else []
 
 
 def _end_large_print(issued: IssuedAssignment, accommodations: dict[Person, Accommodation]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import Any
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 from autograder.core.rules.policy import SETTINGS, read_moment, read_policy
-from autograder.release.changes.extension_effects import extension_warnings
+from autograder.release.changes.extension_effects import allowance_warnings, extension_warnings
 from autograder.release.overlap import Overlaps
 from autograder.release.policy import due_warnings
 from autograder.release.records import Records
@@ -74,7 +74,7 @@ def plan_extension(
     return replace(edit, warnings=tuple(extension_warnings(records, edit, overlaps)))
 
 
-def plan_allowances(records: Records, allowances: Mapping[str, Allowance]) -> Edit | None:
+def plan_allowances(records: Records, allowances: Mapping[str, Allowance], overlaps: Overlaps | None = None) -> Edit | None:
     """Plan the whole class's standing accommodations, by student id. None is lessened once the work has been due."""
     history, details, words = records.history(), {}, []
     was_due = history.policy.due is not None and history.policy.due < now()
@@ -84,7 +84,8 @@ def plan_allowances(records: Records, allowances: Mapping[str, Allowance]) -> Ed
         if new != old:
             details[student] = new._asdict()
             words.append(f"{student} {counted(new.days, 'more day')} and {counted(new.attempts, 'more attempt')}")
-    return Edit("accommodate", f"Give {'; '.join(words)}", details) if details else None
+    edit = Edit("accommodate", f"Give {'; '.join(words)}", details)
+    return replace(edit, warnings=tuple(allowance_warnings(records, edit, overlaps))) if details else None
 
 
 def plan_excuse(records: Records, students: Sequence[str]) -> Edit | None:

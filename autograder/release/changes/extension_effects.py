@@ -19,12 +19,31 @@ def extension_warnings(records: Records, extension: Edit, overlaps: Overlaps | N
     before, overlaps = records.history(), overlaps or Overlaps(records.release.folders)
     after = before.then(Change(len(before.changes) + 1, now(), "", "", extension))
     seats = [records.release.seat_by_id[student] for student in extension.details]
+    dues = {each: (before.policy_for(each).due, after.policy_for(each).due) for each in extension.details}
+    if shortened := [student for student, (old, new) in dues.items() if old and new and new < old]:
+        yield (
+            f"This takes the place of a longer extension for {abridged(shortened, _MOST_NAMED)}, who will have less "
+            "time than before. If that was not meant, give them the longer one again."
+        )
+    yield from _already_shown(records, overlaps, seats)
+    yield from _holding_back(records, overlaps, seats, before, after)
+
+
+def allowance_warnings(records: Records, allowances: Edit, overlaps: Overlaps | None = None) -> Iterator[str]:
+    """A standing accommodation reaches every assignment, so only one that is still taking its work is warned of."""
+    before, at = records.history(), now()
+    after = before.then(Change(len(before.changes) + 1, at, "", "", allowances))
+    working = (each for each in allowances.details if not after.policy_for(each).has_ended(at))
+    seats = [records.release.seat_by_id[each] for each in working]
+    return _already_shown(records, overlaps or Overlaps(records.release.folders), seats)
+
+
+def _already_shown(records: Records, overlaps: Overlaps, seats: Sequence[Seat]) -> Iterator[str]:
     if seen := [seat.student.id for seat in seats if _was_shown_solution(records, overlaps, seat)]:
         yield (
             f"The worked solution has already been open to {abridged(seen, _MOST_NAMED)}, who may have seen it. "
             "`autograder reissue` gives a student new data."
         )
-    yield from _holding_back(records, overlaps, seats, before, after)
 
 
 def _was_shown_solution(records: Records, overlaps: Overlaps, seat: Seat) -> bool:

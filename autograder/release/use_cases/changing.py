@@ -35,7 +35,7 @@ class Editor:
     after_class_change: Callable[[], object] | None = None  # a service's, for once a change that reaches all has ended
 
     def accommodate(self, allowances: Mapping[str, Allowance]) -> Outcome | None:
-        return self._change(lambda records: edits.plan_allowances(records, allowances))
+        return self._change(lambda records: edits.plan_allowances(records, allowances, self.overlaps))
 
     def regrade(
         self, parts: Sequence[str], option: str, given: str, never_lower: bool, only: Sequence[str]
