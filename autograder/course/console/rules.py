@@ -20,6 +20,9 @@ def check_dates(assignment: IssuedAssignment, changed: Mapping[str, Any]) -> Non
     opens, due = changed.get("opens", assignment.opens), changed.get("due", assignment.records.policy().due)
     if changed.keys() & {"opens", "due"} and opens and due and due <= opens:
         raise StaffError("The assignment would be due before it opens. Move one of the two dates.")
+    # A slip in the year must not show students the assignment at once.
+    if changed.get("opens") and not assignment.has_opened and changed["opens"] < now().replace(second=0):
+        raise StaffError("Opening date: that time has passed. Give a later one, or clear it to open it now.")
 
 
 def change_rules(

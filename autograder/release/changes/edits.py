@@ -74,7 +74,9 @@ def plan_extension(
     return replace(edit, warnings=tuple(extension_warnings(records, edit, overlaps)))
 
 
-def plan_allowances(records: Records, allowances: Mapping[str, Allowance], overlaps: Overlaps | None = None) -> Edit | None:
+def plan_allowances(
+    records: Records, allowances: Mapping[str, Allowance], overlaps: Overlaps | None = None
+) -> Edit | None:
     """Plan the whole class's standing accommodations, by student id. None is lessened once the work has been due."""
     history, details, words = records.history(), {}, []
     was_due = history.policy.due is not None and history.policy.due < now()

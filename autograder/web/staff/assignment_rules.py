@@ -5,12 +5,24 @@ from typing import Any
 
 from fastapi import Response
 
-from autograder.core.errors import InputError
+from autograder.core.errors import InputError, StaffError
 from autograder.core.rules.policy import read_policy
 from autograder.course.console import rules
 from autograder.course.issued import IssuedAssignment
+from autograder.course.two_tabs import clashes
 from autograder.web.staff import typed
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors
+
+_LABELS = {
+    "opens": "the opening date",
+    "due": "the due date",
+    "attempts": "the number of attempts",
+    "counts": "the attempt that counts",
+    "late_penalty": "the late penalty",
+    "late_days": "the number of days late",
+    "show_marks": "the time to show marks",
+    "show_solutions": "the time to show solutions",
+}
 
 
 @for_instructors.get("/assignments/{name}/settings")
@@ -23,10 +35,13 @@ def save_rules(visit: Visiting, name: str) -> Response:
     assignment = visit.assignment(name)
     back = f"{assignment_path(assignment)}/settings"
     # Only what was edited is saved, so that a page left open does not put back what someone else has changed.
-    shown = {field: visit.form.get(f"was_{field}", value) for field, value in _fields(assignment).items()}
-    edited = [field for field, value in shown.items() if field in visit.form and visit.text(field) != value]
+    latest = _fields(assignment)
+    shown = {field: str(visit.form.get(f"was_{field}", value)) for field, value in latest.items()}
+    edited = {field: visit.text(field) for field in shown if field in visit.form and visit.text(field) != shown[field]}
     if not edited:
         return visit.done(back, "Nothing was changed.")
+    if theirs := {field: latest[field] for field in clashes(edited, shown, latest)}:
+        return _clash_page(visit, assignment, theirs)
     try:
         changed = {field: _value(visit, field) for field in edited}
         read_policy(changed)
@@ -61,7 +76,17 @@ def _value(visit: Visit, field: str) -> Any:
     return typed.rule(field, text)
 
 
-def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None = None) -> Response:
+def _clash_page(visit: Visit, assignment: IssuedAssignment, theirs: dict[str, str]) -> Response:
+    """Say what someone else has saved. The form keeps what was typed, and sending it again replaces theirs."""
+    said = (f"{_LABELS[field]} is now “{text.replace('T', ' ') or 'none'}”" for field, text in theirs.items())
+    trouble = StaffError(
+        f"Nothing was saved, since this was changed after you opened the page: {'; '.join(said)}. "
+        "Check what you typed, and save again if it should stand."
+    )
+    return _page(visit, assignment, trouble, sent={**visit.form, **{f"was_{each}": theirs[each] for each in theirs}})
+
+
+def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None = None, **values: Any) -> Response:
     history = assignment.records.history()
     return visit.page(
         "assignment_rules.html",
@@ -70,4 +95,5 @@ def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None
         policy=history.policy,
         fields=_fields(assignment),
         unenforced="" if history.policy.due else str(history.settings.get("due") or ""),
+        **values,
     )
