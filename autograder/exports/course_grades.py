@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from autograder.core.errors import StaffError
+from autograder.course.console.hand_ins import needing_a_look
 from autograder.course.course import Course
 from autograder.course.gradebook.book import Row, class_rows
 from autograder.course.gradebook.summary import Column, columns_of
@@ -50,7 +51,7 @@ def table_csv(course: Course, *, final: bool = False) -> Export:
     lines = (
         [points_text(each) if isinstance(each, Fraction) else each for each in line] for line in _table(course, rows)
     )
-    return _export(csv_bytes(lines), rows, {})
+    return _export(course, csv_bytes(lines), rows, {})
 
 
 def table_xlsx(course: Course, *, final: bool = False) -> Export:
@@ -77,11 +78,11 @@ def table_xlsx(course: Course, *, final: bool = False) -> Export:
     for line in (headings, *(list(map(cell, line)) for line in lines)):
         sheet.append(line)
     workbook.save(content)
-    return _export(content.getvalue(), rows, {})
+    return _export(course, content.getvalue(), rows, {})
 
 
 def _table(course: Course, rows: Sequence[Row]) -> Iterator[list[Value]]:
-    items = list(map(_item, columns_of(course, rows)))
+    items, to_look_at = list(map(_item, columns_of(course, rows))), needing_a_look(course, rows)
     yield [
         *("Student", "Name", "Email", "Student number", "Section", "Total (%)", "Letter"),
         *(f"{group.name} (%)" for group in course.file.groups),
@@ -98,7 +99,7 @@ def _table(course: Course, rows: Sequence[Row]) -> Iterator[list[Value]]:
             ", ".join(name for name, _ in cells if name in dropped),
             ", ".join(name for name, cell in cells if cell.state == "missing"),
             ", ".join(name for name, cell in cells if cell.mark and cell.score.days_late),
-            ", ".join(name for name, cell in cells if cell.state == "review"),
+            ", ".join(name for name, _ in cells if name in to_look_at.get(row.person.number, ())),
             Fraction(row.free_days_left),
         ]
 
@@ -137,7 +138,7 @@ def for_canvas(course: Course, data: bytes, name: str, *, final: bool = False) -
             if points_text(out_of) != points_text(item.out_of)
         ],
     }
-    return _export(content, [row for _, row in theirs], notes)
+    return _export(course, content, [row for _, row in theirs], notes)
 
 
 def _canvas_columns(
@@ -180,7 +181,7 @@ def for_moodle(
         "Excused, so left empty; exclude these grades in Moodle": excused,
         "Above the maximum, so left empty; enter these in Moodle by hand": above,
     }
-    return _export(csv_bytes(lines), known, notes)
+    return _export(course, csv_bytes(lines), known, notes)
 
 
 def _item(column: Column) -> _Item:
@@ -200,8 +201,9 @@ def _unshown(course: Course, items: Iterable[_Item]) -> list[str]:
     return [item.title for item in items if item.name and not is_shown(course.assignments[item.name])]
 
 
-def _export(content: bytes, rows: Sequence[Row], notes: dict[str, list[str]]) -> Export:
-    unsure = _named(rows, lambda row: any(cell.state == "review" for cell in row.cells.values()))
+def _export(course: Course, content: bytes, rows: Sequence[Row], notes: dict[str, list[str]]) -> Export:
+    to_look_at = needing_a_look(course, rows)
+    unsure = _named(rows, lambda row: row.person.number in to_look_at)
     notes = notes | {"Included, but with a mark that needs a look": unsure}
     return Export(content, len(rows), {heading: each for heading, each in notes.items() if each})
 

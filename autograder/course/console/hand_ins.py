@@ -1,11 +1,14 @@
 """Who has handed in an assignment, with scores as the course counts them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from autograder.core.formula.values import exact_sum
+from autograder.course.course import Course
+from autograder.course.gradebook.book import Row
 from autograder.course.gradebook.scores import Score, in_spending_order, with_free_days
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
@@ -28,7 +31,23 @@ class HandIn(NamedTuple):
 
     @property
     def needs_look(self) -> bool:
-        return self.score.status == "review" or (self.score.status == "missing" and self.has_unusable)
+        return _needs_look(self.score, self.has_unusable)
+
+
+def _needs_look(score: Score, has_unusable: bool) -> bool:
+    return score.status == "review" or (score.status == "missing" and has_unusable)
+
+
+def needing_a_look(course: Course, rows: Sequence[Row]) -> dict[int, set[str]]:
+    """The names of the assignments that need a look in each gradebook row that has any, by the person's number."""
+    found = defaultdict(set)
+    for name, assignment in course.assignments.items():
+        senders = {file.student for file in assignment.records.store.refused_files()}
+        for row in rows:
+            has_unusable = bool(senders) and assignment.student_id(row.person) in senders
+            if name in row.cells and _needs_look(row.cells[name].score, has_unusable):
+                found[row.person.number].add(name)
+    return dict(found)
 
 
 VIEWS: dict[str, Callable[[HandIn], bool]] = {

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from autograder.core.errors import StaffError
 from autograder.course.console.hand_ins import free_days_before
+from autograder.course.console.log_words import in_words
 from autograder.course.course import Course
 from autograder.course.issued import IssuedAssignment
 from autograder.release.records import Outcome
-from autograder.release.records.history import Change, History
+from autograder.release.records.history import Change, Edit, History
 from autograder.release.workers import Progress, Workers, no_progress
 
 _FINAL = {
@@ -30,13 +31,17 @@ class Entry(NamedTuple):
     assignment: IssuedAssignment | None = None
     number: int = 0  # in the release's log
     undone_by: int = 0
-    students: tuple[str, ...] = ()  # their ids in the release
+    edit: Edit | None = None
 
     @property
-    def names(self) -> list[str]:
-        """Those of its students, where they are known."""
-        seats = self.assignment.records.release.seat_by_id if self.assignment and self.students else {}
-        return [name for each in self.students if each in seats and (name := seats[each].student.name)]
+    def words(self) -> str:
+        """What was done, as the site says it. For a mark by hand, this reads the student's sheet."""
+        return in_words(self.assignment, self.edit) if self.assignment and self.edit else self.what
+
+    @property
+    def students(self) -> tuple[str, ...]:
+        """The ids in the release of those whom it names."""
+        return tuple(self.edit.details) if self.edit and self.kind not in ("regrade", "settings", "undo") else ()
 
     @property
     def can_be_undone(self) -> bool:
@@ -45,10 +50,7 @@ class Entry(NamedTuple):
 
 def entry_of(assignment: IssuedAssignment, history: History, change: Change) -> Entry:
     edit, undone_by = change.edit, history.undone.get(change.number, 0)
-    students = () if edit.action in ("regrade", "settings", "undo") else tuple(edit.details)
-    return Entry(
-        change.at, change.who, edit.what, edit.action, change.why, assignment, change.number, undone_by, students
-    )
+    return Entry(change.at, change.who, edit.what, edit.action, change.why, assignment, change.number, undone_by, edit)
 
 
 def assignment_log(assignment: IssuedAssignment) -> Iterator[Entry]:

@@ -8,18 +8,9 @@ from autograder.core.rules.policy import Policy, read_moment, read_policy
 from autograder.course.course import Course
 from autograder.course.drafts import typed
 from autograder.course.drafts.store import Draft
+from autograder.course.rule_words import RULE_LABELS
 
-LABELS = {
-    "title": "Title",
-    "instructions": "Instructions",
-    "due": "Due",
-    "attempts": "Attempts",
-    "counts": "Attempt that counts",
-    "late_penalty": "Late penalty",
-    "late_days": "Most days late",
-    "show_marks": "Show marks",
-    "show_solutions": "Show solutions",
-}
+LABELS = {"title": "Title", "instructions": "Instructions", "due": "Due", **RULE_LABELS}
 
 
 def policy_of(course: Course, draft: Draft) -> Policy:

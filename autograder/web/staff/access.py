@@ -20,6 +20,7 @@ from autograder.course.marking.regrade_requests import count_open
 from autograder.course.people import staff
 from autograder.course.people.staff import Member, Session
 from autograder.course.people.students import Person
+from autograder.course.rule_words import RULE_CHOICES, RULE_LABELS
 from autograder.release.records.database import StorageError
 from autograder.release.workers import Progress
 from autograder.web.pages import page
@@ -99,7 +100,8 @@ class Visit:
             notices.append(["trouble", self.worded(trouble)])
             status = 422 if status == 200 else status
         shared = {"visit": self, "course": self.course, "member": self.member, "sent": self.form, "notices": notices}
-        helpers = {"when": self.course.local_text, "assignment_path": assignment_path}
+        helpers: dict[str, Any] = {"when": self.course.local_text, "assignment_path": assignment_path}
+        helpers |= {"rule_labels": RULE_LABELS, "rule_choices": RULE_CHOICES}
         return page(f"staff/{template}", status, **shared | helpers | values)
 
     def done(self, path: str, notice: str = "", warnings: Sequence[str] = ()) -> Response:

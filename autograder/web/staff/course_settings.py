@@ -12,6 +12,7 @@ from autograder.core.formula.values import number_text
 from autograder.core.rules.policy import read_policy
 from autograder.course.course import Course
 from autograder.course.course_file import MOST_FREE_DAYS
+from autograder.course.rule_words import choice_in_words
 from autograder.course.settings import Changes, change_settings
 from autograder.web.staff import typed
 from autograder.web.staff.access import HOME, Visit, Visiting, for_instructors
@@ -64,7 +65,10 @@ def save_settings(visit: Visiting) -> Response:
             change_settings(course, changes, visit.who, _in_words(edited, changes))
     except InputError as error:
         return _page(visit, edited, error)
-    return visit.done(f"{HOME}/settings", "The settings are saved.")
+    weights = sum(group.weight for group in course.file.groups)
+    is_scaled = weights != 100 and any(name.startswith(("weight:", "remove:")) for name in edited)
+    scaled = f"The weights now add up to {number_text(weights)}, so each is scaled to make 100."
+    return visit.done(f"{HOME}/settings", "The settings are saved.", [scaled] if is_scaled else [])
 
 
 def _fields(course: Course) -> dict[str, str]:
@@ -96,7 +100,7 @@ def _shown(text: str) -> str:
 
 def _check_seen(edited: dict[str, str], was: dict[str, str], current: dict[str, str]) -> None:
     theirs = [
-        f"{_label(name)} is now {_shown(current[name])}"
+        f"{_label(name)} is now {_shown(choice_in_words(name, current[name]))}"
         if name in current
         else f"“{name.partition(':')[2]}” has been renamed or removed"
         for name in edited
@@ -163,7 +167,7 @@ def _letters(text: str) -> dict[str, int | float]:
 
 def _in_words(edited: dict[str, str], changes: Changes) -> str:
     plain = (name for name in edited if not name.startswith("remove:") and not name.endswith(":"))
-    said = [f"set {_label(name)} to {_shown(edited[name])}" for name in plain]
+    said = [f"set {_label(name)} to {_shown(choice_in_words(name, edited[name]))}" for name in plain]
     said += [f"remove the group “{name}”" for name in sorted(changes.removed)]
     said += [f"add the group “{new['name']}” with a weight of {new['weight']}" for new in [changes.added] if new]
     return f"Change the settings: {'; '.join(said)}"

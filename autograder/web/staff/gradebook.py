@@ -11,6 +11,7 @@ from starlette.datastructures import UploadFile
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import decimal_text
+from autograder.course.console.hand_ins import needing_a_look
 from autograder.course.gradebook.book import Row, class_rows
 from autograder.course.gradebook.summary import columns_of, mean_of, spread_of
 from autograder.course.people.roster_file import parse_roster
@@ -30,7 +31,8 @@ def gradebook(visit: Visiting, sort: str = "", order: str = "", section: str = "
     rows = list(class_rows(course, people, final=final))
     by_number = {row.person.number: row for row in rows}
     found = [by_number[person.number] for person in found_people(visit, people)]
-    found = [row for row in found if only != "review" or any(cell.state == "review" for cell in row.cells.values())]
+    to_look_at = needing_a_look(course, rows)
+    found = [row for row in found if only != "review" or row.person.number in to_look_at]
     columns = {each.name: each for each in columns_of(course, rows)}
     groups = [
         (group, [columns[name] for name in group.names if name in columns], mean_of(map(_percent_in(group.name), rows)))
@@ -50,7 +52,8 @@ def gradebook(visit: Visiting, sort: str = "", order: str = "", section: str = "
         students=len(rows),
         mean=mean_of(totals),
         median=mean_of(totals[(len(totals) - 1) // 2 : len(totals) // 2 + 1]),
-        to_review=sum(cell.state == "review" for row in rows for cell in row.cells.values()),
+        to_look_at=to_look_at,
+        to_review=sum(map(len, to_look_at.values())),
         spread=spread_of(course.file, rows),
         percent=lambda value: "–" if value is None else decimal_text(value, 2),
     )

@@ -11,6 +11,8 @@ from autograder.web.staff.access import Visit
 
 PAGE_SIZE = 50
 Item = TypeVar("Item")
+# Unicode does not take these apart into a letter and an accent.
+_PLAIN_LETTERS = str.maketrans({**dict(zip("łøđðħı’", "loddhi'", strict=True)), "æ": "ae", "œ": "oe", "þ": "th"})
 
 
 @dataclass(frozen=True)
@@ -66,4 +68,5 @@ def matches(search: str, *texts: str) -> bool:
 def _folded(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return "".join(each for each in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(each))
+    apart = unicodedata.normalize("NFKD", text.casefold()).translate(_PLAIN_LETTERS)
+    return "".join(each for each in apart if not unicodedata.combining(each))

@@ -87,7 +87,8 @@ def _found(visit: Visit, entries: Iterable[Entry]) -> Paged[Entry]:
             (entry.assignment.title, by_name.get(entry.assignment.name, {})) if entry.assignment else ("", {})
         )
         names = (seats[each].student.name for each in entry.students if each in seats)
-        return matches(search, entry.who, entry.what, entry.why, title, *entry.students, *names)
+        words = "" if entry.kind == "override" else entry.words  # which would read every marked sheet
+        return matches(search, entry.who, entry.what, words, entry.why, title, *entry.students, *names)
 
     of_kind = (each for each in entries if kind in ("", each.kind) or (kind == "unmarked" and each.kind != "override"))
     return paged(visit, list(filter(is_found, of_kind) if search else of_kind))

@@ -16,6 +16,7 @@ _ADVICE = {
     r"The release's copy of the assignment is not enough to draw from.*": (
         "The assignment's file, or one that it uses, has changed since it was issued, so no new sheet can be drawn."
     ),
+    r"(The mark was not saved: .*)\s+No mark was recorded\.": r"\1",
     r"use --full-marks": "give full marks instead",
     r"--accept-formula: ": "The formula: ",
     r"--tolerance: ": "The tolerance: ",

@@ -8,7 +8,10 @@ from fastapi import Response
 from starlette.datastructures import UploadFile
 
 from autograder.core.errors import InputError, StaffError
+from autograder.core.formula.text import counted
 from autograder.course.building import BuiltCourse
+from autograder.course.course import Course
+from autograder.course.gradebook.book import class_rows
 from autograder.course.jobs import Finished
 from autograder.course.people.roster_file import parse_roster, roster_csv, typed_student
 from autograder.course.people.rosters import load_roster, plan_newcomer, plan_roster
@@ -77,10 +80,27 @@ def start_class_change(
     """Run a change that ends in a build as a job, and name any assignment that it could not reach."""
 
     def work(progress: Progress) -> Finished:
-        faults = build(progress).faults
-        return Finished(said, [*notes, *(_unreached(visit, name, fault) for name, fault in faults.items())])
+        known = set(visit.course.people.by_number)
+        faults = [_unreached(visit, name, fault) for name, fault in build(progress).faults.items()]
+        return Finished(said, [*notes, *faults, *_too_late(visit.course, known)])
 
     return visit.start(title, then, work)
+
+
+def _too_late(course: Course, known: set[int]) -> list[str]:
+    """A warning if those who have just joined begin with zeros."""
+    rows = class_rows(course, [each for each in course.people.enrolled if each.number not in known])
+    cells = ((row.person, name, cell) for row in rows for name, cell in row.cells.items())
+    missed = [(person, name) for person, name, cell in cells if cell.state == "missing" and cell.score.closes]
+    if not missed:
+        return []
+    people, names = (list(dict.fromkeys(each)) for each in zip(*missed, strict=True))
+    who = people[0].name if len(people) == 1 else counted(len(people), "student")
+    titles = "; ".join(course.assignments[name].title for name in names)
+    return [
+        f"{who} joined after {counted(len(names), 'assignment')} had closed ({titles}). "
+        "That work counts as 0 unless you excuse them or give an extension, under the assignment's Hand-ins."
+    ]
 
 
 def _unreached(visit: Visit, name: str, fault: str) -> str:

@@ -22,11 +22,21 @@ from autograder.web.staff.hand_ins import give_extension, listed
 from autograder.web.staff.listing import found_people, paged
 
 _LONGEST_COMMENT = 2000
+_PDF = "worksheet.pdf"
 
 
 @for_staff.get("/assignments/{name}/students/{number}")
 def work_page(visit: Visiting, name: str, number: typed.Number) -> Response:
     return _page(visit, visit.assignment(name), visit.person(number))
+
+
+@for_instructors.get("/assignments/{name}/students/{number}/sheet.pdf")
+def sheet_pdf(visit: Visiting, name: str, number: typed.Number) -> Response:
+    assignment = visit.assignment(name)
+    seat = assignment.seat_of(visit.person(number))
+    if not (content := seat and assignment.handout(seat, _PDF)):
+        raise HTTPException(404, "This student's sheet has no PDF.")
+    return Response(content, media_type="application/pdf")
 
 
 @for_instructors.post("/assignments/{name}/students/{number}")
@@ -112,6 +122,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, person: Person, trouble: I
         why_due=students.why_due(history, student, with_reason=visit.member.is_instructor),
         entries=[entry_of(assignment, history, each) for each in students.changes_for(history, student)],
         unusable=assignment.records.store.refused_files([student]),
+        has_pdf=visit.member.is_instructor and bool(assignment.handout(seat, _PDF)),
         before=before,
         after=after,
         view=paged(visit, ()),

@@ -3,6 +3,7 @@
 from fastapi import Response
 
 from autograder.core.errors import InputError, StaffError
+from autograder.course.console.hand_ins import needing_a_look
 from autograder.course.course_file import MOST_EXTRA_ATTEMPTS, MOST_EXTRA_DAYS, Accommodation
 from autograder.course.gradebook.book import staff_row
 from autograder.course.people import accommodations, links
@@ -132,12 +133,14 @@ def _enrol(visit: Visit, person: Person, roster: Roster, title: str, said: str) 
 def _page(visit: Visit, person: Person, trouble: InputError | None = None) -> Response:
     course, token = visit.course, links.held_token(visit.course, person)
     standing = accommodations.standing_accommodations(course).get(person.number)
+    row = staff_row(course, person)
     return visit.page(
         "student.html",
         person=person,
         path=_path(person),
         link=token and visit.site + links.home_path(token),
-        row=staff_row(course, person),
+        row=row,
+        to_look_at=needing_a_look(course, [row]).get(person.number, ()),
         standing=standing or Accommodation(student=person.student.id, days=0, attempts=0),
         large_print=bool(standing and standing.large_print) or accommodations.has_large_print(course, person),
         most={"days": MOST_EXTRA_DAYS, "attempts": MOST_EXTRA_ATTEMPTS},

@@ -188,7 +188,7 @@ def test_bad_details_are_named_and_kept(quiz):
     before = quiz.file.read_text()
     for name, text, label in [
         ("due", "soon", "Due:"),
-        ("attempts", "0", "Attempts:"),
+        ("attempts", "0", "Attempts allowed:"),
         ("late_penalty", "150", "Late penalty:"),
         ("points-1", "1e999", "Points for problem 1:"),
         ("title", "\x00", "Title:"),

@@ -155,12 +155,16 @@ def test_the_log_joins_the_course_and_its_assignments_newest_first(site):
         for number in range(60):
             term.editor("hw1").override([HandMark(FIRST, "total", str(number / 10))])
     page = words(me.get("/teach/log"))
-    assert page.index("Give 5.9 for") < page.index("Give 5.8 for")
+    assert page.index("Set the total of Sample Student 01 to 5.9") < page.index("Sample Student 01 to 5.8")
     assert "1 to 50 of" in page
     page = words(me.get("/teach/log?kind=unmarked"))
-    assert ("Give 5.9" in page, f"Excuse {SECOND}" in page, "Issue Sample exam" in page) == (False, True, True)
+    assert ("to 5.9" in page, "Excuse Sample Student 02" in page, "Issue Sample exam" in page) == (False, True, True)
     page = words(me.get("/teach/log?q=student+02"))
-    assert ("Give 5.9" in page, f"Excuse {SECOND}" in page, "Issue Sample exam" in page) == (False, True, False)
+    assert ("to 5.9" in page, "Excuse Sample Student 02" in page, "Issue Sample exam" in page) == (
+        False,
+        True,
+        False,
+    )
     assert "51 to 60 of 60" in words(me.get(f"{HW1}/log?page=2"))
     assert site.staff("assistant").get("/teach/log").status_code == 403
 
