@@ -47,7 +47,7 @@ def serve(release: Path | None, port: int, host: str, workers: int, database: st
     warn(library.warnings)
     if library.own:
         click.echo(f"Practice also offers the course's own families: {', '.join(library.own)}.")
-    if release and (release / "course.toml").is_file():
+    if hasattr(app.state, "course"):
         _announce_course(app.state.course, address)
     elif release:
         warn(app.state.portal.records.due_warnings())

@@ -53,8 +53,7 @@ def build_course(
     """Follow the roster, and issue whatever is missing. A fault in one assignment does not hold up the others."""
     built, faults, cautions = {}, {}, list[str]()
     with course.changing():
-        if course.file_fault:
-            raise StaffError(course.file_fault)
+        course.check_file()
         enrolment = plan_enrolment(course.people, read_roster([course.root / file for file in course.file.roster]))
         if enrolment.summary:
             enrol(course.database, enrolment)

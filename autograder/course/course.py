@@ -132,6 +132,11 @@ class Course:
             self.assignments = {name: self._reopened(name, shared.get(name)) for name in built}
             self._seen = stamp
 
+    def check_file(self) -> None:
+        """Refuse to go on by the last good course.toml, where the one on disk has a fault."""
+        if self.file_fault:
+            raise StaffError(self.file_fault)
+
     def conflicts(self) -> list[str]:
         """Warnings of edits made on this machine that another machine's took the place of."""
         return self.mirror.conflicts() if self.mirror else []

@@ -4,9 +4,7 @@ import difflib
 import logging
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -34,21 +32,7 @@ _TOML_FIXES = (
 )
 
 
-_noted: ContextVar[set[Path]] = ContextVar("noted")
-
-
-@contextmanager
-def files_read() -> Iterator[set[Path]]:
-    """Collect the path of each file that is read in this block, such as all that an assignment uses."""
-    token = _noted.set(set())
-    try:
-        yield _noted.get()
-    finally:
-        _noted.reset(token)
-
-
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    _noted.get(set()).add(path)
     try:
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file inside it.")

@@ -18,7 +18,9 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
     """The application: practice, with a release its graded work too, and with a course its whole site."""
     if release is None:
         return create_app()
-    if (release / "course.toml").is_file():
+    from autograder.course.course import is_course
+
+    if is_course(release):
         from autograder.web.course_site import course_app
 
         return course_app(release, database)
@@ -42,11 +44,10 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
 
 
 def _warming(app: FastAPI) -> FastAPI:
-    if not hasattr(app.state, "course"):  # practice alone has no use for the database's libraries
-        return app
-    from autograder.web.warming import warm_up
+    if hasattr(app.state, "course"):
+        from autograder.web.warming import warm_up  # practice alone has no use for the database's libraries
 
-    warm_up(app)
+        warm_up(app.state.course)
     return app
 
 

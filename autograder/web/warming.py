@@ -6,8 +6,6 @@ import sys
 import threading
 import time
 
-from fastapi import FastAPI
-
 from autograder.core.errors import InputError
 from autograder.course.course import Course
 from autograder.web.pages import templates
@@ -20,13 +18,12 @@ _TEMPLATES = (
 )
 
 
-def warm_up(app: FastAPI) -> None:
-    """Prepare a course's application. What may be slow is left to the background: a page that cannot wait does it."""
-    if isinstance(course := app.state.course, Course):
-        for name in templates().list_templates(filter_func=lambda name: name.removesuffix(".html") in _TEMPLATES):
-            templates().get_template(name)
-        gc.freeze()  # or the collector goes through every module and manifest, in the middle of a page
-        threading.Thread(target=_after_a_pause, args=(course,), daemon=True).start()
+def warm_up(course: Course) -> None:
+    """Prepare a course's pages. What may be slow is left to the background: a page that cannot wait does it."""
+    for name in templates().list_templates(filter_func=lambda name: name.removesuffix(".html") in _TEMPLATES):
+        templates().get_template(name)
+    gc.freeze()  # or the collector goes through every module and manifest, in the middle of a page
+    threading.Thread(target=_after_a_pause, args=(course,), daemon=True).start()
 
 
 def _after_a_pause(course: Course) -> None:

@@ -8,14 +8,11 @@ from autograder.bank.source import Source
 from autograder.core.errors import StaffError
 from autograder.course.drafts import typed
 from autograder.course.drafts.store import Draft, Table
+from autograder.release.records.book import Outdated
 
 MOST_PROBLEMS = 40
 USUAL_POINTS = 10
 WRITTEN_FIELDS = ("title", "points", "statement", "prompt", "answer")
-
-
-class Outdated(StaffError):
-    """A form is about a problem that has since been changed or removed."""
 
 
 def key_of(problem: Table) -> str:

@@ -10,10 +10,11 @@ from sqlalchemy import func
 
 from autograder.core.errors import StaffError, StudentError
 from autograder.core.marking.result import PartResult
-from autograder.core.problem.model import Problem, Sheet, Step
+from autograder.core.problem.model import Problem, Step
 from autograder.course.console.students import mark_by_hand
 from autograder.course.course import Course
 from autograder.course.issued import IssuedAssignment
+from autograder.course.marking.likeness import asked
 from autograder.course.people.students import Person
 from autograder.course.schema import requests
 from autograder.release.changes.hand_marks import HandMark
@@ -97,10 +98,6 @@ def count_open(course: Course) -> int:
     return sum(count for (count,) in rows)
 
 
-def part_of(sheet: Sheet, part: str) -> tuple[Problem, Step]:
-    return next((each, step) for each in sheet.problems for step in each.parts if f"{each.number}.{step.id}" == part)
-
-
 class Asking:
     """What one student has asked about an assignment, and what they may still ask."""
 
@@ -146,7 +143,7 @@ class Asking:
     def _shows_or_marks(self, edit: Edit, part: str) -> bool:
         """Whether a change marked this part, or may be what first let the student see its mark."""
         if edit.action == "regrade" and self.attempt:
-            problem, step = part_of(self.assignment.sheet(self.attempt.variant, self.work.history), part)
+            problem, step = asked(self.assignment.sheet(self.attempt.variant, self.work.history), part)
             return step in Regrade(**edit.details).steps(problem, self.attempt.variant)
         if edit.action == "override":
             return part in edit.details.get(self.work.seat.student.id, ())
@@ -177,12 +174,12 @@ def ask(assignment: IssuedAssignment, person: Person, attempt: int, label: str, 
 def disputed(request: RegradeRequest) -> Disputed:
     assignment, seat = request.assignment, request.assignment.seat_of(request.person)
     assert seat  # a student keeps their seat, even if they drop the course
-    grade, asked = assignment.grade(seat), assignment.records.attempts(seat.student.id)[request.attempt - 1]
-    attempt = grade.attempt if grade.attempt and grade.attempt.variant == asked.variant else asked
+    grade, then = assignment.grade(seat), assignment.records.attempts(seat.student.id)[request.attempt - 1]
+    attempt = grade.attempt if grade.attempt and grade.attempt.variant == then.variant else then
     mark = next(each for each in attempt.result.parts if each.id == request.part)
     history = assignment.records.history()
-    problem, step = part_of(assignment.sheet(attempt.variant, history), request.part)
-    typed_then = asked.matched.answers.get(request.part, "").strip()
+    problem, step = asked(assignment.sheet(attempt.variant, history), request.part)
+    typed_then = then.matched.answers.get(request.part, "").strip()
     return Disputed(grade, attempt, problem, step, mark, typed_then, seat.student.id in history.totals)
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 from autograder.course.building import BuiltCourse
 from autograder.course.course import Course
@@ -35,8 +34,7 @@ def accommodate(
 ) -> BuiltCourse:
     """Save an accommodation, and apply it to every assignment. One that gives nothing removes theirs."""
     with course.changing():
-        if course.file_fault:
-            raise StaffError(course.file_fault)
+        course.check_file()
         # Their id, unlike their email or name, never changes.
         entry = wanted.model_dump(exclude_defaults=True) | {"student": person.student.id}
         if has_large_print(course, person):

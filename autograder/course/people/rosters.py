@@ -110,8 +110,7 @@ def load_roster(
     With `previewed`, the digest of an earlier plan, it makes exactly those changes or none.
     """
     with course.changing():
-        if course.file_fault:
-            raise StaffError(course.file_fault)
+        course.check_file()
         plan = plan_roster(course.people, roster, whole=whole)
         # With nothing left to change, this is a second try, which finishes the sheets.
         if previewed not in (None, plan.digest) and plan.enrolment.summary:
@@ -125,8 +124,7 @@ def correct_student(
 ) -> BuiltCourse:
     """Carry out `plan_correction`. They keep their link, sheets and marks."""
     with course.changing():
-        if course.file_fault:
-            raise StaffError(course.file_fault)
+        course.check_file()
         plan = plan_correction(course.people, person, typed)
         if plan.enrolment.summary:
             enrol(course.database, plan.enrolment)

@@ -3,14 +3,10 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from autograder.bank.images import images_named
-from autograder.core.errors import InputError
+from autograder.bank.used_files import files_used, is_file
 from autograder.course.course_file import CourseFile
-from autograder.files.text import read_toml
 from autograder.release.records.location import COURSE_FILE, RELEASES
 
 SECRET = "private/secret.txt"  # of the course, and within each release
@@ -28,7 +24,6 @@ _FROZEN = re.compile(
 # Not hidden, not . or .., and with nothing that another system takes for a drive or a separator.
 _PART = re.compile(r"[^.\\:\x00-\x1f\ud800-\udfff][^\\:\x00-\x1f\ud800-\udfff]*")
 _LONGEST_PATH = 500
-_NAMING_FILES = ("use", "csv", "include")
 
 
 def may_share(release: str, path: str) -> bool:
@@ -59,35 +54,8 @@ def course_files(root: Path, file: CourseFile) -> set[str]:
     used = {root / each for each in (COURSE_FILE, SECRET, *file.roster)}
     drafts = [path for path in (root / DRAFTS).rglob("*") if path.suffix in (".toml", ".json")]
     assignments = [root / entry.replace("\\", "/") for entry in file.entries.values()]
-    for path in (*assignments, *drafts):
-        _gather(root, path, used)
+    used |= files_used((*assignments, *drafts), root)
     for folder in {root, *(path.parent for path in used if path.suffix == ".toml")}:
         used |= {*folder.glob("families/*.py"), *folder.glob("templates/**/*")}
-    paths = {Path(os.path.relpath(path, root)).as_posix() for path in used if _is_file(path)}
+    paths = {Path(os.path.relpath(path, root)).as_posix() for path in used if is_file(path)}
     return {path for path in paths if may_share("", path) and is_inside(root, root / path)}
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - pathlib's raises for a name that is too long
-
-
-def _gather(root: Path, path: Path, used: set[Path]) -> None:
-    path = Path(os.path.normpath(path))
-    if path in used or not _is_file(path) or not is_inside(root, path):
-        return
-    used.add(path)
-    if path.suffix.lower() == ".toml":
-        with suppress(InputError):  # the build names the fault
-            for named in _files_named(read_toml(path), path.parent):
-                _gather(root, named, used)
-
-
-def _files_named(value: Any, folder: Path, key: str = "") -> Iterator[Path]:
-    if isinstance(value, dict):
-        for name, each in value.items():
-            yield from _files_named(each, folder, name)
-    elif isinstance(value, list):
-        for each in value:
-            yield from _files_named(each, folder, key)
-    elif isinstance(value, str):
-        yield from [folder / value.replace("\\", "/")] if key in _NAMING_FILES else images_named(value, folder)

@@ -7,13 +7,13 @@ from typing import Any
 
 from autograder.bank import load_assignment
 from autograder.bank.archive import as_issued
+from autograder.bank.used_files import files_used
 from autograder.bank.validation import suggestion
 from autograder.core.errors import InputError, StaffError
 from autograder.course.course import Course
 from autograder.course.people.roster_file import roster_csv
 from autograder.course.starting.copying import copy_files
 from autograder.files.paths import write_atomically
-from autograder.files.text import files_read
 from autograder.release.build.seating import seat_students
 from autograder.release.manifest import Folders, Release
 from autograder.release.records import location, records_at
@@ -65,9 +65,9 @@ def _stage_assignment(release: Release, file: Path | None, stage: Path, name: st
     """Copy the assignment and what it uses to `stage`, and check that late joiners can be given sheets from there."""
     folders: Folders = release.folders
     if file:
-        with files_read() as read:
-            load_assignment(file)
-        copy_files(read - {file}, file.parent, stage)
+        load_assignment(file)  # so that a fault is named where it is
+        folder = file.parent.resolve()
+        copy_files(files_used([folder / file.name], folder) - {folder / file.name}, folder, stage)
     shutil.copyfile(file or folders.private / "assignment.toml", stage / f"{name}.toml")
     try:
         is_whole = as_issued(load_assignment(stage / f"{name}.toml"), release.digest, folders.private) is not None

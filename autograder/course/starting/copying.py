@@ -11,13 +11,14 @@ from typing import Any
 import tomlkit
 
 from autograder.bank.assignment import ready_assignments
+from autograder.bank.used_files import files_used
 from autograder.core.errors import InputError
 from autograder.core.rules.policy import read_moment, read_policy
 from autograder.course.building import load_entry
 from autograder.course.course import Course
 from autograder.course.course_file import edit_course_file, editable
 from autograder.course.starting.starters import check_unused
-from autograder.files.text import files_read, read_text
+from autograder.files.text import read_text
 from autograder.release.policy import issued_settings
 from autograder.release.records.location import COURSE_FILE, RELEASES
 
@@ -30,12 +31,13 @@ def copy_course(course: Course, target: Path, weeks_later: int) -> list[str]:
     check_unused(target)
     later, warnings, used = timedelta(weeks=weeks_later), [], {course.path}
     for name, entry in course.file.entries.items():
-        with files_read() as read:
-            try:
-                load_entry(course, entry)
-            except InputError as error:
-                warnings.append(f"{name} cannot be read, so check that the copy has its files. {error}")
-        used |= {path for path in read if path.is_file() and not path.is_relative_to(course.root / RELEASES)}
+        try:
+            load_entry(course, entry)
+        except InputError as error:
+            warnings.append(f"{name} cannot be read, so check that the copy has its files. {error}")
+    root, entries = course.root.resolve(), (entry.replace("\\", "/") for entry in course.file.entries.values())
+    named = files_used((root / entry for entry in entries), root)
+    used |= {course.root / path.relative_to(root) for path in named if not path.is_relative_to(root / RELEASES)}
     used |= {path for folder in _WHOLE_FOLDERS for path in (course.root / folder).rglob("[!.]*") if path.is_file()}
     copy_files(used, course.root, target)
     own_files: dict[str, str] = {}

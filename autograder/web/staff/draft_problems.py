@@ -4,10 +4,11 @@ from fastapi import HTTPException, Response
 
 from autograder.core.errors import InputError, StaffError
 from autograder.course.drafts import problems, store
-from autograder.course.drafts.problems import WRITTEN_FIELDS, Outdated
+from autograder.course.drafts.problems import WRITTEN_FIELDS
 from autograder.course.drafts.store import Draft, Table
 from autograder.course.drafts.trial import numbered, try_problem
 from autograder.course.drafts.tuning import tune, tuning_of
+from autograder.release.records.book import Outdated
 from autograder.render.views import show_problem
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.drafts import draft_named, draft_path

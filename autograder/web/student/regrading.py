@@ -7,7 +7,8 @@ from fastapi.responses import RedirectResponse
 
 from autograder.core.errors import StudentError
 from autograder.course.issued import IssuedAssignment
-from autograder.course.marking.regrade_requests import LONGEST_REASON, Asking, ask, part_of
+from autograder.course.marking.likeness import asked
+from autograder.course.marking.regrade_requests import LONGEST_REASON, Asking, ask
 from autograder.release.use_cases.portal import NotFound
 from autograder.web.student.marked_part import marked_part
 from autograder.web.student.visit import AsStudent, StudentVisit, router
@@ -51,7 +52,7 @@ def _page(
         mark = next((each for each in attempt.result.parts if each.label == label), None)
         if mark is None:
             raise NotFound("Your sheet has no such part.")
-        shown = marked_part(*part_of(assignment.sheet(attempt.variant), mark.id), mark, with_key=False)
+        shown = marked_part(*asked(assignment.sheet(attempt.variant), mark.id), mark, with_key=False)
         obstacle = asking.why_not(mark)
     values = {"asking": asking, "shown": shown, "label": label, "obstacle": obstacle, "longest": LONGEST_REASON}
     status = 422 if trouble else 200
