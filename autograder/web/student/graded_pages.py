@@ -12,6 +12,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.problem.model import Sheet
+from autograder.course.console.hand_ins import free_days_before
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
 from autograder.course.marking.attachments import hand_in_with
@@ -113,7 +114,10 @@ def handout(portal: Served, token: str, name: str) -> Response:
 
 @router.get("/staff/{token}")
 async def report(portal: Served, desk: AtDesk, token: str) -> Response:
-    return await desk.report(await run_in_threadpool(portal.records_for_staff, token))
+    records = await run_in_threadpool(portal.records_for_staff, token)
+    if isinstance(portal, IssuedAssignment):
+        records = records.with_free_days(await run_in_threadpool(free_days_before, portal))
+    return await desk.report(records)
 
 
 def _whole(sent: FormData, name: str) -> int | None:
