@@ -11,6 +11,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from autograder import InputError
+from autograder.course.schema import COURSES
 from autograder.release.records import database, location, schema
 from tests.release.homework import FIRST, SECOND, THIRD, snapshot
 from tests.release.records.course import ONE_PART, RIGHT, SLIP, Course
@@ -160,13 +161,14 @@ def test_lost_or_newer_records_are_never_taken_for_empty_ones(local):
     assert local.scores()[0] == "6"
 
 
-def test_the_migrations_make_the_tables_that_a_new_database_gets():
+@pytest.mark.parametrize("tables", [schema.RECORDS, COURSES], ids=["records", "courses"])
+def test_the_migrations_make_the_tables_that_a_new_database_gets(tables):
     engine = sqlalchemy.create_engine("sqlite://")
     with engine.begin() as connection:
-        database.migrate(connection)
-        context = MigrationContext.configure(connection, opts={"version_table": schema.VERSION_TABLE})
-        assert context.get_current_revision() == schema.REVISION
-        assert compare_metadata(context, schema.metadata) == []
+        database.migrate(connection, tables)
+        context = MigrationContext.configure(connection, opts={"version_table": tables.version.name})
+        assert context.get_current_revision() == tables.revision
+        assert compare_metadata(context, tables.owners.metadata) == []
     engine.dispose()
 
 
