@@ -9,6 +9,7 @@ from autograder.course.course import Course
 from autograder.course.drafts import typed
 from autograder.course.drafts.store import Draft
 from autograder.course.rule_words import RULE_LABELS
+from autograder.course.typed import clashes, clock_time, rule, rule_fields
 
 LABELS = {"title": "Title", "instructions": "Instructions", "due": "Due", **RULE_LABELS}
 
@@ -26,15 +27,15 @@ def details_of(course: Course, draft: Draft) -> dict[str, str]:
     if due := read_moment(draft.table.get("due"), policy.zone):
         fields["due"] = f"{due.astimezone(policy.zone):%Y-%m-%dT%H:%M}"
     if fields["late_penalty"]:
-        fields["late_penalty"] = f"{float(100 * (policy.late_penalty or 0)):g}"
+        fields["late_penalty"] = rule_fields(policy)["late_penalty"]
     return fields
 
 
 def set_details(course: Course, draft: Draft, shown: Mapping[str, str], changed: Mapping[str, str]) -> None:
     """Save the fields that were `changed` from how they were `shown`, unless another tab has changed them too."""
     latest = details_of(course, draft)
-    if clashes := [name for name, text in changed.items() if latest[name] not in (shown.get(name), text)]:
-        theirs = "".join(f"\n{LABELS[name]}: {latest[name] or '(empty)'}" for name in clashes)
+    if names := clashes(changed, shown, latest):
+        theirs = "".join(f"\n{LABELS[name]}: {latest[name] or '(empty)'}" for name in names)
         raise StaffError(
             "Nothing was saved, since this draft was changed in another tab or by someone else. "
             f"Your version is still in the form, and saving again replaces theirs, which is:{theirs}"
@@ -57,11 +58,7 @@ def _read(name: str, text: str) -> Any:
         case "instructions":
             return typed.markdown(text, label)
         case "due":
-            return typed.clock_time(text, label)
-        case "attempts":
-            return typed.whole(text, label, 1, 1000)
-        case "late_days":
-            return typed.whole(text, label, 0, 365)
-        case "late_penalty":
-            return f"{typed.number(text.removesuffix('%').strip(), label, 100)}%"
-    return typed.line(text, label)
+            return clock_time(text, "The due date")
+        case "title":
+            return typed.line(text, label)
+    return rule(name, text)

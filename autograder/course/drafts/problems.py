@@ -8,10 +8,11 @@ from autograder.bank.source import Source
 from autograder.core.errors import StaffError
 from autograder.course.drafts import typed
 from autograder.course.drafts.store import Draft, Table
+from autograder.course.typed import number
 from autograder.release.records.book import Outdated
 
 MOST_PROBLEMS = 40
-USUAL_POINTS = 10
+USUAL_POINTS, MOST_POINTS = 10, 1000
 WRITTEN_FIELDS = ("title", "points", "statement", "prompt", "answer")
 
 
@@ -40,7 +41,7 @@ def from_bank(source: Source) -> Table:
 
 
 def set_points(problem: Table, text: str, label: str = "Points") -> None:
-    problem["points"] = typed.number(text, label, typed.MOST_POINTS)
+    problem["points"] = number(text, label, MOST_POINTS)
 
 
 def set_title(problem: Table, text: str) -> None:

@@ -20,16 +20,14 @@ from autograder.course.drafts import store, typed
 from autograder.course.drafts.store import Draft
 from autograder.course.drafts.trial import sample_sheet, try_typesetting
 from autograder.course.jobs import Finished
+from autograder.course.typed import clock_time, number
 from autograder.files.paths import write_atomically
 from autograder.files.text import parse_toml, read_text
-from autograder.release.build.building import NO_TEX
 from autograder.release.manifest import Folders
 from autograder.release.records.store import now
 from autograder.release.roster import read_roster
 from autograder.release.staging import is_unused
 from autograder.release.workers import Progress, no_progress
-
-_NO_PDFS = "This server has no TeX, so no PDFs were made. Students work on the page, which also prints well."
 
 
 @dataclass(frozen=True)
@@ -55,9 +53,9 @@ def plan_publishing(
     group = group if weight is None else typed.line(group, "Name of the new group")
     if not group or (weight is None and group.casefold() not in groups):
         raise StaffError("Group: choose one, or give the new one a name.")
-    share = 0 if weight is None else typed.number(weight, "Weight of the new group", 1000)
+    share = 0 if weight is None else number(weight, "The weight of the new group", 1000)
     present = f"{now().astimezone(zone):%Y-%m-%d %H:%M}"
-    start = present if opens is None else typed.clock_time(opens, "Opening date")
+    start = present if opens is None else clock_time(opens, "The opening date")
     if start < present:  # a slip in the year must not show students the assignment at once
         raise StaffError("Opening date: that time has passed. Give a later one, or clear it and open it now.")
     plan = Plan(draft.name, version, groups.get(group.casefold(), group), share, start, timezone)
@@ -128,9 +126,8 @@ def issue(course: Course, name: str, who: str, progress: Progress = no_progress)
     assignment = course.assignments[name]
     opens = None if assignment.has_opened else assignment.opens
     seen = f"Students will see it from {course.local_text(opens)}." if opens else "Students can see it now."
-    warnings = [each.removeprefix(f"{name}: ").replace(NO_TEX, _NO_PDFS) for each in built.warnings]
-    plainer = [each.replace(" Widen its `draw`.", "") for each in warnings]
-    return Finished(f"“{assignment.title}” is published. {seen}", plainer)
+    warnings = [each.removeprefix(f"{name}: ") for each in built.warnings]
+    return Finished(f"“{assignment.title}” is published. {seen}", warnings)
 
 
 def has_students(course: Course) -> bool:

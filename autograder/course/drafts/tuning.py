@@ -6,9 +6,9 @@ from typing import Any, Literal, get_args, get_origin
 
 from autograder.core.errors import InputError, StaffError
 from autograder.course.course import Course
-from autograder.course.drafts import typed
 from autograder.course.drafts.store import Draft, Table
 from autograder.course.drafts.trial import load_alone
+from autograder.course.typed import whole
 from autograder.solver.dice import Dice
 from autograder.solver.issue import Recipe
 from autograder.solver.work import Work, matches
@@ -131,7 +131,7 @@ def tune(problem: Table, tuning: Tuning, fields: Mapping[str, str], ticked: Coll
     if tuning.pool and (count != str(tuning.questions) or "draw" in tuning.dropped):
         draw = problem.setdefault("draw", {})
         draw.pop("take", None)
-        draw["questions"] = typed.whole(count, "Number of questions", 1, tuning.pool)
+        draw["questions"] = whole(count, "The number of questions", 1, tuning.pool)
     asked = [part.pattern for part in tuning.parts if part.pattern in ticked]
     if fields.get("usual_parts"):
         problem.pop("ask", None)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
@@ -29,6 +29,7 @@ from autograder.web.staff.rewording import for_the_site
 HOME = "/teach"
 FORM_KEY = "form_key"  # the hidden field that the `form` macro adds; a script may send the header Form-Key instead
 _MOST_FIELDS = 5000
+Number = Annotated[int, Path(ge=1, lt=2**31)]  # of a row, in an address
 
 
 def cookie_name(course: Course) -> str:

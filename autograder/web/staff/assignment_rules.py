@@ -7,22 +7,13 @@ from fastapi import Response
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.rules.policy import read_policy
+from autograder.course import typed
 from autograder.course.console import rules
 from autograder.course.issued import IssuedAssignment
-from autograder.course.two_tabs import clashes
-from autograder.web.staff import typed
+from autograder.course.rule_words import RULE_LABELS, choice_in_words
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors
 
-_LABELS = {
-    "opens": "the opening date",
-    "due": "the due date",
-    "attempts": "the number of attempts",
-    "counts": "the attempt that counts",
-    "late_penalty": "the late penalty",
-    "late_days": "the number of days late",
-    "show_marks": "the time to show marks",
-    "show_solutions": "the time to show solutions",
-}
+_LABELS = {"opens": "Opens", "due": "Due", **RULE_LABELS}
 
 
 @for_instructors.get("/assignments/{name}/settings")
@@ -40,7 +31,7 @@ def save_rules(visit: Visiting, name: str) -> Response:
     edited = {field: visit.text(field) for field in shown if field in visit.form and visit.text(field) != shown[field]}
     if not edited:
         return visit.done(back, "Nothing was changed.")
-    if theirs := {field: latest[field] for field in clashes(edited, shown, latest)}:
+    if theirs := {field: latest[field] for field in typed.clashes(edited, shown, latest)}:
         return _clash_page(visit, assignment, theirs)
     try:
         changed = {field: _value(visit, field) for field in edited}
@@ -78,7 +69,8 @@ def _value(visit: Visit, field: str) -> Any:
 
 def _clash_page(visit: Visit, assignment: IssuedAssignment, theirs: dict[str, str]) -> Response:
     """Say what someone else has saved. The form keeps what was typed, and sending it again replaces theirs."""
-    said = (f"{_LABELS[field]} is now “{text.replace('T', ' ') or 'none'}”" for field, text in theirs.items())
+    worded = {_LABELS[field]: choice_in_words(field, text.replace("T", " ")) for field, text in theirs.items()}
+    said = (f"{label} is now “{text or 'none'}”" for label, text in worded.items())
     trouble = StaffError(
         f"Nothing was saved, since this was changed after you opened the page: {'; '.join(said)}. "
         "Check what you typed, and save again if it should stand."

@@ -10,11 +10,11 @@ from fastapi import Response
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import number_text
 from autograder.core.rules.policy import read_policy
+from autograder.course import typed
 from autograder.course.course import Course
 from autograder.course.course_file import MOST_FREE_DAYS
 from autograder.course.rule_words import choice_in_words
 from autograder.course.settings import Changes, change_settings
-from autograder.web.staff import typed
 from autograder.web.staff.access import HOME, Visit, Visiting, for_instructors
 
 _WAS = "was:"  # begins the name of the hidden field that holds what another field showed at first
@@ -103,8 +103,7 @@ def _check_seen(edited: dict[str, str], was: dict[str, str], current: dict[str, 
         f"{_label(name)} is now {_shown(choice_in_words(name, current[name]))}"
         if name in current
         else f"“{name.partition(':')[2]}” has been renamed or removed"
-        for name in edited
-        if current.get(name) != was[name]
+        for name in typed.clashes(edited, was, current)
     ]
     if theirs:
         raise StaffError(

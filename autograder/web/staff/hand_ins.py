@@ -9,6 +9,7 @@ from starlette.datastructures import UploadFile
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.text import counted
+from autograder.course import typed
 from autograder.course.console import students
 from autograder.course.console.hand_ins import VIEWS, HandIn, free_days_before, grades_of, hand_ins, summary_of
 from autograder.course.console.uploads import grade_uploads
@@ -21,7 +22,6 @@ from autograder.release.results.gradebook import grade_headings, grade_row
 from autograder.release.workers import Progress, no_progress
 from autograder.web.graded import AtDesk
 from autograder.web.limits import LIMITS
-from autograder.web.staff import typed
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors, for_staff
 from autograder.web.staff.listing import found_people, paged, sections_of
 

@@ -6,14 +6,14 @@ from functools import partial
 from fastapi import HTTPException, Response
 
 from autograder.core.errors import InputError
+from autograder.course import typed
 from autograder.course.console.log import Entry, assignment_log, course_log, entry_of, undo
 from autograder.course.console.rules import effect_on_scores
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
 from autograder.release.records.history import Change
 from autograder.release.workers import Progress, no_progress
-from autograder.web.staff import typed
-from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors
+from autograder.web.staff.access import Number, Visit, Visiting, assignment_path, for_instructors
 from autograder.web.staff.listing import Paged, matches, paged
 
 _KINDS = {
@@ -43,12 +43,12 @@ def assignment_log_page(visit: Visiting, name: str) -> Response:
 
 
 @for_instructors.get("/assignments/{name}/log/{number}/undo")
-def undo_page(visit: Visiting, name: str, number: typed.Number) -> Response:
+def undo_page(visit: Visiting, name: str, number: Number) -> Response:
     return _undo_page(visit, visit.assignment(name), number)
 
 
 @for_instructors.post("/assignments/{name}/log/{number}/undo")
-def undo_change(visit: Visiting, name: str, number: typed.Number) -> Response:
+def undo_change(visit: Visiting, name: str, number: Number) -> Response:
     assignment = visit.assignment(name)
     change, back = _change(assignment, number), f"{assignment_path(assignment)}/log"
     try:

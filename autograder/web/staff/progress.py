@@ -1,15 +1,13 @@
 """The page that follows a long job."""
 
-from typing import Annotated
-
-from fastapi import HTTPException, Path, Response
+from fastapi import HTTPException, Response
 
 from autograder.course.jobs import read_job
-from autograder.web.staff.access import Visiting, for_staff
+from autograder.web.staff.access import Number, Visiting, for_staff
 
 
 @for_staff.get("/jobs/{number}")
-def progress(visit: Visiting, number: Annotated[int, Path(ge=0, lt=2**31)]) -> Response:
+def progress(visit: Visiting, number: Number) -> Response:
     job = read_job(visit.course, number, visit.member)
     if job is None:
         raise HTTPException(404)

@@ -7,6 +7,7 @@ from fastapi import Response
 from starlette.datastructures import QueryParams
 
 from autograder.core.errors import InputError, StaffError
+from autograder.course import typed
 from autograder.course.console.hand_ins import free_days_before
 from autograder.course.console.log import assignment_log
 from autograder.course.console.regrading import commonest_wrong, questions_of
@@ -15,7 +16,6 @@ from autograder.course.console.students import seat_for
 from autograder.course.issued import IssuedAssignment
 from autograder.release.records import Outcome
 from autograder.release.records.database import StorageError
-from autograder.web.staff import typed
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors
 
 _LONGEST_VALUE = 300

@@ -1,18 +1,17 @@
 """The students' regrade requests, and answering one."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import HTTPException, Path, Response
+from fastapi import HTTPException, Response
 
 from autograder.core.errors import InputError
 from autograder.course.marking.regrade_requests import LONGEST_REPLY, RegradeRequest, answer, disputed, find_requests
-from autograder.web.staff.access import HOME, Visit, Visiting, for_staff
+from autograder.web.staff.access import HOME, Number, Visit, Visiting, for_staff
 from autograder.web.staff.listing import found_people, paged
 from autograder.web.student.marked_part import marked_part
 
 _A_PAGE = 10
-Number = Annotated[int, Path(ge=1, lt=2**31)]
 
 
 @for_staff.get("/requests")

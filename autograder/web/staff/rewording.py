@@ -2,6 +2,8 @@
 
 import re
 
+from autograder.release.build.building import NO_TEX
+
 _ADVICE = {
     r"Set one with `autograder settings`\.": "Set one under Dates and rules.",
     r"`autograder settings` sets a limit\.": "A limit is set under Dates and rules.",
@@ -17,6 +19,10 @@ _ADVICE = {
         "The assignment's file, or one that it uses, has changed since it was issued, so no new sheet can be drawn."
     ),
     r"(The mark was not saved: .*)\s+No mark was recorded\.": r"\1",
+    re.escape(NO_TEX): (
+        "This server has no TeX, so no PDFs were made. Students work on the page, which also prints well."
+    ),
+    r" Widen its `draw`\.": "",
     r"use --full-marks": "give full marks instead",
     r"--accept-formula: ": "The formula: ",
     r"--tolerance: ": "The tolerance: ",

@@ -80,9 +80,9 @@ def start_class_change(
     """Run a change that ends in a build as a job, and name any assignment that it could not reach."""
 
     def work(progress: Progress) -> Finished:
-        known = set(visit.course.people.by_number)
-        faults = [_unreached(visit, name, fault) for name, fault in build(progress).faults.items()]
-        return Finished(said, [*notes, *faults, *_too_late(visit.course, known)])
+        known, built = set(visit.course.people.by_number), build(progress)
+        faults = [_unreached(visit, name, fault) for name, fault in built.faults.items()]
+        return Finished(said, [*notes, *faults, *built.cautions, *_too_late(visit.course, known)])
 
     return visit.start(title, then, work)
 

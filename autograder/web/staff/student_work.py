@@ -4,6 +4,7 @@ from fastapi import HTTPException, Response
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.marking.key import sheet_key
+from autograder.course import typed
 from autograder.course.console import students
 from autograder.course.console.hand_ins import hand_ins
 from autograder.course.console.log import entry_of
@@ -16,8 +17,7 @@ from autograder.release.records.history import TOTAL
 from autograder.release.workers import Progress
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
-from autograder.web.staff import typed
-from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors, for_staff
+from autograder.web.staff.access import Number, Visit, Visiting, assignment_path, for_instructors, for_staff
 from autograder.web.staff.hand_ins import give_extension, listed
 from autograder.web.staff.listing import found_people, paged
 
@@ -26,12 +26,12 @@ _PDF = "worksheet.pdf"
 
 
 @for_staff.get("/assignments/{name}/students/{number}")
-def work_page(visit: Visiting, name: str, number: typed.Number) -> Response:
+def work_page(visit: Visiting, name: str, number: Number) -> Response:
     return _page(visit, visit.assignment(name), visit.person(number))
 
 
 @for_instructors.get("/assignments/{name}/students/{number}/sheet.pdf")
-def sheet_pdf(visit: Visiting, name: str, number: typed.Number) -> Response:
+def sheet_pdf(visit: Visiting, name: str, number: Number) -> Response:
     assignment = visit.assignment(name)
     seat = assignment.seat_of(visit.person(number))
     if not (content := seat and assignment.handout(seat, _PDF)):
@@ -40,7 +40,7 @@ def sheet_pdf(visit: Visiting, name: str, number: typed.Number) -> Response:
 
 
 @for_instructors.post("/assignments/{name}/students/{number}")
-def change_for_student(visit: Visiting, name: str, number: typed.Number) -> Response:
+def change_for_student(visit: Visiting, name: str, number: Number) -> Response:
     assignment, person = visit.assignment(name), visit.person(number)
     try:
         return _change(visit, assignment, person)

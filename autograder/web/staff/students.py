@@ -10,12 +10,12 @@ from autograder.course.people import accommodations, links
 from autograder.course.people.link_list import link_rows
 from autograder.course.people.rosters import correct_student, load_roster, plan_correction, plan_roster
 from autograder.course.people.students import Person
+from autograder.course.typed import whole_number
 from autograder.files.tables import csv_bytes
 from autograder.release.roster import Roster
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.listing import found_people, paged, sections_of
 from autograder.web.staff.roster import STUDENTS, sent_student, start_class_change
-from autograder.web.staff.typed import whole_number
 
 
 @for_instructors.get("/students")

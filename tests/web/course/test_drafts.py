@@ -187,10 +187,10 @@ def test_settings_are_written_only_where_changed_and_a_fault_shows_beside_its_pr
 def test_bad_details_are_named_and_kept(quiz):
     before = quiz.file.read_text()
     for name, text, label in [
-        ("due", "soon", "Due:"),
-        ("attempts", "0", "Attempts allowed:"),
-        ("late_penalty", "150", "Late penalty:"),
-        ("points-1", "1e999", "Points for problem 1:"),
+        ("due", "soon", "The due date should"),
+        ("attempts", "0", "The number of attempts should"),
+        ("late_penalty", "150", "The late penalty should"),
+        ("points-1", "1e999", "Points for problem 1 should"),
         ("title", "\x00", "Title:"),
     ]:
         reply = quiz.send(**{name: text, "instructions": "Typed with care"})
@@ -235,7 +235,7 @@ def test_publishing_refuses_what_would_surprise(site, quiz):
     assert "changed in another tab" in said(quiz.send("/publish", older, group="Homework", when="now"))
     assert "due before it opens" in said(quiz.publish())
     assert "Clear the date" in said(quiz.publish(when="now"))
-    assert "Opening date: give a date" in said(quiz.publish(opens=""))
+    assert "The opening date should be a date" in said(quiz.publish(opens=""))
     assert "that time has passed" in said(quiz.publish(opens="2020-01-01T09:00"))
     quiz.send(due="2020-01-01T09:00")
     assert "due date has passed" in said(quiz.publish())
