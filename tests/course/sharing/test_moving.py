@@ -38,7 +38,7 @@ def test_a_course_moves_to_postgres_and_back_with_every_row(term, postgres, tmp_
     links.tokens(term.course, term.course.people.enrolled)
     staff.invite(term.course, "assistant")
     assert not term.course.mirror and not term.course.database.find(schema.files)
-    before, grades = all_rows(term.root), term.grades()
+    grades, before = term.grades(), all_rows(term.root)  # the first stores the scores
     assert "records.sqlite" in term.run("course", "database", term.root).stdout
     assert "course database" in term.run("course", "build", term.root, "--database", postgres, succeeds=False).stderr
 
@@ -54,7 +54,7 @@ def test_a_course_moves_to_postgres_and_back_with_every_row(term, postgres, tmp_
         b.hand_in("hw1", SECOND)
         b.enrol(2)
         b.build()
-        later, grades = all_rows(b.root), b.grades()
+        grades, later = b.grades(), all_rows(b.root)
         term.run("course", "database", term.root, "built-in")
         assert all_rows(term.root) == later != before and term.grades() == grades
         assert "has moved" in b.run("course", "build", b.root, succeeds=False).stderr

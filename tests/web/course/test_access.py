@@ -165,8 +165,6 @@ class Scene:
         self.routes = routes_of(self.site.app)
         seat = term.seat("hw1", SECOND)
         self.private = (SECOND, seat.student.name, seat.variant, ESSAY, REASON, self.site.token(SECOND))
-        for each in term.course.assignments.values():  # a page would store these, which are only a cache
-            each.scores.of_class(each.records)
 
     def _work(self):
         term, course = self.term, self.term.course
@@ -384,6 +382,8 @@ def test_a_student_reaches_nothing_of_anothers_and_everyone_reaches_their_own(sc
         )
 
     routes = scene.of("anyone", "the student", *tokens, *members)
+    for each in scene.term.course.assignments.values():  # a page would store these, which are only a cache
+        each.scores.of_class(each.records)
     before, replies = scene.state(), {route: as_rightful(route) for route in routes if route.method != "POST"}
     assert list(scene.state() ^ before) == [], "A GET has changed something."
     own = {each for route, reply in replies.items() if route.who == "the student" for each in scene.secrets_in(reply)}
