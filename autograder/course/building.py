@@ -9,6 +9,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import exact_sum
 from autograder.core.rules.policy import SETTINGS
 from autograder.course import schema
+from autograder.course.console.hand_ins import refresh_grades
 from autograder.course.course import Course
 from autograder.course.course_file import Accommodation, name_of
 from autograder.course.issued import IssuedAssignment
@@ -68,6 +69,7 @@ def build_course(
             try:
                 built[name] = _issue(course, name, who, accommodations, pdf, jobs, _named(name, progress))
                 cautions += _accommodate(course.assignments[name], who, accommodations)
+                refresh_grades(course.assignments[name])
             except StorageError:
                 raise
             except InputError as error:

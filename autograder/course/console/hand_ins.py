@@ -16,6 +16,7 @@ from autograder.release.records import Grade
 from autograder.release.records.database import batches
 from autograder.release.records.grade import grade_of
 from autograder.release.records.store import now
+from autograder.release.results.gradebook import write_grades
 
 State = Literal["scheduled", "open", "late", "closed"]  # "late" is past its due date, and still taking work
 
@@ -85,6 +86,13 @@ def free_days_before(assignment: IssuedAssignment) -> dict[str, int]:
                 left[person.number] -= with_free_days(ladder, left[person.number]).free_days
     people = course.people.by_number
     return {own: days for number, days in left.items() if (own := assignment.student_id(people[number]))}
+
+
+def refresh_grades(assignment: IssuedAssignment) -> None:
+    """Put free late days back in the release's grades.csv. A build or a reissue writes it without them."""
+    records = assignment.records
+    if assignment.course.file.free_late_days and records.release.folders.grades.exists():
+        write_grades(records.with_free_days(free_days_before(assignment)))
 
 
 def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:

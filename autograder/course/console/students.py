@@ -9,6 +9,7 @@ from typing import NamedTuple
 from autograder.bank.archive import as_issued
 from autograder.core.errors import InputError, StaffError
 from autograder.course.building import load_entry
+from autograder.course.console.hand_ins import refresh_grades
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
 from autograder.release.changes.hand_marks import HandMark
@@ -75,7 +76,9 @@ def reissue(assignment: IssuedAssignment, person: Person, variant: str, who: str
             entry = load_entry(course, course.file.entries[assignment.name])
             issued = entry if as_issued(entry, assignment.records.release.digest, folders.private) else None
         has_pdf = (folders.handout(seat) / "worksheet.pdf").exists()
-        return reissue_variant(folders.root, seat.student.id, issued, pdf=has_pdf, by=who, why=why).warnings
+        warnings = reissue_variant(folders.root, seat.student.id, issued, pdf=has_pdf, by=who, why=why).warnings
+    refresh_grades(assignment)
+    return warnings
 
 
 def override(

@@ -9,6 +9,7 @@ from autograder import api
 from autograder.course.console import students
 from autograder.course.marking import regrade_requests
 from autograder.release.changes.hand_marks import HandMark
+from autograder.release.samples.starter import sample_roster
 from tests.course.term import FIRST, Term
 
 
@@ -64,3 +65,6 @@ def test_the_commands_for_one_release_spend_free_days(term):
     graded = api.grade(release, term.write(f"{FIRST}.txt", "1a: 1000\n"))
     assert (graded["marks"][0]["final_score"], first_row(release / "grades.csv")["score"]) == (8, "8")
     assert api.student_view(release, FIRST)["marks"]["score"] == 8
+    term.write("roster.csv", sample_roster(4))
+    term.build()
+    assert first_row(release / "grades.csv")["score"] == "8"
