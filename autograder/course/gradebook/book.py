@@ -17,8 +17,9 @@ from autograder.course.people.students import Person
 from autograder.release.manifest import Seat
 from autograder.release.records.store import now
 
-# Only the first three count. "review" is a mark that a person should look at, and "hidden" one not yet shown.
-State = Literal["marked", "review", "missing", "excused", "pending", "hidden"]
+# Only the first three count. "review" is a mark that a person should look at. The last two are only in a
+# student's view: a mark that is not yet shown, and one with written answers that nobody has marked yet.
+State = Literal["marked", "review", "missing", "excused", "pending", "hidden", "unfinished"]
 
 
 class Cell(NamedTuple):
@@ -89,7 +90,7 @@ def staff_row(course: Course, person: Person) -> Row:
 
 
 def own_row(course: Course, person: Person) -> Row:
-    """A student's row as they may see it: only what has opened, and a total of only the marks that are shown."""
+    """A student's row as they may see it: only what has opened, and a total of the marks that are shown and whole."""
     row, at, cells = staff_row(course, person), now(), {}
     left = row.free_days_left
     for name, cell in row.cells.items():
@@ -102,6 +103,8 @@ def own_row(course: Course, person: Person) -> Row:
                 left -= cell.score.free_days - score.free_days
             elif cell.state == "missing" and score.closes is None:
                 cell = Cell("pending", score)
+        elif cell.state == "review" and assignment.grade(seat).awaiting:
+            cell = Cell("unfinished", score)  # or handing in an essay would lower their total
         cells[name] = cell
     return _row(course, person, cells, max(0, left))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import func
 
 from autograder.core.errors import StaffError, StudentError
-from autograder.core.marking.result import PartResult
+from autograder.core.marking.result import HAND_MARK, PartResult
 from autograder.core.problem.model import Problem, Step
 from autograder.course.console.students import mark_by_hand
 from autograder.course.course import Course
@@ -27,7 +27,7 @@ from autograder.render.points import points_text
 
 LONGEST_REASON, LONGEST_REPLY = 1000, 2000
 MOST_FOR_A_PART, MOST_FOR_AN_ASSIGNMENT = 2, 10
-_NEW_MARK = "Changed after your regrade request."
+_NEW_MARK, _EARLIER = "Changed after your regrade request.", "The earlier feedback was:"
 
 
 class Answer(NamedTuple):
@@ -198,17 +198,28 @@ def answer(course: Course, number: int, who: str, reply: str, points: str, seen:
                     "Look at it as it is now, and send your reply again if it still holds."
                 )
             if points and points.replace(",", ".") != points_text(before.mark.score):
-                _give(request, before, who, points)
+                _give(request, before, who, points, _new_feedback(before.mark))
+            elif before.counts and before.mark.status == "unreadable" and before.mark.max_score:
+                # A person has now looked at it, so it must not go on waiting for one.
+                _give(request, before, who, points_text(before.mark.score), before.mark.feedback)
             after = disputed(request)
         given = Answer(who, reply, points_text(before.mark.score), points_text(after.mark.score))
         course.database.update(requests, requests.c.number == number, answered_at=now(), answer=given)
     return given
 
 
-def _give(request: RegradeRequest, part: Disputed, who: str, points: str) -> None:
+def _new_feedback(mark: PartResult) -> str:
+    """The feedback for new points, which keeps what a marker wrote."""
+    written = mark.feedback.removeprefix(HAND_MARK).strip() if mark.has_hand_mark else ""
+    if written.startswith(_NEW_MARK):
+        return written
+    return f"{_NEW_MARK} {_EARLIER} {written}" if written else _NEW_MARK
+
+
+def _give(request: RegradeRequest, part: Disputed, who: str, points: str, feedback: str) -> None:
     if not part.counts:
         raise StaffError("This attempt no longer counts, so its points cannot be changed. Leave the points empty.")
-    mark = HandMark(part.grade.seat.student.id, part.mark.label, points, _NEW_MARK, place="New points: ")
+    mark = HandMark(part.grade.seat.student.id, part.mark.label, points, feedback, place="New points: ")
     mark_by_hand(request.assignment, part.grade.seat, mark, who, f"Regrade request {request.number}")
 
 

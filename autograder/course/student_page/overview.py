@@ -35,8 +35,8 @@ class OwnAssignment:
         return bool(self.latest and not self.latest.reissued)
 
     @property
-    def awaits_a_person(self) -> bool:
-        return any(part.status == "manual" for part in self.counted.result.parts) if self.counted else False
+    def has_marked_parts(self) -> bool:
+        return any(part.status != "manual" for part in self.counted.result.parts) if self.counted else False
 
     @property
     def written_due(self) -> str:

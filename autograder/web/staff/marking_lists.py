@@ -69,7 +69,7 @@ def assignment_list(visit: Visiting, name: str) -> Response:
 def hide_names(visit: Visiting, name: str) -> Response:
     path, hidden = marking_path(visit.assignment(name)), visit.text("names") == "hide"
     markers.set_anonymous(visit.course, visit.member, hidden)
-    return visit.done(path, f"Names are {'hidden' if hidden else 'shown'} while you mark.")
+    return visit.done(path, "")  # the page says which
 
 
 @for_staff.get("/assignments/{name}/marking/{key}")
@@ -90,6 +90,7 @@ def answer_list(visit: Visiting, name: str, key: str, q: str = "", show: str = "
     groups = [found for group in filter(is_shown, question.groups) if (found := list(filter(is_found, group)))]
     groups.sort(key=lambda group: -int(question.stamp_of(group[0])))
     values = {"question": question, "names": names, "here": marking_path(question.assignment, key)}
+    values["following"] = next((each for each in _current(question.assignment) if each.waiting), None)
     return visit.page("marking/question.html", assignment=question.assignment, groups=paged(visit, groups), **values)
 
 

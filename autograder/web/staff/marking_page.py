@@ -64,6 +64,8 @@ def _save(visit: Visit, question: Question, answer: Answer, form: MarkingForm, o
     given = form.choice(answer.out_of) if outright is None else Verdict(outright, read_comment(form.comment))
     answers = [question.by_key[key] for key in sorted(form.included)]
     if not answers:
+        if len(form.seen.marks) == 1:
+            raise StaffError("Your mark was not saved. Tick the box above Save to give it, or skip this answer.")
         raise StaffError("No answer is ticked to get this mark. Tick one, or skip this page.")
     verdict = save_mark(question, answers, given, form.seen, visit.who)
     said = f"Saved {points_text(verdict.share * answer.out_of)} / {points_text(answer.out_of)}"

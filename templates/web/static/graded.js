@@ -15,7 +15,7 @@ const handedIn = load(handedInKey, null);
 
 function count() {
   const shown = document.getElementById("answered");
-  if (shown) shown.textContent = `${fields.length - fields.filter(isBlank).length} of ${fields.length} parts answered.`;
+  if (shown) shown.textContent = `${fields.length - fields.filter(isBlank).length} of ${fields.length} ${fields.length === 1 ? "part" : "parts"} answered.`;
 }
 
 function isMeant() {

@@ -242,7 +242,7 @@ def test_two_markers_never_overwrite_each_other_unseen(each_term, serve):
         assert marking.result(student).score == 2 - lost
         assert f"gave {2 - lost} / 4" in replies[lost].text
         assert f"By {lost}</textarea>" in replies[lost].text
-    assert "No answer is ticked" in marking.send(replies[lost], markers[lost]).text
+    assert "Tick the box above Save" in marking.send(replies[lost], markers[lost]).text
     marking.send(replies[lost], markers[lost], mark=replies[lost].url.path.rpartition("/")[2])
     assert (marking.result(THIRD).score, len(marking.changes)) == (lost + 1, 4)
 

@@ -3,6 +3,7 @@
 import re
 from contextlib import closing
 
+from autograder.release.changes.hand_marks import HandMark
 from autograder.release.manifest import Folders
 from autograder.release.records.links import student_links
 from autograder.release.samples.starter import sample_roster
@@ -122,3 +123,33 @@ def test_a_sheet_tells_of_free_late_days_and_extra_time(term, serve):
     assert "there is no penalty" in late
     assert ["With your extra time." in each for each in (late, in_time)] == [False, True]
     assert "Work handed in now" not in in_time
+
+
+def test_a_sheet_promises_no_late_day_after_it_closes(term, serve):
+    term.set_course("free_late_days = 3")
+    term.set_assignment("hw1", 'late_penalty = "10%"\nlate_days = 2', due=1)
+    term.set_assignment("hw2", "attempts = 3", due=-1)
+    term.build()
+    term.hand_in("hw2", FIRST, days=-2)
+    site = serve(term)
+    sheet = words(site.client.get(site.sheet("hw1", FIRST)))
+    assert "uses one of your free late days for each day, and loses nothing. It closes after" in sheet
+    assert "3 free late days" not in sheet
+    for path in ("", "/receipts/1"):  # nor any attempt
+        assert not re.search(r"(attempts|of 3) left", words(site.client.get(site.sheet("hw2", FIRST) + path)))
+
+
+def test_a_written_answer_joins_the_total_once_it_is_marked(term, serve):
+    term.set_assignment("exam", 'show_marks = "now"', due=1, essay=True)
+    term.set_assignment("hw1", 'show_marks = "now"', due=1)
+    term.build()
+    term.hand_in("hw1", FIRST)
+    term.hand_in("exam", FIRST, more={"2a": "Because."})
+    site = serve(term)
+    reply = site.client.get(site.home(FIRST))
+    assert "Total so far 100%" in words(reply)
+    assert "so it is not in your total yet. 10 / 14" in section(reply, "marks")
+    receipt = site.client.get(site.sheet("exam", FIRST) + "/receipts/1")
+    assert "– / 4" in words(receipt)
+    term.editor("exam").override([HandMark(FIRST, "2a", "0.5")])
+    assert "Total so far 90%" in words(site.client.get(site.home(FIRST)))  # 60 × 1 + 40 × 10.5 / 14

@@ -199,3 +199,27 @@ def test_staff_are_told_when_another_attempt_counts_now(term, serve):
     said = words(site.staff().get("/teach/requests"))
     assert "Their answer 888" in said
     assert "They asked about attempt 1, where they answered “999”" in said
+
+
+def test_new_points_keep_what_the_marker_wrote(term, serve):
+    site = marked(term, serve)
+    term.editor("hw1").override([HandMark(FIRST, "2a", "1", "Name a remedy.")])
+    for number in (1, 2):
+        ask(site, "2a")
+        reply(site.staff(), number, points=str(1 + number))
+    feedback = words(site.client.get(site.sheet("hw1", FIRST) + "/receipts/1"))
+    assert "by hand. Changed after your regrade request. The earlier feedback was: Name a remedy." in feedback
+    assert score(site) == 7
+
+
+def test_a_reply_settles_an_answer_that_could_not_be_read(term, serve):
+    term.set_assignment("hw1", due=-1)
+    term.build()
+    term.hand_in("hw1", FIRST, days=-2, more={"1c": "21 or 22"})
+    site = serve(term)
+    assert "the mark may change" in words(site.client.get(site.home(FIRST)))
+    ask(site)
+    reply(site.staff())
+    assert "may change" not in words(site.client.get(site.home(FIRST)))
+    assert "1 of 1 marked" in words(site.staff().get("/teach/marking"))
+    assert score(site) == 8
