@@ -164,6 +164,7 @@ class Scene:
         self.ids = self._work() | self._staff_things() | self._lms()
         self.routes = routes_of(self.site.app)
         seat = term.seat("hw1", SECOND)
+        (term.course.assignments["hw1"].records.release.folders.handout(seat) / "worksheet.pdf").write_bytes(b"%PDF")
         self.private = (SECOND, seat.student.name, seat.variant, ESSAY, REASON, self.site.token(SECOND))
 
     def _work(self):

@@ -47,7 +47,7 @@ def test_the_gradebook_shows_sorts_and_filters_the_marks(term, serve):
         "Sample Student 01 90.00 A 90.00 8 +2d late 10 Missing dropped – – Not handed in yet",
         "Sample Student 03 52.57 B 40.00 Excused 4 Missing dropped 71.43 ! Needs a look: 10",
         "<b>Sample 02</b> 0.00 F 0.00 Missing dropped Missing Missing – – Not handed in yet",
-        "Class mean 47.52 43.33 4 4.67 0 71.43 10",
+        "Class mean missing as 0 47.52 43.33 4 4.67 0 71.43 10",
     ]
     assert "Median total 52.57%" in words(page)
     assert 'href="/teach/assignments/hw2/students/3"' in page.text
