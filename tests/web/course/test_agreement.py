@@ -43,8 +43,9 @@ def test_the_log_names_rules_students_and_parts_as_the_pages_do(term, serve):
     assert "Never show marks" in words(me.get(f"{HW1}/log/3/undo"))
 
 
-def test_every_page_counts_the_same_hand_ins_as_needing_a_look(term, serve):
+def test_every_page_agrees_on_what_needs_a_look_and_a_late_joiners_zeros_are_pointed_out(term, serve):
     term.set_assignment("hw1", due=-2, essay=True)
+    term.set_assignment("hw2", due=2)
     term.build()
     term.hand_in("hw1", FIRST, days=-3, more={"2a": "Because"})
     me = serve(term).staff()
@@ -58,19 +59,13 @@ def test_every_page_counts_the_same_hand_ins_as_needing_a_look(term, serve):
     table = csv.DictReader(io.StringIO(me.get("/teach/gradebook/export/table").content.decode("utf-8-sig")))
     assert [row["Needs a look"] for row in table] == ["hw1", "hw1", ""]
 
-
-def test_a_late_joiner_is_found_without_accents_and_their_zeros_are_pointed_out(term, serve):
-    term.set_assignment("hw1", due=-2)
-    term.set_assignment("hw2", due=2)
-    term.build()
-    me = serve(term).staff()
     added = me.submit("/teach/roster/add", name="Sample Łø", email="new@example.edu")
     assert "Sample Łø joined after 1 assignment had closed (Sample hw1). That work counts as 0" in words(added)
     assert students_listed(me.get(HW1)) == [4, 1, 2, 3]
     assert students_listed(me.get(f"{HW1}?q=sample+lo")) == [4]
 
 
-def test_an_unopened_assignment_is_withdrawn_from_its_own_page(term, serve):
+def test_before_term_an_instructor_prints_a_sheet_withdraws_it_and_is_warned_about_weights(term, serve):
     term.set_course(end='[opens]\nhw1 = "2090-01-01 09:00"')
     term.build()
     site = serve(term)
@@ -78,14 +73,13 @@ def test_an_unopened_assignment_is_withdrawn_from_its_own_page(term, serve):
     assert f"{HW1}/settings#withdraw" in me.get(HW1).text
     assert "ithdraw" not in site.staff("assistant").get(HW1).text + me.get("/teach/assignments/hw2/settings").text
     assert f'action="{HW1}/withdraw"' in me.get(f"{HW1}/settings").text
-    assert "is a draft again" in words(me.submit(f"{HW1}/withdraw"))
 
-
-def test_an_instructor_gets_a_sheets_pdf_and_a_word_about_weights(site):
-    me, term, work = site.staff(), site.term, f"{HW1}/students/1"
+    work = f"{HW1}/students/1"
     assert ("sheet.pdf" in me.get(work).text, me.get(f"{work}/sheet.pdf").status_code) == (False, 404)
     folders = term.course.assignments["hw1"].records.release.folders
     (folders.handout(term.seat("hw1", FIRST)) / "worksheet.pdf").write_bytes(b"%PDF-first")
     assert ("sheet.pdf" in me.get(work).text, me.get(f"{work}/sheet.pdf").content) == (True, b"%PDF-first")
+    assert "is a draft again" in words(me.submit(f"{HW1}/withdraw"))
+
     saved = me.submit("/teach/settings", **{"was:weight:Exam": "40", "weight:Exam": "50"})
     assert "The weights now add up to 110" in words(saved)
