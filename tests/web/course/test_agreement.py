@@ -12,9 +12,16 @@ from tests.web.course.site import words
 HW1 = "/teach/assignments/hw1"
 
 
+def build_two(term):
+    """Only hw1 and hw2, which is quicker."""
+    listed = (term.root / "course.toml").read_text()
+    term.write("course.toml", listed.replace(', "hw3.toml"', "").replace('"exam.toml"', ""))
+    term.build()
+
+
 def test_the_log_names_rules_students_and_parts_as_the_pages_do(term, serve):
     term.set_course(end=f'[[accommodations]]\nstudent = "{THIRD}"\ndays = 2')
-    term.build()
+    build_two(term)
     term.hand_in("hw1", FIRST, 1)
     editor = term.editor("hw1")
     editor.settings({"due": "2090-01-05 17:00", "attempts": 2, "late_penalty": 0.15, "late_days": 3, "counts": "best"})
@@ -46,7 +53,7 @@ def test_the_log_names_rules_students_and_parts_as_the_pages_do(term, serve):
 def test_every_page_agrees_on_what_needs_a_look_and_a_late_joiners_zeros_are_pointed_out(term, serve):
     term.set_assignment("hw1", due=-2, essay=True)
     term.set_assignment("hw2", due=2)
-    term.build()
+    build_two(term)
     term.hand_in("hw1", FIRST, days=-3, more={"2a": "Because"})
     me = serve(term).staff()
     me.submit(f"{HW1}/files", {"files": (f"{SECOND}.txt", b"An essay")})
@@ -67,7 +74,7 @@ def test_every_page_agrees_on_what_needs_a_look_and_a_late_joiners_zeros_are_poi
 
 def test_before_term_an_instructor_prints_a_sheet_withdraws_it_and_is_warned_about_weights(term, serve):
     term.set_course(end='[opens]\nhw1 = "2090-01-01 09:00"')
-    term.build()
+    build_two(term)
     site = serve(term)
     me = site.staff()
     assert f"{HW1}/settings#withdraw" in me.get(HW1).text
