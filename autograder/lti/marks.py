@@ -20,7 +20,7 @@ class LmsMark(NamedTuple):
 
 
 def shown_marks(course: Course, people: Sequence[Person]) -> Iterator[tuple[int, str, LmsMark]]:
-    """Each mark that counts and that its student may see, with the person's number and the assignment's name."""
+    """Each whole mark that its student may see, with the person's number and the assignment's name."""
     at = now()
     opened = {name: (each, each.records.history()) for name, each in course.assignments.items() if each.has_opened}
     for row in class_rows(course, people):
@@ -51,6 +51,8 @@ def score_message(subject: str, mark: LmsMark | None, stamp: datetime, *, is_new
 def _mark(cell: Cell) -> LmsMark | None:
     mark, score = cell.mark, cell.score
     if mark is None or not score.out_of or (cell.state == "missing" and score.closes is None):  # it may still come
+        return None
+    if score.is_unfinished:  # the LMS would count the unmarked answers as 0 in the student's total
         return None
     points, out_of = (round(float(each), _DECIMALS) for each in (max(score.points or 0, 0), score.out_of))
     return LmsMark(points, out_of, _time_text(score.submitted_at) if score.submitted_at else None)

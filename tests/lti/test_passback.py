@@ -47,6 +47,13 @@ def lms(campus):
     return campus.lms
 
 
+def hand_in_whole(term, name, student, right):
+    """Hand in, and give the exam's written answer 0, since no mark is sent before that is marked."""
+    term.hand_in(name, student, right)
+    if name == "exam":
+        term.editor(name).override([HandMark(student, "2a", "0")])
+
+
 def until(condition):
     deadline = time.monotonic() + 60
     while not condition():
@@ -109,8 +116,10 @@ def test_a_mark_goes_as_the_course_counts_it_and_only_once_its_student_may_see_i
     term.hand_in("hw3", FIRST, days=-3.5)  # two days late, of which one is free
     term.hand_in("exam", FIRST, more={"2a": "Because."})
     campus.send()
-    known = {("hw3", "s1"): (9, 10), ("hw3", "s2"): (0, 10), ("hw3", "s3"): (0, 10), ("exam", "s1"): (10, 14)}
+    known = {("hw3", "s1"): (9, 10), ("hw3", "s2"): (0, 10), ("hw3", "s3"): (0, 10)}
     assert lms.cells == known and lms.submissions["hw3", "s2"] == 0
+    term.editor("exam").override([HandMark(FIRST, "2a", "3")])
+    known["exam", "s1"] = (13, 14)
     term.editor("hw2").settings({"due": in_days(-1).isoformat()})
     campus.send()
     assert lms.cells == known | {("hw2", "s1"): (10, 10), ("hw2", "s2"): (0, 10), ("hw2", "s3"): (0, 10)}
@@ -160,7 +169,7 @@ def test_a_mark_arrives_and_counts_once_whatever_becomes_of_its_message(campus, 
     lms.add_column("exam")
     cells = [(name, subject) for name in ("hw1", "exam") for subject in STUDENTS]
     for fault, (name, subject) in zip(["hang", "take and hang", "take and drop", "repeat", 401], cells, strict=False):
-        campus.term.hand_in(name, STUDENTS[subject], 4)
+        hand_in_whole(campus.term, name, STUDENTS[subject], 4)
         lms.faults["scores"] = [fault]
         with closing(Sender(campus.term.course)) as one, monkeypatch.context() as patch:
             if "hang" in str(fault):
@@ -243,7 +252,7 @@ def test_after_a_kill_in_mid_passback_every_mark_arrives_and_none_counts_twice(c
     lms.add_column("exam")
     for first, (name, out_of) in enumerate((("hw1", 10), ("exam", 14)), 1):
         for right, (subject, email) in enumerate(STUDENTS.items(), first):
-            term.hand_in(name, email, right)
+            hand_in_whole(term, name, email, right)
             expected[name, subject] = 2 * right, out_of
     lms.faults["scores"] = [None, None, "take and hang"]
     command = [sys.executable, "-m", "autograder", "serve", str(term.root), "--port", "0"]

@@ -110,11 +110,12 @@ def _from_json(stored: dict[str, Any] | None, release: Release, history: History
 
 
 def _written(score: Score) -> list[Any]:
-    status, points, out_of, attempts, left, at, late, free, _, _ = score
-    return [status, None if points is None else str(points), str(out_of), attempts, left, at and str(at), late, free]
+    status, points, out_of, attempts, left, at, *rest, _, _ = score
+    return [status, None if points is None else str(points), str(out_of), attempts, left, at and str(at), *rest]
 
 
 def _read(stored: list[Any], dates: tuple[datetime | None, datetime | None]) -> Score:
-    status, points, out_of, attempts, left, at, late, free = stored
+    status, points, out_of, attempts, left, at, late, free, is_unfinished = stored
     at = at and datetime.fromisoformat(at)
-    return Score(status, points and _fraction(points), _fraction(out_of), attempts, left, at, late, free, *dates)
+    work = attempts, left, at, late, free, is_unfinished
+    return Score(status, points and _fraction(points), _fraction(out_of), *work, *dates)

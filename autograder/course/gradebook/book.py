@@ -103,7 +103,7 @@ def own_row(course: Course, person: Person) -> Row:
                 left -= cell.score.free_days - score.free_days
             elif cell.state == "missing" and score.closes is None:
                 cell = Cell("pending", score)
-        elif cell.state == "review" and assignment.grade(seat).awaiting:
+        elif score.is_unfinished:
             cell = Cell("unfinished", score)  # or handing in an essay would lower their total
         cells[name] = cell
     return _row(course, person, cells, max(0, left))

@@ -33,6 +33,7 @@ class Score(NamedTuple):
     submitted_at: datetime | None
     days_late: int
     free_days: int  # that it uses
+    is_unfinished: bool  # it has written answers that nobody has marked yet
     due: datetime | None  # the student's own
     closes: datetime | None  # after which nothing more is expected: the last chance, or else the due date
 
@@ -68,7 +69,7 @@ def ladders(records: Records, history: History, seats: Sequence[Seat]) -> Iterat
 def _score(grade: Grade, attempts: int, days: int, due: datetime | None, closes: datetime | None) -> Score:
     used = 0 if grade.score is None else min(days, grade.days_late)
     work = attempts, grade.attempts_left, grade.submitted_at, grade.days_late
-    return Score(grade.status, grade.score, grade.max_score, *work, used, due, closes)
+    return Score(grade.status, grade.score, grade.max_score, *work, used, bool(grade.awaiting), due, closes)
 
 
 def ladder_of(assignment: IssuedAssignment, person: Person) -> Ladder | None:
