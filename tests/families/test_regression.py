@@ -128,7 +128,7 @@ def test_difficulty_sets_the_size_of_a_gradient_step():
 
 
 def test_an_overshoot_is_a_warning_unless_it_is_meant():
-    data = load_problem("cmu-gradient-step").issue().data
+    data = load_problem("cmu-gradient-step").issue().data | {"overshoots": None}
     assert "The loss rises" in problem("gradient-step", data=data).warnings[0]
     assert not problem("gradient-step", data=data | {"overshoots": True}).warnings
     assert "does not rise" in problem("gradient-step", data=data | {"overshoots": True, "rate": 0.001}).warnings[0]
