@@ -44,6 +44,7 @@ class ShownPart:
     symbol: str
     points: str
     kind: str
+    by_hand: bool  # a person marks it
     box: str  # "small", "wide" or "large"
     rows: int  # of handwriting, in the box
     below: bool  # whether the box runs across the page, under the prompt
@@ -151,7 +152,7 @@ def show_part(step: Step) -> ShownPart:
     kind, texts = kind_of(step), chain(step.spec.get("choices", ()), repeat(""))
     offered = tuple(Option(each, literal(each), text) for each, text in zip(options_of(step), texts, strict=False))
     heading = step.id, step.label, step.prompt, step.symbol, points_text(step.points), step.kind
-    return ShownPart(*heading, *kind.box(step), kind.control(step), offered, kind.hint(step))
+    return ShownPart(*heading, kind.by_hand, *kind.box(step), kind.control(step), offered, kind.hint(step))
 
 
 def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:

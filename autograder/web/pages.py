@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from autograder.core.formula.text import counted
+from autograder.core.kinds import kind_of
 from autograder.core.problem.blocks import Block
 from autograder.course.marking.attachment_lines import attachments_in, without_attachments
 from autograder.practice.attempt import sign_and_words
@@ -67,6 +68,7 @@ def templates() -> jinja2.Environment:
     environment = html_environment(jinja2.FileSystemLoader(shipped("templates") / "web"))
     environment.filters.update(blocks=_blocks, sign_and_words=sign_and_words)
     environment.filters.update(attachments_in=attachments_in, without_attachments=without_attachments)
+    environment.tests["by_hand"] = lambda step: kind_of(step).by_hand
     environment.globals.update(static=_static_address, points=points_text, counted=counted)
     return environment
 

@@ -3,6 +3,7 @@
 import pytest
 
 from autograder.bank import load_problem
+from autograder.bank.source import source_of
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 
@@ -40,10 +41,12 @@ def test_the_key_rounds_correctly_where_the_notes_do_not():
 
 
 def test_the_author_is_told_that_the_step_in_the_notes_raises_the_loss():
-    (warning,) = load_problem("cmu-gradient-step").issue().warnings
+    data = load_problem("cmu-gradient-step").issue().data
+    assert data.pop("overshoots")  # the bank's entry says that this is its lesson
+    (warning,) = source_of({"family": "gradient-step", "data": data}, "the notes").issue().warnings
     assert "50.800 to 6508.938" in warning
 
 
-@pytest.mark.parametrize("name", sorted(PRINTED.keys() - {"cmu-gradient-step"}))
+@pytest.mark.parametrize("name", sorted(PRINTED))
 def test_clean_data_gives_no_warning(name):
     assert load_problem(name).issue().warnings == ()
