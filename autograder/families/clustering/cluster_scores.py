@@ -34,7 +34,7 @@ class Story(NamedTuple):
 
 STORIES = (
     Story(
-        "A news site clustered some articles by their words. An editor then named the topic of each.",
+        "A news site clustered some articles by their words. An editor then gave each article a topic: its class.",
         "articles",
         ("sport", "politics", "science"),
     ),

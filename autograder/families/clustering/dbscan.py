@@ -191,7 +191,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         kind="count",
         symbol=r"\text{clusters}",
         prompt="How many clusters does DBSCAN find?",
-        why=f"Link core points that are in each other's neighbourhoods. Each linked group makes a cluster: {groups}."
+        why=f"Link core points that are in each other's neighbourhoods. Each group is one cluster's core: {groups}."
         if groups
         else "A cluster needs a core point, and there is none.",
         mistakes={

@@ -283,10 +283,8 @@ def _greedy(name: str, search: Search, data: Data, work: Work) -> None:
     is_misleading = bool(training) and misled.missing_from(search.start) is None
 
     def cell(column: str) -> Cell:
-        instruction = (
-            "Run each search, and fill in the table. Write a model as its set of features. A model's error is the one "
-            "by which the search judges it."
-        )
+        instruction = "Run each search, and fill in the table. Write a model as its set of features."
+        instruction += " Decide which of its errors a search should compare, and give that one." if training else ""
         return Cell("Greedy searches", "", f"{name.capitalize()} selection", column, instruction)
 
     firsts = search.after_one_step()
@@ -373,7 +371,7 @@ def _trace(search: Search, end: Features, text: Callable[[Fraction], str]) -> It
     current, step = search.start, 1
     while tried := search.tried(current):
         taken = next((move for move in search.moves(current) if end in search.ends(move)), None)
-        decision = "stop: none is lower"
+        decision = "stop: no improvement"
         if taken is not None:
             decision = f"{'add' if search.is_forward else 'remove'} feature {min(taken ^ current)}"
         here = f"{_shown(current)}: {text(search.errors[current])}" if current in search.errors else "none"

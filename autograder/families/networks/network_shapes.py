@@ -299,7 +299,7 @@ def _described(layer: Layer) -> str:
 
 
 def _cell(number: int, layer: Layer, column: str) -> Cell:
-    instruction = "Fill in the table for each layer. Write a shape as height × width × channels."
+    instruction = "Fill in the table for each layer. Write a shape as (height, width, channels)."
     return Cell("Layers", "Layer", str(number), column, instruction, (("Type", _described(layer).split(",")[0]),))
 
 

@@ -303,7 +303,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         raise AuthorError("data.query: it is so far from every class that each density is all but 0. Move it nearer.")
     by_posterior = most_probable(posterior_steps(joints, _query_tex(data), work))
     ways = [argmax(joints), by_posterior] if largest > 1e-6 else [by_posterior]
-    why = "The posteriors share a denominator, so the largest joint probability wins."
+    why = "The posteriors share a denominator, so the largest joint density wins."
     if is_linear and data.features > 1:
         by_side = _linear_steps(data, classes, is_matrix, work)
         if any(name.startswith(("joint", "posterior")) for name in work.asked()):
@@ -577,7 +577,7 @@ def _threshold_steps(data: Data, classes: list[Fitted], is_linear: bool, work: W
         symbol="t",
         prompt="Find the threshold $t$: the value of $x$ at which the two classes are equally probable."
         + " There are two such values, so give the one nearer to the midpoint of the means." * (not is_linear),
-        why="Set the logarithms of the two joint probabilities equal. "
+        why="Set the logarithms of the two joint densities equal. "
         + (
             "The squares of $x$ cancel, which leaves the midpoint of the means, shifted towards the rarer class."
             if is_linear

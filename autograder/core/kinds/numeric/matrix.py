@@ -17,7 +17,8 @@ class MatrixKind(ArrayKind):
         if len(shape) == 2 and shape[0] == 1:
             return f"a row of {shape[1]} numbers [a, b, ...]" if shape[1] > 1 else "a number"
         size = f"{shape[0]} by {shape[1]} " if len(shape) == 2 else ""
-        return f"a {size}matrix, row by row: [[a, b, ...], [c, d, ...], ...]"
+        rows = "[[a, b], [c, d]]" if tuple(shape) == (2, 2) else "[[a, b, ...], [c, d, ...], ...]"
+        return f"a {size}matrix, row by row: {rows}"
 
     def answer_in(self, text: str, step: Step) -> str:
         check_length(text)
