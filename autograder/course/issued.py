@@ -122,8 +122,8 @@ class IssuedAssignment(Portal):
     def seat(self, token: str) -> Seat:
         """The student of a token from `sheet_path`, or of one of the release's own links."""
         self.course.refresh()
-        own, _, code = token.partition("-")
-        seat = self.seat_of(links.holder(self.course, own)) if code == self.code else super().seat(token)
+        own = self.course_token(token)
+        seat = self.seat_of(links.holder(self.course, own)) if own else super().seat(token)
         person = seat and self.person_of(seat)
         if not seat or seat.dropped or (person and person.dropped) or self.name not in self.course.assignments:
             raise NotFound(NO_LINK)
