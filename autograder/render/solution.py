@@ -101,7 +101,8 @@ class Solution:
 
         for group in groups:
             is_reasoned = all(part.offered for part in group.parts)  # each choice has a reason of its own to give
-            if group.label and len(group.rows) >= FEWEST_ROWS and not is_reasoned:
+            is_in_full = all(self._steps[part.id].spec.get("in_full") for part in group.parts)
+            if group.label and len(group.rows) >= FEWEST_ROWS and not is_reasoned and not is_in_full:
                 tabulate(group, self._worked_in_full(group))
         in_rows = {part.id for group in groups if group.label for part in group.parts}
         ends = ((self._asked | in_rows) - hidden).intersection(names)

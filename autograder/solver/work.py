@@ -86,16 +86,18 @@ class Work:
         why: str = "",
         mistakes: Mapping[Mistake, Like] = NO_MISTAKES,
         cell: Cell | None = None,
+        places: int | None = None,
     ) -> Expr:
-        """Define a step that is never asked. The solution shows it if it has a symbol."""
+        """Define a step that is never asked. The solution shows it if it has a symbol, to `places` decimals or 3."""
         if name in self.steps:
             raise AuthorError(
                 f"Two parts have the id {name!r}. Rename one of the columns, values or parts behind them."
             )
         tree = hoisted(constant(formula).tree, self._hidden)
         wrong = {mistake.id: hoisted(constant(each).tree, self._hidden) for mistake, each in mistakes.items()}
+        spec = {} if places is None else {"places": places}
         try:
-            self._define(name, tree, symbol=symbol, prompt=prompt, why=why, mistakes=wrong, cell=cell)
+            self._define(name, tree, symbol=symbol, prompt=prompt, why=why, mistakes=wrong, cell=cell, spec=spec)
         except Undefined as reason:
             fault = "has a type error" if isinstance(reason, Mismatch) else "has no value for this data"
             raise AuthorError(f"The part {name!r} {fault}: {reason}.") from None

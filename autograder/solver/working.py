@@ -53,6 +53,7 @@ def worked_steps(problem: Problem) -> list[Worked]:
     surds: dict[str, Tree] = {}
     printer = Printer("symbols", {step.id: step.symbol for step in problem.steps}, values)
     shown = []
+    finer = {step.id: step.spec["places"] for step in problem.steps if "places" in step.spec}
     for step in problem.steps:
         if kind_of(step).by_hand:
             shown.append(Worked(step, [], "", why=step.why))
@@ -60,7 +61,9 @@ def worked_steps(problem: Problem) -> list[Worked]:
         key = evaluate(step.key[0])
         if step.label or step.symbol or step.cell or step.blocks:
             # Roots that cancel are put in as roots, so that an exact result follows from exact working.
-            shown.append(_worked(step, key, replace(printer, closed_forms={} if _is_rounded(key) else surds)))
+            closed_forms = {} if _is_rounded(key) else surds
+            places = max([printer.places, *(finer[name] for name in finer if name in step.inputs)])
+            shown.append(_worked(step, key, replace(printer, closed_forms=closed_forms, places=places)))
         values[step.id] = single(key)
         if _is_rounded(key) and _surd(step):
             surds[step.id] = step.exact
@@ -164,8 +167,9 @@ def _asks_for_exact(step: Step) -> bool:
 
 
 def _places(step: Step, value: Value) -> int:
-    if step.tolerance.get("rule") != "relative":
-        return 3
+    """The decimals of a result. A small entry gets more by itself, so that it keeps three significant digits."""
+    if not step.tolerance or step.tolerance.get("rule") or step.tolerance.get("exact"):
+        return int(step.spec.get("places", 3))
     inexact = (number for number in numbers_in(value) if is_rounded(number) or decimal_places(number) is None)
     return max((places_needed(number, step.tolerance) for number in inexact), default=3)
 
@@ -202,8 +206,7 @@ def _comparison(step: Step, formula: Tree, printer: Printer) -> str:
     values, winners = printer.evaluated(scores), printer.evaluated(formula).values
     best = values[options[1:].index(winners[0])]
     rivals = [value for option, value in zip(options[1:], values, strict=True) if option not in winners]
-    least = 4 if all(0 < each < 0.1 for each in values) else 3  # small probabilities keep three significant digits
-    places = next((n for n in range(least, 9) if all(value_tex(v, n) != value_tex(best, n) for v in rivals)), least)
+    places = next((n for n in range(3, 9) if all(value_tex(v, n) != value_tex(best, n) for v in rivals)), 3)
 
     def described(wanted: bool) -> Iterator[str]:
         for option, score, value in zip(options[1:], scores[1:], values, strict=True):

@@ -49,7 +49,7 @@ def test_a_dense_graph_is_solved_without_listing_its_paths():
 
 def test_names_of_several_words_are_typed_in_a_factorisation():
     answers = {"factorisation": "P(Rain) P(tap on) P(wet | tap on, rain)"}
-    assert mark_problem(problem("bayes-net", data=NETWORK), answers).parts[0].status == "correct"
+    assert mark_problem(problem("bayes-net", data=NETWORK, ask=["factorisation"]), answers).parts[0].status == "correct"
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What the worked solution of every bank entry owes its reader."""
 
 import re
+from decimal import Decimal
 from functools import cache
 
 import pytest
@@ -9,6 +10,8 @@ from autograder.bank import list_bank, load_problem
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import OPERATIONS
 from autograder.core.formula.tex import BREAK
+from autograder.core.formula.values import numbers_in
+from autograder.core.kinds import kind_of
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.figure import Figure
 from autograder.render.text.plain import plain_maths, plain_text
@@ -97,6 +100,21 @@ def test_a_fraction_has_its_decimal_beside_it(name):
         if found := re.match(r"(-?)\\frac\{(\d+)\}\{(\d+)\}(?: |$)(?![-+])", worked.answer):
             decimal = worked.answer.rpartition(BREAK)[2]
             assert float(decimal) == pytest.approx(int(found[1] + found[2]) / int(found[3]), abs=5e-4)
+
+
+def test_every_rounded_key_has_the_digits_that_the_sheet_asks_for():
+    small = 0
+    for worked in (worked for entry in list_bank() for worked in steps(entry.name)):
+        step = worked.step
+        keys = list(map(evaluate, step.key))
+        sizes = {abs(float(number)) for key in keys for number in numbers_in(key)}
+        if step.label and step.kind in ("number", "vector", "matrix") and sizes:
+            asked = {f"{round(size, max(3, 2 - size.adjusted())):f}" for size in map(Decimal, sizes) if size > 1e-20}
+            for text in re.findall(r"\d+\.\d+", f"{kind_of(step).write(keys[0], step)} {worked.answer}"):
+                if all(float(text) != pytest.approx(size, rel=1e-12) for size in sizes):
+                    assert text in asked, (step.id, worked.answer)
+                    small += float(text) < 0.1
+    assert small > 40
 
 
 @every_entry

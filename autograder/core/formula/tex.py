@@ -49,8 +49,7 @@ def is_rounded(number: Number) -> bool:
 
 def number_tex(number: Number, places: int = 3) -> str:
     if is_rounded(number):
-        digits = 2 if places < 4 else 3  # significant: a small probability must keep enough to work on with
-        while number and abs(Fraction(number)) < Fraction(10) ** (digits - 1 - places):
+        while number and abs(Fraction(number)) < Fraction(10) ** (2 - places):  # three significant digits, as asked
             places += 1
         return decimal_text(number, places)
     assert isinstance(number, Fraction)

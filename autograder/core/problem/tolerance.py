@@ -174,6 +174,11 @@ def places_needed(number: Number, tolerance: Tolerance) -> int:
     return places
 
 
+def places_asked(number: Number, tolerance: Tolerance, rules: int) -> int:
+    """The decimals that the sheet asks for, and so those of a written key. Marking may accept fewer."""
+    return places_needed(number, RELATIVE if rules >= 2 and _is_default(tolerance) else tolerance)
+
+
 def careful(number: Number, tolerance: Tolerance) -> Number:
     """The value that a careful student writes down and carries forward."""
     if tolerance.get("exact") or not number:

@@ -34,7 +34,7 @@ class Story(NamedTuple):
 
 STORIES = (
     Story(
-        "A news site clustered some articles by their words. An editor then gave each article a topic: its class.",
+        "A news site clustered some articles by their words. An article's class is its true topic.",
         "articles",
         ("sport", "politics", "science"),
     ),
@@ -233,7 +233,7 @@ def _pair_indices(data: Data, work: Work) -> None:
             hint="Among the pairs that share a class or a cluster, find the share that share both.",
         )
     if any(work.asks(f"pairs.{name}") for name in ("both", "class", "cluster", "neither")):
-        work.state("A pair has two different members, and their order does not matter.")
+        work.state("A pair is two different examples. Count each pair once.")
 
 
 def _information(data: Data, conventions: Conventions, work: Work) -> None:

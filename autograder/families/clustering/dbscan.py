@@ -191,7 +191,8 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         kind="count",
         symbol=r"\text{clusters}",
         prompt="How many clusters does DBSCAN find?",
-        why=f"Link core points that are in each other's neighbourhoods. Each group is one cluster's core: {groups}."
+        why="Link core points that are in each other's neighbourhoods. Each linked group, with its border points, is "
+        f"one cluster. The core points are grouped as {groups}."
         if groups
         else "A cluster needs a core point, and there is none.",
         mistakes={

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, E, Expr, Family, Fields, Figure, Hint, Lesson, Like
 from autograder.authoring import Mark, Mistake, Plot, Points, Polyline, Redraw, Reuse, Table, Topic, Vector, Work
 from autograder.authoring import any_of, exp, given, item, largest, log, maths, named, number_text, parse, ratio
-from autograder.authoring import numerically, sqrt, total, vector, worked
+from autograder.authoring import numerically, product_of, sqrt, total, vector, worked
 
 NO_WEIGHTS = Mistake("no-weights", "Multiply each density by its component's weight before you normalise.", True)
 AS_DEVIATION = Mistake(
@@ -189,8 +189,9 @@ def _densities(x: Expr, mixture: Mixture, shift: int, slip: Mistake | None = Non
     variances = mixture.variances**2 if slip is AS_DEVIATION else mixture.variances
     exponent = -((x - mixture.means) ** 2 / (2 * variances))
     bell = exp(exponent + shift if shift else exponent)
-    density = bell if slip is NO_SCALE else bell / sqrt(2 * PI * variances)
-    return density if slip is NO_WEIGHTS else mixture.weights * density
+    factors = [mixture.weights] * (slip is not NO_WEIGHTS)
+    factors += [worked(1 / sqrt(2 * PI * variances))] * (slip is not NO_SCALE)
+    return product_of([*factors, worked(bell)])
 
 
 def _expect(data: Data, step: int, mixture: Mixture, work: Work) -> list[Expr]:
@@ -213,6 +214,7 @@ def _expect(data: Data, step: int, mixture: Mixture, work: Work) -> list[Expr]:
             why="Multiply each component's density at the point by its weight."
             + f" All are tiny, so scale them by $e^{{{shift}}}$, which will cancel." * bool(shift),
             cell=Cell(*where, "Weighted densities", instruction, shown),
+            places=5,  # dividing by their sum, which is small, magnifies any rounding
         )
         wrong = {slip: _densities(x, mixture, shift, slip) for slip in slips}
         rows.append(
@@ -253,6 +255,7 @@ def _maximise(data: Data, step: int, rows: Sequence[Expr], old: Mixture, work: W
         named(r"\Bigl[\sum_i r_{ik}\Bigr]_k", vector(total(item(row, k) for row in rows) for k in components)),
         symbol=r"\mathbf{N}",
         why="Add up each component's responsibilities. The sum $N_k$ is its share of the points.",
+        places=4,
     )
     if (least := min(work.value(sizes))) < 1e-250:
         empty = work.value(sizes).index(least) + 1
@@ -261,10 +264,12 @@ def _maximise(data: Data, step: int, rows: Sequence[Expr], old: Mixture, work: W
     def summed(terms: Sequence[Like], shares: Sequence[Expr] = rows) -> Expr:
         return total(share * term for share, term in zip(shares, terms, strict=True))
 
-    def written_out(terms: Sequence[Sequence[Expr]]) -> Expr:
-        """A weighted mean for each component, as the solution shows it."""
-        sums = (total(item(row, k) * term for row, term in zip(rows, terms[k], strict=True)) for k in components)
-        return vector(worked(each) / item(sizes, k) for k, each in enumerate(sums))
+    def averaged(name: str, letter: str, term: str, terms: Sequence[Sequence[Expr]], why: str) -> Expr:
+        """A weighted mean for each component. The solution shows the weighted sums first, on lines of their own."""
+        each = (total(item(row, k) * one for row, one in zip(rows, terms[k], strict=True)) for k in components)
+        formula = named(rf"\Bigl[\sum_i r_{{ik}}\, {term}\Bigr]_k", vector(each))
+        sums = work.aside(f"{name}.{step}", formula, symbol=rf"\mathbf{{{letter}}}", why=why, places=4)
+        return named(rf"\Bigl[{letter}_k / N_k\Bigr]_k", vector(item(sums, k) / item(sizes, k) for k in components))
 
     def squares(means: Expr) -> list[Expr]:
         return [(each - means) ** 2 for each in x]
@@ -278,32 +283,26 @@ def _maximise(data: Data, step: int, rows: Sequence[Expr], old: Mixture, work: W
         mistakes={HARD: total(hard) / count, SIZES: sizes},
         hint=Hint("Average each component's responsibilities over the points.", r"\pi_k = \frac{1}{n} \sum_i r_{ik}"),
     )
+    why = "For each component, weight every point by its responsibility, and add up."
+    centres = averaged("sums", "S", "x^{(i)}", [x] * len(components), why)
     means = work.step(
         f"means.{step}",
-        any_of(
-            named(r"\Bigl[\sum_i r_{ik}\, x^{(i)} / N_k\Bigr]_k", written_out([x] * len(components))),
-            summed(x) / (count * weights),
-        ),
+        any_of(centres, summed(x) / (count * weights)),
         symbol=r"\boldsymbol{\mu}",
         prompt=f"Compute the new means {new_means}{after}.",
-        why="Each mean is an average of all the points, weighted by the component's responsibilities.",
+        why="Divide by $N_k$, so that each mean is a weighted average of all the points.",
         mistakes={HARD: summed(x, hard) / total(hard), BY_ALL: summed(x) / count},
         hint=Hint("Weight each point by its responsibility.", r"\mu_k = \frac{\sum_i r_{ik}\, x^{(i)}}{\sum_i r_{ik}}"),
     )
     spread = summed(squares(means))
+    why = "Weight every squared distance from a component's new mean by its responsibility, and add up."
+    spreads = averaged("squares", "T", r"(x^{(i)} - \mu_k)^2", [squares(item(means, k)) for k in components], why)
     variances = work.step(
         f"variances.{step}",
-        any_of(
-            named(
-                r"\Bigl[\sum_i r_{ik} (x^{(i)} - \mu_k)^2 / N_k\Bigr]_k",
-                written_out([squares(item(means, k)) for k in components]),
-            ),
-            spread / (count * weights),
-            summed([each**2 for each in x]) / sizes - means**2,
-        ),
+        any_of(spreads, spread / (count * weights), summed([each**2 for each in x]) / sizes - means**2),
         symbol=r"\boldsymbol{\sigma}^2",
         prompt=f"Compute the new variances {new_variances}{after}.",
-        why="Each variance is the weighted average of the squared distances from the new mean.",
+        why="Divide by $N_k$, so that each variance is a weighted average of the squared distances.",
         mistakes={
             HARD: summed(squares(means), hard) / total(hard),
             BY_ALL: spread / count,

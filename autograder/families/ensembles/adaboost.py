@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, E, Expr, Family, Fields, Figure, Hint, Lesson, Like, Line, Mistake
 from autograder.authoring import Number, Redraw, Reuse, Rows, Sign, Table, Topic, Word, Work, any_of, argmin
-from autograder.authoring import decimal_text, exp, given, has, item, listing, log, named, pick, plots
+from autograder.authoring import decimal_text, exp, given, has, item, listing, log, maths, named, pick, plots
 from autograder.authoring import point_numbers, points_table, ratio, result_of, signed_column, sqrt, tex, total
 from autograder.authoring import variable, vector, when, worked
 
@@ -246,7 +246,7 @@ def _best_stump(
 
 def _stump_table(stumps: dict[Stump, Missed], weights: Sequence[Number]) -> Table:
     def error(stump: Stump) -> str:
-        return f"${decimal_text(sum(weights[point - 1] for point in stumps[stump]), 3)}$"
+        return maths(float(sum(weights[point - 1] for point in stumps[stump])))
 
     rows = tuple(
         (

@@ -284,7 +284,8 @@ def _greedy(name: str, search: Search, data: Data, work: Work) -> None:
 
     def cell(column: str) -> Cell:
         instruction = "Run each search, and fill in the table. Write a model as its set of features."
-        instruction += " Decide which of its errors a search should compare, and give that one." if training else ""
+        if training:
+            instruction += " You must decide whether to compare models by their training or their validation error."
         return Cell("Greedy searches", "", f"{name.capitalize()} selection", column, instruction)
 
     firsts = search.after_one_step()

@@ -30,7 +30,7 @@ NOT_SUMMED = Mistake("not-summed", "An unobserved variable may be true or false.
 NO_COMPLEMENT = Mistake("no-complement", "The table gives P(true). For a variable that is false, use 1 minus it.", True)
 JOINT = Mistake("joint-for-posterior", "That is the joint probability. Divide it by the probability of the evidence.")
 
-MOST_TERMS_SHOWN, MOST_PATHS_SHOWN = 8, 4
+MOST_TERMS_SHOWN, MOST_TERMS_IN_SYMBOLS, MOST_PATHS_SHOWN = 8, 4, 4
 MOST_ARROWS_TRACED = 16  # a denser graph may have too many paths to search
 # In each story, any event may make a later one more likely.
 STORIES = (
@@ -278,7 +278,9 @@ def ask(data: Data, conventions: Fields) -> list[str]:
     parents = data.parents
     hardest = sorted(parents, key=lambda name: (not _co_parents(parents, name), not parents[name]))
     blankets = [f"blanket.{name}" for name in hardest[: 1 if data.query else 2]]
-    return ["factorisation", *blankets, "independent.*", *(["joint.*", "posterior"] if data.query else ["parameters"])]
+    if data.query:  # its table of probabilities spells out the factorisation, and has a row for each parameter
+        return [*blankets, "independent.*", "joint.*", "posterior"]
+    return ["factorisation", *blankets, "independent.*", "parameters"]
 
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
@@ -431,10 +433,29 @@ def _joint(data: Data, known: Values, slip: Mistake | None = None) -> Expr:
     return total(worked(product_of(map(given, term))) for term in terms)
 
 
+def _joint_tex(data: Data, known: Values, hidden: Sequence[str]) -> str:
+    """The sum in symbols. A bare name means that the variable is true, so it cannot also be what a sum runs over."""
+
+    def factors(events: Mapping[str, str]) -> str:
+        return rf"\,{tex.BREAK}".join(
+            _conditional(events[node.name], ", ".join(events[each] for each in node.parents)) for node in data.relevant
+        )
+
+    def events_of(values: Values) -> dict[str, str]:
+        return {name: _event({name: value}) for name, value in values.items()}
+
+    if 2 ** len(hidden) <= MOST_TERMS_IN_SYMBOLS:
+        cases = (dict(zip(hidden, guess, strict=True)) for guess in product((True, False), repeat=len(hidden)))
+        return f" + {tex.BREAK}".join(factors(events_of({**known, **case})) for case in cases)
+    letters = {name: f"v_{{{number}}}" for number, name in enumerate(hidden, 1)}
+    unknown = {name: f"{_tex(name)} = {letter}" for name, letter in letters.items()}
+    return rf"\sum_{{{', '.join(letters.values())}}} {factors(events_of(known) | unknown)}"
+
+
 def _posterior(data: Data, query: str, work: Work) -> None:
     hidden = [node.name for node in data.relevant if node.name not in (query, *data.evidence)]
     dropped = [node.name for node in data.nodes if node not in data.relevant]
-    why = "Multiply one factor for each variable" + (
+    why = "Multiply the probability of each variable given its parents" + (
         f", and sum over the values of {_listed(hidden)}." if hidden else "."
     )
     if dropped:
@@ -442,19 +463,11 @@ def _posterior(data: Data, query: str, work: Work) -> None:
     joints = []
     for value in (True, False):
         known = {query: value, **data.evidence}
-
-        def event(names: Sequence[str], known: Values = known) -> str:
-            return _event({name: known.get(name, True) for name in names})
-
-        factors = rf"\,{tex.BREAK}".join(
-            _conditional(event([node.name]), event(node.parents)) for node in data.relevant
-        )
-        over = rf"\sum_{{{', '.join(map(_tex, hidden))}}} " if hidden else ""
         slips = [NO_PRIOR, *[NOT_SUMMED] * bool(hidden), *[NO_COMPLEMENT] * (bool(hidden) or not all(known.values()))]
         joints.append(
             work.step(
                 f"joint.{str(value).lower()}",
-                named(over + factors, _joint(data, known)),
+                named(_joint_tex(data, known, hidden), _joint(data, known)),
                 symbol=f"P({_event(known)})",
                 prompt=f"Compute $P({_event(known)})$.",
                 why=why if value else f"Do the same with ${_tex(query)}$ false.",
@@ -512,9 +525,9 @@ def _introduce(data: Data, work: Work) -> None:
     work.say("Each variable in this Bayesian network is true or false.")
     if meanings := [f"${_tex(node.name)}$ ({literal(node.meaning)})" for node in data.nodes if node.meaning]:
         work.say(f"The events are {listing(meanings)}.")
-    if any(node.p for node in data.nodes):
+    if data.query and any(map(work.asks, ("joint.true", "joint.false", "posterior"))):
         work.say(_probabilities(data.nodes))
-        first = _tex(data.query or data.nodes[0].name)
+        first = _tex(data.query)
         work.state(rf"$P({first})$ is the probability that ${first}$ is true, and $P(\neg {first})$ that it is false.")
     work.say(Figure((_diagram(data.parents),), "A Bayesian network, with these arrows."))
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import Diagram, Dice, Edge, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake, Redraw
-from autograder.authoring import Rows, Text, Topic, Vertex, Work, decimal_text, dot, exp, given, item, linalg, listing
-from autograder.authoring import literal, named, result_of, softmax, sqrt, tex, total, vector, worked
+from autograder.authoring import Rows, Text, Topic, Vertex, Work, dot, exp, given, item, linalg, listing
+from autograder.authoring import literal, maths, named, result_of, softmax, sqrt, tex, total, vector, worked
 
 UNSCALED = Mistake("unscaled", "The dot products still have to be divided by the square root of the key dimension.")
 SCALED = Mistake("scaled", "This layer does not scale its scores. Use the dot products as they are.")
@@ -248,7 +248,7 @@ def _mixture_figure(row: int, weights: tuple[float, ...], values: list[tuple[Fra
     sources = [Vertex(f"value {at}", (at, 1), rf"$\mathbf{{v}}_{{{at}}}$", "box") for at in range(1, len(values) + 1)]
     output = Vertex("output", ((len(values) + 1) / 2, 0), rf"$\mathbf{{z}}_{{{row + 1}}}$", "box", shaded=True)
     edges = (
-        Edge(source.name, "output", f"${decimal_text(weight, 3)}$", bold=weight == max(weights))
+        Edge(source.name, "output", maths(float(weight)), bold=weight == max(weights))
         for source, weight in zip(sources, weights, strict=True)
         if weight
     )

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AliasChoices, BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw
-from autograder.authoring import Table, Topic, Work, ceil, constant, floor, given, item, maths, product_of, ratio
-from autograder.authoring import result_of, tex, total, vector
+from autograder.authoring import Table, Topic, Work, ceil, constant, floor, given, item, product_of, ratio
+from autograder.authoring import result_of, total, vector
 
 NO_BIAS = Mistake("no-bias", "The biases are missing. Each filter, and each unit of a dense layer, has one.")
 NO_CHANNELS = Mistake("no-channels", "A filter reaches through every channel of its input, and has weights for each.")
@@ -146,7 +146,7 @@ def ask(data: Data, conventions: Conventions) -> list[str]:
 
 
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
-    sides, counts, working = list(map(given, data.input)), [], []
+    sides, counts = list(map(given, data.input)), []
     for number, layer in enumerate(data.layers, 1):
         before = [int(work.value(side)) for side in sides]
         if isinstance(layer, Window) and min(map(layer.places, before[:2])) < 1:
@@ -157,9 +157,6 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         shape = _shape(number, layer, sides, work)
         counts.append(_parameters(number, layer, sides, conventions, work))
         sides = [result_of(item(shape, at)) for at in range(len(work.value(shape)))]
-        known = list(map(constant, before))
-        formulas = _new_sides(layer, known)[0], _count(layer, known, conventions.biases)
-        working.append((str(number), *(_with_value(each, work) for each in formulas)))
     everything = work.step(
         "parameters",
         total(counts),
@@ -173,14 +170,6 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     work.prefer(work.value(everything) < MOST_PARAMETERS, "a network with fewer parameters")
     _receptive_field(data, work)
     _introduce(data, conventions, work)
-    if len(data.layers) > 2 and all(work.asks(f"parameters.{row[0]}") for row in working):
-        header = ("Layer", "Height or length of the output", "Parameters")
-        work.explain(Table(header, tuple(working), "cll", "The arithmetic for every layer."))
-
-
-def _with_value(formula: Expr, work: Work) -> str:
-    written, value = f"${tex.formula(formula)}$", maths(work.value(formula))
-    return value if written == value else f"{written[:-1]} = {value[1:]}"
 
 
 def _new_sides(layer: Layer, sides: list[Expr], slip: Mistake | None = None) -> list[Expr]:
@@ -201,28 +190,33 @@ def _new_sides(layer: Layer, sides: list[Expr], slip: Mistake | None = None) -> 
 
 
 def _shape(number: int, layer: Layer, sides: list[Expr], work: Work) -> Expr:
-    slips, form = [], "as one number"
+    slips, form, rule = [], "as one number", ""
     if isinstance(layer, Window):
         slips = [NO_FIRST, *[PADDED_ONCE] * bool(layer.padding), *[ROUNDED_UP] * (layer.stride > 1)]
-        form = "as height × width × channels"
-        why = (
+        form = "as [height, width, channels]"
+        rule = (
             r"Along a side of length $m$, a window of size $k$ with padding $p$ and stride $s$ fits in "
             r"$\lfloor (m + 2p - k)/s \rfloor + 1$ places. "
-        ) + ("Each filter gives one channel." if isinstance(layer, Conv) else "Each channel is pooled by itself.")
+        )
+        why = "Each filter gives one channel." if isinstance(layer, Conv) else "Each channel is pooled by itself."
     elif isinstance(layer, Dense):
         why = "A dense layer gives one number for each of its units."
     else:
         why = "Flattening lays out every entry of the input in one vector."
+    lead = rule
+    if isinstance(layer, Window) and any(work.asks(f"shape.{earlier}") for earlier in range(1, number)):
+        lead = f"The window has size {layer.size}, padding {layer.padding} and stride {layer.stride}. "
     return work.step(
         f"shape.{number}",
         vector(_new_sides(layer, sides)),
         symbol=rf"\text{{shape}}_{{{number}}}",
         prompt=f"Give the shape of the output of layer {number}, {form}.",
-        why=why,
+        why=lead + why,
         mistakes={slip: vector(_new_sides(layer, sides, slip)) for slip in slips},
         kind="shape",
         weight=2 if isinstance(layer, Window) else 1,
-        hint=why,
+        hint=rule + why,
+        in_full=True,
         cell=_cell(number, layer, "Output shape"),
     )
 
@@ -245,6 +239,8 @@ def _parameters(number: int, layer: Layer, sides: list[Expr], conventions: Conve
         slips += [NO_CHANNELS]
     elif isinstance(layer, Dense):
         why = f"Each unit has a weight for every entry of the input{bias}."
+        if len(sides) > 1:
+            why = f"Flattened, the input has {work.value(product_of(sides))} entries. {why}"
         slips += [NOT_FLATTENED] * (len(sides) > 1)
     else:
         why, slips = (
@@ -262,6 +258,7 @@ def _parameters(number: int, layer: Layer, sides: list[Expr], conventions: Conve
         thousands=True,
         weight=2 if isinstance(layer, Conv | Dense) else 1,
         hint="Ask what one filter or unit of this layer has to learn, if anything, and then how many there are.",
+        in_full=True,
         cell=_cell(number, layer, "Parameters"),
     )
 
@@ -299,7 +296,7 @@ def _described(layer: Layer) -> str:
 
 
 def _cell(number: int, layer: Layer, column: str) -> Cell:
-    instruction = "Fill in the table for each layer. Write a shape as (height, width, channels)."
+    instruction = "Fill in the table for each layer. Write a shape as [height, width, channels]."
     return Cell("Layers", "Layer", str(number), column, instruction, (("Type", _described(layer).split(",")[0]),))
 
 
@@ -313,10 +310,10 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
         )
         for number, layer in enumerate(data.layers, 1)
     )
-    shape, columns = r" \times ".join(map(str, data.input)), 4 if windows else 2
+    shape, columns = r",\ ".join(map(str, data.input)), 4 if windows else 2
     work.say(
         STORIES[data.story] if data.story else "Work out the size of a neural network from its architecture.",
-        f"The input has shape ${shape}$ (height × width × channels)."
+        f"The input has shape $[{shape}]$: its height, width and number of channels."
         if len(data.input) > 1
         else f"The input is a vector of length ${shape}$.",
         Table(("Layer", "Type", "Stride", "Padding")[:columns], tuple(row[:columns] for row in rows), "clcc"[:columns]),

@@ -301,7 +301,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     joints = {each.name: _joint_step(data, each, is_matrix, work) for each in classes}
     if (largest := max(map(work.value, joints.values()))) < LEAST_JOINT:
         raise AuthorError("data.query: it is so far from every class that each density is all but 0. Move it nearer.")
-    by_posterior = most_probable(posterior_steps(joints, _query_tex(data), work))
+    by_posterior = most_probable(posterior_steps(joints, _query_tex(data), work, "densities"))
     ways = [argmax(joints), by_posterior] if largest > 1e-6 else [by_posterior]
     why = "The posteriors share a denominator, so the largest joint density wins."
     if is_linear and data.features > 1:
@@ -639,6 +639,10 @@ def _solved_curves(data: Data, conventions: Conventions) -> Figure:
     return Figure((replace(plot, marks=(*plot.marks, query)),), "Two bell curves, and a line at the query.", caption)
 
 
+def _compared(one: float, other: float, less: str, same: str, more: str) -> str:
+    return less if one < other else more if one > other else same
+
+
 def _figure_step(data: Data, conventions: Conventions, work: Work) -> None:
     """Offer the right curves, two mistakes, and both mistakes at once, so that no figure is the odd one out."""
 
@@ -662,24 +666,28 @@ def _figure_step(data: Data, conventions: Conventions, work: Work) -> None:
     frame = [*right, *(bell for _, bells in wrong for bell in bells)]
 
     def shown(bells: list[Bell]) -> tuple[Plot, str]:
+        """Neither the axis nor the words place the peaks or measure the widths, since other parts ask for those."""
         words = (
-            f"the curve of {name} peaks at {bell.mean:.4g} with height {bell.height(bell.mean):.2g}, and is "
-            f"{2.355 * math.sqrt(bell.variance):.2g} wide at half that height"
-            for name, bell in zip(data.groups, bells, strict=True)
+            f"the curve of {name} peaks "
+            f"{_compared(bell.mean, rival.mean, 'left of', 'at the same place as', 'right of')} the other, "
+            f"with height {bell.height(bell.mean):.2g}, and is "
+            f"{_compared(bell.variance, rival.variance, 'narrower', 'just as wide', 'wider')}"
+            for name, bell, rival in zip(data.groups, bells, bells[::-1], strict=True)
         )
-        return _curves(data, bells, frame), "; ".join(words)
+        plot = _curves(data, bells, frame)
+        return replace(plot, x_ticks=((plot.x_range[0], ""),)), "; ".join(words)
 
-    peaks = (f"{bell.height(bell.mean):.2g} for {literal(name)}" for name, bell in zip(data.groups, right, strict=True))
+    peaks = (f"{maths(each.height(each.mean))} for {literal(c)}" for c, each in zip(data.groups, right, strict=True))
     plots.which_figure(
         work,
         "figure",
         shown(right),
         [(mistake, *shown(bells)) for mistake, bells in wrong],
-        "One of these figures shows each class's prior times its density.",
+        "One of these figures shows each class's prior times its density. All have the same axes.",
         prompt="Which figure shows each class's prior times its density?",
         why="Each curve is centred on its class's mean, and a larger variance makes it wider. Its peak is "
         rf"$P(c) / \sqrt{{2\,\pi\,\sigma_c^2}}$, which is {listing(list(peaks))}. Only figure {{letter}} fits.",
-        hint="Compare the curves' centres and widths with the means and variances. A curve's area is its prior.",
+        hint="Which class has the larger mean, and which the larger variance? A curve's area is its prior.",
     )
 
 

@@ -32,6 +32,7 @@ WORD_ONCE = Mistake("word-once", "A word that is repeated in the query gives a f
 PRIORS = by_class("Priors", "$P(c)$", "Estimate the prior probability of each class.")
 JOINTS = by_class("Joints", r"$P(c, \mathbf{q})$", "Compute the joint probability of each class and the query.")
 MOST_ROWS, MOST_COLUMNS, MOST_QUERY_WORDS = 2000, 30, 40
+MOST_LIKELIHOODS = 12  # that are asked by default, or that a solution works one by one
 SMALL_VOCABULARY = 20  # every word of one has a part, and not only the query's
 _WORD = re.compile(r"[^\s.,;:!?\"“”()\[\]*=#]+")
 
@@ -291,7 +292,8 @@ def complete(dice: Dice, data: Data, options: Options, conventions: Fields) -> d
 def ask(data: Data, conventions: Fields) -> list[str]:
     classes, used = list(dict.fromkeys(data.labels)), [each.name for each in data.factors if each.power]
     likelihoods = [f"likelihood.{name}.{label}" for name in used for label in classes]
-    return ["prior.*", *likelihoods * (len(likelihoods) <= 12), "joint.*", f"posterior.{classes[0]}", "predict"]
+    likelihoods *= len(likelihoods) <= MOST_LIKELIHOODS
+    return ["prior.*", *likelihoods, "joint.*", f"posterior.{classes[0]}", "predict"]
 
 
 def solve(data: Data, conventions: Fields, work: Work) -> None:
@@ -404,6 +406,7 @@ def _likelihood_step(data: Data, factor: Factor, label: str, work: Work) -> Expr
         prompt=f"Estimate ${symbol}$.",
         why=why,
         mistakes=mistakes,
+        in_full=sum(bool(each.power) for each in data.factors) * len(factor.totals) <= MOST_LIKELIHOODS,
         hint=hint + " Smoothing adds to every count, so the total grows by all that was added." * bool(added),
         cell=Cell(
             "Likelihoods",

@@ -62,8 +62,8 @@ def by_class(table: str, column: str, instruction: str) -> Callable[[str], Cell]
     return lambda name: Cell(table, "Class $c$", literal(name), column, instruction)
 
 
-def posterior_steps(joints: Mapping[str, Expr], query: str, work: Work) -> dict[str, Expr]:
-    """Define `posterior.C` for each class. `query` is TeX."""
+def posterior_steps(joints: Mapping[str, Expr], query: str, work: Work, of: str = "probabilities") -> dict[str, Expr]:
+    """Define `posterior.C` for each class. `query` is TeX, and `of` says what the joints are."""
     posteriors: dict[str, Expr] = {}
     for name, joint in joints.items():
         posteriors[name] = work.step(
@@ -71,7 +71,7 @@ def posterior_steps(joints: Mapping[str, Expr], query: str, work: Work) -> dict[
             _or_the_rest(joint / total(joints.values()), posteriors, len(joints)),
             symbol=rf"P({tex.text(name)} \mid {query})",
             prompt=f"Compute the posterior probability that the query has class {literal(name)}.",
-            why="By Bayes' rule, a class's posterior is its share of the sum of the joint probabilities.",
+            why=f"By Bayes' rule, a class's posterior is its share of the sum of the joint {of}.",
             mistakes={JOINT_AS_POSTERIOR: joint},
             hint=Hint(),
         )

@@ -157,7 +157,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
     if data.features == 2:
         work.say(Figure((_plot(x),), "The table's points on a grid."))
     divisor = "$n - 1$" if conventions.variance == "sample" else "$n$"
-    work.state(f"For the covariance of $n$ points, divide the sum of products by {divisor}.")
+    work.state(f"In the covariance matrix, divide by {divisor}, where $n$ is the number of points.")
 
     middle = work.step(
         "mean",

@@ -54,8 +54,11 @@ def _dot_tex(printer: Printer, left: Tree, right: Tree) -> Printed:
         return rf"{printer.tighter(left, PRODUCT)} \cdot {printer.tighter(right, PRODUCT)}", PRODUCT
     if left == right:
         return printer.printed(["add", *(["pow", entry, 2] for entry in printer.entries(left))])
-    products = (["mul", a, b] for a, b in zip(printer.entries(left), printer.entries(right), strict=True))
-    return printer.printed(["add", *products])
+    return printer.printed(_summed_products(printer, left, right))
+
+
+def _summed_products(printer: Printer, left: Tree, right: Tree) -> Tree:
+    return ["add", *(["mul", a, b] for a, b in zip(printer.entries(left), printer.entries(right), strict=True))]
 
 
 def _matmul(maths: Arithmetic, left: Value, right: Value) -> Value:
@@ -82,10 +85,10 @@ def _matmul_tex(printer: Printer, left: Tree, right: Tree) -> Printed:
             first = matrix([map(printer.tex, printer.entries(left))])
         return first + r"\," + printer.tighter(right, PRODUCT), PRODUCT
     if ranks[1] == 1:
-        return printer.printed(["vec", *(["dot", row, right] for row in printer.entries(left))])
+        return printer.printed(["vec", *(_summed_products(printer, row, right) for row in printer.entries(left))])
     columns = printer.entries(["transpose", right])
     rows = [
-        ["vec", *(["dot", row, each] for each in columns)]
+        ["vec", *(_summed_products(printer, row, each) for each in columns)]
         for row in printer.entries(left if ranks[0] == 2 else ["vec", left])
     ]
     return printer.printed(["vec", *rows] if ranks[0] == 2 else rows[0])

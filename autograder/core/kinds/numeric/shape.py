@@ -17,8 +17,8 @@ class ShapeKind(VectorKind):
     rounded = may_be_approximate = False
 
     def hint(self, step: Step) -> str:
-        sides = asked_shape(step)[0]
-        return "a whole number" if sides == 1 else f"a shape, as {' × '.join('abcdefgh'[:sides])}"
+        sides = "abcdefgh"[: asked_shape(step)[0]]
+        return "a whole number" if len(sides) == 1 else f"a shape, as [{', '.join(sides)}] or {' × '.join(sides)}"
 
     def parse(self, text: str, step: Step) -> Reading:
         check_length(text)

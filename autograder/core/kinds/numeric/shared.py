@@ -14,7 +14,7 @@ from autograder.core.formula.tree import Tree, walk
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, numbers_in
 from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
 from autograder.core.problem.model import Step
-from autograder.core.problem.tolerance import is_coarse_rounding, places_needed, within
+from autograder.core.problem.tolerance import is_coarse_rounding, places_asked, within
 
 LARGEST = 10**300
 _LONGEST_WRITTEN = 30  # characters, beyond which a number goes into scientific notation
@@ -138,7 +138,10 @@ def match_all(matches: list[Match]) -> Match:
 def write_number(number: Number, step: Step) -> str:
     if step.tolerance.get("exact"):
         return plain_number(number)
-    text = plain_number(number) if _is_short(number) else decimal_text(number, places_needed(number, step.tolerance))
+    if _is_short(number):
+        text = plain_number(number)
+    else:
+        text = decimal_text(number, places_asked(number, step.tolerance, step.rules))
     if len(text) < _LONGEST_WRITTEN and (_is_short(number) or within(Fraction(text), number, step.tolerance)):
         return text
     if len(full := plain_number(number)) < _LONGEST_WRITTEN:
