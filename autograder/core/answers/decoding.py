@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from autograder.core.errors import InputError
 
@@ -45,9 +46,12 @@ def decode(data: bytes, name: str, warn: Callable[[str], object] | None = None) 
 
     `name` is what messages call the file. `warn` is given a sentence that names the code page, if one was guessed.
     """
-    import chardet  # slow to load, and many commands read no file
-
     refuse_known_formats(data, name)
+    with suppress(UnicodeDecodeError):  # nearly every file is UTF-8, and leaves nothing to guess
+        if not _CONTROL.search(text := data.decode("utf-8")):
+            return _tidied(text)
+    import chardet  # it takes as long to load as the rest of a Gradescope run
+
     found = chardet.detect(
         data, include_encodings=(*_UNICODE, *_CODE_PAGES), max_bytes=len(data) + 1, compat_names=False
     )
@@ -65,6 +69,10 @@ def decode(data: bytes, name: str, warn: Callable[[str], object] | None = None) 
             f"{name} is not UTF-8, so its encoding was guessed: {_CODE_PAGES[encoding]} ({encoding}). "
             "If a letter or sign looks wrong, save the file as UTF-8."
         )
+    return _tidied(text)
+
+
+def _tidied(text: str) -> str:
     return _unfenced(_INVISIBLE.sub("", _LINE_END.sub("\n", text)))
 
 

@@ -2,9 +2,10 @@
 
 import math
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.core.formula.tree import Symbolic, symbolic
-from autograder.core.formula.values import Mismatch, Undefined, Value
+from autograder.core.formula.values import Mismatch, Undefined, Value, fraction
 
 MAX_BITS = 4096
 TOO_LARGE = "it has a number that is too large to work with"
@@ -15,6 +16,22 @@ FLOAT_NOISE = 1e-12
 
 class LogOfZero(Undefined):
     """The logarithm of zero, which a product must tell from other faults: 0 log 0 is 0."""
+
+
+def fraction_sum(left: Fraction, right: Fraction) -> Fraction:
+    """Add two fractions, in a third of the time that `+` and a check of the size take."""
+    (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+    return _bounded(a * d + c * b, b * d)
+
+
+def fraction_product(left: Fraction, right: Fraction) -> Fraction:
+    (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+    return _bounded(a * c, b * d)
+
+
+@lru_cache(maxsize=8192)
+def _bounded(top: int, bottom: int) -> Fraction:
+    return FAST.checked(Fraction(top, bottom))  # type: ignore[no-any-return]
 
 
 class Arithmetic:
@@ -45,6 +62,9 @@ class Arithmetic:
 
     def compare(self, left: Value, right: Value) -> int:
         """Return -1, 0 or 1 as the left number is less than, equal to or more than the right."""
+        if type(left) is Fraction is type(right):
+            (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+            return (a * d > c * b) - (a * d < c * b)
         if isinstance(left, Symbolic) or isinstance(right, Symbolic):
             raise Mismatch("it compares a free variable")
         if isinstance(left, (tuple, frozenset, str)) or isinstance(right, (tuple, frozenset, str)):
@@ -55,6 +75,8 @@ class Arithmetic:
         return 0 if left == right else 1 if left > right else -1
 
     def add(self, left: Value, right: Value) -> Value:
+        if type(left) is Fraction is type(right):
+            return fraction_sum(left, right)
         total = left + right
         if isinstance(total, float) and abs(total) < 1e-14 * abs(left):
             return Fraction(0)
@@ -63,6 +85,9 @@ class Arithmetic:
     def divide(self, top: Value, bottom: Value) -> Value:
         if bottom == 0:
             raise Undefined("it divides by zero")
+        if type(top) is Fraction is type(bottom):
+            (a, b), (c, d) = top.as_integer_ratio(), bottom.as_integer_ratio()
+            return _bounded(a * d, b * c)
         return self.checked(top / bottom)
 
     def power(self, base: Value, exponent: Value) -> Value:
@@ -71,13 +96,13 @@ class Arithmetic:
         if base == 0 and exponent < 0:
             raise Undefined("it divides by zero")
         if isinstance(base, Fraction) and isinstance(exponent, Fraction):
-            if exponent.denominator == 1:
-                size = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
-                if size * abs(exponent) > MAX_BITS:
+            (top, bottom), (power, degree) = base.as_integer_ratio(), exponent.as_integer_ratio()
+            if degree == 1:
+                if (max(top.bit_length(), bottom.bit_length()) - 1) * abs(power) > MAX_BITS:
                     raise Undefined(TOO_LARGE)
-                return self.checked(base**exponent.numerator)
-            if exponent.denominator == 2 and isinstance(root := self.sqrt(base), Fraction):
-                return self.power(root, Fraction(exponent.numerator))
+                return _bounded(top**power, bottom**power) if power >= 0 else _bounded(bottom**-power, top**-power)
+            if degree == 2 and isinstance(root := self.sqrt(base), Fraction):
+                return self.power(root, Fraction(power))
         if base < 0 and exponent != int(exponent):
             if isinstance(exponent, Fraction) and exponent.denominator % 2:
                 return self.power(-base, exponent) * (-1) ** (exponent.numerator % 2)
@@ -92,9 +117,10 @@ class Arithmetic:
         if value < 0:
             raise Undefined("it takes the square root of a negative number")
         if isinstance(value, Fraction):
-            root = Fraction(math.isqrt(value.numerator), math.isqrt(value.denominator))
-            if root * root == value:
-                return root
+            top, bottom = value.as_integer_ratio()
+            above, below = math.isqrt(top), math.isqrt(bottom)
+            if above * above == top and below * below == bottom:
+                return fraction(above, below)
         return math.sqrt(value)
 
     def log(self, value: Value, base: Value) -> Value:

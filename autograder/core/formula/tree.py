@@ -138,12 +138,11 @@ def tree_of(thing: Like) -> Tree:
     """Return the tree of a formula or of a plain value. A sequence is a vector."""
     if isinstance(thing, (Expr, Symbolic)):
         return thing.tree
-    if isinstance(thing, Fraction):
-        return thing.numerator if thing.denominator == 1 else ["num", str(thing)]
-    if isinstance(thing, bool):
-        return int(thing)
     if isinstance(thing, (int, float, str)):
-        return thing
+        return int(thing) if isinstance(thing, bool) else thing
+    if isinstance(thing, Fraction):
+        top, bottom = thing.as_integer_ratio()
+        return top if bottom == 1 else ["num", f"{top}/{bottom}"]
     if isinstance(thing, frozenset):
         return ["set", *map(tree_of, in_order(thing))]
     return ["vec", *map(tree_of, thing)]
@@ -162,6 +161,8 @@ def constant(thing: Like) -> Expr:
     """Turn a plain value into a formula. A float such as 0.1 or 1/3 stands for that fraction."""
     if isinstance(thing, Expr):
         return thing
+    if type(thing) is int or type(thing) is str:
+        return Expr(thing)
     if hasattr(thing, "tolist"):  # numpy's arrays and numbers
         thing = thing.tolist()
     if isinstance(thing, float):
@@ -175,7 +176,7 @@ def constant(thing: Like) -> Expr:
 
 
 def call(operation: str, *arguments: Like) -> Expr:
-    return Expr([operation, *(constant(argument).tree for argument in arguments)])
+    return Expr([operation, *[constant(argument).tree for argument in arguments]])
 
 
 def walk(tree: Tree) -> Iterator[list[Any]]:
@@ -187,6 +188,22 @@ def walk(tree: Tree) -> Iterator[list[Any]]:
             waiting += node[:0:-1]
 
 
+def nodes_named(tree: Tree, name: str) -> list[list[Any]]:
+    """List the nodes of one operation or kind of leaf, in the order of `walk` and in half its time."""
+    found: list[list[Any]] = []
+    if type(tree) is list:
+        _gather(tree, name, found)
+    return found
+
+
+def _gather(node: list[Any], name: str, found: list[list[Any]]) -> None:
+    if node[0] == name:
+        found.append(node)
+    for branch in node:
+        if type(branch) is list:
+            _gather(branch, name, found)
+
+
 def replaced(tree: Tree, variable: str, by: Tree) -> Tree:
     """Return a tree with another in place of one of its variables."""
     if not isinstance(tree, list) or tree[0] in LEAVES:
@@ -196,4 +213,4 @@ def replaced(tree: Tree, variable: str, by: Tree) -> Tree:
 
 def names_in(tree: Tree, leaf: str) -> list[str]:
     """List the steps (`leaf` is "ref") or variables ("var") that a tree uses, in order of first use."""
-    return list(dict.fromkeys(node[1] for node in walk(tree) if node[0] == leaf))
+    return list(dict.fromkeys([node[1] for node in nodes_named(tree, leaf)]))

@@ -8,12 +8,16 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 Number: TypeAlias = Fraction | float
 Value: TypeAlias = Any
 
+_NUMBER_TYPES = frozenset((Fraction, float))
 LONGEST_BITS = 512  # of a fraction that one step hands to the next
+# `Fraction`, remembered. Making one is slow, and exercises use the same few again and again.
+fraction = lru_cache(maxsize=8192)(Fraction)
 
 
 class Undefined(ArithmeticError):
@@ -59,6 +63,8 @@ def shape_of(value: Value) -> tuple[int, ...] | None:
     """Return () for a number, a vector's length, or a matrix's rows and columns; None for anything else."""
     if not isinstance(value, tuple):
         return None if isinstance(value, (str, frozenset, AnyOf, Gap)) else ()
+    if value and _NUMBER_TYPES.issuperset(map(type, value)):
+        return (len(value),)
     inner, *others = {shape_of(entry) for entry in value} or [None]
     return None if inner is None or others else (len(value), *inner)
 
@@ -76,8 +82,9 @@ def described(value: Value) -> str:
 
 def shortened(value: Value) -> Value:
     """Replace a very long fraction with the nearest float, so that a chain of steps does not grow without end."""
-    if type(value) is Fraction and value.denominator.bit_length() > LONGEST_BITS:
-        return float(value) if value.numerator.bit_length() > LONGEST_BITS else value
+    if type(value) is Fraction:
+        is_long = value.denominator.bit_length() > LONGEST_BITS and value.numerator.bit_length() > LONGEST_BITS
+        return float(value) if is_long else value
     return tuple(map(shortened, value)) if isinstance(value, tuple) else value
 
 
@@ -85,15 +92,18 @@ def numbers_in(value: Value) -> Iterator[Number]:
     """Yield a number, or the entries of a vector or matrix; nothing for other values."""
     if isinstance(value, tuple):
         for entry in value:
-            yield from numbers_in(entry)
-    elif isinstance(value, (Fraction, float, int)):
+            if type(entry) in _NUMBER_TYPES:
+                yield entry
+            else:
+                yield from numbers_in(entry)
+    elif isinstance(value, (float, int, Fraction)):
         yield value
 
 
 def map_numbers(change: Callable[[Number], Number], value: Value) -> Value:
     if isinstance(value, tuple):
-        return tuple(map_numbers(change, entry) for entry in value)
-    return change(value) if isinstance(value, (Fraction, float)) else value
+        return tuple([map_numbers(change, entry) for entry in value])
+    return change(value) if isinstance(value, (float, Fraction)) else value
 
 
 def exact_sum(numbers: Iterable[Fraction]) -> Fraction:
@@ -116,8 +126,11 @@ def decimal_places(number: Number) -> int | None:
     """How many decimals write a number in full, or None where they never end."""
     if isinstance(number, float):
         return None
-    if (bottom := number.denominator) == 1:
-        return 0
+    return _places_over(number.denominator)
+
+
+@lru_cache(maxsize=1024)
+def _places_over(bottom: int) -> int | None:
     twos = (bottom & -bottom).bit_length() - 1
     rest = bottom >> twos
     fives = round(math.log(rest, 5))
@@ -129,7 +142,7 @@ def round_half_up(number: Number, places: int) -> Fraction:
     top, bottom = number.as_integer_ratio()
     up, down = (10**places, 1) if places >= 0 else (1, 10**-places)
     units = (2 * abs(top) * up + bottom * down) // (2 * bottom * down)
-    return Fraction(units * down if top >= 0 else -units * down, up)
+    return fraction(units * down if top >= 0 else -units * down, up)
 
 
 def decimal_text(number: Number, places: int) -> str:

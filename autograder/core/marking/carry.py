@@ -1,7 +1,6 @@
 """Carry values forward through a problem's steps, as a student would."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from itertools import islice, product
 
 from autograder.core.formula.evaluate import evaluate
@@ -26,13 +25,43 @@ class Memory:
 
     def __init__(self, steps: Mapping[str, Step]) -> None:
         self._steps = steps
-        self.keys = cache(lambda name: [evaluate(key) for key in steps[name].key])
-        self.inputs = cache(self._inputs)
-        self.results = cache(self._results)
+        self._inputs: dict[tuple[str, str], list[str]] = {}
+        self._unanswered: dict[tuple[tuple[str, ...], ...], list[Step]] = {}
+        self._by_value: dict[tuple[str, str, tuple[Value, ...]], list[Value]] = {}
+        # Hashing fractions is slow, so these go by `id`. Each entry holds its inputs, so that no id is used again.
+        self._by_identity: dict[tuple[object, ...], tuple[object, list[Value]]] = {}
+        self._rounded: dict[tuple[int, str], tuple[Value, Value]] = {}
 
-    def _inputs(self, name: str, mistake: str) -> list[str]:
+    def unanswered(self, step: Step, typed: Mapping[str, Value]) -> list[Step]:
+        """List the steps that have to be computed to get from the typed values to this one, in order."""
+        key = tuple(step.inputs), tuple(typed)
+        if key not in self._unanswered:
+            self._unanswered[key] = [each for each in upstream(self._steps, [step], typed) if each.id not in typed]
+        return self._unanswered[key]
+
+    def inputs(self, name: str, mistake: str) -> list[str]:
         step = self._steps[name]
-        return names_in(self._tree(name, mistake), "ref") if mistake or step.mistakes else step.inputs
+        if not mistake and not step.mistakes:
+            return step.inputs
+        if (name, mistake) not in self._inputs:
+            self._inputs[name, mistake] = names_in(self._tree(name, mistake), "ref")
+        return self._inputs[name, mistake]
+
+    def results(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
+        """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""
+        key = (name, mistake, *map(id, inputs))
+        if key not in self._by_identity:
+            found = self._by_value.get((name, mistake, inputs))
+            if found is None:
+                found = self._by_value[name, mistake, inputs] = self._computed(name, mistake, inputs)
+            self._by_identity[key] = inputs, found
+        return self._by_identity[key][1]
+
+    def rounded(self, value: Value, step: Step) -> Value:
+        key = id(value), repr(step.tolerance)
+        if key not in self._rounded:
+            self._rounded[key] = value, rounded(value, step)
+        return self._rounded[key][1]
 
     def _tree(self, name: str, mistake: str) -> Tree:
         step = self._steps[name]
@@ -40,13 +69,12 @@ class Memory:
             return step.formula[1]
         return step.mistakes.get(mistake, step.formula)
 
-    def _results(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
-        """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""
+    def _computed(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
         known = dict(zip(self.inputs(name, mistake), inputs, strict=True))
         # The key also holds what the other ways to break a tie give, which a step that follows a choice must not.
         may_be_key = not mistake and not self._steps[name].spec.get("chosen")
-        if may_be_key and all(value == self.keys(each)[0] for each, value in known.items()):
-            return self.keys(name)
+        if may_be_key and all(value == self._steps[each].key_values[0] for each, value in known.items()):
+            return self._steps[name].key_values
         try:
             return alternatives(evaluate(self._tree(name, mistake), known))
         except Undefined:
@@ -90,19 +118,23 @@ class Carry:
             yield from way._in_turn(step, left[1:])
 
     def _carried(self, step: Step) -> list[Value]:
-        for earlier in upstream(self._steps, [step], self._typed):
-            if earlier.id not in self._typed and earlier.id not in self._computed:
+        for earlier in self._memory.unanswered(step, self._typed):
+            if earlier.id not in self._computed:
                 found = list(map(single, self._evaluate(earlier)))
                 # The part being marked sets the precision: its own tolerance is the one that the student sees.
-                self._computed[earlier.id] = [rounded(v, step) for v in found] if self._rounding else found
+                self._computed[earlier.id] = [self._memory.rounded(v, step) for v in found] if self._rounding else found
         return self._evaluate(step)
 
     def _evaluate(self, step: Step) -> list[Value]:
-        mistake = next((name for name in self._mistakes if name in step.mistakes), "")
-        if not mistake and any(name in self._typed for name in step.spec.get("chosen", ())):
-            mistake = _OWN_WAY
-        names = self._memory.inputs(step.id, mistake)
-        choices = [[self._typed[name]] if name in self._typed else self._computed[name] for name in names]
-        ways = islice(product(*choices), MOST_ALTERNATIVES)
-        found = [value for inputs in ways for value in self._memory.results(step.id, mistake, inputs)]
+        typed, memory, mistake = self._typed, self._memory, self._mistake_in(step)
+        choices = [[typed[name]] if name in typed else self._computed[name] for name in memory.inputs(step.id, mistake)]
+        found: list[Value] = []
+        for inputs in islice(product(*choices), MOST_ALTERNATIVES):
+            found += memory.results(step.id, mistake, inputs)
         return list(dict.fromkeys(found)) if len(found) > 1 else found
+
+    def _mistake_in(self, step: Step) -> str:
+        for name in self._mistakes:
+            if name in step.mistakes:
+                return name
+        return _OWN_WAY if "chosen" in step.spec and any(name in self._typed for name in step.spec["chosen"]) else ""

@@ -4,14 +4,12 @@ A copied or made-up sheet can be as self-consistent as an honest one. What sets 
 answers, right or wrong, come from this variant's own data.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate
 
-from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.tree import walk
 from autograder.core.formula.values import Undefined, Value, map_numbers, numbers_in, shape_of
 from autograder.core.kinds import kind_of
 from autograder.core.marking.judge import Judge, Verdict, best_match
@@ -21,13 +19,9 @@ from autograder.core.problem.model import Step, upstream
 FEW_GIVENS = 3
 
 
-def givens_of(step: Step, steps: Mapping[str, Step]) -> Iterator[Value]:
-    """Yield the sheet's own data that a step rests on, from the earliest step to this one."""
-    for each in (*upstream(steps, [step]), step):
-        for node in walk(each.formula):
-            if node[0] == "given":
-                with suppress(Undefined, KeyError):  # it is derived from an earlier step
-                    yield evaluate(node)
+def givens_of(step: Step, steps: Mapping[str, Step]) -> list[Value]:
+    """List the sheet's own data that a step rests on, from the earliest step to this one."""
+    return [given for each in (*upstream(steps, [step]), step) for given in each.givens]
 
 
 def is_constant(value: Value) -> bool:
@@ -44,15 +38,23 @@ class Evidence:
 
     def restates(self, verdict: Verdict) -> bool:
         """Whether an answer repeats an earlier box or a given that its step rests on."""
+        if verdict.step.id not in self._restated:
+            self._restated[verdict.step.id] = self._is_numeric(verdict) and self._repeats(verdict)
+        return self._restated[verdict.step.id]
+
+    def _is_numeric(self, verdict: Verdict) -> bool:
+        return any(each is verdict for each in self._numeric)
+
+    def _repeats(self, verdict: Verdict) -> bool:
         step, value = verdict.step, verdict.reading.value
-        if step.id not in self._restated:
-            rests_on = {each.id for each in upstream(self._judge.steps, [step])}
-            before = (each.reading.value for each in self._numeric if each.step.id in rests_on)
-            givens = {each for each in givens_of(step, self._judge.steps) if shape_of(each) == shape_of(value)}
-            # A number that is worked out from a whole table often equals some entry of it.
-            is_given = value in givens and (isinstance(value, tuple) or len(givens) <= FEW_GIVENS)
-            self._restated[step.id] = verdict in self._numeric and (is_given or value in before)
-        return self._restated[step.id]
+        rests_on = {each.id for each in upstream(self._judge.steps, [step])}
+        if value in (each.reading.value for each in self._numeric if each.step.id in rests_on):
+            return True
+        givens = givens_of(step, self._judge.steps)
+        if value not in givens:
+            return False
+        # A number that is worked out from a whole table often equals some entry of it.
+        return isinstance(value, tuple) or len({each for each in givens if shape_of(each) == ()}) <= FEW_GIVENS
 
     def is_idle(self, verdict: Verdict) -> bool:
         """Whether an answer could have been written with no work."""
@@ -69,7 +71,7 @@ class Evidence:
     @cached_property
     def is_empty(self) -> bool:
         """Whether several numbers were given, and all could have been written with no work."""
-        others = [each for each in self._verdicts if each not in self._numeric and not kind_of(each.step).guessable]
+        others = [each for each in self._verdicts if not self._is_numeric(each) and not kind_of(each.step).guessable]
         if any(each.outcome == "right" and each.reading.value for each in others):
             return False
         if not self._numeric or len(self._numeric) + sum(map(self.is_idle, others)) < 2:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
-from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.tree import walk
+from autograder.core.formula.tree import nodes_named
 from autograder.core.formula.values import Value
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import WRONG, Match, Reading
@@ -35,9 +34,13 @@ def best_match(reading: Reading, targets: Iterable[Value], step: Step) -> Match:
         match = kind_of(step).compare(reading, target, step)
         if match.right:
             return match
-        if match is not WRONG:
-            best = max(best, match, key=lambda each: (each.share, each.too_coarse, bool(each.note)))
+        if match is not WRONG and _closeness(match) > _closeness(best):
+            best = match
     return best
+
+
+def _closeness(match: Match) -> tuple[Fraction, bool, bool]:
+    return match.share, match.too_coarse, bool(match.note)
 
 
 def _shape(value: Value) -> object:
@@ -53,14 +56,14 @@ class Judge:
         self._unaided: dict[tuple[str, tuple[str, ...]], Carry] = {}
 
     def judge(self, step: Step, reading: Reading) -> Verdict:
-        match = best_match(reading, map(evaluate, step.key), step)
+        match = best_match(reading, step.key_values, step)
         if match.right and (chosen := self._chosen(step)):
             agrees = self._match(step, reading, [chosen, self._right, self.typed]).right
             match = match if agrees else OTHER_CHOICE
         verdict = Verdict("right", step, reading) if match.right else self._explain(step, reading, match)
         if verdict.outcome == "right":
             self._right[step.id] = reading.value
-        elif _shape(reading.value) == _shape(evaluate(step.key[0])):
+        elif _shape(reading.value) == _shape(step.key_values[0]):
             self._wrong[step.id] = reading.value
         return verdict
 
@@ -76,8 +79,7 @@ class Judge:
 
     def possible_mistakes(self, step: Step) -> list[str]:
         """List the named mistakes of a step, and of the unanswered steps that it rests on, nearest first."""
-        typed = self.typed
-        unanswered = (each for each in reversed(upstream(self.steps, [step], typed)) if each.id not in typed)
+        unanswered = reversed(self._memory.unanswered(step, self.typed))
         return list(dict.fromkeys(name for each in (step, *unanswered) for name in each.mistakes))
 
     def fits(self, verdict: Verdict, mistakes: tuple[str, ...], *, from_key: bool = False) -> bool:
@@ -120,7 +122,7 @@ class Judge:
             carried = self._match(step, reading, [typed, self._wrong])
             if carried.right:
                 computed = [step, *(each for each in earlier if each.id not in typed)]
-                uses_data = any(node[0] == "given" for each in computed for node in walk(each.formula))
+                uses_data = any(nodes_named(each.formula, "given") for each in computed)
                 nearest = tuple(each.label for each in earlier if each.id in self._wrong)
                 return Verdict("follows", step, reading, closest, follows_from=nearest or slips, uses_data=uses_data)
             if carried.too_coarse:

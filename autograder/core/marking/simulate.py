@@ -2,7 +2,7 @@
 
 from autograder.core.formula.values import Value, single
 from autograder.core.kinds import kind_of
-from autograder.core.marking.carry import Carry, rounded
+from autograder.core.marking.carry import Carry, Memory, rounded
 from autograder.core.problem.model import Problem
 
 
@@ -23,11 +23,11 @@ def slipped_answers(problem: Problem, part: str) -> dict[str, str]:
 def _work_through(problem: Problem, mistake: str = "", slip: str = "") -> dict[str, str]:
     steps = {step.id: step for step in problem.steps}
     carried: dict[str, Value] = {}
-    answers = {}
+    answers, memory = {}, Memory(steps)
     for step in problem.parts:
         if kind_of(step).by_hand:
             continue
-        values = Carry(steps, carried, rounding=True, mistakes=[mistake]).values(step)
+        values = Carry(steps, carried, rounding=True, mistakes=[mistake], memory=memory).values(step)
         if not values:
             continue
         value = rounded(single(values[0]), step)

@@ -7,12 +7,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from autograder.core.formula.tree import Tree, names_in
+from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.tree import Tree, names_in, nodes_named
+from autograder.core.formula.values import Undefined, Value
 from autograder.core.problem.blocks import Block, Passages
 
 # The version of the rules for reading and marking that new sheets are issued under. An issued sheet keeps its own.
@@ -101,6 +104,19 @@ class Step:
         """The earlier steps that its formula or its mistakes use."""
         return names_in(["vec", self.formula, *self.mistakes.values()], "ref")
 
+    @cached_property
+    def key_values(self) -> list[Value]:
+        return [evaluate(key) for key in self.key]
+
+    @cached_property
+    def givens(self) -> list[Value]:
+        """The sheet's own data in its formula."""
+        found = []
+        for node in nodes_named(self.formula, "given"):
+            with suppress(Undefined, KeyError):  # it is derived from an earlier step
+                found.append(evaluate(node))
+        return found
+
 
 def upstream(steps: Mapping[str, Step], of: Iterable[Step], known: Container[str] = ()) -> list[Step]:
     """The steps that those in `of` rest on, in order, looking no further back than the `known` ones."""
@@ -111,6 +127,8 @@ def upstream(steps: Mapping[str, Step], of: Iterable[Step], known: Container[str
             found.append(step)
             if step.id not in known:
                 needed.update(step.inputs)
+            if len(found) == len(needed):
+                break
     return found[::-1]
 
 

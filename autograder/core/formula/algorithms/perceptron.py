@@ -1,17 +1,16 @@
 """Running a perceptron "until converged", as one bounded operation."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fractions import Fraction
+from operator import mul
+from typing import NamedTuple
 
 from autograder.core.formula.arithmetic import Arithmetic
-from autograder.core.formula.values import Undefined, Value
+from autograder.core.formula.values import Undefined, Value, fraction
 
 MAX_PASSES = 1000
 
 
-@dataclass(frozen=True)
-class Visit:
+class Visit(NamedTuple):
     row: int
     score: Value
     wrong: bool
@@ -38,9 +37,11 @@ def visits(
     A bias is the last weight, on a feature of 1.
     """
     current, clean = tuple(weights), 0
+    if any(len(row) != len(current) for row in rows):
+        raise ValueError("the weights and the rows differ in length")
     for number in range(done, total or done + MAX_PASSES * len(rows)):
         row = number % len(rows)
-        score = sum(weight * feature for weight, feature in zip(current, rows[row], strict=True))
+        score = sum(map(mul, current, rows[row]))
         wrong = is_mistake(score, labels[row], zero_score)
         if wrong:
             current = tuple(w + rate * labels[row] * x for w, x in zip(current, rows[row], strict=True))
@@ -68,8 +69,8 @@ def perceptron(
     mistakes = 0
     for visit in visits(tuple(weights), rows, labels, rate, zero_score, int(done), int(total)):
         weights, mistakes = visit.weights, mistakes + visit.wrong
-    return tuple(maths.number(Fraction(each)) if type(each) is int else each for each in (*weights, mistakes))
+    return tuple(maths.number(fraction(each)) if type(each) is int else each for each in (*weights, mistakes))
 
 
 def _whole(numbers: Sequence[Value]) -> list[Value]:
-    return [int(each) if getattr(each, "denominator", 0) == 1 else each for each in numbers]
+    return [each.numerator if getattr(each, "denominator", 0) == 1 else each for each in numbers]

@@ -7,15 +7,15 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import cmp_to_key, partial, reduce
+from functools import cmp_to_key, partial
 from typing import TYPE_CHECKING
 
 from autograder.core.formula import notation as tex
-from autograder.core.formula.arithmetic import Arithmetic, LogOfZero
+from autograder.core.formula.arithmetic import Arithmetic, LogOfZero, fraction_product, fraction_sum
 from autograder.core.formula.notation import BREAK, FRACTION, PRODUCT, SIGNED, SUM, Printed, as_function
 from autograder.core.formula.operations.record import OPERATIONS, Compute, Operation, define, each_entry, number, pairs
 from autograder.core.formula.tree import Tree
-from autograder.core.formula.values import Undefined, Value
+from autograder.core.formula.values import Undefined, Value, fraction
 
 if TYPE_CHECKING:
     from autograder.core.formula.tex import Printer
@@ -27,7 +27,7 @@ _NEEDS_A_DOT = re.compile(r"\d|\\frac|\\text|(\\Bigl)?\[|\(-[\d.]+\)|\\Bigl\(-\\
 
 def plus(maths: Arithmetic, left: Value, right: Value) -> Value:
     if type(left) is Fraction is type(right):
-        return maths.checked(left + right)
+        return fraction_sum(left, right)
     if isinstance(left, tuple) or isinstance(right, tuple):
         return tuple(plus(maths, a, b) for a, b in pairs(left, right))
     return maths.add(number(left), number(right))
@@ -35,7 +35,7 @@ def plus(maths: Arithmetic, left: Value, right: Value) -> Value:
 
 def times(maths: Arithmetic, left: Value, right: Value) -> Value:
     if type(left) is Fraction is type(right):
-        return maths.checked(left * right)
+        return fraction_product(left, right)
     if isinstance(left, tuple):
         return tuple(times(maths, entry, number(right)) for entry in left)
     if isinstance(right, tuple):
@@ -48,7 +48,16 @@ def _each(function: Callable[[Value], Value], value: Value) -> Value:
 
 
 def _negative(maths: Arithmetic, value: Value) -> Value:
-    return _each(lambda entry: -entry, value)
+    if type(value) is Fraction:
+        top, bottom = value.as_integer_ratio()
+        return fraction(-top, bottom)
+    return tuple([_negative(maths, entry) for entry in value]) if isinstance(value, tuple) else -number(value)
+
+
+def _sum(maths: Arithmetic, total: Value, *terms: Value) -> Value:
+    for term in terms:
+        total = plus(maths, total, term)
+    return total
 
 
 def _product(multiply: Compute, maths: Arithmetic, value: Callable[[Tree], Value], *trees: Tree) -> Value:
@@ -60,7 +69,10 @@ def _product(multiply: Compute, maths: Arithmetic, value: Callable[[Tree], Value
         except LogOfZero as reason:
             log_of_zero = reason
     if log_of_zero is None:
-        return reduce(partial(multiply, maths), factors)
+        product = factors[0]
+        for factor in factors[1:]:
+            product = multiply(maths, product, factor)
+        return product
     if any(factor == 0 for factor in factors):
         return maths.number(Fraction(0))
     raise log_of_zero
@@ -137,7 +149,7 @@ def _function(name: str, compute: Compute, printed: Callable[..., Printed], *, i
     define(name, checked, entrywise=True)
 
 
-_arithmetic("add", lambda maths, *terms: reduce(partial(plus, maths), terms), _sum_tex)
+_arithmetic("add", _sum, _sum_tex)
 _arithmetic(
     "sub",
     lambda maths, left, right: plus(maths, left, _negative(maths, right)),

@@ -43,7 +43,10 @@ def each_entry(compute: Compute) -> Compute:
     """Extend a function of numbers to arrays of one shape. A lone number goes with every entry."""
 
     def extended(maths: Arithmetic, *values: Value) -> Value:
-        if all(type(value) is Fraction or type(value) is float for value in values):
+        for value in values:
+            if type(value) is not Fraction and type(value) is not float:
+                break
+        else:
             return compute(maths, *values)
         arrays = [value for value in values if isinstance(value, tuple)]
         if not arrays:
@@ -55,13 +58,15 @@ def each_entry(compute: Compute) -> Compute:
                     "(for a matrix product, use dot)"
                 )
         columns = [value if isinstance(value, tuple) else [value] * len(arrays[0]) for value in values]
-        return tuple(extended(maths, *entries) for entries in zip(*columns, strict=True))
+        return tuple([extended(maths, *entries) for entries in zip(*columns, strict=True)])
 
     return extended
 
 
 def number(value: Value) -> Value:
     """Return a value that must be one number, or an expression for one."""
+    if type(value) is Fraction or type(value) is float:
+        return value
     if isinstance(value, (AnyOf, Gap)):
         raise Mismatch("it calculates with several valid values at once, which need a step of their own")
     if isinstance(value, (tuple, frozenset, str)):

@@ -19,23 +19,27 @@ WRONG_SCALE = "Check where the decimal point belongs."
 UPSIDE_DOWN = "Check which quantity is divided by which."
 WRONG_ORDER = "Check the order of the entries."
 TRANSPOSED = "Check which are the rows and which are the columns. Write a matrix row by row."
-_SCALES = [Fraction(10) ** power for power in (-3, -2, -1, 1, 2, 3)]
+_SCALES = [(10.0**power, Fraction(10) ** power) for power in (-3, -2, -1, 1, 2, 3)]
+_HUNDREDTH = Fraction(1, 100)
 
 
 def _is_truncation(typed: Number, key: Number) -> bool:
-    if not (places := decimal_places(typed)) or typed * key <= 0:
+    if not (places := decimal_places(typed)):
         return False
-    size = abs(Fraction(key))
-    lost = size - abs(Fraction(typed))
-    return 0 < lost < Fraction(1, 10**places) and 10 * lost <= size
+    (top, bottom), (key_top, key_bottom) = typed.as_integer_ratio(), key.as_integer_ratio()
+    one, size = bottom * key_bottom, abs(key_top) * bottom  # in integers over one denominator, for speed
+    lost = size - abs(top) * key_bottom
+    return top * key_top > 0 and lost > 0 and lost * 10**places < one and 10 * lost <= size
+
+
+def _is_near(typed: float, key: float) -> bool:
+    """Whether a slip is worth trying. Nearly every try is far out, which floats show much sooner than fractions do."""
+    return math.isclose(typed, key, rel_tol=0.1, abs_tol=1e-300)
 
 
 def _agree(typed: Sequence[Number], keys: Sequence[Number], step: Step, factor: Fraction | int = 1) -> bool:
     """Whether the numbers are right once multiplied by `factor`. Nearly right is not enough to name a slip."""
-    # Nearly every try is far out, which floats show much sooner than fractions do.
-    if keys and not math.isclose(float(typed[0]) * float(factor), keys[0], rel_tol=0.1, abs_tol=1e-300):
-        return False
-    pairs = [(Fraction(each) * factor, key) for each, key in zip(typed, keys, strict=True)]
+    pairs = ((Fraction(each) * factor, key) for each, key in zip(typed, keys, strict=True))
     return all(math.isclose(each, key, rel_tol=0.05) and within(each, key, step.tolerance) for each, key in pairs)
 
 
@@ -64,17 +68,20 @@ def near_miss(typed: Value, target: Value, step: Step) -> Match:
 
 
 def _slip(entries: list[Number], keys: list[Number], step: Step) -> str:
-    in_percent = "%" in step.spec.get("units", ())
-    if in_percent and _agree(entries, keys, step, 100):
+    in_percent, first, wanted = "%" in step.spec.get("units", ()), float(entries[0]), float(keys[0])
+    if in_percent and _is_near(first * 100, wanted) and _agree(entries, keys, step, 100):
         return NOT_IN_PERCENT
-    if not in_percent and all(-1 <= key <= 1 for key in keys) and _agree(entries, keys, step, Fraction(1, 100)):
+    may_lack_sign = not in_percent and _is_near(first / 100, wanted) and all(-1 <= key <= 1 for key in keys)
+    if may_lack_sign and _agree(entries, keys, step, _HUNDREDTH):
         return NO_PERCENT_SIGN
     if len(keys) == 1 and keys[0] in (-2, -1, 1, 2):
         return ""  # a small whole number is reached in too many ways
-    if len(keys) > 1 and _agree(sorted(entries), sorted(keys), step):
+    may_be_shuffled = len(keys) > 1 and _is_near(min(map(float, entries)), min(map(float, keys)))
+    if may_be_shuffled and _agree(sorted(entries), sorted(keys), step):
         return WRONG_ORDER
-    if _agree(entries, keys, step, -1):
+    if _is_near(-first, wanted) and _agree(entries, keys, step, -1):
         return WRONG_SIGN
-    if any(_agree(entries, keys, step, scale) for scale in _SCALES):
+    if any(_is_near(first * roughly, wanted) and _agree(entries, keys, step, scale) for roughly, scale in _SCALES):
         return WRONG_SCALE
-    return UPSIDE_DOWN if len(keys) == 1 and entries[0] and _agree([1 / entries[0]], keys, step) else ""
+    may_be_inverse = len(keys) == 1 and _is_near(first * wanted, 1)
+    return UPSIDE_DOWN if may_be_inverse and _agree([1 / entries[0]], keys, step) else ""
