@@ -60,6 +60,8 @@ class AssignmentFile(Marking):
     aids: Word = ""
     paper: Annotated[Literal["letter", "a4"], BeforeValidator(lambda value: str(value).lower())] = "letter"
     large_print: bool = False
+    answers: Literal["typed", "paper"] = "typed"
+    in_class: bool = False
     conventions: dict[str, Any] = Field(default_factory=dict)
     symbols: Symbols = Field(default_factory=dict)
     room: Literal["none", "some", "ample"] = "some"
@@ -83,6 +85,8 @@ class Assignment:
     name: str | Path  # what it was loaded by
     passages: tuple[Passages, ...] = ()  # no part of the digest, so that they can be reworded
     room: Literal["none", "some", "ample"] = "some"  # to write in, on a handout
+    answers: Literal["typed", "paper"] = "typed"
+    in_class: bool = False  # staff hand the paper out and collect it, so the service neither shows nor takes it
     defaults: Mapping[str, Any] = field(default_factory=dict)  # a course's settings; `text` begins with those in use
 
     @property
@@ -154,6 +158,8 @@ def assignment_of(
         names_zone = read_moment(table.get("due"), zone=None) or re.search("[A-Za-z]{2}", file.due)
         if read_policy(table).due and not names_zone:
             file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
+        if file.in_class and file.answers != "paper":
+            raise AuthorError('in_class is for work that is written on paper. Add answers = "paper", or leave it out.')
         refuse_callouts(file.instructions, "instructions")
         passages = read_passages(file.problems, file.closing, path.parent, Notation(file.symbols).markdown)
     shared = {setting: table[setting] for setting in Marking.model_fields if setting in table}
@@ -178,6 +184,8 @@ def assignment_of(
         name=name,
         passages=passages,
         room=file.room,
+        answers=file.answers,
+        in_class=file.in_class,
         defaults=defaults or {},
     )
 

@@ -19,7 +19,7 @@ from autograder.files.paths import write_atomically
 from autograder.release.image_files import put_images_back, set_images_aside
 from autograder.release.roster import Roster, Student
 
-FORMAT = 2  # 2 added dropped seats and former identifiers; format 1 has none of either
+FORMAT = 3  # 2 added dropped seats and former identifiers, and 3 sheets that are answered on paper
 _DAMAGE = (ValueError, KeyError, TypeError, AttributeError)
 
 
@@ -90,6 +90,10 @@ class Folders:
     def variant(self, code: str) -> Path:
         return self.private / "variants" / f"{code}.json"
 
+    def copy(self, code: str) -> Path:
+        """What is known of one printed copy of a sheet."""
+        return self.private / "copies" / f"{code}.json"
+
     def handout(self, seat: Seat) -> Path:
         return self.root / "handouts" / seat.folder
 
@@ -130,6 +134,8 @@ class Release:
     points: tuple[Fraction, ...]  # of each problem
     seats: tuple[Seat, ...]  # of everyone who was ever issued a sheet
     spares: tuple[str, ...] = ()  # variants for late students, chosen by `spare_for`; one stays here once it is held
+    on_paper: bool = False  # its sheets are written on and scanned
+    in_class: bool = False  # staff hand them out and collect them, so the service neither shows nor takes one
 
     @staticmethod
     def open(root: Path) -> Release:
@@ -206,6 +212,6 @@ def _from_json(folders: Folders, stored: dict[str, Any]) -> Release:
     seats = tuple(map(_seat_from_json, stored["seats"]))
     spares = tuple(stored.get("spares", ()))
     points = tuple(map(Fraction, stored["points"]))
-    return Release(
-        folders, stored["title"], stored["digest"], stored["paper"], stored["large_print"], points, seats, spares
-    )
+    issued = stored["title"], stored["digest"], stored["paper"], stored["large_print"]
+    flags = {name: stored.get(name, False) for name in ("on_paper", "in_class")}
+    return Release(folders, *issued, points, seats, spares, **flags)

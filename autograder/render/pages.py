@@ -39,6 +39,7 @@ class Addressee:
 class Layout:
     paper: Literal["letter", "a4"] = "letter"
     large_print: bool = False
+    scanned: bool = False  # answers are written on the sheet, in boxes whose places are recorded
 
 
 class _Loader(jinja2.FileSystemLoader):

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
 from autograder.core.kinds import kind_of
-from autograder.core.kinds.base import Control
+from autograder.core.kinds.base import Control, Handwritten
 from autograder.core.kinds.picked.options import options_of
 from autograder.core.problem.blocks import Block
 from autograder.core.problem.figure import Figure, Plot
@@ -53,6 +53,7 @@ class ShownPart:
     control: Control
     offered: tuple[Option, ...]
     form: str  # how to write the answer: "a vector [a, b]"
+    handwritten: Handwritten  # its boxes, on a sheet that is scanned
     worth: str = ""  # what to print beside it: its points, or nothing where the sheet's are untidy
     exact_worth: Fraction = Fraction(0)  # its share of its table's points, where the sheet prints points
     hint: str = ""  # how to type it, as a sentence, where the problem has not said it already
@@ -152,7 +153,8 @@ def show_part(step: Step) -> ShownPart:
     kind, texts = kind_of(step), chain(step.spec.get("choices", ()), repeat(""))
     offered = tuple(Option(each, literal(each), text) for each, text in zip(options_of(step), texts, strict=False))
     heading = step.id, step.label, step.prompt, step.symbol, points_text(step.points), step.kind
-    return ShownPart(*heading, kind.by_hand, *kind.box(step), kind.control(step), offered, kind.hint(step))
+    asked = kind.control(step), offered, kind.hint(step), kind.handwritten(step)
+    return ShownPart(*heading, kind.by_hand, *kind.box(step), *asked)
 
 
 def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:

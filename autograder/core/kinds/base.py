@@ -68,6 +68,19 @@ class Box(NamedTuple):
     note: str = ""  # what every sheet on paper says, as an order: "Give one number." It is never about typing.
 
 
+NUMERALS = "0123456789.-/"
+
+
+class Handwritten(NamedTuple):
+    """How a sheet that is scanned takes an answer that has no bubbles. It must tell nothing that the hint does not."""
+
+    rows: int = 1
+    columns: int = 1  # each entry has a box of its own
+    pattern: str = "{}"  # the typed answer, with braces for each box's text, row by row
+    alphabet: str = ""  # the characters that a recogniser looks for; empty for any
+    by_hand: bool = False  # it is prose or a drawing, which a person marks from the page
+
+
 class Control(NamedTuple):
     """How a web form takes an answer. A grid has a row of the options for each of its `items`."""
 
@@ -199,6 +212,9 @@ class Kind(ABC):
 
     def box(self, step: Step) -> Box:
         return Box("wide")
+
+    def handwritten(self, step: Step) -> Handwritten:
+        return Handwritten(by_hand=self.by_hand)
 
     def control(self, step: Step) -> Control:
         return Control("text")

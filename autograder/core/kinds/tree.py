@@ -13,7 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.limits import quoted
 from autograder.core.formula.text import counted, listing
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, Box, Control, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.base import RIGHT, Box, Control, Handwritten, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.outline import read_outline
 from autograder.core.problem.model import Step
 
@@ -146,6 +146,9 @@ class TreeKind(Kind):
             return Decision(next(name for name in _rows(step).classes if name != node.word))
 
         return str(changed(decision_of(value)))  # another class at its first leaf
+
+    def handwritten(self, step: Step) -> Handwritten:
+        return Handwritten(by_hand=True)
 
     def box(self, step: Step) -> Box:
         return Box("large", 5, below=True, by_pen="Draw the tree in the box.")

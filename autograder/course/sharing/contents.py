@@ -19,7 +19,7 @@ PAGES = re.compile(
 )
 _FROZEN = re.compile(
     r"private/(release\.json|exam\.json|secret\.txt|assignment\.toml|bank\.zip"
-    r"|variants/[^/]+\.json|images/[^/]+\.(png|jpeg)|templates/.+)"
+    r"|(variants|copies)/[^/]+\.json|images/[^/]+\.(png|jpeg)|templates/.+)"
 )
 # Not hidden, not . or .., and with nothing that another system takes for a drive or a separator.
 _PART = re.compile(r"[^.\\:\x00-\x1f\ud800-\udfff][^\\:\x00-\x1f\ud800-\udfff]*")

@@ -92,7 +92,7 @@ def build_release(
         enrolled = [seat for seat in seated if not seat.dropped]
         if location.shared_course_around(folders):  # solutions' PDFs stay on the machine that made them
             enrolled = [seat for seat in enrolled if not (folders.handout(seat) / "worksheet.pdf").exists()]
-        pdfs = typeset_missing(folders, stage, enrolled, progress) if has_tex else 0
+        pdfs = typeset_missing(before, folders, stage, enrolled, progress) if has_tex else 0
 
         points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
         release = replace(before, folders=folders, points=points, seats=seated, spares=before.spares + new_spares)
@@ -145,7 +145,8 @@ def _begin(assignment: Assignment, stage: Folders) -> Release:
     archive_bank(stage.private)
     if assignment.templates:
         shutil.copytree(assignment.templates, stage.templates)
-    return Release(stage, assignment.title, assignment.digest, assignment.paper, assignment.large_print, (), ())
+    issued = assignment.title, assignment.digest, assignment.paper, assignment.large_print
+    return Release(stage, *issued, (), (), on_paper=assignment.answers == "paper", in_class=assignment.in_class)
 
 
 def _as_issued(assignment: Assignment, release: Release) -> Assignment:
@@ -193,6 +194,8 @@ def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str
     if read_policy(parse_toml(assignment.text, "the assignment")) != read_policy(issued_settings(release.folders)):
         yield "The due date, attempts or late rules have changed. To change the release's, use `autograder settings`."
     same_layout = (assignment.paper, assignment.large_print) == (release.paper, release.large_print)
+    if (assignment.answers == "paper", assignment.in_class) != (release.on_paper, release.in_class):
+        yield "`answers` or `in_class` has changed, but a release keeps its own. Build into a new --out to change it."
     if not same_layout or _files_in(assignment.templates) != _files_in(release.folders.templates):
         yield "The layout or templates have changed, but a release keeps its own. Build into a new --out to see them."
 

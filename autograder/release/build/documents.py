@@ -32,7 +32,8 @@ class Style:
         """A release's style. `templates` stands in for the release's own copy of them."""
         folder = templates or release.folders.templates
         edited = max((path.stat().st_mtime_ns for path in folder.rglob("*")), default=0)
-        return Style(folder.resolve() if edited else None, Layout(release.paper, release.large_print), edited)
+        layout = Layout(release.paper, release.large_print, release.on_paper)
+        return Style(folder.resolve() if edited else None, layout, edited)
 
     def for_seat(self, seat: Seat) -> Style:
         return replace(self, layout=replace(self.layout, large_print=True)) if seat.large_print else self
@@ -69,8 +70,8 @@ def write_documents(source: Folders, target: Folders, style: Style, seat: Seat) 
     return list(renderer.warnings(sheet, addressee))
 
 
-def typeset_missing(folders: Folders, stage: Folders, seats: Sequence[Seat], progress: Progress) -> int:
-    """Make in `stage` each PDF that the release lacks, from the LaTeX as issued. Returns how many."""
+def typeset_missing(release: Release, folders: Folders, stage: Folders, seats: Sequence[Seat], progress: Progress) -> int:
+    """Make in `stage` each PDF that `folders` lacks, from the LaTeX as issued. Returns how many."""
     documents = []
     for seat in seats:
         for issued, staged in zip(_paths(folders, seat), _paths(stage, seat), strict=True):
@@ -89,7 +90,23 @@ def typeset_missing(folders: Folders, stage: Folders, seats: Sequence[Seat], pro
     if documents:
         advance(0)
         typeset(documents, advance)
+        stamp_worksheets(release, stage, seats, kept_in=stage)
     return len(documents)
+
+
+def stamp_worksheets(release: Release, stage: Folders, seats: Sequence[Seat], kept_in: Folders) -> None:
+    """Put codes on the worksheets that were just typeset in `stage`, if they are to be scanned."""
+    if not release.on_paper:
+        return
+    from autograder.release.paper.stamping import stamp  # slow to import
+
+    for seat in seats:
+        if (path := stage.handout(seat) / "worksheet.pdf").exists():
+            frozen = stage if stage.variant(seat.variant).exists() else release.folders
+            sheet = frozen.sheet(seat.variant, pages=False)
+            copy, stamped = stamp(path.read_bytes(), sheet, release.folders, student=seat.student.id)
+            copy.save(kept_in)
+            path.write_bytes(stamped)
 
 
 def _paths(folders: Folders, seat: Seat) -> list[Path]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.core.rules.policy import read_policy
-from autograder.release.build.documents import Style, addressee_of, renderer_for
+from autograder.release.build.documents import Style, addressee_of, renderer_for, stamp_worksheets
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.policy import issued_settings
 from autograder.release.records import Records
@@ -47,6 +47,7 @@ def reprint_pages(records: Records, seats: Iterable[Seat], workers: Workers | No
         has_tex = find_engine() is not None
         if has_tex:
             typeset([(str(page), stage.root / page) for page in typeset_before])
+            stamp_worksheets(records.release, stage, [seat for seat, _ in moved], kept_in=folders)
         # The worksheets' LaTeX goes last: until it is in place, running again finds these pages out of date.
         for pdf in (page.with_suffix(".pdf") for page in typeset_before):
             if has_tex:

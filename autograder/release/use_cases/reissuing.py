@@ -53,7 +53,7 @@ def reissue_variant(
         warnings = draw_variants(assignment, before, {new.variant: holder}, stage, Workers())
         warnings += write_documents(stage, stage, Style.of(before), new)
         if pdf and find_engine():
-            typeset_missing(Folders(stage.root / "nothing issued"), stage, [new], no_progress)
+            typeset_missing(before, Folders(stage.root / "nothing issued"), stage, [new], no_progress)
         elif pdf:
             warnings.append(NO_TEX)
         release = replace(before, seats=tuple(new if seat == old else seat for seat in before.seats))

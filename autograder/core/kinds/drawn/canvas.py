@@ -13,7 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.limits import quoted
 from autograder.core.formula.reader.readings import readings
 from autograder.core.formula.values import Number, Value, round_half_up
-from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, QuizField, Reading
+from autograder.core.kinds.base import RIGHT, WRONG, Box, Handwritten, Kind, Match, NoField, QuizField, Reading
 from autograder.core.kinds.numeric.shared import is_number, notation_of, valued
 from autograder.core.problem.blocks import block_from_json
 from autograder.core.problem.figure import Mark, Plot
@@ -80,6 +80,9 @@ class DrawnKind(Kind):
     def read(self, text: str, step: Step) -> Reading:
         # Words such as "if" and "otherwise" belong to these answers, so none is set aside as a remark or a hedge.
         return self.parse(text, step)
+
+    def handwritten(self, step: Step) -> Handwritten:
+        return Handwritten(by_hand=True)
 
     def box(self, step: Step) -> Box:
         return Box("large", below=True)

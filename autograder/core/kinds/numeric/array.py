@@ -12,7 +12,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.readings import comma_roles, readings
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Value, numbers_in, shape_of
-from autograder.core.kinds.base import RIGHT, Kind, Match, NoField, QuizField, Reading, Syntax
+from autograder.core.kinds.base import NUMERALS, RIGHT, Handwritten, Kind, Match, NoField, QuizField, Reading, Syntax
 from autograder.core.kinds.numeric.near_misses import near_miss
 from autograder.core.kinds.numeric.shared import (
     closed_form_of,
@@ -121,6 +121,14 @@ class ArrayKind(Kind):
 
     def to_json(self, value: Value, step: Step) -> Any:
         return [self.to_json(entry, step) for entry in value] if isinstance(value, tuple) else json_number(value)
+
+    def handwritten(self, step: Step) -> Handwritten:
+        if not (shape := asked_shape(step)):
+            return Handwritten()
+        pattern = "{}"
+        for length in reversed(shape):
+            pattern = f"[{', '.join([pattern] * length)}]"
+        return Handwritten(shape[0] if shape[1:] else 1, shape[-1], pattern, NUMERALS)
 
     def outline(self, step: Step) -> Tree:
         zeros: Tree = 0

@@ -15,7 +15,7 @@ from autograder.core.formula.reader.units import without_units
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Gap, Number, Value, decimal_text, round_half_up, single
-from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, Reading, Syntax
+from autograder.core.kinds.base import NUMERALS, RIGHT, WRONG, Box, Handwritten, Kind, Match, Reading, Syntax
 from autograder.core.kinds.numeric.near_misses import near_miss
 from autograder.core.kinds.numeric.shared import (
     PLAIN_NUMBER,
@@ -164,6 +164,9 @@ class NumberKind(Kind):
 
     def outline(self, step: Step) -> Tree:
         return ["gap", 0, 1] if _asks_for_threshold(step) else 0
+
+    def handwritten(self, step: Step) -> Handwritten:
+        return Handwritten(alphabet=NUMERALS)
 
     def box(self, step: Step) -> Box:
         has_rule = _asks_for_threshold(step) or step.spec.get("finished")

@@ -1,0 +1,121 @@
+"""Make a typeset sheet into a copy that can be scanned: record where its boxes are, and put codes in its corners."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any, NamedTuple
+
+import segno
+from pypdf import PageObject, PdfReader, PdfWriter
+from pypdf.generic import ArrayObject, DecodedStreamObject, NameObject
+
+from autograder.core.errors import StaffError
+from autograder.core.kinds import kind_of
+from autograder.core.kinds.picked.options import options_of
+from autograder.core.problem.model import Sheet, Step
+from autograder.release.manifest import Folders
+from autograder.release.paper.copies import (
+    CODE_SIZE,
+    ID_BOX,
+    MOST_PAGES,
+    Copy,
+    Field,
+    Spot,
+    Stamp,
+    keyed_code,
+    release_tag,
+)
+
+_POINTS_A_MILLIMETRE = 72 / 25.4
+_QUIET = 2.4  # millimetres of white round a code, which a reader needs
+_SPOT = re.compile(r"spot (\S+) (box|bubble|space) ([0-9]+)")  # as templates/scanned.tex names one
+
+
+class _Printed(NamedTuple):
+    page: int
+    role: str
+    spot: Spot
+
+
+def stamp(pdf: bytes, sheet: Sheet, folders: Folders, *, student: str = "", serial: int = 0) -> tuple[Copy, bytes]:
+    """The copy, which must be saved before its PDF is given out, and that PDF."""
+    writer = PdfWriter(clone_from=PdfReader(io.BytesIO(pdf)))
+    if len(writer.pages) >= MOST_PAGES:  # one number is kept for the back of the last sheet
+        raise StaffError(f"{sheet.title} has {len(writer.pages)} pages, and at most {MOST_PAGES - 1} can be scanned.")
+    printed: dict[str, dict[int, _Printed]] = defaultdict(dict)
+    for number, page in enumerate(writer.pages, 1):
+        _take_spots(page, number, printed)
+    fields = [Field(ID_BOX, each.page, "boxes", (each.spot,)) for each in printed[ID_BOX].values()][:1]
+    fields += [_field(step, printed[step.label]) for _, step in sheet.parts()]
+    width, height = (round(float(side) / _POINTS_A_MILLIMETRE, 2) for side in writer.pages[0].mediabox.upper_right)
+    copy = Copy("", student, serial, sheet.variant, (width, height), len(writer.pages), tuple(fields))
+    copy = replace(copy, code=keyed_code(folders, asdict(copy), 10))
+    for number, page in enumerate(writer.pages, 1):
+        add_codes(page, copy, number, release_tag(folders))
+    writer.write(written := io.BytesIO())
+    return copy, written.getvalue()
+
+
+def add_codes(page: PageObject, copy: Copy, number: int, tag: str) -> None:
+    """Draw a page's four corner codes over what it has."""
+    drawing = [f"q {_POINTS_A_MILLIMETRE:.5f} 0 0 -{_POINTS_A_MILLIMETRE:.5f} 0 {float(page.mediabox.top):.3f} cm"]
+    for corner in range(4):
+        left, top = copy.corner(corner)
+        # Any mask reads well, and choosing the best would take most of the time.
+        modules = segno.make_qr(Stamp(tag, copy.code, number, corner).text, "M", 1, mask=2, boost_error=False).matrix
+        side, clear = CODE_SIZE / len(modules), CODE_SIZE + 2 * _QUIET
+        drawing.append(f"1 g {left - _QUIET:.2f} {top - _QUIET:.2f} {clear:.2f} {clear:.2f} re f 0 g")
+        drawing.append(f"q {side:.5f} 0 0 {side:.5f} {left:.2f} {top:.2f} cm")
+        for y, row in enumerate(modules):
+            drawing += [f"{run.start()} {y} {len(run[0])} 1 re" for run in re.finditer(b"\x01+", row)]
+        drawing.append("f Q")
+    old, stream = page.get_contents(), DecodedStreamObject()
+    stream.set_data(b"q\n%b\nQ\n%b\nQ\n" % (b"" if old is None else old.get_data(), "\n".join(drawing).encode("ascii")))
+    page.replace_contents(stream.flate_encode())
+
+
+def _take_spots(page: PageObject, number: int, printed: dict[str, dict[int, _Printed]]) -> None:
+    """Move the annotations that mark boxes from the page into `printed`."""
+    others = ArrayObject()
+    annotation: Any
+    for annotation in page.annotations or ():
+        if found := _SPOT.fullmatch(annotation.get_object().get("/NM", "")):
+            left, bottom, right, top = map(float, annotation.get_object()["/Rect"])
+            sides = left, float(page.mediabox.top) - top, right - left, top - bottom
+            x, y, width, height = (round(side / _POINTS_A_MILLIMETRE, 2) for side in sides)
+            printed[found[1]][int(found[3])] = _Printed(number, found[2], Spot(x, y, width, height))
+        else:
+            others.append(annotation)
+    page[NameObject("/Annots")] = others
+
+
+def _field(step: Step, printed: Mapping[int, _Printed]) -> Field:
+    kind, form = kind_of(step), kind_of(step).handwritten(step)
+    places = {(each.page, each.role) for each in printed.values()}
+    spots = tuple(printed[number].spot for number in sorted(printed))
+    if len(places) == 1:
+        ((page, role),) = places
+        if role == "space":
+            return Field(step.label, page, "by-hand", spots)
+        if role == "bubble" and len(spots) == len(meanings := _meanings(step)):
+            bubbles = (spot._replace(option=text, row=row) for spot, (row, text) in zip(spots, meanings, strict=True))
+            return Field(step.label, page, "several" if kind.control(step).widget == "ticks" else "one", tuple(bubbles))
+        if role == "box" and len(spots) == form.rows * form.columns:
+            return Field(step.label, page, "boxes", spots, form.pattern, form.alphabet)
+        if role == "box" and len(spots) == 1:
+            return Field(step.label, page, "boxes", spots)
+    raise StaffError(
+        f"Part {step.label} has no answer box that can be scanned, or its boxes are not on one page. If you have "
+        "templates of your own, remove your parts.tex and table.tex, or copy them again from the shipped ones."
+    )
+
+
+def _meanings(step: Step) -> list[tuple[int, str]]:
+    """Each bubble's row, and what it adds to the answer. Where several may be filled, the last is "none of these"."""
+    kind, options = kind_of(step), options_of(step)
+    control = kind.control(step)
+    if control.items:
+        return [(row, kind.from_cells({row: each})) for row in range(1, len(control.items) + 1) for each in options]
+    return [(0, each) for each in (*options, *["{}"] * (control.widget == "ticks"))]
