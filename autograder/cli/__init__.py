@@ -24,6 +24,7 @@ SECTIONS = {
         "students": "release:students",
         "key": "release:key",
         "grade": "grade:grade",
+        "scan": "scan:scan",
         "report": "report:report",
     },
     "Handing out": {

@@ -42,7 +42,7 @@ def _opened(data: bytes) -> tuple[Image, bool]:
         with warnings.catch_warnings(action="ignore"):  # of odd metadata, and of sizes under the hard limit
             image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG"))
             image.draft(None, (_MOST_PIXELS, _MOST_PIXELS))
-            return _on_white(ImageOps.exif_transpose(image)), image.format == "PNG"
+            return on_white(ImageOps.exif_transpose(image)), image.format == "PNG"
     except UnidentifiedImageError:
         raise AuthorError("this is not a PNG or JPEG image. Save or export it as one.") from None
     except Image.DecompressionBombError:
@@ -51,11 +51,14 @@ def _opened(data: bytes) -> tuple[Image, bool]:
         raise AuthorError(f"this image is damaged ({error}). Save or export it again.") from None
 
 
-def _on_white(image: Image) -> Image:
+def on_white(image: Image) -> Image:
+    """The image in 8-bit grey or colour, with white where it was transparent."""
     from PIL import Image
 
     if image.mode.startswith("I"):  # 16-bit grey, which a plain conversion would clip to white
         image = image.convert("I").point(lambda level: level / 257).convert("L")
+    if image.mode in ("L", "RGB") and not image.has_transparency_data:
+        return Image.frombytes(image.mode, image.size, image.tobytes())  # a copy would keep the metadata
     flat = Image.new("L" if image.mode in ("1", "L", "LA") else "RGB", image.size, "white")
     layer = image.convert("RGBA")
     flat.paste(layer, mask=layer)

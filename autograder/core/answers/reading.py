@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.repeating import no_value_in, repeated_label, spelt_out
+from autograder.core.marking.on_paper import scan_named
 from autograder.core.problem.model import Problem, Step
 
 
@@ -22,7 +23,7 @@ def how_read_among(problem: Problem, part: Step, answers: Mapping[str, str], pre
 
 def how_read(part: Step, typed: str) -> dict[str, str | None]:
     """Give `read_as`, or an `error` that says how to write it. A blank has neither, nor has what a person marks."""
-    if not typed.strip() or kind_of(part).by_hand:
+    if not typed.strip() or kind_of(part).by_hand or scan_named(typed):
         return {"read_as": None, "error": None}
     if label := repeated_label(typed.strip(), part):
         return {"read_as": f"the same as your answer to {label}", "error": None}

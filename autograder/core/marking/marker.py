@@ -11,6 +11,7 @@ from autograder.core.marking.accepting import AcceptingJudge
 from autograder.core.marking.credit import credits, for_a_person
 from autograder.core.marking.first_rules import first_credits
 from autograder.core.marking.judge import Judge, Verdict
+from autograder.core.marking.on_paper import scan_named
 from autograder.core.marking.result import HAND_MARK, PartResult, Result, Status
 from autograder.core.problem.model import CURRENT_RULES, Problem, Sheet, Step
 
@@ -108,7 +109,7 @@ def _mark(
 
 
 def _judge(judge: Judge, step: Step, typed: str) -> Verdict | tuple[Status, str]:
-    if kind_of(step).by_hand:
+    if kind_of(step).by_hand or scan_named(typed):
         return "manual", "A person marks this part."
     if not typed:
         return "blank", ""

@@ -69,8 +69,8 @@ def counted_attempt(
         for each in hand_ins
         if not is_over_limit(each, hand_ins, policy) and not policy.is_too_late(each.submitted_at)
     ]
-    if choice:
-        eligible = [hand_ins[choice.attempt - 1], *(each for each in eligible if each.number > choice.among)]
+    if choice and (chosen := [each for each in hand_ins if each.number == choice.attempt]):
+        eligible = [*chosen, *(each for each in eligible if each.number > choice.among)]
     if policy.counts == "best" and len(eligible) > 1:
         highest = max(each.rank for each in eligible)
         eligible = [each for each in eligible if each.rank == highest]

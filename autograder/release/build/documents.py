@@ -70,7 +70,9 @@ def write_documents(source: Folders, target: Folders, style: Style, seat: Seat) 
     return list(renderer.warnings(sheet, addressee))
 
 
-def typeset_missing(release: Release, folders: Folders, stage: Folders, seats: Sequence[Seat], progress: Progress) -> int:
+def typeset_missing(
+    release: Release, folders: Folders, stage: Folders, seats: Sequence[Seat], progress: Progress
+) -> int:
     """Make in `stage` each PDF that `folders` lacks, from the LaTeX as issued. Returns how many."""
     documents = []
     for seat in seats:

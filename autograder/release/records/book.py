@@ -225,5 +225,7 @@ def _check_undo(history: History, number: int) -> None:
         raise StaffError(f"Change {number} was already undone, by change {history.undone[number]}.")
     if history.changes[number - 1].edit.action == "undo":
         raise StaffError(f"Change {number} is itself an undo. Make the first change again instead.")
+    if history.changes[number - 1].edit.action == "withdraw":
+        raise StaffError(f"Change {number} followed from a correction to a scanned script. Correct the script again.")
     if history.changes[number - 1].edit.action == "reissue":
         raise StaffError(f"Change {number} is a reissue, which cannot be undone: the new sheet may have been seen.")

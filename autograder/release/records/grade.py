@@ -51,7 +51,7 @@ class Grade:
 
 def counted_for(student: str, attempts: Sequence[Attempt], history: History) -> Attempt | None:
     """The attempt that counts, with the student's extensions and any choice that staff made."""
-    choice = history.choices.get(student)
+    choice, attempts = history.choices.get(student), history.standing(student, attempts)
     return counted_attempt(attempts, history.policy_for(student), lambda each: each.result.score, choice)
 
 
@@ -81,6 +81,7 @@ def grade_of(
     sheet: Callable[[str], Sheet],
 ) -> Grade:
     student, policy = seat.student.id, history.policy_for(seat.student.id)
+    attempts = history.standing(student, attempts)
     attempt, awards = counted_for(student, attempts, history), history.awards(student)
     variant, at = (attempt.variant, attempt.submitted_at) if attempt else (seat.variant, None)
     result, late, review, remarks = None, policy.days_late(at), [], []

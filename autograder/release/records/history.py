@@ -13,11 +13,13 @@ from fractions import Fraction
 from typing import Any, Literal, NamedTuple
 
 from autograder.core.problem.model import CURRENT_RULES
-from autograder.core.rules.counting import Choice
+from autograder.core.rules.counting import AnyHandIn, Choice
 from autograder.core.rules.policy import Policy, read_policy
 from autograder.release.changes.regrade import Regrade
 
-Action = Literal["regrade", "override", "settings", "extend", "accommodate", "excuse", "count", "reissue", "undo"]
+Action = Literal[
+    "regrade", "override", "settings", "extend", "accommodate", "excuse", "count", "reissue", "withdraw", "undo"
+]
 TOTAL = "total"
 
 
@@ -94,6 +96,7 @@ class History:
         self.excused: set[str] = set()
         self.choices: dict[str, Choice] = {}
         self.allowances: dict[str, Allowance] = {}
+        self._withdrawn: set[tuple[str, int]] = set()
         self._awards: dict[str, dict[str, list[Award]]] = defaultdict(lambda: defaultdict(list))
         self._extensions: dict[str, datetime] = {}
         self._more_attempts: Counter[str] = Counter()
@@ -149,6 +152,14 @@ class History:
         """The student's marks by hand for each part id, oldest first."""
         return dict(self._awards.get(student, {}))
 
+    def standing(self, student: str, attempts: Sequence[AnyHandIn]) -> Sequence[AnyHandIn]:
+        """The attempts, less any scanned script that was withdrawn as misread or as somebody else's."""
+        return (
+            [each for each in attempts if (student, each.number) not in self._withdrawn]
+            if self._withdrawn
+            else attempts
+        )
+
     def _take(self, number: int, action: Action, details: Mapping[str, Any]) -> None:
         if action == "regrade":
             self.regrades[number] = Regrade(**details)
@@ -159,6 +170,8 @@ class History:
                 (self.excused.add if is_excused else self.excused.discard)(student)
         elif action == "count":
             self.choices.update({student: Choice(*choice) for student, choice in details.items()})
+        elif action == "withdraw":
+            self._withdrawn.update(details.items())
         elif action == "accommodate":
             self.allowances.update({student: Allowance(**given) for student, given in details.items()})
         elif action == "extend":

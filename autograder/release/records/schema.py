@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Column, Integer, LargeBinary, MetaData, String, Table, Text
 
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "autograder_version"
 metadata = MetaData()
 
@@ -81,6 +81,25 @@ links = _table(
     [_name("holder"), _number("number")],
     Column("token", String(64), index=True),
     Column("made_at", String(40)),
+)
+# Pages that were scanned or photographed. The picture comes last, so that reading the rest does not load it.
+scans = _table(
+    "scans",
+    [_number("number")],
+    Column("sha256", String(64), index=True),
+    Column("sender", String(320)),
+    Column("made_at", String(40)),
+    Column("details", Text),
+    Column("readings", Text),
+    Column("image", LargeBinary),
+)
+scan_decisions = _table("scan_decisions", [_number("number")], Column("made_at", String(40)), Column("details", Text))
+confirmations = _table(
+    "confirmations",
+    [_number("scan"), _name("label"), _number("version")],
+    Column("how", String(16)),
+    Column("made_at", String(40)),
+    Column("details", Text),
 )
 
 RECORDS = Schema(releases, version_table(VERSION_TABLE), REVISION, Path(__file__).with_name("migrations") / "versions")

@@ -1,0 +1,153 @@
+"""Confirm what scanned scripts say. A script whose answers are all confirmed is handed in, like any other work."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from autograder.core.answers.answer_file import parse_answers
+from autograder.core.errors import StaffError
+from autograder.core.marking.marker import mark_sheet
+from autograder.core.marking.on_paper import on_paper
+from autograder.core.rules.admission import FILES, admit
+from autograder.release.intake import Submission
+from autograder.release.records import Records
+from autograder.release.records.attempts import attempt_of
+from autograder.release.records.book import Outdated
+from autograder.release.records.history import Change, Edit
+from autograder.release.records.scans import Confirmation, How, ScanStore
+from autograder.release.records.store import now
+from autograder.release.scans.stack import HandedIn, Script, Stack
+from autograder.release.use_cases.handing_in import answer_file
+
+SOURCE = "Scanned script"
+_MOST_TYPED = 2000
+Confirmed = Mapping[tuple[int, str], Confirmation]
+
+
+def confirm(records: Records, scan: int, label: str, how: How, text: str, who: str, *, seen: int) -> Confirmation:
+    """Record what one part's answer is. `seen` is the version that the person was shown, or 0 if it had none."""
+    store = ScanStore(records.store.database)
+    if how == "unseen" or (how in ("accepted", "typed") and not text.strip()):
+        raise StaffError("Type the answer as it is written, or say that it is blank or struck out.")
+    if len(text) > _MOST_TYPED:
+        raise StaffError(f"An answer can have at most {_MOST_TYPED:,} characters. Send this one to be marked by hand.")
+    text = text.strip() if how in ("accepted", "typed") else on_paper(scan) if how == "by-hand" else ""
+    with records.writing():
+        stack = Stack(records)
+        script = stack.script_of(stack.scans[scan]) if scan in stack.scans else None
+        if not script or (label, scan) not in {(part.label, page.number) for part, page in script.answered()}:
+            raise Outdated("This page has been replaced or set aside since it was shown, so nothing was changed.")
+        last = store.confirmations(of_scans=[scan], label=label).get((scan, label))
+        if last and (last.how, last.text, last.who) == (how, text, who):
+            return last  # a retry
+        if last and last.version != seen:
+            raise Outdated(f"{last.who or 'The reader'} has confirmed this since it was shown. Look at it again.")
+        confirmation = Confirmation(scan, label, how, text, who, last.version + 1 if last else 1, now())
+        store.add_confirmations([confirmation])
+        settle(records, stack, [script], who)
+    return confirmation
+
+
+def is_confirmed(confirmation: Confirmation | None) -> bool:
+    return confirmation is not None and confirmation.how != "withdrawn"
+
+
+def settle_all(records: Records, who: str) -> None:
+    """Bring every script's marks up to date, a few at a time, so that others who write do not wait long."""
+    keys = list(Stack(records).scripts)
+    for start in range(0, len(keys), 50):
+        with records.writing():
+            stack = Stack(records)
+            settle(
+                records, stack, [stack.scripts[key] for key in keys[start : start + 50] if key in stack.scripts], who
+            )
+
+
+def settle(records: Records, stack: Stack, scripts: Sequence[Script], who: str) -> None:
+    """Hand in each script that is ready, in place of what it gave before. Call this inside `records.writing()`.
+
+    While a script only waits, as for a page that was scanned again, the mark that it has stays.
+    """
+    store = ScanStore(records.store.database)
+    for script in scripts:
+        is_nobodys = script.is_unused or not script.scans or script.holds == ["blank"]
+        if script.handed_in and (is_nobodys or script.handed_in.student != script.student):
+            _withdraw(records, script, who, "The script is not this student's, or is not to be marked")
+    for script in scripts:
+        numbers = [scans[0].number for scans in script.scans.values()]
+        confirmed = store.confirmations(of_scans=numbers)
+        if unseen := _unseen(records, script, confirmed, stack.accepts_unseen):
+            store.add_confirmations(unseen)
+            confirmed |= {(each.scan, each.label): each for each in unseen}
+        answers = _answers(script, confirmed)
+        if answers is not None and script.scans and not script.is_unused and not script.holds:
+            _hand_in(records, script, answers, who)
+
+
+def _answers(script: Script, confirmed: Confirmed) -> dict[str, str] | None:
+    """The script's answers by label, or None while any is to be confirmed. Prose and drawings need not be."""
+    answers = {}
+    for part, scan in script.answered():
+        confirmation = confirmed.get((scan.number, part.label))
+        if confirmation and is_confirmed(confirmation):
+            answers[part.label] = confirmation.text
+        elif part.way == "by-hand":
+            answers[part.label] = on_paper(scan.number)
+        else:
+            return None
+    return answers
+
+
+def _unseen(records: Records, script: Script, confirmed: Confirmed, is_allowed: bool) -> list[Confirmation]:
+    """Accept the sure readings that are right, and take back any such acceptance that no longer is."""
+    latest = {part.label: (scan.number, confirmed.get((scan.number, part.label))) for part, scan in script.answered()}
+    unseen = {label for label, (_, last) in latest.items() if last and last.how == "unseen"}
+    if not is_allowed and not unseen:
+        return []
+    pages = ScanStore(records.store.database).readings(sorted({scan for scan, _ in latest.values()}))
+    readings = {label: pages[scan][label] for label, (scan, _) in latest.items()}
+    sheet = records.sheet(script.copy.variant)
+    texts = {
+        label: last.text if last and is_confirmed(last) else readings[label].text for label, (_, last) in latest.items()
+    }
+    steps = dict(sheet.parts())
+    result = mark_sheet(sheet, {name: texts.get(step.label, "") for name, step in steps.items()})
+    changes = []
+    for part in (part for part in result.parts if part.label in latest):
+        (scan, last), reading = latest[part.label], readings[part.label]
+        # With several right answers, taking one for another could cost marks in later parts.
+        is_right = part.status == "correct" and len(steps[part.id].key) == 1 and not steps[part.id].waived
+        is_safe = is_allowed and is_right and reading.is_sure and reading.ink == "written"
+        version = last.version + 1 if last else 1
+        if is_safe and (last is None or (last.how == "withdrawn" and not last.who)):  # never over a person's doubt
+            changes.append(Confirmation(scan, part.label, "unseen", reading.text, "", version))
+        elif part.label in unseen and not is_safe:
+            changes.append(Confirmation(scan, part.label, "withdrawn", "", "", version))
+    return changes
+
+
+def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: str) -> None:
+    store, seat = ScanStore(records.store.database), records.release.seat_by_id[script.student]
+    student, variant, sheet = seat.student.id, script.copy.variant, records.sheet(script.copy.variant)
+    raw = answer_file(seat, sheet, answers, variant)
+    if script.handed_in and records.store.raw(*script.handed_in) == raw:
+        return
+    if script.handed_in:
+        _withdraw(records, script, who, "What the script says was corrected")
+    history, earlier = records.history(), records.attempts(student)
+    submission = Submission(seat.student, SOURCE, raw, variant=variant)
+    new = attempt_of(submission, parse_answers(raw, SOURCE).match(sheet), sheet, history.awards(student))
+    admitted = admit(new, history.standing(student, earlier), history.policy_for(student), FILES)
+    # A script has an attempt of its own even if a file said the same, so that it can be withdrawn alone.
+    attempt = replace(new if admitted.verdict == "duplicate" else admitted.attempt, number=len(earlier) + 1)
+    records.store.add_attempts([(student, attempt, raw)], len(history.changes))
+    script.handed_in = HandedIn(student, attempt.number)
+    store.add_decision(who, "handed-in", {"script": script.key, **script.handed_in._asdict()})
+
+
+def _withdraw(records: Records, script: Script, who: str, why: str) -> None:
+    assert script.handed_in
+    student, attempt = script.handed_in
+    edit = Edit("withdraw", f"Withdraw attempt {attempt} of {student}, a scanned script", {student: attempt})
+    records.store.add_change(Change(len(records.history().changes) + 1, now(), who, why, edit))
+    ScanStore(records.store.database).add_decision(who, "handed-in", {"script": script.key, "student": ""})
+    script.handed_in = None

@@ -1,0 +1,126 @@
+"""A small quiz on paper, whose keys can be worked out in the head, and a class that writes on it."""
+
+import json
+import random
+import shutil
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from autograder.bank import load_assignment
+from autograder.release.build.building import build_release
+from autograder.release.paper.copies import open_copy
+from autograder.release.records.scans import ScanStore
+from autograder.release.roster import read_roster
+from autograder.release.samples.filling import filled_in
+from autograder.release.samples.starter import sample_roster
+from autograder.release.scans.files import ScanFile
+from autograder.release.scans.stack import Stack
+from autograder.release.use_cases.confirming import confirm
+from autograder.release.use_cases.scanning import take_in
+from autograder.release.workers import Workers
+from tests.programs import require
+
+# Two pages: problem 1 is on the first, and problem 2 on the second. Each part is worth 2 points.
+QUIZ = r"""
+title = "Sample Quiz"
+answers = "paper"
+
+[[problems]]
+family = "custom"
+points = 8
+[problems.data]
+statement = "A rod is {7} metres long."
+[[problems.data.parts]]
+id = "double"
+prompt = "Double its length."
+answer = "2 * 7"
+[[problems.data.parts]]
+id = "more"
+prompt = "Add 3 to that."
+answer = "double + 3"
+[[problems.data.parts]]
+id = "pair"
+prompt = "Give half of its length, and 4."
+kind = "vector"
+answer = "[7 / 2, 4]"
+[[problems.data.parts]]
+id = "parity"
+prompt = "Is 7 odd or even?"
+kind = "choice"
+options = ["odd", "even"]
+answer = "odd"
+
+[[problems]]
+family = "custom"
+points = 4
+[problems.data]
+statement = "PADDING A square has a side of {5}."
+[[problems.data.parts]]
+id = "area"
+prompt = "Find its area."
+answer = "5 * 5"
+[[problems.data.parts]]
+id = "proof"
+prompt = "Why?"
+kind = "manual"
+""".replace("PADDING", "This text fills the page. " * 70)
+RIGHT = {"1a": "14", "1b": "17", "1c": "[3.5, 4]", "1d": "odd", "2a": "25", "2b": "5 rows of 5"}
+FIRST, SECOND, THIRD = (f"student{number:02}@example.edu" for number in (1, 2, 3))
+
+
+@cache
+def _printed():
+    require("pdflatex")
+    folder = TemporaryDirectory()
+    root = Path(folder.name)
+    (root / "quiz.toml").write_text(QUIZ, encoding="utf-8")
+    (root / "roster.csv").write_text(sample_roster(3), encoding="utf-8")
+    build_release(load_assignment(root / "quiz.toml"), read_roster([root / "roster.csv"]), root / "quiz")
+    return folder
+
+
+def print_quiz(root):
+    """Put the quiz, as it was built once for three students, at `root`. In a course, list quiz.toml and build."""
+    shutil.copytree(Path(_printed().name) / "quiz", root)
+    return root
+
+
+def copy_of(release, student):
+    """The printed copy that has the student's name on it."""
+    stored = (json.loads(path.read_bytes()) for path in (release.folders.private / "copies").iterdir())
+    (code,) = (each["code"] for each in stored if each["student"] == student)
+    return open_copy(release.folders, code)
+
+
+def written(release, student, answers=RIGHT, *, seed=0, **how):
+    """The student's own pages as pictures, with these answers on them."""
+    copy, pdf = copy_of(release, student), release.folders.handout(release.find(student)) / "worksheet.pdf"
+    return filled_in(pdf, copy, release.folders.sheet(copy.variant), answers, random.Random(seed), **how)
+
+
+def as_pdf(pages, path):
+    pages[0].save(path, save_all=True, append_images=pages[1:], resolution=218)
+    return path
+
+
+def scan(records, pages):
+    """Take pictures in as a copier's PDF, and give each page's outcome."""
+    with TemporaryDirectory() as folder:
+        file = ScanFile(as_pdf(pages, Path(folder) / "stack.pdf"), "stack.pdf")
+        return list(take_in(records, [file], "a test", Workers()))
+
+
+def script_of(records, student):
+    """The script that has the student's name printed on it."""
+    return Stack(records).scripts[copy_of(records.release, student).code]
+
+
+def confirm_as(records, script, answers):
+    """Confirm these answers by label, as a person who types each one."""
+    known = ScanStore(records.store.database).confirmations()
+    for part, page in script.answered():
+        if part.label in answers and part.way != "by-hand":
+            text, last = answers[part.label], known.get((page.number, part.label))
+            how = "typed" if text else "blank"
+            confirm(records, page.number, part.label, how, text, "a test", seen=last.version if last else 0)
