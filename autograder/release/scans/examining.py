@@ -36,7 +36,7 @@ def examine(folders: Folders, page: tuple[ScanFile, int]) -> Examined:
     pages = {each.stamp[:3] for each in sightings}
 
     def waiting(fault: Fault, note: str = "") -> Examined:
-        return Examined(scan._replace(fault=fault, note=note), {}, _jpeg(picture))
+        return Examined(scan._replace(fault=fault, note=note), {}, jpeg_of(picture))
 
     if len(pages) != 1:
         return waiting("several-pages" if pages else "blank" if _is_blank(picture) else "no-codes")
@@ -69,7 +69,7 @@ def placed_by_hand(scan: Scan, image: bytes, copy: Copy, page: int, quarter_turn
 def _read(scan: Scan, copy: Copy, page: Image.Image) -> Examined:
     readings = read_page(page, copy.fields_on(scan.page))
     inked = tuple(label for label, reading in readings.items() if reading.ink != "blank")
-    return Examined(scan._replace(inked=inked), readings, _jpeg(page))
+    return Examined(scan._replace(inked=inked), readings, jpeg_of(page))
 
 
 def _is_blank(picture: Image.Image) -> bool:
@@ -79,6 +79,6 @@ def _is_blank(picture: Image.Image) -> bool:
     return sum(inside.histogram()[:170]) <= _MOST_DARK * inside.width * inside.height
 
 
-def _jpeg(picture: Image.Image) -> bytes:
+def jpeg_of(picture: Image.Image) -> bytes:
     picture.save(written := io.BytesIO(), "JPEG", quality=_QUALITY)
     return written.getvalue()

@@ -65,6 +65,11 @@ id = "proof"
 prompt = "Why?"
 kind = "manual"
 """.replace("PADDING", "This text fills the page. " * 70)
+COURSE = """
+title = "Sample Course"
+timezone = "America/New_York"
+groups = [{ name = "Quizzes", weight = 100, assignments = ["quiz.toml"] }]
+"""
 RIGHT = {"1a": "14", "1b": "17", "1c": "[3.5, 4]", "1d": "odd", "2a": "25", "2b": "5 rows of 5"}
 FIRST, SECOND, THIRD = (f"student{number:02}@example.edu" for number in (1, 2, 3))
 
@@ -81,9 +86,18 @@ def _printed():
 
 
 def print_quiz(root):
-    """Put the quiz, as it was built once for three students, at `root`. In a course, list quiz.toml and build."""
+    """Put the quiz, as it was built once for three students, at `root`."""
     shutil.copytree(Path(_printed().name) / "quiz", root)
     return root
+
+
+def add_quiz(term):
+    """Make the quiz a `Term`'s only assignment, without typesetting it again. Gives it as issued."""
+    term.write("quiz.toml", QUIZ)
+    term.write("course.toml", COURSE)
+    print_quiz(term.root / "releases" / "quiz")
+    term.build()
+    return term.course.assignments["quiz"]
 
 
 def copy_of(release, student):

@@ -1,0 +1,32 @@
+"""The pictures that people are shown of a scan."""
+
+import io
+
+from PIL import Image
+
+from autograder.release.paper.copies import open_copy
+from autograder.release.records import Records
+from autograder.release.records.scans import Scan, ScanStore
+from autograder.release.scans.examining import jpeg_of
+from autograder.release.scans.locating import crop
+
+_MARGIN, _LOOSE_MARGIN = 6, 14  # millimetres: people write past a box, and beside an answer that they struck out
+
+
+def page_picture(records: Records, scan: Scan, width: int | None = None) -> bytes:
+    """The whole page as a JPEG, or a copy so many pixels wide. Empty if it could not be opened."""
+    stored = ScanStore(records.store.database).image(scan.number)
+    if not stored or not width:
+        return stored
+    page = Image.open(io.BytesIO(stored))
+    page.thumbnail((width, 2 * width))
+    return jpeg_of(page)
+
+
+def part_picture(records: Records, scan: Scan, label: str) -> bytes:
+    """A part's boxes and what is round them, as a JPEG. Empty if the scan does not have that part."""
+    field = None if scan.fault else open_copy(records.release.folders, scan.copy).field(label)
+    if field is None or field.page != scan.page:
+        return b""
+    page = Image.open(io.BytesIO(page_picture(records, scan)))
+    return jpeg_of(crop(page, field.bounds, _LOOSE_MARGIN if scan.origin else _MARGIN))
