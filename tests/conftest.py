@@ -1,13 +1,41 @@
 """What keeps the whole suite quick."""
 
+import compileall
 import gc
+import os
+import sqlite3
+from contextlib import suppress
 
 import pytest
+from sqlalchemy import Engine, event
 
+import autograder
 from autograder.bank.finding import bank_files
 from autograder.release.workers import collect_garbage_rarely
+from tests.browsers import browser, open_page  # noqa: F401
 
 collect_garbage_rarely()
+
+
+def pytest_configure(config):
+    """Compile the package once, even where Python keeps no bytecode, since many tests start it in a new process."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(autograder.__path__[0], quiet=2)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut could tell. A process that a test starts, and perhaps kills, waits as it does in use."""
+
+    @event.listens_for(Engine, "connect")
+    def unsynchronised(connection, _):
+        if isinstance(connection, sqlite3.Connection):
+            with suppress(sqlite3.DatabaseError):  # a damaged or locked file is for the product to find
+                connection.execute("PRAGMA synchronous = OFF")
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda descriptor: None)
+        yield
 
 
 @pytest.hookimpl(tryfirst=True)  # some versions of xdist read the groups in this same hook

@@ -2,14 +2,10 @@ import re
 import shlex
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-
-from tests.programs import require
-
 GUIDE = Path(__file__).parents[2] / "docs" / "report.md"
 
 
-def test_the_report_from_an_empty_class_to_a_marked_one(run):
+def test_the_report_from_an_empty_class_to_a_marked_one(run, browser):
     run("init", ".")
     run("build", "assignment.toml", "--roster", "roster.csv", "--out", "release", "--no-pdf")
     page = Path("release/private/report.html")
@@ -23,14 +19,12 @@ def test_the_report_from_an_empty_class_to_a_marked_one(run):
     run("grade", "release", "one.txt")
     for line in re.findall(r"(?m)^autograder (.*)", GUIDE.read_text(encoding="utf-8")):
         run(*shlex.split(line))
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=require("chromium"))
-        tab = browser.new_page(viewport={"width": 360, "height": 700}, offline=True)
-        tab.set_content(page.read_text(encoding="utf-8"))
-        assert tab.locator("script, img, link").count() == 0
-        assert tab.evaluate("document.documentElement.scrollWidth") == 360
-        assert "<script>x</script>" in tab.inner_text("#unexplained")
-        assert "14 / 15" in tab.inner_text("#scores")
+    tab = browser.new_page(viewport={"width": 360, "height": 700}, offline=True)
+    tab.set_content(page.read_text(encoding="utf-8"))
+    assert tab.locator("script, img, link").count() == 0
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+    assert "<script>x</script>" in tab.inner_text("#unexplained")
+    assert "14 / 15" in tab.inner_text("#scores")
 
 
 def test_the_report_never_overwrites_a_solution(run):

@@ -3,7 +3,7 @@ import pytest
 from autograder.lti import keys, sender
 from tests.lti import stand_in
 from tests.lti.campus import Campus
-from tests.web.course.conftest import browser, database_url, each_term, quick_passwords, serve, site, term  # noqa: F401
+from tests.web.course.conftest import database_url, each_term, quick_passwords, serve, site, term  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -4,19 +4,10 @@ import io
 from dataclasses import replace
 
 import pytest
-from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 
 from autograder.render.pages import Addressee, Renderer
-from tests.programs import require
 from tests.render.samples import HOSTILE, gallery, sheet_of, step
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.mark.parametrize("solution", [False, True])

@@ -9,7 +9,7 @@ from autograder.web.serving import app_for
 from tests.release.records.course import Course
 from tests.web.servers import running
 from tests.web.test_drawing_browser import hand_in
-from tests.web.test_practice_browser import browser, field, visit  # noqa: F401
+from tests.web.test_practice_browser import field, visit  # noqa: F401
 
 # By hand: the errors are -3 and -5, so the loss is (9 + 25) / 2 = 17.
 ASSIGNMENT = """\

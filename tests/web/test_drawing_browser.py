@@ -12,7 +12,7 @@ from autograder.web.serving import app_for
 from tests.release.homework import FIRST, SECOND, THIRD
 from tests.release.records.course import Course
 from tests.web.servers import running
-from tests.web.test_practice_browser import browser, field, visit  # noqa: F401
+from tests.web.test_practice_browser import field, visit  # noqa: F401
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 LOGISTIC, BOUNDARY = "/practice/logistic-drawn/1", "draw.boundary"

@@ -1,14 +1,14 @@
 """The practice pages, in real Chromium."""
 
 import re
+from functools import partial
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from autograder import api
 from autograder.web.app import create_app
-from tests.programs import require
 from tests.web.servers import running
 
 PHONE = {"width": 360, "height": 740}
@@ -22,7 +22,6 @@ CUT_OFF = """async () => {
     const boxes = [...document.querySelectorAll("main *")].filter((box) => isCut(box) && !isExcused(box));
     return boxes.map((box) => box.value ?? box.outerHTML.slice(0, 80));
 }"""
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -31,34 +30,9 @@ def client():
         yield client
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 @pytest.fixture
-def visit(browser, client):
-    """Opens a page, perhaps as a tab `beside` another. The test fails if it logs an error or calls another site."""
-    faults, pages, site = [], [], str(client.base_url)
-
-    def visit(path, beside=None, **options):
-        page = (beside.context if beside else browser.new_context(base_url=site, **options)).new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "console",
-            lambda said: said.type == "error" and "Failed to load" not in said.text and faults.append(said.text),
-        )
-        page.on("request", lambda request: request.url.startswith(site) or faults.append(request.url))
-        pages.append(page)
-        page.goto(path)
-        return page
-
-    yield visit
-    for page in pages:
-        page.context.close()
-    assert faults == []
+def visit(open_page, client):
+    return partial(open_page, str(client.base_url))
 
 
 def field(page, part):

@@ -7,7 +7,6 @@ from autograder.course.people import staff
 from autograder.web.serving import app_for
 from tests.course.conftest import database_url, each_term, term  # noqa: F401
 from tests.web.course.site import Site
-from tests.web.graded.test_graded_browser import browser  # noqa: F401
 from tests.web.servers import running
 
 
@@ -36,23 +35,10 @@ def site(term, serve):  # noqa: F811
 
 
 @pytest.fixture
-def tab(browser):  # noqa: F811
-    """Opens a path in a new browser, as a `StaffClient` if given. A script error or a blocked style fails the test."""
-    faults, pages = [], []
+def tab(open_page):
+    """Opens a path in a new browser, as a `StaffClient` if given."""
 
     def tab(site, path, member=None, **options):
-        context = browser.new_context(base_url=site.address, **options)
-        context.add_cookies([member.cookie] if member else [])
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on(
-            "console", lambda said: said.type != "error" or "Failed to load" in said.text or faults.append(said.text)
-        )
-        pages.append(page)
-        page.goto(path)
-        return page
+        return open_page(site.address, path, cookies=[member.cookie] if member else [], **options)
 
-    yield tab
-    for page in pages:
-        page.context.close()
-    assert faults == []
+    return tab

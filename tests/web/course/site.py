@@ -7,6 +7,7 @@ import httpx
 
 from autograder.course.people import links, staff
 from autograder.web.staff.access import cookie_name
+from tests.web.servers import LOOPBACK
 
 PASSWORD = "a long sample password"
 PAGE = {"Accept": "text/html"}
@@ -19,9 +20,7 @@ class StaffClient(httpx.Client):
         token = staff.begin_session(course, member)
         self.member, self.cookie = member, {"name": cookie_name(course), "value": token, "url": f"{address}/teach"}
         self.form_key = staff.session(course, token).form_key
-        super().__init__(
-            base_url=address, headers=PAGE, cookies={cookie_name(course): token}, trust_env=False, timeout=60
-        )
+        super().__init__(base_url=address, headers=PAGE, cookies={cookie_name(course): token}, **LOOPBACK)
 
     def submit(self, path, files=None, **fields):
         """The page that the form leads to, once any job that it starts has ended."""

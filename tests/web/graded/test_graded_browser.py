@@ -1,47 +1,22 @@
 """Handing in, in real Chromium."""
 
+from functools import partial
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from autograder.release.records.links import STAFF
-from tests.programs import require
 from tests.release.homework import FIRST
 from tests.web.graded.test_late_work import NOTICE, make_late
 
 PHONE = {"width": 360, "height": 740}
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = require("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
-def visit(browser, site):
-    """Opens the first student's link. The test fails if the page logs an error or calls another site."""
-    faults, pages, address = [], [], str(site.client.base_url)
-
-    def logged(said):
-        if said.type == "error" and "Failed to load" not in said.text:
-            faults.append(said.text)
-
-    def visit(beside=None, **options):
-        page = (beside.context if beside else browser.new_context(base_url=address, **options)).new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", logged)
-        page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-        pages.append(page)
-        page.goto(site.homes[FIRST])
-        return page
-
-    yield visit
-    for page in pages:
-        page.context.close()
-    assert faults == []
+def visit(open_page, site):
+    """Opens the first student's link."""
+    return partial(open_page, str(site.client.base_url), site.homes[FIRST])
 
 
 def box(page, label):

@@ -9,7 +9,7 @@ from autograder.web.serving import app_for
 from tests.release.homework import FIRST
 from tests.release.records.course import Course
 from tests.web.graded.site import Site
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible, browser, visit  # noqa: F401
+from tests.web.graded.test_graded_browser import PHONE, assert_accessible, visit  # noqa: F401
 from tests.web.servers import running
 
 ASSIGNMENT = """
