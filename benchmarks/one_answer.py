@@ -165,4 +165,7 @@ def one_answer(setting: Setting) -> Iterator[Line]:
             median(seconds for (seconds, _), answer in zip(run, mix, strict=True) if answer.form == form)
             for run in (own, runs[fastest])
         )
-        yield faster(f"… {form}, {count / len(mix):.0%} of the mix", mine, fastest, theirs)
+        results = zip(own, runs[fastest], mix, strict=True)
+        agreed = mean(verdict == other for (_, verdict), (_, other), answer in results if answer.form == form)
+        beside = f"{fastest} (same verdict on {agreed:.0%})"
+        yield faster(f"… {form}, {count / len(mix):.0%} of the mix", mine, beside, theirs, 1)

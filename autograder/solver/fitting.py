@@ -1,6 +1,7 @@
 """Fit a stage of working into a line without breaking a bracket: stand vectors up, shorten sums, or leave it out."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.core.formula.notation import BREAK, column
@@ -16,13 +17,25 @@ _VECTOR = re.compile(r"(?:\\Bigl)?\[(.*?)(?:\\Bigr)?\]")
 _FORMS = ((False, None), (True, None), (False, 3), (True, 3), (False, 2), (True, 2))
 
 
-def fitted_stage(printer: Printer, formula: Tree, room: float) -> str:
-    """The fullest form of a formula that fits in `room` ems, or nothing if none does."""
+def fitted_stages(printer: Printer, formula: Tree, in_full: str) -> tuple[str, str]:
+    """The fullest form of a formula that fits a page, and a phone; nothing where none does.
+
+    `in_full` is the formula as already printed, with its vectors in rows.
+    """
+    wide = ""
+    for tex in map(whole_brackets, _forms(printer, formula, in_full)):
+        if tex.count(r"\\") < 3 * _TALLEST_COLUMN and (widest := widest_piece(tex)) <= WIDE:
+            wide = wide or tex
+            if widest <= NARROW:
+                return wide, tex
+    return wide, ""
+
+
+def _forms(printer: Printer, formula: Tree, in_full: str) -> Iterator[str]:
     for upright, most_terms in _FORMS:
-        tex = whole_brackets(replace(printer, upright=upright or printer.upright, most_terms=most_terms).tex(formula))
-        if widest_piece(tex) <= room and tex.count(r"\\") < 3 * _TALLEST_COLUMN:
-            return tex
-    return ""
+        if upright or not printer.upright:
+            is_printed = not upright and most_terms is None
+            yield in_full if is_printed else replace(printer, upright=upright, most_terms=most_terms).tex(formula)
 
 
 def fitted_result(tex: str, room: float, *, upright: bool = False) -> str:

@@ -7,6 +7,7 @@ margin and another family's the step size. Text from a file names the role with 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -162,6 +163,23 @@ class Notation:
         return f"({bias}, {weights})"
 
 
+class _UsualNotation(Notation):
+    """With no symbol chosen there is nothing to warn of, so each text is rewritten once for a whole class."""
+
+    def __init__(self, written: Mapping[str, str]) -> None:
+        super().__init__({}, written)
+        for method in ("markdown", "plain", "tex", "variable"):
+            setattr(self, method, lru_cache(maxsize=512)(getattr(self, method)))
+
+    def warnings(self) -> Iterator[str]:
+        yield from ()
+
+
+@lru_cache(maxsize=32)
+def _usual_notation(*written: tuple[str, str]) -> Notation:
+    return _UsualNotation(dict(written))
+
+
 def _subscript(pieces: list[str]) -> str:
     return f"_{{{','.join(filter(None, pieces))}}}" if any(pieces) else ""
 
@@ -184,7 +202,8 @@ def in_notation(
     problem: Problem, chosen: Mapping[str, str], written: Mapping[str, str], instructors: Collection[object]
 ) -> Problem:
     """The problem in the `chosen` symbols. In the `instructors` own texts, only the macros are replaced."""
-    notation, macros_only = Notation(chosen, written), Notation(chosen)
+    notation = Notation(chosen, written) if chosen else _usual_notation(*written.items())
+    macros_only = Notation(chosen) if chosen else _usual_notation()
 
     def markdown(text: str) -> str:
         return (macros_only if text in instructors else notation).markdown(text)
@@ -208,20 +227,18 @@ def in_notation(
 
 def _step(step: Step, notation: Notation, markdown: Callable[[str], str], options: Mapping[str, str]) -> Step:
     def tree(formula: Tree) -> Tree:
-        match formula:
-            case str():
-                return options.get(formula, formula)
-            case ["var", name]:
-                return ["var", notation.variable(name)]
-            case ["ref" | "num", _]:
-                return formula
-            case [("as" | "given") as operation, symbol, named]:
-                return [operation, notation.tex(symbol), tree(named)]
-            case ["at", expression, ["vec", *names], values]:
-                return ["at", tree(expression), ["vec", *map(notation.variable, names)], tree(values)]
-            case [operation, *operands]:
-                return [operation, *map(tree, operands)]
-        return formula
+        if not isinstance(formula, list):
+            return options.get(formula, formula) if isinstance(formula, str) else formula
+        operation = formula[0]
+        if operation in ("ref", "num"):
+            return formula
+        if operation == "var":
+            return ["var", notation.variable(formula[1])]
+        if operation in ("as", "given"):
+            return [operation, notation.tex(formula[1]), tree(formula[2])]
+        if operation == "at" and formula[2][0] == "vec":
+            return ["at", tree(formula[1]), ["vec", *map(notation.variable, formula[2][1:])], tree(formula[3])]
+        return [operation, *map(tree, formula[1:])]
 
     # The settings of a kind of answer that hold text.
     writers: dict[str, Callable[[str], str]] = {
@@ -265,7 +282,7 @@ def _each_text(thing: Any, rewritten: Callable[[str], str]) -> Any:
     if isinstance(thing, str):
         return rewritten(thing)
     if isinstance(thing, (tuple, list)):
-        return type(thing)(_each_text(each, rewritten) for each in thing)
+        return type(thing)([_each_text(each, rewritten) for each in thing])
     if is_dataclass(thing) and not isinstance(thing, type):
         return replace(thing, **{each.name: _each_text(getattr(thing, each.name), rewritten) for each in fields(thing)})
     return thing

@@ -15,7 +15,7 @@ from autograder.core.formula.width import width
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Problem, Step
 from autograder.core.problem.tolerance import places_needed
-from autograder.solver.fitting import NARROW, WIDE, fitted_result, fitted_stage
+from autograder.solver.fitting import NARROW, WIDE, fitted_result, fitted_stages
 
 _WIDEST_CLOSED_FORM = 12  # in ems
 _MOST_RIVALS = 5
@@ -131,9 +131,7 @@ def _stages(step: Step, printer: Printer) -> tuple[list[tuple[Line, bool]], bool
     stages = []
     for trial, tex in zip(trials, in_full, strict=True):
         if not trial.incomplete and _PUNCTUATION.sub("", unbroken(tex)):
-            wide, narrow = (
-                fitted_stage(replace(trial, upright=upright), step.formula, room) for room in (WIDE, NARROW)
-            )
+            wide, narrow = fitted_stages(replace(trial, upright=upright), step.formula, tex)
             stages.append((Line("", wide, narrow, trial.mode == "symbols" and tex != in_full[1]), trial.rounded))
     return stages, upright
 

@@ -31,7 +31,7 @@ def fraction_product(left: Fraction, right: Fraction) -> Fraction:
 
 @lru_cache(maxsize=8192)
 def _bounded(top: int, bottom: int) -> Fraction:
-    return FAST.checked(Fraction(top, bottom))  # type: ignore[no-any-return]
+    return FAST.checked(fraction(top, bottom))  # type: ignore[no-any-return]
 
 
 class Arithmetic:

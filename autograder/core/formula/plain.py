@@ -1,9 +1,10 @@
 """A tree as text that can be typed, and that the reader reads back to the same value."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.core.formula.tree import ENTRYWISE, Tree
-from autograder.core.formula.values import decimal_places, decimal_text
+from autograder.core.formula.values import decimal_places, decimal_text, fraction
 
 # How tightly a piece of text holds together, loosest first.
 EITHER, BOTH, RELATION, SUM, PRODUCT, POWER, ATOM = range(7)
@@ -36,17 +37,25 @@ def _operand(tree: Tree, tightness: int, *, first: bool = False) -> str:
     return f"({text})" if holds < tightness or (text.startswith("-") and not first) else text
 
 
+@lru_cache(maxsize=4096, typed=True)
+def _printed_number(written: int | str) -> tuple[str, int]:
+    return _with_tightness(plain_number(fraction(written)))
+
+
+def _with_tightness(number: str) -> tuple[str, int]:
+    return number, PRODUCT if "/" in number or number.startswith("-") else ATOM
+
+
 def _printed(tree: Tree) -> tuple[str, int]:
-    if isinstance(tree, str):
-        return tree, ATOM
-    if type(tree) is int and 0 <= tree < 10**15:
-        return str(tree), ATOM
-    if not isinstance(tree, list) or tree[0] == "num":
-        text = plain_number(tree if isinstance(tree, float) else Fraction(tree[1] if isinstance(tree, list) else tree))
-        return text, PRODUCT if "/" in text or text.startswith("-") else ATOM
+    if not isinstance(tree, list):
+        if isinstance(tree, str):
+            return tree, ATOM
+        return _with_tightness(plain_number(tree)) if isinstance(tree, float) else _printed_number(tree)
+    if tree[0] == "num":
+        return _printed_number(tree[1])
+    if tree[0] in ("var", "ref", "const"):
+        return tree[1], ATOM
     name, parts = tree[0].removeprefix(ENTRYWISE), tree[1:]
-    if name in ("var", "ref", "const"):
-        return parts[0], ATOM
     if name in ("as", "given", "worked"):
         return _printed(parts[-1])
     if name == "any_of" or (name in ("add", "mul") and len(parts) == 1):
@@ -54,14 +63,14 @@ def _printed(tree: Tree) -> tuple[str, int]:
     if name == "gap":
         return _printed(["div", ["add", *parts], 2])
     if name == "add":
-        first, *rest = (_operand(part, SUM, first=True) for part in parts)
-        return first + "".join(f" - {term[1:]}" if term.startswith("-") else f" + {term}" for term in rest), SUM
+        first, *rest = [_operand(part, SUM, first=True) for part in parts]
+        return first + "".join([f" - {term[1:]}" if term.startswith("-") else f" + {term}" for term in rest]), SUM
     if name == "sub":
         return f"{_operand(parts[0], SUM, first=True)} - {_operand(parts[1], PRODUCT)}", SUM
     if name == "neg":
         return "-" + _operand(parts[0], PRODUCT), PRODUCT
     if name == "mul":
-        return "*".join(_operand(part, PRODUCT, first=not index) for index, part in enumerate(parts)), PRODUCT
+        return "*".join([_operand(part, PRODUCT, first=not index) for index, part in enumerate(parts)]), PRODUCT
     if name == "div":
         return f"{_operand(parts[0], PRODUCT, first=True)}/{_operand(parts[1], POWER)}", PRODUCT
     if name == "pow":

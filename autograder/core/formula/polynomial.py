@@ -1,22 +1,23 @@
 """Expand a tree into the coefficients of its monomials, within bounds."""
 
-import json
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import add
 from typing import TypeAlias
 
-from autograder.core.formula.arithmetic import FAST, TOO_LARGE
+from autograder.core.formula.arithmetic import FAST, TOO_LARGE, fraction_product
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.tree import Tree, tree_of
-from autograder.core.formula.values import Number, Undefined
+from autograder.core.formula.operations.numbers import negative
+from autograder.core.formula.tree import Symbolic, Tree, tree_of
+from autograder.core.formula.values import Number, Undefined, fraction
 
 # Each monomial, as the power of every variable in order, with its coefficient. No coefficient is zero.
 Polynomial: TypeAlias = dict[tuple[int, ...], Number]
 
 MAX_DEGREE = 24
 MAX_PRODUCTS = 5000  # of one coefficient by another, in a whole expansion
+_ONE = fraction(1)
 
 
 class NotPolynomial(Undefined):
@@ -25,14 +26,14 @@ class NotPolynomial(Undefined):
 
 def expand(tree: Tree, variables: Sequence[str], max_degree: int = MAX_DEGREE) -> Polynomial:
     """Expand a tree; an equation as its left side minus its right. Raises `NotPolynomial` or `Undefined`."""
-    return dict(_expanded(json.dumps(tree), tuple(variables), max_degree))
+    return dict(_expanded(Symbolic(tree), tuple(variables), max_degree))
 
 
 @lru_cache(maxsize=64)
-def _expanded(written: str, variables: tuple[str, ...], max_degree: int) -> Polynomial:
+def _expanded(formula: Symbolic, variables: tuple[str, ...], max_degree: int) -> Polynomial:
     """Expand a tree once, though an answer is compared with several targets."""
     try:
-        return _Expansion(variables, max_degree).of(json.loads(written))
+        return _Expansion(variables, max_degree).of(formula.tree)
     except OverflowError:
         raise Undefined(TOO_LARGE) from None
 
@@ -62,19 +63,22 @@ def polynomial_tree(polynomial: Polynomial, variables: Sequence[str]) -> Tree:
 class _Expansion:
     def __init__(self, variables: Sequence[str], max_degree: int) -> None:
         self.max_degree = max_degree
-        self.variables = list(variables)
+        self.variables = tuple(variables)
+        self.variable_trees = [["var", name] for name in variables]
         self.one = (0,) * len(self.variables)
         self.products = 0
 
     def of(self, tree: Tree) -> Polynomial:
+        if type(tree) is list and tree[0] == "mul" and (term := self.linear_term(tree)):
+            return term
         if not _has_variable(tree) and not (isinstance(tree, list) and tree[0] == "equation"):
             value = evaluate(tree)
             if not isinstance(value, (Fraction, float)):
                 raise NotPolynomial("it has a vector, set or word where a number belongs")
             return {self.one: value} if value else {}
-        name, *parts = tree
+        name, parts = tree[0], tree[1:]
         if name == "var" and parts[0] in self.variables:
-            return {tuple(int(each == parts[0]) for each in self.variables): Fraction(1)}
+            return {_powers_of(parts[0], self.variables): _ONE}
         if name in ("as", "given", "worked"):
             return self.of(parts[-1])
         if name == "add":
@@ -97,6 +101,16 @@ class _Expansion:
                 return self.of(["add", *(["mul", a, b] for a, b in zip(left, right, strict=True))])
         raise NotPolynomial("it is not a polynomial")
 
+    def linear_term(self, product: Tree) -> Polynomial | None:
+        """Expand a number times a variable at once, since most terms are that."""
+        if len(product) != 3 or product[2] not in self.variable_trees or _has_variable(product[1]):
+            return None
+        size = evaluate(product[1])
+        if type(size) is not Fraction or not size or self.products >= MAX_PRODUCTS or self.max_degree < 1:
+            return None
+        self.products += 1
+        return {_powers_of(product[2][1], self.variables): size}
+
     def constant(self, tree: Tree) -> Number:
         polynomial = self.of(tree)
         if degree(polynomial):
@@ -111,21 +125,33 @@ class _Expansion:
         for left_powers, a in left.items():
             for right_powers, b in right.items():
                 powers = tuple(map(add, left_powers, right_powers))
-                term = FAST.checked(a * b)
+                term = fraction_product(a, b) if type(a) is Fraction is type(b) else FAST.checked(a * b)
                 product[powers] = FAST.add(product[powers], term) if powers in product else term
         return {powers: value for powers, value in product.items() if value}
 
 
 def _has_variable(tree: Tree) -> bool:
-    return type(tree) is list and (tree[0] == "var" or any(map(_has_variable, tree)))
+    if type(tree) is not list or tree[0] == "num":
+        return False
+    return tree[0] == "var" or any(map(_has_variable, tree[:0:-1]))  # from the right, where a long sum is shallow
+
+
+@lru_cache(maxsize=256)
+def _powers_of(name: str, variables: tuple[str, ...]) -> tuple[int, ...]:
+    return tuple(int(each == name) for each in variables)
 
 
 def _plus(left: Polynomial, right: Polynomial) -> Polynomial:
     total = dict(left)
     for powers, value in right.items():
-        total[powers] = FAST.add(left[powers], value) if powers in left else FAST.checked(value)
-    return {powers: value for powers, value in total.items() if value}
+        if powers not in left:
+            total[powers] = FAST.checked(value)
+        elif both := FAST.add(left[powers], value):
+            total[powers] = both
+        else:
+            del total[powers]
+    return total
 
 
 def _negative(polynomial: Polynomial) -> Polynomial:
-    return {powers: -value for powers, value in polynomial.items()}
+    return {powers: negative(FAST, value) for powers, value in polynomial.items()}

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Literal
 
 from autograder.core.formula.evaluate import evaluate
@@ -20,6 +21,7 @@ from autograder.core.formula.values import (
     alternatives,
     decimal_places,
     decimal_text,
+    fraction,
     shape_of,
     single,
 )
@@ -58,6 +60,14 @@ def number_tex(number: Number, places: int = 3) -> str:
     return ("-" if number < 0 else "") + rf"\frac{{{abs(number.numerator)}}}{{{number.denominator}}}"
 
 
+@lru_cache(maxsize=8192, typed=True)
+def _printed_number(written: int | float | str, places: int) -> tuple[Printed, bool]:
+    """Print a leaf of a tree, and say whether that rounds it. A class's solutions share most of their numbers."""
+    number = written if isinstance(written, float) else fraction(written)
+    tex = number_tex(number, places)
+    return (tex, SIGNED if number < 0 else FRACTION if r"\frac" in tex else ATOM), is_rounded(number)
+
+
 def value_tex(value: Value, places: int = 3) -> str:
     if isinstance(value, Gap):
         return rf"\text{{any value in }} [{number_tex(value.low)},\ {number_tex(value.high)})"
@@ -74,6 +84,8 @@ class Printer:
     closed_forms: Mapping[str, Tree] = field(default_factory=dict)  # by step id: printed in place of rounded values
     upright: bool = False  # print vectors as columns
     most_terms: int | None = None  # dots stand for the rest of a longer sum or list
+    # The trees evaluated so far, by `id`, with their values. Copies of a printer share it, so `values` may only grow.
+    known: dict[int, tuple[Tree, Value]] = field(default_factory=dict, repr=False, compare=False)
     # These are set by printing.
     rounded: bool = False  # a number was rounded
     incomplete: bool = False  # dots stand for an operation that has no notation
@@ -86,7 +98,7 @@ class Printer:
         if isinstance(tree, str):
             return (tree if re.fullmatch(r"[+-]?\d+", tree) else tex_text(tree)), ATOM
         if not isinstance(tree, list) or tree[0] == "num":
-            return self._number(evaluate(tree))
+            return self._number(tree)
         name, *arguments = tree
         if name == "var":
             return variable_tex(tree[1]), ATOM
@@ -118,16 +130,20 @@ class Printer:
             filled = replaced(filled, name, value)
         return self.printed(filled)
 
-    def _number(self, number: Number) -> Printed:
-        if self.in_full and isinstance(number, Fraction) and is_rounded(number):
+    def _number(self, leaf: Tree) -> Printed:
+        printed, is_long = _printed_number(leaf[1] if isinstance(leaf, list) else leaf, self.places)
+        if is_long and self.in_full and isinstance(number := evaluate(leaf), Fraction):
             size = ["div", abs(number.numerator), number.denominator]
             return self.printed(["neg", size] if number < 0 else size)
-        self.rounded |= is_rounded(number)
-        tex = number_tex(number, self.places)
-        return tex, SIGNED if number < 0 else FRACTION if r"\frac" in tex else ATOM
+        self.rounded |= is_long
+        return printed
 
     def evaluated(self, tree: Tree) -> Value:
-        return evaluate(tree, self.values)
+        if type(tree) is not list:
+            return evaluate(tree)
+        if id(tree) not in self.known:
+            self.known[id(tree)] = tree, evaluate(tree, self.values)
+        return self.known[id(tree)][1]
 
     def value(self, tree: Tree) -> Printed:
         """Print what a tree comes to, in place of its working."""
@@ -135,6 +151,8 @@ class Printer:
 
     def rank(self, tree: Tree) -> int:
         """Return 1 for a vector, 2 for a matrix, and 0 for anything else or where there is no value."""
+        if type(tree) is not list or tree[0] in ("num", "var"):
+            return 0
         try:
             return len(shape_of(self.evaluated(tree)) or ())
         except (Undefined, KeyError):

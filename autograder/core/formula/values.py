@@ -16,8 +16,6 @@ Value: TypeAlias = Any
 
 _NUMBER_TYPES = frozenset((Fraction, float))
 LONGEST_BITS = 512  # of a fraction that one step hands to the next
-# `Fraction`, remembered. Making one is slow, and exercises use the same few again and again.
-fraction = lru_cache(maxsize=8192)(Fraction)
 
 
 class Undefined(ArithmeticError):
@@ -45,6 +43,15 @@ class Gap:
     @property
     def midpoint(self) -> Number:
         return (self.low + self.high) / 2
+
+
+@lru_cache(maxsize=16384)
+def fraction(top: Any, bottom: int | None = None) -> Fraction:
+    """Do as `Fraction` does, but keep one object for each value. Making and comparing fractions is slow."""
+    if bottom is None:
+        return fraction(top, 1) if type(top) is int else fraction(*Fraction(top).as_integer_ratio())
+    common = math.gcd(top, bottom) if bottom > 0 else -math.gcd(top, bottom)
+    return Fraction(top, bottom) if common == 1 or not bottom else fraction(top // common, bottom // common)
 
 
 def alternatives(value: Value) -> list[Value]:

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from autograder.core.formula.notation import BREAK
 
-_TOKEN = re.compile(r"\\text\{(?:\\.|\{\}|[^{}])*\}|\\(?:begin|end)\{[^{}]*\}|\\allowbreak ?|\\[a-zA-Z]+|\\.|.", re.S)
+_COMMAND = r"\\text\{(?:\\.|\{\}|[^{}])*\}|\\(?:begin|end)\{[^{}]*\}|\\allowbreak ?|\\[a-zA-Z]+|\\."
+_TOKEN = re.compile(rf"{_COMMAND}|.", re.S)
+_BRACKET_OR_BREAK = re.compile(rf"{_COMMAND}|[][(){{}}]", re.S)
 _SILENT = re.compile(r"\s|\\(left|right|[bB]igg?[lr]?|allowbreak ?|math[a-z]+|boldsymbol|operatorname|hat|bar|tilde|!)")
 _WIDTHS = {  # in ems, with the space on either side
     **dict.fromkeys(("=", "<", ">", r"\approx", r"\leq", r"\geq", r"\neq", r"\in", r"\sum", r"\dots", r"\cdots"), 1.35),
@@ -56,12 +58,14 @@ def _item_width(token: str, tokens: list[str]) -> float:
 
 def whole_brackets(tex: str) -> str:
     """Take away the breaks that are inside a bracket, a fraction or a matrix."""
-    kept, depth = [], 0
-    for token in _TOKEN.findall(tex):
+    kept, start, depth = [], 0, 0
+    for found in _BRACKET_OR_BREAK.finditer(tex) if BREAK.strip() in tex else ():
+        token = found[0]
         depth += token.startswith(_OPENING) - token.startswith(_CLOSING)
-        if depth <= 0 or token.strip() != BREAK.strip():
-            kept.append(token)
-    return "".join(kept)
+        if depth > 0 and token.strip() == BREAK.strip():
+            kept.append(tex[start : found.start()])
+            start = found.end()
+    return "".join(kept) + tex[start:]
 
 
 def widest_piece(tex: str) -> float:

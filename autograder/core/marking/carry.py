@@ -27,7 +27,7 @@ class Memory:
         self._steps = steps
         self._inputs: dict[tuple[str, str], list[str]] = {}
         self._unanswered: dict[tuple[tuple[str, ...], ...], list[Step]] = {}
-        self._by_value: dict[tuple[str, str, tuple[Value, ...]], list[Value]] = {}
+        self._by_value: dict[tuple[str, str, tuple[Value, ...]], list[list[Value]]] = {}
         # Hashing fractions is slow, so these go by `id`. Each entry holds its inputs, so that no id is used again.
         self._by_identity: dict[tuple[object, ...], tuple[object, list[Value]]] = {}
         self._rounded: dict[tuple[int, str], tuple[Value, Value]] = {}
@@ -51,10 +51,10 @@ class Memory:
         """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""
         key = (name, mistake, *map(id, inputs))
         if key not in self._by_identity:
-            found = self._by_value.get((name, mistake, inputs))
-            if found is None:
-                found = self._by_value[name, mistake, inputs] = self._computed(name, mistake, inputs)
-            self._by_identity[key] = inputs, found
+            known = self._by_value.setdefault((name, mistake, inputs), [])  # which hashes the inputs only once
+            if not known:
+                known.append(self._computed(name, mistake, inputs))
+            self._by_identity[key] = inputs, known[0]
         return self._by_identity[key][1]
 
     def rounded(self, value: Value, step: Step) -> Value:

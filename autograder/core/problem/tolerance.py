@@ -26,6 +26,7 @@ NEAR_CANCELLED_ZERO = Fraction(2, 1000)
 _NOISE = Fraction(FLOAT_NOISE)
 _CARRIED_NOISE = 2e-14  # so tight that an irrational number is hardly ever this near to nine digits
 _BOUNDS = ("abs", "rel", "decimals", "digits")
+_OF_A_RULE = frozenset(("rule", "share", "most"))
 _fraction = lru_cache(maxsize=256)(Fraction)
 
 
@@ -33,6 +34,8 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
     """Whether `typed` is right. `cancels` says that a zero key is a difference of rounded values."""
     if not tolerance and key:
         return _within_default(typed, key)
+    if key and _OF_A_RULE.issuperset(tolerance) and (is_right := _plainly(typed, key, tolerance)) is not None:
+        return is_right
     value, target = Fraction(typed), Fraction(key)
     error = abs(value - target)
     if error == 0:
@@ -60,6 +63,16 @@ def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = 
     return any(error <= allowed for allowed in allowances(target, tolerance))
 
 
+def _plainly(typed: Number, key: Number, tolerance: Tolerance) -> bool | None:
+    """Settle in integers the numbers that are right under every rule, or far out under this one. Else give None."""
+    (typed_top, typed_bottom), (key_top, key_bottom) = typed.as_integer_ratio(), key.as_integer_ratio()
+    error = abs(typed_top * key_bottom - key_top * typed_bottom)
+    if _within_default(typed, key):
+        return 100 * error <= abs(key_top) * typed_bottom or None
+    one, (most, parts) = typed_bottom * key_bottom, _fraction(tolerance.get("most", 0)).as_integer_ratio()
+    return False if not isinstance(typed, float) and 500 * error > one and parts * error > most * one else None
+
+
 def _is_two_digits(typed: Fraction, key: Fraction) -> bool:
     """Whether a number is the key, rounded to two significant digits."""
     places = 1 - _magnitude(key)
@@ -67,6 +80,8 @@ def _is_two_digits(typed: Fraction, key: Fraction) -> bool:
 
 
 def _is_default(tolerance: Tolerance) -> bool:
+    if _OF_A_RULE.issuperset(tolerance):
+        return True
     return not tolerance.get("exact") and all(tolerance.get(name) is None for name in _BOUNDS)
 
 
@@ -123,9 +138,9 @@ def _half_unit(places: int) -> Fraction:
     return Fraction(10) ** -places / 2
 
 
-def _magnitude(number: Fraction) -> int:
+def _magnitude(number: Number) -> int:
     """The power of ten of the first significant digit."""
-    top, bottom = abs(number.numerator), number.denominator
+    top, bottom = map(abs, number.as_integer_ratio())
     power = len(str(top)) - len(str(bottom))
     return power if top * 10 ** max(-power, 0) >= bottom * 10 ** max(power, 0) else power - 1
 
@@ -147,6 +162,10 @@ def is_coarse_rounding(typed: Number, key: Number) -> bool:
     """Whether a number that is not right is still the key, rounded. Rounding to nothing does not count."""
     if isinstance(typed, float) or not typed or (places := _last_place(typed)) is None:
         return False
+    (top, bottom), (key_top, key_bottom) = typed.as_integer_ratio(), key.as_integer_ratio()
+    up, down = (10**places, 1) if places >= 0 else (1, 10**-places)
+    if 2 * abs(top * key_bottom - key_top * bottom) * up > bottom * key_bottom * down:
+        return False  # most are far out, which integers show sooner than fractions do
     exact = Fraction(key)
     error = abs(typed - exact)
     # Nobody rounds a half to a whole number, nor 0.7 to 1: those come from other working.
@@ -164,12 +183,12 @@ def _is_tiny(number: Number) -> bool:
 def places_needed(number: Number, tolerance: Tolerance) -> int:
     """Three decimals, or the fewest beyond that which are right. The tolerance must not be `exact`."""
     tiny = number and _is_default(tolerance) and _is_tiny(number)
-    places = 1 - _magnitude(Fraction(number)) if tiny else 3
+    places = 1 - _magnitude(number) if tiny else 3
     if number and tolerance.get("rule") == "relative":
-        places = max(3, 2 - _magnitude(Fraction(number)))
+        places = max(3, 2 - _magnitude(number))
     while places < 400 and not within(round_half_up(number, places), number, tolerance):
         places += 1
-        if places > 17 and number and places > 17 - _magnitude(Fraction(number)):
+        if places > 17 and number and places > 17 - _magnitude(number):
             break  # a tolerance of zero, which no rounding meets
     return places
 
@@ -186,7 +205,7 @@ def careful(number: Number, tolerance: Tolerance) -> Number:
     if tolerance.get("decimals") is not None:
         return round_half_up(number, tolerance["decimals"])
     if tolerance.get("digits") is not None:
-        return round_half_up(number, tolerance["digits"] - 1 - _magnitude(Fraction(number)))
+        return round_half_up(number, tolerance["digits"] - 1 - _magnitude(number))
     if isinstance(number, Fraction) and 1000 % number.denominator == 0:
         return number
     rounded = round_half_up(number, places_needed(number, tolerance))

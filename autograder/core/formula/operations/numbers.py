@@ -47,11 +47,11 @@ def _each(function: Callable[[Value], Value], value: Value) -> Value:
     return tuple(_each(function, entry) for entry in value) if isinstance(value, tuple) else function(number(value))
 
 
-def _negative(maths: Arithmetic, value: Value) -> Value:
+def negative(maths: Arithmetic, value: Value) -> Value:
     if type(value) is Fraction:
         top, bottom = value.as_integer_ratio()
         return fraction(-top, bottom)
-    return tuple([_negative(maths, entry) for entry in value]) if isinstance(value, tuple) else -number(value)
+    return tuple([negative(maths, entry) for entry in value]) if isinstance(value, tuple) else -number(value)
 
 
 def _sum(maths: Arithmetic, total: Value, *terms: Value) -> Value:
@@ -152,7 +152,7 @@ def _function(name: str, compute: Compute, printed: Callable[..., Printed], *, i
 _arithmetic("add", _sum, _sum_tex)
 _arithmetic(
     "sub",
-    lambda maths, left, right: plus(maths, left, _negative(maths, right)),
+    lambda maths, left, right: plus(maths, left, negative(maths, right)),
     lambda printer, left, right: (f"{printer.operand(left)[0]} - {BREAK}{printer.tighter(right, SIGNED)}", SUM),
 )
 _arithmetic("div", lambda maths, top, by: _each(lambda entry: maths.divide(entry, number(by)), top), _quotient_tex)
@@ -160,7 +160,7 @@ _arithmetic("pow", lambda maths, base, exponent: maths.power(number(base), numbe
 _arithmetic("log", lambda maths, value, base: maths.log(number(value), number(base)), _log_tex)
 define("mul", Operation(partial(_product, times), _product_tex, is_work=True, lazy=True))
 define(".mul", replace(OPERATIONS["mul"], compute=partial(_product, each_entry(times))))
-define("neg", Operation(_negative, lambda printer, value: ("-" + printer.tighter(value, SIGNED), SIGNED)))
+define("neg", Operation(negative, lambda printer, value: ("-" + printer.tighter(value, SIGNED), SIGNED)))
 define(
     "const",
     Operation(lambda maths, name: maths.constant(name), lambda _, name: (r"\pi" if name == "pi" else name, tex.ATOM)),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from autograder.core.formula.reader.limits import Unreadable
 
@@ -35,22 +36,26 @@ _SAME = {
     " and ": "∧",
     " or ": "∨",
 }
-_SIGNS = {ord(letter): plain for plain, letters in _SAME.items() for letter in letters}
-_SIGNS |= {ord(letter): name for letter, name in GREEK.items()} | {ord("Θ"): "theta"}
+_SIGNS = {letter: plain for plain, letters in _SAME.items() for letter in letters}
+_SIGNS |= GREEK | {"Θ": "theta"}
 
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ]+(?:ᐟ[⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
 _LOWERED = re.compile("[₀-₉ₑᵢⱼ]+")
 _BUILT_FRACTION = re.compile("([⁰¹²³⁴⁵⁶⁷⁸⁹]+)[⁄/]([₀-₉]+)")
 _VULGAR = "[¼-¾⅐-⅞↉]"
 _FRACTION = re.compile(rf"(?:(?<![\w.,^])(\d+)( ?))?({_VULGAR}|\x00\d+⁄\d+\x00)")
+_MAY_BE_FRACTION = re.compile(f"{_VULGAR[:-1]}\\x00]")
 _RAISED_POINT = re.compile(r"[^0-9]*(?<![.^/])[01][·⋅∙][0-9]{2,}[^0-9]*")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _SOFT_HYPHEN = re.compile("\xad(?![a-z]{2})")
 
 
 def fold(text: str) -> str:
     """Full-width and styled forms as plain ones, without invisible characters."""
-    kept = "".join(letter for letter in text if unicodedata.category(letter) != "Cf" and letter != "\ufe0f")
-    return unicodedata.normalize("NFKC", kept)
+    for letter in set(_NOT_ASCII.findall(text)):
+        if unicodedata.category(letter) == "Cf" or letter == "\ufe0f":
+            text = text.replace(letter, "")
+    return unicodedata.normalize("NFKC", text)
 
 
 def plain_characters(text: str) -> str:
@@ -63,15 +68,28 @@ def plain_characters(text: str) -> str:
         raise Unreadable("It has an invisible hyphen, which may be a minus sign. Type the answer again.")
     # Raised, lowered and fractional digits go first: folding would turn 4² into 42 and 1½ into 11/2.
     text = _BUILT_FRACTION.sub(lambda found: f"\0{fold(found[1])}⁄{fold(found[2])}\0", text)
-    text = _FRACTION.sub(_fraction, text)
-    text = _RAISED.sub(lambda found: f"^({fold(found[0]).replace('ᐟ', '/')})", text)
+    text = _FRACTION.sub(_fraction, text) if _MAY_BE_FRACTION.search(text) else text
+    text = _RAISED.sub(lambda found: _exponent(found[0]), text)
     text = _LOWERED.sub(_subscript, text)
     text = text.replace("ᵀ", "^T").replace("\u2062", "*").replace("´", "'")
-    for letter in text:
-        if not letter.isascii() and not letter.isdecimal() and any(map(str.isdecimal, fold(letter))):
+    for letter in _NOT_ASCII.findall(text):
+        if _hides_a_digit(letter):
             raise Unreadable(f"The character '{letter}' is not an ordinary digit. Type numbers with 0 to 9.")
-    text = fold(text).translate(_SIGNS)
-    return "".join(str(int(letter)) if letter.isdecimal() else letter for letter in text)
+    return _NOT_ASCII.sub(_plain_letter, fold(text)).replace("`", _SIGNS["`"])
+
+
+@lru_cache(maxsize=1024)
+def _hides_a_digit(letter: str) -> bool:
+    return not letter.isdecimal() and any(map(str.isdecimal, fold(letter)))
+
+
+def _plain_letter(found: re.Match[str]) -> str:
+    return str(int(found[0])) if found[0].isdecimal() else _SIGNS.get(found[0], found[0])
+
+
+@lru_cache(maxsize=64)
+def _exponent(raised: str) -> str:
+    return f"^({fold(raised).replace('ᐟ', '/')})"
 
 
 def _fraction(found: re.Match[str]) -> str:

@@ -8,11 +8,8 @@ class Cursor:
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.at = 0
+        self.next = tokens[0]
         self.open_brackets = 0
-
-    @property
-    def next(self) -> Token:
-        return self.tokens[self.at]
 
     def ahead(self, offset: int) -> Token:
         """Look at a token near the present one. The end token stands in for anything beyond either end."""
@@ -20,16 +17,17 @@ class Cursor:
         return self.tokens[index if 0 <= index < len(self.tokens) else -1]
 
     def kinds_ahead(self, *kinds: str) -> bool:
-        return all(self.ahead(offset).kind == kind for offset, kind in enumerate(kinds))
+        return [token.kind for token in self.tokens[self.at : self.at + len(kinds)]] == list(kinds)
 
     def take(self) -> Token:
+        taken = self.next
         self.at += 1
-        return self.tokens[self.at - 1]
+        if taken.kind != "end":
+            self.next = self.tokens[self.at]
+        return taken
 
     def accept(self, kind: str) -> bool:
-        found = self.tokens[self.at].kind == kind
-        self.at += found
-        return found
+        return self.next.kind == kind and bool(self.take())
 
     def expect(self, kind: str) -> None:
         if self.accept(kind):

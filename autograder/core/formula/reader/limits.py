@@ -35,4 +35,6 @@ def check_chain(tree: Tree) -> None:
             height += len(node) - 2 if node[0] in ("add", "mul") else 1
             if height > MAX_CHAIN:
                 raise Unreadable(f"It has more than {MAX_CHAIN} operations in a row. Work some of it out first.")
-            waiting += [(branch, height) for branch in node[1:]]
+            for branch in node:
+                if type(branch) is list:
+                    waiting.append((branch, height))

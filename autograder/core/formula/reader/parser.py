@@ -8,6 +8,7 @@ from autograder.core.formula.tree import Tree
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "==": "eq", "!=": "ne"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
+_ENDS_PRODUCT = ("+", "-", ")", ",", "=", "end")
 _STARTS_OPERAND = ("number", "name", "function", "(", "[", "{")
 
 
@@ -25,7 +26,7 @@ class Parser(Cursor):
         self.inside_bars = False
 
     def whole_formula(self) -> Tree:
-        if any(token.kind == "=" for token in self.tokens):
+        if "=" in [token.kind for token in self.tokens]:
             left = self.sum()
             self.expect("=")
             tree = ["equation", left, self.sum()]
@@ -77,6 +78,8 @@ class Parser(Cursor):
                 slash = self.take()
                 tree, multiplying = ["div", tree, self.signed()], False
                 continue
+            if self.next.kind in _ENDS_PRODUCT:
+                return tree
             written = self.accept("*") or self.accept("@")
             if not written and not self.touches_factor(slash):
                 return tree
@@ -121,14 +124,14 @@ class Parser(Cursor):
         self.depth += 1
         if self.depth > MAX_NESTING + 1:
             raise Unreadable(TOO_DEEP)
-        if self.accept("-"):
+        if self.next.kind not in ("-", "+"):
+            tree = self.power()
+        elif self.take().kind == "-":
             tree = ["neg", self.signed()]
-        elif self.accept("+"):
+        else:
             if self.next.kind == "-" and self.at == 1:
                 raise Unreadable("It has both signs. Give one answer, with + or with -.")
             tree = self.signed()
-        else:
-            tree = self.power()
         self.depth -= 1
         return tree
 
@@ -152,7 +155,7 @@ class Parser(Cursor):
     def atom(self) -> Tree:
         token = self.next
         if token.kind == "number":
-            return self.mixed_number() or self.take().value
+            return (self.tokens[self.at + 1].kind == "number" and self.mixed_number()) or self.take().value
         if token.kind == "name":
             return list(self.take().value)
         if token.kind == "function":
@@ -171,12 +174,14 @@ class Parser(Cursor):
             return None
         if self.ahead(-1).kind in ("^", "/") or self.ahead(4).kind in ("^", "/"):
             return None
-        self.at += 4
+        for _ in range(4):
+            self.take()
         return ["add", whole.value, ["div", top.value, bottom.value]]
 
     def bars(self) -> Tree:
         count = 2 if self.kinds_ahead("|", "|") else 1
-        self.at += count
+        for _ in range(count):
+            self.take()
         outside = self.inside_bars, self.spaces_separate
         self.inside_bars, self.spaces_separate = True, False
         inner = self.sum()

@@ -5,7 +5,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from operator import itemgetter
+from typing import NamedTuple
 
 from autograder.core.formula.reader.characters import plain_characters
 from autograder.core.formula.reader.latex import without_latex
@@ -20,8 +21,7 @@ _DTYPE = re.compile(r",\s*dtype\s*=\s*[\w.']+")
 _QUOTED_NUMBER = re.compile(r"""(?<=\()(['"])([-+0-9./eE]+)\1(?=\))""")
 
 
-@dataclass(frozen=True)
-class Notation:
+class Notation(NamedTuple):
     """What a problem has settled about how its answers are written."""
 
     variables: tuple[str, ...] = ()
@@ -38,7 +38,7 @@ def normalised(text: str) -> str:
     check_length(text)  # one character can fold to many
     text = " ".join(without_latex(text).split())
     if "(" in text or "^" in text or "T" in text:
-        text = _QUOTED_NUMBER.sub(r"\2", _DTYPE.sub("", _TRANSPOSE.sub("'", text)))
+        text = _QUOTED_NUMBER.sub(itemgetter(2), _DTYPE.sub("", _TRANSPOSE.sub("'", text)))
     return text
 
 

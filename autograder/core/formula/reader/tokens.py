@@ -1,7 +1,7 @@
 """Cut normalised text into numbers, names and signs."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from autograder.core.formula.reader.characters import plain_characters
@@ -21,6 +21,8 @@ class Token(NamedTuple):
 
 _SIGN = re.compile(r"\*\*|\.[*/^]|\.T\b|<=|>=|==|!=|&&|[-+*/^()\[\]{}<>=,;|%'_&@]")
 _SAME_SIGN = {"**": "^", ".^": "^", ".*": "*", "./": "/", ".T": "'", "==": "=", "&&": "and", "&": "and"}
+# The signs that never begin a longer one, by their text and whether a space comes before them.
+_LONE_SIGNS = {(sign, spaced): Token(sign, sign, None, spaced) for sign in "-+/^()[]{},;|" for spaced in (False, True)}
 _ROOTS = {"√": "sqrt", "∛": "cbrt"}
 _MODULE = re.compile(r"(?:(?:np|numpy|math|sympy|sp|torch|linalg|fractions)\.)+(?=[a-z])", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]\w*")
@@ -44,6 +46,7 @@ def _vocabulary(variables: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, 
     return re.compile("|".join(words[word] for word in longest_first), re.IGNORECASE | re.ASCII), spellings
 
 
+@lru_cache(maxsize=1024)
 def _bare(name: str) -> str:
     return re.sub(r"[_()\[\] ]", "", plain_characters(name))
 
@@ -54,15 +57,19 @@ def tokens_of(text: str, variables: tuple[str, ...], decimal: str | None, commas
     at, spaced = 0, False
     while at < len(text):
         letter = text[at]
+        if token := _LONE_SIGNS.get((letter, spaced)):
+            tokens.append(token)
+            at, spaced = at + 1, False
+            continue
         if letter.isspace():
             at, spaced = at + 1, True
             continue
         if found := numeral.match(text, at):
             if _LOOSE_EXPONENT.match(text, found.end()):
                 raise Unreadable("It is not clear what e means. Write 2.5e-3 without spaces, or 2.5*e - 3.")
-            token = Token("number", found[0], tree_of(numeral_value(found[1], found[2], decimal)), spaced)
+            token = _number(found[0], found[1], found[2], decimal, spaced)
         elif found := _SIGN.match(text, at):
-            token = Token(_SAME_SIGN.get(found[0], found[0]), found[0], None, spaced)
+            token = _sign(found[0], spaced)
         elif letter in _ROOTS:
             token = Token("function", letter, _ROOTS[letter], spaced)
         elif letter.isalpha():
@@ -76,6 +83,16 @@ def tokens_of(text: str, variables: tuple[str, ...], decimal: str | None, commas
         tokens.append(token)
         at, spaced = at + len(token.text), False
     return [*tokens, Token("end", "", None, spaced)]
+
+
+@lru_cache(maxsize=4096)
+def _number(text: str, digits: str, exponent: str | None, decimal: str | None, spaced: bool) -> Token:
+    return Token("number", text, tree_of(numeral_value(digits, exponent, decimal)), spaced)
+
+
+@cache
+def _sign(text: str, spaced: bool) -> Token:
+    return Token(_SAME_SIGN.get(text, text), text, None, spaced)
 
 
 def _word(text: str, at: int, variables: tuple[str, ...], after_operand: bool, spaced: bool) -> Token:

@@ -12,7 +12,10 @@ from autograder.core.formula.reader.limits import Unreadable
 HEDGED = "It gives more than one answer, or a range. Give just one."
 
 # Text with nothing to set aside, which is most answers.
-_ONLY_MATHS = re.compile(r"(?:[-0-9.,/^()\[\] ]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
+_ONLY_MATHS = re.compile(r"(?:[-0-9.,/^()\[\] √]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
+# The same for an expression or an equation, whose only words are numbered variables such as x1.
+_SIDE = r"((?! )(?:[-0-9./^ ]|\*(?!\*)|\+(?! ?[-/])|[a-z]{1,9}(?=[0-9]))*[0-9])"
+_ONLY_ALGEBRA = re.compile(f"{_SIDE}(?: = {_SIDE})?")
 _HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
 _DENIAL = re.compile(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)
 # This and _TRAILING are slow to compile and seldom needed, so they are compiled on first use.
@@ -80,6 +83,8 @@ def members(text: str, variables: Collection[str] = ()) -> list[str]:
     """The sides of the last statement in normalised text, such as "H = 1 - 0.5 = 0.5 bits", without filler."""
     if _ONLY_MATHS.fullmatch(text):
         return [text]
+    if algebra := _ONLY_ALGEBRA.fullmatch(text):
+        return [side for side in algebra.groups() if side]
     start = label.end() if (label := _BRACKETED_LABEL.match(text)) else 0
     if _HEDGE.search(text, start):
         raise Unreadable(HEDGED)

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import NotPolynomial, Polynomial, degree, expand, polynomial_tree
@@ -30,14 +31,19 @@ def _written_out(dotted: re.Match[str], variables: tuple[str, ...]) -> str:
     return "(" + " + ".join(f"({weight})*{name}" for weight, name in zip(weights, variables, strict=True)) + ")"
 
 
+@lru_cache(maxsize=64)
+def _form(variables: tuple[str, ...]) -> str:
+    terms = (f"{chr(ord('a') + index % 26)}*{name}" for index, name in enumerate(variables))
+    return f"an equation {' + '.join(terms)} + {chr(ord('a') + len(variables) % 26)} = 0"
+
+
 class LineKind(Kind):
     by_value = True
     syntax = Syntax.EQUATION
     quiz = NoField("a line is right at any scale")
 
     def hint(self, step: Step) -> str:
-        terms = (f"{chr(ord('a') + index % 26)}*{name}" for index, name in enumerate(variables_of(step)))
-        return f"an equation {' + '.join(terms)} + {chr(ord('a') + len(variables_of(step)) % 26)} = 0"
+        return _form(variables_of(step))
 
     def parse(self, text: str, step: Step) -> Reading:
         variables = variables_of(step)
@@ -101,6 +107,8 @@ def _equation(polynomial: Polynomial, variables: tuple[str, ...]) -> Tree:
 def _match_lines(typed: Polynomial, key: Polynomial, step: Step) -> Match:
     if degree(typed) != 1 or degree(key) != 1:
         return WRONG
+    if typed == key:
+        return RIGHT
     size: Number = max(max(typed.values()), -min(typed.values()))
     largest = next(powers for powers, number in typed.items() if number in (size, -size))
     if step.tolerance and size < Fraction(1, 10):

@@ -27,6 +27,7 @@ from autograder.core.kinds.numeric.shared import (
     match_number,
     maths_in,
     notation_of,
+    plain_value,
     reading_of,
     valued,
     write_number,
@@ -36,10 +37,12 @@ from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import is_coarse_rounding
 
 _BARE_NUMBER = re.compile(PLAIN_NUMBER)
+_ONLY_ARITHMETIC = re.compile(r"(?:[-+*/^(). 0-9−×÷√²³]|sqrt\()+")  # so it has no unit or phrase to look for
 _GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
 _THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
 _TWO_ENDS = re.compile(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
 _ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
+_LONGEST_BARE = 40  # characters, of a `PLAIN_NUMBER`
 _LONGEST_INTERVAL = 120  # characters; the search slows on more
 _NOT_ONE = "It is a list or an interval, but this part needs one number. Give just one, such as 0.25."
 _NOT_AN_INTERVAL = "This part needs one number, not an interval. Give any one value from inside your interval."
@@ -61,8 +64,8 @@ class NumberKind(Kind):
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
     def parse(self, text: str, step: Step) -> Reading:
-        if _BARE_NUMBER.fullmatch(text):
-            return _bare_number(text)
+        if len(text) <= _LONGEST_BARE and (bare := _bare_number(text)):
+            return bare
         try:
             *working, last = members(self._in_figures(text, step))
             tree, value = self._number(last, step)
@@ -77,12 +80,15 @@ class NumberKind(Kind):
     def _in_figures(self, text: str, step: Step) -> str:
         if step.rules < 2:
             return normalised(text)
+        text = normalised(text) if _ONLY_ARITHMETIC.fullmatch(text) else self._without_words(text, step)
+        return self._restated(*both.groups(), step=step) or text if (both := _RESTATED.fullmatch(text)) else text
+
+    def _without_words(self, text: str, step: Step) -> str:
         text = maths_in(text, step)
         if side := step.spec.get("bound"):
             text = phrases.without_bound(text, side)
         text = phrases.in_figures(text, counts=self.counts or step.spec.get("counts", False))
-        text = without_units(text, step.spec.get("units", ()))
-        return self._restated(*both.groups(), step=step) or text if (both := _RESTATED.fullmatch(text)) else text
+        return without_units(text, step.spec.get("units", ()))
 
     def _restated(self, *texts: str, step: Step) -> str | None:
         """The more exact form of a number that is given twice, as in "1/3 (33.3%)" or "0.247 (0.94 - 0.693)"."""
@@ -111,7 +117,7 @@ class NumberKind(Kind):
         text = self.words.get(text.lower(), text)
         if _GROUPED_BY_SPACES.fullmatch(text):
             text = text.replace(" ", "")
-        if _asks_for_threshold(step) and (test := _THRESHOLD_TEST.match(text)):
+        if (test := _THRESHOLD_TEST.match(text)) and _asks_for_threshold(step):
             text = text[test.end() :]
         if _is_bracketed_list(text):
             raise Unreadable(_NOT_ONE)
@@ -174,9 +180,9 @@ class NumberKind(Kind):
 
 
 @lru_cache(maxsize=4096)
-def _bare_number(text: str) -> Reading:
+def _bare_number(text: str) -> Reading | None:
     """Read a plain number. It is cached, since a class types the same few thousand again and again."""
-    return Reading(Fraction(text), text, "." not in text)
+    return Reading(plain_value(text), text, "." not in text) if _BARE_NUMBER.fullmatch(text) else None
 
 
 def _plainness(text: str) -> int:
@@ -187,9 +193,11 @@ def _plainness(text: str) -> int:
 
 def _is_bracketed_list(text: str) -> bool:
     """Whether brackets go round the whole text and hold a comma of their own. (3,9) is a pair, and never 3.9."""
+    if "," not in text:
+        return False
     text = text.lstrip("+- ")
     outer = len(text) - len(text.lstrip("([{< "))
-    if "," not in text or not outer:
+    if not outer:
         return False
     depths = list(accumulate((letter in "([{<") - (letter in ")]}>") for letter in text))
     enclosing = min(depths[outer - 1 : len(text.rstrip(")]}>' "))], default=0)

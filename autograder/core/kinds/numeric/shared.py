@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from decimal import Context
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain, plain_number
@@ -10,8 +11,8 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.limits import MAX_DIGITS, check_length
 from autograder.core.formula.reader.readings import Notation, normalised
 from autograder.core.formula.reader.units import check_units, without_units
-from autograder.core.formula.tree import Tree, walk
-from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, numbers_in
+from autograder.core.formula.tree import Tree, nodes_named
+from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, fraction, numbers_in
 from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import is_coarse_rounding, places_asked, within
@@ -22,6 +23,16 @@ _LONGEST_WRITTEN = 30  # characters, beyond which a number goes into scientific 
 PLAIN_NUMBER = r"-?(?:(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20}|/[1-9][0-9]{0,8})?|\.[0-9]{1,20})"
 TOO_COARSE = Match(Fraction(0), "This is rounded too far. Give more digits.", too_coarse=True)
 NOT_EXACT = Match(Fraction(0), "This is rounded, but the part asks for an exact value.", too_coarse=True)
+
+
+@lru_cache(maxsize=4096)
+def plain_value(text: str) -> Fraction:
+    """The value of a `PLAIN_NUMBER`, in a third of the time that `Fraction` takes to read it."""
+    if "/" in text:
+        top, _, bottom = text.partition("/")
+        return fraction(int(top), int(bottom))
+    whole, _, part = text.partition(".")
+    return fraction(int(whole + part), 10 ** len(part))
 
 
 def notation_of(step: Step, variables: tuple[str, ...] = (), *, linear: bool = False) -> Notation:
@@ -53,10 +64,17 @@ def valued(trees: Iterable[Tree | Unreadable]) -> Iterator[tuple[Tree, Value] | 
         except Undefined as reason:
             yield no_value(reason)
             continue
-        if any(not -LARGEST <= number <= LARGEST for number in numbers_in(value)):
+        if any(map(_is_too_large, numbers_in(value))):
             yield Unreadable("It has a number that is too large to work with. Check the expression.")
         else:
             yield tree, value
+
+
+def _is_too_large(number: Number) -> bool:
+    if isinstance(number, float):
+        return not -LARGEST <= number <= LARGEST
+    top, bottom = number.as_integer_ratio()
+    return abs(top) > LARGEST * bottom
 
 
 def is_number(value: Value) -> bool:
@@ -64,7 +82,7 @@ def is_number(value: Value) -> bool:
 
 
 def has_decimals(tree: Tree) -> bool:
-    return any(node[0] == "num" for node in walk(tree))
+    return bool(nodes_named(tree, "num"))
 
 
 def is_finished(tree: Tree) -> bool:
@@ -104,7 +122,7 @@ def _shown_with_value(tree: Tree, value: Value) -> str:
     if not isinstance(tree, list) or is_finished(tree):
         return text
     result = _roughly(value)
-    exact = all(_is_short(number) for number in numbers_in(value))
+    exact = all(map(_is_short, numbers_in(value)))
     return text if result == text else f"{text} {'=' if exact else '≈'} {result}"
 
 
@@ -120,7 +138,7 @@ def _roughly(value: Value) -> str:
 
 
 def match_number(typed: Number, target: Number, step: Step) -> Match:
-    if within(typed, target, step.tolerance, cancels=step.spec.get("cancels", False)):
+    if typed is target or within(typed, target, step.tolerance, cancels=step.spec.get("cancels", False)):
         return RIGHT
     if is_coarse_rounding(typed, target):
         return NOT_EXACT if step.tolerance.get("exact") else TOO_COARSE

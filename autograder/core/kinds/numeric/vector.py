@@ -1,7 +1,6 @@
 """A vector of numbers."""
 
 import re
-from fractions import Fraction
 from functools import lru_cache
 from math import ceil
 
@@ -9,7 +8,7 @@ from autograder.core.formula.reader.working import listed, members
 from autograder.core.formula.values import Value, numbers_in
 from autograder.core.kinds.base import Box, Reading
 from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape
-from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, maths_in
+from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, maths_in, plain_value
 from autograder.core.kinds.numeric.sparse import written_out
 from autograder.core.problem.model import Step
 
@@ -22,7 +21,7 @@ _NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
 @lru_cache(maxsize=4096)
 def _bare_vector(text: str) -> Reading:
     entries = text[1:-1].replace(" ", "").split(",")
-    return Reading(tuple(map(Fraction, entries)), f"[{', '.join(entries)}]", "." not in text)
+    return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
 
 
 def _numbered(text: str, bias: str, weights: str) -> str:
