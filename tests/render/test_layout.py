@@ -49,8 +49,8 @@ def test_a_lettered_answer_is_printed_once(name):
 def test_each_label_is_nearest_to_its_own_marker(name, monkeypatch):
     place_labels, checked = plot.place_labels, []
 
-    def checking(labels, markers, *others):
-        texts = place_labels(labels, markers, *others)
+    def checking(labels, markers, *others, **settings):
+        texts = place_labels(labels, markers, *others, **settings)
         for own, text in zip(labels, texts, strict=True):
             checked.append(min(markers, key=lambda at: math.dist(at, text.at) - markers[at]) == own)
         return texts

@@ -10,6 +10,7 @@ from autograder.render.figures.shapes import TYPE_SIZE, Box, Text, width_of
 # In order of preference.
 _DIRECTIONS = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
 _MARGIN = 3  # how much nearer, in points, a label should be to its own marker than to any other
+_WORD_GAP = 7  # between labels side by side, or 2 and 8 would read as 28
 
 
 def _gap(box: Box, centre: Point, radius: float) -> float:
@@ -20,6 +21,10 @@ def _gap(box: Box, centre: Point, radius: float) -> float:
 def _doubt(box: Box, own: float, others: Sequence[tuple[Point, float]]) -> float:
     """How easily a label that is `own` points from its marker could be taken for another's."""
     return max(0, own + _MARGIN - min((_gap(box, *other) for other in others), default=math.inf))
+
+
+def _spaced(box: Box) -> Box:
+    return Box(box.left - _WORD_GAP, box.bottom - 1, box.right + _WORD_GAP, box.top + 1)
 
 
 def _candidates(point: Point, label: str, clearance: float, directions: Sequence[Point]) -> list[Box]:
@@ -40,8 +45,12 @@ def place_labels(
     taken: Sequence[Box],
     frame: Box,
     directions: Sequence[Point] = _DIRECTIONS,
+    faint: Sequence[tuple[Point, Point]] = (),
 ) -> list[Text]:
-    """Place each label clear of the rest. `markers` gives each marker's radius, and `taken` holds other text."""
+    """Place each label clear of the rest.
+
+    `markers` gives each marker's radius, and `taken` holds other text. `faint` segments matter less than the others.
+    """
     options: dict[Point, list[tuple[float, Box]]] = {}
     reaches: dict[Point, Box] = {}
     for point, label in labels.items():
@@ -57,14 +66,15 @@ def place_labels(
                 + 0.4 * sum(map(box.overlap, close))
                 + 30 * _doubt(box, _gap(box, point, markers[point]), others)
                 + 25 * sum(clip_segment(*segment, box) is not None for segment in near)
+                + 8 * sum(clip_segment(*segment, box) is not None for segment in faint)
                 + 2 * (box.overlap(box) - box.overlap(frame)),
                 box,
             )
             for rank, box in enumerate(_candidates(point, label, markers[point] + 1, directions))
         ]
     placed: dict[Point, Box] = {}
-    for _ in range(2):  # the second round lets early labels make way for later ones
+    for _ in range(3):  # the later rounds let early labels make way for later ones
         for point, choices in options.items():
-            rivals = [box for at, box in placed.items() if at != point and box.overlap(reaches[point])]
+            rivals = [_spaced(box) for at, box in placed.items() if at != point and box.overlap(reaches[point])]
             placed[point] = min((cost + 4 * sum(map(box.overlap, rivals)), box) for cost, box in choices)[1]
     return [Text(box.centre, labels[at]) for at, box in placed.items()]

@@ -32,6 +32,7 @@ _MARKERS = ((None, 100), (_SQUARE, 0), (_TRIANGLE, 50), (_DIAMOND, 100), (None, 
 _SHADES = (12, 3, 30, 7, 17, 36)
 _RADII = {"class": 3.6, "query": 4.2, "ring": 6.5, "centre": 8}
 _LEGEND_ROW = 13
+_HALO = 4.8  # the radius of the white ground under a point that touches a cross or a centre
 
 
 def nice_step(least: float) -> float:
@@ -79,6 +80,8 @@ def _axes(plot: Plot, size: float) -> tuple[_Axis, _Axis]:
     if not plot.equal_scale:
         return _Axis(left, right, size * 1.2), _Axis(bottom, top, size * 0.85)
     across, up = right - left, top - bottom
+    if len(plot.y_ticks) == 1:  # a number line, which needs length to keep its points apart, and no height
+        return _Axis(left, right, size * 2), _Axis(bottom, top, size * 0.28)
     scale = min(size * 1.2 / across, size / up)
     # A sliver of a plot is widened, since stretching it would falsify angles and distances.
     wider, taller = (max(0, (size * 0.4 / scale - span) / 2) for span in (across, up))
@@ -86,6 +89,12 @@ def _axes(plot: Plot, size: float) -> tuple[_Axis, _Axis]:
         _Axis(left - wider, right + wider, (across + 2 * wider) * scale),
         _Axis(bottom - taller, top + taller, (up + 2 * taller) * scale),
     )
+
+
+def _zero_lines(x: _Axis, y: _Axis) -> tuple[tuple[Point, Point], ...]:
+    """The lines x = 0 and y = 0, where they cross the plot."""
+    upright, level = ((x.place(0), 0.0), (x.place(0), y.length)), ((0.0, y.place(0)), (x.length, y.place(0)))
+    return (upright,) * (x.low < 0 < x.high) + (level,) * (y.low < 0 < y.high)
 
 
 def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
@@ -102,7 +111,7 @@ def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
         return Strokes((*upright, *(((0.0, y.place(value)), (x.length, y.place(value))) for value in ys)), pen)
 
     margin = max(width_of(name) for _, name in (*up, (0, "0")))
-    zeros = rules([0] * (x.low < 0 < x.high), [0] * (y.low < 0 < y.high), Pen(55, 0.5))
+    zeros = Strokes(_zero_lines(x, y), Pen(55, 0.5))
     notches = [((x.place(at), 0.0), (x.place(at), -2.5)) for at, _ in across]
     notches += [((0.0, y.place(at)), (-2.5, y.place(at))) for at, _ in up]
     return [
@@ -113,7 +122,7 @@ def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
         Text((x.length / 2, -20), plot.x_label),
         Text((-margin - 12, y.length / 2), plot.y_label, upright=False)
         if width_of(plot.y_label) > 16
-        else Text((-margin - 7, y.length / 2), plot.y_label, "right"),
+        else Text((-margin - 9, y.length / 2), plot.y_label, "right"),
         Text((x.length / 2, y.length + 10), plot.title),
     ]
 
@@ -132,6 +141,12 @@ def _markers(mark: Points, places: Sequence[Point]) -> list[Shape]:
     corners = [(size * dx, size * dy) for dx, dy in outline or ()]
     marker = Strokes(copies(corners), pen, closed=True) if outline else Discs(tuple(places), round(2.8 * size, 1), pen)
     return [marker, *[Strokes(copies(*_PLUS), Pen(width=0.9))] * (mark.style == "centre")]
+
+
+def _halos(places: Sequence[Point], under: Sequence[Point]) -> Discs:
+    """White ground for the points that would merge with a larger marker, unless it would hide that one's middle."""
+    gaps = {at: min((math.dist(at, other) for other in under), default=math.inf) for at in places}
+    return Discs(tuple(at for at, gap in gaps.items() if _HALO < gap < 11), _HALO, Pen(None, fill=0))
 
 
 def _pen(mark: Line | Path | Circle | Region) -> Pen:
@@ -193,6 +208,7 @@ def draw_plot(plot: Plot, size: float, *, narrow: bool = False) -> Drawing:
     shades: list[Shape] = []
     curves: list[Strokes] = []
     markers: list[Shape] = []
+    large: list[Point] = []  # the places of crosses and centres
     notes: list[Text] = []
     radii: dict[Point, float] = {}
     labels: dict[Point, list[str]] = {}
@@ -204,8 +220,13 @@ def draw_plot(plot: Plot, size: float, *, narrow: bool = False) -> Drawing:
             notes += [Text(place(mark.at), mark.text)] * frame.holds(place(mark.at))
         elif isinstance(mark, Points):
             places = [place(point) for point in mark.at]
-            markers += _markers(mark, list(filter(frame.holds, places)))
-            radii |= {at: max(_RADII[mark.style], radii.get(at, 0)) for at in filter(frame.holds, places)}
+            shown = list(filter(frame.holds, places))
+            if mark.style == "class":
+                markers.append(_halos(shown, large))
+            elif mark.style != "ring":
+                large += shown
+            markers += _markers(mark, shown)
+            radii |= {at: max(_RADII[mark.style], radii.get(at, 0)) for at in shown}
             for at, label in zip(places, mark.labels, strict=False):
                 if label and frame.holds(at) and label not in labels.setdefault(at, []):
                     labels[at].append(label)
@@ -215,9 +236,13 @@ def draw_plot(plot: Plot, size: float, *, narrow: bool = False) -> Drawing:
                 curves.append(arrowhead(lines[-1][-2], lines[-1][-1]))
     segments = [segment for curve in curves for line in curve.lines for segment in pairwise(line)]
     names = {at: ", ".join(each) for at, each in labels.items()}
-    notes += place_labels(names, radii, segments, [extent(note) for note in notes], frame)
+    taken = [extent(note) for note in notes]
+    # The grid would strike through words. On a shaded plot, a white ground would be worse.
+    grounds = Strokes(tuple(box.corners for box in taken if not shades), Pen(None, fill=0), closed=True)
+    notes += place_labels(names, radii, segments, taken, frame, faint=_zero_lines(x, y) if plot.grid else ())
     beside = size >= 160 and not narrow
-    shapes = [*shades, *_grid(plot, x, y), *curves, *markers, *notes, *_legend(plot.marks, x, y, beside=beside)]
+    legend = _legend(plot.marks, x, y, beside=beside)
+    shapes = [*shades, *_grid(plot, x, y), grounds, *curves, *markers, *notes, *legend]
     return framed([shape for shape in shapes if _visible(shape)])
 
 
