@@ -17,6 +17,8 @@ from autograder.render.text import html, latex
 
 _EM = 11  # points; a figure is drawn for this size of type, and scaled with it
 _ROWS_BESIDE_A_FIGURE = 16
+_COMPARED_SIZES = (120, 102, 84)  # of plots, where a figure shares a page with its four options
+_TALLEST = 1.15  # for those together, as a share of the line's width
 _CALLOUT_INSETS = 1.6  # ems
 
 
@@ -24,6 +26,12 @@ def _size(figure: Figure) -> float:
     """The longer side of each plot, in points: smaller where several share a row."""
     plots = sum(isinstance(panel, Plot) for panel in figure.panels)
     return 160 if plots <= 1 else 150 if plots in (2, 4) else 102
+
+
+def _extent(figure: Figure, size: float) -> tuple[float, float]:
+    """The greatest width and height of a figure's panels, in ems."""
+    boxes = [draw(panel, size).box for panel in figure.panels]
+    return max(box.right - box.left for box in boxes) / _EM, max(box.top - box.bottom for box in boxes) / _EM
 
 
 def _widths_beside(table: Table, figure: Figure, room: float) -> tuple[float, float] | None:
@@ -44,8 +52,8 @@ class _Latex(BlockWriter[str]):
     def table(self, table: Table) -> str:
         return latex_table(table, self.room)
 
-    def figure(self, figure: Figure) -> str:
-        drawn = [f"\\panel{{{tikz(draw(each, _size(figure)))}}}" for each in figure.panels]
+    def figure(self, figure: Figure, size: float | None = None) -> str:
+        drawn = [f"\\panel{{{tikz(draw(each, size or _size(figure)))}}}" for each in figure.panels]
         rows = [drawn[:2], drawn[2:]] if len(drawn) == 4 else [drawn]
         panels = "\\\\*\n".join("\\panelgap\n".join(row) for row in rows)
         caption = f"\\captiontext{{{latex.inline(figure.caption)}}}\n" if figure.caption else ""
@@ -67,9 +75,27 @@ class _Latex(BlockWriter[str]):
     def beside(self, table: Table, figure: Figure) -> str | None:
         if not (widths := _widths_beside(table, figure, self.room)):
             return None
-        left, right = widths
+        return self._side_by_side(self.table(table), self.figure(figure), *widths)
+
+    def compared(self, figure: Figure, options: Figure) -> str | None:
+        """Keep a figure on the page of the four that it is compared with: beside them, or else just above."""
+        if len(figure.panels) != 1 or len(options.panels) != 4:
+            return None
+        for size in _COMPARED_SIZES[:-1]:
+            left, right = _extent(figure, size)[0], 2 * _extent(options, size)[0] + 1
+            if left + right + 1 <= self.room:
+                return self._side_by_side(self.figure(figure, size), self.figure(options, size), left, right)
+        for size in _COMPARED_SIZES:
+            upper, (across, down) = _extent(figure, size)[1], _extent(options, size)
+            if 2 * across + 1 <= self.room and upper + 2 * down <= _TALLEST * self.room:
+                break
+        # As one panel, they cannot be parted, and are shrunk if they are taller than a page.
+        both = f"\\begin{{minipage}}{{\\linewidth}}{self.figure(figure, size)}{self.figure(options, size)}"
+        return f"\\begin{{panels}}\\panel{{{both}\\end{{minipage}}}}\\end{{panels}}\n"
+
+    def _side_by_side(self, first: str, second: str, left: float, right: float) -> str:
         share = (left + (self.room - left - right) / 2) / self.room
-        return f"\\beside{{{share:.2f}}}{{{self.table(table)}}}{{{self.figure(figure)}}}\n"
+        return f"\\beside{{{share:.2f}}}{{{first}}}{{{second}}}\n"
 
 
 @dataclass

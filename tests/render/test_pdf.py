@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from pypdf import PdfReader
 
+from autograder.bank import load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.text import literal
 from autograder.render import pdf
@@ -104,6 +105,18 @@ def test_a_problem_that_fits_a_page_is_not_split(tmp_path):
     documents = write(tmp_path, [Renderer().latex(sheet, Addressee())])
     pdf.typeset(documents)
     assert [(page.count("Problem"), page.count("Part")) for page in pages(documents[0][1])] == [(1, 8)] * 3
+
+
+def test_a_tree_is_on_the_page_of_the_plots_that_it_is_compared_with(tmp_path):
+    problem = load_problem("tree-matching").issue(3)
+    lower = replace(problem, statement=(*["Words:"] * 12, *problem.statement))
+    sheet = replace(sheet_of(), problems=(lower,))
+    layouts = Layout(), Layout(large_print=True)
+    documents = write(tmp_path, [Renderer(layout=layout).latex(sheet, Addressee()) for layout in layouts])
+    pdf.typeset(documents)
+    for _, path in documents:
+        (with_tree,) = (page for page in pages(path) if "yes" in page)
+        assert with_tree.count("0246810") == 8  # the axes of four plots
 
 
 @pytest.mark.parametrize("layout", [Layout(), Layout(large_print=True)])

@@ -131,6 +131,10 @@ class BlockWriter(ABC, Generic[Written]):
         """Write a table and the figure after it side by side, or give None to have them one under the other."""
         return None
 
+    def compared(self, figure: Figure, options: Figure) -> Written | None:
+        """Write a figure and the next one together, or give None to write each by itself."""
+        return None
+
     def write(self, blocks: Iterable[Block]) -> list[Written]:
         written: list[Written] = []
         waiting = list(blocks)
@@ -138,6 +142,9 @@ class BlockWriter(ABC, Generic[Written]):
             block = waiting.pop(0)
             if isinstance(block, str):
                 written.append(self.text(block))
+            elif waiting and (pair := self._pair(block, waiting[0])):
+                written.append(pair)
+                del waiting[0]
             elif isinstance(block, Figure):
                 written.append(self.figure(block))
             elif isinstance(block, Image):
@@ -146,12 +153,16 @@ class BlockWriter(ABC, Generic[Written]):
                 written += self.heading(block)
             elif isinstance(block, Callout):
                 written += self.callout(block)
-            elif waiting and isinstance(waiting[0], Figure) and (pair := self.beside(block, waiting[0])):
-                written.append(pair)
-                del waiting[0]
             else:
                 written.append(self.table(block))
         return written
+
+    def _pair(self, block: Block, following: Block) -> Written | None:
+        if isinstance(block, Table) and isinstance(following, Figure):
+            return self.beside(block, following)
+        if isinstance(block, Figure) and isinstance(following, Figure):
+            return self.compared(block, following)
+        return None
 
 
 _FIGURE_TYPES = (Figure, Plot, Node, Points, Line, Path, Circle, Region, Label, Diagram, Vertex, Edge)

@@ -239,28 +239,28 @@ def _figure(data: Data, options: dict[str, tuple[list[Mistake], Tree]], work: Wo
 
 def _say(data: Data, options: dict[str, Tree], work: Work) -> None:
     work.say(data.story or "A decision tree on the features $x_1$ and $x_2$ divides the plane into rectangles.")
-    if data.given == "tree":
-        work.say(
-            "Each leaf of the tree below shows its prediction.",
-            Figure((_node(data.tree),), f"A tree: {_tree_in_words(data.tree)}."),
-        )
-    else:
-        alt = f"A plot of rectangles: {_regions_in_words(data, data.tree)}."
-        work.say("Each region below is labelled with the tree's prediction.", Figure((_plot(data, data.tree),), alt))
-        if data.queries:
-            work.state("A point on a boundary belongs to the region on its left, or below it.")
-    if not work.asks("figure"):
-        return
+    is_asked = work.asks("figure")
     panels: list[Plot | Node]
     if data.given == "tree":
-        work.say("In each of the following plots, every region is labelled with a prediction.")
+        work.say(
+            "Each leaf of the tree below shows its prediction."
+            + " In each of the plots A to D, every region is labelled with a prediction." * is_asked,
+            Figure((_node(data.tree),), f"A tree: {_tree_in_words(data.tree)}."),
+        )
         panels = [_plot(data, tree, f"**{letter}**") for letter, tree in options.items()]
         words = [f"Plot {letter}: {_regions_in_words(data, tree)}." for letter, tree in options.items()]
     else:
-        work.say("Consider the following four trees.")
+        work.say(
+            "Each region below is labelled with the tree's prediction."
+            + " Compare the plot with the trees A to D." * is_asked,
+            Figure((_plot(data, data.tree),), f"A plot of rectangles: {_regions_in_words(data, data.tree)}."),
+        )
+        if data.queries:
+            work.state("A point on a boundary belongs to the region on its left, or below it.")
         panels = [_node(tree, f"**{letter}**") for letter, tree in options.items()]
         words = [f"Tree {letter}: {_tree_in_words(tree)}." for letter, tree in options.items()]
-    work.say(Figure(tuple(panels), " ".join(words)))
+    if is_asked:  # with no text between them, the two figures stay on one page
+        work.say(Figure(tuple(panels), " ".join(words)))
 
 
 def _plain(prediction: Any) -> str:
