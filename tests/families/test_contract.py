@@ -175,6 +175,11 @@ def test_every_part_has_a_prompt_and_a_worked_solution(name):
             assert part.kind == "manual" or (worked[part.id].lines and worked[part.id].answer)
 
 
+@every_problem
+def test_every_part_is_worth_whole_or_half_points(name):
+    assert {part.points % Fraction(1, 2) for problem in variants(name, SEEDS) for part in problem.parts} == {0}
+
+
 @pytest.mark.parametrize("name", [name for name in NAMES if source(name).random])
 def test_drawn_variants_are_clean_and_fit_for_a_calculator(name):
     problems = variants(name, SEEDS)

@@ -33,6 +33,7 @@ ONE_STEP = Mistake(
 NOISE_COUNTED = Mistake("noise-counted", "Noise points belong to no cluster, and do not form one.", occasional=True)
 
 MOST_POINTS = 60
+SET_WEIGHT = 2  # of a part that lists points; one point's count has a half
 HEIGHT = 8  # of the grid that points are drawn on
 STORIES = {
     ("East", "North"): "A city looks for accident hot spots on a map of last month's collisions.",
@@ -172,6 +173,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             STRICT_RADIUS: without(around(core, inside), core),
             BORDER_EXTENDS: without(union(chains), core),
         },
+        weight=SET_WEIGHT,
         hint="For each point that is not core, look for a core point in its neighbourhood.",
     )
     noise = work.step(
@@ -181,6 +183,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
         prompt="List the noise points, or write none.",
         why="Every point that is neither core nor border is noise.",
         mistakes={BORDER_AS_NOISE: without(everyone, core)},
+        weight=SET_WEIGHT,
         hint="A noise point is not core, and has no core point in its neighbourhood.",
     )
     cores = work.aside("cores", linked(near))
@@ -200,7 +203,6 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             BORDER_EXTENDS: size_of(chains),
             NOISE_COUNTED: any_of(size_of(cores) + (size_of(noise) > 0), size_of(cores) + size_of(noise)),
         },
-        weight=Fraction(1, 2),
         hint="Link each core point to the core points in its neighbourhood, and count the separate groups.",
     )
 
@@ -222,6 +224,7 @@ def solve(data: Data, conventions: Conventions, work: Work) -> None:
             BORDER_AS_NOISE: from_first(cores),
             ONE_STEP: around(set_of([first])),
         },
+        weight=SET_WEIGHT,
         hint="Add the neighbourhood of that core point. Then add the neighbourhood of each core point that you gained.",
     )
     if data.features == 2:
@@ -259,7 +262,7 @@ def _core(data: Data, scan: Scan, work: Work) -> Expr:
                 prompt=f"Count the points in the neighbourhood of point {point}.",
                 why=f"The neighbourhood of point {point} holds {point_numbers(sorted(near))}.",
                 mistakes={SELF_LEFT_OUT: len(near) - 1, STRICT_RADIUS: len(scan.inside[point])},
-                weight=Fraction(1, 5),
+                weight=Fraction(1, 2),
                 hint="Count the point itself, and every point that is no farther from it than the radius.",
                 cell=Cell(*where, "Count", instruction),
             )
@@ -269,6 +272,7 @@ def _core(data: Data, scan: Scan, work: Work) -> Expr:
         "symbol": r"\text{core}",
         "why": f"The core points are those with a count of at least {data.min_points}.",
         "mistakes": {MORE_THAN: set_of(scan.near, where=[count > data.min_points for count in counts])},
+        "weight": SET_WEIGHT,
         "hint": "Compare the number of points in each neighbourhood with MinPts.",
     }
     is_drawn = data.features == 2 and drawings.asked(work, "draw.core")
@@ -277,7 +281,10 @@ def _core(data: Data, scan: Scan, work: Work) -> Expr:
         settings |= {"why": "", "mistakes": {}}
     if not is_drawn:
         return core
-    settings |= {"prompt": "Circle the core points on the plot.", "weight": 1 if work.asks("core") else 3}
+    settings |= {
+        "prompt": "Circle the core points on the plot.",
+        "weight": SET_WEIGHT * (1 if work.asks("core") else 3),
+    }
     drawn = drawings.circled(work, "draw.core", core, _plot(data), data.x, legend="core", **settings)
     return core if work.asks("core") else drawn
 
