@@ -131,14 +131,20 @@ class Solution:
         return bool(step.label or step.symbol or step.blocks)
 
     def _worked_in_full(self, group: Group) -> list[str]:
-        """The steps of the first row that is asked, and of the next that takes another case, such as no update."""
+        """The steps of the first row that is asked, and of the next that takes another case, such as no update.
+
+        Where a later row has a table or figure of its own, every row is worked, so that each is read in its place.
+        """
         rows = [[part.id for part in row.parts if part] for row in group.rows]
         cases: dict[tuple[str, ...], list[str]] = {}
         for row in [row for row in rows if self._asked.intersection(row)] or rows:
             if not cases or len(row) == len(next(iter(cases))):
                 cases.setdefault(tuple(self._worked[name].operation for name in row), row)
         most = 1 if len(group.columns) == 1 else _MOST_ROWS_WORKED  # a lone column shows its working
-        chosen = (name for row in list(cases.values())[:most] for name in row)
+        chosen = [name for row in list(cases.values())[:most] for name in row]
+        shown = {block for name in chosen for block in self._steps[name].blocks}
+        if any(set(self._steps[name].blocks) - shown for row in rows for name in row):
+            chosen = [name for row in rows for name in row]
         return [name for name in chosen if self._stands_alone(self._steps[name])]
 
     def _names_a_case(self, step: Step) -> bool:

@@ -7,6 +7,7 @@ import pytest
 from autograder.core.errors import InputError
 from autograder.core.marking.key import key_answers, solution_json
 from autograder.core.marking.marker import mark_problem
+from autograder.render.views import show_problem
 from tests.families.classroom import printed
 from tests.families.oracles.linkage import right_figure
 from tests.families.test_contract import agrees, expected_by_oracle
@@ -122,3 +123,14 @@ def test_edge_cases_agree_with_the_oracle(family, data, conventions):
 def test_bad_data_is_refused_with_its_cause(family, data, message):
     with pytest.raises(InputError, match=message):
         problem(family, data=data)
+
+
+@pytest.mark.parametrize("name", ["linkage", "linkage-tie"])
+def test_each_merge_is_worked_under_its_own_part(name):
+    for issued in variants(name, 2):
+        for part in show_problem(issued, solution=True).parts:
+            kind, _, number = part.id.partition(".")
+            captions = [getattr(block, "caption", "") for each in part.working for block in each.blocks]
+            assert all(f"merge {number}," in each for each in captions if each.startswith("Distances"))
+            if kind == "height":
+                assert [each.symbol for each in part.working if each.answer] == [f"h_{{{number}}}"]

@@ -344,12 +344,12 @@ class Run:
         key = self.key[step - 1]
         pair = f"${_braced(key.left)}$ and ${_braced(key.right)}$"
         if step == self.data.count - 1:
-            return f"Only {pair} are left."
+            return f"For merge {step}, only {pair} are left."
         start = "Each point starts as a cluster of its own. " * (step == 1)
         if key.ties:
-            return f"{start}There is a tie for the closest pair. Any tied pair is right, and we merge {pair}."
-        after_tie = "With our tie-break, the" if len(self.reachable[-1]) > 1 else "The"
-        return f"{start}{after_tie} closest clusters are {pair}."
+            return f"{start}Merge {step} has a tie for the closest pair. Any tied pair is right, and we merge {pair}."
+        after_tie = "With our tie-break, merge" if len(self.reachable[-1]) > 1 else "Merge"
+        return f"{start}{after_tie} {step} joins the closest clusters, {pair}."
 
     def _distance_table(self, step: int) -> Table:
         clusters, least = _in_order(self.reachable[step - 1][0]), self.key[step - 1].height

@@ -353,7 +353,7 @@ def _path(data: Data, conventions: Conventions, best: list[Expr], work: Work) ->
         "path",
         formula,
         symbol=_span("s^*", 1, last),
-        prompt="Find the most likely sequence of states, and write it from first to last.",
+        prompt=f"Find the most likely sequence of states, ${_span('s^*', 1, last)}$, and write it from first to last.",
         why=_traced(data, best, work),
         mistakes={COLUMN_MAXIMA: algorithms.trace_back(best_of(best[-1]), maxima)} if maxima else {},
         kind="sequence",

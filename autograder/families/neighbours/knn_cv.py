@@ -203,7 +203,7 @@ def solve(data: Data, conventions: Voting, work: Work) -> None:
     work.step(
         "best",
         any_of(argmin(errors), *by_tie_break),
-        symbol="k^*",
+        symbol=r"\text{best } k",
         prompt="Which value of $k$ does cross-validation select?",
         why="The cross-validation error estimates the error on new data, so we select the $k$ that minimises it.",
         mistakes={HIGHEST: argmax(errors)} if len(errors) > 1 else {},

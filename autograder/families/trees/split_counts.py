@@ -190,9 +190,9 @@ def _best(gains: dict[str, Expr], noun: str, work: Work) -> None:
     work.step(
         "best",
         named(r"\operatorname{argmax}_A \mathrm{Gain}(A)", argmax(gains)),
-        symbol="A^*",
+        symbol=r"\text{best split}",
         prompt=f"Which split is best by {noun if noun != 'entropy' else 'information gain'}?",
-        why="Choose the split with the highest gain.",
+        why="Choose the attribute $A$ whose split has the highest gain.",
         mistakes={WORST: argmin(gains)},
         options=list(gains),
         hint=Hint(),
