@@ -111,7 +111,11 @@ class Exact(Arithmetic):
         return sympy.log(value, evaluate=not is_simplest) if base == sympy.E else Log(value, base)
 
     def function(self, name: str, value: Value) -> Value:
-        return getattr(sympy, name)(bounded(value))
+        value = bounded(value)
+        # Only a logarithm could simplify such a power, and sympy is slow to find that there is none.
+        if name == "exp" and (value.is_Add or value.is_Mul) and not value.has(sympy.log, sympy.Float):
+            return sympy.exp(value, evaluate=False)
+        return getattr(sympy, name)(value)
 
     def sign(self, value: Value) -> Value:
         return sympy.sign(value) if value.free_symbols else sympy.Integer(self.compare(value, 0))

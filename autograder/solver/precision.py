@@ -7,7 +7,7 @@ A difference of rounded values loses them, and shares that sum to 1 are rounded 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
+from decimal import Decimal
 from random import Random
 
 from autograder.core.formula.arithmetic import FAST
@@ -162,29 +162,45 @@ class _Student:
             case ["item", ["ref", _], int()]:
                 return evaluate(tree, self._values)
         operation = OPERATIONS[tree[0]]
-        seen: set[Value] = set()  # a value that is only passed on is not rounded again
+        operands: list[Value] = []
 
         def operand(branch: Tree) -> Value:
-            seen.update(map(abs, numbers_in(found := self.value(branch))))
+            operands.append(found := self.value(branch))
             return found
 
         arguments = (operand, *tree[1:]) if operation.lazy else map(operand, tree[1:])
         result = operation.compute(FAST, *arguments)
-        return map_numbers(lambda number: number if abs(number) in seen else self._rounded(number), result)
+        if any(result is each for each in operands) or not any(map(_places_kept, numbers_in(result))):
+            return result
+        seen = set(map(_size, numbers_in(tuple(operands))))  # a value that is only passed on is not rounded again
+        return map_numbers(lambda number: number if _size(number) in seen else self._rounded(number), result)
 
     def _rounded(self, number: Number) -> Number:
-        if not float(number):
-            return number
-        places = max(3, 2 - math.floor(math.log10(abs(float(number)))))
-        if _places(number) <= places:
+        if not (places := _places_kept(number)):
             return number
         self.has_rounded = True
         direction = 1 if self._coin is None or self._coin.random() < 0.5 else -1
         return float(number) + direction * 10.0**-places / 2
 
 
+def _size(number: Number) -> tuple[int, int]:
+    """A number without its sign, in a form that is far quicker to hash and compare than a fraction."""
+    top, bottom = number.as_integer_ratio()
+    return abs(top), bottom
+
+
+def _places_kept(number: Number) -> int | None:
+    """The decimals that a student rounds a number to, or None where it needs no rounding."""
+    if not (size := abs(float(number))):
+        return None
+    places = max(3, 2 - math.floor(math.log10(size)))
+    return places if _places(number) > places else None
+
+
 def _places(number: Number) -> float:
-    places = decimal_places(Fraction(repr(number)) if isinstance(number, float) else number)
+    if isinstance(number, float):
+        return 0 if number.is_integer() else -int(Decimal(repr(number)).as_tuple().exponent)
+    places = decimal_places(number)
     return math.inf if places is None else places
 
 

@@ -212,7 +212,10 @@ def _best_stump(
 ) -> tuple[Expr, Stump]:
     name, values = f"stump.{number}", work.value(weights)
     sets = {f"stump {at}": missed for at, missed in enumerate(dict.fromkeys(stumps.values()), 1)}
-    errors = {label: total(item(weights, point - 1) for point in sorted(missed)) for label, missed in sets.items()}
+    errors: dict[str, Like] = {  # the first round's weights are equal, and counting is far quicker than adding them
+        label: total(item(weights, point - 1) for point in sorted(missed)) if number > 1 else len(missed)
+        for label, missed in sets.items()
+    }
     choice = work.aside(f"choice.{number}", argmin(errors))
     best = [sets[label] for label in work.valid[f"choice.{number}"]]
     first, *others = (next(stump for stump in stumps if stumps[stump] == missed) for missed in best)

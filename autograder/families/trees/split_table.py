@@ -20,6 +20,8 @@ PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here th
 INVERTED = Mistake("inverted-ratio", "The ratio is upside down: divide the gain by the split information.")
 
 TRIES = 24
+TRIES_FOR_A_RARE_TABLE = 192
+MOST_SWAPS = 8
 GOALS = {
     "gain-ratio-disagrees": "gain and gain ratio choosing different attributes",
     "pure-branch": "a pure branch in the first attribute",
@@ -55,27 +57,32 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
     by_hand = not options.calculator and conventions.criterion == "gini"
     sizes = (8, 8) if by_hand else options.sized((8, 9), (10, 12), (14, 16))
     fit = None
-    for _ in range(TRIES * (8 if conventions.criterion == "misclassification" else 1)):  # few tables suit that one
+    is_rare = conventions.criterion == "misclassification" or options.goal == "gain-ratio-disagrees"
+    for _ in range(TRIES_FOR_A_RARE_TABLE if is_rare else TRIES):
         size = options.rows or dice.integer(*sizes)
-        data = draw_table(dice, size, options.attributes or options.sized(2, 3, 4), options.classes)
-        rows = algorithms.Rows.of([data.columns, *data.rows], conventions.criterion)
+        story, table = draw_table(dice, size, options.attributes or options.sized(2, 3, 4), options.classes)
+        if conventions.criterion == "misclassification":
+            _mend_columns(dice, table)
+        rows = algorithms.Rows.of(table, conventions.criterion)
         if by_hand and not _simple_impurities(rows):
             continue
         if clear_winner(rows) and _meets(rows, options.goal):
-            fit = data
-            if _shows_mistakes(rows) and _is_varied(rows):
+            fit = story, table
+            if all(_shows_mistakes(rows, name) for name in rows.values) and _is_varied(rows):
                 break
     if fit is None:
         sought = GOALS.get(options.goal or "", "a clear winner")
         raise Redraw(f"{sought} and answers that need no calculator" if by_hand else sought)
     needs_table = not options.calculator and conventions.criterion not in IMPURITIES
-    return fit.model_copy(update={"log_table": needs_table or None})
+    story, (columns, *body) = fit
+    return TableData(story=story, columns=columns, rows=body, log_table=needs_table or None)
 
 
 def _meets(rows: algorithms.Rows, goal: str | None) -> bool:
     by_gain = replace(rows, criterion="gain")
     if goal == "gain-ratio-disagrees":
-        return len({clear_winner(by_gain), clear_winner(replace(rows, criterion="gain-ratio"))} - {None}) == 2
+        winner = clear_winner(by_gain)
+        return winner is not None and clear_winner(replace(rows, criterion="gain-ratio")) not in (None, winner)
     if goal == "pure-branch":
         return any(len(branch.classes) == 1 for branch in rows.split(next(iter(rows.values))).values())
     return goal is None or min(by_gain.merits().values()) < algorithms.TIE
@@ -87,23 +94,33 @@ def _simple_impurities(rows: algorithms.Rows) -> bool:
     return all(map(is_simple, values))
 
 
-def _shows_mistakes(rows: algorithms.Rows) -> bool:
-    """Whether each gain can be written to three decimals, and an unweighted average would be noticed."""
-    for name in rows.values:
-        branches = rows.split(name).values()
-        each = [algorithms.impurity(branch.classes.values(), rows.criterion) for branch in branches]
-        after = fmean(each, [len(branch.rows) for branch in branches])
-        gain = algorithms.impurity(rows.classes.values(), rows.criterion) - after
-        too_small = gain < 0.005 and rows.criterion not in IMPURITIES
-        if gain > algorithms.TIE and after and (too_small or abs(after - fmean(each)) <= 0.002):
-            return False
-        # At one half, the accuracy equals the error rate. And a split of no gain is common by this measure.
-        if rows.criterion == "misclassification" and (
-            any(abs(error - 0.5) < algorithms.TIE for error in (*each, after, after + gain))
-            or (after and abs(after - fmean(each)) <= 0.002)
-        ):
-            return False
-    return True
+def _shows_mistakes(rows: algorithms.Rows, name: str) -> bool:
+    """Whether an attribute's gain can be written to three decimals, and an unweighted average would be noticed."""
+    branches = rows.split(name).values()
+    each = [algorithms.impurity(branch.classes.values(), rows.criterion) for branch in branches]
+    after = fmean(each, [len(branch.rows) for branch in branches])
+    gain = algorithms.impurity(rows.classes.values(), rows.criterion) - after
+    too_small = gain < 0.005 and rows.criterion not in IMPURITIES
+    if gain > algorithms.TIE and after and (too_small or abs(after - fmean(each)) <= 0.002):
+        return False
+    # At one half, the accuracy equals the error rate. And a split of no gain is common by this measure.
+    return rows.criterion != "misclassification" or not (
+        any(abs(error - 0.5) < algorithms.TIE for error in (*each, after, after + gain))
+        or (after and abs(after - fmean(each)) <= 0.002)
+    )
+
+
+def _mend_columns(dice: Dice, table: list[list[str]]) -> None:
+    """Swap a few values in each column that hides a mistake. By misclassification rate, most tables have one."""
+    rows = algorithms.Rows.of(table, "misclassification")
+    for column, name in enumerate(rows.values):
+        for swaps in range(MOST_SWAPS + 1):
+            if _shows_mistakes(rows, name):
+                break
+            if swaps == MOST_SWAPS:
+                return
+            one, other = dice.sample(table[1:], 2)  # `rows` holds these same lists
+            one[column], other[column] = other[column], one[column]
 
 
 def _is_varied(rows: algorithms.Rows) -> bool:
@@ -113,8 +130,11 @@ def _is_varied(rows: algorithms.Rows) -> bool:
     return rows.criterion != "gain" or all([round(each, 6) for each in values].count(plain) < 2 for plain in (0, 1))
 
 
-def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> TableData:
-    """Draw a story's table. The first attribute has three values and the next four two, so sheets take like work."""
+def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> tuple[str, list[list[str]]]:
+    """Draw a story and its table, headings first.
+
+    The first attribute has three values and the next four two, so that sheets take like work.
+    """
     story = dice.choice(STORIES)
     wide, narrow = dice.shuffled(story.three_valued.items()), dice.shuffled(story.two_valued.items())
     chosen = {name: words.split() for name, words in [wide[0], *narrow, wide[1]][:attributes]}
@@ -140,7 +160,7 @@ def draw_table(dice: Dice, rows: int, attributes: int, classes: int) -> TableDat
     ]
     if len({tuple(row[:-1]) for row in table}) < min(rows // 2, 2**attributes):
         raise Redraw
-    return TableData(story=story.text, columns=[*chosen, story.target], rows=table)
+    return story.text, [[*chosen, story.target], *table]
 
 
 def ask(data: TableData, conventions: Conventions) -> list[str]:

@@ -119,8 +119,12 @@ class Rows:
         """Score the attributes that divide these rows; none where the rows share a class."""
         if len(self.classes) < 2:
             return {}
-        splits = {name: [each.classes for each in self.split(name).values() if each.rows] for name in self.values}
-        return {name: merit(branches, self.criterion) for name, branches in splits.items() if len(branches) > 1}
+        merits = {}
+        for index, (name, values) in enumerate(self.values.items()):
+            labels = ([row[-1] for row in self.rows if row[index] == value] for value in values)
+            if len(branches := [Counter(each) for each in labels if each]) > 1:
+                merits[name] = merit(branches, self.criterion)
+        return merits
 
     def best(self) -> list[str]:
         merits = self.merits()
