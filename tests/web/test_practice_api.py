@@ -236,3 +236,9 @@ def test_a_quiz_that_is_mostly_withheld_still_opens_if_it_is_offered():
     only_open = app.state.issuer.library.variant("concept", 5).problem
     with running(app) as client:
         assert client.post("/api/issue", json={"problem": "concept"}).json()["seed"] == 5
+
+
+def test_how_to_type_a_table_names_its_columns_only_where_they_differ(client):
+    alike, unlike = (client.get(f"/practice/{name}/0").text for name in ("classifier-scores", "network-shapes"))
+    assert "Write a whole number." in alike and ": Write a whole number." not in alike
+    assert "Parameters: Write a whole number." in unlike

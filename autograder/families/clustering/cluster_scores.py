@@ -133,7 +133,7 @@ def _has_jaccard(data: Data) -> bool:
 def solve(data: Data, conventions: Conventions, work: Work) -> None:
     story = next((each for each in STORIES if data.classes and {*data.classes} <= {*each.classes}), None)
     names = data.classes or [f"Class {number}" for number in range(1, len(data.counts) + 1)]
-    header = ("", *(f"Cluster {number}" for number in range(1, len(data.columns) + 1)))
+    header = ("Class", *(f"Cluster {number}" for number in range(1, len(data.columns) + 1)))
     rows = tuple((literal(name), *map(maths, row)) for name, row in zip(names, data.counts, strict=True))
     work.say(
         story.text if story else "Some points whose classes are known have been clustered.",

@@ -285,7 +285,7 @@ def _greedy(name: str, search: Search, data: Data, work: Work) -> None:
     def cell(column: str) -> Cell:
         instruction = "Run each search, and fill in the table. Write a model as its set of features."
         if training:
-            instruction += " You must decide whether to compare models by their training or their validation error."
+            instruction += " Decide whether to compare models by training or by validation error, and give that error."
         return Cell("Greedy searches", "", f"{name.capitalize()} selection", column, instruction)
 
     firsts = search.after_one_step()

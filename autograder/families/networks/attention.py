@@ -244,11 +244,15 @@ def _output(row: int, scores: Expr, weights: Expr, head: Head, data: Data, work:
         work.explain(_mixture_figure(row, work.value(weights), [work.value(each) for each in head.values]), under=name)
 
 
+def _label(weight: float) -> str:
+    return maths(float(weight)) if weight >= 0.001 else r"$\approx 0$"  # an arrow has no room for a row of zeros
+
+
 def _mixture_figure(row: int, weights: tuple[float, ...], values: list[tuple[Fraction, ...]]) -> Figure:
     sources = [Vertex(f"value {at}", (at, 1), rf"$\mathbf{{v}}_{{{at}}}$", "box") for at in range(1, len(values) + 1)]
     output = Vertex("output", ((len(values) + 1) / 2, 0), rf"$\mathbf{{z}}_{{{row + 1}}}$", "box", shaded=True)
     edges = (
-        Edge(source.name, "output", maths(float(weight)), bold=weight == max(weights))
+        Edge(source.name, "output", _label(weight), bold=weight == max(weights))
         for source, weight in zip(sources, weights, strict=True)
         if weight
     )
