@@ -18,12 +18,13 @@ from autograder.core.errors import StaffError
 from autograder.files.paths import write_atomically
 from autograder.release.manifest import Folders, damaged
 from autograder.release.records import schema
-from autograder.release.records.database import PASSWORD_VARIABLE, Database, batches
+from autograder.release.records.database import BATCH, PASSWORD_VARIABLE, Database
 
 BUILT_IN = "built-in"
 COURSE = "course"  # the database of the course that the release is in, wherever that is
 COURSE_FILE = "course.toml"
 RELEASES = "releases"  # a course's folder of them
+_PICTURES_AT_ONCE = 10
 # A course's URL as this process was given it, with any password, so that its releases can connect too. By its key.
 _given: dict[str, str] = {}
 
@@ -153,8 +154,9 @@ def copy_rows(source: Database, target: Database, table: Table, keys: list[tuple
     """Copy the rows that have these keys, or else all, a batch at a time."""
     if keys is None:
         keys = list(map(tuple, source.rows(source.select(table, *table.primary_key.columns.keys()))))
-    for batch in batches(keys):
-        wanted = tuple_(*table.primary_key).in_(batch)
+    size = _PICTURES_AT_ONCE if table is schema.scans else BATCH
+    for start in range(0, len(keys), size):
+        wanted = tuple_(*table.primary_key).in_(keys[start : start + size])
         target.insert(table, [row._asdict() for row in source.rows(source.select(table).where(wanted))])
 
 

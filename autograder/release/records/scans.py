@@ -10,10 +10,11 @@ from autograder.release.records.schema import confirmations, scan_decisions, sca
 from autograder.release.records.store import now
 
 Fault: TypeAlias = Literal["blank", "no-codes", "damaged", "several-pages", "other-release", "unreadable"]
-# docs/architecture.md says what each means.
+# Each is made by a method of `Sorter`, but for "handed-in", which `settle` adds, and "refused", for a file.
 Action: TypeAlias = Literal[
-    "aside", "place", "extra", "move", "name", "unused", "present", "lost", "unseen", "handed-in", "undo"
-]
+    "aside", "back", "place", "extra", "move", "name", "unused", "present", "lost", "unseen", "undo",
+    "handed-in", "refused",
+]  # fmt: skip
 How: TypeAlias = Literal["accepted", "typed", "blank", "struck", "by-hand", "unseen", "withdrawn"]
 
 
@@ -32,6 +33,7 @@ class Scan(NamedTuple):
     sender: str = ""  # the student who handed it in as a photo; empty for what staff scanned
     by: str = ""  # who took it in
     number: int = 0  # from 1, once it is stored
+    twin: int = 0  # an earlier scan of the same page, whose writing looks the same
 
 
 class Reading(NamedTuple):
@@ -74,6 +76,11 @@ class ScanStore:
             self.database.select(scans, "number", "sha256", "sender", "details").filter_by(**equal)
         )
         return [Scan(row.sha256, number=row.number, sender=row.sender, **json.loads(row.details)) for row in rows]
+
+    def times(self) -> dict[int, datetime]:
+        """When each scan was taken in, by its number."""
+        rows = self.database.rows(self.database.select(scans, "number", "made_at"))
+        return {row.number: datetime.fromisoformat(row.made_at) for row in rows}
 
     def add_scan(self, scan: Scan, readings: Mapping[str, Reading], image: bytes) -> Scan:
         scan = scan._replace(number=self.database.next_number(scans))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from autograder.release.records import Records
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
 
 Hold: TypeAlias = Literal["blank", "unnamed", "doubtful-name", "second-script", "repeated", "missing"]
+Unused: TypeAlias = Literal["absent", "other-sheet", "spare", "left-out"]
 
 
 class HandedIn(NamedTuple):
@@ -28,29 +30,67 @@ class Script:
     scans: dict[int, list[Scan]] = field(default_factory=dict)  # by page, oldest first
     extras: list[Scan] = field(default_factory=list)  # sheets with no codes, which a person says belong here
     named: str = ""  # whose a person says it is
+    named_on: int = 0  # the scan of the page with the name on it that they saw; 0 if there was none
     lost: set[int] = field(default_factory=set)  # the pages to do without
-    is_unused: bool = False  # its student was absent, or wrote on another
+    unused: Unused | None = None  # why it is not to be marked
     is_present: bool = False  # it counts even if it is blank
     handed_in: HandedIn | None = None
+    marked_from: Sequence[int] = ()  # the scans that were handed in
     has_rival: bool = False  # another script that is in use is the same student's
+    is_for_dropped: bool = False  # the student whose name is printed on it has left the course
 
     @property
     def student(self) -> str:
         """Whose it is; empty until a person has said, if no name is printed on it or the printed one is in doubt."""
-        return self.named or ("" if self.is_name_doubtful else self.copy.student)
+        return "" if self.is_name_doubtful else self.named or self.copy.student
+
+    @property
+    def name_page(self) -> int:
+        box = self.copy.field(ID_BOX)
+        return box.page if box else 1
+
+    @property
+    def name_scan(self) -> Scan | None:
+        return self.scan_of(self.name_page)
 
     @property
     def is_name_doubtful(self) -> bool:
+        if self.named:  # what a person said of one page does not hold for another in its place
+            return self.name_scan is not None and self.name_scan.number != self.named_on
         is_second_print = self.key != self.copy.code
-        return is_second_print or any(ID_BOX in scans[0].inked for scans in self.scans.values())
+        is_signed = any(ID_BOX in scans[0].inked for scans in self.scans.values())
+        return is_second_print or is_signed or (self.is_for_dropped and not self.handed_in)
+
+    @property
+    def is_unused(self) -> bool:
+        return self.unused is not None
+
+    @property
+    def pages(self) -> list[Scan]:
+        """All its scans in the order of the pages, and then its extra sheets."""
+        return [*(scan for page in sorted(self.scans) for scan in self.scans[page]), *self.extras]
+
+    @property
+    def stamp(self) -> str:
+        """Changes with anything that a person who decides about it has seen."""
+        seen = [each.number for each in self.pages], self.named, self.student, self.missing, self.unused, self.holds
+        return hashlib.sha256(ascii(seen).encode()).hexdigest()[:8]
 
     @property
     def missing(self) -> list[int]:
-        return [page for page in range(1, self.copy.pages + 1) if page not in self.scans and page not in self.lost]
+        lost = self.lost if self.scans else ()  # there is no marking a script that has no page at all
+        return [page for page in range(1, self.copy.pages + 1) if page not in self.scans and page not in lost]
 
     @property
     def repeated(self) -> list[int]:
         return sorted(page for page, scans in self.scans.items() if scans[1:])
+
+    @property
+    def twins(self) -> list[Scan]:
+        """The later scans of its repeated pages, if every one of them looks the same as the first."""
+        later = [(scan, scans[0]) for scans in self.scans.values() for scan in scans[1:]]
+        are_alike = all((scan.twin or scan.number) == (first.twin or first.number) for scan, first in later)
+        return [scan for scan, _ in later] if are_alike else []
 
     @property
     def is_blank(self) -> bool:
@@ -96,6 +136,7 @@ class Stack:
         self.accepts_unseen = any(each["on"] for each in self._in_force("unseen")[-1:])
         self._sort_pages()
         self._follow_decisions()
+        self._compare_names({seat.student.id for seat in records.release.seats if seat.dropped})
 
     @property
     def in_use(self) -> list[Script]:
@@ -114,10 +155,27 @@ class Stack:
         return self.scripts[key]
 
     def _sort_pages(self) -> None:
-        aside = {number for each in self._in_force("aside") for number in each["scans"]}
-        placed = {each["scan"]: each["as"] for each in self._in_force("place")}
-        extras = {number: each["script"] for each in self._in_force("extra") for number in each["scans"]}
-        moved = {number: each["script"] for each in self._in_force("move") for number in each["scans"]}
+        aside: set[int] = set()
+        placed: dict[int, int] = {}
+        extras: dict[int, str] = {}
+        moved: dict[int, str] = {}
+        for decision in (each for each in self.decisions if each.number not in self.undone):
+            details = decision.details
+            if decision.action == "aside":
+                aside.update(details["scans"])
+            elif decision.action == "back":
+                aside.difference_update(details["scans"])
+                for number in details["scans"]:  # an extra sheet waits again, so that it can go to someone else
+                    extras.pop(number, None)
+            elif decision.action == "place":
+                aside.discard(details["scan"])
+                extras.pop(details["scan"], None)
+                placed[details["scan"]], moved[details["as"]] = details["as"], details["script"]
+            elif decision.action == "extra":
+                aside.difference_update(details["scans"])
+                extras |= dict.fromkeys(details["scans"], details["script"])
+            elif decision.action == "move":
+                moved |= dict.fromkeys(details["scans"], details["script"])
         self._homes: dict[int, str] = {}
         for number, scan in self.scans.items():
             if number in placed or (scan.origin and placed.get(scan.origin) != number):
@@ -134,23 +192,27 @@ class Stack:
                 self._script(self._homes[number]).scans.setdefault(scan.page, []).append(scan)
 
     def _follow_decisions(self) -> None:
-        for decision in self.decisions:
+        for decision in (each for each in self.decisions if each.number not in self.undone):
             details, action = decision.details, decision.action
-            if decision.number in self.undone:
-                continue
             if action == "handed-in" and details["script"]:
-                student = details["student"]
-                self._script(details["script"]).handed_in = HandedIn(student, details["attempt"]) if student else None
+                script, student = self._script(details["script"]), details["student"]
+                script.handed_in = HandedIn(student, details["attempt"]) if student else None
+                script.marked_from = details.get("scans", ())
             for script in filter(None, map(self.scripts.get, details.get("scripts", ()))):
                 if action == "name":
-                    script.named = details["student"]
+                    script.named, script.named_on = details["student"], details["seen"]
                 elif action == "present":
-                    script.is_unused, script.is_present = False, True
-                elif action == "unused":  # writing that turns up later is not covered by it
-                    later = (scan for each in script.scans.values() for scan in each if scan.number > details["seen"])
-                    script.is_unused, script.is_present = not any(scan.inked for scan in later), False
+                    script.unused, script.is_present = None, True
+                elif action == "unused":  # it does not cover writing that turns up later
+                    unseen = (scan for scan in script.pages if scan.number not in details["seen"][script.key])
+                    has_more = any(scan.inked or scan.fault for scan in unseen)
+                    script.unused, script.is_present = None if has_more else details["why"], False
                 elif action == "lost":
                     script.lost.update(details["pages"][script.key])
+
+    def _compare_names(self, dropped: set[str]) -> None:
+        for script in self.scripts.values():
+            script.is_for_dropped = script.copy.student in dropped
         owners = Counter(script.student for script in self.in_use)
         for script in self.in_use:
             script.has_rival = bool(script.student) and owners[script.student] > 1

@@ -65,13 +65,16 @@ def settle_all(records: Records, who: str) -> None:
 def settle(records: Records, stack: Stack, scripts: Sequence[Script], who: str) -> None:
     """Hand in each script that is ready, in place of what it gave before. Call this inside `records.writing()`.
 
-    While a script only waits, as for a page that was scanned again, the mark that it has stays.
+    While a script only waits, as for a page that was scanned again, the mark that it has stays. It goes as soon as a
+    page that it came from is taken away, since that may have been somebody else's.
     """
     store = ScanStore(records.store.database)
     for script in scripts:
         is_nobodys = script.is_unused or not script.scans or script.holds == ["blank"]
         if script.handed_in and (is_nobodys or script.handed_in.student != script.student):
             _withdraw(records, script, who, "The script is not this student's, or is not to be marked")
+        elif script.handed_in and (script.missing or set(script.marked_from) - {each.number for each in script.pages}):
+            _withdraw(records, script, who, "A page of the script was replaced, or is missing")
     for script in scripts:
         numbers = [scans[0].number for scans in script.scans.values()]
         confirmed = store.confirmations(of_scans=numbers)
@@ -141,7 +144,9 @@ def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: 
     attempt = replace(new if admitted.verdict == "duplicate" else admitted.attempt, number=len(earlier) + 1)
     records.store.add_attempts([(student, attempt, raw)], len(history.changes))
     script.handed_in = HandedIn(student, attempt.number)
-    store.add_decision(who, "handed-in", {"script": script.key, **script.handed_in._asdict()})
+    script.marked_from = [scans[0].number for scans in script.scans.values()]
+    details = {"script": script.key, "scans": script.marked_from, **script.handed_in._asdict()}
+    store.add_decision(who, "handed-in", details)
 
 
 def _withdraw(records: Records, script: Script, who: str, why: str) -> None:

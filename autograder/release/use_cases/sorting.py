@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.core.errors import StaffError
-from autograder.release.paper.copies import open_copy
+from autograder.release.paper.copies import Copy, open_copy
 from autograder.release.records import Records
 from autograder.release.records.book import Outdated
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
 from autograder.release.scans.examining import placed_by_hand
-from autograder.release.scans.stack import Script, Stack
+from autograder.release.scans.stack import Script, Stack, Unused
 from autograder.release.use_cases.confirming import settle
 
+FINAL = ("undo", "handed-in", "refused")  # the actions that cannot be undone
 _CHANGED = "Somebody has dealt with this since the page was shown, so nothing was changed. Look at it again."
 
 
@@ -22,54 +23,78 @@ class Sorter:
 
     records: Records
     who: str
+    # The stamp of each script that the person was shown, by key. With it, a decision about any other is refused.
+    shown: Mapping[str, str] | None = None
 
     def set_aside(self, scans: Sequence[int]) -> Decision:
         """Leave pages out of everyone's work. They are kept. At least one scan of a page that is repeated stays."""
 
         def plan(stack: Stack) -> Mapping[str, Any]:
-            for scan in _scans(stack, scans):
-                script = stack.script_of(scan)
-                others = script.scans.get(scan.page, []) if script and not scan.fault else []
-                if scan in stack.aside or (others[1:] and all(each.number in scans for each in others)):
+            chosen, waiting = set(scans), {each.number for each in stack.waiting}
+            for scan in (each for each in _scans(stack, scans) if each.number not in waiting):
+                script = self._home(stack, scan)
+                others = [] if scan.fault else script.scans[scan.page]
+                if others[1:] and all(each.number in chosen for each in others):
                     raise Outdated(_CHANGED)
             return {"scans": list(scans)}
 
         return self._decide("aside", plan)
 
-    def place(self, scan: int, copy: str, page: int, quarter_turns: int = 0) -> Decision:
-        """Say which page of which copy a waiting scan is."""
-        store, printed = ScanStore(self.records.store.database), open_copy(self.records.release.folders, copy)
+    def set_twins_aside(self, scans: Sequence[int]) -> Decision:
+        """Set aside pages that were fed twice, so long as each still looks the same as the scan that stays."""
+
+        def plan(stack: Stack) -> Mapping[str, Any]:
+            if not scans or set(scans) - {each.number for script in stack.scripts.values() for each in script.twins}:
+                raise Outdated(_CHANGED)
+            return {"scans": list(scans)}
+
+        return self._decide("aside", plan)
+
+    def bring_back(self, scans: Sequence[int]) -> Decision:
+        """Return pages that were set aside to their scripts. One with no codes waits to be placed again."""
+
+        def plan(stack: Stack) -> Mapping[str, Any]:
+            if not scans or set(scans) - {each.number for each in stack.aside}:
+                raise Outdated(_CHANGED)
+            return {"scans": list(scans)}
+
+        return self._decide("back", plan)
+
+    def place(self, scan: int, script: str, page: int, quarter_turns: int = 0) -> Decision:
+        """Say which page of which script a waiting scan is. A copy that has no script yet is given by its code."""
+        store, stack = ScanStore(self.records.store.database), Stack(self.records)
+        printed, (waiting,) = self._copy(stack, script), _waiting(stack, [scan])
         if not 1 <= page <= printed.pages:
             raise StaffError(f"That sheet has pages 1 to {printed.pages}, and no page {page}.")
-        (waiting,) = _waiting(Stack(self.records), [scan])
+        if waiting.fault == "other-release":
+            raise StaffError("This page has another assignment's questions, so it cannot be marked here.")
         if not (image := store.image(scan)):
             raise StaffError("This page could not be opened, so there is nothing to place. Scan it again.")
         examined = placed_by_hand(waiting._replace(by=self.who), image, printed, page, quarter_turns)
 
         def plan(stack: Stack) -> Mapping[str, Any]:
             _waiting(stack, [scan])
-            return {"scan": scan, "as": store.add_scan(*examined).number}
+            self._copy(stack, script)
+            return {"scan": scan, "as": store.add_scan(*examined).number, "script": script}
 
         return self._decide("place", plan)
 
     def add_extra(self, scans: Sequence[int], script: str) -> Decision:
         """Keep sheets of working with a script."""
-        return self._decide(
-            "extra",
-            lambda stack: {
-                "scans": [each.number for each in _waiting(stack, scans)],
-                "script": _scripts(stack, [script])[0].key,
-            },
-        )
+
+        def plan(stack: Stack) -> Mapping[str, Any]:
+            self._copy(stack, script)
+            return {"scans": [each.number for each in _waiting(stack, scans)], "script": script}
+
+        return self._decide("extra", plan)
 
     def move(self, scans: Sequence[int], script: str | None = None) -> Decision:
         """Give pages to another print of their copy, or to a new one, where two students wrote on the same sheet."""
 
         def plan(stack: Stack) -> Mapping[str, Any]:
             pages = _scans(stack, scans)
-            codes = {each.copy for each in pages} | {
-                each.copy.code for each in _scripts(stack, [script] if script else [])
-            }
+            codes = {self._home(stack, each).copy.code for each in pages}
+            codes |= {self._copy(stack, script).code} if script else set()
             if len(codes) != 1 or any(each.fault for each in pages):
                 raise StaffError("Only pages of one printed sheet can be moved together, to another print of it.")
             return {"scans": list(scans), "script": script or f"{codes.pop()}-{len(stack.decisions) + 1}"}
@@ -79,11 +104,21 @@ class Sorter:
     def name(self, script: str, student: str) -> Decision:
         """Say whose a script is. It is marked against the variant that is printed on it."""
         seat = self.records.release.find(student)
-        return self._decide("name", lambda stack: {"scripts": _keys(stack, [script]), "student": seat.student.id})
 
-    def unused(self, scripts: Sequence[str]) -> Decision:
-        """Give no mark for these scripts: the student was absent, or wrote on another."""
-        return self._decide("unused", lambda stack: {"scripts": _keys(stack, scripts), "seen": max(stack.scans)})
+        def plan(stack: Stack) -> Mapping[str, Any]:
+            seen = _scripts(stack, [script])[0].name_scan
+            return {"scripts": [script], "student": seat.student.id, "seen": seen.number if seen else 0}
+
+        return self._decide("name", plan)
+
+    def unused(self, scripts: Sequence[str], why: Unused = "left-out") -> Decision:
+        """Give no mark for these scripts. Their pages are kept."""
+
+        def plan(stack: Stack) -> Mapping[str, Any]:
+            seen = {script.key: [each.number for each in script.pages] for script in _scripts(stack, scripts)}
+            return {"scripts": list(seen), "seen": seen, "why": why}
+
+        return self._decide("unused", plan)
 
     def present(self, scripts: Sequence[str]) -> Decision:
         """Mark these scripts, even if they are blank."""
@@ -100,16 +135,32 @@ class Sorter:
     def undo(self, number: int) -> Decision:
         def plan(stack: Stack) -> Mapping[str, Any]:
             decision = next((each for each in stack.decisions if each.number == number), None)
-            if decision is None or decision.action in ("undo", "handed-in") or number in stack.undone:
+            if decision is None or decision.action in FINAL or number in stack.undone:
                 raise Outdated(_CHANGED)
             return {"number": number}
 
         return self._decide("undo", plan)
 
+    def _home(self, stack: Stack, scan: Scan) -> Script:
+        script = stack.script_of(scan)
+        if script is None or (self.shown is not None and script.key not in self.shown):
+            raise Outdated(_CHANGED)
+        return script
+
+    def _copy(self, stack: Stack, key: str) -> Copy:
+        folders = self.records.release.folders
+        if key in stack.scripts:
+            return stack.scripts[key].copy
+        if not (key.isascii() and key.isalnum() and folders.copy(key).is_file()):
+            raise Outdated(_CHANGED)
+        return open_copy(folders, key)
+
     def _decide(self, action: Action, plan: Callable[[Stack], Mapping[str, Any]]) -> Decision:
         """Record a decision, and in the same transaction bring the marks of the scripts that it changes up to date."""
         with self.records.writing():
-            before = Stack(self.records)
+            before, shown = Stack(self.records), self.shown or {}
+            if any(key not in before.scripts or before.scripts[key].stamp != stamp for key, stamp in shown.items()):
+                raise Outdated(_CHANGED)
             decision = ScanStore(self.records.store.database).add_decision(self.who, action, plan(before))
             after = Stack(self.records)
             reaches_all = after.accepts_unseen != before.accepts_unseen
@@ -131,7 +182,7 @@ def _waiting(stack: Stack, numbers: Sequence[int]) -> list[Scan]:
 
 
 def _scripts(stack: Stack, keys: Sequence[str]) -> list[Script]:
-    if not stack.scripts.keys() >= set(keys):
+    if not keys or not stack.scripts.keys() >= set(keys):
         raise Outdated(_CHANGED)
     return [stack.scripts[key] for key in keys]
 
