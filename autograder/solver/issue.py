@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import islice
 from typing import Any
 
 from autograder.core.errors import AuthorError
@@ -82,7 +83,7 @@ class Recipe:
             return self._work_out(self.data, number)
         unmet: Counter[str] = Counter()
         flaws: Counter[str] = Counter()
-        screened: list[tuple[int, Candidate]] = []
+        screened: list[Candidate] = []
         solved = 0
         for _ in range(MOST_DRAWS):
             try:
@@ -95,17 +96,17 @@ class Recipe:
             solved += 1
             if found := self._flaws(candidate):
                 flaws.update(found)
+            elif any(defects(candidate.work, candidate.steps)):
+                screened.append(candidate)
             else:
-                screened.append((len(list(defects(candidate.work, candidate.steps))), candidate))
-                if not screened[-1][0]:
-                    break
+                return candidate
             if len(screened) == MOST_SCREENED or solved == MOST_SOLVED:
                 break
         if not screened:
             sought = (flaws or unmet or Counter(["these settings"])).most_common(1)[0][0].rstrip(".")
             table = "draw" if self.data is None else "data"
             raise AuthorError(f"{table}: no variant was found with {sought}. Loosen the [{table}] settings.")
-        return min(screened, key=lambda scored: scored[0])[1]
+        return _with_fewest_defects(screened)
 
     def parts_for(self, data: Fields, number: int) -> list[Step]:
         """The parts that would be asked about this data, without their keys."""
@@ -171,6 +172,18 @@ class Recipe:
         )
         reworded = [text for part in settings.parts.values() for text in (part.prompt, part.hint)]
         return in_notation(problem, self.symbols, self.family.symbols, [settings.statement, *reworded])
+
+
+def _with_fewest_defects(candidates: list[Candidate]) -> Candidate:
+    """The first of the best, among candidates that each have a defect. Counting stops once it cannot matter."""
+    best, fewest = candidates[0], None
+    for candidate in candidates:
+        count = len(list(islice(defects(candidate.work, candidate.steps), fewest)))
+        if fewest is None or count < fewest:
+            best, fewest = candidate, count
+        if fewest == 1:
+            break
+    return best
 
 
 def _check_choices(steps: list[Step]) -> None:

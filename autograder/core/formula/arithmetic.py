@@ -3,6 +3,7 @@
 import math
 from fractions import Fraction
 from functools import lru_cache
+from operator import truediv
 
 from autograder.core.formula.tree import Symbolic, symbolic
 from autograder.core.formula.values import Mismatch, Undefined, Value, fraction
@@ -27,6 +28,15 @@ def fraction_sum(left: Fraction, right: Fraction) -> Fraction:
 def fraction_product(left: Fraction, right: Fraction) -> Fraction:
     (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
     return _bounded(a * c, b * d)
+
+
+def as_floats(left: Value, right: Value) -> tuple[Value, Value]:
+    """Make a fraction a float if it meets one, as Python's operators do in several times as long."""
+    if type(left) is Fraction and type(right) is float:
+        return truediv(*left.as_integer_ratio()), right
+    if type(left) is float and type(right) is Fraction:
+        return left, truediv(*right.as_integer_ratio())
+    return left, right
 
 
 @lru_cache(maxsize=8192)
@@ -77,6 +87,7 @@ class Arithmetic:
     def add(self, left: Value, right: Value) -> Value:
         if type(left) is Fraction is type(right):
             return fraction_sum(left, right)
+        left, right = as_floats(left, right)
         total = left + right
         if isinstance(total, float) and abs(total) < 1e-14 * abs(left):
             return Fraction(0)
@@ -88,7 +99,7 @@ class Arithmetic:
         if type(top) is Fraction is type(bottom):
             (a, b), (c, d) = top.as_integer_ratio(), bottom.as_integer_ratio()
             return _bounded(a * d, b * c)
-        return self.checked(top / bottom)
+        return self.checked(truediv(*as_floats(top, bottom)))
 
     def power(self, base: Value, exponent: Value) -> Value:
         if isinstance(base, Symbolic) or isinstance(exponent, Symbolic):

@@ -66,11 +66,16 @@ def single(value: Value) -> Value:
     return value.midpoint if isinstance(value, Gap) else value
 
 
+def is_vector(value: Value) -> bool:
+    """Whether a value is a vector of fractions and floats, as opposed to a matrix or a vector of expressions."""
+    return type(value) is tuple and bool(value) and _NUMBER_TYPES.issuperset(map(type, value))
+
+
 def shape_of(value: Value) -> tuple[int, ...] | None:
     """Return () for a number, a vector's length, or a matrix's rows and columns; None for anything else."""
     if not isinstance(value, tuple):
         return None if isinstance(value, (str, frozenset, AnyOf, Gap)) else ()
-    if value and _NUMBER_TYPES.issuperset(map(type, value)):
+    if is_vector(value):
         return (len(value),)
     inner, *others = {shape_of(entry) for entry in value} or [None]
     return None if inner is None or others else (len(value), *inner)

@@ -11,7 +11,7 @@ from functools import cmp_to_key, partial
 from typing import TYPE_CHECKING
 
 from autograder.core.formula import notation as tex
-from autograder.core.formula.arithmetic import Arithmetic, LogOfZero, fraction_product, fraction_sum
+from autograder.core.formula.arithmetic import Arithmetic, LogOfZero, as_floats, fraction_product, fraction_sum
 from autograder.core.formula.notation import BREAK, FRACTION, PRODUCT, SIGNED, SUM, Printed, as_function
 from autograder.core.formula.operations.record import OPERATIONS, Compute, Operation, define, each_entry, number, pairs
 from autograder.core.formula.tree import Tree
@@ -40,7 +40,8 @@ def times(maths: Arithmetic, left: Value, right: Value) -> Value:
         return tuple(times(maths, entry, number(right)) for entry in left)
     if isinstance(right, tuple):
         return tuple(times(maths, left, entry) for entry in right)
-    return maths.checked(number(left) * number(right))
+    left, right = as_floats(number(left), number(right))
+    return maths.checked(left * right)
 
 
 def _each(function: Callable[[Value], Value], value: Value) -> Value:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from itertools import repeat
 from typing import Literal
 
 from autograder.core.formula.arithmetic import Arithmetic
 from autograder.core.formula.notation import Printed
 from autograder.core.formula.tree import ENTRYWISE
-from autograder.core.formula.values import AnyOf, Gap, Mismatch, Value, described, shape_of
+from autograder.core.formula.values import AnyOf, Gap, Mismatch, Value, described, is_vector, shape_of
 
 Compute = Callable[..., Value]
 
@@ -51,6 +52,9 @@ def each_entry(compute: Compute) -> Compute:
         arrays = [value for value in values if isinstance(value, tuple)]
         if not arrays:
             return compute(maths, *map(number, values))
+        if all(map(is_vector, arrays)) and len(set(map(len, arrays))) == 1:  # no entry needs a check of its own
+            vectors = [value if isinstance(value, tuple) else repeat(number(value)) for value in values]
+            return tuple(map(compute, repeat(maths), *vectors))
         for other in arrays[1:]:
             if shape_of(other) != shape_of(arrays[0]):
                 raise Mismatch(
