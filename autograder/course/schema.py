@@ -116,6 +116,8 @@ rubric_marks = _table("rubric_marks", {"release": String(32), "change": Integer}
 markers = _table(
     "markers", {"account": Integer}, anonymous=Boolean, optional={"answer": Token, "name": Json, "since": Moment}
 )
+# The scanned answers that one signed-in browser was last sent to confirm.
+confirmers = _table("confirmers", {"release": String(32), "holder": Token}, answers=Json, since=Moment)
 
 # A student's request to have one part of an attempt marked again. It is open until it has `answered_at`.
 requests = _table(
@@ -156,4 +158,4 @@ lti_outbox = _table(
 )
 lti_sender = _table("lti_sender", {}, holder=Token, beat_at=Moment, trouble=Json, optional={"listed_at": Moment})
 
-COURSES = Schema(courses, version_table("autograder_course_version"), "0001", Path(__file__).with_name("migrations"))
+COURSES = Schema(courses, version_table("autograder_course_version"), "0002", Path(__file__).with_name("migrations"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from autograder.core.formula.reader import Unreadable
+from autograder.core.formula.text import listing
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.repeating import spelt_out
 from autograder.core.marking.accepting import AcceptingJudge
@@ -13,7 +14,7 @@ from autograder.core.marking.first_rules import first_credits
 from autograder.core.marking.judge import Judge, Verdict
 from autograder.core.marking.on_paper import scan_named
 from autograder.core.marking.result import HAND_MARK, PartResult, Result, Status
-from autograder.core.problem.model import CURRENT_RULES, Problem, Sheet, Step
+from autograder.core.problem.model import CURRENT_RULES, Problem, Sheet, Step, upstream
 
 NONE: Mapping[str, str] = {}
 # By part id: the share of its points that a person gave, and their comment.
@@ -105,7 +106,22 @@ def _mark(
             results[name] = replace(
                 part, status=status, score=share * part.max_score, feedback=feedback, mistake=mistake
             )
+        results |= _resting_on_paper(problem, judge, results)
     return list(results.values())
+
+
+def _resting_on_paper(problem: Problem, judge: Judge, results: Mapping[str, PartResult]) -> dict[str, PartResult]:
+    """Leave to a person each wrong answer that may follow from one that is only on paper, which we cannot carry on."""
+    pictured = {each.id for each in problem.parts if scan_named(results[each.id].typed) and not kind_of(each).by_hand}
+    left = {}
+    for step in problem.parts if pictured else ():
+        earlier = {*(each.id for each in upstream(judge.steps, [step])), *step.spec.get("chosen", ())} & pictured
+        if earlier and results[step.id].status == "incorrect":
+            labels = listing([each.label for each in problem.parts if each.id in earlier])
+            said = f"A person marks this part, since it may follow from the answer to {labels}."
+            part = replace(results[step.id], score=Fraction(0), read_as=None, mistake=None)
+            left[step.id] = replace(part, status="manual", feedback=said)
+    return left
 
 
 def _judge(judge: Judge, step: Step, typed: str) -> Verdict | tuple[Status, str]:

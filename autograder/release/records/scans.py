@@ -104,8 +104,13 @@ class ScanStore:
             for row in self.database.rows(query.where(scans.c.number.in_(batch)))
         }
 
-    def decisions(self) -> list[Decision]:
-        rows = self.database.rows(self.database.select(scan_decisions))
+    def last_number(self) -> int:
+        """The newest scan's number, or 0."""
+        newest = self.database.select(scans, "number").order_by(None).order_by(scans.c.number.desc()).limit(1)
+        return sum(row.number for row in self.database.rows(newest))
+
+    def decisions(self, after: int = 0) -> list[Decision]:
+        rows = self.database.rows(self.database.select(scan_decisions).where(scan_decisions.c.number > after))
         return [Decision(row.number, datetime.fromisoformat(row.made_at), **json.loads(row.details)) for row in rows]
 
     def add_decision(self, who: str, action: Action, details: Mapping[str, Any]) -> Decision:

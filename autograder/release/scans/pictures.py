@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from autograder.release.paper.copies import open_copy
+from autograder.release.paper.copies import Field, Spot, open_copy
 from autograder.release.records import Records
 from autograder.release.records.scans import Scan, ScanStore
 from autograder.release.scans.examining import jpeg_of
@@ -29,4 +29,11 @@ def part_picture(records: Records, scan: Scan, label: str) -> bytes:
     if field is None or field.page != scan.page:
         return b""
     page = Image.open(io.BytesIO(page_picture(records, scan)))
-    return jpeg_of(crop(page, field.bounds, _LOOSE_MARGIN if scan.origin else _MARGIN))
+    return jpeg_of(crop(page, crop_area(field, scan)))
+
+
+def crop_area(field: Field, scan: Scan) -> Spot:
+    """What a part's picture shows of its page."""
+    left, top, width, height, *_ = field.bounds
+    margin = min(_LOOSE_MARGIN if scan.origin else _MARGIN, left, top)
+    return Spot(left - margin, top - margin, width + 2 * margin, height + 2 * margin)

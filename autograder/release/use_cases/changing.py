@@ -15,6 +15,7 @@ from autograder.release.records import Outcome, Records, records_at
 from autograder.release.records.history import Allowance, Edit, current_user
 from autograder.release.results.gradebook import write_grades
 from autograder.release.staging import locked
+from autograder.release.use_cases.confirming import settle_all
 from autograder.release.workers import Workers
 
 
@@ -93,7 +94,10 @@ class Editor:
         if edit is None:
             return None
         who = self.by or current_user()
-        return records.change(edit, who, why, preview=self.preview, previewed=self.previewed)
+        outcome = records.change(edit, who, why, preview=self.preview, previewed=self.previewed)
+        if records.release.on_paper and not self.preview and records.history().subject(edit).action == "regrade":
+            settle_all(records, who)  # an answer that nobody has seen may no longer be right
+        return outcome
 
     def _reprinted(self, records: Records, outcome: Outcome) -> Outcome:
         """Put a due date that the change moved on the students' pages. What goes wrong is added to its warnings."""

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from autograder.core.answers.answer_file import parse_answers
 from autograder.core.errors import StaffError
-from autograder.core.marking.marker import mark_sheet
 from autograder.core.marking.on_paper import on_paper
 from autograder.core.rules.admission import FILES, admit
 from autograder.release.intake import Submission
@@ -15,7 +14,9 @@ from autograder.release.records.book import Outdated
 from autograder.release.records.history import Change, Edit
 from autograder.release.records.scans import Confirmation, How, ScanStore
 from autograder.release.records.store import now
+from autograder.release.scans.kept_stack import kept_stack
 from autograder.release.scans.stack import HandedIn, Script, Stack
+from autograder.release.scans.unseen import unseen_changes
 from autograder.release.use_cases.handing_in import answer_file
 
 SOURCE = "Scanned script"
@@ -31,19 +32,23 @@ def confirm(records: Records, scan: int, label: str, how: How, text: str, who: s
     if len(text) > _MOST_TYPED:
         raise StaffError(f"An answer can have at most {_MOST_TYPED:,} characters. Send this one to be marked by hand.")
     text = text.strip() if how in ("accepted", "typed") else on_paper(scan) if how == "by-hand" else ""
+    kept_stack(records)  # any sorting is done before others are made to wait
     with records.writing():
-        stack = Stack(records)
+        stack = kept_stack(records)
         script = stack.script_of(stack.scans[scan]) if scan in stack.scans else None
         if not script or (label, scan) not in {(part.label, page.number) for part, page in script.answered()}:
             raise Outdated("This page has been replaced or set aside since it was shown, so nothing was changed.")
         last = store.confirmations(of_scans=[scan], label=label).get((scan, label))
         if last and (last.how, last.text, last.who) == (how, text, who):
             return last  # a retry
-        if last and last.version != seen:
-            raise Outdated(f"{last.who or 'The reader'} has confirmed this since it was shown. Look at it again.")
+        if last and last.who and last.version != seen:  # a person always overrules the reader
+            if last.text == text and is_confirmed(last) == (how != "withdrawn"):
+                return last
+            did = "confirmed this" if is_confirmed(last) else "sent this back"
+            raise Outdated(f"{last.who} has {did} since it was shown, so yours was not saved. Look at it again.")
         confirmation = Confirmation(scan, label, how, text, who, last.version + 1 if last else 1, now())
         store.add_confirmations([confirmation])
-        settle(records, stack, [script], who)
+        settle(records, stack, [replace(script)], who)
     return confirmation
 
 
@@ -53,20 +58,21 @@ def is_confirmed(confirmation: Confirmation | None) -> bool:
 
 def settle_all(records: Records, who: str) -> None:
     """Bring every script's marks up to date, a few at a time, so that others who write do not wait long."""
-    keys = list(Stack(records).scripts)
+    keys = list(kept_stack(records).scripts)
     for start in range(0, len(keys), 50):
+        kept_stack(records)
         with records.writing():
-            stack = Stack(records)
-            settle(
-                records, stack, [stack.scripts[key] for key in keys[start : start + 50] if key in stack.scripts], who
-            )
+            stack = kept_stack(records)
+            scripts = [replace(stack.scripts[key]) for key in keys[start : start + 50] if key in stack.scripts]
+            settle(records, stack, scripts, who)
 
 
 def settle(records: Records, stack: Stack, scripts: Sequence[Script], who: str) -> None:
     """Hand in each script that is ready, in place of what it gave before. Call this inside `records.writing()`.
 
     While a script only waits, as for a page that was scanned again, the mark that it has stays. It goes as soon as a
-    page that it came from is taken away, since that may have been somebody else's.
+    page that it came from is taken away, since that may have been somebody else's. An answer that waits
+    again and loses points is marked as waiting, so that no loss looks final before a person has seen it.
     """
     store = ScanStore(records.store.database)
     for script in scripts:
@@ -78,10 +84,12 @@ def settle(records: Records, stack: Stack, scripts: Sequence[Script], who: str) 
     for script in scripts:
         numbers = [scans[0].number for scans in script.scans.values()]
         confirmed = store.confirmations(of_scans=numbers)
-        if unseen := _unseen(records, script, confirmed, stack.accepts_unseen):
+        if unseen := unseen_changes(records, script, confirmed, is_allowed=stack.accepts_unseen):
             store.add_confirmations(unseen)
             confirmed |= {(each.scan, each.label): each for each in unseen}
         answers = _answers(script, confirmed)
+        if answers is None:
+            answers = _with_losses_waiting(records, script, confirmed)
         if answers is not None and script.scans and not script.is_unused and not script.holds:
             _hand_in(records, script, answers, who)
 
@@ -100,32 +108,15 @@ def _answers(script: Script, confirmed: Confirmed) -> dict[str, str] | None:
     return answers
 
 
-def _unseen(records: Records, script: Script, confirmed: Confirmed, is_allowed: bool) -> list[Confirmation]:
-    """Accept the sure readings that are right, and take back any such acceptance that no longer is."""
-    latest = {part.label: (scan.number, confirmed.get((scan.number, part.label))) for part, scan in script.answered()}
-    unseen = {label for label, (_, last) in latest.items() if last and last.how == "unseen"}
-    if not is_allowed and not unseen:
-        return []
-    pages = ScanStore(records.store.database).readings(sorted({scan for scan, _ in latest.values()}))
-    readings = {label: pages[scan][label] for label, (scan, _) in latest.items()}
-    sheet = records.sheet(script.copy.variant)
-    texts = {
-        label: last.text if last and is_confirmed(last) else readings[label].text for label, (_, last) in latest.items()
-    }
-    steps = dict(sheet.parts())
-    result = mark_sheet(sheet, {name: texts.get(step.label, "") for name, step in steps.items()})
-    changes = []
-    for part in (part for part in result.parts if part.label in latest):
-        (scan, last), reading = latest[part.label], readings[part.label]
-        # With several right answers, taking one for another could cost marks in later parts.
-        is_right = part.status == "correct" and len(steps[part.id].key) == 1 and not steps[part.id].waived
-        is_safe = is_allowed and is_right and reading.is_sure and reading.ink == "written"
-        version = last.version + 1 if last else 1
-        if is_safe and (last is None or (last.how == "withdrawn" and not last.who)):  # never over a person's doubt
-            changes.append(Confirmation(scan, part.label, "unseen", reading.text, "", version))
-        elif part.label in unseen and not is_safe:
-            changes.append(Confirmation(scan, part.label, "withdrawn", "", "", version))
-    return changes
+def _with_losses_waiting(records: Records, script: Script, confirmed: Confirmed) -> dict[str, str] | None:
+    """What the script handed in, leaving to a person each withdrawn answer that loses points. None if there is none."""
+    withdrawn = {label: scan for (scan, label), each in confirmed.items() if not is_confirmed(each)}
+    if not (withdrawn and script.handed_in):
+        return None
+    parts = records.attempts(script.handed_in.student)[script.handed_in.attempt - 1].result.parts
+    losing = (each for each in parts if each.score < each.max_score and not each.has_hand_mark)
+    waiting = {each.label: on_paper(withdrawn[each.label]) for each in losing if each.label in withdrawn}
+    return {each.label: each.typed for each in parts} | waiting if waiting else None
 
 
 def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: str) -> None:
