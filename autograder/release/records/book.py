@@ -104,9 +104,9 @@ class Records:
         history = self.history()
         return due_warnings(history.settings, history.policy.rules)
 
-    def sheet(self, variant: str, history: History | None = None) -> Sheet:
-        """The frozen sheet with every regrade in force written into it."""
-        return self._sheet(history or self.history(), {}, variant)
+    def sheet(self, variant: str, history: History | None = None, *, pages: bool = True) -> Sheet:
+        """The frozen sheet with every regrade in force written into it. Without `pages` it has no statements."""
+        return self._sheet(history or self.history(), {}, variant, pages=pages)
 
     def attempts(self, student_id: str) -> list[Attempt]:
         """All that the student has handed in, in the order received."""
@@ -178,9 +178,9 @@ class Records:
         named = (problem for problem in folders.sheet(variant).problems if regrade.steps(problem, variant))
         return {(number, each.number): solve_again(each, regrade.value, folders, variant) for each in named}
 
-    def _sheet(self, history: History, fresh: Mapping[str, Solved], variant: str) -> Sheet:
+    def _sheet(self, history: History, fresh: Mapping[str, Solved], variant: str, *, pages: bool = True) -> Sheet:
         solved = self.solved(variant, history.regrades, fresh.get(variant))
-        return corrected(self.release.folders.sheet(variant), history.regrades, solved)
+        return corrected(self.release.folders.sheet(variant, pages=pages), history.regrades, solved)
 
     def _seat(self, student_id: str) -> Seat:
         return self.release.seat_by_id.get(student_id) or self.release.find(student_id)

@@ -4,20 +4,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
 
-from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.values import Value, numbers_in, single
+from autograder.core.formula.values import Number, Value, numbers_in, single
 from autograder.core.kinds import kind_of
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Step
 
 # The entries of a number, vector or matrix; any other answer is its text.
 Token: TypeAlias = tuple[float, ...] | str
-_LARGEST = 1e100
+_LARGEST = 10**100
 
 
 def entries(value: Value) -> tuple[float, ...]:
     """A value's numbers as floats; none for an answer that is not made of numbers."""
-    return tuple(float(max(-_LARGEST, min(_LARGEST, number))) for number in numbers_in(value))
+    return tuple(map(_clipped, numbers_in(value)))
+
+
+def _clipped(number: Number) -> float:
+    top, bottom = number.as_integer_ratio()  # comparing a fraction with a float is slow
+    return top / bottom if abs(top) < _LARGEST * bottom else float(_LARGEST if top > 0 else -_LARGEST)
 
 
 def _squeezed(text: str) -> str:
@@ -48,7 +52,7 @@ class Answer:
 
     @cached_property
     def keys(self) -> list[Value]:
-        return [] if kind_of(self.step).by_hand else [single(evaluate(key)) for key in self.step.key]
+        return [] if kind_of(self.step).by_hand else list(map(single, self.step.key_values))
 
     @cached_property
     def value(self) -> Value | None:

@@ -1,7 +1,7 @@
 """Write the class report as one HTML page."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import jinja2
@@ -38,7 +38,7 @@ def report_page(records: Records, progress: Progress = no_progress, back: str = 
             yield grade
             progress("Reading marks", done, len(release.seats))
 
-    sheet = lru_cache(8)(records.sheet)
+    sheet = lru_cache(8)(partial(records.sheet, history=records.history(), pages=False))
     tally = Tally(release.seats, release.spares, grades(), sheet)
     lookalikes = tally.lookalikes.find(sheet, lru_cache(8)(records.grade), tally.fixed)
     explained = {(each.seat.student.id, problem.number) for each in lookalikes for problem in each.problems}

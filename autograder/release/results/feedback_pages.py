@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.core.problem.model import Problem
 from autograder.files.paths import write_atomically
 from autograder.release.manifest import Folders, Release
 from autograder.release.records.grade import Grade
@@ -36,18 +39,22 @@ def write_pages(release: Release, grades: list[Grade], workers: Workers | None) 
         list((workers or Workers()).map("Writing feedback", job, grades))
 
 
+def _worth(points: Mapping[str, Fraction], problem: Problem) -> Problem:
+    """Give a problem's parts these points. Dropping a part moves them, and the page's headings take the sheet's."""
+    steps = ((step, points.get(f"{problem.number}.{step.id}", step.points)) for step in problem.steps)
+    return replace(
+        problem, steps=tuple(step if now == step.points else replace(step, points=now) for step, now in steps)
+    )
+
+
 def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
     from autograder.release.build.documents import addressee_of, renderer_for
 
     assert grade.result is not None
     result = replace(grade.result, notes=(*grade.remarks, *grade.result.notes))
-    sheet = folders.sheet(grade.variant)
-    # Dropping a part moves points, and the page's headings take theirs from the sheet.
+    sheet = folders.sheet(grade.variant, pages=style.templates is not None)  # the shipped page has no statements
     points = {part.id: part.max_score for part in result.parts}
-    problems = (
-        replace(each, steps=tuple(replace(s, points=points.get(f"{each.number}.{s.id}", s.points)) for s in each.steps))
-        for each in sheet.problems
-    )
+    problems = (_worth(points, problem) for problem in sheet.problems)
     sheet = replace(sheet, problems=tuple(problems), due=sheet.due if grade.due_text is None else grade.due_text)
     total = "Excused" if grade.status == "excused" else grade.score
     renderer = renderer_for(style.for_seat(grade.seat))
