@@ -134,3 +134,8 @@ def test_each_merge_is_worked_under_its_own_part(name):
             assert all(f"merge {number}," in each for each in captions if each.startswith("Distances"))
             if kind == "height":
                 assert [each.symbol for each in part.working if each.answer] == [f"h_{{{number}}}"]
+
+
+def test_a_height_that_depends_on_a_tie_break_names_its_distances():
+    (height,) = (part for part in problem("linkage", **TIED).parts if part.id == "height.3")
+    assert height.why.endswith("those are $6.5$ and $3.5$.")

@@ -12,7 +12,7 @@ from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, 
 from autograder.authoring import Plot, Points, Polyline, Redraw, Reuse, Rows, Table, Topic, Word, Work, algorithms
 from autograder.authoring import any_of, decimal_text, given, has, intersection, largest, maths, mean, named
 from autograder.authoring import number_text, outer, plots, points_table, set_of, smallest, sqrt, tex, total, union
-from autograder.authoring import result_of, size_of, such_that, vector, when
+from autograder.authoring import listing, result_of, size_of, such_that, vector, when
 
 OTHER_LINKAGE = {
     "single": Mistake(
@@ -303,7 +303,10 @@ class Run:
         height = self._height(before, joined, self.linkage)
         height = named(f"d({_braced(key.left)}, {_braced(key.right)})", height if key.is_wide else result_of(height))
         settings = self._agreeing(step)
-        if len(heights) > 1:
+        why = f"Take the {MEANING[self.linkage]} of the distances from one cluster's points to the other's."
+        if len(heights) > 1:  # a key with several heights is printed without its arithmetic
+            across = work.value(algorithms.between_clusters(before, joined, self.distances))
+            why += f" With our tie-break, those are {listing(list(map(maths, across)))}."
             own, *others = map(tex.value, heights)
             settings["tex"] = rf"{own} \text{{ (after another tie-break, }} {', '.join(others[:3])} \text{{)}}"
         work.step(
@@ -311,8 +314,7 @@ class Run:
             any_of(height, *heights.values()) if len(heights) > 1 else height,
             symbol=f"h_{{{step}}}",
             prompt=f"Give the height of merge {step}.",
-            why=f"Take the {MEANING[self.linkage]} of the distances from one cluster's points to the other's."
-            * key.is_wide,
+            why=why * key.is_wide,
             mistakes=mistakes,
             hint=f"Take the {MEANING[self.linkage]} distance between a point of one cluster and a point of the other.",
             cell=cell("Height") if work.asks("merge.1") else None,

@@ -72,6 +72,10 @@ class _Axis:
         return multiples(self.low, self.high, step), multiples(self.low, self.high, finer if whole else step)
 
 
+def _is_number_line(plot: Plot) -> bool:
+    return len(plot.y_ticks) == 1
+
+
 def _axes(plot: Plot, size: float) -> tuple[_Axis, _Axis]:
     (left, right), (bottom, top) = (
         (min(ends), max(ends)) if ends[0] != ends[1] else (ends[0] - 1, ends[0] + 1)
@@ -80,7 +84,7 @@ def _axes(plot: Plot, size: float) -> tuple[_Axis, _Axis]:
     if not plot.equal_scale:
         return _Axis(left, right, size * 1.2), _Axis(bottom, top, size * 0.85)
     across, up = right - left, top - bottom
-    if len(plot.y_ticks) == 1:  # a number line, which needs length to keep its points apart, and no height
+    if _is_number_line(plot):  # it needs length to keep its points apart, and no height
         return _Axis(left, right, size * 2), _Axis(bottom, top, size * 0.28)
     scale = min(size * 1.2 / across, size / up)
     # A sliver of a plot is widened, since stretching it would falsify angles and distances.
@@ -103,7 +107,7 @@ def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
 
     across = [each for each in plot.x_ticks if x.low <= each[0] <= x.high] or [(at, _tick(at)) for at in x_ticks]
     up = [each for each in plot.y_ticks if y.low <= each[0] <= y.high] or [(at, _tick(at)) for at in y_ticks]
-    x_grid = [at for at, _ in across] if plot.x_ticks else x_grid
+    x_grid = [at for at, _ in across] if plot.x_ticks or _is_number_line(plot) else x_grid
     y_grid = [at for at, _ in up] if plot.y_ticks else y_grid
 
     def rules(xs: Sequence[float], ys: Sequence[float], pen: Pen) -> Strokes:
