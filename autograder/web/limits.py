@@ -1,6 +1,7 @@
 """Limits on bodies and rates, and the headers that every response carries."""
 
 import math
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",  # a private link is in the address
     "Cache-Control": "no-store",
 }
+# The one address that takes large files. `staff.access` reads none of them before it knows who is sending.
+SCAN_UPLOAD = re.compile(r"/teach/assignments/[^/]+/paper/upload")
+SCAN_BYTES = 4 * 10**9
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,7 @@ class Limits:
     body_bytes: int = 256 * 1024
     upload_bytes: int = 10 * 1024 * 1024  # a multipart body
     attaching_bytes: int = 0  # more for one to a sheet, so that too many photos get a page that keeps the answers
+    scan_bytes: int = 0  # more for one to SCAN_UPLOAD
     requests_a_minute: int = 30_000
     draws_a_minute: int = 1_500  # variants that are not in the cache
     cached_problems: int = 1024
@@ -72,6 +77,7 @@ class Guard:
         is_upload = headers.get("content-type", "").lower().startswith("multipart/form-data")
         most = self._limits.upload_bytes if is_upload else self._limits.body_bytes
         most += self._limits.attaching_bytes if is_upload and scope["path"].startswith("/work/") else 0
+        most += self._limits.scan_bytes if is_upload and SCAN_UPLOAD.fullmatch(scope["path"]) else 0
         too_large = HTTPException(413, f"What was sent is larger than {most // 1024:,} KiB. Send less.")
         received = 0
 

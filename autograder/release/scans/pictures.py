@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from autograder.release.paper.copies import Field, Spot, open_copy
+from autograder.release.paper.copies import ID_BOX, Field, Spot, open_copy
 from autograder.release.records import Records
 from autograder.release.records.scans import Scan, ScanStore
 from autograder.release.scans.examining import jpeg_of
@@ -30,6 +30,17 @@ def part_picture(records: Records, scan: Scan, label: str) -> bytes:
         return b""
     page = Image.open(io.BytesIO(page_picture(records, scan)))
     return jpeg_of(crop(page, crop_area(field, scan)))
+
+
+def name_picture(records: Records, scan: Scan) -> bytes:
+    """The top of a page, down to just below the box for the student's id, as a JPEG."""
+    if scan.fault:
+        return b""
+    copy = open_copy(records.release.folders, scan.copy)
+    box = copy.field(ID_BOX)
+    bottom = box.bounds.top + box.bounds.height + _MARGIN if box else copy.size[1] / 4
+    page = Image.open(io.BytesIO(page_picture(records, scan)))
+    return jpeg_of(crop(page, Spot(0, 0, copy.size[0], bottom)))
 
 
 def crop_area(field: Field, scan: Scan) -> Spot:

@@ -23,7 +23,9 @@ from autograder.course.people.students import Person
 from autograder.course.rule_words import RULE_CHOICES, RULE_LABELS
 from autograder.release.records.database import StorageError
 from autograder.release.workers import Progress
+from autograder.web.limits import SCAN_UPLOAD
 from autograder.web.pages import page
+from autograder.web.staff.large_forms import large_form
 from autograder.web.staff.rewording import for_the_site
 
 HOME = "/teach"
@@ -140,7 +142,8 @@ async def _staff(request: Request, course: InCourse) -> AsyncIterator[Visit]:
         raise HTTPException(303, "Sign in first.", {"Location": f"{HOME}/sign-in?next={quote(wanted, safe='')}"})
     if session is None:
         raise HTTPException(403, "You were signed out, so nothing was changed. Sign in from a new tab, and try again.")
-    async with request.form(max_fields=_MOST_FIELDS, max_files=20) as form:
+    is_large = SCAN_UPLOAD.fullmatch(request.scope["path"])
+    async with large_form(request) if is_large else request.form(max_fields=_MOST_FIELDS, max_files=20) as form:
         key = str(form.get(FORM_KEY) or request.headers.get("form-key", ""))
         if not is_reading and not secrets.compare_digest(key.encode("utf-8", "replace"), session.form_key.encode()):
             raise HTTPException(403, "This page was out of date, so nothing was changed. Reload it, and try again.")
