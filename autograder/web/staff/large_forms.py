@@ -1,4 +1,4 @@
-"""Read a form whose files may be very many or very large. Each goes straight to disk, and only one is open at a time."""
+"""Read a form whose files may be very many or very large. Each goes straight to disk, one at a time."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

@@ -14,9 +14,10 @@ from autograder.course.issued import IssuedAssignment
 from autograder.release.paper.copies import ID_BOX
 from autograder.release.records.scans import Decision, ScanStore
 from autograder.release.scans.decision_words import decision_words
+from autograder.release.scans.kept_stack import kept_stack
 from autograder.release.scans.naming import Names
 from autograder.release.scans.queues import Queues
-from autograder.release.scans.stack import Script, Stack, Unused
+from autograder.release.scans.stack import Script, Unused
 from autograder.release.use_cases.confirming import settle_all
 from autograder.release.use_cases.sorting import FINAL, Sorter
 from autograder.web.staff.access import Visit, assignment_path
@@ -34,7 +35,7 @@ class PaperDesk:
         self.release = self.records.release
         if not self.release.on_paper:
             raise HTTPException(404, "This assignment was not printed for scanning.")
-        self.stack = Stack(self.records)
+        self.stack = kept_stack(self.records)
         self.queues, self.names = Queues(self.release, self.stack), Names(self.release, self.stack)
 
     @cached_property

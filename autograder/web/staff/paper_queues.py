@@ -42,7 +42,7 @@ def waiting_page(visit: Visiting, name: str, number: Number) -> Response:
 @for_staff.api_route("/assignments/{name}/paper/aside", methods=["GET", "POST"])
 def aside_page(visit: Visiting, name: str) -> Response:
     desk = PaperDesk(visit, name)
-    shown = paged(visit, sorted(reversed(desk.stack.aside), key=lambda scan: scan.fault == "blank"))
+    shown = paged(visit, sorted(desk.stack.aside, key=lambda scan: (scan.fault == "blank", -scan.number)))
     return desk.respond(lambda trouble: desk.page("aside.html", trouble, shown=shown))
 
 
