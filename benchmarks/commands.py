@@ -64,6 +64,7 @@ def gradescope(setting: Setting) -> Iterator[Line]:
         expect(results["score"] > 0 or len(results.get("tests", ())) > 1, f"Gradescope marked nothing: {results}")
     ours, theirs = typical(runs), typical(imports)
     yield faster(f"one cold Gradescope run, in a release of {len(seats):,}", ours.seconds, _SYMPY, theirs.seconds, 3)
+    yield faster("… processor time", ours.cpu_seconds, "the same", theirs.cpu_seconds)
     beside = f"the same: {theirs.megabytes:.0f} MB"
     yield Line("… its peak memory", f"{ours.megabytes:.0f} MB", beside, "", "under 50 MB", ours.megabytes < 50)
 

@@ -19,6 +19,7 @@ from pathlib import Path
 import click
 from classes import Setting
 from commands import grade, gradescope, scale, start_up
+from first_version import first_version
 from issuing import MOST_SECONDS, issuing_rows
 from measuring import duration, hardware
 from one_answer import one_answer
@@ -30,6 +31,7 @@ import autograder
 ROWS = {
     "answer": one_answer,
     "grade": grade,
+    "first-version": first_version,
     "gradescope": gradescope,
     "typeset": typesetting,
     "rebuild": rebuild,

@@ -11,12 +11,13 @@ from autograder.core.formula.algorithms.id3 import Decision, Rows
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.limits import quoted
 from autograder.core.formula.text import listing
+from autograder.core.patterns import lazy_pattern
 
 # Indentation, with any bullets and drawn branches. A lone + or - may be a word of the table's.
-_MARGIN = re.compile(r"(?:[\s|│┃├└┣┗─━╰•◦▪·\\`]|[-+*>](?= +[^\s:=>-])|[-+]?--+>?|-+>|=>|[0-9]{1,2}[.)](?= +\w))*")
-_JOINT = re.compile(r"[\s:?,;=]*(?:(?:-+>|=>|>|--+|-(?= +\S))[\s:]*)?")
-_FILLER = re.compile(r"(?:if|elif|else if|and|then|is|root|split on|test|check|predict|return|leaf|class|label)\b")
-_END = re.compile(r"[\s:?.,;]*(?:[(\[](?:leaf|root|pure|[0-9][^()\[\]]{0,30})[)\]][\s:?.,;]*)?$")
+_MARGIN = lazy_pattern(r"(?:[\s|│┃├└┣┗─━╰•◦▪·\\`]|[-+*>](?= +[^\s:=>-])|[-+]?--+>?|-+>|=>|[0-9]{1,2}[.)](?= +\w))*")
+_JOINT = lazy_pattern(r"[\s:?,;=]*(?:(?:-+>|=>|>|--+|-(?= +\S))[\s:]*)?")
+_FILLER = lazy_pattern(r"(?:if|elif|else if|and|then|is|root|split on|test|check|predict|return|leaf|class|label)\b")
+_END = lazy_pattern(r"[\s:?.,;]*(?:[(\[](?:leaf|root|pure|[0-9][^()\[\]]{0,30})[)\]][\s:?.,;]*)?$")
 
 Path = tuple[str, ...]  # attributes and their values by turns
 

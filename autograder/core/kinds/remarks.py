@@ -10,24 +10,25 @@ from typing import NamedTuple
 from autograder.core.formula.reader.characters import GREEK, fold
 from autograder.core.formula.reader.functions import FUNCTIONS
 from autograder.core.formula.reader.units import SCALING, is_foreign, is_unit
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
-_REASON = re.compile(r"[ ,;:-](?=(?:because|since|as (?:it|the|there|they))\s)", re.IGNORECASE)
-_CLAUSE = re.compile(r"(?:[,;:.]| [-–—]+) (?=[^\W\d_]+[ ',])")
-_DOUBT = re.compile(
+_REASON = lazy_pattern(r"[ ,;:-](?=(?:because|since|as (?:it|the|there|they))\s)", re.IGNORECASE)
+_CLAUSE = lazy_pattern(r"(?:[,;:.]| [-–—]+) (?=[^\W\d_]+[ ',])")
+_DOUBT = lazy_pattern(
     r"\?|±|\+/-|\b(?:or|either|maybe|perhaps|possibl[ey]|probably|might|could|may|unsure|not sure|guess\w*|unless|if"
     r"|else|otherwise|alternativ\w+|alt|also|too$|as well|instead|actually|correction|i mean|depend\w*|give or take)\b",
     re.IGNORECASE,
 )
 # How a remark starts that carries the sum on, or offers another answer on some condition.
-_CONTINUES = re.compile(
+_CONTINUES = lazy_pattern(
     r"(?:x|times|plus|minus|over|divided|multiplied|squared|cubed|doubled?|halved|negated|and|vs|versus|but)\b"
     r"|(?:negative|reversed|transposed|recurring|repeating)\W*$"
     r"|[-+]?[0-9./]+ (?:with|without|counting|including|excluding|when|for|using|before|after|under|by|is|would)\b",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"(?<![\\\w])[^\W\d_]{2,}(?![\w(])")
-_WORD_IN_A_SUM = re.compile(r"[^\W\d_]{2}\w* ?(?:[+*^]|- )|(?:[+*/^]| -) ?[^\W\d_]{2}")
+_WORD = lazy_pattern(r"(?<![\\\w])[^\W\d_]{2,}(?![\w(])")
+_WORD_IN_A_SUM = lazy_pattern(r"[^\W\d_]{2}\w* ?(?:[+*^]|- )|(?:[+*/^]| -) ?[^\W\d_]{2}")
 _SHORT_WORDS = ("no", "by", "to", "of", "is", "as", "at", "in", "on", "it", "vs", "up", "ok")
 _MATHS_WORDS = {*FUNCTIONS, *GREEK.values(), "sin", "cos", "tan", "sqr", "root"} - {"mean", "sum", "max", "min"}
 

@@ -15,6 +15,7 @@ from autograder.core.formula.text import counted, listing
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import RIGHT, Box, Control, Handwritten, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.outline import read_outline
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
 WRONG_SPLIT = "{where}, {word} is not the best attribute to split on."
@@ -36,13 +37,13 @@ _LOOKALIKES = str.maketrans(
     | dict.fromkeys("\u200b\ufeff", "")
     | {"≤": "<=", "≥": ">=", "…": "...", "→": "->", "⇒": "=>", "（": "(", "）": ")", "，": ",", "：": ":", "；": ";"}
 )
-_OPENS = re.compile(r"\s*[?:]?\s*[(\[{]")
-_CLOSES = re.compile(r"[\s,;]*[)\]}]")
-_LEADS_TO = re.compile(r"\s*(?::|-+>|=>|=)")
-_EQUALS = re.compile(r"\s*==?")
-_ENDS_LEAF = re.compile(r"(?=[^\S\n]*(?:[,;)\]}\n]|\.?$))")
-_BETWEEN = re.compile(r"[\s,;]*")
-_BEFORE = re.compile(r"[\s`]*(?:tree\s*[=:](?!\s*[(\[{]))?")
+_OPENS = lazy_pattern(r"\s*[?:]?\s*[(\[{]")
+_CLOSES = lazy_pattern(r"[\s,;]*[)\]}]")
+_LEADS_TO = lazy_pattern(r"\s*(?::|-+>|=>|=)")
+_EQUALS = lazy_pattern(r"\s*==?")
+_ENDS_LEAF = lazy_pattern(r"(?=[^\S\n]*(?:[,;)\]}\n]|\.?$))")
+_BETWEEN = lazy_pattern(r"[\s,;]*")
+_BEFORE = lazy_pattern(r"[\s`]*(?:tree\s*[=:](?!\s*[(\[{]))?")
 
 
 def _rows(step: Step) -> Rows:

@@ -5,6 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 from autograder.core.formula.reader.limits import Unreadable
+from autograder.core.patterns import lazy_pattern
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma sigma tau"
 GREEK = dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", [*_GREEK.split(), "upsilon", "phi", "chi", "psi", "omega"], strict=True))
@@ -39,15 +40,15 @@ _SAME = {
 _SIGNS = {letter: plain for plain, letters in _SAME.items() for letter in letters}
 _SIGNS |= GREEK | {"Θ": "theta"}
 
-_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ]+(?:ᐟ[⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
-_LOWERED = re.compile("[₀-₉ₑᵢⱼ]+")
-_BUILT_FRACTION = re.compile("([⁰¹²³⁴⁵⁶⁷⁸⁹]+)[⁄/]([₀-₉]+)")
+_RAISED = lazy_pattern("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ]+(?:ᐟ[⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
+_LOWERED = lazy_pattern("[₀-₉ₑᵢⱼ]+")
+_BUILT_FRACTION = lazy_pattern("([⁰¹²³⁴⁵⁶⁷⁸⁹]+)[⁄/]([₀-₉]+)")
 _VULGAR = "[¼-¾⅐-⅞↉]"
-_FRACTION = re.compile(rf"(?:(?<![\w.,^])(\d+)( ?))?({_VULGAR}|\x00\d+⁄\d+\x00)")
-_MAY_BE_FRACTION = re.compile(f"{_VULGAR[:-1]}\\x00]")
-_RAISED_POINT = re.compile(r"[^0-9]*(?<![.^/])[01][·⋅∙][0-9]{2,}[^0-9]*")
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]")
-_SOFT_HYPHEN = re.compile("\xad(?![a-z]{2})")
+_FRACTION = lazy_pattern(rf"(?:(?<![\w.,^])(\d+)( ?))?({_VULGAR}|\x00\d+⁄\d+\x00)")
+_MAY_BE_FRACTION = lazy_pattern(f"{_VULGAR[:-1]}\\x00]")
+_RAISED_POINT = lazy_pattern(r"[^0-9]*(?<![.^/])[01][·⋅∙][0-9]{2,}[^0-9]*")
+_NOT_ASCII = lazy_pattern(r"[^\x00-\x7f]")
+_SOFT_HYPHEN = lazy_pattern("\xad(?![a-z]{2})")
 
 
 def fold(text: str) -> str:

@@ -4,6 +4,7 @@ import re
 
 from autograder.core.formula.reader.characters import GREEK
 from autograder.core.formula.reader.limits import MAX_NESTING, TOO_DEEP, Unreadable, quoted
+from autograder.core.patterns import lazy_pattern
 
 _SAME = {
     "": "left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr displaystyle textstyle rm bf it ! ( ) [ ]",
@@ -37,15 +38,15 @@ _SAME = {
 }
 _SYMBOLS = {name: plain for plain, names in _SAME.items() for name in names.split()} | {" ": " "}
 _SYMBOLS |= {name: name for name in GREEK.values()} | {"vartheta": "theta", "Theta": "theta"}
-_STYLES = re.compile(r"text(?:bf|it|rm|tt)?|math(?:rm|bf|it|sf|tt|cal)|operatorname|boldsymbol|bm|mbox|boxed|vec|hat")
+_STYLES = lazy_pattern(r"text(?:bf|it|rm|tt)?|math(?:rm|bf|it|sf|tt|cal)|operatorname|boldsymbol|bm|mbox|boxed|vec|hat")
 _FRACTIONS = ("frac", "dfrac", "tfrac", "cfrac", "nicefrac", "sfrac")
 _MATRICES = ("matrix", "bmatrix", "pmatrix", "Bmatrix", "smallmatrix", "array")
 _WRAPPERS = ("equation", "equation*", "align", "align*", "aligned", "math", "displaymath")
-_COMMAND = re.compile(r"\\([A-Za-z]+|.?)", re.DOTALL)
-_ONE_DIGIT_BASE = re.compile(r"\\log_2(?=[0-9][0-9.]*(?![0-9.({]))")  # \log_28
-_ROW_SPACING = re.compile(r"\\\\\[[0-9.]+(?:pt|em|ex|mm)\]")
-_RECURRING = re.compile(r"(?<![\d.])(\d{0,20})\.(\d{0,20})\\(?:overline|bar|dot)\s*(?:\{(\d{1,20})\}|(\d))")
-_MIXED = re.compile(r"(?<![\w.,^])(\d{1,20})\s*\\[dt]?frac\s*(?:\{(\d{1,20})\}|(\d))\s*(?:\{(\d{1,20})\}|(\d))")
+_COMMAND = lazy_pattern(r"\\([A-Za-z]+|.?)", re.DOTALL)
+_ONE_DIGIT_BASE = lazy_pattern(r"\\log_2(?=[0-9][0-9.]*(?![0-9.({]))")  # \log_28
+_ROW_SPACING = lazy_pattern(r"\\\\\[[0-9.]+(?:pt|em|ex|mm)\]")
+_RECURRING = lazy_pattern(r"(?<![\d.])(\d{0,20})\.(\d{0,20})\\(?:overline|bar|dot)\s*(?:\{(\d{1,20})\}|(\d))")
+_MIXED = lazy_pattern(r"(?<![\w.,^])(\d{1,20})\s*\\[dt]?frac\s*(?:\{(\d{1,20})\}|(\d))\s*(?:\{(\d{1,20})\}|(\d))")
 
 
 def without_latex(text: str) -> str:

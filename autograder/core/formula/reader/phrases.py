@@ -2,6 +2,8 @@
 
 import re
 
+from autograder.core.patterns import lazy_pattern
+
 _WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
     "eighteen nineteen twenty"
@@ -9,17 +11,17 @@ _WORDS = (
 NUMBER_WORDS = {word: str(number) for number, word in enumerate(_WORDS.split())}
 _ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth"
 _PARTS = {"half": 2, "quarter": 4} | {word: number for number, word in enumerate(_ORDINALS.split(), 3)}
-_NUMBER_WORD = re.compile(rf"\b(?!twenty-)(?:{'|'.join(NUMBER_WORDS)})\b", re.IGNORECASE)
-_NAMED_FRACTION = re.compile(
+_NUMBER_WORD = lazy_pattern(rf"\b(?!twenty-)(?:{'|'.join(NUMBER_WORDS)})\b", re.IGNORECASE)
+_NAMED_FRACTION = lazy_pattern(
     rf"(?<![\w./])(?:(?:an?|([0-9]{{1,2}}))[ -]|(?=half))({'|'.join(_PARTS)})s?$", re.IGNORECASE
 )
-_OUT_OF = re.compile(
+_OUT_OF = lazy_pattern(
     r"(?<![\w./^])(?<![0-9]\()([0-9]{1,9})"
     r"(?: [a-z]{3,20}){0,2}? (?:out of|of|in|(over)) (?:the |every )?([0-9]{1,9})(?![0-9.,/^])",
     re.IGNORECASE,
 )
-_NEIGHBOURS = re.compile(r"(?<=[0-9])[ -]?(?:k?-?nn|nearest(?:[ -]neighbou?rs?)?)\b", re.IGNORECASE)
-_THERE_ARE = re.compile(
+_NEIGHBOURS = lazy_pattern(r"(?<=[0-9])[ -]?(?:k?-?nn|nearest(?:[ -]neighbou?rs?)?)\b", re.IGNORECASE)
+_THERE_ARE = lazy_pattern(
     r"^(?:there (?:are|is|were|was)|it (?:makes|made|takes|took)|a total of|total:?) ", re.IGNORECASE
 )
 # For an upper and a lower bound: the sign before it, the sign after it, and its words before and after.

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 
 from autograder.core.formula.reader.limits import Unreadable, quoted
 from autograder.core.formula.text import listing
+from autograder.core.patterns import lazy_pattern
 
 # For each quantity, its units; for each unit, its spellings, the usual one first. A plural needs no entry.
 _QUANTITIES = {
@@ -31,15 +32,15 @@ PERCENT = "%"
 # Spellings that in a sentence are more often ordinary words: "the second point", "a bit", "the Gram matrix".
 _ORDINARY = "second sec min minute day week month year degree deg rad bit ban bans foot yard ton cent gram shannon"
 # Words that change a number, and so can never be dropped from one.
-SCALING = re.compile(
+SCALING = lazy_pattern(
     r"\b(?:(?:hundred|thousand|[mb]illion|trillion|ten)(?:th)?s?|dozens?|lakhs?|crores?|grand|bn|mn|mil"
     r"|per ?cent(?:age)?s?|per ?mille|ppm|halves|(?:third|quarter|fourth|fifth|sixth|seventh|eighth|ninth)s)\b",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"°(?: ?[CF]\b)?|[$€£¥₹¢]|[^\W\d_]+")
+_WORD = lazy_pattern(r"°(?: ?[CF]\b)?|[$€£¥₹¢]|[^\W\d_]+")
 _ONE_UNIT = r"(?:(?:square|sq\.?|cubic) )?(?:°(?: ?[CF]\b)?|[$€£¥₹¢]|[^\W\d_]{1,30})(?:\^\(?[23]\)?| squared)?"
-_AFTER_NUMBER = re.compile(rf"(?<=[0-9.)\]%]) ?({_ONE_UNIT}(?:(?: ?/ ?| per | ){_ONE_UNIT}){{0,3}})(?![\w(\[^])")
-_BEFORE_NUMBER = re.compile(r"([€£¥₹]|\b(?:USD|EUR|GBP)) ?(?=[-.0-9])")
+_AFTER_NUMBER = lazy_pattern(rf"(?<=[0-9.)\]%]) ?({_ONE_UNIT}(?:(?: ?/ ?| per | ){_ONE_UNIT}){{0,3}})(?![\w(\[^])")
+_BEFORE_NUMBER = lazy_pattern(r"([€£¥₹]|\b(?:USD|EUR|GBP)) ?(?=[-.0-9])")
 _IRREGULAR = [set(pair.split()) for pair in ("person people", "child children", "man men", "woman women", "mouse mice")]
 _JOINING = ("per", "square", "sq", "squared", "cubic", "in", "of")
 

@@ -5,22 +5,20 @@ Only words from the fixed lists below are dropped, so "5 thousand" is refused an
 
 import re
 from collections.abc import Collection
-from functools import partial
 
 from autograder.core.formula.reader.limits import Unreadable
+from autograder.core.patterns import lazy_pattern
 
 HEDGED = "It gives more than one answer, or a range. Give just one."
 
 # Text with nothing to set aside, which is most answers.
-_ONLY_MATHS = re.compile(r"(?:[-0-9.,/^()\[\] √]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
+_ONLY_MATHS = lazy_pattern(r"(?:[-0-9.,/^()\[\] √]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
 # The same for an expression or an equation, whose only words are numbered variables such as x1.
 _SIDE = r"((?! )(?:[-0-9./^ ]|\*(?!\*)|\+(?! ?[-/])|[a-z]{1,9}(?=[0-9]))*[0-9])"
-_ONLY_ALGEBRA = re.compile(f"{_SIDE}(?: = {_SIDE})?")
-_HEDGE = re.compile(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
-_DENIAL = re.compile(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)
-# This and _TRAILING are slow to compile and seldom needed, so they are compiled on first use.
-_LEADING = partial(
-    re.compile,
+_ONLY_ALGEBRA = lazy_pattern(f"{_SIDE}(?: = {_SIDE})?")
+_HEDGE = lazy_pattern(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
+_DENIAL = lazy_pattern(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)
+_LEADING = lazy_pattern(
     r"(?:(?:so|thus|hence|therefore|then|i get|i got|i think|we get|it's|its|it|is|are|the|my|final|answer|ans|result"
     r"|about|around|roughly|approximately|approx|exactly|equals|equal to"
     r"|(?:information )?gain|entropy|gini|margin|loss|bias|threshold|score|probability"
@@ -44,20 +42,19 @@ _REMARKS = (
     "|(?:it has |with )?(?:the )?(?:highest|largest|max(?:imum)?|lowest|smallest|min(?:imum)?) "
     "(?:info(?:rmation)? )?(?:gain(?: ratio)?|gini|error)|(?:using|from) (?:point |row |x_?)[0-9]{1,3}"
 )
-_TRAILING = partial(
-    re.compile,
+_TRAILING = lazy_pattern(
     rf"(?:(?:(?<![a-z_])(?:in )?(?:{_UNITS}|{_REMARKS})|(?<= ){_PRECISION})"
     rf"|[(\[](?:(?:in )?(?:{_UNITS}|{_REMARKS})|{_PRECISION})\.?[)\]])$",
     re.IGNORECASE,
 )
-_MINUS = re.compile(r"^(?:minus|negative) (?=[0-9.])", re.IGNORECASE)
-_PERCENT = re.compile(r" ?\bper ?cent\b|(?<=[0-9])per ?cent\b", re.IGNORECASE)
+_MINUS = lazy_pattern(r"^(?:minus|negative) (?=[0-9.])", re.IGNORECASE)
+_PERCENT = lazy_pattern(r" ?\bper ?cent\b|(?<=[0-9])per ?cent\b", re.IGNORECASE)
 _BRACKET_OR = r"[(\[{]|[)\]}]|"
-_EQUALS = re.compile(_BRACKET_OR + r"(?<![<>!])(?:[~:]?=+~?(?!>))|(?<=.)~|\b(?:is|are|equals)\b")
-_THEN = re.compile(_BRACKET_OR + r"<?=+>|-+>|,? ?\b(?:so|thus|hence|therefore|giving|gives|i\.e\.),? ")
-_SEPARATOR = re.compile(_BRACKET_OR + r"(?<![0-9]),|,(?![0-9])|;|\band\b")
-_BRACKETED_LABEL = re.compile(r"[A-Za-z]\w* ?\([^()]*\) ?=")  # H(not windy) =
-_LABEL = re.compile(r"[^\W\d][^:=]{0,60}:(?!=) ?")
+_EQUALS = lazy_pattern(_BRACKET_OR + r"(?<![<>!])(?:[~:]?=+~?(?!>))|(?<=.)~|\b(?:is|are|equals)\b")
+_THEN = lazy_pattern(_BRACKET_OR + r"<?=+>|-+>|,? ?\b(?:so|thus|hence|therefore|giving|gives|i\.e\.),? ")
+_SEPARATOR = lazy_pattern(_BRACKET_OR + r"(?<![0-9]),|,(?![0-9])|;|\band\b")
+_BRACKETED_LABEL = lazy_pattern(r"[A-Za-z]\w* ?\([^()]*\) ?=")  # H(not windy) =
+_LABEL = lazy_pattern(r"[^\W\d][^:=]{0,60}:(?!=) ?")
 
 
 def split_outside_brackets(text: str, pattern: re.Pattern[str]) -> list[str]:
@@ -112,12 +109,12 @@ def bare(text: str, variables: Collection[str] = ()) -> str:
         for mark in ('"', "'", "`", "**"):
             if len(text) > 2 * len(mark) and text.startswith(mark) and text.endswith(mark):
                 text = text[len(mark) : -len(mark)]
-        if (found := _LEADING().match(text)) and found[0].strip() not in variables:
+        if (found := _LEADING.match(text)) and found[0].strip() not in variables:
             text = text[found.end() :]
         text = text.rstrip(".,;? ")
         if text.endswith("!") and re.search(r"(?:\.[0-9]+|[a-z\]])!$", text[-30:]):  # 3! would be a factorial
             text = text[:-1]
-        found = _TRAILING().search(text, max(0, len(text) - 50))
+        found = _TRAILING.search(text, max(0, len(text) - 50))
         if found and found.start() and found[0] not in variables:
             text = text[: found.start()]
         if text == before:

@@ -17,12 +17,13 @@ from autograder.core.formula.text import listing, tex_text
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading
 from autograder.core.kinds.picked.options import options_of, spellings_of
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
-_FACTOR = re.compile(r"[\s*×·⋅∙•.,x]*(?:P|Pr|Prob)\s*[(\[{]([^()\[\]{}]*)[)\]}]", re.IGNORECASE)
-_GIVEN = re.compile(r"[|∣│]|\\(?:mid|vert)\b|\bgiven\b")
-_AND = re.compile(r"[,;&∧∩]|\band\b")
-_TEX_NOISE = re.compile(r"\\(?:left|right|cdot|times|quad)\b|\\[,;! ]|\\(?=Pr)|\$")
+_FACTOR = lazy_pattern(r"[\s*×·⋅∙•.,x]*(?:P|Pr|Prob)\s*[(\[{]([^()\[\]{}]*)[)\]}]", re.IGNORECASE)
+_GIVEN = lazy_pattern(r"[|∣│]|\\(?:mid|vert)\b|\bgiven\b")
+_AND = lazy_pattern(r"[,;&∧∩]|\band\b")
+_TEX_NOISE = lazy_pattern(r"\\(?:left|right|cdot|times|quad)\b|\\[,;! ]|\\(?=Pr)|\$")
 _Factor = tuple[tuple[str, ...], tuple[str, ...]]  # the variables before the bar, and those after it
 
 

@@ -5,24 +5,25 @@ import re
 from collections.abc import Sequence
 
 from autograder.core.formula.reader.readings import normalised
+from autograder.core.patterns import lazy_pattern
 
-_SUM = re.compile(
+_SUM = lazy_pattern(
     r"(?:[Σ∑]|sum(?![a-z]))(?:limits)?"
     r"(?: ?_(?:\( ?i ?(?:= ?1 ?)?\)|i(?: ?= ?1)?)| ?i(?![A-Za-z]))?(?: ?\^(?:\([A-Za-z]\)|[A-Za-z]))? ?"
 )
-_OF_EXAMPLE = re.compile(r"(?<=[A-Za-z])(?:_i(?![a-z]{2})|_\(i\)|\^\(\(?i\)?\)(?:\)(?<=\(\(i\)\)))?|\[i\])")
-_RUN_ON_INDEX = re.compile(r"(?<![A-Za-z])([x-z])i(?:([x-z])i)?(?![A-Za-z])")
-_BAR = re.compile(
+_OF_EXAMPLE = lazy_pattern(r"(?<=[A-Za-z])(?:_i(?![a-z]{2})|_\(i\)|\^\(\(?i\)?\)(?:\)(?<=\(\(i\)\)))?|\[i\])")
+_RUN_ON_INDEX = lazy_pattern(r"(?<![A-Za-z])([x-z])i(?:([x-z])i)?(?![A-Za-z])")
+_BAR = lazy_pattern(
     r"(?:bar|overline) ?[{(]? ?([A-Za-z])(?![A-Za-z])(?:(?<=[{(].)[})])?|(?<![A-Za-z])([A-Za-z])[_ -]?bar\b"
     r"|([A-Za-z])[\u0304\u0305]|(ȳ)"
 )
-_FACTORIAL = re.compile(r"(?<![0-9.])([0-9]{1,2}) ?!(?!=)")
-_BINOMIAL = re.compile(
+_FACTORIAL = lazy_pattern(r"(?<![0-9.])([0-9]{1,2}) ?!(?!=)")
+_BINOMIAL = lazy_pattern(
     r"(?:\bC|choose|binom|comb)\(([0-9]{1,3}), ?([0-9]{1,3})\)|\[\(([0-9]{1,3})\); \(([0-9]{1,3})\)\]"
     r"|(?<![0-9.])([0-9]{1,3}) ?(?:C|choose) ?([0-9]{1,3})(?![0-9.])"
 )
-_CONSTANT = re.compile(r"[-+] ?(?:a )?(?:c|const(?:ant)?s?)\.?$", re.IGNORECASE)
-_PIECE = re.compile(r"[A-Za-z]+|\S")
+_CONSTANT = lazy_pattern(r"[-+] ?(?:a )?(?:c|const(?:ant)?s?)\.?$", re.IGNORECASE)
+_PIECE = lazy_pattern(r"[A-Za-z]+|\S")
 
 
 def without_constant(text: str) -> str:

@@ -16,6 +16,7 @@ from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
 from autograder.core.kinds.drawn.canvas import Axis, axes_of, read_number
 from autograder.core.kinds.numeric.shared import is_number
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
 Case: TypeAlias = tuple[Any, Any, Any, Any, Value]
@@ -26,11 +27,11 @@ MOST_CASES = 40
 _MOST_PLACINGS = 16
 _INFINITY = float("inf")
 _NEXT_CASE = r"[;\n]"
-_THEN = re.compile(r"(?:else ?|el)?if (.+?)(?:,? then |: ?| ?(?:->|=>|→) ?)(.+)", re.IGNORECASE)
-_IF = re.compile(r"(.+?)(?:,? (?:if|for|where|when) |: ?(?=.*[<>≤≥]))(.+)", re.IGNORECASE)
+_THEN = lazy_pattern(r"(?:else ?|el)?if (.+?)(?:,? then |: ?| ?(?:->|=>|→) ?)(.+)", re.IGNORECASE)
+_IF = lazy_pattern(r"(.+?)(?:,? (?:if|for|where|when) |: ?(?=.*[<>≤≥]))(.+)", re.IGNORECASE)
 _LAST = r"(?:otherwise|else|elsewhere|everywhere(?: else)?)"
-_OTHERWISE = re.compile(rf"(.+?)[,:]? {_LAST}|{_LAST}[,:]? (.+)", re.IGNORECASE)
-_AND = re.compile(r" ?(?:,? \band\b|&+|, |,(?![0-9])) ?", re.IGNORECASE)
+_OTHERWISE = lazy_pattern(rf"(.+?)[,:]? {_LAST}|{_LAST}[,:]? (.+)", re.IGNORECASE)
+_AND = lazy_pattern(r" ?(?:,? \band\b|&+|, |,(?![0-9])) ?", re.IGNORECASE)
 
 
 def read_cases(

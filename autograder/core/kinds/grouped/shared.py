@@ -12,15 +12,16 @@ from autograder.core.formula.reader.limits import check_length, quoted
 from autograder.core.formula.reader.working import HEDGED
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
+from autograder.core.patterns import lazy_pattern
 
 OPEN, CLOSE, COMMA, BREAK, MEMBER = range(5)
-NOTHING = re.compile(
+NOTHING = lazy_pattern(
     r"(?:there (?:are|is) )?(?:none|nothing|no [a-z -]{1,30}|(?:the )?empty(?: set| list)?|n/a|[∅øϕφ-]|\\emptyset"
     r"|\\varnothing|(?:set)?[{\[(] ?[∅ø]? ?[}\])])\.?",
     re.IGNORECASE,
 )
-_LATEX = re.compile(r"\\(?:text|mathrm|mathbf)\{([^{}]*)\}|\\(?:left|right|[Bb]igg?[lr]?|quad)\b|\\[,; ]|\\(?=[{}])")
-_SUBSCRIPT = re.compile(r"[_^]\{\(?([0-9]+)\)?\}|\^\(([0-9]+)\)")
+_LATEX = lazy_pattern(r"\\(?:text|mathrm|mathbf)\{([^{}]*)\}|\\(?:left|right|[Bb]igg?[lr]?|quad)\b|\\[,; ]|\\(?=[{}])")
+_SUBSCRIPT = lazy_pattern(r"[_^]\{\(?([0-9]+)\)?\}|\^\(([0-9]+)\)")
 _DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉，、–—", "0123456789,,--")
 _MARKS = (
     (OPEN, re.compile(r"[{\[(]")),
@@ -32,8 +33,8 @@ _MARKS = (
         re.compile(r"[^\S\n]+|['\"‘’“”`$&+#]|\.(?![0-9])|-(?![0-9])|(?:frozen)?set(?=\()|(?:items?|points?)\b", re.I),
     ),
 )
-_NUMBERED = re.compile(r"(?:[xpi]_?|item|point)?([0-9]{1,6})(?![0-9]|\.[0-9])", re.IGNORECASE)
-_WORD = re.compile(r"[\w.-]+|.", re.DOTALL)
+_NUMBERED = lazy_pattern(r"(?:[xpi]_?|item|point)?([0-9]{1,6})(?![0-9]|\.[0-9])", re.IGNORECASE)
+_WORD = lazy_pattern(r"[\w.-]+|.", re.DOTALL)
 _MOST_LISTED = 12
 
 

@@ -33,22 +33,23 @@ from autograder.core.kinds.numeric.shared import (
     write_number,
 )
 from autograder.core.kinds.remarks import Remark
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import is_coarse_rounding
 
-_BARE_NUMBER = re.compile(PLAIN_NUMBER)
-_ONLY_ARITHMETIC = re.compile(r"(?:[-+*/^(). 0-9−×÷√²³]|sqrt\()+")  # so it has no unit or phrase to look for
-_GROUPED_BY_SPACES = re.compile(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
-_THRESHOLD_TEST = re.compile(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
-_TWO_ENDS = re.compile(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
-_ONE_NUMERAL = re.compile(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
+_BARE_NUMBER = lazy_pattern(PLAIN_NUMBER)
+_ONLY_ARITHMETIC = lazy_pattern(r"(?:[-+*/^(). 0-9−×÷√²³]|sqrt\()+")  # so it has no unit or phrase to look for
+_GROUPED_BY_SPACES = lazy_pattern(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
+_THRESHOLD_TEST = lazy_pattern(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
+_TWO_ENDS = lazy_pattern(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
+_ONE_NUMERAL = lazy_pattern(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
 _LONGEST_BARE = 40  # characters, of a `PLAIN_NUMBER`
 _LONGEST_INTERVAL = 120  # characters; the search slows on more
 _NOT_ONE = "It is a list or an interval, but this part needs one number. Give just one, such as 0.25."
 _NOT_AN_INTERVAL = "This part needs one number, not an interval. Give any one value from inside your interval."
 NUMBER_WORDS = dict(islice(phrases.NUMBER_WORDS.items(), 13))  # under the first rules, up to twelve
-_SO_IN_WHOLE_NUMBERS = re.compile(r"(?:so|hence|thus|i\.e\.)[^0-9]{1,30}([0-9]{1,12})[a-z ]{0,30}")  # 6.1 (so 6)
-_RESTATED = re.compile(r"([^ =]+) \(([^=]+)\)")
+_SO_IN_WHOLE_NUMBERS = lazy_pattern(r"(?:so|hence|thus|i\.e\.)[^0-9]{1,30}([0-9]{1,12})[a-z ]{0,30}")  # 6.1 (so 6)
+_RESTATED = lazy_pattern(r"([^ =]+) \(([^=]+)\)")
 
 
 class NumberKind(Kind):

@@ -4,18 +4,19 @@ import re
 
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.working import listed, members
+from autograder.core.patterns import lazy_pattern
 
 _OTHERS = r"(?:(?:all|the|every) ){0,2}(?:others?|rest|remaining(?: ones)?|remainder|(?:everything |all )?else)"
 _IS = r"(?: (?:of them|[a-z_]{1,20}(?:'s)?))??(?: ?[=:] ?| (?:(?:are|is|being|equals?|equal to|all) ){0,2})"
 _VALUE = r"(zero(?:e?s)?|-?[0-9][0-9./]{0,20})(?:'?s)?"
-_REST = re.compile(
+_REST = lazy_pattern(
     rf"(?:[,;.(]| and| with|(?<=[0-9)\]}}]) )[ ,;(]{{0,3}}(?:and )?(?:{_OTHERS}{_IS}{_VALUE}"
     rf"|(?:[a-z_]{{1,10}} ?= ?)?{_VALUE} (?:otherwise|elsewhere|everywhere else|for {_OTHERS}(?: [a-z]{{1,20}})?)"
     rf"|otherwise {_VALUE})[)\]}}.]{{0,2}}$",
     re.IGNORECASE,
 )
-_ALL_ZERO = re.compile(r"(?:all (?:are )?(?:zero(?:e?s)?|0'?s?)|(?:the )?zero vector)\.?", re.IGNORECASE)
-_NAME = re.compile(r"([A-Za-z]*)[ _^]?[\[(]{0,2}([0-9]{1,3})[\])]{0,2}")
+_ALL_ZERO = lazy_pattern(r"(?:all (?:are )?(?:zero(?:e?s)?|0'?s?)|(?:the )?zero vector)\.?", re.IGNORECASE)
+_NAME = lazy_pattern(r"([A-Za-z]*)[ _^]?[\[(]{0,2}([0-9]{1,3})[\])]{0,2}")
 _FORM = "Name each entry by its number, as in a2 = 0.5, a4 = 1, others 0; or write the whole vector."
 
 

@@ -9,12 +9,13 @@ from autograder.core.formula.reader.limits import check_length, quoted
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import Kind, Match, Syntax
 from autograder.core.kinds.picked.options import options_of, without_nouns
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
 LETTERS_BESIDE = 6  # how many fit in a box beside the prompt
-_LABEL = re.compile(r"^\s*(?:answers?|order|match(?:es|ing)?)\s*[:=]", re.IGNORECASE)
-_FILLER = re.compile(r"\b(?:and|then|lines?|to|is|with)\b|\\(?:to|rightarrow|mapsto)\b", re.IGNORECASE)
-_PIECE = re.compile(r"[A-Za-z]+|[0-9]{1,3}|[^\s,;:.=<>()\[\]{}'\"`‘’“”$&*→⇒↦−–—，、-]")
+_LABEL = lazy_pattern(r"^\s*(?:answers?|order|match(?:es|ing)?)\s*[:=]", re.IGNORECASE)
+_FILLER = lazy_pattern(r"\b(?:and|then|lines?|to|is|with)\b|\\(?:to|rightarrow|mapsto)\b", re.IGNORECASE)
+_PIECE = lazy_pattern(r"[A-Za-z]+|[0-9]{1,3}|[^\s,;:.=<>()\[\]{}'\"`‘’“”$&*→⇒↦−–—，、-]")
 
 
 def partly(share: Fraction, said: str, step: Step) -> Match:

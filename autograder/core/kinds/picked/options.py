@@ -15,24 +15,25 @@ from autograder.core.formula.reader.working import bare, members
 from autograder.core.formula.values import Value
 from autograder.core.kinds.base import Box
 from autograder.core.kinds.remarks import Remark
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
 _QUOTES = ('""', "''", "``", "“”", "‘’", "„“", "«»", "()", "[]", "{}", "$$", "**")
 _DASHES = str.maketrans(dict.fromkeys("−‐‑‒–—", "-") | dict.fromkeys("‘’", "'"))
-_NUMERAL = re.compile(r"[-+]? ?(?:[0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})")
-_BEFORE = re.compile(r"(?:the )?(?:class|label|option|choice|attribute|feature|split on|predict(?:ion)?):? ", re.I)
-_AFTER = re.compile(r" (?:class|label|attribute|feature)$", re.I)
+_NUMERAL = lazy_pattern(r"[-+]? ?(?:[0-9]{1,20}\.?[0-9]{0,20}|\.[0-9]{1,20})")
+_BEFORE = lazy_pattern(r"(?:the )?(?:class|label|option|choice|attribute|feature|split on|predict(?:ion)?):? ", re.I)
+_AFTER = lazy_pattern(r" (?:class|label|attribute|feature)$", re.I)
 _NOUNS = (
     "fig figure plot panel graph picture diagram image option choice answer letter item line step statement reason "
     "class label category cluster group model tree kernel classifier point row number attribute feature leaf"
 )
-_VERBS = re.compile(
+_VERBS = lazy_pattern(
     r"(?:(?:it|this|the (?:query|point|new point|answer|prediction|root)|[qx]|i|we|is|it's|should|would|be|as|to|in|on"
     r"|belongs?|predict(?:s|ed)?|classif(?:y|ied)|choose|pick|select|split|use|an?|the)\b ){1,6}",
     re.IGNORECASE,
 )
 _LONGEST_NAME = 200  # characters, in an option with words around it
-_GLOSSED = re.compile(r"([^()]+)\(([^()]+)\)")
+_GLOSSED = lazy_pattern(r"([^()]+)\(([^()]+)\)")
 _YES, _NO = ("yes", "y", "true", "t"), ("no", "n", "false", "f")
 _POSITIVE, _NEGATIVE = ("+", "positive", "pos", "plus", "+ve"), ("-", "negative", "neg", "minus", "-ve")
 
