@@ -13,6 +13,7 @@ import autograder
 from autograder.bank.finding import bank_files
 from autograder.release.workers import collect_garbage_rarely
 from tests.browsers import browser, open_page  # noqa: F401
+from tests.issued import issued_once  # noqa: F401
 
 collect_garbage_rarely()
 
@@ -40,14 +41,20 @@ def no_waiting_for_the_disk():
 
 @pytest.hookimpl(tryfirst=True)  # some versions of xdist read the groups in this same hook
 def pytest_collection_modifyitems(items):
-    """Keep tests in one process where they share work: an entry's variants, or else their file's fixtures."""
-    entries = bank_files()
+    """Keep tests in one process where they share work: an entry's variants, or else their file's fixtures.
+
+    The entries' groups are all short. They go last, so that the processes finish together.
+    """
+    entries, last = bank_files(), set()
     for item in items:
+        if item.get_closest_marker("xdist_group"):
+            continue
         name = str(item.callspec.params.get("name")) if hasattr(item, "callspec") else ""
         is_problem = name in entries or "#" in name  # `families/variants.py` adds `family#number`
-        shares_variants = is_problem and {"variant", "variants"} & vars(item.module).keys()
-        if not item.get_closest_marker("xdist_group"):
-            item.add_marker(pytest.mark.xdist_group(name if shares_variants else item.module.__name__))
+        if is_problem and ("issued_once" in item.fixturenames or {"variant", "variants"} & vars(item.module).keys()):
+            last.add(item)
+        item.add_marker(pytest.mark.xdist_group(name if item in last else item.module.__name__))
+    items.sort(key=last.__contains__)
 
 
 def pytest_collection_finish():

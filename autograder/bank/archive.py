@@ -1,6 +1,8 @@
 """Keep the bank as it was when work was issued, so that an upgrade which rewords it changes nobody's assignment."""
 
 from dataclasses import replace
+from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
@@ -16,10 +18,18 @@ _BEFORE_ARCHIVES = BANK / "archive" / "0.1.0.zip"  # the bank of the one version
 
 def archive_bank(folder: Path) -> None:
     """Zip the bank into a folder. The zip's comment is the version of the marking rules."""
-    with ZipFile(folder / _ARCHIVE, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
+    paths = [*BANK.glob("*.*"), *BANK.glob("assignments/*")]
+    (folder / _ARCHIVE).write_bytes(_zipped(frozenset((path, path.read_bytes()) for path in paths)))
+
+
+@lru_cache(maxsize=1)  # each of a course's releases keeps the same copy
+def _zipped(files: frozenset[tuple[Path, bytes]]) -> bytes:
+    zipped = BytesIO()
+    with ZipFile(zipped, "w", ZIP_DEFLATED) as archive:
         archive.comment = str(CURRENT_RULES).encode("ascii")
-        for path in sorted([*BANK.glob("*.*"), *BANK.glob("assignments/*")]):
-            archive.write(path, path.relative_to(BANK))
+        for path, contents in sorted(files):
+            archive.writestr(path.relative_to(BANK).as_posix(), contents)
+    return zipped.getvalue()
 
 
 def as_issued(assignment: Assignment, digest: str, folder: Path) -> Assignment | None:

@@ -22,7 +22,7 @@ from autograder.core.marking.simulate import careful_answers, mistaken_answers
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
 from autograder.core.problem.model import upstream
 from autograder.solver.working import worked_steps
-from tests.families.variants import NAMES, oracle_of, source, variants
+from tests.families.variants import NAMES, oracle_of, source, variant, variants
 
 SEEDS = int(os.environ.get("CONTRACT_SEEDS", 10))
 
@@ -34,8 +34,25 @@ def lost(problem, answers):
     return [part for part in mark_problem(problem, answers).parts if part.status not in ("correct", "manual")]
 
 
+def once_for_each_problem(work):
+    kept = {}  # problems are not hashable; each is held here, so that no other takes its id
+
+    def remembered(problem):
+        if id(problem) not in kept:
+            kept[id(problem)] = problem, work(problem)
+        return kept[id(problem)][1]
+
+    return remembered
+
+
+@once_for_each_problem
+def solution(problem):
+    return json.dumps(solution_json(problem, 0))
+
+
+@once_for_each_problem
 def expected_by_oracle(problem):
-    solved = json.loads(json.dumps(solution_json(problem, 0)))
+    solved = json.loads(solution(problem))
     return oracle_of(problem.family).expected(solved["data"], solved["conventions"])
 
 
@@ -52,7 +69,7 @@ def test_an_independent_oracle_agrees(name):
     for problem in variants(name, SEEDS):
         expected = expected_by_oracle(problem)
         precision = getattr(oracle_of(problem.family), "PRECISION", 1e-8)
-        for part in json.loads(json.dumps(solution_json(problem, 0)))["parts"]:
+        for part in json.loads(solution(problem))["parts"]:
             if part["kind"] != "manual":
                 got, wanted = part["value"], expected[part["id"]]
                 assert agrees(got, wanted, part["kind"], precision, precision), (part["id"], got, wanted, problem.data)
@@ -61,7 +78,7 @@ def test_an_independent_oracle_agrees(name):
 @every_problem
 def test_the_key_its_exact_form_and_a_student_who_rounds_every_step_earn_full_marks(name):
     for problem in variants(name, SEEDS):
-        exact = {part["id"]: part["exact"] or "" for part in solution_json(problem, 0)["parts"]}
+        exact = {part["id"]: part["exact"] or "" for part in json.loads(solution(problem))["parts"]}
         for answers in (key_answers(problem), exact, careful_answers(problem)):
             assert not lost(problem, answers), problem.data
 
@@ -148,13 +165,12 @@ def test_the_contract_fails_for_a_marker_that_lets_a_mistake_pass(monkeypatch, f
 @pytest.mark.parametrize("family", family_names())
 def test_a_family_names_at_least_three_mistakes_by_their_own_ids(family):
     recognised = set()
-    for name in NAMES:
-        if source(name).recipe.name == family and len(recognised) < 3:
-            for problem in variants(name, 3):
-                for mistake in problem.feedback:
-                    recognised |= {mistake} & {
-                        part.mistake for part in lost(problem, mistaken_answers(problem, mistake))
-                    }
+    names = [name for name in NAMES if source(name).recipe.name == family]
+    for problem in (variant(name, seed) for name in names for seed in range(3)):
+        for mistake in problem.feedback.keys() - recognised:
+            recognised |= {mistake} & {part.mistake for part in lost(problem, mistaken_answers(problem, mistake))}
+        if len(recognised) >= 3:
+            break
     assert len(recognised) >= 3
 
 

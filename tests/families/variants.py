@@ -6,6 +6,7 @@ from importlib import import_module
 from autograder.bank import list_bank
 from autograder.bank.catalogue import family_names
 from autograder.bank.source import bank_sources, source_of
+from tests.issued import bank_variant
 
 
 def oracle_of(family):
@@ -35,7 +36,9 @@ def source(name):
 @cache
 def variant(name, seed):
     """Each variant is issued once, for all the tests in a process."""
-    return source(name).issue(seed) if seed == 0 or source(name).random else variant(name, 0)
+    if seed and not source(name).random:
+        return variant(name, 0)
+    return source(name).issue(seed) if name in TABLES else bank_variant(name, seed)
 
 
 def variants(name, count):

@@ -64,7 +64,7 @@ def test_a_topic_is_chosen_by_number():
 
 
 @pytest.mark.parametrize("name", [entry["name"] for entry in api.list_problems()])
-def test_every_entry_can_be_solved_and_shows_its_solution(name):
+def test_every_entry_can_be_solved_and_shows_its_solution(name, issued_once):
     said = practise(f"{name} --seed 2", *key(name, 2), ":solution")
     assert said.index("All correct") < said.index("Worked solution") < said.rindex("Answer:")
 

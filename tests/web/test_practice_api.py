@@ -30,7 +30,7 @@ CALLS = {
 }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")  # other files' tests of an entry run between these
 def client():
     with running(create_app()) as client:
         yield client
@@ -47,7 +47,7 @@ def test_check_answers_as_the_command_does(client, tmp_path):
 
 
 @pytest.mark.parametrize("name", [entry["name"] for entry in api.list_problems()])
-def test_every_entry_is_issued_solved_and_marked_in_the_stated_shapes(client, name):
+def test_every_entry_is_issued_solved_and_marked_in_the_stated_shapes(client, name, issued_once):
     asked = {"problem": name, "seed": 4}
     issued = models.Issued(**client.post("/api/issue", json=asked).json())
     solved = client.post("/api/solve", json=asked).json()

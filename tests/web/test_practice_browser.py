@@ -31,7 +31,7 @@ def client():
 
 
 @pytest.fixture
-def visit(open_page, client):
+def visit(open_page, client, issued_once):
     return partial(open_page, str(client.base_url))
 
 
