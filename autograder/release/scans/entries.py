@@ -6,6 +6,7 @@ from string import ascii_lowercase
 
 from autograder.release.paper.copies import Field
 
+_ENTRY = r"((?:(?!, )[^\[\]])*)"
 _SAME_LINE = 3  # millimetres
 
 
@@ -36,8 +37,8 @@ def entries_of(field: Field, text: str) -> list[str]:
         return [spot.option for spot in filled] if is_possible and is_all else []
     if field.way == "by-hand":
         return [text]
-    fitted = re.fullmatch(r"([^\[\]]*?)".join(map(re.escape, field.pattern.split("{}"))), text[:200])
-    return list(fitted.groups()) if fitted and len(text) <= 200 else [text, *[""] * (len(field.spots) - 1)]
+    fitted = re.fullmatch(_ENTRY.join(map(re.escape, field.pattern.split("{}"))), text)
+    return list(fitted.groups()) if fitted else [text, *[""] * (len(field.spots) - 1)]
 
 
 def text_of(field: Field, entries: Sequence[str]) -> str:
