@@ -82,7 +82,7 @@ def init(folder: Path, timezone: str | None, first_day: datetime | None) -> None
 @click.command()
 @options.course
 @options.release
-@click.option("--group", required=True, metavar="NAME", help="The group of course.toml that it counts in.")
+@click.option("--group", metavar="NAME", help="The group of course.toml that it counts in, if there are several.")
 @click.option("--name", metavar="NAME", help="Its name in the course.  [default: its folder's]")
 @click.option(
     "--assignment", type=options.EXISTING_FILE, metavar="FILE", help="What it was built from, if that uses other files."
@@ -90,24 +90,24 @@ def init(folder: Path, timezone: str | None, first_day: datetime | None) -> None
 @options.no_pdf
 @options.jobs
 def adopt(
-    folder: Path, release: Path, group: str, name: str | None, assignment: Path | None, no_pdf: bool, jobs: int
+    folder: Path, release: Path, group: str | None, name: str | None, assignment: Path | None, no_pdf: bool, jobs: int
 ) -> None:
     """Take in a release that is already issued.
 
     Its folder is moved to DIR/releases, so stop any service of it first. Its sheets, marks and log are kept, and its
-    private links work on the course's site.
+    private links work on the course's site. If DIR is new or empty, a course is started there, with the release's own
+    students.
 
     \b
     Example:
       autograder course adopt ml101 homework1/release --group Homework --name hw1
     """
     from autograder.course.building import build_course
-    from autograder.course.course import open_course
     from autograder.course.starting import adopting
     from autograder.release.records.history import current_user
 
     name = release.resolve().name if name is None else name
-    with open_course(folder) as course, output.progress_bars() as progress, course.changing():
+    with adopting.course_for(folder, release, group) as course, output.progress_bars() as progress, course.changing():
         adopting.adopt(course, release, group, name, assignment, current_user())
         click.echo(f"{release} is now {course.release_folder(name)}.")
         done = build_course(course, current_user(), only=[name], pdf=not no_pdf, jobs=jobs, progress=progress)

@@ -1,32 +1,69 @@
 """Take a release that was issued on its own into a course, with its sheets, records and links."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import tomli_w
 
 from autograder.bank import load_assignment
 from autograder.bank.archive import as_issued
 from autograder.bank.used_files import files_used
 from autograder.bank.validation import suggestion
 from autograder.core.errors import InputError, StaffError
-from autograder.course.course import Course
+from autograder.core.formula.text import listing
+from autograder.course.course import Course, open_course
 from autograder.course.people.roster_file import roster_csv
 from autograder.course.starting.copying import copy_files
 from autograder.files.paths import write_atomically
+from autograder.files.text import read_toml
 from autograder.release.build.seating import seat_students
 from autograder.release.manifest import Folders, Release
 from autograder.release.records import location, records_at
 from autograder.release.roster import read_roster
-from autograder.release.staging import locked
+from autograder.release.staging import is_unused, locked
 
 
-def adopt(course: Course, root: Path, group: str, name: str, assignment_file: Path | None, who: str) -> None:
+@contextmanager
+def course_for(folder: Path, root: Path, group: str | None) -> Iterator[Course]:
+    """Open the course that is to adopt a release. In a new or empty folder, start one that has only one group.
+
+    A start that adopts nothing is removed again, so that the command can be mended and run once more.
+    """
+    is_new, existed = is_unused(folder), folder.exists()
+    if is_new:
+        release = Release.open(root)
+        if folder.resolve().is_relative_to(root.resolve()):
+            raise StaffError(f"{folder} is inside the release, which is moved into it. Give a folder beside {root}.")
+        issued = read_toml(release.folders.private / "assignment.toml")
+        settings = {"title": issued.get("course") or release.title, "roster": "roster.csv"}
+        settings |= {"timezone": issued["timezone"]} if issued.get("timezone") else {}
+        settings["groups"] = [{"name": group or "Assignments", "weight": 100, "assignments": []}]
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / location.COURSE_FILE, tomli_w.dumps(settings).encode())
+    try:
+        with open_course(folder) as course:
+            yield course
+    except InputError:
+        if is_new and not any(folder.glob(f"{location.RELEASES}/*")):
+            shutil.rmtree(folder)
+            if existed:
+                folder.mkdir()
+        raise
+
+
+def adopt(course: Course, root: Path, group: str | None, name: str, assignment_file: Path | None, who: str) -> None:
     """Move the release into the course's folder, and list it. The next build moves its records and seats its class."""
     release, target = Release.open(root), course.release_folder(name)
     is_in_place = root.resolve() == target.resolve()
     with course.changing(), TemporaryDirectory() as folder:
         groups = [each.name for each in course.file.groups]
+        if group is None and len(groups) != 1:
+            raise StaffError(f"Add --group with the group that it counts in. The course has {listing(groups)}.")
+        group = groups[0] if group is None else group
         if group not in groups:
             raise StaffError(f"The course has no group {group!r}. {suggestion(group, groups)}")
         _check_name(course, name, is_in_place)

@@ -43,14 +43,14 @@ class Queues:
         # Whose a script is can be asked only once it is known which page with a name is its own.
         unnamed = [each for each in held["doubtful-name"] + held["unnamed"] if each.name_page not in each.repeated]
         queues = (
-            ("damaged", "Damaged pages", "page", "Too few corner codes could be read", self._pages("damaged")),
-            ("unknown", "Unknown pages", "page", "No corner codes say whose they are", self._pages(*_UNKNOWN)),
-            ("backs", "Blank pages", "page", "Most likely the backs of sheets", self._pages("blank")),
-            ("foreign", "Another assignment", "page", "Not printed for this one", self._pages("other-release")),
-            ("repeated", "Repeated pages", "script", "A page was scanned more than once", held["repeated"]),
-            ("names", "Names", "script", "No name is printed, or it is in doubt", unnamed),
-            ("rivals", "Two scripts", "student", "Only one script can count", list(rivals.values())),
-            ("missing", "Missing pages", "script", "Not every page has been scanned", held["missing"]),
+            ("damaged", "Damaged pages", "page", "Too few corner codes could be read.", self._pages("damaged")),
+            ("unknown", "Unknown pages", "page", "No corner codes say whose they are.", self._pages(*_UNKNOWN)),
+            ("backs", "Blank pages", "page", "Most likely the backs of sheets.", self._pages("blank")),
+            ("foreign", "Another assignment", "page", "Not printed for this one.", self._pages("other-release")),
+            ("repeated", "Repeated pages", "script", "A page was scanned more than once.", held["repeated"]),
+            ("names", "Names", "script", "No name is printed, or it is in doubt.", unnamed),
+            ("rivals", "Two scripts", "student", "Only one script can count.", list(rivals.values())),
+            ("missing", "Missing pages", "script", "Not every page has been scanned.", held["missing"]),
             ("blank", "Blank sheets", "script", "Nothing is answered: was the student absent?", held["blank"]),
         )
         self.all = {each[0]: Queue(*each) for each in queues}
