@@ -35,6 +35,7 @@ from autograder.solver.symbols import Symbols
 
 # A family with few possible variants has to repeat some.
 MOST_REROLLS = 12
+MOST_VERSIONS = 6
 
 
 def _date_text(value: Any) -> Any:
@@ -62,6 +63,8 @@ class AssignmentFile(Marking):
     large_print: bool = False
     answers: Literal["typed", "paper"] = "typed"
     in_class: bool = False
+    versions: int | None = Field(None, ge=1, le=MOST_VERSIONS)
+    unnamed: bool | None = None
     conventions: dict[str, Any] = Field(default_factory=dict)
     symbols: Symbols = Field(default_factory=dict)
     room: Literal["none", "some", "ample"] = "some"
@@ -87,6 +90,8 @@ class Assignment:
     room: Literal["none", "some", "ample"] = "some"  # to write in, on a handout
     answers: Literal["typed", "paper"] = "typed"
     in_class: bool = False  # staff hand the paper out and collect it, so the service neither shows nor takes it
+    versions: int | None = None  # it is an exam, whose students share this many variants
+    unnamed: bool | None = None  # an exam's copies are printed with boxes for a name and an id
     defaults: Mapping[str, Any] = field(default_factory=dict)  # a course's settings; `text` begins with those in use
 
     @property
@@ -158,6 +163,14 @@ def assignment_of(
         names_zone = read_moment(table.get("due"), zone=None) or re.search("[A-Za-z]{2}", file.due)
         if read_policy(table).due and not names_zone:
             file = file.model_copy(update={"due": f"{file.due} ({file.timezone})"})
+        if file.versions:
+            if table.get("answers") == "typed" or table.get("in_class") is False:
+                raise AuthorError(
+                    "versions makes an exam, which is on paper and in class. Leave out answers and in_class."
+                )
+            file = file.model_copy(update={"answers": "paper", "in_class": True})
+        elif file.unnamed:
+            raise AuthorError("unnamed is for an exam's shared versions. Add versions = 4, or leave it out.")
         if file.in_class and file.answers != "paper":
             raise AuthorError('in_class is for work that is written on paper. Add answers = "paper", or leave it out.')
         refuse_callouts(file.instructions, "instructions")
@@ -186,6 +199,8 @@ def assignment_of(
         room=file.room,
         answers=file.answers,
         in_class=file.in_class,
+        versions=file.versions,
+        unnamed=file.unnamed,
         defaults=defaults or {},
     )
 

@@ -14,6 +14,7 @@ from autograder.course.sharing.releases import changing_release
 
 if TYPE_CHECKING:
     from autograder.release.build.building import Built
+    from autograder.release.build.exam_mode import ExamRequest
 
 
 @click.command()
@@ -73,6 +74,9 @@ def build(
         large_print=large_print,
     )
     click.echo(summary(built))
+    if built.release.on_paper:
+        advise_on_paper(built)
+        return
     output.print_places(
         [(out / "handouts", "a folder to give to each student"), (out / "private", "keys and solutions: keep these")]
     )
@@ -87,6 +91,31 @@ def build(
     click.echo("  " + output.command_line("grade", out, "SUBMISSIONS"))
 
 
+def advise_on_paper(built: Built) -> None:
+    """Say what to do next with sheets that are to be scanned."""
+    from autograder.release.build.exam_mode import key_file
+
+    release, folders = built.release, built.release.folders
+    lacking = sum(not (folders.handout(seat) / "worksheet.pdf").exists() for seat in release.enrolled)
+    places = [
+        (folders.root / "handouts", "a folder for each student"),
+        (folders.private, "keys and solutions: keep these"),
+    ]
+    if release.exam:
+        suffix = ".pdf" if key_file(release, "key", ".pdf").exists() else ".html"
+        places.append((key_file(release, "key", suffix), "the versions' answers, side by side"))
+        places.append((key_file(release, "rubric", suffix), "the wrong value that each common mistake gives"))
+    output.print_places(places)
+    if lacking:
+        output.heading(f"There is no PDF for {counted(lacking, 'student')}, and only a PDF can be scanned.")
+        click.echo("  Run the same command again without --no-pdf, on a computer that has pdflatex.")
+        return
+    output.heading("To print them, with a few spares:")
+    click.echo("  " + output.command_line("print", folders.root))
+    output.heading("When they have been written on, scan them, and then:")
+    click.echo("  " + output.command_line("scan", folders.root, "SCANS.pdf"))
+
+
 def run_build(
     assignment: str | Path,
     rosters: Sequence[Path],
@@ -97,6 +126,7 @@ def run_build(
     spares: int | None = None,
     drop_absent: bool = False,
     large_print: Sequence[str] = (),
+    exam: ExamRequest | None = None,
 ) -> Built:
     from autograder.bank import load_assignment
     from autograder.release.build.building import build_release
@@ -113,6 +143,7 @@ def run_build(
             spares=spares,
             drop_absent=drop_absent,
             large_print=large_print,
+            exam=exam,
             pdf=pdf,
             jobs=jobs,
             progress=progress,
@@ -125,12 +156,14 @@ def summary(built: Built) -> str:
     kept = len(built.release.enrolled) - len(built.added)
     dropped = len(built.release.seats) - len(built.release.enrolled)
     spares = len(built.release.spares)
+    versions = len(built.release.unnamed) if built.release.exam and built.added else 0
     large = sum(seat.large_print for seat in built.release.enrolled)
     sentences = [
         (
             built.added,
             f'Issued "{output.printable(built.release.title)}" to {counted(len(built.added), "student")}.',
         ),
+        (versions > 1, f"They share {versions} versions."),
         (kept, f"Kept the worksheets already issued to {counted(kept, 'student')}."),
         (dropped, f"Left out {counted(dropped, 'student')} who dropped."),
         (large, f"{counted(large, 'student')} {'has' if large == 1 else 'have'} large print."),

@@ -15,30 +15,49 @@ _sections = click.option("--section", "sections", multiple=True, metavar="NAME",
 @options.release
 @options.students
 @_sections
-@click.option("--single-sided", is_flag=True, help="Add no blank pages.")
+@click.option("--single-sided", is_flag=True, help="Add no page to a sheet of an odd length.")
+@click.option(
+    "--spares", type=click.IntRange(min=0), metavar="N", help="On paper, how many copies with no name.  [default: 3]"
+)
+@click.option("--first-copy", type=click.IntRange(min=1), metavar="N", help="Print only spares, numbered from N.")
 @options.out("The PDF.  [default: RELEASE/print.pdf]")
 def print_worksheets(
-    release: Path, students: tuple[str, ...], sections: tuple[str, ...], single_sided: bool, out: Path | None
+    release: Path,
+    students: tuple[str, ...],
+    sections: tuple[str, ...],
+    single_sided: bool,
+    spares: int | None,
+    first_copy: int | None,
+    out: Path | None,
 ) -> None:
     """Join the worksheets into one PDF for the printer.
 
     Printed on both sides, each student starts on a fresh sheet. Sections stay together. Name students, by email,
-    id or login, to print only theirs.
+    id or login, to print only theirs. Sheets that are answered on paper are followed by a few spares.
 
     \b
     Example:
       autograder print release
     """
-    from autograder.release.build.handing_out import chosen_seats
+    from autograder.files.paths import write_atomically
+    from autograder.release.destinations import check_class_file
     from autograder.release.manifest import Release
-    from autograder.release.paper.printing import PRINT_FILE, write_print_file
+    from autograder.release.use_cases.printing import PRINT_FILE, PrintRequest, print_class
 
     opened, path = Release.open(release), out or release / PRINT_FILE
-    seats = chosen_seats(opened, students, sections)
+    check_class_file(opened.folders, path, ".pdf")
+    request = PrintRequest(students, sections, spares, first_copy, duplex=not single_sided)
     with output.progress_bars() as progress:
-        pages = write_print_file(opened, seats, path, duplex=not single_sided, progress=progress)
-    paper = "" if single_sided else f" Print it on both sides: {counted(pages // 2, 'sheet')} of paper."
-    click.echo(f"Wrote {path}: {counted(len(seats), 'worksheet')} on {counted(pages, 'page')}.{paper}")
+        printed = print_class(opened, request, changing=lambda: changing_release(release), progress=progress)
+    write_atomically(path, printed.pdf)
+    unnamed = f"{len(printed.serials)} {'copies' if printed.serials[1:] else 'copy'} with no name"
+    what = [counted(printed.named, "worksheet")] * bool(printed.named) + [unnamed] * bool(printed.serials)
+    paper = "" if single_sided else f" Print it on both sides: {counted(printed.pages // 2, 'sheet')} of paper."
+    click.echo(f"Wrote {path}: {' and '.join(what)} on {counted(printed.pages, 'page')}.{paper}")
+    if printed.serials:
+        more = ("--first-copy", str(printed.serials[-1] + 1), "--spares", "10", "-o", "more.pdf")
+        click.echo("Each copy has its own codes, so do not photocopy one. For more:")
+        click.echo("  " + output.command_line("print", release, *more))
 
 
 @click.command()

@@ -50,6 +50,21 @@ class OtherVariants:
 
     replaced: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by student id
     spares: Sequence[str] = ()
+    anyones: Sequence[str] = ()  # printed with no name, so any student may have written on one
+
+
+@dataclass(frozen=True)
+class Exam:
+    """How an exam's versions are printed."""
+
+    named: bool = True  # or else students take any copy, and write their id on it
+    cover: bool = True
+    extra_pages: int = 0  # for working, at the end
+    duration: str = ""
+    aids: str = ""
+    lines: tuple[tuple[str, float], ...] = ()  # the room for working under each part, by label
+    room: float = 1  # the multiple of that at which the versions are most nearly of one length
+    pages: int = 0  # that length, where it is known
 
 
 @dataclass(frozen=True)
@@ -65,6 +80,11 @@ class Folders:
     @property
     def manifest(self) -> Path:
         return self.private / "release.json"
+
+    @property
+    def exam(self) -> Path:
+        """The manifest of an exam that was made with no roster."""
+        return self.private / "exam.json"
 
     @property
     def secret(self) -> Path:
@@ -136,10 +156,18 @@ class Release:
     spares: tuple[str, ...] = ()  # variants for late students, chosen by `spare_for`; one stays here once it is held
     on_paper: bool = False  # its sheets are written on and scanned
     in_class: bool = False  # staff hand them out and collect them, so the service neither shows nor takes one
+    room: float = 0  # for working on a worksheet, as a multiple of an exam's
+    unnamed: tuple[str, ...] = ()  # the variants of the copies that are printed with no name; an exam's versions
+    exam: Exam | None = None  # its students share the versions
 
     @staticmethod
     def open(root: Path) -> Release:
         folders = Folders(root)
+        if not folders.manifest.is_file() and folders.exam.is_file():
+            raise StaffError(
+                f"{root} is not a release: it is an exam with no roster. To mark it, run the same "
+                "`autograder exam` command again with --roster. Its versions are kept."
+            )
         if not folders.manifest.is_file():
             raise StaffError(
                 f"{root} is not a release: it has no private/release.json. "
@@ -174,13 +202,14 @@ class Release:
 
     @cached_property
     def variants(self) -> tuple[str, ...]:
-        """Every frozen variant: held, replaced or spare."""
+        """Every frozen variant: held, replaced, spare or printed with no name."""
         held = (code for seat in self.seats for code in (*seat.replaced, seat.variant))
-        return tuple(dict.fromkeys((*held, *self.spares)))
+        return tuple(dict.fromkeys((*held, *self.spares, *self.unnamed)))
 
     @property
     def other_variants(self) -> OtherVariants:
-        return OtherVariants({seat.student.id: seat.replaced for seat in self.seats}, self.spares)
+        anyones = () if self.exam and self.exam.named else self.unnamed
+        return OtherVariants({seat.student.id: seat.replaced for seat in self.seats}, self.spares, anyones)
 
     def find(self, identifier: str) -> Seat:
         student = self.roster.find(identifier)
@@ -214,4 +243,6 @@ def _from_json(folders: Folders, stored: dict[str, Any]) -> Release:
     points = tuple(map(Fraction, stored["points"]))
     issued = stored["title"], stored["digest"], stored["paper"], stored["large_print"]
     flags = {name: stored.get(name, False) for name in ("on_paper", "in_class")}
+    exam = stored.get("exam") and Exam(**stored["exam"] | {"lines": tuple(map(tuple, stored["exam"]["lines"]))})
+    flags |= {"room": stored.get("room", 0), "unnamed": tuple(stored.get("unnamed", ())), "exam": exam}
     return Release(folders, *issued, points, seats, spares, **flags)

@@ -57,6 +57,19 @@ def plot_for(step: Step, problem: Problem) -> tuple[tuple[Block, ...], str] | No
     return ((Figure((plot,), "A plot to draw on."),), "") if first is step else ((), f"Use the plot in {first.label}.")
 
 
+def own_plot(step: Step, problem: Problem) -> tuple[Block, ...]:
+    """A plot for this part alone, as a sheet that is scanned has it, so that a drawing is found with its part."""
+    if is_drawn(step):
+        return (Figure((plot_of(step),), "A plot to draw on."),)
+    if not step.spec.get("on_plot"):
+        return ()
+    figures = (block for block in (*problem.statement, *problem.borrowed) if isinstance(block, Figure))
+    plots = [panel for figure in figures for panel in figure.panels if isinstance(panel, Plot)]
+    plots += [plot_of(part) for part in problem.parts if is_drawn(part)]
+    named = [plot for plot in plots if plot.title and plot.title in step.prompt]
+    return tuple(Figure((plot,), "A plot to draw on.") for plot in (named or plots)[:1])
+
+
 def has_plot_after_next(step: Step, problem: Problem) -> bool:
     """Whether its plot comes under the next part, so that no page should end between the two."""
     return is_drawn(step) and [part.id for part in _pair_of(step, problem)[:1]] == [step.id]

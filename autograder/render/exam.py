@@ -1,6 +1,6 @@
 """What an exam's pages show beyond a worksheet's: room to work in, and the key and rubric across versions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -13,9 +13,11 @@ from autograder.core.problem.blocks import Table
 from autograder.core.problem.model import Problem, Sheet, Step, upstream
 from autograder.render.drawn import is_drawn
 from autograder.render.points import points_text
+from autograder.render.views import ShownPart
 from autograder.solver.working import Worked, worked_steps
 
 _CALCULATIONS_A_LINE, _MOST_LINES = 4, 10
+_MOST_IN_ONE_PLACE = 14
 _IN_A_TABLE = 0.5  # the table itself holds some of the working
 
 
@@ -64,6 +66,11 @@ def working_lines(sheets: Sequence[Sheet]) -> dict[str, float]:
             done.update(step.id for step in new)
             lines[part.label] = max(lines.get(part.label, 0), _lines_for(part, new))
     return lines
+
+
+def room_under(parts: Sequence[Step | ShownPart], lines: Mapping[str, float]) -> int:
+    """The lines for working under a table or a lone part, from `working_lines`."""
+    return min(_MOST_IN_ONE_PLACE, round(sum(lines[part.label] for part in parts)))
 
 
 def _lines_for(part: Step, steps: Sequence[Step]) -> float:

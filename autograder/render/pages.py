@@ -77,7 +77,7 @@ class Renderer:
             raise StaffError(f"{templates}: there is no such folder of templates. Create it, or correct its name.")
         self._overrides = templates
         self._layout = layout
-        self._last_shown: dict[bool, tuple[Sheet, ShownSheet]] = {}  # LaTeX and HTML share the costly working
+        self._last_shown: dict[object, tuple[Sheet, ShownSheet]] = {}  # LaTeX and HTML share the costly working
         self._loader = _Loader([folder for folder in (templates, shipped("templates")) if folder], "utf-8-sig")
         # Jinja's usual delimiters are all ordinary LaTeX.
         self._latex = templating.environment(
@@ -101,24 +101,26 @@ class Renderer:
         for each in (self._latex, self._html):
             for fitting in (paper.grids, paper.choice_columns, paper.options_fit_beside):
                 each.filters[fitting.__name__] = partial(fitting, room=room)
+        self._latex.filters["grids"] = partial(paper.grids, room=room, scanned=layout.scanned)
+        self._latex.filters["entries_across"] = paper.entries_across
         self._latex.filters.update(inline=latex.inline, markdown=latex.paragraphs, maths=latex.maths, safe=latex.TeX)
         self._latex.filters.update(blocks=partial(latex_blocks, room=room), points=with_unit)
         self._html.filters.update(blocks=partial(html_blocks, room=room), css=_css, points=with_unit)
 
     def latex(self, sheet: Sheet, addressee: Addressee, *, solution: bool = False) -> str:
         """A LaTeX file that compiles alone, in one pass."""
-        if addressee.id and missing_glyphs(addressee.name):
-            addressee = Addressee(id=addressee.id)
         return self._page(self._latex, "solution.tex" if solution else "worksheet.tex", sheet, addressee, solution)
 
     def html(self, sheet: Sheet, addressee: Addressee, *, solution: bool = False) -> str:
         """A page that needs no other file, no network and no script."""
         return self._page(self._html, "solution.html" if solution else "worksheet.html", sheet, addressee, solution)
 
-    def named(self, name: str, sheet: Sheet, solution: bool = False, /, **more: Any) -> str:
-        """The template of this name, for nobody in particular. Only a `solution` sees any key but that in `more`."""
+    def named(
+        self, name: str, sheet: Sheet, solution: bool = False, /, student: Addressee = Addressee(), **more: Any
+    ) -> str:
+        """The template of this name, by default for nobody. Only a `solution` sees any key but that in `more`."""
         environment = self._latex if name.endswith(".tex") else self._html
-        return self._page(environment, name, sheet, Addressee(), solution, **more)
+        return self._page(environment, name, sheet, student, solution, **more)
 
     def feedback(
         self,
@@ -194,10 +196,14 @@ class Renderer:
     def _page(
         self, environment: jinja2.Environment, name: str, sheet: Sheet, student: Addressee, solution: bool, **more: Any
     ) -> str:
-        last_sheet, shown = self._last_shown.get(solution, (None, None))
+        is_latex = environment is self._latex
+        if is_latex and student.id and missing_glyphs(student.name):
+            student = Addressee(id=student.id)
+        scanned = self._layout.scanned and is_latex and not solution  # only a PDF has codes
+        last_sheet, shown = self._last_shown.get((solution, scanned), (None, None))
         if last_sheet != sheet:
-            shown = show_sheet(sheet, solution=solution)
-            self._last_shown[solution] = sheet, shown
+            shown = show_sheet(sheet, solution=solution, scanned=scanned)
+            self._last_shown[solution, scanned] = sheet, shown
         try:
             template = environment.get_template(name)
             return template.render(sheet=shown, student=student, layout=self._layout, solution=solution, **more)

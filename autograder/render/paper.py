@@ -28,12 +28,25 @@ _LONGEST_BESIDE = 62  # a longer prompt, which is about three lines beside a box
 _MOST_ROWS = 12  # a longer table is cut, so that a page can end in it
 _FEW_OPTIONS = 5  # up to this many short ones are printed for each part, since ticking is easier than copying
 _TICK = 2.6  # the space for an option's tick, and the gap after the option
+# On a sheet that is scanned:
+_MOST_SCANNED_ROWS = 6  # its rows are taller
+_LONGEST_BUBBLES = 19  # options that need more than this are written in a table's cell, and have no bubbles
+_ENTRIES_IN_A_CELL = 4  # on one line
+_LINE, _GAP, _BRACKETS = 143, 4, 6  # in millimetres, as are the next
+_LEAST_ENTRY, _LEAST_BOX = 17, {"small": 19, "wide": 34, "large": 54}
 
 
-def noted(parts: Sequence[ShownPart]) -> tuple[ShownPart, ...]:
+def noted(parts: Sequence[ShownPart], *, scanned: bool = False) -> tuple[ShownPart, ...]:
     """Say which parts are answered by ticking, and print each note once, beside the first part that it is for."""
     parts = [replace(part, offered=tuple(map(_with_minus_sign, part.offered))) for part in parts]
-    parts = [replace(part, ticked=_is_ticked(part, parts), below=part.below or _is_wordy(part)) for part in parts]
+    parts = [
+        replace(
+            part,
+            ticked=_has_bubbles(part) if scanned else _is_ticked(part, parts),
+            below=part.below or _is_wordy(part),
+        )
+        for part in parts
+    ]
     sharing: dict[str, list[ShownPart]] = {}
     for part in parts:
         for sentence in filter(None, (_options_note(part, parts), part.note, part.tolerance)):
@@ -91,6 +104,17 @@ def _is_ticked(part: ShownPart, parts: Sequence[ShownPart]) -> bool:
     return len(part.offered) <= _FEW_OPTIONS or len(alike) == 1
 
 
+def _has_bubbles(part: ShownPart) -> bool:
+    if part.control.widget not in ("radio", "ticks"):
+        return False
+    return not part.cell or _bubbles_width(part) <= _LONGEST_BUBBLES
+
+
+def _bubbles_width(part: ShownPart) -> float:
+    names = [*part.options, *["none"] * (part.control.widget == "ticks")]
+    return sum(text_width(name) + _TICK + 0.4 for name in names)
+
+
 def _options_note(part: ShownPart, parts: Sequence[ShownPart]) -> str:
     several = part.control.widget == "ticks"
     if (first := _first_to_list(part, parts)) is not part:
@@ -134,7 +158,7 @@ class Grid(NamedTuple):
     is_across: bool  # the group's rows are its columns
 
 
-def grids(group: Group, room: float) -> list[Grid]:
+def grids(group: Group, room: float, scanned: bool = False) -> list[Grid]:
     """Lay a table out. A single column of short answers runs across the page, unless its givens would crowd it."""
     line = room - _MARGINS
     rows = [[Slot(text, is_heading=True) for text in (group.corner, *group.given, *group.columns)]]
@@ -143,22 +167,22 @@ def grids(group: Group, room: float) -> list[Grid]:
         rows.append([*map(Slot, (row.name, *row.given)), *asked])
     is_short = all(text_width(slot.text) <= 7 for row in rows[1:] for slot in row)
     if len(group.columns) == 1 and is_short and all(part.box == "small" for part in group.parts):
-        across = _pieces(list(zip(*rows, strict=True)), 1, line, is_across=True)
+        across = _pieces(list(zip(*rows, strict=True)), 1, line, scanned, is_across=True)
         if len(across) <= 2 or not group.given:
             return across
-    return _pieces(rows, 1 + len(group.given), line, is_across=False)
+    return _pieces(rows, 1 + len(group.given), line, scanned, is_across=False)
 
 
-def _pieces(rows: Sequence[Sequence[Slot]], names: int, line: float, *, is_across: bool) -> list[Grid]:
+def _pieces(rows: Sequence[Sequence[Slot]], names: int, line: float, scanned: bool, *, is_across: bool) -> list[Grid]:
     """Cut a table that is too wide or too long. Each piece repeats the first row, and the first `names` columns."""
-    blanks = [line * _blank_share(column) for column in zip(*rows, strict=True)]
+    blanks = [_blank_width(column, line, scanned) for column in zip(*rows, strict=True)]
     widths = [max(_text_width(column, line), blank) for *column, blank in zip(*rows, blanks, strict=True)]
     most = len(widths) if sum(widths) <= line else max(1, int((line - sum(widths[:names])) / max(widths[names:])))
     pieces = []
     for run in _even_runs(range(names, len(widths)), most):
         columns = [*range(names), *run]
         shares = _shares([widths[each] for each in columns], [blanks[each] for each in columns], line)
-        for body in _even_runs(range(1, len(rows)), _MOST_ROWS):
+        for body in _even_runs(range(1, len(rows)), _MOST_SCANNED_ROWS if scanned else _MOST_ROWS):
             slots = tuple(tuple(rows[row][column] for column in columns) for row in (0, *body))
             pieces.append(Grid(shares, slots, is_across))
     return pieces
@@ -171,8 +195,27 @@ def _text_width(column: Sequence[Slot], line: float) -> float:
     return min(1.1 * widest + _PADDING, _LONGEST_TEXT * line)
 
 
-def _blank_share(column: Sequence[Slot]) -> float:
-    return max((_BLANKS[_size(slot.part)] for slot in column if slot.part), default=0)
+def _blank_width(column: Sequence[Slot], line: float, scanned: bool) -> float:
+    parts = (slot.part for slot in column if slot.part)
+    return max((_scanned_width(part, line) if scanned else line * _BLANKS[_size(part)] for part in parts), default=0)
+
+
+def _scanned_width(part: ShownPart, line: float) -> float:
+    """The least width of a cell that has bubbles, a box, or a box for each entry."""
+    form = part.handwritten
+    if part.ticked:
+        return min(_bubbles_width(part) + _PADDING, _LONGEST_TEXT * line)
+    if form.rows * form.columns == 1:
+        return line * (_LEAST_BOX["large" if part.below else part.box] + _GAP) / _LINE
+    across = entries_across(part)
+    return line * min(0.8, (across * (min(form.width, _LEAST_ENTRY) + _GAP) + _BRACKETS) / _LINE)
+
+
+def entries_across(part: ShownPart) -> int:
+    """How many of a part's boxes go on a line. A matrix keeps its rows, and a long vector is cut into even ones."""
+    form = part.handwritten
+    most = _ENTRIES_IN_A_CELL if part.cell else (_LINE - _BRACKETS) // (min(form.width * 4 // 5, _LEAST_ENTRY) + _GAP)
+    return form.columns if form.rows > 1 else len(_even_runs(range(form.columns), most)[0])
 
 
 def _size(part: ShownPart) -> str:

@@ -19,7 +19,7 @@ from autograder.core.problem.blocks import Block
 from autograder.core.problem.figure import Figure, Plot
 from autograder.core.problem.model import Cell, Problem, Sheet, Step
 from autograder.core.problem.tolerance import describe
-from autograder.render.drawn import has_plot_after_next, plot_for, sharing_plots
+from autograder.render.drawn import has_plot_after_next, own_plot, plot_for, sharing_plots
 from autograder.render.groups import Group, grouped
 from autograder.render.paper import noted
 from autograder.render.points import points_text
@@ -157,7 +157,7 @@ def show_part(step: Step) -> ShownPart:
     return ShownPart(*heading, kind.by_hand, *kind.box(step), *asked)
 
 
-def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
+def _asked(problem: Problem, usual: str, scanned: bool) -> Iterable[ShownPart]:
     said = {"a number"}  # a form is explained once in a problem, and options once in a table or for each lone part
     cells = problem.cells
     for step in problem.parts:
@@ -166,7 +166,11 @@ def _asked(problem: Problem, usual: str) -> Iterable[ShownPart]:
         topic = f"{place}: {part.form}" if part.offered else part.form
         hint = f"Write {part.form}." if part.form and topic not in said else ""
         said.add(topic)
-        if found := plot_for(step, problem):
+        if scanned:
+            plot = own_plot(step, problem)
+            note = "Use the plot below." if plot else part.handwritten.note or part.note
+            part = replace(part, drawn=bool(plot), plot=plot, note=note)
+        elif found := plot_for(step, problem):
             part = replace(part, drawn=True, plot=found[0], note=found[1], kept=has_plot_after_next(step, problem))
         yield replace(part, hint=hint, tolerance="" if tolerance == usual else tolerance)
 
@@ -219,7 +223,9 @@ def _redrawn(block: Block, explanation: tuple[Block, ...]) -> bool:
     return all(any(covers(new, old) for new in later) for old in block.panels)
 
 
-def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised: bool = True) -> ShownProblem:
+def show_problem(
+    problem: Problem, *, solution: bool, usual: str = "", itemised: bool = True, scanned: bool = False
+) -> ShownProblem:
     """One problem's view. `usual` is the tolerance that the sheet has stated.
 
     Parts show their points if the sheet is `itemised` and the points are tidy.
@@ -229,7 +235,7 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
     worths = {step.id: _worth(step) for step in problem.parts}
     parts = [
         replace(part, cell=cells.get(part.id), **(worths.get(part.id, {}) if itemised else {}))
-        for part in (_worked(problem) if solution else _asked(problem, own))
+        for part in (_worked(problem) if solution else _asked(problem, own, scanned))
     ]
     shown = ShownProblem(
         problem.number,
@@ -238,7 +244,7 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
         run_together(problem.statement),
         problem.stated,
         tolerance="" if own == usual or solution else own,
-        parts=tuple(parts) if solution else noted(parts),
+        parts=tuple(parts) if solution else noted(parts, scanned=scanned),
         itemised=itemised,
         data_from=problem.data_from,
         borrowed=problem.borrowed,
@@ -253,10 +259,13 @@ def show_problem(problem: Problem, *, solution: bool, usual: str = "", itemised:
     )
 
 
-def show_sheet(sheet: Sheet, *, solution: bool) -> ShownSheet:
+def show_sheet(sheet: Sheet, *, solution: bool, scanned: bool = False) -> ShownSheet:
     usual = _usual_tolerance(part for _, part in sheet.parts())
     itemised = bool(sheet.points) and all(map(has_tidy_points, sheet.problems))
-    problems = tuple(show_problem(each, solution=solution, usual=usual, itemised=itemised) for each in sheet.problems)
+    problems = tuple(
+        show_problem(each, solution=solution, usual=usual, itemised=itemised, scanned=scanned)
+        for each in sheet.problems
+    )
     problems = tuple(replace(each, **vars(sheet.passages_at(each.number, solution=solution))) for each in problems)
     heading = sheet.title, sheet.course, sheet.due, sheet.variant, points_text(sheet.points), sheet.instructions
     return ShownSheet(*heading, usual, problems)

@@ -1,5 +1,6 @@
 import csv
 import hashlib
+import io
 import shutil
 from pathlib import Path
 
@@ -14,10 +15,10 @@ from autograder.core.marking.key import sheet_key
 from autograder.release.build.building import build_release
 from autograder.release.build.handing_out import chosen_seats, write_mail_merge
 from autograder.release.manifest import Release
-from autograder.release.paper.printing import write_print_file
 from autograder.release.roster import read_roster
 from autograder.release.samples.starter import sample_roster
 from autograder.release.use_cases import reissuing
+from autograder.release.use_cases.printing import PrintRequest, print_class
 from autograder.release.use_cases.reissuing import reissue_variant
 from tests.release.homework import ASSIGNMENT, FIRST, SECOND, THIRD, Homework, snapshot
 
@@ -144,18 +145,18 @@ def release(issued, tmp_path):
     return Release.open(Path(shutil.copytree(issued.folders.root, tmp_path / "release")))
 
 
-def test_each_student_starts_on_a_fresh_sheet(release, tmp_path):
-    out = tmp_path / "all.pdf"
+def test_each_student_starts_on_a_fresh_sheet(release):
     with pytest.raises(InputError, match="Run the build again"):
-        write_print_file(release, release.seats, out)
+        print_class(release)
     for seat, length in zip(release.seats, (1, 2, 3), strict=True):
         writer = PdfWriter()
         for _ in range(length):
             writer.add_blank_page(100 * length, 500)  # the width says whose page it is
         writer.write(release.folders.handout(seat) / "worksheet.pdf")
     for duplex, widths in ((True, [1, 1, 3, 3, 3, 3, 2, 2]), (False, [1, 3, 3, 3, 2, 2])):
-        assert write_print_file(release, chosen_seats(release), out, duplex=duplex) == len(widths)
-        assert [page.mediabox.width / 100 for page in PdfReader(out).pages] == widths
+        printed = print_class(release, PrintRequest(duplex=duplex))
+        assert printed.pages == len(widths)
+        assert [page.mediabox.width / 100 for page in PdfReader(io.BytesIO(printed.pdf)).pages] == widths
 
 
 def test_the_mail_merge_attaches_each_students_own_files(release, tmp_path):

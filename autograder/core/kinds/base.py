@@ -79,6 +79,10 @@ class Handwritten(NamedTuple):
     pattern: str = "{}"  # the typed answer, with braces for each box's text, row by row
     alphabet: str = ""  # the characters that a recogniser looks for; empty for any
     by_hand: bool = False  # it is prose or a drawing, which a person marks from the page
+    width: int = 26  # of one entry's box, in millimetres, where there is room
+    brackets: str = ""  # printed round the entries: "[]" round them all, or "()" round each row
+    between: str = ""  # TeX, printed between the entries of a row
+    note: str = ""  # how to write it with a pen, as an order. It replaces the `Box`'s.
 
 
 class Control(NamedTuple):

@@ -17,6 +17,7 @@ from autograder.files.text import parse_toml
 from autograder.release.build.documents import Style, has_documents, typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
 from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates, reprint_pages
+from autograder.release.build.exam_mode import ExamRequest, begin_exam, check_request, dealt, stage_key
 from autograder.release.build.seating import Seating, new_codes, seat_students
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.policy import issued_settings
@@ -31,6 +32,12 @@ NO_TEX = (
     "No TeX engine was found, so no PDFs were made. Each worksheet.html prints well, and each worksheet.tex "
     "compiles on Overleaf. To add PDFs, install TeX Live or MiKTeX and run the same build again."
 )
+NO_TEX_FOR_PAPER = (
+    "No TeX engine was found, so no PDFs were made, and only a PDF can be scanned. Install TeX Live or MiKTeX, and "
+    "run the same command again."
+)
+_UNNAMED_VARIANTS = 3  # a release on paper has these for its spare copies, so that no spare repeats a student's data
+_ROOM_IN_CLASS = {"none": 0, "some": 0.7, "ample": 1.4}
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,7 @@ def build_release(
     spares: int | None = None,
     drop_absent: bool = False,
     large_print: Sequence[str] = (),
+    exam: ExamRequest | None = None,
     pdf: bool = True,
     jobs: int = 1,
     progress: Progress = no_progress,
@@ -57,27 +65,46 @@ def build_release(
     """Make a release, or add to one whatever it lacks. No issued file is changed, but to mend its due date.
 
     `large_print` names students who are to have it from now on, and any pages that they have are made again.
+    With `exam`, or where the assignment has `versions`, students share a few versions in place of a variant each.
     """
     folders = Folders(root)
     if spares is not None and spares < 0:
         raise StaffError(f"The number of spares should be 0 or more, not {spares}.")
-    if not folders.manifest.exists() and not is_unused(root):
+    exam = exam or (ExamRequest.of(assignment) if assignment.versions else None)
+    if not folders.manifest.exists() and not is_unused(root) and not (exam and folders.exam.exists()):
         raise StaffError(f"{root} already exists and is not a release. Give --out a new or empty folder.")
     has_tex = pdf and find_engine() is not None
     with staged(root) as stage, Workers(jobs, progress) as workers:
         before = Release.open(root) if folders.manifest.exists() else _begin(assignment, stage)
-        assignment = replace(_as_issued(assignment, before), due=due_for_new_sheets(before, assignment.due))
         seating = seat_students(roster, before.seats, before.spares, drop_absent=drop_absent)
+        warnings = [*roster.notes, *seating.notes]
+        if spares and (exam or before.exam):
+            raise StaffError(
+                "An exam's late students share its versions, so leave out --spares. `print` adds spare copies."
+            )
+        if exam and before.seats:
+            check_request(before, exam)
+        elif exam:
+            before, said = begin_exam(assignment, before, exam, folders, has_tex, progress)
+            warnings += said
+        assignment = replace(_as_issued(assignment, before), due=due_for_new_sheets(before, assignment.due))
+        if before.exam:
+            seating = replace(seating, added=dealt(seating.added, before))
+            stage_key(assignment, before, stage, has_tex)
         seating = _with_large_print(seating, large_print)
         enlarged = [
             new for old, new in zip(before.seats, seating.kept, strict=True) if new.large_print != old.large_print
         ]
         new_spares = _new_spares(before, seating.added, spares)
-        fresh = [seat for seat in seating.added if seat.variant not in before.spares]
-        on_spares = [seat for seat in seating.added if seat.variant in before.spares]
+        fresh = [seat for seat in seating.added if seat.variant not in before.variants]
+        on_frozen = [seat for seat in seating.added if seat.variant in before.variants]
         wanted = {seat.variant: seat.student.id for seat in fresh}
         wanted |= {code: f"spare\n{number}" for number, code in enumerate(new_spares)}
-        warnings = [*roster.notes, *seating.notes, *_unapplied_changes(assignment, before)]
+        unnamed = before.unnamed
+        if before.on_paper and not unnamed:
+            unnamed = tuple(islice(new_codes([*before.variants, *wanted]), _UNNAMED_VARIANTS))
+            wanted |= {code: f"unnamed\n{number}" for number, code in enumerate(unnamed)}
+        warnings += _unapplied_changes(assignment, before)
         if wanted and before.seats:
             warnings += _changed_families(assignment, folders.sheet(before.seats[0].variant))
         warnings += draw_variants(assignment, before, wanted, stage, workers)
@@ -85,7 +112,7 @@ def build_release(
         # A first build reads the instructor's own templates, so that an error names a file that they can edit.
         style = Style.of(before, None if before.seats else assignment.templates)
         lacking = [seat for seat in seating.kept if not seat.dropped and not has_documents(folders, seat)]
-        for source, seats in ((stage, fresh), (folders, on_spares + lacking)):
+        for source, seats in ((stage, fresh), (before.folders, on_frozen + lacking)):
             for said in workers.map("Writing pages", partial(write_documents, source, stage, style), seats):
                 warnings += said
         seated = seating.kept + seating.added
@@ -96,16 +123,20 @@ def build_release(
 
         points = before.points or tuple(each.points for each in stage.sheet(seating.added[0].variant).problems)
         release = replace(before, folders=folders, points=points, seats=seated, spares=before.spares + new_spares)
+        release = replace(release, unnamed=unnamed)
+        if release.exam and exam and exam.named is not None:
+            release = replace(release, exam=replace(release.exam, named=exam.named))
         if release != before:
             replace(release, folders=stage).save()
         publish(stage, folders)
         if release != before:
             refresh_grades(release)
         with open_records(release) as records:
-            warnings += [*records.due_warnings(), *reprint_due_dates(records, release.enrolled, workers)]
+            warnings += () if release.in_class else records.due_warnings()  # nothing that staff collect is late
+            warnings += reprint_due_dates(records, release.enrolled, workers)
             warnings += reprint_pages(records, enlarged, workers)
     if pdf and not has_tex:
-        warnings.append(NO_TEX)
+        warnings.append(NO_TEX_FOR_PAPER if release.on_paper else NO_TEX)
     return Built(release, seating.added, len(lacking), pdfs, tuple(dict.fromkeys(warnings)))
 
 
@@ -146,7 +177,8 @@ def _begin(assignment: Assignment, stage: Folders) -> Release:
     if assignment.templates:
         shutil.copytree(assignment.templates, stage.templates)
     issued = assignment.title, assignment.digest, assignment.paper, assignment.large_print
-    return Release(stage, *issued, (), (), on_paper=assignment.answers == "paper", in_class=assignment.in_class)
+    on_paper, room = assignment.answers == "paper", _ROOM_IN_CLASS[assignment.room] if assignment.in_class else 0
+    return Release(stage, *issued, (), (), on_paper=on_paper, in_class=assignment.in_class, room=room)
 
 
 def _as_issued(assignment: Assignment, release: Release) -> Assignment:
@@ -194,7 +226,9 @@ def _unapplied_changes(assignment: Assignment, release: Release) -> Iterator[str
     if read_policy(parse_toml(assignment.text, "the assignment")) != read_policy(issued_settings(release.folders)):
         yield "The due date, attempts or late rules have changed. To change the release's, use `autograder settings`."
     same_layout = (assignment.paper, assignment.large_print) == (release.paper, release.large_print)
-    if (assignment.answers == "paper", assignment.in_class) != (release.on_paper, release.in_class):
+    if release.exam and not assignment.versions:  # the `exam` command set its layout, and put it on paper
+        same_layout = True
+    elif (assignment.answers == "paper", assignment.in_class) != (release.on_paper, release.in_class):
         yield "`answers` or `in_class` has changed, but a release keeps its own. Build into a new --out to change it."
     if not same_layout or _files_in(assignment.templates) != _files_in(release.folders.templates):
         yield "The layout or templates have changed, but a release keeps its own. Build into a new --out to see them."

@@ -9,9 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 
 from autograder.core.answers.format_check import FORMAT_FILE, describe_parts
+from autograder.core.problem.model import Sheet
 from autograder.release.build.answer_forms import blank_answers
-from autograder.release.manifest import Folders, Release, Seat
+from autograder.release.manifest import Exam, Folders, Release, Seat
+from autograder.release.paper.exam_pages import exam_paper
 from autograder.release.workers import Progress
+from autograder.render.exam import room_under, working_lines
 from autograder.render.pages import Addressee, Layout, Renderer
 from autograder.render.pdf import typeset
 
@@ -26,6 +29,9 @@ class Style:
     templates: Path | None
     layout: Layout
     edited: int  # when a template last changed, so that a long-lived process does not keep a stale renderer
+    room: float = 0  # for working on a worksheet
+    exam: Exam | None = None
+    versions: tuple[str, ...] = ()  # of that exam
 
     @staticmethod
     def of(release: Release, templates: Path | None = None) -> Style:
@@ -33,19 +39,37 @@ class Style:
         folder = templates or release.folders.templates
         edited = max((path.stat().st_mtime_ns for path in folder.rglob("*")), default=0)
         layout = Layout(release.paper, release.large_print, release.on_paper)
-        return Style(folder.resolve() if edited else None, layout, edited)
+        versions = release.unnamed if release.exam else ()
+        return Style(folder.resolve() if edited else None, layout, edited, release.room, release.exam, versions)
 
     def for_seat(self, seat: Seat) -> Style:
-        return replace(self, layout=replace(self.layout, large_print=True)) if seat.large_print else self
+        layout = replace(self.layout, large_print=True) if seat.large_print else self.layout
+        if self.exam and (layout != self.layout or seat.variant not in self.versions):
+            return replace(self, layout=layout, exam=replace(self.exam, pages=0))  # the versions' length is not theirs
+        return replace(self, layout=layout)
 
 
 @lru_cache(maxsize=4)
 def renderer_for(style: Style) -> Renderer:
-    return Renderer(style.templates, style.layout)
+    return Renderer(style.templates, style.layout, exam=bool(style.exam))
 
 
 def addressee_of(seat: Seat) -> Addressee:
     return Addressee(seat.student.name, seat.student.id)
+
+
+def worksheet(style: Style, suffix: str, sheet: Sheet, addressee: Addressee) -> str:
+    """What a student is given, as LaTeX or HTML: a worksheet, or an exam's version."""
+    renderer = renderer_for(style)
+    if style.exam:
+        is_common = style.versions == (sheet.variant,)
+        return exam_paper(renderer, suffix, replace(sheet, variant="") if is_common else sheet, style.exam, addressee)
+    if style.room and suffix == ".tex":
+        lines = {label: style.room * each for label, each in working_lines([sheet]).items()}
+        return renderer.named(
+            "worksheet.tex", sheet, student=addressee, room=lambda group: room_under(group.parts, lines)
+        )
+    return renderer.named("worksheet" + suffix, sheet, student=addressee)
 
 
 def has_documents(folders: Folders, seat: Seat) -> bool:
@@ -56,8 +80,8 @@ def write_documents(source: Folders, target: Folders, style: Style, seat: Seat) 
     """Write one student's pages. Returns what the instructor should know about them."""
     sheet, addressee, renderer = source.sheet(seat.variant), addressee_of(seat), renderer_for(style.for_seat(seat))
     texts = {
-        "worksheet.tex": renderer.latex(sheet, addressee),
-        "worksheet.html": renderer.html(sheet, addressee),
+        "worksheet.tex": worksheet(style.for_seat(seat), ".tex", sheet, addressee),
+        "worksheet.html": worksheet(style.for_seat(seat), ".html", sheet, addressee),
         "answers.txt": blank_answers(sheet, seat.student.id),
         FORMAT_FILE: describe_parts(sheet),
         "solution.tex": renderer.latex(sheet, addressee, solution=True),

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.core.rules.policy import read_policy
-from autograder.release.build.documents import Style, addressee_of, renderer_for, stamp_worksheets
+from autograder.release.build.documents import Style, addressee_of, renderer_for, stamp_worksheets, worksheet
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.policy import issued_settings
 from autograder.release.records import Records
@@ -17,7 +17,7 @@ from autograder.render.pdf import find_engine, typeset
 
 def due_for_new_sheets(release: Release, written: str) -> str:
     """The due date to freeze in more sheets. Editing the assignment's file does not move one that is enforced."""
-    is_enforced = release.variants and read_policy(issued_settings(release.folders)).due
+    is_enforced = release.seats and read_policy(issued_settings(release.folders)).due
     return release.folders.sheet(release.variants[0]).due if is_enforced else written
 
 
@@ -69,8 +69,10 @@ def _stage_pages(folders: Folders, stage: Folders, style: Style, moved: tuple[Se
     handout, solution = (place(seat).relative_to(folders.root) for place in (folders.handout, folders.solution))
     if not all((folders.root / each).is_dir() for each in (handout, solution)):
         return []  # `build` restores them
-    texts = {handout / "worksheet.html": renderer.html(sheet, addressee)}
-    texts[handout / "worksheet.tex"] = renderer.latex(sheet, addressee)
+    texts = {
+        handout / f"worksheet{suffix}": worksheet(style.for_seat(seat), suffix, sheet, addressee)
+        for suffix in (".html", ".tex")
+    }
     issued = {folders.root / page: text.encode("utf-8") for page, text in texts.items()}
     if all(path.exists() and path.read_bytes() == content for path, content in issued.items()):
         return []

@@ -7,15 +7,13 @@ from pathlib import Path
 from pypdf import PdfReader
 
 from autograder.bank import Assignment
-from autograder.core.problem.model import Sheet, Step
-from autograder.release.manifest import Folders
-from autograder.render.exam import side_by_side, working_lines
+from autograder.core.problem.model import Sheet
+from autograder.release.manifest import Exam, Folders
+from autograder.render.exam import room_under, side_by_side, working_lines
 from autograder.render.pages import Addressee, Layout, Renderer
 from autograder.render.pdf import typeset
-from autograder.render.views import ShownPart
 
 FORMATS = (".tex", ".html")
-_MOST_LINES = 14  # of room in one place
 _ROOMS = (1, 0.8, 1.2, 0.65)  # multiples of the room for working, tried in turn until the versions are equally long
 
 
@@ -28,6 +26,16 @@ class Booklet:
 
 
 USUAL_BOOKLET = Booklet()
+
+
+def exam_paper(renderer: Renderer, suffix: str, sheet: Sheet, exam: Exam, student: Addressee) -> str:
+    """One version as a student has it, in LaTeX or HTML."""
+    lines = working_lines([sheet]) | dict(exam.lines)
+    shown = {name: getattr(exam, name) for name in ("cover", "extra_pages", "duration", "aids")}
+    shown |= {"room": lambda group: round(exam.room * room_under(group.parts, lines), 1), "page_count": exam.pages}
+    # An instructor's older copy of the template reads `lines` and `pages`, by problem.
+    older = {"lines": {each.number: room_under(each.parts, lines) for each in sheet.problems}, "pages": {}}
+    return renderer.named("exam" + suffix, sheet, student=student, **shown, **older)
 
 
 class ExamPages:
@@ -45,8 +53,9 @@ class ExamPages:
         """With `only`, the pages are just those versions' papers, with no key."""
         self.folder = stage.root / "pages"
         self._renderer = Renderer(assignment.templates, layout, exam=True)
-        self._assignment, self._booklet, self._has_key = assignment, booklet, not only
-        self._lines = working_lines(sheets)
+        self._has_key = not only
+        lines = tuple(working_lines(sheets).items())
+        self.exam = Exam(**vars(booklet), duration=assignment.duration, aids=assignment.aids, lines=lines)
         self._sheets = [
             replace(
                 sheet,
@@ -78,9 +87,12 @@ class ExamPages:
         return (text for sheet in self._sheets for text in self._renderer.warnings(sheet, Addressee()))
 
     def write(self) -> None:
-        self._write_papers()
-        if not self._has_key:
-            return
+        self._write_papers(self.exam)
+        if self._has_key:
+            self.write_key()
+
+    def write_key(self) -> None:
+        """Write the key, the rubric and each version's solution."""
         for name, sheet in zip(self._solutions, self._sheets, strict=True):
             self._save(name + ".tex", self._renderer.latex(sheet, Addressee(), solution=True))
             self._save(name + ".html", self._renderer.html(sheet, Addressee(), solution=True))
@@ -94,38 +106,33 @@ class ExamPages:
                 self._save(name + suffix, text)
 
     def typeset(self) -> set[int]:
-        """Typeset the pages, and return the versions' lengths.
-
-        All versions get the same room for working. If none makes them equally long, the shorter end with a spare page.
-        """
+        """Typeset the pages, and return the versions' lengths."""
         if self._has_key:
-            self._typeset([*self._solutions, self._key, self._rubric])
+            self.typeset_key()
+        self._write_papers(self.fitted())
+        return set(self._typeset_papers())
+
+    def typeset_key(self) -> None:
+        self._typeset([*self._solutions, self._key, self._rubric])
+
+    def fitted(self) -> Exam:
+        """The exam with the room for working that makes its versions equally long.
+
+        All versions get the same room. If none makes them equally long, the shorter end with a spare page.
+        """
         tried: dict[float, list[int]] = {}
         for room in _ROOMS:
-            self._write_papers(room)
+            self._write_papers(replace(self.exam, room=room))
             tried[room] = self._typeset_papers()
             if len(set(tried[room])) == 1:
                 break
         room = min(tried, key=lambda room: sum(max(tried[room]) - each for each in tried[room]))
-        self._write_papers(room, page_count=max(tried[room]))
-        return set(self._typeset_papers())
+        return replace(self.exam, room=room, pages=max(tried[room]))
 
-    def _write_papers(self, room: float = 1, page_count: int = 0) -> None:
-        shown = {
-            "room": lambda group: round(room * self._lines_in(group.parts), 1),
-            "page_count": page_count,
-            "duration": self._assignment.duration,
-            "aids": self._assignment.aids,
-            **vars(self._booklet),
-        }
+    def _write_papers(self, exam: Exam) -> None:
         for name, sheet in zip(self._papers, self._sheets, strict=True):
-            # An instructor's older copy of the template reads `lines` and `pages`, by problem.
-            older = {"lines": {each.number: self._lines_in(each.parts) for each in sheet.problems}, "pages": {}}
             for suffix in FORMATS:
-                self._save(name + suffix, self._renderer.named("exam" + suffix, sheet, **shown, **older))
-
-    def _lines_in(self, parts: Sequence[Step | ShownPart]) -> int:
-        return min(_MOST_LINES, round(sum(self._lines[part.label] for part in parts)))
+                self._save(name + suffix, exam_paper(self._renderer, suffix, sheet, exam, Addressee()))
 
     def _typeset_papers(self) -> list[int]:
         self._typeset(self._papers)

@@ -2,8 +2,6 @@
 
 import hashlib
 import io
-from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from pypdf import PdfReader, PdfWriter
@@ -11,40 +9,65 @@ from pypdf.errors import PyPdfError
 from pypdf.generic import DictionaryObject, IndirectObject, NameObject, StreamObject
 
 from autograder.core.errors import StaffError
-from autograder.files.paths import write_atomically
-from autograder.release.destinations import check_class_file
 from autograder.release.manifest import Release, Seat
-from autograder.release.workers import Progress, no_progress
-
-PRINT_FILE = "print.pdf"
-
-
-def write_print_file(
-    release: Release, seats: Sequence[Seat], path: Path, *, duplex: bool = True, progress: Progress = no_progress
-) -> int:
-    """Join the worksheets as issued. For `duplex`, each starts on the front of a sheet. Returns the page count."""
-    check_class_file(release.folders, path, ".pdf")
-    writer = PdfWriter()
-    fonts: dict[str, object] = {}
-    for done, seat in enumerate(seats, 1):
-        first = len(writer.pages)
-        _add_worksheet(writer, release.folders.handout(seat) / "worksheet.pdf", fonts)
-        writer.add_outline_item(title=seat.student.name or seat.student.id, page_number=first)
-        if duplex and len(writer.pages) % 2:
-            writer.add_blank_page()
-        progress("Joining", done, len(seats))
-    writer.add_metadata({"/Title": release.title})
-    sides = NameObject("/DuplexFlipLongEdge" if duplex else "/Simplex")
-    writer.create_viewer_preferences()[NameObject("/Duplex")] = sides
-    writer.write(written := io.BytesIO())
-    write_atomically(path, written.getvalue())
-    return len(writer.pages)
+from autograder.release.paper.copies import Copy, open_copy, release_tag
+from autograder.release.paper.stamping import COPY_KEY, add_back
 
 
-def _add_worksheet(writer: PdfWriter, path: Path, fonts: dict[str, object]) -> None:
-    """Append a worksheet, reusing the writer's `fonts`: they are most of each file, and nearly all are shared."""
-    try:
-        reader = PdfReader(path)
+class PrintFile:
+    """Joins sheets as they were issued. For `duplex`, each starts on the front of a sheet of paper."""
+
+    def __init__(self, release: Release, *, duplex: bool) -> None:
+        self._release, self._duplex = release, duplex
+        self._writer = PdfWriter()
+        self._fonts: dict[str, object] = {}
+
+    @property
+    def pages(self) -> int:
+        return len(self._writer.pages)
+
+    def add_named(self, seat: Seat) -> None:
+        folders = self._release.folders
+        path, first = folders.handout(seat) / "worksheet.pdf", self.pages
+        try:
+            reader = PdfReader(path)
+            details: Any = reader.metadata or {}
+            copy = open_copy(folders, str(details[COPY_KEY])) if self._release.on_paper else None
+            self._append(reader)
+        except FileNotFoundError:
+            raise StaffError(
+                f"{path} is missing. Run the build again, without --no-pdf and with pdflatex installed."
+            ) from None
+        except PyPdfError:
+            raise StaffError(f"{path} is damaged. Delete it and run the build again.") from None
+        except KeyError:
+            raise StaffError(
+                f"{path} has no codes, so it cannot be scanned. Delete it and run the build again."
+            ) from None
+        self._finish(first, seat.student.name or seat.student.id, copy)
+
+    def add_unnamed(self, copy: Copy, pdf: bytes) -> None:
+        first = self.pages
+        self._append(PdfReader(io.BytesIO(pdf)))
+        self._finish(first, f"Copy {copy.serial}", copy)
+
+    def written(self) -> bytes:
+        self._writer.add_metadata({"/Title": self._release.title})
+        preferences = self._writer.create_viewer_preferences()
+        preferences[NameObject("/Duplex")] = NameObject("/DuplexFlipLongEdge" if self._duplex else "/Simplex")
+        self._writer.write(written := io.BytesIO())
+        return written.getvalue()
+
+    def _finish(self, first: int, name: str, copy: Copy | None) -> None:
+        self._writer.add_outline_item(title=name, page_number=first)
+        if self._duplex and self.pages % 2:
+            back = self._writer.add_blank_page()
+            if copy:
+                add_back(back, copy, release_tag(self._release.folders), name)
+
+    def _append(self, reader: PdfReader) -> None:
+        """Append a sheet, reusing the fonts so far: they are most of each file, and nearly all are shared."""
+        writer, fonts = self._writer, self._fonts
         seen: dict[int, object] = {}
         for page in reader.pages:
             used: Any = page.get("/Resources", DictionaryObject()).get_object().get("/Font", DictionaryObject())
@@ -57,12 +80,6 @@ def _add_worksheet(writer: PdfWriter, path: Path, fonts: dict[str, object]) -> N
             writer.add_page(page)
         writer.reset_translation(reader)
         reader.close()  # the writer would keep all that it had read in memory
-    except FileNotFoundError:
-        raise StaffError(
-            f"{path} is missing. Run the build again, without --no-pdf and with pdflatex installed."
-        ) from None
-    except PyPdfError:
-        raise StaffError(f"{path} is damaged. Delete it and run the build again.") from None
 
 
 def _contents(reference: Any) -> object:

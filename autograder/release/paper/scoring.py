@@ -28,6 +28,12 @@ def scored(sheets: Sequence[Sheet], total: Fraction | None = None) -> list[Sheet
     return [replace(sheet, problems=own) for sheet, own in zip(sheets, zip(*rounded, strict=True), strict=True)]
 
 
+def scored_as(sheet: Sheet, points: Sequence[Fraction]) -> Sheet:
+    """A further version, whose problems have the points that the others' have."""
+    problems = (_rounded([problem], total)[0] for problem, total in zip(sheet.problems, points, strict=True))
+    return replace(sheet, problems=tuple(problems))
+
+
 def _rounded(versions: Sequence[Problem], total: Fraction) -> list[Problem]:
     """Where the versions ask the same written questions in another order, each question keeps its points."""
     order = {step.id: place for place, step in enumerate(versions[0].steps)}

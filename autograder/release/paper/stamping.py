@@ -3,13 +3,13 @@
 import io
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import segno
 from pypdf import PageObject, PdfReader, PdfWriter
-from pypdf.generic import ArrayObject, DecodedStreamObject, NameObject
+from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, NameObject
 
 from autograder.core.errors import StaffError
 from autograder.core.kinds import kind_of
@@ -17,6 +17,7 @@ from autograder.core.kinds.picked.options import options_of
 from autograder.core.problem.model import Sheet, Step
 from autograder.release.manifest import Folders
 from autograder.release.paper.copies import (
+    CODE_MARGIN,
     CODE_SIZE,
     ID_BOX,
     MOST_PAGES,
@@ -30,7 +31,14 @@ from autograder.release.paper.copies import (
 
 _POINTS_A_MILLIMETRE = 72 / 25.4
 _QUIET = 2.4  # millimetres of white round a code, which a reader needs
-_SPOT = re.compile(r"spot (\S+) (box|bubble|space) ([0-9]+)")  # as templates/scanned.tex names one
+_SPOT = re.compile(r"spot (\S+) (box|bubble|space|plot) ([0-9]+)")  # as templates/scanned.tex names one
+COPY_KEY = "/AutograderCopy"  # in a stamped PDF's metadata, which gives its copy's code
+_MARGIN = 22  # millimetres from the page's side to its text
+_HELVETICA = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica", "/Encoding": "/WinAnsiEncoding"}
+_OWN_TEMPLATES = (
+    "If you have templates of your own, remove your worksheet.tex, exam.tex, parts.tex and table.tex, or copy them "
+    "again from the shipped ones."
+)
 
 
 class _Printed(NamedTuple):
@@ -51,11 +59,37 @@ def stamp(pdf: bytes, sheet: Sheet, folders: Folders, *, student: str = "", seri
     fields += [_field(step, printed[step.label]) for _, step in sheet.parts()]
     width, height = (round(float(side) / _POINTS_A_MILLIMETRE, 2) for side in writer.pages[0].mediabox.upper_right)
     copy = Copy("", student, serial, sheet.variant, (width, height), len(writer.pages), tuple(fields))
+    _check_places(copy)
     copy = replace(copy, code=keyed_code(folders, asdict(copy), 10))
     for number, page in enumerate(writer.pages, 1):
         add_codes(page, copy, number, release_tag(folders))
+        if serial:
+            _add_text(page, [(height - 7.5, 8, f"Copy {serial}")])
+    writer.add_metadata({COPY_KEY: copy.code})
     writer.write(written := io.BytesIO())
     return copy, written.getvalue()
+
+
+def add_back(page: PageObject, copy: Copy, tag: str, name: str = "") -> None:
+    """Make a blank page the back of a copy's last sheet. It has codes, so that what is written there is kept."""
+    add_codes(page, copy, copy.pages + 1, tag)
+    is_printable = name == name.encode("cp1252", "replace").decode("cp1252")
+    whose = f"Copy {copy.serial}" if copy.serial else name if name and is_printable else copy.student
+    _add_text(
+        page, [(13, 9, whose[:80]), (26, 11, "Room for working. Write your answers in the boxes on the other pages.")]
+    )
+
+
+def _add_text(page: PageObject, lines: Sequence[tuple[float, int, str]]) -> None:
+    """Write lines at the left margin. Each has its distance from the top in millimetres, and its size in points."""
+    font = DictionaryObject({NameObject(key): NameObject(value) for key, value in _HELVETICA.items()})
+    resources = page.setdefault(NameObject("/Resources"), DictionaryObject()).get_object()
+    resources.setdefault(NameObject("/Font"), DictionaryObject()).get_object()[NameObject("/Stamped")] = font
+    drawing = ["q .3 g"]
+    for down, size, text in lines:
+        x, y = _MARGIN * _POINTS_A_MILLIMETRE, float(page.mediabox.top) - down * _POINTS_A_MILLIMETRE
+        drawing.append(f"BT /Stamped {size} Tf {x:.2f} {y:.2f} Td <{text.encode('cp1252', 'replace').hex()}> Tj ET")
+    _draw_over(page, drawing)
 
 
 def add_codes(page: PageObject, copy: Copy, number: int, tag: str) -> None:
@@ -71,6 +105,11 @@ def add_codes(page: PageObject, copy: Copy, number: int, tag: str) -> None:
         for y, row in enumerate(modules):
             drawing += [f"{run.start()} {y} {len(run[0])} 1 re" for run in re.finditer(b"\x01+", row)]
         drawing.append("f Q")
+    _draw_over(page, drawing)
+
+
+def _draw_over(page: PageObject, drawing: Sequence[str]) -> None:
+    """Add a drawing, which opens with `q`, on top of the page."""
     old, stream = page.get_contents(), DecodedStreamObject()
     stream.set_data(b"q\n%b\nQ\n%b\nQ\n" % (b"" if old is None else old.get_data(), "\n".join(drawing).encode("ascii")))
     page.replace_contents(stream.flate_encode())
@@ -97,8 +136,8 @@ def _field(step: Step, printed: Mapping[int, _Printed]) -> Field:
     spots = tuple(printed[number].spot for number in sorted(printed))
     if len(places) == 1:
         ((page, role),) = places
-        if role == "space":
-            return Field(step.label, page, "by-hand", spots)
+        if role in ("space", "plot"):
+            return Field(step.label, page, "by-hand", spots, has_print=role == "plot")
         if role == "bubble" and len(spots) == len(meanings := _meanings(step)):
             bubbles = (spot._replace(option=text, row=row) for spot, (row, text) in zip(spots, meanings, strict=True))
             return Field(step.label, page, "several" if kind.control(step).widget == "ticks" else "one", tuple(bubbles))
@@ -107,9 +146,22 @@ def _field(step: Step, printed: Mapping[int, _Printed]) -> Field:
         if role == "box" and len(spots) == 1:
             return Field(step.label, page, "boxes", spots)
     raise StaffError(
-        f"Part {step.label} has no answer box that can be scanned, or its boxes are not on one page. If you have "
-        "templates of your own, remove your parts.tex and table.tex, or copy them again from the shipped ones."
+        f"Part {step.label} has no answer box that can be scanned, or its boxes are not on one page. {_OWN_TEMPLATES}"
     )
+
+
+def _check_places(copy: Copy) -> None:
+    """Refuse a box that runs off its page or under a code, since part of an answer would be lost."""
+    (width, height), corner = copy.size, CODE_MARGIN + CODE_SIZE + _QUIET
+    for field in copy.fields:
+        for spot in field.spots:
+            across = min(spot.left, width - spot.left - spot.width)
+            down = min(spot.top, height - spot.top - spot.height)
+            if min(across, down) < CODE_MARGIN or max(across, down) < corner:
+                raise StaffError(
+                    f"The box of part {field.label} runs off page {field.page}, or under a corner code. Shorten the "
+                    "part. If you have a preamble.tex of your own, give it margins of at least 22 mm at the sides."
+                )
 
 
 def _meanings(step: Step) -> list[tuple[int, str]]:

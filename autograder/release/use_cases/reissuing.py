@@ -7,13 +7,14 @@ from pathlib import Path
 from autograder.bank import Assignment, load_assignment
 from autograder.bank.archive import as_issued
 from autograder.core.errors import InputError, StaffError
-from autograder.release.build.building import NO_TEX
+from autograder.release.build.building import NO_TEX, NO_TEX_FOR_PAPER
 from autograder.release.build.documents import Style, typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
 from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates
 from autograder.release.build.seating import new_codes
 from autograder.release.image_files import copy_images
 from autograder.release.manifest import Folders, Release, Seat
+from autograder.release.paper.scoring import scored_as
 from autograder.release.records import open_records
 from autograder.release.records.history import Change, Edit, current_user
 from autograder.release.records.store import now
@@ -51,11 +52,13 @@ def reissue_variant(
         new = replace(old, variant=next(new_codes(before.variants)), replaced=(*old.replaced, old.variant))
         holder = f"{new.student.id}\n{len(new.replaced)}"
         warnings = draw_variants(assignment, before, {new.variant: holder}, stage, Workers())
+        if before.exam:
+            stage.freeze(scored_as(stage.sheet(new.variant), before.points))
         warnings += write_documents(stage, stage, Style.of(before), new)
         if pdf and find_engine():
             typeset_missing(before, Folders(stage.root / "nothing issued"), stage, [new], no_progress)
         elif pdf:
-            warnings.append(NO_TEX)
+            warnings.append(NO_TEX_FOR_PAPER if before.on_paper else NO_TEX)
         release = replace(before, seats=tuple(new if seat == old else seat for seat in before.seats))
 
         # Wherever this stops, the student's pages are either right for the manifest or absent, which `build` mends.

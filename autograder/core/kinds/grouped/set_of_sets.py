@@ -13,7 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.tex import value_tex
 from autograder.core.formula.tree import in_order
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, Box, Control, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.base import RIGHT, Box, Control, Handwritten, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.grouped.shared import NOTHING, groups_in, members_called, tidied
 from autograder.core.problem.model import Step
 
@@ -87,6 +87,9 @@ class SetOfSetsKind(Kind):
         if not all(each in known if known else not isinstance(each, str) and not each % 1 for each in members):
             return "needs `members`, a list of every word or whole number that its sets may hold"
         return ""
+
+    def handwritten(self, step: Step) -> Handwritten:
+        return Handwritten(note="Put each set in braces, or write “none”.")
 
     def box(self, step: Step) -> Box:
         """Room for a list as long as the members allow, so that its size says nothing of the key."""

@@ -27,6 +27,7 @@ from autograder.core.kinds.numeric.shared import (
 from autograder.core.problem.model import Step
 
 ENTRIES_BESIDE = 3  # how many numbers fit in a box beside the prompt
+_MOST_SIDE, _MOST_ENTRIES = 10, 48  # of a matrix and a vector that have a box for each entry
 _SEPARATING_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
 _TWO_KINDS_OF_COMMA = (
     "It is not clear which commas are decimal marks. Write [0.5, -2], or put semicolons between entries: [0,5; -2]."
@@ -124,11 +125,14 @@ class ArrayKind(Kind):
 
     def handwritten(self, step: Step) -> Handwritten:
         if not (shape := asked_shape(step)):
-            return Handwritten()
+            return Handwritten(note="Put commas between the entries.")
+        if shape[2:] or max(shape) > (_MOST_SIDE if shape[1:] else _MOST_ENTRIES):
+            return Handwritten(note="Put commas between the entries, and each row in brackets.")
         pattern = "{}"
         for length in reversed(shape):
             pattern = f"[{', '.join([pattern] * length)}]"
-        return Handwritten(shape[0] if shape[1:] else 1, shape[-1], pattern, NUMERALS)
+        rows = shape[0] if shape[1:] else 1
+        return Handwritten(rows, shape[-1], pattern, NUMERALS, brackets="[]", between="," * (rows == 1))
 
     def outline(self, step: Step) -> Tree:
         zeros: Tree = 0

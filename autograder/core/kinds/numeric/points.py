@@ -4,6 +4,7 @@ import re
 
 from autograder.core.formula.reader.working import listed
 from autograder.core.formula.values import Value
+from autograder.core.kinds.base import Handwritten
 from autograder.core.kinds.numeric.array import asked_shape
 from autograder.core.kinds.numeric.matrix import MatrixKind
 from autograder.core.kinds.numeric.shared import closed_form_of, maths_in, write_number
@@ -28,6 +29,9 @@ class PointsKind(MatrixKind):
         if len(pieces) > 1 and all(re.fullmatch(r"[(\[].*[)\]]", piece) for piece in pieces):
             return f"[{', '.join(pieces)}]"
         return super().answer_in(text, step)
+
+    def handwritten(self, step: Step) -> Handwritten:
+        return super().handwritten(step)._replace(brackets="()", between=",")
 
     def write(self, value: Value, step: Step) -> str:
         points = (", ".join(write_number(entry, step) for entry in point) for point in value)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from autograder.core.formula.reader.limits import check_length
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import Box, Match, Reading
+from autograder.core.kinds.base import Box, Handwritten, Match, Reading
 from autograder.core.kinds.numeric.array import asked_shape
 from autograder.core.kinds.numeric.vector import VectorKind
 from autograder.core.problem.model import Step
@@ -28,6 +28,9 @@ class ShapeKind(VectorKind):
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
         return super().compare(reading, target, replace(step, tolerance={"exact": True}))
+
+    def handwritten(self, step: Step) -> Handwritten:
+        return super().handwritten(step)._replace(width=15)
 
     def box(self, step: Step) -> Box:
         return Box("wide")

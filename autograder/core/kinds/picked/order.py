@@ -9,7 +9,7 @@ from fractions import Fraction
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, Box, Match, NoField, Reading
+from autograder.core.kinds.base import RIGHT, Box, Handwritten, Match, NoField, Reading
 from autograder.core.kinds.picked.letters import LETTERS_BESIDE, LetteredKind, letters_in, partly
 from autograder.core.kinds.picked.options import options_of
 from autograder.core.problem.model import Step
@@ -45,6 +45,10 @@ class OrderKind(LetteredKind):
 
     def write(self, value: Value, step: Step) -> str:
         return ", ".join(row[0] for row in value)
+
+    def handwritten(self, step: Step) -> Handwritten:
+        letters, note = options_of(step), "Write one letter in each box, from first to last."
+        return Handwritten(1, len(letters), ", ".join(["{}"] * len(letters)), "".join(letters), width=10, note=note)
 
     def box(self, step: Step) -> Box:
         return Box("wide", below=len(options_of(step)) > LETTERS_BESIDE, note="Write the letters from first to last.")
