@@ -64,7 +64,7 @@ answer = "5 * 5"
 id = "proof"
 prompt = "Why?"
 kind = "manual"
-""".replace("PADDING", "This text fills the page. " * 70)
+""".replace("PADDING", "This text fills the page. " * 110)
 COURSE = """
 title = "Sample Course"
 timezone = "America/New_York"
