@@ -1,6 +1,5 @@
 """Which part of a sheet a name in an answer file means."""
 
-import difflib
 import re
 import unicodedata
 from collections import defaultdict
@@ -89,6 +88,8 @@ class Names:
 
     def suggestion(self, name: str) -> str:
         """A sentence that helps with a name that is not on the sheet."""
+        import difflib  # slow to load, and a usual file has no such name
+
         wanted = fold(name[: self.longest])
         same = self._folded.get(wanted) or [key for key, step in self.steps.items() if fold(step.id) == wanted]
         close = same or [

@@ -8,7 +8,7 @@ from typing import Literal
 from autograder.core.formula.tree import nodes_named
 from autograder.core.formula.values import Value
 from autograder.core.kinds import kind_of
-from autograder.core.kinds.base import WRONG, Match, Reading
+from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
 from autograder.core.marking.carry import Carry, Memory
 from autograder.core.problem.model import Problem, Step, upstream
 
@@ -29,10 +29,10 @@ class Verdict:
 
 
 def best_match(reading: Reading, targets: Iterable[Value], step: Step) -> Match:
-    best = WRONG
+    best, kind = WRONG, kind_of(step)
     for target in targets:
-        match = kind_of(step).compare(reading, target, step)
-        if match.right:
+        match = kind.compare(reading, target, step)
+        if match is RIGHT or match.right:
             return match
         if match is not WRONG and _closeness(match) > _closeness(best):
             best = match

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from autograder.core.formula.reader.characters import plain_characters
 from autograder.core.formula.reader.latex import without_latex
-from autograder.core.formula.reader.limits import Unreadable, check_chain, check_length
+from autograder.core.formula.reader.limits import MAX_CHAIN, Unreadable, check_chain, check_length
 from autograder.core.formula.reader.parser import Parser
 from autograder.core.formula.reader.tokens import tokens_of
 from autograder.core.formula.tree import Tree
 
 COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
+_TOO_FEW_FOR_A_CHAIN = MAX_CHAIN // 5  # tokens; none stands for more than four operations
 _TRANSPOSE = re.compile(r"(?<=[\])>}])(?: ?\^ ?(?:[Tt]\b|\([Tt]\))|T\b)")
 _DTYPE = re.compile(r",\s*dtype\s*=\s*[\w.']+")
 _QUOTED_NUMBER = re.compile(r"""(?<=\()(['"])([-+0-9./eE]+)\1(?=\))""")
@@ -58,7 +59,8 @@ def readings(
             try:
                 tokens = tokens_of(text, notation.variables, notation.decimal, commas_in_numbers)
                 tree = notation.parser(tokens, notation.log_base, as_lists, notation.linear).whole_formula()
-                check_chain(tree)
+                if len(tokens) > _TOO_FEW_FOR_A_CHAIN:
+                    check_chain(tree)
             except Unreadable as refusal:
                 yield refusal
             else:

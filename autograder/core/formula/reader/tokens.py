@@ -100,6 +100,8 @@ def _word(text: str, at: int, variables: tuple[str, ...], after_operand: bool, s
     whole = found[0] if (found := _WORD.match(text, at)) else text[at]
     if whole.lower() in ("and", "or"):
         return Token(whole.lower(), whole, None, spaced)
+    if whole in spellings and not text.startswith(("(", "["), at + len(whole)):  # a variable, as it is usually written
+        return Token("name", whole, ["var", spellings[whole]], spaced)
     if found := pattern.match(text, at):
         word, following = found[0], text[found.end() : found.end() + 1]
         bare = _bare(word)

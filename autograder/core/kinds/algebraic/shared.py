@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
-from statistics import median
 from typing import TypeAlias
 
 from autograder.core.formula.evaluate import evaluate
@@ -134,6 +133,8 @@ def _values_on_domain(written: str, variables: tuple[str, ...]) -> list[Fraction
 
 def agree_on_domain(typed: Tree, key: Tree, step: Step) -> bool:
     """Whether two formulas agree throughout the step's `domain`, or with `up_to_constant`, differ by a constant."""
+    from statistics import median  # slow to load, and few sheets need it
+
     values, keys = (
         _values_on_domain(json.dumps([tree, step.spec["domain"]]), variables_of(step)) for tree in (typed, key)
     )

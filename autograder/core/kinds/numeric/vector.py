@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from math import ceil
 
+from autograder.core.formula.reader.limits import MAX_LENGTH
 from autograder.core.formula.reader.working import listed, members
 from autograder.core.formula.values import Value, numbers_in
 from autograder.core.kinds.base import Box, Reading
@@ -19,7 +20,9 @@ _NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
 
 
 @lru_cache(maxsize=4096)
-def _bare_vector(text: str) -> Reading:
+def _bare_vector(text: str) -> Reading | None:
+    if not _BARE_VECTOR.fullmatch(text):
+        return None
     entries = text[1:-1].replace(" ", "").split(",")
     return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
 
@@ -52,7 +55,7 @@ class VectorKind(ArrayKind):
         return f"a vector of {length} numbers [a, b, ...]" if length else "a vector [a, b, ...]"
 
     def parse(self, text: str, step: Step) -> Reading:
-        bare = _bare_vector(text) if _BARE_VECTOR.fullmatch(text) else None
+        bare = _bare_vector(text) if len(text) <= MAX_LENGTH else None
         if bare and (len(bare.value),) == asked_shape(step):  # so no comma can be a decimal mark
             return bare
         return super().parse(text, step)
