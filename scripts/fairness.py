@@ -1,4 +1,4 @@
-"""Print the table in docs/families/README.md: what the oracles' students earn on every drawn calculation.
+"""Print what the oracles' students earn on each drawn calculation, and then the table in docs/families/README.md.
 
 Run it from the checkout, as `python -m scripts.fairness`. Each unfair mark is described on standard error.
 """
@@ -8,6 +8,8 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+from autograder.bank import list_bank
+from autograder.bank.catalogue import shipped_family
 from tests.families import classroom
 
 HEADINGS = ("a constant", "the givens", "the previous box", "a neighbour's", "one slip", "two slips", "a misconception")
@@ -24,17 +26,44 @@ def figures(name: str, idle: int, honest: int) -> list[float]:
     return found
 
 
+def _heading(*first: str) -> str:
+    return f"| {' | '.join((*first, *HEADINGS))} |\n{'|---' * (len(first) + len(HEADINGS))}|"
+
+
+def _row(name: str, shares: list[float]) -> str:
+    return f"| {name} | {' | '.join(f'{share:.0%}' for share in shares)} |"
+
+
+def by_subject(rows: dict[str, list[float]]) -> str:
+    """A table of each subject's worst figures: the most that is earned without work, and the least marked fairly."""
+    subjects: dict[str, list[list[float]]] = {}
+    for entry in list_bank():
+        if entry.name in rows:
+            family = shipped_family(entry.family)
+            subject = family.topic.subject if family and family.topic else "Your own formulas"
+            subjects.setdefault(subject, []).append(rows[entry.name])
+    lines = [_heading("subject", "entries")]
+    for subject, entries in sorted(subjects.items()):
+        columns = list(zip(*entries, strict=True))
+        worst = [*map(max, columns[: -len(CHECKS)]), *map(min, columns[-len(CHECKS) :])]
+        lines.append(_row(f"{subject} | {len(entries)}", worst))
+    return "\n".join(lines)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=classroom.DRAWN, help="bank entries; by default, all")
     parser.add_argument("--idle", type=int, default=100, help="variants for the sheets without work")
     parser.add_argument("--honest", type=int, default=8, help="variants for the students who slip")
     options = parser.parse_args()
-    print(f"| entry | {' | '.join(HEADINGS)} |\n{'|---' * (len(HEADINGS) + 1)}|")
+    print(_heading("entry"))
+    rows = {}
     with ProcessPoolExecutor() as pool:
-        rows = pool.map(partial(figures, idle=options.idle, honest=options.honest), options.names)
-        for name, row in zip(options.names, rows, strict=True):
-            print(f"| `{name}` | {' | '.join(f'{share:.0%}' for share in row)} |", flush=True)
+        found = pool.map(partial(figures, idle=options.idle, honest=options.honest), options.names)
+        for name, shares in zip(options.names, found, strict=True):
+            rows[name] = shares
+            print(_row(f"`{name}`", shares), flush=True)
+    print(f"\n{by_subject(rows)}")
 
 
 if __name__ == "__main__":
