@@ -15,6 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from autograder.core.formula.text import counted
 from autograder.core.kinds import kind_of
+from autograder.core.marking.on_paper import scan_named
 from autograder.core.problem.blocks import Block
 from autograder.course.marking.attachment_lines import attachments_in, without_attachments
 from autograder.practice.attempt import sign_and_words
@@ -69,6 +70,7 @@ def templates() -> jinja2.Environment:
     environment.filters.update(blocks=_blocks, sign_and_words=sign_and_words)
     environment.filters.update(attachments_in=attachments_in, without_attachments=without_attachments)
     environment.tests["by_hand"] = lambda step: kind_of(step).by_hand
+    environment.tests["on_paper"] = lambda answer: bool(scan_named(answer))
     environment.globals.update(static=_static_address, points=points_text, counted=counted)
     return environment
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from weakref import WeakKeyDictionary
 
+from autograder.core.marking.on_paper import scan_named
 from autograder.core.marking.result import PartResult
 from autograder.core.rules.counting import is_over_limit
 from autograder.course.gradebook.scores import Ladder
@@ -36,6 +37,7 @@ class Answer:
     attempt: int
     out_of: Fraction
     counts: bool  # whether a mark for it could change the student's grade
+    needs_paper: bool = False  # it, or an answer that it may follow from, is only on a scanned page
 
     @property
     def is_blank(self) -> bool:
@@ -74,8 +76,14 @@ def answers_of(assignment: IssuedAssignment, students: Sequence[str]) -> Iterato
                     key = short_key(assignment.key, student, part.id, attempt.variant, part.typed)
                     given = attempt.variant, part.typed, attempt.matched.refused.get(part.id, ""), attempt.number
                     counts = attempt.number in counting and part.max_score > 0
-                    found[key] = Answer(key, student, part.id, part.label, *given, part.max_score, counts)
+                    worth = part.max_score, counts, _needs_paper(part, attempt)
+                    found[key] = Answer(key, student, part.id, part.label, *given, *worth)
             yield student, list(found.values())
+
+
+def _needs_paper(part: PartResult, attempt: Attempt) -> bool:
+    problem = part.id.partition(".")[0] + "."
+    return any(scan_named(each.typed) for each in attempt.result.parts if each.id.startswith(problem))
 
 
 def _is_for_a_person(part: PartResult) -> bool:

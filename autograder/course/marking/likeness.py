@@ -24,8 +24,8 @@ def folded(text: str) -> tuple[str, ...]:
 
 
 def wording(answer: Answer) -> object:
-    """What like answers have in common. One with files, or with a fault in place of its text, is like no other."""
-    if answer.refused or attachments_in(answer.typed):
+    """What like answers have in common. One with files, on paper, or with a fault for its text, is like no other."""
+    if answer.refused or answer.needs_paper or attachments_in(answer.typed):
         return answer.key
     return answer.is_blank, folded(answer.typed), answer.out_of
 

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from autograder.core.formula.values import Number, Value, numbers_in, single
 from autograder.core.kinds import kind_of
+from autograder.core.marking.on_paper import scan_named
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Step
 
@@ -37,7 +38,8 @@ class Answer:
 
     @property
     def typed(self) -> str:
-        return self.marked.typed if self.marked and not kind_of(self.step).by_hand else ""
+        typed = self.marked.typed if self.marked and not kind_of(self.step).by_hand else ""
+        return "" if scan_named(typed) else typed
 
     @property
     def is_right(self) -> bool:

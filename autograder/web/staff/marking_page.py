@@ -14,6 +14,7 @@ from autograder.course.marking.likeness import asked
 from autograder.course.marking.questions import Question
 from autograder.course.marking.rubric import START, Item, Verdict, read_comment, signed_points
 from autograder.course.marking.saving import Conflict, Seen, revise_rubric, save_mark
+from autograder.release.scans.attempt_pages import pages_of
 from autograder.render.board import board_of
 from autograder.render.points import points_text
 from autograder.render.views import show_problem
@@ -115,7 +116,7 @@ def _page(
     problem, step = asked(assignment.sheet(answer.variant, question.history), question.part)
     posed, solved = (show_problem(problem.alone, solution=each) for each in (False, True))
     part, model = (next(each for each in view.parts if each.id == step.id) for view in (posed, solved))
-    results = assignment.records.attempts(answer.student)[answer.attempt - 1].result.parts
+    attempt = assignment.records.attempts(answer.student)[answer.attempt - 1]
     held = markers.held_by_others(visit.course, visit.member)
     return visit.page(
         "marking/answer.html",
@@ -130,7 +131,8 @@ def _page(
         part=part,
         model=model.working_alone(),
         board=board_of(step, answer.typed, with_key=True),
-        results={result.label: result for result in results},
+        results={result.label: result for result in attempt.result.parts},
+        paper=pages_of(assignment.records, answer.student, attempt),
         others=sorted({held[key] for key in form.seen.marks if key in held}),
         trail=markers.trail(question, visit.member, answer),
         here=marking_path(assignment, question.key),

@@ -7,6 +7,7 @@ from fastapi import HTTPException, Response
 
 from autograder.core.errors import InputError
 from autograder.course.marking.regrade_requests import LONGEST_REPLY, RegradeRequest, answer, disputed, find_requests
+from autograder.release.scans.attempt_pages import pages_of
 from autograder.web.staff.access import HOME, Number, Visit, Visiting, for_staff
 from autograder.web.staff.listing import found_people, paged
 from autograder.web.student.marked_part import marked_part
@@ -50,4 +51,8 @@ def _request(visit: Visit, number: int) -> RegradeRequest:
 def _page(visit: Visit, requests: Sequence[RegradeRequest], **values: Any) -> Response:
     parts = zip(requests, map(disputed, requests), strict=True)
     cards = [(each, part, marked_part(part.problem, part.step, part.mark, with_key=True)) for each, part in parts]
-    return visit.page("requests.html", cards=cards, longest=LONGEST_REPLY, **{"listing": None} | values)
+    papers = {
+        each.number: pages_of(each.assignment.records, part.grade.seat.student.id, part.attempt)
+        for each, part, _ in cards
+    }
+    return visit.page("requests.html", cards=cards, papers=papers, longest=LONGEST_REPLY, **{"listing": None} | values)

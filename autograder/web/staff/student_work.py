@@ -14,6 +14,7 @@ from autograder.course.people.students import Person
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.manifest import Seat
 from autograder.release.records.history import TOTAL
+from autograder.release.scans.attempt_pages import pages_of
 from autograder.release.workers import Progress
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
@@ -118,6 +119,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, person: Person, trouble: I
         key=sheet_key(sheet),
         results={part.id: part for part in result.parts} if result else {},
         boards={name: board_of(step, answers.get(name, ""), with_key=True) for name, step in sheet.parts()},
+        paper=pages_of(assignment.records, student, attempt),
         verdict=verdict,
         why_due=students.why_due(history, student, with_reason=visit.member.is_instructor),
         entries=[entry_of(assignment, history, each) for each in students.changes_for(history, student)],
