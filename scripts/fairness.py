@@ -40,7 +40,9 @@ def by_subject(rows: dict[str, list[float]]) -> str:
     for entry in list_bank():
         if entry.name in rows:
             family = shipped_family(entry.family)
-            subject = family.topic.subject if family and family.topic else "Your own formulas"
+            subject = (
+                family.topic.subject if family and family.topic and entry.family != "custom" else "Your own formulas"
+            )
             subjects.setdefault(subject, []).append(rows[entry.name])
     lines = [_heading("subject", "entries")]
     for subject, entries in sorted(subjects.items()):
