@@ -225,6 +225,11 @@ class Release:
         return seat.key(self.folders.sheet(seat.variant))
 
 
+def is_version(variant: str) -> bool:
+    """Whether a variant is one of an exam's shared versions, which are known by a letter. Any student may sit one."""
+    return len(variant) == 1
+
+
 def damaged(path: Path) -> StaffError:
     return StaffError(f"{path} is missing or damaged. Restore it from a copy of the release.")
 

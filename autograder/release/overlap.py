@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from autograder.core.problem.model import Problem
-from autograder.release.manifest import Folders, Seat
+from autograder.release.manifest import Folders, Seat, is_version
 from autograder.release.records.history import History
 from autograder.solver.notation import Notation
 
@@ -38,7 +38,8 @@ class Overlaps:
         if others:
             self._expect(each.variant for each in (seat, *others))
         for other in others:
-            if not self._of_variant(seat.variant).isdisjoint(self._of_variant(other.variant)):
+            is_shared = is_version(seat.variant) and is_version(other.variant)  # either may have been handed any
+            if is_shared or not self._of_variant(seat.variant).isdisjoint(self._of_variant(other.variant)):
                 yield other
 
     def _expect(self, variants: Iterable[str]) -> None:

@@ -103,7 +103,9 @@ def try_typesetting(course: Course, draft: Draft) -> None:
     assignment, sheet = load_draft(course, draft), sample_sheet(course, draft, 1)
     if find_engine() is None:
         return
-    renderer = Renderer(assignment.templates, Layout(assignment.paper, assignment.large_print))
+    renderer = Renderer(
+        assignment.templates, Layout(assignment.paper, assignment.large_print, assignment.answers == "paper")
+    )
     with TemporaryDirectory() as folder:
         paths = {name: Path(folder, f"{name}.tex") for name in ("worksheet", "solution")}
         for name, path in paths.items():

@@ -135,6 +135,8 @@ def _places(seats: Sequence[Seat], keys_of: Callable[[Seat], Iterable[str]]) -> 
 
 
 def _warnings(release: Release, history: History) -> Iterator[str]:
+    if release.in_class:
+        yield "The bundle shows the problems to any student who submits, so open it only after the class has sat them."
     changed = {*history.totals, *history.excused, *filter(history.awards, release.seat_by_id)}
     if changed:
         yield (

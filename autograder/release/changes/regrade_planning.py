@@ -11,6 +11,7 @@ from autograder.core.formula.text import abridged
 from autograder.core.formula.tree import names_in
 from autograder.core.problem.model import Problem
 from autograder.release.changes.regrade import Action, Regrade, names
+from autograder.release.manifest import is_version
 from autograder.release.records import Records
 from autograder.release.records.history import Edit
 from autograder.solver.settings import Tolerance
@@ -69,7 +70,11 @@ def plan_regrade(
     if not parts or option not in _OPTIONS:
         raise StaffError(f"Give the parts to regrade, and one of these ways to: {', '.join(_OPTIONS)}.")
     action, words = _OPTIONS[option]
-    only = sorted({records.release.find(student).variant for student in students})
+    seats = list(map(records.release.find, students))
+    # A script may have been written on another variant than its student's own.
+    only = sorted(
+        {records.grade(seat.student.id).variant if records.release.on_paper else seat.variant for seat in seats}
+    )
     regrade = Regrade(action, list(parts), _value(action, given), never_lower, only)
     variants = only or records.release.variants
     survey = _Survey(unmatched=set(parts))
@@ -84,6 +89,11 @@ def plan_regrade(
     warnings = [
         f"Nothing is left of problem {number}, so its points come off the total." for number in sorted(survey.emptied)
     ]
+    if shared := list(filter(is_version, only)):
+        warnings.append(
+            f"This reaches everyone who sat version {', '.join(shared)}. Change one student's mark with "
+            "`autograder override`."
+        )
     if len(survey.keys) > 1:
         warnings.append(
             f'These parts have {len(survey.keys)} different keys, and "{given}" would be right for them all. '

@@ -19,6 +19,7 @@ from autograder.release.roster.students import name_words
 
 _SIGNATURES = ("email", "e-mail", "sid", "id", "login", "name", "student name")
 _HEADING = frozenset(("student", "variant", "assignment", *_SIGNATURES))
+_REISSUED = "The file names no variant, and this student's was reissued. It was marked as the new one."
 _OTHERS = "Give any other member the mark with `autograder override`."
 
 
@@ -47,6 +48,7 @@ class Placer:
     def __init__(self, roster: Roster, variants: Mapping[str, str], others: OtherVariants | None = None) -> None:
         others = others or OtherVariants()
         self._spares = set(map(code_key, others.spares))
+        self._anyones = {code_key(code): code for code in others.anyones}
         self._replaced = {student: set(map(code_key, codes)) for student, codes in others.replaced.items() if codes}
         self._roster = roster
         self._variants = variants
@@ -58,6 +60,8 @@ class Placer:
     def place(self, found: Found, answers: AnswerFile, origin: Origin) -> list[Submission]:
         """A submission for each student whose file this is. Raises StaffError where it cannot be marked."""
         claim, variant = answers.student, answers.variant
+        if variant and code_key(variant) in self._anyones:
+            return self._place_unnamed(found, answers, origin, self._anyones[code_key(variant)])
         claimed = self._roster.find(claim) if claim else None
         holders = self._holders.get(code_key(variant), []) if variant else []
         if variant:
@@ -102,7 +106,7 @@ class Placer:
             on_sheet = f" Its answers are for the variant of {answered.id}." if answered else ""
             flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}).{on_sheet}")
         if not variant and any(student.id in self._replaced for student in students):
-            flags.append("The file names no variant, and this student's was reissued. It was marked as the new one.")
+            flags.append(_REISSUED)
         issued = [student for student in students if (answered or student).id in self._variants]
         if not issued:
             raise StaffError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
@@ -110,6 +114,17 @@ class Placer:
         return [
             replace(submission, student=each, flags=[*flags], variant=self._variants[(answered or each).id])
             for each in issued
+        ]
+
+    def _place_unnamed(self, found: Found, answers: AnswerFile, origin: Origin, variant: str) -> list[Submission]:
+        """Place answers to a copy that was printed with no name, whose variant says nothing of whose they are."""
+        placed = self.place(
+            found, AnswerFile(pairs=tuple(each for each in answers.fields if each[0] != "variant")), origin
+        )
+        if former := [each.student for each in placed if code_key(variant) in self._replaced.get(each.student.id, ())]:
+            self._refuse_if_unheld(variant, [], former)
+        return [
+            replace(each, variant=variant, flags=[flag for flag in each.flags if flag != _REISSUED]) for each in placed
         ]
 
     def _members(self, claim: str | None, holders: list[Student]) -> list[Student]:

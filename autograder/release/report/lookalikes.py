@@ -16,7 +16,7 @@ from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.result import PartResult
 from autograder.core.problem.model import Problem, Sheet
-from autograder.release.manifest import Seat
+from autograder.release.manifest import Seat, is_version
 from autograder.release.records.grade import Grade
 from autograder.release.report.answers import Answer
 from autograder.release.report.coincidence import Clue, Coincidences, clues_of
@@ -98,7 +98,8 @@ class Lookalikes:
         self._holders: defaultdict[str, list[Seat]] = defaultdict(list)
         for seat in seats:
             for variant in (seat.variant, *seat.replaced):
-                self._holders[variant].append(seat)
+                if not is_version(variant):  # a share of the class has each version, so none of them is named
+                    self._holders[variant].append(seat)
         self._rows: dict[str, int] = {}
         self._values = Coincidences()
         self._misfits: list[_Misfit] = []
@@ -116,7 +117,8 @@ class Lookalikes:
         for problem in sheet.problems:
             answers = work[problem.number]
             # Slips get copied too. Guesses and zeros are left out, since honest students share those.
-            is_own_work = _fits_own_data(answers)
+            # So are the slips of all who share a version: among so many, any wrong value has its like.
+            is_own_work = _fits_own_data(answers) and not is_version(sheet.variant)
             for answer in answers:
                 if is_new and answer.keys:
                     self._values.parts[answer.step.label].add_key(row, answer.key_tokens)

@@ -10,7 +10,7 @@ from autograder.core.errors import StaffError
 from autograder.release.build.documents import Style, worksheet
 from autograder.release.build.handing_out import chosen_seats
 from autograder.release.manifest import Release, Seat
-from autograder.release.paper.copies import Copy
+from autograder.release.paper.copies import Copy, open_copy
 from autograder.release.paper.printing import PrintFile
 from autograder.release.paper.stamping import stamp
 from autograder.release.records import open_records
@@ -63,6 +63,13 @@ def print_class(
             for copy in new:
                 copy.save(release.folders)
     return Printed(file.written(), file.pages, len(seats), tuple(serials))
+
+
+def next_serial(release: Release) -> int:
+    """The number after the last copy with no name that has been printed, sections' own copies apart."""
+    codes = (path.stem for path in release.folders.copy("any").parent.glob("*.json"))
+    serials = (open_copy(release.folders, code).serial for code in codes)
+    return 1 + max((serial for serial in serials if serial < _SERIALS_A_SECTION), default=0)
 
 
 def _planned(release: Release, request: PrintRequest) -> tuple[list[Seat], list[int]]:

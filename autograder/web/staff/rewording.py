@@ -2,7 +2,7 @@
 
 import re
 
-from autograder.release.build.building import NO_TEX
+from autograder.release.build.building import NO_TEX, NO_TEX_FOR_PAPER
 
 _ADVICE = {
     r"Set one with `autograder settings`\.": "Set one under Dates and rules.",
@@ -21,6 +21,12 @@ _ADVICE = {
     r"(The mark was not saved: .*)\s+No mark was recorded\.": r"\1",
     re.escape(NO_TEX): (
         "This server has no TeX, so no PDFs were made. Students work on the page, which also prints well."
+    ),
+    re.escape(NO_TEX_FOR_PAPER): (
+        "This server has no TeX, so no PDFs were made, and only a PDF can be scanned. Have TeX installed on it."
+    ),
+    r"\S*handouts/([^/]+)/worksheet\.pdf is missing\. Run the build again.*": (
+        r"There is no PDF for \1. Ask whoever runs the server to build the course again, with TeX installed."
     ),
     r" Widen its `draw`\.": "",
     r"use --full-marks": "give full marks instead",
