@@ -128,15 +128,16 @@ def test_the_key_earns_full_marks_through_the_fields_of_every_kind(printed):
 def test_recorded_places_are_where_the_frames_and_plots_are_printed(printed):
     scale, checked = 4, set()  # pixels to a millimetre
     rare = next(each for each in printed if each[0].title == "Sample Quiz")
-    for _, copy, pdf in (rare, *random.Random(0).sample(printed[:-3], 2), printed[-2]):
+    for sheet, copy, pdf in (rare, *random.Random(0).sample(printed[:-3], 2), printed[-2]):
+        plots = {step.label for _, step in sheet.parts() if {"plot", "on_plot"} & step.spec.keys()}
         for number, page in enumerate(pypdfium2.PdfDocument(pdf), 1):
             dark = np.asarray(page.render(scale * 25.4 / 72, grayscale=True).to_pil().convert("L")) < 200
             assert number == 1 or STUDENT.name in page.get_textpage().get_text_range()
             for field, spot in ((each, spot) for each in copy.fields_on(number) for spot in each.spots):
                 left, top = round(spot.left * scale), round(spot.top * scale)
                 right, bottom = round((spot.left + spot.width) * scale), round((spot.top + spot.height) * scale)
-                checked.add("plot" if field.has_print else field.way)
-                if field.has_print:  # a plot's frame is two long upright lines
+                checked.add("plot" if field.label in plots else field.way)
+                if field.label in plots:  # a plot's frame is two long upright lines
                     assert (dark[top:bottom, left:right].sum(axis=0) > 25 * scale).sum() >= 2, field.label
                     continue
                 x, y = (left + right) // 2, (top + bottom) // 2
