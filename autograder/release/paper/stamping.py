@@ -28,6 +28,7 @@ from autograder.release.paper.copies import (
     keyed_code,
     release_tag,
 )
+from autograder.release.scans.blanks import with_print
 
 _POINTS_A_MILLIMETRE = 72 / 25.4
 _QUIET = 2.4  # millimetres of white round a code, which a reader needs
@@ -60,7 +61,7 @@ def stamp(pdf: bytes, sheet: Sheet, folders: Folders, *, student: str = "", seri
     width, height = (round(float(side) / _POINTS_A_MILLIMETRE, 2) for side in writer.pages[0].mediabox.upper_right)
     copy = Copy("", student, serial, sheet.variant, (width, height), len(writer.pages), tuple(fields))
     _check_places(copy)
-    copy = replace(copy, code=keyed_code(folders, asdict(copy), 10))
+    copy = replace(copy, code=keyed_code(folders, asdict(copy), 10), fields=with_print(fields, pdf))
     for number, page in enumerate(writer.pages, 1):
         add_codes(page, copy, number, release_tag(folders))
         if serial:
@@ -137,7 +138,7 @@ def _field(step: Step, printed: Mapping[int, _Printed]) -> Field:
     if len(places) == 1:
         ((page, role),) = places
         if role in ("space", "plot"):
-            return Field(step.label, page, "by-hand", spots, has_print=role == "plot")
+            return Field(step.label, page, "by-hand", spots)
         if role == "bubble" and len(spots) == len(meanings := _meanings(step)):
             bubbles = (spot._replace(option=text, row=row) for spot, (row, text) in zip(spots, meanings, strict=True))
             return Field(step.label, page, "several" if kind.control(step).widget == "ticks" else "one", tuple(bubbles))

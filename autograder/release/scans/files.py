@@ -1,7 +1,8 @@
 """The pages of a copier's PDF or a photo, as grey pictures, within stated limits."""
 
 import threading
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ MOST_MEGABYTES = 1000  # of one file
 MOST_PAGES = 2000  # of one file
 MOST_MEGAPIXELS = 110  # of one picture, which lets a phone's largest through
 LONGEST_SIDE = 2400  # pixels, once it is read: a little over 200 to the inch
+_PDF_TAIL = 2**16  # bytes, in which a PDF must end: some copiers pad their files
 _PICTURES = ("JPEG", "PNG", "TIFF", "WEBP")
 _INSTEAD = "Give a PDF, or JPEG, PNG or TIFF pictures."
 _pdfium = threading.Lock()  # the library is not safe for threads
@@ -49,21 +51,32 @@ def count_pages(file: ScanFile) -> int:
     return count
 
 
-def picture_of(file: ScanFile, page: int) -> Image.Image:
+def picture_of(file: ScanFile, page: int, longest: int = LONGEST_SIDE) -> Image.Image:
     """One page, counted from 1. The file is opened for each, since the library keeps all that it has decoded."""
     with _opened(file) as opened:
         if isinstance(opened, Image.Image):
             opened.seek(page - 1)
             _check_pixels(file, *opened.size)
-            opened.draft("L", (LONGEST_SIDE * 3 // 4,) * 2)
-            picture = on_white(ImageOps.exif_transpose(opened)).convert("L")
+            width, height = (max(1, side * longest * 3 // 4 // max(opened.size)) for side in opened.size)
+            opened.draft("L", (width, height))
+            is_plain = not opened.has_transparency_data and not opened.mode.startswith("I")
+            ImageOps.exif_transpose(opened, in_place=True)
+            picture = (opened if is_plain else on_white(opened)).convert("L")
         else:
             with closing(opened[page - 1]) as sheet:
                 for image in sheet.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
                     _check_pixels(file, *image.get_px_size())
-                picture = sheet.render(LONGEST_SIDE / max(sheet.get_size()), grayscale=True).to_pil().copy()
-    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+                picture = sheet.render(longest / max(sheet.get_size()), grayscale=True).to_pil().copy()
+    picture.thumbnail((longest, longest), Image.Resampling.HAMMING)
+    picture.info.clear()  # a photo may say where it was taken
     return picture
+
+
+def rendered(pdf: bytes, pages: Sequence[int], pixels_a_millimetre: float) -> list[Image.Image]:
+    """These pages of a PDF of our own, counted from 1."""
+    with _pdfium, closing(pypdfium2.PdfDocument(pdf)) as document:
+        scale = pixels_a_millimetre * 25.4 / 72
+        return [document[page - 1].render(scale, grayscale=True).to_pil().copy() for page in pages]
 
 
 def _check_pixels(file: ScanFile, width: int, height: int) -> None:
@@ -93,16 +106,32 @@ def _opened(file: ScanFile) -> Iterator[Any]:
         raise UnusableScan(f"{file.name} is {what}. {_INSTEAD}")
     try:
         if kind == "pdf":
+            _check_ending(file)
             with _pdfium, closing(pypdfium2.PdfDocument(file.path)) as document:
                 yield document
         else:
-            with Image.open(file.path, formats=_PICTURES) as picture:
-                yield picture
+            # Given a path, Pillow maps a plain TIFF into memory, and garbles one that is to be turned.
+            with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+                yield Image.open(stream, formats=_PICTURES)
     except UnusableScan:
         raise
     except Image.DecompressionBombError:
         raise _too_many_pixels(file) from None
-    except pypdfium2.PdfiumError:
-        raise UnusableScan(f"{file.name} is damaged, or needs a password. Scan or save it again.") from None
-    except (OSError, ValueError, SyntaxError, EOFError):
-        raise UnusableScan(f"{file.name} is damaged or incomplete. Scan or save it again.") from None
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise UnusableScan(f"{file.name} needs a password. Scan or save it again without one.") from None
+        raise _damaged(file) from None
+    except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError):  # the last two, from a cut-off TIFF
+        raise _damaged(file) from None
+
+
+def _check_ending(file: ScanFile) -> None:
+    """The library would open a PDF that was cut short, and say nothing of the pages that are gone."""
+    with file.path.open("rb") as stream:
+        stream.seek(max(0, file.path.stat().st_size - _PDF_TAIL))
+        if b"%%EOF" not in stream.read():
+            raise _damaged(file)
+
+
+def _damaged(file: ScanFile) -> UnusableScan:
+    return UnusableScan(f"{file.name} is damaged or incomplete. Scan or save it again.")

@@ -2,30 +2,39 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from PIL import Image
 
-from autograder.release.paper.copies import Field, Spot
+from autograder.release.paper.copies import ID_BOX, Field
 from autograder.release.records.scans import Reading
-from autograder.release.scans.locating import crop
+from autograder.release.scans.boxes import is_written_in, read_box, strokes_in
+from autograder.release.scans.bubbles import read_bubbles
+from autograder.release.scans.ink import darkness, grown
+from autograder.release.scans.patches import Patch, patches_of
 
 
 def read_page(page: Image.Image, fields: Sequence[Field]) -> dict[str, Reading]:
-    """Each field's reading, by its label."""
-    return {field.label: _read(page, field) for field in fields}
+    """The reading of each of the page's fields, by its label."""
+    if not fields:
+        return {}
+    shades = darkness(page)
+    return {field.label: _read(field, list(patches_of(shades, field, fields))) for field in fields}
 
 
-def _read(page: Image.Image, field: Field) -> Reading:
-    inks = [_ink(page, spot) for spot in field.spots]
-    if field.way in ("boxes", "by-hand"):
-        return Reading("written" if max(inks) > 0.002 else "blank")
-    filled = [spot for spot, ink in zip(field.spots, inks, strict=True) if ink > 0.1]
-    is_clear = all(ink < 0.02 or ink > 0.6 for ink in inks)
-    is_clear &= field.way == "several" or len({spot.row for spot in filled}) == len(filled)
-    return Reading("written" if filled else "blank", ", ".join(spot.option for spot in filled), is_clear)
+def _read(field: Field, patches: Sequence[Patch]) -> Reading:
+    if field.way == "by-hand":
+        return Reading("written" if any(map(_is_drawn_on, patches)) else "blank")
+    if field.way != "boxes":
+        return read_bubbles(field, patches)
+    if field.label == ID_BOX and not is_written_in(patches[0]):
+        return Reading("blank")  # what is written near it does not put the name in doubt
+    entries = [read_box(patch, field.alphabet) for patch in patches]
+    inks = {entry.ink for entry in entries}
+    if "written" not in inks:
+        return Reading("struck" if "struck" in inks else "blank")
+    texts = [entry.text for entry in entries]
+    return Reading("written", field.pattern.format(*texts) if any(texts) else "", all(each.is_sure for each in entries))
 
 
-def _ink(page: Image.Image, spot: Spot) -> float:
-    """The share of a spot's inside that is much darker than the paper round it."""
-    paper = np.percentile(np.asarray(crop(page, spot, 3)), 80)
-    return float((np.asarray(crop(page, spot, -1.1)) < 0.65 * paper).mean())
+def _is_drawn_on(patch: Patch) -> bool:
+    """A large space can be lined up less closely than a box, so its print is given more room."""
+    return bool(strokes_in(patch.added & ~grown(patch.printed, 2) & patch.within(0)))
