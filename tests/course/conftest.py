@@ -2,14 +2,15 @@ from contextlib import closing
 
 import pytest
 
-from tests.course.term import Term
+from tests.course.term import CopiedTerm, Term
 from tests.release.records.conftest import database_url  # noqa: F401
 
 
 @pytest.fixture
-def term(tmp_path):
+def term(tmp_path, tmp_path_factory, request):
     """A course on SQLite that is not built yet."""
-    with closing(Term(tmp_path / "course")) as made:
+    root, copies = tmp_path / "course", tmp_path_factory.getbasetemp() / "built-terms"
+    with closing(CopiedTerm(root, copies) if "serve" in request.fixturenames else Term(root)) as made:
         yield made
 
 

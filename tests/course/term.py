@@ -1,6 +1,7 @@
 """A small course whose keys can be worked out in the head."""
 
 import json
+import shutil
 from contextlib import ExitStack
 from datetime import datetime, timedelta, timezone
 
@@ -10,6 +11,7 @@ from autograder.cli import main
 from autograder.course.building import build_course
 from autograder.course.course import open_course
 from autograder.release.samples.starter import sample_roster
+from tests.release.homework import snapshot
 
 COURSE = """\
 # A comment that every edit must keep.
@@ -120,3 +122,24 @@ class Term:
     def grades(self, *options):
         lines = self.run("course", "grades", self.root, "--json", *options).stdout.splitlines()
         return {row["student"]: row for row in map(json.loads, lines)}
+
+
+class CopiedTerm(Term):
+    """For tests of pages. Its first build is a copy, if a term with the very same files has been built before."""
+
+    _built = {}  # noqa: RUF012
+
+    def __init__(self, root, copies):
+        super().__init__(root)
+        self._copies = copies
+
+    def build(self):
+        if (self.root / "private").exists():
+            return super().build()
+        files = frozenset(snapshot(self.root).items())
+        if files in self._built:
+            shutil.copytree(self._built[files][0], self.root, dirs_exist_ok=True)
+        else:
+            built = super().build()
+            self._built[files] = shutil.copytree(self.root, self._copies / str(len(self._built))), built
+        return self._built[files][1]
