@@ -14,7 +14,7 @@ from autograder.release.records import Records
 from autograder.release.records.scans import ScanStore
 from autograder.release.scans.files import ScanFile, UnusableScan, count_pages
 from autograder.release.scans.stack import Stack
-from autograder.release.use_cases.confirming import is_confirmed
+from autograder.release.scans.written import ClassAnswers
 from autograder.release.use_cases.scanning import take_in
 from autograder.release.workers import Progress, Workers
 
@@ -69,16 +69,9 @@ def intakes(records: Records, stack: Stack) -> list[Intake]:
     return sorted(found, reverse=True)
 
 
-def left_to_confirm(records: Records, stack: Stack) -> dict[str, int]:
-    """How many answers each script in use has that are not yet confirmed, by its key."""
-    confirmed = ScanStore(records.store.database).confirmations()
-    return {
-        script.key: sum(
-            part.way != "by-hand" and not is_confirmed(confirmed.get((scan.number, part.label)))
-            for part, scan in script.answered()
-        )
-        for script in stack.in_use
-    }
+def left_to_confirm(records: Records) -> Counter[str]:
+    """How many answers each script has that are not yet confirmed, by its key."""
+    return Counter(each.script.key for each in ClassAnswers(records).every() if each.waits)
 
 
 def assignments_by_tag(course: Course) -> dict[str, IssuedAssignment]:

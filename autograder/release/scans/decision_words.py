@@ -32,8 +32,7 @@ def decision_words(decision: Decision, stack: Stack, names: Names) -> str:
         return f"Moved {pages} to another print of the sheet ({whose})."
     if action == "name":
         copy = scripts[0].copy
-        sheet = f"the sheet printed for {names.student(copy.student)}" if copy.student else f"sheet {copy.code[:4]}"
-        return f"Gave {sheet} to {names.student(details['student'])}."
+        return f"Gave {'' if copy.serial else 'the '}{names.printed(copy)} to {names.student(details['student'])}."
     if action == "unused":
         if details["why"] == "spare":
             return f"Put away {counted(len(scripts), 'unused spare')}."

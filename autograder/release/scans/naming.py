@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from autograder.release.manifest import Release
-from autograder.release.paper.copies import open_copy
+from autograder.release.paper.copies import Copy, open_copy
 from autograder.release.scans.stack import Script, Stack
 
 _MOST_SUGGESTED = 3
@@ -24,9 +24,14 @@ class Names:
         """Its student's name, or else what is printed on it."""
         if script.student:
             return self.student(script.student)
-        copy, _, number = script.key.partition("-")
-        printed = f"Sheet printed for {self.student(script.copy.student)}" if script.copy.student else ""
-        return (printed or f"Unnamed sheet {copy[:4]}") + (f", other print {number}" if number else "")
+        printed, number = self.printed(script.copy), script.key.partition("-")[2]
+        return printed[0].upper() + printed[1:] + (f", other print {number}" if number else "")
+
+    def printed(self, copy: Copy) -> str:
+        """What tells a copy from the others, to a person who holds it."""
+        if copy.student:
+            return f"sheet printed for {self.student(copy.student)}"
+        return f"copy {copy.serial} of {copy.variant}" if copy.serial else f"unnamed sheet {copy.variant}"
 
     def is_known(self, key: str) -> bool:
         """Whether a script has this key, or had it, or a copy was printed with it."""
@@ -54,7 +59,9 @@ class Names:
         printed = (path.stem for path in self._release.folders.copy("any").parent.glob("*.json"))
         keys = {*printed, *(key for key, each in self._stack.scripts.items() if each.pages)}
         lines = {
-            each.key: f"{self.students.get(each.student) or self.script(each)}, variant {each.copy.variant}"
+            each.key: f"{self.students[each.student]}, variant {each.copy.variant}"
+            if each.student
+            else self.script(each)
             for each in map(self.script_at, keys)
         }
         uses = Counter(lines.values())

@@ -45,7 +45,7 @@ class Queues:
         queues = (
             ("damaged", "Damaged pages", "page", "Too few corner codes could be read.", self._pages("damaged")),
             ("unknown", "Unknown pages", "page", "No corner codes say whose they are.", self._pages(*_UNKNOWN)),
-            ("backs", "Blank pages", "page", "Most likely the backs of sheets.", self._pages("blank")),
+            ("backs", "Blank backs", "page", "They have no codes and no writing.", self._pages("blank")),
             ("foreign", "Another assignment", "page", "Not printed for this one.", self._pages("other-release")),
             ("repeated", "Repeated pages", "script", "A page was scanned more than once.", held["repeated"]),
             ("names", "Names", "script", "No name is printed, or it is in doubt.", unnamed),

@@ -94,15 +94,16 @@ class Script:
 
     @property
     def is_blank(self) -> bool:
-        """Whether no answer has any ink, on the pages that there are."""
-        return not self.extras and not any(set(scan.inked) - {ID_BOX} for each in self.scans.values() for scan in each)
+        """Whether no answer has any ink, on the pages that there are. A plot to draw on always has some."""
+        telling = {part.label for part in self.copy.parts if not part.has_print}
+        return not self.extras and not any(telling.intersection(scan.inked) for scan in self.pages)
 
     @property
     def holds(self) -> list[Hold]:
         """What a person must settle before it is marked, in the order in which to ask."""
         if self.is_unused or not (self.scans or self.extras):
             return []
-        if self.is_blank and not self.is_present:
+        if self.is_blank and not self.is_present and not self.missing:  # a missing page may have the writing
             return ["blank"]
         waits: dict[Hold, object] = {
             "unnamed": not self.student and not self.copy.student,
@@ -173,12 +174,16 @@ class Stack:
                 placed[details["scan"]], moved[details["as"]] = details["as"], details["script"]
             elif decision.action == "extra":
                 aside.difference_update(details["scans"])
+                placed |= {details["scan"]: details["as"]} if "as" in details else {}  # turned upright
                 extras |= dict.fromkeys(details["scans"], details["script"])
             elif decision.action == "move":
                 moved |= dict.fromkeys(details["scans"], details["script"])
         self._homes: dict[int, str] = {}
+        unmade: set[int] = set()
         for number, scan in self.scans.items():
-            if number in placed or (scan.origin and placed.get(scan.origin) != number):
+            if scan.origin and (placed.get(scan.origin) != number or scan.origin in unmade):
+                unmade.add(number)
+            if number in placed or number in unmade:
                 continue  # of a waiting scan and what a person made of it, one stands for both
             if number in aside:
                 self.aside.append(scan)

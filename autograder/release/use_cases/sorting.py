@@ -1,15 +1,18 @@
 """What staff decide about scanned pages that wait. Each decision is kept with its author, and can be undone."""
 
+import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from PIL import Image
 
 from autograder.core.errors import StaffError
 from autograder.release.paper.copies import Copy, open_copy
 from autograder.release.records import Records
 from autograder.release.records.book import Outdated
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
-from autograder.release.scans.examining import placed_by_hand
+from autograder.release.scans.examining import jpeg_of, placed_by_hand
 from autograder.release.scans.stack import Script, Stack, Unused
 from autograder.release.use_cases.confirming import settle
 
@@ -79,12 +82,18 @@ class Sorter:
 
         return self._decide("place", plan)
 
-    def add_extra(self, scans: Sequence[int], script: str) -> Decision:
-        """Keep sheets of working with a script."""
+    def add_extra(self, scans: Sequence[int], script: str, quarter_turns: int = 0) -> Decision:
+        """Keep sheets of working with a script. One at a time can be turned clockwise."""
+        store = ScanStore(self.records.store.database)
 
         def plan(stack: Stack) -> Mapping[str, Any]:
             self._copy(stack, script)
-            return {"scans": [each.number for each in _waiting(stack, scans)], "script": script}
+            first, *others = _waiting(stack, scans)
+            if others or not quarter_turns or not (image := store.image(first.number)):
+                return {"scans": list(scans), "script": script}
+            upright = jpeg_of(Image.open(io.BytesIO(image)).rotate(-90 * quarter_turns, expand=True))
+            turned = store.add_scan(first._replace(origin=first.number, by=self.who), {}, upright).number
+            return {"scans": [turned], "script": script, "scan": first.number, "as": turned}
 
         return self._decide("extra", plan)
 
@@ -126,7 +135,15 @@ class Sorter:
 
     def do_without(self, pages: Mapping[str, Sequence[int]]) -> Decision:
         """Mark scripts without their missing pages, whose parts are then blank. A page that turns up is still used."""
-        return self._decide("lost", lambda stack: {"scripts": _keys(stack, [*pages]), "pages": dict(pages)})
+
+        def plan(stack: Stack) -> Mapping[str, Any]:
+            for script in _scripts(stack, [*pages]):
+                if not (script.scans and set(pages[script.key]) & set(script.missing)):
+                    raise Outdated(_CHANGED)
+            lost = {key: [page for page in stack.scripts[key].missing if page in pages[key]] for key in pages}
+            return {"scripts": list(lost), "pages": lost}
+
+        return self._decide("lost", plan)
 
     def accept_unseen(self, on: bool) -> Decision:
         """Whether sure readings that earn full marks are accepted without a person. Turning it off takes those back."""

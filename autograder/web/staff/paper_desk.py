@@ -1,5 +1,6 @@
 """What the pages about scans share: one reading of the stack, and the decisions that their forms send."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
@@ -44,8 +45,8 @@ class PaperDesk:
         return [each for each in reversed(self.stack.decisions) if each.action not in FINAL]
 
     @cached_property
-    def to_confirm(self) -> dict[str, int]:
-        return left_to_confirm(self.records, self.stack)
+    def to_confirm(self) -> Counter[str]:
+        return left_to_confirm(self.records)
 
     @cached_property
     def by_tag(self) -> dict[str, IssuedAssignment]:
@@ -101,18 +102,21 @@ class PaperDesk:
         shown = {key: stamp for key, _, stamp in (each.partition(":") for each in visit.text("shown").split())}
         sorter, scans, keys = Sorter(self.records, visit.who, shown), self._numbers("scans"), list(shown)
         key, item = next(iter(keys), ""), visit.text("item")
+        turns = sum(self._numbers(f"turns-{item}")) % 4
+        if neighbour := visit.text("neighbour"):
+            return sorter.add_extra(scans, neighbour, turns)
         if action in _UNUSED:
             return sorter.unused(keys, _UNUSED[action])
         if action == "place":
             sheet, pages = self._sheet(item), self._numbers(f"page-{item}")
             if len(pages) != 1 or len(scans) != 1:
                 raise StaffError("Give the number of the page, or keep it as an extra sheet.")
-            return sorter.place(scans[0], sheet, pages[0], sum(self._numbers(f"turns-{item}")) % 4)
+            return sorter.place(scans[0], sheet, pages[0], turns)
         actions: dict[str, Callable[[], Decision]] = {
             "aside": lambda: sorter.set_aside(scans),
             "twins": lambda: sorter.set_twins_aside(scans),
             "back": lambda: sorter.bring_back(scans),
-            "extra": lambda: sorter.add_extra(scans, self._sheet(item)),
+            "extra": lambda: sorter.add_extra(scans, self._sheet(item), turns),
             "move": lambda: sorter.move(scans, visit.text("to") or None),
             "name": lambda: sorter.name(key, _chosen(visit.text(f"student-{item}"), self.names.students, "student")),
             "present": lambda: sorter.present(keys),

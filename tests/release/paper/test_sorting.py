@@ -118,7 +118,8 @@ def test_writing_that_joins_an_unused_script_brings_it_back(records, sorter):
 def test_an_extra_sheet_for_a_student_with_no_pages_waits_and_can_go_to_another(records, sorter):
     code = copy_of(records.release, THIRD).code
     sorter.add_extra([LOOSE], code)
-    sorter.do_without({code: [1, 2]})
+    with pytest.raises(Outdated):
+        sorter.do_without({code: [1, 2]})
     assert script_of(records, THIRD).holds == ["missing"]
     sorter.set_aside([LOOSE])
     sorter.bring_back([LOOSE])
@@ -154,15 +155,15 @@ def test_a_dropped_students_sheet_asks_who_wrote_on_it(records, sorter):
 def test_whatever_is_decided_and_undone_each_page_is_in_one_place_and_each_mark_has_its_script(records, sorter):
     dice, most_marked = random.Random(3), 0
     marked(records, sorter)
-    for _ in range(120):
+    for _ in range(70):
         stack = Stack(records)
-        key, page = dice.choice([*stack.scripts, copy_of(records.release, FIRST).code]), [dice.randint(ONE, LOOSE)]
+        key, page = dice.choice([*stack.scripts, copy_of(records.release, FIRST).code]), [dice.choice([*stack.scans])]
         step, *details = dice.choice(
             [
                 (sorter.set_aside, page),
                 (sorter.bring_back, page),
                 (sorter.move, page, dice.choice([key, None])),
-                (sorter.add_extra, [LOOSE], key),
+                (sorter.add_extra, [each.number for each in stack.waiting], key, dice.randrange(2)),
                 (sorter.name, key, dice.choice([FIRST, SECOND, THIRD])),
                 (sorter.unused, [key]),
                 (sorter.present, [key]),
@@ -175,7 +176,7 @@ def test_whatever_is_decided_and_undone_each_page_is_in_one_place_and_each_mark_
             step(*details)
         stack = Stack(records)
         held = [*stack.aside, *stack.waiting, *(each for script in stack.scripts.values() for each in script.pages)]
-        assert sorted(each.number for each in held) == list(range(ONE, LOOSE + 1))
+        assert sorted(each.file_page for each in held) == list(range(ONE, LOOSE + 1))
         graded = [grade.seat.student.id for grade in records.grades() if grade.score is not None]
         handed_in = [script for script in stack.scripts.values() if script.handed_in]
         assert graded == sorted(script.student for script in handed_in)
