@@ -65,8 +65,8 @@ def intakes(records: Records, stack: Stack) -> list[Intake]:
         found[place] = found[place]._replace(pages=found[place].pages + 1)
         latest[scan.file, scan.by] = place, scan.file_page
     refused = (each for each in stack.decisions if each.action == "refused")
-    found += (Intake(each.at, each.details["file"], each.who, refusal=each.details["why"]) for each in refused)
-    return sorted(found, reverse=True)
+    unused = [Intake(each.at, each.details["file"], each.who, refusal=each.details["why"]) for each in refused]
+    return sorted(unused + found, key=lambda each: each.at)[::-1]
 
 
 def left_to_confirm(records: Records) -> Counter[str]:

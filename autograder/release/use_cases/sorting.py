@@ -154,6 +154,8 @@ class Sorter:
             decision = next((each for each in stack.decisions if each.number == number), None)
             if decision is None or decision.action in FINAL or number in stack.undone:
                 raise Outdated(_CHANGED)
+            if decision.action == "unseen":
+                raise StaffError("Accepting answers unseen is a setting. An instructor changes it under Confirm.")
             return {"number": number}
 
         return self._decide("undo", plan)

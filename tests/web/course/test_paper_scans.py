@@ -41,14 +41,19 @@ def scanned(tmp_path_factory):
 
 
 @pytest.fixture
-def site(scanned, term, serve):
+def term(scanned, term):
     shutil.copytree(scanned, term.root, dirs_exist_ok=True)
+    return term
+
+
+@pytest.fixture
+def site(term, serve):
     return serve(term)
 
 
 @pytest.fixture
-def records(site):
-    return site.term.course.assignments["quiz"].records
+def records(term):
+    return term.course.assignments["quiz"].records
 
 
 @pytest.fixture
@@ -159,7 +164,7 @@ def test_a_written_id_suggests_students_and_names_nobody(records):
 def test_many_files_and_large_ones_go_to_disk_and_a_bad_one_is_named(site, uploads, tmp_path):
     me = site.staff("assistant")
     with (large := tmp_path / "large.pdf").open("wb") as file:
-        file.truncate(40 * 2**20)
+        file.truncate(24 * 2**20)
     files = [("files", (f"empty{number}.jpg", b"")) for number in range(25)]
     files.append(("files", ("<b>ß.jpg", jpeg(Image.new("L", (85, 110), 240)))))
     me.get(PAPER)
@@ -168,7 +173,7 @@ def test_many_files_and_large_ones_go_to_disk_and_a_bad_one_is_named(site, uploa
         page = me.submit(f"{PAPER}/upload", [("files", ("large.pdf", file)), *files])
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 15 * 2**20
+    assert peak < 12 * 2**20
     for said in ("Read 1 page from 1 file", "large.pdf is not a scan", "26 files could", "&lt;b&gt;ß.jpg Sample Assis"):
         assert said in words(page)
     assert list(uploads.iterdir()) == []
