@@ -94,9 +94,8 @@ class Script:
 
     @property
     def is_blank(self) -> bool:
-        """Whether no answer has any ink, on the pages that there are. A plot to draw on always has some."""
-        telling = {part.label for part in self.copy.parts if not part.has_print}
-        return not self.extras and not any(telling.intersection(scan.inked) for scan in self.pages)
+        """Whether no answer has any ink, on the pages that there are."""
+        return not self.extras and not any(set(scan.inked) - {ID_BOX} for each in self.scans.values() for scan in each)
 
     @property
     def holds(self) -> list[Hold]:
