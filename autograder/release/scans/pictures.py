@@ -43,8 +43,18 @@ def name_picture(records: Records, scan: Scan) -> bytes:
     return jpeg_of(crop(page, Spot(0, 0, copy.size[0], bottom)))
 
 
+def answer_area(field: Field) -> Spot:
+    """Where a part is answered: its boxes, or its bubbles with about as much room as the words after them take."""
+    bounds = field.bounds
+    if field.way != "several" and (field.way != "one" or field.spots[0].row):
+        return bounds
+    letters = (len("none of these" if spot.option == "{}" else spot.option) for spot in field.spots)
+    ends = (spot.left + spot.width + min(4 + 2 * count, 30) for spot, count in zip(field.spots, letters, strict=True))
+    return bounds._replace(width=max(ends) - bounds.left)
+
+
 def crop_area(field: Field, scan: Scan) -> Spot:
     """What a part's picture shows of its page."""
-    left, top, width, height, *_ = field.bounds
+    left, top, width, height, *_ = answer_area(field)
     margin = min(_LOOSE_MARGIN if scan.origin else _MARGIN, left, top)
     return Spot(left - margin, top - margin, width + 2 * margin, height + 2 * margin)

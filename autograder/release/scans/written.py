@@ -5,6 +5,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from autograder.release.paper.copies import Field
@@ -78,6 +79,10 @@ class ClassAnswers:
     def __init__(self, records: Records) -> None:
         self.stack, self._store = kept_stack(records), ScanStore(records.store.database)
 
+    @cached_property
+    def scripts(self) -> list[Script]:
+        return self.stack.in_use
+
     def at(self, place: Place) -> Written | None:
         """The answer there. None if that page is not the one that a script is read from."""
         scan = self.stack.scans.get(place.scan)
@@ -90,7 +95,7 @@ class ClassAnswers:
 
     def of_part(self, label: str) -> list[Written]:
         known = self._store.confirmations(label=label)
-        fields = ((script, part) for script in self.stack.in_use if (part := script.copy.field(label)))
+        fields = ((script, part) for script in self.scripts if (part := script.copy.field(label)))
         found = (
             Written(script, scan, part, known.get((scan.number, label)))
             for script, part in fields
@@ -100,7 +105,7 @@ class ClassAnswers:
 
     def every(self) -> Iterator[Written]:
         known = self._store.confirmations()
-        for script in self.stack.in_use:
+        for script in self.scripts:
             for part, scan in script.answered():
                 yield Written(script, scan, part, known.get((scan.number, part.label)))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from autograder.release.scans.entries import is_bubbles, keys_for, rows_of
-from autograder.release.scans.pictures import crop_area
+from autograder.release.scans.pictures import answer_area, crop_area
 from autograder.release.use_cases.transcribing import Transcript
 from autograder.render.views import ShownPart, show_part
 
@@ -29,6 +29,7 @@ def card_of(transcript: Transcript, typed: Sequence[str] | None = None, refusal:
         "title": problem.title,
         "part": part,
         "area": crop_area(field, written.scan),
+        "box": answer_area(field),
         "is_bubbles": is_bubbles(field),
         "rows": rows,
         "entries": entries,

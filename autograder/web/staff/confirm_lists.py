@@ -5,7 +5,7 @@ from fastapi import HTTPException, Response
 from autograder.core.formula.text import counted
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
-from autograder.release.scans.pictures import crop_area
+from autograder.release.scans.pictures import answer_area, crop_area
 from autograder.release.scans.written import ClassAnswers, Written, progress_of
 from autograder.release.use_cases.sorting import Sorter
 from autograder.release.workers import Progress
@@ -40,7 +40,7 @@ def overview(visit: Visiting, name: str) -> Response:
             asked |= {
                 step.label: (problem.title, show_part(step)) for problem in sheet.problems for step in problem.parts
             }
-    scripts = answers.stack.in_use
+    scripts = answers.scripts
     return visit.page(
         "confirm/overview.html",
         assignment=assignment,
@@ -63,12 +63,12 @@ def review(visit: Visiting, name: str, part: str = "", script: str = "", unseen:
             raise HTTPException(404, "There is no such script.")
         found = answers.of_script(answers.stack.scripts[script])
     else:
-        found = [each for each in answers.every() if part in ("", each.field.label)]
-        found.sort(key=lambda each: each.place.turn)
+        found = answers.of_part(part) if part else sorted(answers.every(), key=lambda each: each.place.turn)
     if unseen:
         found = [each for each in found if each.last and each.last.how == "unseen"]
     shown = paged(visit, found, _A_SHEET)
-    values = {"listing": shown, "part": part, "script": script, "unseen": unseen, "crop_area": crop_area}
+    tiles = [(each, crop_area(each.field, each.scan), answer_area(each.field)) for each in shown.rows]
+    values = {"listing": shown, "tiles": tiles, "part": part, "script": script, "unseen": unseen}
     return visit.page("confirm/review.html", assignment=assignment, here=confirm_path(assignment), **values)
 
 

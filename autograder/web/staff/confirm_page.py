@@ -127,7 +127,7 @@ def _go_on(
     if next(answers.waiting_after(after, drawn), None):
         said = f"Someone else has the rest open. They are free again {HELD_MINUTES} minutes after that person stops."
         return visit.done(confirm_path(assignment), warnings=[said])
-    return visit.done(confirm_path(assignment), "You have reached the end of the last part.")
+    return visit.done(confirm_path(assignment), "You have reached the end. The list shows anything that still waits.")
 
 
 def _back_to_sheet(visit: Visit, assignment: IssuedAssignment, written: Written, action: str) -> Response:

@@ -41,8 +41,8 @@ function showStanding() {
 
 function wordPause(count) {
   const skipped = behind.filter((each) => each.wasSkipped).length;
-  const end = `Everything is saved.${skipped ? ` You skipped ${counted(skipped)}, which still ${skipped > 1 ? "wait" : "waits"}.` : ""}`;
-  desk.querySelector("h2").textContent = isLast ? "That was the last answer" : "Loading the next answers…";
+  const end = `Everything is saved.${skipped ? ` You skipped ${counted(skipped)}, which still ${skipped > 1 ? "wait" : "waits"}.` : ""} The list of parts shows anything that is left.`;
+  desk.querySelector("h2").textContent = isLast ? "You have reached the end" : "Loading the next answers…";
   desk.querySelector("p").textContent = count ? `Saving ${counted(count)}…` : isLast && !lost.length ? end : "";
 }
 
@@ -182,7 +182,10 @@ desk.addEventListener("submit", (event) => {
   act(event.submitter);
 });
 desk.addEventListener("click", ({ target }) => target.closest(".empty [value=undo]") && undo());
-document.querySelector("#unsaved button").addEventListener("click", () => outbox.tryNow());
+document.querySelector("#unsaved button").addEventListener("click", () => {
+  outbox.tryNow();
+  current?.focus();
+});
 addEventListener("keydown", onKey);
 addEventListener("beforeunload", (event) => unsaved().length && event.preventDefault());
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

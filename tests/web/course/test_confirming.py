@@ -12,9 +12,10 @@ from playwright.sync_api import expect
 from autograder.course.marking import confirmers
 from autograder.course.marking.questions import questions_of
 from autograder.course.marking.regrade_requests import ask
+from autograder.release.paper.copies import Field, Spot
 from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.records.store import now
-from autograder.release.scans.entries import keys_for
+from autograder.release.scans.entries import entries_of, keys_for, rows_of, text_of
 from autograder.release.scans.kept_stack import kept_stack
 from autograder.release.scans.stack import Stack
 from autograder.release.use_cases.confirming import confirm
@@ -198,6 +199,21 @@ def test_an_answer_that_names_another_students_scan_shows_no_picture(term, serve
 )
 def test_no_digit_chooses_a_bubble_with_another_number(names, keys):
     assert keys_for(names) == keys
+
+
+def test_an_answer_goes_to_its_boxes_and_bubbles_and_back():
+    matrix = Field(
+        "1a", 1, "boxes", tuple(Spot(x, y, 26, 10) for y in (0, 14) for x in (0, 30)), "[[{}, {}], [{}, {}]]"
+    )
+    grid = Field("1b", 1, "one", tuple(Spot(0, 0, 4, 4, f"{row}-{each}", row) for row in (1, 2) for each in "AB"))
+    assert rows_of(matrix) == rows_of(grid) == [[0, 1], [2, 3]]
+    for field, text, entries in (
+        (matrix, "[[1/2, -3], [0, sqrt(2)]]", ["1/2", "-3", "0", "sqrt(2)"]),
+        (matrix, "unchanged", ["unchanged", "", "", ""]),
+        (grid, "1-B, 2-A", ["1-B", "2-A"]),
+    ):
+        assert (entries_of(field, text), text_of(field, entries)) == (entries, text)
+    assert entries_of(grid, "1-A, 1-B, 2-A") == []  # neither of two bubbles in a row is chosen for the person
 
 
 def test_confirming_by_keyboard(term, serve, tab):
