@@ -14,7 +14,7 @@ from autograder.release.records.book import Outdated
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
 from autograder.release.scans.examining import jpeg_of, placed_by_hand
 from autograder.release.scans.stack import Script, Stack, Unused
-from autograder.release.use_cases.confirming import settle
+from autograder.release.use_cases.confirming import settle, settle_all
 
 FINAL = ("undo", "handed-in", "refused")  # the actions that cannot be undone
 _CHANGED = "Somebody has dealt with this since the page was shown, so nothing was changed. Look at it again."
@@ -147,7 +147,9 @@ class Sorter:
 
     def accept_unseen(self, on: bool) -> Decision:
         """Whether sure readings that earn full marks are accepted without a person. Turning it off takes those back."""
-        return self._decide("unseen", lambda stack: {"on": on})
+        decision = self._decide("unseen", lambda stack: {"on": on})
+        settle_all(self.records, self.who)
+        return decision
 
     def undo(self, number: int) -> Decision:
         def plan(stack: Stack) -> Mapping[str, Any]:
@@ -182,8 +184,7 @@ class Sorter:
                 raise Outdated(_CHANGED)
             decision = ScanStore(self.records.store.database).add_decision(self.who, action, plan(before))
             after = Stack(self.records)
-            reaches_all = after.accepts_unseen != before.accepts_unseen
-            changed = [each for key, each in after.scripts.items() if reaches_all or each != before.scripts.get(key)]
+            changed = [each for key, each in after.scripts.items() if each != before.scripts.get(key)]
             settle(self.records, after, changed, self.who)
         return decision
 
