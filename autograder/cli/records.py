@@ -59,10 +59,11 @@ def attempts(release: Path, student: str, show: int | None, as_json: bool) -> No
             output.print_lines(looking_up.attempts(records, student))
             return
         handed_in, policy = records.attempts(student), records.history_for(student).policy_for(student)
+        standing = records.history().standing(student, handed_in)
     rows = []
     for each in handed_in:
         when = policy.local_text(each.submitted_at) if each.submitted_at else "unknown"
-        counts = "yes" if each == grade.attempt else ""
+        counts = "yes" if each == grade.attempt else "" if each in standing else "withdrawn"
         kept = policy.share_kept(each.submitted_at)
         cost = f" ({points_text(each.result.score)} less {points_text(100 * (1 - kept))}%)" * (kept < 1)
         rows.append((str(each.number), when, points_text(each.result.score * kept) + cost, counts, each.source))

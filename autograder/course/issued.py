@@ -88,6 +88,16 @@ class IssuedAssignment(Portal):
         policies = (history.policy, *map(history.policy_for, history.extended - history.excused))
         return all(policy.has_ended(at) for policy in policies)
 
+    def is_kept_from_practice(self) -> bool:
+        """Whether anyone may still answer it. Someone with no mark for in-class work may have a later sitting."""
+        records = self.records
+        if not self.has_ended_for_all():
+            return True
+        if not records.release.in_class:
+            return False
+        scores = (ladder[0] for ladder in self.scores.of_class(records).values())
+        return records.policy().show_marks == "never" or any(each.status == "missing" for each in scores)
+
     def end_for(self, seat: Seat, history: History) -> datetime | None:
         """When it ends for this student, or later if their marks wait for a classmate. None if it has no due date."""
         own = history.policy_for(seat.student.id)

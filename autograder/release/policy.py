@@ -29,6 +29,14 @@ def issued_settings(folders: Folders) -> dict[str, Any]:
     return {name: table[name] for name in SETTINGS if name in table}
 
 
+def starting_settings(release: Release) -> dict[str, Any]:
+    """The settings before any change. In-class work starts with its marks held back, whatever its file says.
+
+    Its marks show the questions, so neither a course's default for homework nor a passing date may return them.
+    """
+    return issued_settings(release.folders) | ({"show_marks": "never"} if release.in_class else {})
+
+
 def issued_rules(release: Release) -> int:
     """The version of the rules that the release's first sheet was issued under. It holds for the whole class."""
     if not release.variants:

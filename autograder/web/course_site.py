@@ -35,7 +35,7 @@ def course_app(root: Path, database: str | None = None) -> FastAPI:
         @cached(TTLCache(1, _OPEN_SET_SECONDS), lock=threading.Lock())
         def unfinished() -> list[IssuedAssignment]:
             course.refresh()
-            return [each for each in course.assignments.values() if not each.has_ended_for_all()]
+            return [each for each in course.assignments.values() if each.is_kept_from_practice()]
 
         app = create_app(withholding(unfinished), Limits(attaching_bytes=40 * 1024 * 1024, scan_bytes=SCAN_BYTES))
         app.state.course, app.state.desk = course, Desk(lambda token: _assignment_for(course, token))

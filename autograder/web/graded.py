@@ -59,6 +59,7 @@ class Desk:
         self.portal_for = portal_for
         # Submissions wait for the database here, so that pages still load during the rush before a deadline.
         self._writers = CapacityLimiter(2)
+        self.photo_readers = CapacityLimiter(1)  # a photo takes much memory while it is read
         self._reporters = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
         self._reports: dict[tuple[str, str], LiveReport] = defaultdict(LiveReport)
 

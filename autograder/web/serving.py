@@ -9,6 +9,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from autograder.web.app import create_app
+from autograder.web.limits import LIMITS
 
 _RELEASE = "AUTOGRADER_RELEASE"  # how each worker process learns what to serve
 _DATABASE = "AUTOGRADER_DATABASE"
@@ -28,6 +29,7 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
     from autograder.release.use_cases.portal import Portal
     from autograder.web.graded import Desk, withholding
     from autograder.web.student import graded_api, graded_pages
+    from autograder.web.student.photo_pages import WITH_PHOTOS
 
     with ExitStack() as opened:
         records = opened.enter_context(records_at(release, database))
@@ -35,7 +37,7 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
             pass
         portal = Portal(records)
         portal.fingerprints()  # read every variant now, and not during the first request
-        app = create_app(withholding(lambda: [portal]))
+        app = create_app(withholding(lambda: [portal]), WITH_PHOTOS if records.release.on_paper else LIMITS)
         app.state.portal, app.state.desk = portal, Desk(lambda token: portal)
         app.include_router(graded_pages.router)
         app.include_router(graded_api.router)

@@ -13,3 +13,8 @@ def scan_named(answer: str) -> int | None:
     """The scan that an answer stands for. Anyone can type such an answer, so check whose scan it is."""
     found = _ON_PAPER.fullmatch(answer)
     return int(found[1]) if found else None
+
+
+def in_words(answer: str) -> str:
+    """An answer as a person is shown it. One that stands for a scan only says so."""
+    return "(written on paper)" if scan_named(answer) else answer

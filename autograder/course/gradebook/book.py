@@ -101,7 +101,7 @@ def own_row(course: Course, person: Person) -> Row:
             if score.points is not None:
                 cell = Cell("hidden", _hidden(assignment, seat, score))
                 left -= cell.score.free_days - score.free_days
-            elif cell.state == "missing" and score.closes is None:
+            elif cell.state == "missing" and (score.closes is None or assignment.records.release.in_class):
                 cell = Cell("pending", score)
         elif score.is_unfinished:
             cell = Cell("unfinished", score)  # or handing in an essay would lower their total
@@ -116,7 +116,8 @@ def _hidden(assignment: IssuedAssignment, seat: Seat, score: Score) -> Score:
     if score.attempts < 2 or history.policy.counts != "best" or student in history.totals:
         return score
     policy = history.with_free_days(assignment.free_days(seat)).policy_for(student)
-    latest = counted_attempt(assignment.records.attempts(student), replace(policy, counts="last"), lambda _: Fraction())
+    attempts = history.standing(student, assignment.records.attempts(student))
+    latest = counted_attempt(attempts, replace(policy, counts="last"), lambda _: Fraction())
     at = latest.submitted_at if latest else None
     return score._replace(submitted_at=at, days_late=policy.days_late(at), free_days=policy.free_days_used(at))
 

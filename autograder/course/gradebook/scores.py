@@ -57,7 +57,7 @@ def ladders(records: Records, history: History, seats: Sequence[Seat]) -> Iterat
         stored = records.store.attempts([seat.student.id for seat in batch])
         for seat in batch:
             student = seat.student.id
-            attempts, policy = stored[student], history.policy_for(student)
+            attempts, policy = history.standing(student, stored[student]), history.policy_for(student)
             latest = max((policy.days_late(each.submitted_at) for each in attempts), default=0)
             useful = min(latest, MOST_FREE_DAYS) if policy.late_penalty and student not in history.totals else 0
             histories = (history.with_free_days(days) if days else history for days in range(useful + 1))

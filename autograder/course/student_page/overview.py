@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.core.rules.admission import SERVICE, why_closed
 from autograder.core.rules.disclosure import Disclosure
 from autograder.core.rules.policy import Policy
 from autograder.course.course import Course
@@ -35,6 +34,12 @@ class OwnAssignment:
         return bool(self.latest and not self.latest.reissued)
 
     @property
+    def awaits_return(self) -> bool:
+        """Whether it is in-class work that is still to be written, or whose marks are still to come."""
+        has_none = not self.marks.shown or self.cell.state == "pending"
+        return self.assignment.records.release.in_class and self.cell.state != "excused" and has_none
+
+    @property
     def has_marked_parts(self) -> bool:
         return any(part.status != "manual" for part in self.counted.result.parts) if self.counted else False
 
@@ -59,9 +64,14 @@ class Overview:
         return [each for each in self.assignments if each.is_current]
 
     @property
+    def in_class(self) -> list[OwnAssignment]:
+        return [each for each in self.assignments if each.awaits_return]
+
+    @property
     def past(self) -> list[OwnAssignment]:
         """Those that are over or have a mark to show, the latest first."""
-        return [each for each in reversed(self.assignments) if each.counted or not each.is_current]
+        over = (each for each in reversed(self.assignments) if each.counted or not each.is_current)
+        return [each for each in over if not each.awaits_return]
 
 
 def overview_of(course: Course, person: Person) -> Overview:
@@ -74,12 +84,13 @@ def _own(assignment: IssuedAssignment, person: Person, cell: Cell, at: datetime)
     records, seat = assignment.records, assignment.seat_of(person)
     assert seat  # they have a cell only where they have a sheet
     student = seat.student.id
-    history, attempts = records.history().with_free_days(cell.score.free_days), records.attempts(student)
+    history = records.history().with_free_days(cell.score.free_days)
+    attempts = history.standing(student, records.attempts(student))
     policy, marks = (
         history.policy_for(student),
         assignment.disclosure_of_marks(seat, history, cell.score.attempts_left, at),
     )
     latest = next((each for each in reversed(attempts) if not each.is_blank), None)
     counted = counted_for(student, attempts, history) if marks.shown else None
-    takes_work = not seat.dropped and why_closed(attempts, policy, SERVICE, at) is None
+    takes_work = not assignment.why_no_hand_in(seat, attempts, policy, at)
     return OwnAssignment(assignment, history, policy, cell, marks, latest, counted, takes_work, policy.days_late(at))

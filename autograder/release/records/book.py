@@ -18,7 +18,7 @@ from autograder.core.problem.model import Sheet
 from autograder.core.rules.policy import Policy
 from autograder.release.changes.regrade import Regrade, Solved, corrected
 from autograder.release.manifest import Release, Seat
-from autograder.release.policy import due_warnings, issued_rules, issued_settings
+from autograder.release.policy import due_warnings, issued_rules, starting_settings
 from autograder.release.records import location
 from autograder.release.records.attempts import Attempt
 from autograder.release.records.database import Database, batches
@@ -74,7 +74,7 @@ class Records:
 
     def __init__(self, release: Release, database: Database) -> None:
         self.release, self.store = release, Store(database, release.other_variants.replaced)
-        self._history = History(issued_settings(release.folders), rules=issued_rules(release))
+        self._history = History(starting_settings(release), rules=issued_rules(release))
 
     def with_free_days(self, free_days: Mapping[str, int] | None) -> Records:
         """The same records, whose grades allow for the free late days that a course gives, by student id."""

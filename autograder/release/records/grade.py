@@ -88,7 +88,7 @@ def grade_of(
     if attempt:
         result = attempt.result
         review = [*review_notes(attempt), *_doubts(seat, attempt, history)]
-    elif awards or attempts:
+    elif attempts or any(not each.typed for given in awards.values() for each in given):  # not a withdrawn answer's
         result = mark_matched(sheet(seat.variant), Matched(), awards)
         review = ["handed in too late to count" if attempts else "no answer file; only marks by hand"]
     else:

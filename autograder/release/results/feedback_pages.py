@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autograder.core.marking.on_paper import in_words, scan_named
+from autograder.core.marking.result import Result
 from autograder.core.problem.model import Problem
 from autograder.files.paths import write_atomically
 from autograder.release.manifest import Folders, Release
@@ -20,15 +22,17 @@ if TYPE_CHECKING:
     from autograder.release.build.documents import Style
 
 
-def _seal(grade: Grade) -> bytes:
+def seal(grade: Grade, scans: Sequence[int] = ()) -> bytes:
+    """What a page ends with. `scans` are the numbers of the pictures in it."""
     shown: tuple[object, ...] = (grade.seat.student.name, grade.variant, grade.result, grade.score, grade.remarks)
     shown += (grade.due_text,) * (grade.due_text is not None)
     shown += ("large print",) * grade.seat.large_print
+    shown += tuple(scans)
     return f"<!-- marks {hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]} -->\n".encode()
 
 
-def is_current(page: Path, grade: Grade) -> bool:
-    return page.exists() and page.read_bytes().endswith(_seal(grade))
+def is_current(page: Path, grade: Grade, scans: Sequence[int] = ()) -> bool:
+    return page.exists() and page.read_bytes().endswith(seal(grade, scans))
 
 
 def write_pages(release: Release, grades: list[Grade], workers: Workers | None) -> None:
@@ -51,7 +55,10 @@ def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
     from autograder.release.build.documents import addressee_of, renderer_for
 
     assert grade.result is not None
-    result = replace(grade.result, notes=(*grade.remarks, *grade.result.notes))
+    parts = tuple(
+        replace(part, typed=in_words(part.typed)) if scan_named(part.typed) else part for part in grade.result.parts
+    )
+    result = Result(parts, (*grade.remarks, *grade.result.notes))
     sheet = folders.sheet(grade.variant, pages=style.templates is not None)  # the shipped page has no statements
     points = {part.id: part.max_score for part in result.parts}
     problems = (_worth(points, problem) for problem in sheet.problems)
@@ -59,4 +66,4 @@ def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
     total = "Excused" if grade.status == "excused" else grade.score
     renderer = renderer_for(style.for_seat(grade.seat))
     page = renderer.feedback(sheet, addressee_of(grade.seat), result, total, len(grade.awaiting))
-    write_atomically(folders.feedback(grade.seat), page.encode() + _seal(grade))
+    write_atomically(folders.feedback(grade.seat), page.encode() + seal(grade))

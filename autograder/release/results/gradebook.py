@@ -33,8 +33,10 @@ def write_grades(
                 missing.append(seat)
             if grade.result is None or seat.dropped:
                 page.unlink(missing_ok=True)
-            elif (seat.student.id in pages_for or page.exists()) and (afresh or not is_current(page, grade)):
-                stale.append(grade)
+            elif seat.student.id in pages_for or page.exists():
+                has_script = release.on_paper and _write_script(records, grade, afresh)
+                if not has_script and (afresh or not is_current(page, grade)):
+                    stale.append(grade)
             if len(stale) == _PAGES_AT_ONCE:
                 write_pages(release, stale, workers)
                 stale.clear()
@@ -43,6 +45,12 @@ def write_grades(
     write_csv(release.folders.grades, rows())
     write_pages(release, stale, workers)
     return missing
+
+
+def _write_script(records: Records, grade: Grade, afresh: bool) -> bool:
+    from autograder.release.results.script_files import write_script  # slow to import, and only paper needs it
+
+    return write_script(records, grade, afresh=afresh)
 
 
 def grade_headings(release: Release) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from autograder.render.points import points_text
 
 _MOST_REFUSALS_KEPT = 20  # for each student: refused work uses no attempt, so one link could fill the disk
 NOT_ENROLLED = "You are not enrolled in this course."
+IN_CLASS = "This is written on paper in class, so it cannot be handed in here."
 _NO_ANSWERS = 'There are no answers in this. Give each after its label, as in "1a: 0.971".'
 
 
@@ -85,8 +87,8 @@ def hand_in(
     A retry gives the attempt that it repeats. `seen` is as in `admit`. `agreed` is how many days late
     the student was told that they are: work that is later, and puts an earlier mark at risk, is refused.
     """
-    if seat.dropped:
-        raise Closed(NOT_ENROLLED)
+    if seat.dropped or records.release.in_class:
+        raise Closed(NOT_ENROLLED if seat.dropped else IN_CLASS)
     student = seat.student.id
     try:
         answers, fault = parse_answers(raw, source), ""
@@ -98,16 +100,19 @@ def hand_in(
         new = attempt_of(submission, answers.match(sheet), sheet, history.awards(student))
         named = records.release.roster.find(answers.student) if answers.student and answers.student != student else None
         is_classmates = names_classmate([student], named.id if named else None, ())
-        earlier = records.attempts(student)
+        stored = records.attempts(student)
+        earlier = history.standing(student, stored)
         admitted = admit(new, earlier, policy, SERVICE, claimed=answers.variant, is_classmates=is_classmates, seen=seen)
         is_untold = admitted.is_kept and agreed is not None and admitted.days_late > agreed
         notice = late_notice(policy, counted_for(student, earlier, history), sheet.points, at) if is_untold else None
         if notice and notice.is_risky:
             refusal: StudentError = NotAgreed(notice.text, admitted.days_late)
         elif admitted.verdict in ("accepted", "duplicate"):
-            if admitted.is_kept:
-                records.store.add_attempts([(student, admitted.attempt, raw)], len(history.changes))
-            return admitted.attempt
+            if not admitted.is_kept:
+                return admitted.attempt
+            attempt = replace(admitted.attempt, number=len(stored) + 1)  # a withdrawn attempt keeps its number
+            records.store.add_attempts([(student, attempt, raw)], len(history.changes))
+            return attempt
         else:
             refusal = _refusal(admitted, policy, answers, fault)
         if len(records.store.refusals([student])[student]) < _MOST_REFUSALS_KEPT:

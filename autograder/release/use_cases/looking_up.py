@@ -38,10 +38,12 @@ def attempts(records: Records, student: str) -> Rows:
     grade = records.grade(student)
     student = grade.seat.student.id
     policy, final = records.history_for(student).policy_for(student), grade.score
+    history = records.history()
     for each in records.attempts(student):
         times = {"submitted_at": each.submitted_at, "received_at": each.received_at}
         head = {"attempt": each.number, "file": each.source, "sha256": each.sha256, "counts": each == grade.attempt}
         head["score_after_penalty"] = float(each.result.score * policy.share_kept(each.submitted_at))
+        head["withdrawn"] = not history.standing(student, [each])
         head["final_score"] = None if final is None else float(final)
         yield head | {name: at and at.isoformat() for name, at in times.items()} | each.result.to_json()
 

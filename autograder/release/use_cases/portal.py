@@ -5,8 +5,8 @@ hold only what is frozen.
 """
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
 from typing import Any
@@ -17,6 +17,7 @@ from autograder.core.answers.part_names import Names
 from autograder.core.answers.reading import how_read, how_read_among
 from autograder.core.errors import StudentError
 from autograder.core.marking.key import sheet_key
+from autograder.core.marking.on_paper import in_words
 from autograder.core.problem.model import Sheet
 from autograder.core.rules.admission import SERVICE, why_closed
 from autograder.core.rules.disclosure import Disclosure, marks_disclosure, solution_disclosure
@@ -27,10 +28,19 @@ from autograder.release.records import Attempt, Grade, Records, links
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
 from autograder.release.records.store import now
-from autograder.release.use_cases.handing_in import NOT_ENROLLED, LateNotice, answer_file, hand_in, late_notice
+from autograder.release.use_cases.handing_in import (
+    IN_CLASS,
+    NOT_ENROLLED,
+    LateNotice,
+    answer_file,
+    hand_in,
+    late_notice,
+)
 
 NO_LINK = "This link does not work. Check that you copied all of it, or ask your instructor for a new one."
 _CLOSED = {None: "", "too-late": "This assignment has closed.", "over-limit": "You have no attempts left."}
+_NOT_RETURNED = "Marks appear when the staff return them."
+_WITHHELD = "This is written on paper in class. You can see it here once your marks are returned."
 _SHEETS_KEPT = 256
 
 
@@ -44,13 +54,19 @@ class NotShown(StudentError):
 
 @dataclass(frozen=True)
 class Work:
-    """One student's own work, at one moment. `grade` and `attempts` hold marks: show them only if `marks.shown`."""
+    """One student's own work, at one moment. `grade` and `attempts` hold marks: show them only if `marks.shown`.
+
+    Of in-class work, show only the title and the dates while it is `withheld`.
+    """
 
     seat: Seat
-    sheet: Sheet
+    sheet: Sheet  # the one that they hold
+    written_on: Sheet  # the one that their marks are for: on paper, it may be a spare or a neighbour's
+    in_class: bool
+    withheld: str  # why they cannot see the sheet; empty if they can
     history: History
     policy: Policy  # with their extensions
-    attempts: list[Attempt]
+    attempts: Sequence[Attempt]  # without any that was withdrawn, which may be a classmate's
     grade: Grade
     closed: str  # why they cannot hand in; empty if they can
     days_late: int  # that work handed in now would be
@@ -60,13 +76,14 @@ class Work:
 
     def summary(self) -> dict[str, Any]:
         """Whose sheet this is, and whether it can still be handed in."""
+        sheet = self.written_on if self.in_class else self.sheet
         return {
             "student": self.seat.student.id,
             "name": self.seat.student.name,
-            "title": self.sheet.title,
-            "instructions": self.sheet.instructions,
-            "variant": self.sheet.variant,
-            "max_score": float(self.sheet.points),
+            "title": sheet.title,
+            "instructions": "" if self.withheld else sheet.instructions,
+            "variant": "" if self.withheld else sheet.variant,
+            "max_score": float(sheet.points),
             "due": self.policy.due and self.policy.due.isoformat(),
             "open": not self.closed,
             "attempts": len(self.attempts),
@@ -86,15 +103,29 @@ class Work:
         """An attempt's own mark, after any late penalty."""
         return attempt.result.score * self.policy.share_kept(attempt.submitted_at)
 
+    def attempt(self, number: int) -> Attempt:
+        """One of their attempts, if they may see it."""
+        for each in () if self.withheld else self.attempts:
+            if each.number == number:
+                return each
+        raise NotFound("You have no attempt with this number.")
+
+    def open_sheet(self) -> Sheet:
+        """The sheet, for showing its problems. This raises while it is withheld."""
+        if self.withheld:
+            raise NotShown(self.withheld)
+        return self.written_on if self.in_class else self.sheet
+
     def solved_sheet(self) -> Sheet:
         """The sheet, for showing its solution. This raises until the policy allows that."""
         if not self.solution.shown:
             raise NotShown(self.solution.note)
-        return self.sheet
+        return self.written_on
 
     def key(self) -> list[dict[str, str]]:
-        key = sheet_key(self.solved_sheet())
-        return [{"id": name, "label": step.label, "answer": key.get(name, "")} for name, step in self.sheet.parts()]
+        sheet = self.solved_sheet()
+        key = sheet_key(sheet)
+        return [{"id": name, "label": step.label, "answer": key.get(name, "")} for name, step in sheet.parts()]
 
 
 class Portal:
@@ -150,19 +181,39 @@ class Portal:
 
     def disclosure_of_marks(self, seat: Seat, history: History, left: int | None, at: datetime) -> Disclosure:
         """Whether a student with `left` attempts is shown their marks."""
-        return marks_disclosure(history.policy_for(seat.student.id), left, self._classmates(seat, history, at), at)
+        policy = history.policy_for(seat.student.id)
+        if self.records.release.in_class and policy.show_marks == "never":
+            return Disclosure(_NOT_RETURNED)
+        return marks_disclosure(policy, left, self._classmates(seat, history, at), at)
+
+    def why_no_hand_in(self, seat: Seat, attempts: Sequence[Attempt], policy: Policy, at: datetime) -> str:
+        """Empty while the student can hand in."""
+        if seat.dropped or self.records.release.in_class:
+            return NOT_ENROLLED if seat.dropped else IN_CLASS
+        return _CLOSED[why_closed(attempts, policy, SERVICE, at)]
 
     def work(self, seat: Seat) -> Work:
         records, student, at = self.records, seat.student.id, now()
-        history, attempts = records.history().with_free_days(self.free_days(seat)), records.attempts(student)
-        policy = history.policy_for(student)
+        history, in_class = records.history().with_free_days(self.free_days(seat)), records.release.in_class
+        policy, attempts = history.policy_for(student), history.standing(student, records.attempts(student))
         grade = grade_of(records.release, seat, attempts, (), history, self.sheet)
         # Work on a sheet that has since been replaced does not open the new one's solution.
         left, handed_in = grade.attempts_left, any(not each.is_blank and not each.reissued for each in attempts)
-        closed = NOT_ENROLLED if seat.dropped else _CLOSED[why_closed(attempts, policy, SERVICE, at)]
+        closed, marks = (
+            self.why_no_hand_in(seat, attempts, policy, at),
+            self.disclosure_of_marks(seat, history, left, at),
+        )
+        withheld = _WITHHELD if in_class and not (marks.shown and _has_sat(grade, history)) else ""
+        is_replaced = grade.attempt and grade.attempt.reissued and not in_class
+        written = seat if is_replaced or grade.variant == seat.variant else replace(seat, variant=grade.variant)
+        sharers = self._classmates(written, history, at)
+        solution = solution_disclosure(policy, handed_in or in_class, 0 if in_class else left, sharers, at)
         return Work(
             seat,
             self.sheet(seat.variant, history),
+            self.sheet(written.variant, history),
+            in_class,
+            withheld,
             history,
             policy,
             attempts,
@@ -170,12 +221,14 @@ class Portal:
             closed,
             policy.days_late(at),
             None if closed else late_notice(policy, grade.attempt, grade.max_score, at),
-            self.disclosure_of_marks(seat, history, left, at),
-            solution_disclosure(policy, handed_in, left, self._classmates(seat, history, at), at),
+            marks,
+            Disclosure(withheld) if withheld and solution.shown else solution,
         )
 
     def read(self, seat: Seat, part: str, text: str, answers: Mapping[str, str] | None = None) -> dict[str, str | None]:
         """How an answer will be read, beside the other `answers` if they are given, by id. It is not marked."""
+        if self.records.release.in_class:  # a reading can name a part's options
+            raise NotShown(IN_CLASS)
         sheet = self.sheet(seat.variant)
         step = Names(sheet).step(part)
         if step is None:
@@ -204,10 +257,14 @@ class Portal:
 
     def receipt(self, work: Work, number: int) -> dict[str, Any]:
         """What a student may know of an attempt: always how it was read, and its marks only once they are shown."""
-        if not 1 <= number <= len(work.attempts):
-            raise NotFound("You have no attempt with this number.")
-        attempt, grade, shown, parts = work.attempts[number - 1], work.grade, work.marks.shown, []
-        answers = attempt.matched.answers
+        receipt = self.receipt_of(work, work.attempt(number))
+        for part in (*receipt["answers"], *(receipt["marks"]["parts"] if receipt["marks"] else ())):
+            part["typed"] = in_words(part["typed"])
+        return receipt
+
+    def receipt_of(self, work: Work, attempt: Attempt) -> dict[str, Any]:
+        """The receipt of any attempt, even a withdrawn one, with its answers as they are stored."""
+        grade, shown, answers, parts = work.grade, work.marks.shown, attempt.matched.answers, []
         for problem in self.sheet(attempt.variant, work.history).problems:
             prefix = f"{problem.number}."
             for step in problem.parts:
@@ -215,7 +272,7 @@ class Portal:
                 reading["error"] = attempt.matched.refused.get(name) or reading["error"]
                 parts.append({"id": name, "label": step.label, "typed": answers.get(name, ""), **reading})
         return {
-            "attempt": number,
+            "attempt": attempt.number,
             "sha256": attempt.sha256,
             "variant": attempt.variant,
             "submitted_at": attempt.submitted_at and attempt.submitted_at.isoformat(),
@@ -240,7 +297,7 @@ class Portal:
             "max_score": float(grade.max_score),
             "counted_attempt": grade.attempt.number if shown and grade.attempt else None,
             "remarks": list(grade.explanation) if shown else [],
-            "receipts": [self.receipt(work, each.number) for each in work.attempts],
+            "receipts": [] if work.withheld else [self.receipt(work, each.number) for each in work.attempts],
         }
 
     def _classmates(self, seat: Seat, history: History, at: datetime) -> Iterator[Policy]:
@@ -250,3 +307,9 @@ class Portal:
         working = (release.seat_by_id[each] for each in students if not history.policy_for(each).has_ended(at))
         for other in self._overlaps.classmates(working, seat, history):
             yield history.policy_for(other.student.id)
+
+
+def _has_sat(grade: Grade, history: History) -> bool:
+    """Whether there are marks for parts of the grade's variant. Someone who was absent may yet be given it."""
+    awards = (each for given in history.awards(grade.seat.student.id).values() for each in given)
+    return bool(grade.attempt) or any(each.variant == grade.variant and not each.typed for each in awards)

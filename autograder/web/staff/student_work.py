@@ -93,7 +93,8 @@ def _page(visit: Visit, assignment: IssuedAssignment, person: Person, trouble: I
         raise HTTPException(404, f"{person.name} has no sheet for this assignment.")
     work, student, query = assignment.work(seat), seat.student.id, visit.request.query_params
     history, grade = work.history, work.grade
-    by_number = {str(each.number): each for each in work.attempts}
+    attempts = assignment.records.attempts(student)
+    by_number = {str(each.number): each for each in attempts}
     attempt = by_number.get(query.get("attempt", ""), grade.attempt or (work.attempts[-1] if work.attempts else None))
     if query.get("attempt") == "sheet":
         attempt = None
@@ -112,7 +113,8 @@ def _page(visit: Visit, assignment: IssuedAssignment, person: Person, trouble: I
         person=person,
         work=work,
         attempt=attempt,
-        receipt=assignment.receipt(work, attempt.number) if attempt else {"answers": blanks, "notes": []},
+        attempts=attempts,
+        receipt=assignment.receipt_of(work, attempt) if attempt else {"answers": blanks, "notes": []},
         asked=show_sheet(sheet, solution=False),
         solved={part.label: part for problem in solved.problems for part in problem.parts},
         steps=dict(sheet.parts()),

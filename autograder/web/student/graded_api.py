@@ -18,9 +18,9 @@ from autograder.web.student import graded_models as models
 _REFUSALS = {
     400: "The body cannot be read.",
     401: "There is no token.",
-    403: "The solution is not shown yet.",
+    403: "The solution, or the sheet of in-class work, is not shown yet.",
     404: "The token is unknown, revoked, or of the wrong kind.",
-    409: "The assignment has closed, or no attempt is left.",
+    409: "The assignment has closed or is written in class, or no attempt is left.",
     413: "The body is too large.",
     422: "A field is wrong, or no answer could be read. No attempt was used.",
     429: "Too many requests; see Retry-After.",
@@ -48,9 +48,10 @@ Token = Annotated[str, Depends(_token)]
 def sheet(token: Token, portal: Served) -> Json:
     """The student's own problems, with nothing of the key."""
     work = portal.work(portal.seat(token))
-    problems = [{"number": each.number, **asked_problem(each, f"{each.number}.")} for each in work.sheet.problems]
+    own = work.open_sheet()
+    problems = [{"number": each.number, **asked_problem(each, f"{each.number}.")} for each in own.problems]
     for problem in problems:
-        text = work.sheet.passages_at(problem["number"], solution=False)
+        text = own.passages_at(problem["number"], solution=False)
         problem |= {"before_html": html_blocks(text.before, ROOM), "after_html": html_blocks(text.after, ROOM)}
     return Json({**work.summary(), "problems": problems})
 

@@ -11,23 +11,27 @@ from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
+from autograder.core.marking.on_paper import on_paper, scan_named
 from autograder.core.problem.model import Sheet
 from autograder.course.console.hand_ins import free_days_before
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
 from autograder.course.marking.attachments import hand_in_with
-from autograder.course.marking.regrade_requests import Asking
-from autograder.course.people.links import home_path
-from autograder.release.use_cases.portal import Portal, Work
+from autograder.release.scans.attempt_pages import pages_of
+from autograder.release.use_cases.handing_in import IN_CLASS, Closed
+from autograder.release.use_cases.portal import NotShown, Portal
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
 from autograder.web.form import answers_in, build_form
 from autograder.web.graded import DAYS_LATE, NOT_STORED, AtDesk, Served, refusals
 from autograder.web.pages import Json, page
-from autograder.web.student import attaching
+from autograder.web.student import attaching, photo_pages, script_pages
 from autograder.web.student.graded_models import Typing
+from autograder.web.student.work_page import asking_of, whole_number, work_page
 
 router = APIRouter(include_in_schema=False)
+router.include_router(photo_pages.router)
+router.include_router(script_pages.router)
 _MOST_FILES = 200
 _FILES = {"worksheet.pdf": ("application/pdf", "inline"), "answers.txt": ("text/plain", "attachment")}
 
@@ -45,11 +49,13 @@ async def hand_in(request: Request, portal: Served, desk: AtDesk, token: str) ->
         upload = sent.get("file")
         data = await upload.read() if isinstance(upload, UploadFile) else None
         source = (upload.filename or "The file")[-100:] if isinstance(upload, UploadFile) else "The form"
-        seen, agreed = _whole(sent, "after"), _whole(sent, "late")
+        seen, agreed = whole_number(sent, "after"), whole_number(sent, "late")
 
         def take(at: datetime) -> dict[str, Any]:
             seat, variant = portal.seat(token), str(sent.get("variant", ""))
-            work = _answers(sent, portal.sheet(seat.variant)) if data is None else data
+            if portal.records.release.in_class:
+                raise Closed(IN_CLASS)
+            work = _with_paper(sent, _answers(sent, portal.sheet(seat.variant))) if data is None else data
             give = partial(portal.hand_in, seat, source=source, at=at, variant=variant, seen=seen, agreed=agreed)
             if isinstance(work, bytes) or not isinstance(portal, IssuedAssignment):
                 return give(work)
@@ -74,24 +80,24 @@ def read(portal: Served, token: str, body: Typing) -> Response:
 @router.get("/work/{token}/receipts/{number}")
 def receipt(portal: Served, token: str, number: int) -> Response:
     work = portal.work(portal.seat(token))
-    shown = portal.receipt(work, number)
-    attempt = work.attempts[number - 1]
+    attempt = work.attempt(number)
+    shown = portal.receipt_of(work, attempt)
     results = {part.id: part for part in attempt.result.parts} if work.marks.shown else {}
     sheet = portal.sheet(attempt.variant, work.history)
     asked = show_sheet(sheet, solution=False)
-    # The solution that may be shown is that of the student's present sheet.
-    with_key = work.solution.shown and attempt.variant == work.sheet.variant
+    with_key = work.solution.shown and attempt.variant == work.written_on.variant
     typed = attempt.matched.answers
     boards = {name: board_of(step, typed.get(name, ""), with_key=with_key) for name, step in sheet.parts()}
     values = {"receipt": shown, "attempt": attempt, "asked": asked, "results": results, "verdict": verdict}
-    asking = _asking(portal, work) if attempt == work.grade.attempt else None
-    return _page("receipt.html", portal, work, token, boards=boards, asking=asking, **values)
+    asking = asking_of(portal, work) if attempt == work.grade.attempt else None
+    pages = pages_of(portal.records, work.seat.student.id, attempt)
+    return work_page("receipt.html", portal, work, token, boards=boards, asking=asking, pages=pages, **values)
 
 
 @router.get("/work/{token}/solution")
 def solution(portal: Served, token: str) -> Response:
     work = portal.work(portal.seat(token))
-    return _page("solution.html", portal, work, token, solved=show_sheet(work.solved_sheet(), solution=True))
+    return work_page("solution.html", portal, work, token, solved=show_sheet(work.solved_sheet(), solution=True))
 
 
 @router.get("/work/{token}/attachments/{name}")
@@ -105,6 +111,8 @@ def attachment(portal: Served, token: str, name: str) -> Response:
 @router.get("/work/{token}/{name}")
 def handout(portal: Served, token: str, name: str) -> Response:
     seat = portal.seat(token)
+    if name in _FILES and portal.records.release.in_class:  # it may be a sheet that they are yet to sit
+        raise NotShown("This is written on paper in class, so there is nothing to download.")
     if name not in _FILES or (content := portal.handout(seat, name)) is None:
         raise HTTPException(404)
     media, disposition = _FILES[name]
@@ -120,27 +128,32 @@ async def report(portal: Served, desk: AtDesk, token: str) -> Response:
     return await desk.report(records)
 
 
-def _whole(sent: FormData, name: str) -> int | None:
-    text = str(sent.get(name, ""))
-    return int(text[:9]) if text.isdecimal() else None
-
-
 def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:
     given = (answers_in(sent, problem, f"{problem.number}.") for problem in sheet.problems)
     return {name: text for answers in given for name, text in answers.items()}
 
 
+def _with_paper(sent: FormData, answers: dict[str, str]) -> dict[str, str]:
+    """The answers, with what the student keeps of an earlier photo wherever they typed nothing."""
+    kept = {name: whole_number(sent, f"paper:{name}") for name, text in answers.items() if not text.strip()}
+    return answers | {name: on_paper(scan) for name, scan in kept.items() if scan}
+
+
 def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, trouble: str = "") -> Response:
     work = portal.work(portal.seat(token))
+    if work.in_class:
+        return script_pages.in_class_page(portal, work, token, trouble)
     records, sheet = portal.records, work.sheet
     own = (each for each in reversed(work.attempts) if each.variant == sheet.variant and not each.is_blank)
     last = next(own, None)
     handed_in = last.matched.answers if last else {}
     resent = sent if sent and "file" not in sent else None
-    answers = _answers(resent, sheet) if resent else {name: without_attachments(it) for name, it in handed_in.items()}
+    typed = {name: without_attachments(text) for name, text in handed_in.items() if not scan_named(text)}
+    answers = _answers(resent, sheet) if resent else typed
+    photos = {each.number for each in pages_of(records, work.seat.student.id, last).pages if each.sender}
     # The draft outlives a replaced link, and the browser's storage holds no token.
     draft = hashlib.sha256(f"{records.store.database.key} {work.seat.folder} {sheet.variant}".encode()).hexdigest()
-    return _page(
+    return work_page(
         "sheet.html",
         portal,
         work,
@@ -151,6 +164,8 @@ def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, troubl
         filled_from=None if resent else last,
         handed_in=handed_in,
         resent=resent,
+        on_paper=records.release.on_paper,
+        kept_on_paper={name: scan for name, text in handed_in.items() if (scan := scan_named(text)) in photos},
         limits=attaching.LIMITS if isinstance(portal, IssuedAssignment) else None,
         trouble=trouble,
     )
@@ -170,22 +185,3 @@ def _refused_page(portal: Portal, token: str, sent: FormData, error: HTTPExcepti
     again = error.status_code == 503 and "file" not in sent and not has_files
     trouble = error.detail + " Go back to your sheet to send it with your files." * has_files
     return page("unsent.html", error.status_code, trouble=trouble, fields=fields, again=again)
-
-
-def _asking(portal: Portal, work: Work) -> Asking | None:
-    """The student's regrade requests, which only a course takes."""
-    if isinstance(portal, IssuedAssignment) and work.marks.shown and (person := portal.person_of(work.seat)):
-        return Asking(portal, person, work)
-    return None
-
-
-def _page(template: str, portal: Portal, work: Work, token: str, **values: Any) -> Response:
-    policy = work.history.policy
-    own = portal.course_token(token) if isinstance(portal, IssuedAssignment) else ""
-
-    def when(moment: datetime | None) -> str:
-        return policy.local_text(moment) if moment else "an unknown time"
-
-    return page(
-        template, work=work, policy=policy, home=f"/work/{token}", my=own and home_path(own), when=when, **values
-    )

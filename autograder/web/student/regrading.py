@@ -9,6 +9,7 @@ from autograder.core.errors import StudentError
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.likeness import asked
 from autograder.course.marking.regrade_requests import LONGEST_REASON, Asking, ask
+from autograder.release.scans.attempt_pages import pages_of
 from autograder.release.use_cases.portal import NotFound
 from autograder.web.student.marked_part import marked_part
 from autograder.web.student.visit import AsStudent, StudentVisit, router
@@ -55,5 +56,8 @@ def _page(
         shown = marked_part(*asked(assignment.sheet(attempt.variant), mark.id), mark, with_key=False)
         obstacle = asking.why_not(mark)
     values = {"asking": asking, "shown": shown, "label": label, "obstacle": obstacle, "longest": LONGEST_REASON}
+    scan = pages_of(assignment.records, seat.student.id, attempt).scan_of(label)
     status = 422 if trouble else 200
-    return visit.page("regrade.html", status, assignment=assignment, reason=reason, trouble=trouble, **values)
+    return visit.page(
+        "regrade.html", status, assignment=assignment, scan=scan, reason=reason, trouble=trouble, **values
+    )
