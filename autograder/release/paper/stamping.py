@@ -48,27 +48,51 @@ class _Printed(NamedTuple):
     spot: Spot
 
 
+class Master(NamedTuple):
+    """A sheet that has been measured, from which any number of copies can be made."""
+
+    layout: Copy  # nobody's, with no code
+    fields: tuple[Field, ...]  # with the print near each, which a code does not depend on
+    pages: PdfReader
+
+    def stamp(self, folders: Folders, *, student: str = "", serial: int = 0) -> tuple[Copy, bytes]:
+        copy, tag = replace(self.layout, student=student, serial=serial), release_tag(folders)
+        copy = replace(copy, code=keyed_code(folders, asdict(copy), 10), fields=self.fields)
+        writer = PdfWriter()
+        writer.pdf_header = self.pages.pdf_header
+        for number, page in enumerate(map(writer.add_page, self.pages.pages), 1):
+            add_codes(page, copy, number, tag)
+            if serial:
+                _add_text(page, [(copy.size[1] - 7.5, 8, f"Copy {serial}")])
+        writer.add_metadata({COPY_KEY: copy.code})
+        writer.write(written := io.BytesIO())
+        return copy, written.getvalue()
+
+
 def stamp(pdf: bytes, sheet: Sheet, folders: Folders, *, student: str = "", serial: int = 0) -> tuple[Copy, bytes]:
     """The copy, which must be saved before its PDF is given out, and that PDF."""
-    writer = PdfWriter(clone_from=PdfReader(io.BytesIO(pdf)))
-    if len(writer.pages) >= MOST_PAGES:  # one number is kept for the back of the last sheet
-        raise StaffError(f"{sheet.title} has {len(writer.pages)} pages, and at most {MOST_PAGES - 1} can be scanned.")
+    return measure(pdf, sheet).stamp(folders, student=student, serial=serial)
+
+
+def measure(pdf: bytes, sheet: Sheet) -> Master:
+    reader = PdfReader(io.BytesIO(pdf))
+    layout = layout_of(reader, sheet)
+    return Master(layout, with_print(layout.fields, pdf), reader)
+
+
+def layout_of(reader: PdfReader, sheet: Sheet) -> Copy:
+    """Where a typeset sheet's boxes are. The annotations that say so are taken off its pages."""
+    if len(reader.pages) >= MOST_PAGES:  # one number is kept for the back of the last sheet
+        raise StaffError(f"{sheet.title} has {len(reader.pages)} pages, and at most {MOST_PAGES - 1} can be scanned.")
     printed: dict[str, dict[int, _Printed]] = defaultdict(dict)
-    for number, page in enumerate(writer.pages, 1):
+    for number, page in enumerate(reader.pages, 1):
         _take_spots(page, number, printed)
     fields = [Field(ID_BOX, each.page, "boxes", (each.spot,)) for each in printed[ID_BOX].values()][:1]
     fields += [_field(step, printed[step.label]) for _, step in sheet.parts()]
-    width, height = (round(float(side) / _POINTS_A_MILLIMETRE, 2) for side in writer.pages[0].mediabox.upper_right)
-    copy = Copy("", student, serial, sheet.variant, (width, height), len(writer.pages), tuple(fields))
+    width, height = (round(float(side) / _POINTS_A_MILLIMETRE, 2) for side in reader.pages[0].mediabox.upper_right)
+    copy = Copy("", "", 0, sheet.variant, (width, height), len(reader.pages), tuple(fields))
     _check_places(copy)
-    copy = replace(copy, code=keyed_code(folders, asdict(copy), 10), fields=with_print(fields, pdf))
-    for number, page in enumerate(writer.pages, 1):
-        add_codes(page, copy, number, release_tag(folders))
-        if serial:
-            _add_text(page, [(height - 7.5, 8, f"Copy {serial}")])
-    writer.add_metadata({COPY_KEY: copy.code})
-    writer.write(written := io.BytesIO())
-    return copy, written.getvalue()
+    return copy
 
 
 def add_back(page: PageObject, copy: Copy, tag: str, name: str = "") -> None:

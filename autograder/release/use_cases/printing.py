@@ -12,7 +12,7 @@ from autograder.release.build.handing_out import chosen_seats
 from autograder.release.manifest import Release, Seat
 from autograder.release.paper.copies import Copy, open_copy
 from autograder.release.paper.printing import PrintFile
-from autograder.release.paper.stamping import stamp
+from autograder.release.paper.stamping import measure
 from autograder.release.records import open_records
 from autograder.release.workers import Progress, no_progress
 from autograder.render.pages import Addressee
@@ -66,10 +66,10 @@ def print_class(
 
 
 def next_serial(release: Release) -> int:
-    """The number after the last copy with no name that has been printed, sections' own copies apart."""
+    """Where to number more spares from: after those so far, and clear of the class's copies, printed yet or not."""
     codes = (path.stem for path in release.folders.copy("any").parent.glob("*.json"))
     serials = (open_copy(release.folders, code).serial for code in codes)
-    return 1 + max((serial for serial in serials if serial < _SERIALS_A_SECTION), default=0)
+    return 1 + max([_SERIALS_A_SECTION // 2, *(serial for serial in serials if serial < _SERIALS_A_SECTION)])
 
 
 def _planned(release: Release, request: PrintRequest) -> tuple[list[Seat], list[int]]:
@@ -119,6 +119,6 @@ def _unnamed_copies(release: Release, serials: Sequence[int]) -> Iterator[tuple[
             dated = sheet if due is None else replace(sheet, due=due)
             paths[code].write_bytes(worksheet(Style.of(release), ".tex", dated, Addressee()).encode("utf-8"))
         typeset([("A copy with no name", path) for path in paths.values()])
-        blanks = {code: path.with_suffix(".pdf").read_bytes() for code, path in paths.items()}
+        masters = {code: measure(path.with_suffix(".pdf").read_bytes(), sheets[code]) for code, path in paths.items()}
     for serial, code in variants.items():
-        yield stamp(blanks[code], sheets[code], release.folders, serial=serial)
+        yield masters[code].stamp(release.folders, serial=serial)

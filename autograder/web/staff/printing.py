@@ -34,7 +34,7 @@ def _request(visit: Visit, assignment: IssuedAssignment) -> PrintRequest:
             raise StaffError(f"{person.name} has no sheet for this assignment yet.")
         return PrintRequest([student], duplex=duplex)
     if visit.text("what") == "spares":
-        first, count = _number(visit, "first", "The first copy's number"), _number(visit, "count", "How many")
+        first, count = next_serial(assignment.records.release), _number(visit, "count", "How many")
         return PrintRequest(spares=count, first_copy=first, duplex=duplex)
     spares = _number(visit, "spares", "Spare copies") if visit.text("spares") else 0
     return PrintRequest(sections=list(filter(None, [visit.text("section")])), spares=spares, duplex=duplex)
@@ -56,5 +56,4 @@ def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None
         sections=[(each, each) for each in dict.fromkeys(seat.student.section for seat in release.enrolled) if each],
         usual_spares=USUAL_SPARES,
         most_spares=MOST_SPARES,
-        next_copy=next_serial(release),
     )

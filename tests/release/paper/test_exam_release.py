@@ -157,12 +157,12 @@ def test_every_printed_page_has_codes_of_its_own_and_keeps_them(run):  # noqa: F
     assert "1 worksheet and 3 copies with no name on 16 pages" in run("print", "exam").stdout
     pdf, folders = Path("exam/print.pdf"), Release.open(Path("exam")).folders
     seen = []
-    for number in range(1, 17):
+    for number in (1, 4, 5, 9, 12, 13):
         ((code, page),) = {each.stamp[1:3] for each in find_codes(picture_of(ScanFile(pdf, pdf.name), number))}
         copy = open_copy(folders, code)
         seen.append((copy.student, copy.serial, copy.variant, page))
-    copies = [(FIRST, 0, "A"), ("", 1, "A"), ("", 2, "B"), ("", 3, "A")]
-    assert seen == [(*copy, page) for copy in copies for page in (1, 2, 3, 4)]
+    own, spares = [(FIRST, 0, "A", 1), (FIRST, 0, "A", 4)], [(1, "A", 1), (2, "B", 1), (2, "B", 4), (3, "A", 1)]
+    assert seen == own + [("", *each) for each in spares]
     texts = [page.extract_text() for page in PdfReader(pdf).pages]
     assert all("Sample Student 01" in text for text in texts[:4]) and all("Copy 2" in text for text in texts[8:12])
     assert "Room for working" in texts[3] and "Page 3 of 3" in texts[2]

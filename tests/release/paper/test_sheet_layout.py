@@ -1,5 +1,6 @@
 """The printed sheet: every part has a place that can be scanned, and the key can be written there."""
 
+import io
 import random
 import re
 import zipfile
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pypdfium2
 import pytest
+from pypdf import PdfReader
 
 from autograder.bank import load_assignment
 from autograder.bank.assignment import assignment_of, ready_assignments
@@ -17,8 +19,7 @@ from autograder.core.kinds import KINDS, kind_of
 from autograder.core.marking.key import sheet_key
 from autograder.core.marking.marker import mark_sheet
 from autograder.release.build.documents import Style, worksheet
-from autograder.release.manifest import Folders
-from autograder.release.paper.stamping import stamp
+from autograder.release.paper.stamping import layout_of
 from autograder.render.pages import Addressee, Layout
 from autograder.render.pdf import typeset
 from tests.programs import require
@@ -45,17 +46,15 @@ data = { x = [1, 3, 4, 8], y = [2, 5, 3, 1], query = [5], k = [2, 3] }
 )
 
 
-def stamped(folder, sheets, style):
-    """Each sheet with its copy and its PDF. They are typeset together."""
+def laid_out(folder, sheets, style):
+    """Each sheet with its layout and its PDF. They are typeset together."""
     require("pdflatex")
-    (folder / "private").mkdir()
-    Folders(folder).secret.write_text("secret")
     paths = [folder / f"{number}.tex" for number in range(len(sheets))]
     for path, sheet in zip(paths, sheets, strict=True):
         path.write_text(worksheet(style, ".tex", sheet, STUDENT), encoding="utf-8")
     typeset([(path.name, path) for path in paths])
     pdfs = (path.with_suffix(".pdf").read_bytes() for path in paths)
-    return [(sheet, *stamp(pdf, sheet, Folders(folder))) for sheet, pdf in zip(sheets, pdfs, strict=True)]
+    return [(sheet, layout_of(PdfReader(io.BytesIO(pdf)), sheet), pdf) for sheet, pdf in zip(sheets, pdfs, strict=True)]
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +68,7 @@ def sheets():
 def printed(sheets, tmp_path_factory):
     usual, large = Style(None, Layout(scanned=True), 0), Style(None, Layout("a4", True, True), 0, room=0.7)
     crowded = [sheets[name] for name in ("homework-03", "homework-09")]
-    return stamped(tmp_path_factory.mktemp("usual"), [*sheets.values()], usual) + stamped(
+    return laid_out(tmp_path_factory.mktemp("usual"), [*sheets.values()], usual) + laid_out(
         tmp_path_factory.mktemp("large"), crowded, large
     )
 
@@ -159,4 +158,4 @@ def test_templates_from_before_paper_are_refused_by_name(tmp_path):
         old.extractall(tmp_path)
     quiz = assignment_of(QUIZ, "quiz", Path("quiz.toml")).common_sheet(1)
     with pytest.raises(StaffError, match=r"Part 1a has no answer box that can be scanned.*remove your worksheet\.tex"):
-        stamped(tmp_path, [quiz], Style(tmp_path / "templates", Layout(scanned=True), 1))
+        laid_out(tmp_path, [quiz], Style(tmp_path / "templates", Layout(scanned=True), 1))

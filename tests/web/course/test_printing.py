@@ -22,9 +22,10 @@ def test_an_instructor_downloads_the_class_one_student_or_more_spares(term, serv
     assert site.staff("assistant").get(PRINT).status_code == 403
     whole = instructor.submit(PRINT, what="class", spares="1")
     assert bookmarks(whole) == [*(f"Sample Student 0{number}" for number in (1, 2, 3)), "Copy 1"]
-    assert 'name="first" type="number" value="2"' in instructor.get(PRINT).text
+    more = [bookmarks(instructor.submit(PRINT, what="spares", count="1")) for _ in range(2)]
+    assert more == [["Copy 5001"], ["Copy 5002"]]
     assert bookmarks(instructor.submit(PRINT, what="student", student=SECOND)) == ["Sample Student 02"]
-    refused = instructor.submit(PRINT, what="spares", count="many", first="2")
+    refused = instructor.submit(PRINT, what="spares", count="many")
     assert refused.status_code == 422 and "How many: give a whole number" in words(refused)
 
 

@@ -16,7 +16,7 @@ from autograder.core.formula.reader.working import HEDGED
 from autograder.core.formula.text import listing
 from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Value, shape_of
-from autograder.core.kinds.base import RIGHT, Box, Handwritten, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.base import RIGHT, Box, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.grouped.shared import NOTHING, groups_in, members_called, tidied
 from autograder.core.kinds.numeric.array import asked_shape
 from autograder.core.problem.model import Step
@@ -145,9 +145,6 @@ class PartitionKind(Kind):
 
     def outline(self, step: Step) -> Tree:
         return ["vec", *[0] * asked_shape(step)[0]]
-
-    def handwritten(self, step: Step) -> Handwritten:
-        return Handwritten(note="Put commas between the numbers.")
 
     def box(self, step: Step) -> Box:
         count = asked_shape(step)[0]

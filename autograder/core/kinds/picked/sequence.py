@@ -10,7 +10,7 @@ from autograder.core.formula.reader.characters import fold
 from autograder.core.formula.reader.limits import check_length, quoted
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, WRONG, Box, Handwritten, Kind, Match, NoField, Reading, Syntax
+from autograder.core.kinds.base import RIGHT, WRONG, Box, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.picked.options import names_a_rival, option_text, options_of, spellings_of
 from autograder.core.kinds.remarks import Remark
 from autograder.core.problem.model import Step
@@ -69,9 +69,6 @@ class SequenceKind(Kind):
 
         fits = all(isinstance(key, tuple) and all(map(is_offered, key)) for key in keys)
         return "" if fits else "is a sequence. Give it a list of whole numbers, or of words that are in its options."
-
-    def handwritten(self, step: Step) -> Handwritten:
-        return Handwritten(note="Put commas between the entries.")
 
     def box(self, step: Step) -> Box:
         return Box("wide", below=any(len(option) > 3 for option in options_of(step)))

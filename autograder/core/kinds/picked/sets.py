@@ -12,7 +12,7 @@ from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
-from autograder.core.kinds.base import RIGHT, Control, Handwritten, Kind, Match, NoField, QuizField, Reading, Syntax
+from autograder.core.kinds.base import RIGHT, Control, Kind, Match, NoField, QuizField, Reading, Syntax
 from autograder.core.kinds.numeric.shared import is_number, json_number, notation_of, valued, write_number
 from autograder.core.kinds.picked.options import (
     in_other_number,
@@ -89,11 +89,6 @@ class SetKind(Kind):
     def slip(self, value: Value, step: Step) -> Value:
         others = step.spec.get("options", [Fraction(1), Fraction(2)])
         return value - {min(value)} if len(value) > 1 else value | set(others)
-
-    def handwritten(self, step: Step) -> Handwritten:
-        if options_of(step):
-            return Handwritten()
-        return Handwritten(note="Put commas between the members.")
 
     def control(self, step: Step) -> Control:
         return Control("ticks" if options_of(step) else "text")
