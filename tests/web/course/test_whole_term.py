@@ -7,12 +7,14 @@ import sys
 from datetime import timedelta
 from types import SimpleNamespace
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from tests.course.term import in_days
 from tests.web.course.site import PASSWORD
 from tests.web.graded.test_graded_browser import PHONE, assert_accessible
+from tests.web.servers import LOOPBACK
 
 ROSTER = "name, email\nSample One, one@example.edu\nSample Two, two@example.edu\nSample Three, three@example.edu"
 CHECKED = set()
@@ -25,7 +27,10 @@ def printed_link(term, tmp_path):
     command = [sys.executable, "-u", "-m", "autograder", "serve", tmp_path / "new", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield next(line.strip() for line in server.stdout if "/teach/join/" in line)
+            link = next(line.strip() for line in server.stdout if "/teach/join/" in line)
+            with httpx.Client(transport=httpx.HTTPTransport(retries=7), **LOOPBACK) as client:
+                client.get(httpx.URL(link).join("/healthz"))  # the link is printed just before the server listens
+            yield link
         finally:
             server.kill()
 
