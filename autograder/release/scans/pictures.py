@@ -46,9 +46,9 @@ def name_picture(records: Records, scan: Scan) -> bytes:
 def answer_area(field: Field) -> Spot:
     """Where a part is answered: its boxes, or its bubbles with about as much room as the words after them take."""
     bounds = field.bounds
-    if field.way != "several" and (field.way != "one" or field.spots[0].row):
+    if field.way not in ("one", "several"):
         return bounds
-    letters = (len("none of these" if spot.option == "{}" else spot.option) for spot in field.spots)
+    letters = (1 if spot.row else len(spot.option.replace("{}", "none of these")) for spot in field.spots)
     ends = (spot.left + spot.width + min(4 + 2 * count, 30) for spot, count in zip(field.spots, letters, strict=True))
     return bounds._replace(width=max(ends) - bounds.left)
 
