@@ -41,9 +41,10 @@ def course_for(folder: Path, root: Path, group: str | None) -> Iterator[Course]:
         issued = read_toml(release.folders.private / "assignment.toml")
         settings = {"title": issued.get("course") or release.title, "roster": "roster.csv"}
         settings |= {"timezone": issued["timezone"]} if issued.get("timezone") else {}
-        settings["groups"] = [{"name": group or "Assignments", "weight": 100, "assignments": []}]
+        only = {"name": group or "Assignments", "weight": 100, "assignments": []}
+        text = f"{tomli_w.dumps(settings)}\n[[groups]]\n{tomli_w.dumps(only)}"
         folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / location.COURSE_FILE, tomli_w.dumps(settings).encode())
+        write_atomically(folder / location.COURSE_FILE, text.encode())
     try:
         with open_course(folder) as course:
             yield course

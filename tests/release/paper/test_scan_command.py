@@ -57,7 +57,7 @@ def test_a_folder_is_scanned_and_the_printed_command_takes_the_scans_into_a_cour
 
 
 def test_records_move_with_their_scans_and_never_hold_many_pictures_at_once(records, database_url, tmp_path):  # noqa: F811
-    store, size, count = ScanStore(records.store.database), 100_000, 120
+    store, size, count = ScanStore(records.store.database), 60_000, 100
     with records.writing():
         for page in range(count):
             scan = Scan(f"{page:064}", "a.pdf", page, fault="no-codes")

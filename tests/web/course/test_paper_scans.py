@@ -8,6 +8,7 @@ import socket
 import tempfile
 import tracemalloc
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from PIL import Image, ImageDraw
@@ -141,9 +142,33 @@ def test_a_script_is_given_to_another_or_taken_out_and_each_decision_is_undone(s
     assert [me.get(f"{PAPER}/{at}").status_code for at in ("scripts/NONE", "sort/none", "names/99")] == [404] * 3
 
 
+def store_again(records, number, **changes):
+    """Store a scan once more, as a page that differs in these ways."""
+    store = ScanStore(records.store.database)
+    with records.writing():
+        store.add_scan(store.scans(number=number)[0]._replace(**changes), store.readings([number])[number], b"")
+
+
+def test_pages_fed_twice_and_unused_spares_each_go_in_one_step(site, records):
+    me, spare = site.staff("assistant"), replace(script_of(records, THIRD).copy, code="SPARE", student="", serial=1)
+    spare.save(records.release.folders)
+    for number in (1, 2):
+        store_again(records, number, twin=number)
+        store_again(records, number + 6, copy=spare.code)
+    press(me, me.get(f"{PAPER}/sort/repeated"), "Set aside 2 second scans")
+    assert "Put away 1 unused spare" in words(press(me, me.get(f"{PAPER}/sort/blank"), "Nobody used it"))
+    assert "as extra working" in words(press(me, me.get(f"{PAPER}/pages/4"), "Sample Student 01"))
+    stack = Stack(records)
+    assert ([each.number for each in stack.aside], stack.scripts["SPARE"].unused) == ([9, 11], "spare")
+    assert script_of(records, THIRD).holds == ["blank"]
+    press(me, me.get(f"{PAPER}/sort/names"), "Sample Student 02")
+    assert script_of(records, SECOND).student == SECOND
+
+
 def test_two_students_prints_of_one_sheet_are_parted_page_by_page(site, records):
     me = site.staff("assistant")
-    scan(records, written(records.release, FIRST, seed=1))
+    for number in (1, 2):
+        store_again(records, number)
     page = me.get(f"{PAPER}/sort/repeated")
     assert "fed twice" not in words(page)
     press(me, press(me, page, "It is another student"), "It goes with Sheet printed for Sample Student 01")
