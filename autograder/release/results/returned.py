@@ -8,7 +8,7 @@ from autograder.core.marking.on_paper import scan_named
 from autograder.core.marking.result import HAND_MARK, PartResult, Result
 from autograder.core.problem.model import Sheet
 from autograder.release.manifest import Folders, is_version
-from autograder.release.paper.copies import Spot, open_copy
+from autograder.release.paper.copies import Field, open_copy
 from autograder.release.records.scans import Scan
 from autograder.release.scans.attempt_pages import AttemptPages
 from autograder.render.views import ShownPart, show_sheet, verdict
@@ -21,7 +21,7 @@ class Note(NamedTuple):
 
     part: ShownPart
     mark: PartResult
-    box: Spot | None  # None if it is on none of the pages
+    field: Field | None  # None if it is on none of the pages
 
     @property
     def is_waiting(self) -> bool:
@@ -78,10 +78,10 @@ class MarkedScript(NamedTuple):
 def marked_script(folders: Folders, sheet: Sheet, result: Result, pages: AttemptPages) -> MarkedScript:
     """`sheet` is the variant that was written on, and `result` its marks as they stand."""
     shown = {part.label: part for problem in show_sheet(sheet, solution=False).problems for part in problem.parts}
-    boxes = {field.label: field.bounds for field, _ in pages.parts}
-    notes = {mark.label: Note(shown[mark.label], mark, boxes.get(mark.label)) for mark in result.parts}
+    fields = {field.label: field for field, _ in pages.parts}
+    notes = {mark.label: Note(shown[mark.label], mark, fields.get(mark.label)) for mark in result.parts}
     marked = [_marked_page(folders, scan, pages, notes) for scan in pages.pages]
-    elsewhere = [note for note in notes.values() if not note.box]
+    elsewhere = [note for note in notes.values() if not note.field]
     variant = f"{'Version' if is_version(sheet.variant) else 'Variant'} {sheet.variant}"
     return MarkedScript(variant, list(_problems(sheet, result)), marked, elsewhere, pages.extras)
 

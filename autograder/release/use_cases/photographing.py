@@ -1,8 +1,11 @@
 """A student hands in photos of their own sheet, and confirms the readings. Nothing here looks at a key or a mark."""
 
+import io
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
+
+from PIL import Image
 
 from autograder.core.errors import StudentError
 from autograder.core.marking.on_paper import on_paper, scan_named
@@ -11,8 +14,9 @@ from autograder.release.paper.copies import Copy, open_copy
 from autograder.release.records import Records
 from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.scans.attempt_pages import AttemptPages, arranged, pages_of
-from autograder.release.scans.examining import Examined, examine
+from autograder.release.scans.examining import Examined, examine, jpeg_of
 from autograder.release.scans.files import ScanFile, UnusableScan, count_pages
+from autograder.release.scans.ink import darkness
 from autograder.release.use_cases.handing_in import Closed, answer_file
 from autograder.release.use_cases.portal import NotFound, Portal, Work
 
@@ -113,7 +117,7 @@ def _why_unusable(records: Records, seat: Seat, scan: Scan, is_extra: bool) -> s
 def _keep(records: Records, seat: Seat, examined: Examined) -> str:
     """Store a photo unless it is in use already. Gives why it was not, if there is no room."""
     store, student = ScanStore(records.store.database), seat.student.id
-    scan = examined.scan._replace(sender=student, by=student)
+    scan, image = examined.scan._replace(sender=student, by=student), _without_shadows(examined.image)
     with records.writing():
         photos, kept = photos_of(records, seat), store.scans(sender=student)
         if any(each.sha256 == scan.sha256 for each in photos.pages.scans):
@@ -123,8 +127,14 @@ def _keep(records: Records, seat: Seat, examined: Examined) -> str:
         most = max(_LEAST_KEPT, _KEPT_FOR_A_PAGE * photos.copy.pages if photos.copy else 0)
         if len(kept) >= most:
             return f"You have sent {most} photos, which is the limit. Use those, or type your answers instead."
-        store.add_scan(scan, examined.readings, examined.image)
+        store.add_scan(scan, examined.readings, image)
     return ""
+
+
+def _without_shadows(jpeg: bytes) -> bytes:
+    """A photo with its paper made evenly white, so that writing in a shadow is easy to read."""
+    shades = 255 * (1 - darkness(Image.open(io.BytesIO(jpeg)).convert("L")))
+    return jpeg_of(Image.fromarray(shades.astype("uint8")))
 
 
 def readings_of(records: Records, pages: AttemptPages) -> dict[str, Reading]:

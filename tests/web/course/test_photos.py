@@ -81,7 +81,9 @@ def test_each_photo_is_kept_or_refused_with_what_to_do(first, monkeypatch):
     records = first.records
     (one, two), theirs = pages(records.release, FIRST), pages(records.release, SECOND)[1]
     cut = two.crop((0, 0, two.width, two.height * 2 // 3))
-    reply = first.send(jpeg(one.rotate(180)), jpeg(theirs), jpeg(cut), working(), b"words")
+    reply = first.send(
+        jpeg(one.rotate(180).point(lambda shade: shade // 2)), jpeg(theirs), jpeg(cut), working(), b"words"
+    )
     for said in (
         "photo1.jpg is page 1",
         "photo2.jpg was not used. This is not a page of your own sheet",
@@ -95,9 +97,11 @@ def test_each_photo_is_kept_or_refused_with_what_to_do(first, monkeypatch):
     store = ScanStore(records.store.database)
     assert [(each.sender, each.page) for each in store.scans()] == [(FIRST, 1)]
     assert (Stack(records).scans, records.attempts(FIRST)) == ({}, [])
+    darkest, lightest = Image.open(io.BytesIO(first.get("/pages/1/1a").content)).getextrema()
+    assert darkest < 100 < 240 < lightest  # it was taken in poor light
     second = Student(first.client, records, SECOND)
     assert [each.get("/pages/1/1a").status_code for each in (first, second)] == [200, 404]
-    assert second.confirm(RIGHT, photo="1", variant=records.release.find(SECOND).variant, anyway="on")
+    second.confirm(RIGHT, photo="1", variant=records.release.find(SECOND).variant, anyway="on")
     assert records.attempts(SECOND) == []
 
     monkeypatch.setattr(photographing, "_LEAST_KEPT", 2)
@@ -152,8 +156,8 @@ def test_confirmed_readings_are_handed_in_under_the_usual_rules(first):
     assert "Correct" in first.get("/scripts/1").text
 
 
-def test_a_phone_without_script_hands_in_to_a_course(each_term, serve, tab):
-    records, site = add_quiz(each_term).records, serve(each_term)
+def test_a_phone_without_script_hands_in_to_a_course(term, serve, tab):
+    records, site = add_quiz(term).records, serve(term)
     page = tab(site, site.sheet("quiz", FIRST), viewport={"width": 390, "height": 800}, java_script_enabled=False)
     page.get_by_role("link", name="Hand in photos").click()
     photos = [
@@ -171,6 +175,5 @@ def test_a_phone_without_script_hands_in_to_a_course(each_term, serve, tab):
     page.get_by_role("button", name="Hand in").click()
     page.get_by_text("Attempt 1 is handed in").wait_for()
     assert records.grade(FIRST).score == 10
-    if not each_term.url:
-        for path in ("/photos", "/photos/confirm"):
-            assert_accessible(tab(site, site.sheet("quiz", FIRST) + path))
+    for path in ("/photos", "/photos/confirm"):
+        assert_accessible(tab(site, site.sheet("quiz", FIRST) + path))

@@ -211,7 +211,9 @@ def test_the_report_is_live(site):
 def test_links_survive_an_upgrade_of_the_tables_and_a_move_to_another_database(local, database_url, tmp_path):
     local.hand_in(FIRST, "1c: 49\n")
     with closing(sqlite3.connect(local.release / "private" / "records.sqlite")) as old:
-        old.executescript("DROP TABLE autograder_links; UPDATE autograder_version SET version_num = '0001';")
+        for table in ("links", "scans", "scan_decisions", "confirmations"):
+            old.execute(f"DROP TABLE autograder_{table}")
+        old.executescript("UPDATE autograder_version SET version_num = '0001';")
     local.run("revoke", "--all")
     local.run("revoke", FIRST)
     listed = local.json("links")
