@@ -20,6 +20,7 @@ from autograder.release.samples.sample_class import ASSIGNMENT
 class Setting:
     students: int
     worksheets: int
+    pages: int
     repeats: int
     cache: Path  # outlives the run
     scratch: Path

@@ -23,6 +23,7 @@ from first_version import first_version
 from issuing import MOST_SECONDS, issuing_rows
 from measuring import duration, hardware
 from one_answer import one_answer
+from scanning import scanning
 from term import term
 from typesetting import rebuild, typesetting
 
@@ -38,6 +39,7 @@ ROWS = {
     "start-up": start_up,
     "scale": scale,
     "term": term,
+    "scanning": scanning,
 }
 NAMES = (*ROWS, "issuing")
 _CACHE = Path(tempfile.gettempdir()) / f"autograder-bench-{getpass.getuser()}"
@@ -54,16 +56,19 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 @click.argument("rows", nargs=-1, type=click.Choice(NAMES))
 @click.option("--students", type=click.IntRange(5), default=1000, help="`scale` also builds ten times as many.")
 @click.option("--worksheets", type=click.IntRange(1), default=100, help="How many to typeset.")
+@click.option("--pages", type=click.IntRange(10, 2000), default=2000, help="How many to scan, after a tenth as many.")
 @click.option("--variants", type=click.IntRange(1), default=20, help="How many to issue of each bank entry.")
 @click.option("--repeats", type=click.IntRange(1), default=15, help="Runs of a quick command; `grade` has up to 3.")
 @click.option("--fresh", is_flag=True, help=f"Build the shared class again. It is kept in {_CACHE}.")
-def main(rows: Sequence[str], students: int, worksheets: int, variants: int, repeats: int, fresh: bool) -> None:
+def main(
+    rows: Sequence[str], students: int, worksheets: int, pages: int, variants: int, repeats: int, fresh: bool
+) -> None:
     rows, start, load = rows or NAMES, time.perf_counter(), os.getloadavg()[0]
     if fresh:
         shutil.rmtree(_CACHE, ignore_errors=True)
     compileall.compile_dir(Path(autograder.__file__).parent, quiet=1)  # as pip has done for sympy
     with tempfile.TemporaryDirectory() as scratch:
-        setting = Setting(students, worksheets, repeats, _CACHE, Path(scratch))
+        setting = Setting(students, worksheets, pages, repeats, _CACHE, Path(scratch))
         if chosen := [row for name, row in ROWS.items() if name in rows]:
             cells = (
                 (

@@ -1,15 +1,18 @@
 """Read what is written in one box."""
 
+import re
+
 import numpy as np
 
 from autograder.release.records.scans import Reading
 from autograder.release.scans import recogniser
 from autograder.release.scans.ink import Mark, Mask, Shades, grown, joined, marks_in, pixels, smoothed
 from autograder.release.scans.patches import Patch
-from autograder.release.scans.shapes import characters_in, is_struck, looks_like
+from autograder.release.scans.shapes import characters_in, is_scribble, is_struck, looks_like
 
 _SHORTEST_STROKE = pixels(1.5)  # anything less, on its own, is a speck
-_SURE = 0.95  # the least confidence in any character
+_SLANTED_ONE = re.compile(r"(?<![0-9])/|/(?![0-9])")  # a stroke that divides nothing
+_SURE = 0.97  # the least confidence in any character
 
 
 def strokes_in(ink: Mask) -> list[Mark]:
@@ -34,7 +37,7 @@ def read_box(patch: Patch, alphabet: str) -> Reading:
     shades = np.where(grown(inside, 1), patch.shades / max(pen, 0.1), 0).astype(np.float32)
     firm = inside & ((shades + smoothed(shades)) / 2 > 0.38)
     marks = marks_in(firm)
-    struck = [mark for mark in marks if is_struck(mark)]
+    struck = [mark for mark in marks if is_struck(mark) or (alphabet and is_scribble(mark))]
     standing = _writing([mark for mark in marks if not any(_is_under(mark, each) for each in struck)])
     if not standing:
         return Reading("struck" if struck else "written")
@@ -47,6 +50,7 @@ def read_box(patch: Patch, alphabet: str) -> Reading:
         bool(alphabet)
         and patch.is_found
         and confidence >= _SURE
+        and not _SLANTED_ONE.search(text)
         and not (struck or outside)
         and _is_alone(patch, whole)
         and looks_like(characters_in(standing), text)
@@ -54,7 +58,7 @@ def read_box(patch: Patch, alphabet: str) -> Reading:
     if is_sure:
         again = recogniser.recognise(line, alphabet, height=26, stretch=1.25)
         is_sure = again.text == text and again.confidence >= _SURE
-    return Reading("written", text, is_sure)
+    return Reading("written", _SLANTED_ONE.sub("1", text) if alphabet else text, is_sure)
 
 
 def _is_under(mark: Mark, strike: Mark) -> bool:

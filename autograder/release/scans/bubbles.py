@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from autograder.release.paper.copies import Field
 from autograder.release.records.scans import Reading
 from autograder.release.scans.ink import grown, marks_in, pixels
-from autograder.release.scans.patches import Patch
+from autograder.release.scans.patches import FAINTEST, Patch
 
 # "marked" is a tick, a cross, a part filled or a faint fill. "touched" is only a dot, or ink beside it.
 State: TypeAlias = Literal["empty", "touched", "marked", "filled", "cancelled"]
@@ -29,21 +29,16 @@ def read_bubbles(field: Field, patches: Sequence[Patch]) -> Reading:
 
 
 def _state(patch: Patch) -> State:
-    middle = patch.within(-1) & ~patch.printed
-    inked = patch.ink[middle].mean() if middle.any() else 0
+    middle = patch.shades[patch.within(-1)]
+    inked = (middle > max(FAINTEST, middle.max() / 2)).mean()
     # What is left when the solid blot is taken away: the arms of a cross, or a ring or an arrow beside the bubble.
     blot = grown(~grown(~(patch.ink & patch.within(1)), 4), 5)
     loose = patch.added & ~blot & patch.within(2.5)
     if inked > 0.9:
         arms = [mark for mark in marks_in(loose) if mark.mask.sum() >= 3]
-        is_firm = patch.shades[middle].mean() > 0.35
-        return "cancelled" if len(arms) >= 2 else "filled" if is_firm and not arms and _is_solid(patch) else "marked"
+        # Uneven shading may be a pen's cross over a pencil's fill.
+        is_firm = middle.mean() > 0.35 and middle.std() < 0.2 * middle.mean()
+        return "cancelled" if len(arms) >= 3 else "filled" if is_firm and not arms else "marked"
     if any(mark.length >= pixels(1.3) for mark in marks_in(patch.added & patch.within(-0.5))):
         return "marked"
     return "touched" if any(mark.length >= pixels(1.5) for mark in marks_in(loose)) else "empty"
-
-
-def _is_solid(patch: Patch) -> bool:
-    """Whether its shading is even. A pen's cross over a pencil's fill is not."""
-    middle = patch.shades[patch.within(-1)]
-    return bool(middle.std() < 0.2 * middle.mean())

@@ -1,5 +1,6 @@
 """Cut a box or a bubble out of a page, lined up with its printed frame, and take the print away."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from autograder.release.scans.ink import Mask, Shades, grown, pixels, smoothed
 
 _MOST_SHIFT = 3  # millimetres that a frame may be from its recorded place, as on a curled page
 _LEAST_FOUND = 0.7  # the share of the print that must be seen there
+_TILE = 45  # millimetres
 FAINTEST = 0.09  # the darkness of the palest pencil
 
 
@@ -36,7 +38,7 @@ class Patch(NamedTuple):
 
 def patches_of(page: Shades, field: Field, on_page: Sequence[Field]) -> Iterator[Patch]:
     whole, near = print_round(field), window(field.bounds)
-    for spot in field.spots:
+    for spot in _tiles(field.bounds) if field.way == "by-hand" else field.spots:
         part = window(spot)
         printed = cut(whole, part.moved(-near.left, -near.top))
         shades = cut(page, part.moved(*_shift(page, part, printed)))
@@ -51,6 +53,15 @@ def patches_of(page: Shades, field: Field, on_page: Sequence[Field]) -> Iterator
         own = _frame(spot, part)
         elsewhere = _covering(ink.shape, others, 0) & ~_covering(ink.shape, [own], 0)
         yield Patch(shades, ink, grown(printed, 3), elsewhere, own, bool(is_found))
+
+
+def _tiles(space: Spot) -> list[Spot]:
+    """A large space in pieces, since on a curled page each is out by a different amount."""
+    across, down = math.ceil(space.width / _TILE), math.ceil(space.height / _TILE)
+    width, height = space.width / across, space.height / down
+    return [
+        Spot(space.left + x * width, space.top + y * height, width, height) for x in range(across) for y in range(down)
+    ]
 
 
 def _shift(page: Shades, part: Window, printed: Mask) -> tuple[int, int]:

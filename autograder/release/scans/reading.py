@@ -8,7 +8,7 @@ from autograder.release.paper.copies import ID_BOX, Field
 from autograder.release.records.scans import Reading
 from autograder.release.scans.boxes import is_written_in, read_box, strokes_in
 from autograder.release.scans.bubbles import read_bubbles
-from autograder.release.scans.ink import darkness, grown
+from autograder.release.scans.ink import darkness
 from autograder.release.scans.patches import Patch, patches_of
 
 
@@ -22,7 +22,7 @@ def read_page(page: Image.Image, fields: Sequence[Field]) -> dict[str, Reading]:
 
 def _read(field: Field, patches: Sequence[Patch]) -> Reading:
     if field.way == "by-hand":
-        return Reading("written" if any(map(_is_drawn_on, patches)) else "blank")
+        return Reading("written" if any(strokes_in(each.added & each.within(0)) for each in patches) else "blank")
     if field.way != "boxes":
         return read_bubbles(field, patches)
     if field.label == ID_BOX and not is_written_in(patches[0]):
@@ -33,8 +33,3 @@ def _read(field: Field, patches: Sequence[Patch]) -> Reading:
         return Reading("struck" if "struck" in inks else "blank")
     texts = [entry.text for entry in entries]
     return Reading("written", field.pattern.format(*texts) if any(texts) else "", all(each.is_sure for each in entries))
-
-
-def _is_drawn_on(patch: Patch) -> bool:
-    """A large space can be lined up less closely than a box, so its print is given more room."""
-    return bool(strokes_in(patch.added & ~grown(patch.printed, 2) & patch.within(0)))

@@ -43,11 +43,13 @@ def recognise(line: Shades, alphabet: str, *, height: int = 34, stretch: float =
     steps = _model().run(None, {"x": np.ascontiguousarray(planes)})[0][0]
     letters = alphabet or _ANY
     chances = np.column_stack([steps[:, each].sum(axis=1) for each in _classes(letters)])
+    # Where the model sees a character that is not in the alphabet, the nearest one stands in, with little confidence.
+    picks = np.where(chances[:, 0] > 0.5, 0, chances[:, 1:].argmax(axis=1) + 1)
     text, confidence = "", 1.0
-    for best, run in groupby(chances, lambda step: int(step.argmax())):
-        likely = [float(step[best]) for step in run]
-        text += letters[best - 1] if best else ""
-        confidence = min(confidence, max(likely)) if best else confidence
+    for pick, run in groupby(range(len(picks)), picks.__getitem__):
+        if pick:
+            text += letters[pick - 1]
+            confidence = min(confidence, float(chances[list(run), pick].max()))
     return Recognised(text.strip(), confidence if text else 0)
 
 

@@ -29,13 +29,22 @@ def is_struck(mark: Mark) -> bool:
     """Whether it is plainly crossed out or scribbled over."""
     if min(mark.width, mark.height) < pixels(2.2):
         return False
-    is_wide = mark.width > 1.3 * mark.height
-    return (is_wide and (_has_line(mark.mask) or _is_dense(mark.mask))) or _has_cross(mark.mask)
+    if mark.width > 2 * mark.height and (_has_line(mark.mask) or mark.mask.mean() > 0.4):
+        return True
+    return _has_cross(mark.mask) or (mark.width > 1.3 * mark.height and _has_whiskers(mark.mask, pixels(0.9)))
+
+
+def is_scribble(mark: Mark) -> bool:
+    """Whether it goes up and down more often than digits that touch would. A word in a joined hand may."""
+    middle = mark.mask[mark.height // 4 : mark.height * 3 // 4 + 1]
+    strokes = np.count_nonzero(middle[:, 1:] & ~middle[:, :-1], axis=1).mean()
+    return mark.width > 1.5 * mark.height and bool(strokes >= 5)
 
 
 def may_be_struck(mark: Mark) -> bool:
     """Whether one character might have a stroke through it. Some honest fours and sevens do."""
-    return is_struck(mark) or _is_dense(mark.mask) or (_has_line(mark.mask) and _has_whiskers(mark.mask))
+    is_dense = min(mark.width, mark.height) >= pixels(2.2) and mark.mask.mean() > 0.7
+    return is_struck(mark) or is_dense or _has_whiskers(mark.mask, pixels(0.5)) or _has_slash(mark.mask)
 
 
 def _strokes(mask: Mask) -> list[tuple[float, float]]:
@@ -50,7 +59,7 @@ def _strokes(mask: Mask) -> list[tuple[float, float]]:
 
 
 def _has_line(mask: Mask) -> bool:
-    return any(0.25 < (start + end) / 2 < 0.75 for start, end in _strokes(mask))
+    return any(0.25 < (start + end) / 2 < 0.75 and abs(end - start) < 0.65 for start, end in _strokes(mask))
 
 
 def _has_cross(mask: Mask) -> bool:
@@ -58,14 +67,23 @@ def _has_cross(mask: Mask) -> bool:
     return mask.shape[1] > 0.8 * mask.shape[0] and max(slopes, default=0) > 0.7 and min(slopes, default=0) < -0.7
 
 
-def _has_whiskers(mask: Mask) -> bool:
-    """Whether a thin stroke sticks out on both sides."""
+def _has_slash(mask: Mask) -> bool:
+    """Whether a stroke goes from corner to corner, sticks out at both ends, and has more ink beside it."""
+    rows, columns = np.nonzero(mask)
+    height, width = mask.shape
+    for start, end in (each for each in _strokes(mask) if abs(each[1] - each[0]) > 0.9):
+        angle = np.arctan2((end - start) * height, width)
+        along, off = columns * np.cos(angle) + rows * np.sin(angle), rows * np.cos(angle) - columns * np.sin(angle)
+        tips = off[along < along.min() + pixels(1)], off[along > along.max() - pixels(1)]
+        return bool(max(map(np.ptp, tips)) < pixels(0.7) and np.ptp(off) > pixels(1.5))
+    return False
+
+
+def _has_whiskers(mask: Mask, length: int) -> bool:
+    """Whether a line goes through it, and sticks out so far on both sides."""
     thickness = mask.sum(axis=0)
-    return len(thickness) > pixels(2) and max(thickness[:3].max(), thickness[-3:].max()) <= pixels(0.8)
-
-
-def _is_dense(mask: Mask) -> bool:
-    return min(mask.shape) >= pixels(2.2) and bool(mask.mean() > 0.62)
+    is_thin = max(thickness[:length].max(), thickness[-length:].max()) <= pixels(0.8)
+    return is_thin and len(thickness) > pixels(2) and _has_line(mask)
 
 
 def looks_like(characters: Sequence[Mark], text: str) -> bool:
@@ -83,7 +101,7 @@ def looks_like(characters: Sequence[Mark], text: str) -> bool:
             return is_round and 0.65 < level < 1.2 and mark.mask.sum() >= 6
         if letter == "-":
             return mark.width >= 1.8 * mark.height and 0.25 * height <= mark.width <= 1.5 * height and 0.2 < level < 0.8
-        is_tall = mark.height >= 0.62 * height and mark.width <= 1.3 * mark.height
+        is_tall = mark.height >= 0.62 * height and mark.width <= 1.5 * mark.height
         return is_tall and not may_be_struck(mark)
 
     return height >= pixels(2) and all(map(fits, characters, text))
