@@ -150,8 +150,9 @@ def test_settings_that_make_no_exam_are_refused(run, top, said):  # noqa: F811
     assert said in run("build", *MAKE[1:], succeeds=False).stderr
 
 
-def test_every_printed_page_has_codes_of_its_own_and_keeps_them(run):  # noqa: F811
+def test_every_printed_page_has_codes_of_its_own_and_keeps_them(run, monkeypatch):  # noqa: F811
     require("pdflatex")
+    monkeypatch.setattr("os.cpu_count", lambda: 1)  # so that TeX starts once for each batch
     Path("roster.csv").write_text(sample_roster(1))
     run(*MAKE[:6], "--jobs", "1", "--versions", "2", "--extra-pages", "1")
     assert "1 worksheet and 3 copies with no name on 16 pages" in run("print", "exam").stdout
