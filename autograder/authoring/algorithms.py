@@ -21,9 +21,14 @@ __all__ = [
 ]  # fmt: skip
 
 
-def perceptron(weights: Like, rows: Like, labels: Like, rate: Like, zero_score: str, done: int, until: int) -> Expr:
-    """The weights after visit `until`, or at convergence where that is 0, then the mistakes after visit `done`."""
-    return call("perceptron", weights, rows, labels, rate, zero_score, done, until)
+def perceptron(
+    weights: Like, rows: Like, labels: Like, rate: Like, zero_score: str, done: int, until: int, mistake: str = ""
+) -> Expr:
+    """The weights after visit `until`, or at convergence where that is 0, then the mistakes after visit `done`.
+
+    `mistake` is the id of a named mistake that `perceptron-trace` lists for a visit, to be made on every visit.
+    """
+    return call("perceptron", weights, rows, labels, rate, zero_score, done, until, *([mistake] if mistake else []))
 
 
 def trace_back(last: Like, pointers: Sequence[Mapping[str, Like]]) -> Expr:

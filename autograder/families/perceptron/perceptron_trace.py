@@ -262,22 +262,25 @@ def _finish(
 ) -> State:
     """Ask for the end of the run, and return the final weights and bias."""
 
-    def run_from(done: int, until: int) -> Expr:
-        weights = states[done].weights(data.features)
-        return algorithms.perceptron(weights, given(rows), data.y, data.rate, conventions.zero_score, done, until)
+    def run_from(done: int, until: int, mistake: str = "") -> Expr:
+        start, zero_score = states[done].weights(data.features), conventions.zero_score
+        return algorithms.perceptron(start, given(rows), data.y, data.rate, zero_score, done, until, mistake)
 
     done, points = len(wrong), len(rows)
     changes = [a.weights(data.features) != b.weights(data.features) for a, b in pairwise(states)]
-    rest = work.aside("rest", run_from(done, (data.passes or 0) * points))
+    # A student keeps a misconception through the visits that have no boxes.
+    habits = [NO_LABEL, WRONG_WAY, ZERO_SCORE, ALWAYS, *[NO_BIAS, BIAS_KEPT] * conventions.bias]
+    last = (data.passes or 0) * points
+    rest = work.aside("rest", run_from(done, last), mistakes={each: run_from(done, last, each.id) for each in habits})
     first_pass = min(done, points)
     stopped = run_from(first_pass, points)
-    # One who updates on every visit adds the same amount in each further pass.
+    # One who updates on every visit adds the same amount in each further pass, and may give up after any of them.
     a_pass = dot([data.rate * label for label in data.y], rows)
     always = [states[-1].weights(data.features) + count * a_pass for count in range(1, 7) if done % points == 0]
 
     def final_mistakes(index: int | slice) -> dict[Mistake, Like]:
         mistakes: dict[Mistake, Like] = {ONE_PASS: stopped[index]}
-        return mistakes | {ALWAYS: any_of(*(each[index] for each in always))} if always and done else mistakes
+        return mistakes | {ALWAYS: any_of(*(each[index] for each in (*always, rest)))} if always and done else mistakes
 
     w = work.step(
         "w",

@@ -8,6 +8,7 @@ from autograder.core.formula.arithmetic import Arithmetic
 from autograder.core.formula.values import Undefined, Value, fraction
 
 MAX_PASSES = 1000
+_PASSES_BY_HAND = 100  # a mistaken run need never converge
 
 
 class Visit(NamedTuple):
@@ -53,6 +54,33 @@ def visits(
         raise Undefined(f"the perceptron does not converge within {MAX_PASSES} passes")
 
 
+def _mistaken_visits(
+    weights: Sequence[Value],
+    rows: Sequence[Sequence[Value]],
+    labels: Sequence[Value],
+    rate: Value,
+    zero_score: str,
+    done: int,
+    total: int,
+    mistake: str,
+) -> Iterator[Visit]:
+    """The visits of a student who makes one named mistake throughout, and stops after a pass with no wrong point."""
+    current, clean = tuple(weights), 0
+    scored = len(current) - (mistake == "score-without-bias")
+    updated = len(current) - (mistake == "bias-not-updated")
+    for number in range(done, total or done + _PASSES_BY_HAND * len(rows)):
+        row = number % len(rows)
+        label, score = labels[row], sum(map(mul, current[:scored], rows[row]))
+        wrong = is_mistake(score, label, zero_score) != (mistake == "zero-score" and score == 0)
+        if wrong or mistake == "always-update":
+            step = rate * {"no-label": 1, "wrong-way": -label}.get(mistake, label)
+            current = (*(w + step * x for w, x in zip(current[:updated], rows[row], strict=False)), *current[updated:])
+        yield Visit(row, score, wrong, current)
+        clean = 0 if wrong else clean + 1
+        if clean >= len(rows) and row == len(rows) - 1 and not total:
+            return
+
+
 def perceptron(
     maths: Arithmetic,
     weights: Value,
@@ -62,12 +90,13 @@ def perceptron(
     zero_score: str,
     done: Value,
     total: Value,
+    mistake: str = "",
 ) -> Value:
-    """The final weights, followed by the number of further mistakes."""
+    """The final weights, followed by the number of further wrong points. A named `mistake` is made throughout."""
     # Python's integers are far quicker than fractions, and the data is nearly always whole.
     weights, labels, (rate,), rows = _whole(weights), _whole(labels), _whole([rate]), [_whole(row) for row in rows]
-    mistakes = 0
-    for visit in visits(tuple(weights), rows, labels, rate, zero_score, int(done), int(total)):
+    run, mistakes = (tuple(weights), rows, labels, rate, zero_score, int(done), int(total)), 0
+    for visit in _mistaken_visits(*run, mistake) if mistake else visits(*run):
         weights, mistakes = visit.weights, mistakes + visit.wrong
     return tuple(maths.number(fraction(each)) if type(each) is int else each for each in (*weights, mistakes))
 
