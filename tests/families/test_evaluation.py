@@ -9,7 +9,7 @@ from autograder.bank import load_problem
 from autograder.core.errors import InputError
 from autograder.core.marking.key import key_answers, solution_json
 from autograder.core.marking.marker import mark_problem
-from autograder.core.problem.figure import Path
+from autograder.core.problem.figure import Figure, Path
 from tests.families.classroom import printed
 from tests.families.oracles.roc import is_same_curve
 from tests.families.test_contract import agrees, expected_by_oracle
@@ -100,6 +100,15 @@ def test_only_the_keyed_figure_shows_the_roc_curve():
         right = [letter for letter, curve in figures.items() if is_same_curve(curve, list(zip(*rates, strict=True)))]
         assert right == [key_answers(solved)["figure"]]
         assert not any(is_same_curve(*pair) for pair in combinations(figures.values(), 2))
+
+
+@pytest.mark.parametrize(("ask", "is_numbered"), [(["*"], False), (["figure", "draw.*"], False), (["figure"], True)])
+def test_the_roc_figures_do_not_give_the_points_that_are_asked(ask, is_numbered):
+    solved = problem("roc", data={"y": [0, 0, 1, 1, 0, 1], "scores": [1, 4, 4, 8, 6, 7]}, ask=ask)
+    (figure,) = (block for block in solved.statement if isinstance(block, Figure))
+    ticks = {name for panel in figure.panels for _, name in (*panel.x_ticks, *panel.y_ticks)}
+    assert (ticks != {"0", "1"}) == any(map(str.isdigit, figure.alt)) == is_numbered
+    assert is_numbered or "a curve that goes far up, then a little right, then a little up a slope, then" in figure.alt
 
 
 def test_a_drawn_roc_curve_is_joined_from_end_to_end():

@@ -29,6 +29,7 @@ LOWEST_FIRST = Mistake("lowest-first", "This starts from the lowest score. The h
 
 MOST_TICKS = 7
 FIFTHS = tuple((at / 5, f"{at / 5:g}") for at in range(6))
+ENDS = FIFTHS[0], FIFTHS[-1]
 
 Corner = tuple[Fraction, Fraction]
 
@@ -190,6 +191,18 @@ def _described(curve: Sequence[Corner]) -> str:
     return "a curve through " + ", ".join(f"({number_text(x)}, {number_text(y)})" for x, y in _corners(curve))
 
 
+def _outlined(curve: Sequence[Corner]) -> str:
+    """Describe a curve's shape, without its coordinates."""
+
+    def move(across: Fraction, up: Fraction) -> str:
+        direction = "up a slope" if across and up else "right" if across else "up"
+        length = max(across, up)
+        return f"far {direction}" if 2 * length > 1 else f"a little {direction}" if 3 * length <= 1 else direction
+
+    moves = (move(x - left, y - low) for (left, low), (x, y) in pairwise(_corners(curve)))
+    return "a curve that goes " + ", then ".join(moves)
+
+
 def _drawing(data: Data, points: list[Expr], work: Work) -> None:
     drawings.placed(
         work,
@@ -222,16 +235,22 @@ def _wrong_curves(data: Data) -> dict[Mistake, list[Corner]]:
 
 
 def _which_figure(data: Data, work: Work) -> None:
+    right, wrong = _curve(data.groups), _wrong_curves(data)
+    # Where the points are asked too, the right figure must not be there to read them from.
+    hides_points = any(name.startswith(("point.", "draw.")) for name in work.asked())
+    ticks = ENDS if hides_points else FIFTHS  # on a grid of the classes' sizes, swapped axes would stand out
+    is_told_by_shape = _outlined(right) not in map(_outlined, wrong.values())
+    in_words = _outlined if hides_points and is_told_by_shape else _described
+
     def panel(curve: Sequence[Corner]) -> tuple[Plot, str]:
-        plot = _plot(data, _line(_corners(curve)))  # on a grid of the classes' sizes, swapped axes would stand out
-        return replace(plot, x_ticks=FIFTHS, y_ticks=FIFTHS), _described(curve)
+        return replace(_plot(data, _line(_corners(curve))), x_ticks=ticks, y_ticks=ticks), in_words(curve)
 
     slope = " A tie of both classes moves it up and right at once, along a slope." * data.has_slope
     plots.which_figure(
         work,
         "figure",
-        panel(_curve(data.groups)),
-        [(mistake, *panel(curve)) for mistake, curve in _wrong_curves(data).items()],
+        panel(right),
+        [(mistake, *panel(curve)) for mistake, curve in wrong.items()],
         prompt="Which figure shows the ROC curve?",
         why="From the highest score down, each positive moves the curve up and each negative moves it right."
         f"{slope} This gives figure {{letter}}.",
