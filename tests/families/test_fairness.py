@@ -11,6 +11,7 @@ import pytest
 from autograder.bank import list_bank
 from autograder.bank.fairness import fairness
 from autograder.bank.source import source_of
+from autograder.core.marking.key import key_answers
 from tests.families import classroom, oracles
 from tests.families.classroom import CALCULATIONS, DRAWN, MOST_WITHOUT_WORK, Desk, desk_of
 from tests.families.variants import variants
@@ -57,6 +58,17 @@ def test_a_slip_is_traced_to_whichever_valid_way_the_student_took():
 @each_of(CALCULATIONS)
 def test_a_misconception_is_charged_once_and_named(name):
     assert not faults(classroom.unfair_to_a_misconception, name)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 6, 18])
+def test_a_misconception_is_followed_through_the_perceptrons_visits_that_have_no_boxes(seed):
+    assert not any(classroom.unfair_to_a_misconception(desk_of("perceptron-trace", seed)))
+
+
+def test_each_of_three_classes_is_often_a_leafs():
+    keys = [key_answers(each) for each in variants("threshold-split-misclassification", 20)]
+    middle = {"patchy", "steady", "weak", "prompt", "market", "golden"}
+    assert sum(bool(middle & {key["left"], key["right"]}) for key in keys) >= 8
 
 
 @each_of(CALCULATIONS)

@@ -112,7 +112,9 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         base, step = dice.integer(1, 12), dice.integer(3, 7)
         y = [base + step * (row >= cut) + dice.integer(0, 4) for row in range(size)]
     else:
-        y = [dice.choice(names) if dice.integer(0, 2) == 0 else names[-(row >= cut)] for row in range(size)]
+        # Of three classes, any two may be the leaves', or else a guess could rule out the middle one.
+        usual = sorted(dice.sample(names, 2), key=names.index) if len(names) > 2 else names
+        y = [dice.choice(names) if dice.integer(0, 2) == 0 else usual[row >= cut] for row in range(size)]
         if len(set(y)) < len(names):
             raise Redraw
     order = list(range(size)) if options.difficulty == "easy" else dice.shuffled(range(size))
