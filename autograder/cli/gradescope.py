@@ -117,7 +117,7 @@ def try_gradescope(
 
 
 def _show(test: dict[str, Any]) -> None:
-    from autograder.exports.gradescope.trial import as_text
+    from autograder.exports.gradescope.terminal import as_text
 
     score = f" ({_short(test['score'])}/{_short(test['max_score'])})" if "score" in test else ""
     output.heading(output.printable(test["name"]) + score)

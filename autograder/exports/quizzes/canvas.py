@@ -15,8 +15,9 @@ from autograder.core.formula.values import number_text, round_half_up
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.html_table import html_table
 from autograder.core.problem.model import Problem, Sheet, upstream
+from autograder.exports.quizzes.elements import add, xml_bytes
 from autograder.exports.quizzes.fields import Choice, Field, NotCarried, Number, Part
-from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
+from autograder.exports.quizzes.markup import Page, text
 from autograder.exports.quizzes.pools import Pool, Variant
 from autograder.exports.quizzes.qti import PLACES, add_item, manifest
 from autograder.exports.zips import zipped

@@ -6,7 +6,6 @@ import html
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
-from xml.etree import ElementTree
 
 from markdown_it.renderer import RendererHTML
 
@@ -15,6 +14,7 @@ from autograder.core.problem.blocks import Block, BlockWriter, Image, Table
 from autograder.core.problem.figure import Figure, Panel
 from autograder.core.problem.html_table import html_table
 from autograder.core.problem.model import Problem
+from autograder.exports.quizzes.elements import NOT_XML
 from autograder.render.figures import draw
 from autograder.render.figures.shapes import TYPE_SIZE, short
 from autograder.render.figures.svg import svg
@@ -22,7 +22,6 @@ from autograder.render.figures.words import alternative
 from autograder.render.images import html_image
 from autograder.render.text.markdown import PARSER, inline_tokens, rewrite_maths
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _DELIMITER = re.compile(r"\\|\$")
 _ESCAPE_IN_WORDS = re.compile(r"\\text(backslash|asciitilde|asciicircum)(?:\{\})?|\\[{}$&#_%]")
 _AS_MATHS = {"backslash": r"\backslash ", "asciitilde": r"{\sim}", "asciicircum": r"\hat{\ }"}
@@ -66,7 +65,7 @@ def standalone_svg(panel: Panel, size: float) -> tuple[bytes, int]:
         f'<rect x="{left}" y="{top}" width="{short(width)}" height="{short(height)}" fill="#fff"/>'
         f"{svg(drawing).partition('>')[2]}"
     )
-    return _NOT_XML.sub("", source).encode("utf-8"), pixels
+    return NOT_XML.sub("", source).encode("utf-8"), pixels
 
 
 class Page(BlockWriter[str]):
@@ -134,18 +133,3 @@ class Page(BlockWriter[str]):
 
     def lettered(self, options: Iterable[tuple[str, str]]) -> str:
         return "".join(f"<div><b>{text(letter)}.</b> {self.inline(words)}</div>" for letter, words in options)
-
-
-def add(parent: ElementTree.Element, path: str, content: str = "", /, **attributes: str) -> ElementTree.Element:
-    """Add a chain of new elements, such as `name/text`. The last gets the content and attributes, and is returned."""
-    for tag in path.split("/"):
-        parent = ElementTree.SubElement(parent, tag)
-    parent.text = content or None
-    parent.attrib.update(attributes)
-    return parent
-
-
-def xml_bytes(root: ElementTree.Element) -> bytes:
-    ElementTree.indent(root, " ")
-    written = _NOT_XML.sub("", ElementTree.tostring(root, encoding="unicode"))
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{written}\n'.encode()

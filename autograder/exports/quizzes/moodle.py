@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element
 
 from autograder.core.problem.html_table import html_table
 from autograder.exports.quizzes.cloze import gap, outside_gaps, weights
+from autograder.exports.quizzes.elements import add, xml_bytes
 from autograder.exports.quizzes.fields import Number, Part
-from autograder.exports.quizzes.markup import Page, add, text, xml_bytes
+from autograder.exports.quizzes.markup import Page, text
 from autograder.exports.quizzes.pools import Pool, Variant
 from autograder.render.solution import Working, flat_lines
 from autograder.render.views import show_problem

@@ -5,8 +5,9 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from autograder.core.formula.values import number_text
+from autograder.exports.quizzes.elements import add
 from autograder.exports.quizzes.fields import Choice, Field, Number, Ticks
-from autograder.exports.quizzes.markup import Page, add
+from autograder.exports.quizzes.markup import Page
 
 PLACES = 4  # the decimals that Canvas keeps
 _TYPES = {Number: "numerical_question", Choice: "multiple_choice_question", Ticks: "multiple_answers_question"}
