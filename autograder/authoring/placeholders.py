@@ -6,12 +6,11 @@ from autograder.authoring.scope import Scope
 from autograder.core.errors import AuthorError
 from autograder.core.formula.plain import plain
 from autograder.core.formula.tex import Printer
-from autograder.core.formula.text import literal, tex_text
+from autograder.core.formula.text import INLINE_MATHS, literal, tex_text
 from autograder.core.formula.tree import names_in
 
 PLACEHOLDER = re.compile(r"\{\{([^{}]*)\}\}")
-# As the Markdown reader finds maths: no space just inside single dollars, so that "$5 and $6" is money.
-_MATHS = re.compile(r"\\.|\$\$(?:\\.|[^\\$])+\$\$|\$(?!\s)(?:\\.|[^\\$])+?(?<!\s)\$", re.DOTALL)
+_MATHS = re.compile(rf"\\.|\$\$(?:\\.|[^\\$])+\$\$|{INLINE_MATHS}", re.DOTALL)
 _AFTER_OPERATOR = re.compile(r"(?:[-+*/]|\\cdot|\\times)\s*$")
 _AFTER_FACTOR = re.compile(r"(?:(?<![\\A-Za-z])[A-Za-z0-9]+|[)\]]|(?<!frac)(?<!binom)\{\{ *\w+ *\}\}|\}\{\w+\})\s*$")
 _IN_WORDS = re.compile(r"\\(?:text[a-z]*|mbox)\s*\{(?:[^{}]|\{\{[^{}]*\}\})*$")

@@ -110,7 +110,7 @@ def symbol_of(part: str) -> str:
     return variable_tex(name_of(part)) if is_name(name_of(part)) else ""
 
 
-def kind_of(value: Value) -> str:
+def kind_for_value(value: Value) -> str:
     """Name the kind of answer that a value is, or nothing where it is no maths that can be typed."""
     if isinstance(value, tuple):
         shape = shape_of(value) or ()
@@ -157,7 +157,7 @@ class Scope:
         place = f"data.variables.{name}"
         formula = self.read(written, place)
         value = self.value(formula, place)
-        if kind_of(value) not in ("number", "vector", "matrix"):
+        if kind_for_value(value) not in ("number", "vector", "matrix"):
             raise AuthorError(f"{place}: it must come to a number, a vector or a matrix. For text, use word = ...")
         if decimals is not None:
             value = map_numbers(lambda number: round_half_up(number, decimals), value)

@@ -13,6 +13,7 @@ from pydantic import model_validator
 from autograder.bank.images import text_and_images
 from autograder.bank.validation import located, suggestion, validated
 from autograder.core.errors import AuthorError
+from autograder.core.formula.text import INLINE_MATHS
 from autograder.core.problem.blocks import CALLOUTS, Block, Callout, Heading, Passages, Table
 from autograder.solver.family import Fields, Word
 
@@ -21,7 +22,7 @@ _FOR_THE_SOLUTION = re.compile(r"(?<![`:])::+ *(solution|answer)\b", re.IGNORECA
 _HEADING = re.compile(r"(##?) +(\S.*?)\s*")
 _CODE_FENCE = re.compile(r"\s*(?:```[^`]*|~~~.*)")
 _TABLE_RULE = re.compile(r"(?=.*\|)\s*\|?(?:\s*:?-+:?\s*\|)*\s*:?-+:?\s*\|?\s*")
-_CELL_PIECE = re.compile(r"\\.|`[^`]*`|\$(?!\s)(?:\\.|[^\\$])+(?<!\s)\$|.")
+_CELL_PIECE = re.compile(rf"\\.|`[^`]*`|{INLINE_MATHS}|.")
 _CAPTION = "Table:"
 _CHARACTERS_A_ROW = 120
 _MOST_ROWS = 7

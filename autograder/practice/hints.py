@@ -4,7 +4,7 @@ import re
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tex import Printer
-from autograder.core.formula.values import Gap
+from autograder.core.formula.values import single
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Hint, Problem, Step
 
@@ -28,8 +28,7 @@ def _own_why(problem: Problem, part: Step) -> str:
 
 
 def _in_symbols(problem: Problem, part: Step) -> str:
-    keys = {step.id: evaluate(step.key[0]) for step in problem.steps if step.key}
-    values = {name: key.midpoint if isinstance(key, Gap) else key for name, key in keys.items()}
+    values = {step.id: single(evaluate(step.key[0])) for step in problem.steps if step.key}
     printer = Printer("symbols", {step.id: step.symbol for step in problem.steps}, values)
     formula = printer.tex(part.formula)
     if printer.incomplete:

@@ -73,7 +73,7 @@ class Library:
         self._places = {entry.name: (entry, topic) for topic in self.topics for entry in topic.entries}
         self._kept: LRUCache[tuple[str, int], Variant] = LRUCache(size)
         self._keeping = threading.Lock()
-        self._drawing = threading.Lock()  # sympy's working precision is shared by all threads
+        self._drawing = threading.Lock()  # so that students who ask for one variant together wait for one draw
         self._altered = lru_cache(size)(lambda name: source_under(self._sources[usual_name(name)], name))
         self._can_draw = lru_cache(size)(self._draws_at_all)
 

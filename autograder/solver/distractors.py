@@ -29,7 +29,7 @@ from autograder.core.kinds import kind_of
 from autograder.core.kinds.picked.numeric_choice import DRIFT, distance, is_near, offering
 from autograder.core.marking.carry import Carry
 from autograder.core.marking.evidence import givens_of
-from autograder.core.problem.model import Step, upstream
+from autograder.core.problem.model import Step, mistakes_reaching, upstream
 from autograder.core.problem.tolerance import places_needed
 from autograder.solver.dice import Dice
 from autograder.solver.settings import Settings
@@ -136,8 +136,7 @@ class _Options:
 
     def _mistakes(self) -> Iterator[Value]:
         """What each named mistake comes to, those of the part itself first."""
-        sources = (self._step, *reversed(upstream(self._steps, [self._step])))
-        for name in dict.fromkeys(name for each in sources for name in each.mistakes):
+        for name in mistakes_reaching(self._steps, self._step):
             yield from map(single, Carry(self._steps, {}, mistakes=[name]).values(self._step)[:1])
 
     def _may_be_negative(self) -> bool:

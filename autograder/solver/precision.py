@@ -13,7 +13,7 @@ from random import Random
 from autograder.core.formula.arithmetic import FAST
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import OPERATIONS
-from autograder.core.formula.tree import ENTRYWISE, Tree, names_in
+from autograder.core.formula.tree import ENTRYWISE, WRAPPERS, Tree, names_in
 from autograder.core.formula.values import (
     Number,
     Value,
@@ -33,7 +33,6 @@ SMALL = 0.2  # from here up, three decimals are as strict as the relative rule
 _USUAL = 0.002  # what the default rule allows
 _STUDENTS = 8
 _SAFETY = 1.5  # so few students do not meet the worst roundings
-_WRAPPERS = ("as", "given", "worked", "result_of")
 
 
 def with_rounding_rules(steps: Sequence[Step], work: Work) -> list[Step]:
@@ -82,7 +81,7 @@ class _Working:
     def _operands(self, tree: Tree, operation: str) -> list[list[float]]:
         """The sizes of the numbers on each side, where this is a formula's last operation."""
         name = tree[0].removeprefix(ENTRYWISE) if isinstance(tree, list) else ""
-        if name in (*_WRAPPERS, "abs", "any_of", "vec"):
+        if name in (*WRAPPERS, "given", "abs", "any_of", "vec"):
             return self._operands(tree[1 if name in ("any_of", "vec") else -1], operation)
         sides = tree[1:] if name == operation else ()
         return [[abs(float(number)) for number in numbers_in(evaluate(side, self._keys))] for side in sides]

@@ -15,15 +15,15 @@ from autograder.core.formula.plain import plain
 from autograder.core.formula.reader import Unreadable, read_formula
 from autograder.core.formula.reader.phrases import NUMBER_WORDS
 from autograder.core.formula.reader.units import PERCENT, SCALING, unit_named, units_among, without_rivals
-from autograder.core.formula.tree import ENTRYWISE, Tree, names_in, tree_of
+from autograder.core.formula.text import INLINE_MATHS
+from autograder.core.formula.tree import ENTRYWISE, WRAPPERS, Tree, names_in, tree_of
 from autograder.core.formula.values import Undefined, Value, number_text, numbers_in, shape_of, single
 from autograder.core.kinds import kind_of
 from autograder.core.problem.blocks import Block, Table
 from autograder.core.problem.model import Step
 from autograder.solver.work import Work
 
-# Maths as Markdown has it, where "$5 and $6" is money.
-_MATHS = re.compile(r"(?<!\\)\$(?!\s)(?:\\.|[^\\$])+?(?<!\s)\$")
+_MATHS = re.compile(rf"(?<!\\){INLINE_MATHS}")
 _WORDS_IN_MATHS = re.compile(r"\\(?:text|mathrm)\s*\{([^{}]*)\}")
 _UNIT = r"°[CF]?|[^\W\d_]+"
 _UNIT_PLACES = re.compile(
@@ -36,7 +36,6 @@ _COUNTED = re.compile(
 _PLURAL = re.compile(r"\w{2,}[^sui]s|people|children|men|women|mice")
 _VERBS = {"does", "gives", "has", "was", "goes", "means", "equals", "shows", "times", "less", "always", "predicts"}
 _OWN_CHANGE = re.compile("same|change|ditto|update", re.IGNORECASE)
-_WRAPPERS = ("as", "worked", "result_of")
 _LOG_UNITS = {"2": "bit", "e": "nat", "10": "hartley"}
 
 
@@ -184,6 +183,6 @@ def _updated(tree: Tree, is_update: bool) -> Tree | None:
 
 
 def _unwrapped(tree: Tree) -> Tree:
-    while isinstance(tree, list) and tree[0] in (*_WRAPPERS, "any_of"):
+    while isinstance(tree, list) and tree[0] in (*WRAPPERS, "any_of"):
         tree = tree[1 if tree[0] == "any_of" else -1]
     return tree

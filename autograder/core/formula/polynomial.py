@@ -46,8 +46,8 @@ def polynomial_tree(polynomial: Polynomial, variables: Sequence[str]) -> Tree:
     """The sum of the terms, highest degree first."""
     tree: Tree = None
     for powers in sorted(polynomial, key=lambda powers: (sum(powers), powers), reverse=True):
-        negative = polynomial[powers] < 0
-        size = -polynomial[powers] if negative else polynomial[powers]
+        is_negative = polynomial[powers] < 0
+        size = -polynomial[powers] if is_negative else polynomial[powers]
         factors: list[Tree] = [
             ["var", name] if power == 1 else ["pow", ["var", name], power]
             for name, power in zip(variables, powers, strict=True)
@@ -55,8 +55,8 @@ def polynomial_tree(polynomial: Polynomial, variables: Sequence[str]) -> Tree:
         ]
         factors = factors if factors and size == 1 else [tree_of(size), *factors]
         term = ["mul", *factors] if len(factors) > 1 else factors[0]
-        alone = ["neg", term] if negative else term
-        tree = alone if tree is None else ["sub" if negative else "add", tree, term]
+        alone = ["neg", term] if is_negative else term
+        tree = alone if tree is None else ["sub" if is_negative else "add", tree, term]
     return 0 if tree is None else tree
 
 

@@ -3,6 +3,8 @@
 import re
 
 _MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
+# A pattern for maths in Markdown. There is no space just inside its dollars, so that "$5 and $6" is money.
+INLINE_MATHS = r"\$(?!\s)(?:\\.|[^\\$])+?(?<!\s)\$"
 TEX_ESCAPES = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",

@@ -24,6 +24,7 @@ Tree: TypeAlias = Any
 Like: TypeAlias = "Expr | Symbolic | int | Fraction | float | str | Sequence[Like] | frozenset[Any]"
 
 LEAVES = ("num", "ref", "var")
+WRAPPERS = ("as", "worked", "result_of")  # these say only how the working shows their last argument
 ENTRYWISE = "."  # begins the name of an operation that an author's operator builds, as in ".add"
 
 

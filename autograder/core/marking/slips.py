@@ -12,7 +12,7 @@ from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import CALCULATIONS
 from autograder.core.formula.operations.selecting import kept
 from autograder.core.formula.polynomial import expand
-from autograder.core.formula.tree import ENTRYWISE, Symbolic, Tree, names_in
+from autograder.core.formula.tree import ENTRYWISE, WRAPPERS, Symbolic, Tree, names_in
 from autograder.core.formula.values import (
     Number,
     Undefined,
@@ -29,7 +29,6 @@ from autograder.core.problem.model import Step
 
 MOST_SLIPS = 150  # kept for each piece of a formula
 MOST_WAYS = 12  # of working one step
-_WRAPPERS = ("as", "worked", "result_of")
 _PASSED_THROUGH = ("vec", "neg", "abs", "min", "max", "item", "entry", "sum", "mean", "min_of", "max_of", "relu")
 _MISCOUNTS = (1, -1, 2, -2, 10, -10)
 
@@ -90,7 +89,7 @@ def _ways(tree: Tree) -> Iterator[Tree]:
         case ["any_of", *ways]:
             for way in ways:
                 yield from _ways(way)
-        case [name, *_, inner] if name in _WRAPPERS:
+        case [name, *_, inner] if name in WRAPPERS:
             yield from _ways(inner)
         case _:
             yield tree
@@ -125,7 +124,7 @@ class Slips:
 
     def _traced(self, tree: Tree) -> tuple[Value, list[Value]]:
         name = tree[0].removeprefix(ENTRYWISE) if isinstance(tree, list) else ""
-        if name in (*_WRAPPERS, "any_of"):
+        if name in (*WRAPPERS, "any_of"):
             return self._traced(tree[1] if name == "any_of" else tree[-1])
         if name == "ref":
             return self._right[tree[1]], self._wrong[tree[1]]

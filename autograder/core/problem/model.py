@@ -84,7 +84,7 @@ class Step:
     tolerance: dict[str, Any] = field(default_factory=dict)
     # What the answer kind needs: `options` (choice, set), `variables` (line, expression), `log_base` ("2", "e" or
     # "10"), `decimal` ("point" or "comma"), `finished` (no expressions), `cancels` (a zero key is a difference of
-    # rounded values).
+    # rounded values). A kind's own file describes any others that it takes.
     spec: dict[str, Any] = field(default_factory=dict)
     # What regrades accept besides the key. Each has one of `tolerance`, `answer` (as typed), `mistake` (an id) and
     # `formula` (a tree in the variable `key`).
@@ -132,6 +132,11 @@ def upstream(steps: Mapping[str, Step], of: Iterable[Step], known: Container[str
     return found[::-1]
 
 
+def mistakes_reaching(steps: Mapping[str, Step], step: Step) -> list[str]:
+    """The ids of a step's named mistakes, and then those of the steps that it rests on, nearest first."""
+    return list(dict.fromkeys(name for each in (step, *reversed(upstream(steps, [step]))) for name in each.mistakes))
+
+
 @dataclass(frozen=True)
 class Problem:
     family: str
@@ -154,6 +159,7 @@ class Problem:
     unset_conventions: tuple[str, ...] = ()  # those that the family has, and `conventions` leaves out
     data_from: int = 0  # the problem that prints this one's data, if another does
     whole_statement: tuple[Block, ...] = ()  # with `data_from`, the statement as it would be with its data
+    symbols: dict[str, str] = field(default_factory=dict)  # by role, as chosen; its text is already written in them
 
     @property
     def alone(self) -> Problem:
@@ -164,8 +170,6 @@ class Problem:
     def borrowed(self) -> tuple[Block, ...]:
         """The table and the plot that the statement leaves to an earlier problem."""
         return tuple(each for each in self.whole_statement if not isinstance(each, str) and each not in self.statement)
-
-    symbols: dict[str, str] = field(default_factory=dict)  # by role, as chosen; its text is already written in them
 
     @property
     def rules(self) -> int:

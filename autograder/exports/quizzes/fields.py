@@ -13,7 +13,7 @@ from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import SEVERAL_ANSWERS, NoField
 from autograder.core.kinds.picked.options import option_text, options_of
 from autograder.core.marking.carry import Carry
-from autograder.core.problem.model import Problem, Step, upstream
+from autograder.core.problem.model import Problem, Step, mistakes_reaching
 from autograder.core.problem.tolerance import Tolerance, describe, for_small_values
 from autograder.exports.quizzes.bands import Band, bands_of, without_repeats
 from autograder.render.views import show_part
@@ -102,9 +102,8 @@ def _values(problem: Problem, step: Step) -> _Values:
         for rounding in (False, True) if step.inputs else ():
             carried += Carry(steps, {}, rounding).values(steps[step.id])
     steps = {each.id: each for each in problem.steps}
-    names = dict.fromkeys(name for each in (step, *reversed(upstream(steps, [step]))) for name in each.mistakes)
     mistakes: list[tuple[Value, str]] = []
-    for name in names:
+    for name in mistakes_reaching(steps, step):
         reached = Carry(steps, {}, mistakes=[name]).values(step)
         if len(reached) > _MOST_VALUES:
             break  # a later mistake's value may be among these, and the grader would name this one

@@ -15,8 +15,8 @@ from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields,
 from autograder.authoring import Redraw, Table, Template, Text, Topic, Word, Work, any_of, check_distinct, constant
 from autograder.authoring import feature_names, literal, when
 from autograder.authoring.placeholders import PLACEHOLDER, filled, filled_plainly
-from autograder.authoring.scope import Formula, Scope, Tolerance, Unfit, as_set, formula_text, is_name, is_straight
-from autograder.authoring.scope import SymbolTex, kind_of, name_of, spelling, symbol_of
+from autograder.authoring.scope import Formula, Scope, SymbolTex, Tolerance, Unfit, as_set, formula_text, is_name
+from autograder.authoring.scope import is_straight, kind_for_value, name_of, spelling, symbol_of
 
 _NUMBER: TypeAdapter[Fraction] = TypeAdapter(Exact)
 _MOST_TRIES = 200  # for each entry
@@ -365,7 +365,7 @@ class MathsAnswers:
         return as_set(formula) if self.kind == "set" else formula
 
     def _kind_of(self, value: Any) -> str:
-        return "expression" if self.free and kind_of(value) == "number" else kind_of(value)
+        return "expression" if self.free and kind_for_value(value) == "number" else kind_for_value(value)
 
     def _check_kind(self, value: Any, place: str) -> None:
         found = self._kind_of(value)

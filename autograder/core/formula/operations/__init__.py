@@ -3,7 +3,7 @@
 Issued sheets name operations, so one is never renamed or given a new meaning.
 """
 
-from autograder.core.formula.operations import (  # noqa: F401  # noqa: F401
+from autograder.core.formula.operations import (  # noqa: F401 - importing each defines its operations
     arrays,
     closed,
     conditions,
