@@ -7,8 +7,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from autograder.authoring import Dice, E, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Rows, Table, Text
-from autograder.authoring import Topic, Work, check_distinct, constant, given, literal, log, maths, mean, named
-from autograder.authoring import any_of, listing, number_text, ratio, sqrt, total, worked
+from autograder.authoring import Topic, Work, any_of, check_distinct, constant, given, listing, literal, log, maths
+from autograder.authoring import mean, named, number_text, ratio, sqrt, total, worked
 
 BY_CLASS = Mistake("by-class", "You took the largest count of each class. Purity takes the largest in each cluster.")
 UNWEIGHTED = Mistake(

@@ -8,11 +8,11 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Cell, Dataset, Dice, Expr, Family, Fields, Figure, Lesson, Like, Mark, Mistake
-from autograder.authoring import Plot, Points, Polyline, Positive, Redraw, Reuse, Topic, Work, algorithms, any_of
-from autograder.authoring import ascending
-from autograder.authoring import drawings, given, has, intersection, item, listing, maths, plots, point_numbers
-from autograder.authoring import points_table, result_of, set_of, size_of, such_that, tex, union, when, without
+from autograder.authoring import Cell, Dataset, Dice, Expr, Family, Fields, Figure, Lesson, Like, Mark, Mistake, Plot
+from autograder.authoring import Polyline, Positive, Redraw, Reuse, Topic, Work, algorithms, any_of, ascending, drawings
+from autograder.authoring import given, has, intersection, item, listing, maths, plots, point_numbers, points_table
+from autograder.authoring import result_of, set_of, size_of, such_that, tex, union, when, without
+from autograder.families.clustering.shared import numbered_points, remoteness
 
 SELF_LEFT_OUT = Mistake("self-left-out", "A point is in its own neighbourhood. Count it too.", occasional=True)
 STRICT_RADIUS = Mistake(
@@ -64,11 +64,6 @@ class Options(Lesson):
     goal: Literal["near-border", "shared-border"] | None = None
 
 
-def _remoteness(a: Sequence[Any], b: Sequence[Any], power: int) -> Any:
-    """The Manhattan distance, or with a power of 2 the square of the Euclidean one."""
-    return sum(abs(p - q) ** power for p, q in zip(a, b, strict=True))
-
-
 class Scan:
     """DBSCAN on plain values. Points count from 1."""
 
@@ -77,7 +72,7 @@ class Scan:
         self.near = {point: {point} for point in sorted(self.points)}
         self.inside = {point: {point} for point in sorted(self.points)}  # without those exactly at the radius
         for (i, a), (j, b) in combinations(enumerate(x, 1), 2):
-            beyond = _remoteness(a, b, power) - eps**power
+            beyond = remoteness(a, b, distance) - eps**power
             for sets in [self.near] * (beyond <= 0) + [self.inside] * (beyond < 0):
                 sets[i].add(j)
                 sets[j].add(i)
@@ -315,8 +310,7 @@ def _why_first(scan: Scan) -> str:
 
 
 def _plot(data: Data) -> Plot:
-    numbers = tuple(map(str, range(1, len(data.x) + 1)))
-    return plots.around(data.x, [Points(tuple(map(plots.plane, data.x)), labels=numbers)])
+    return plots.around(data.x, [numbered_points(data.x)])
 
 
 def _solved_figure(data: Data, scan: Scan) -> Figure:
@@ -337,7 +331,8 @@ def complete(dice: Dice, data: Data, options: Options, conventions: Conventions)
     """Choose a radius that makes some point core, rounded up to two significant digits."""
     min_points, centre = min(dice.integer(3, 4), len(data.x)), dice.choice(data.x)
     power = 1 if conventions.distance == "manhattan" else 2
-    reach = sorted(_remoteness(centre, point, power) for point in data.x)[min_points - 1] ** (1 / power) or 1
+    gaps = sorted(remoteness(centre, point, conventions.distance) for point in data.x)
+    reach = gaps[min_points - 1] ** (1 / power) or 1
     unit = Fraction(10) ** (math.floor(math.log10(reach)) - 1)
     return {"eps": math.ceil(round(reach / unit, 9)) * unit, "min_points": min_points}
 

@@ -9,9 +9,10 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dataset, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mark
 from autograder.authoring import Mistake, Plot, Points, Polyline, Redraw, Reuse, Rows, Table, Topic, Undefined, Work
-from autograder.authoring import any_of, argmax_rows, argmin_rows, constant, drawings, given, item, listing, maths, mean
-from autograder.authoring import named, plots, point_numbers, points_table, renamed, result_of, smallest, sqrt, tex
-from autograder.authoring import earlier, total, vector, when
+from autograder.authoring import any_of, argmax_rows, argmin_rows, constant, drawings, earlier, given, item, listing
+from autograder.authoring import maths, mean, named, plots, point_numbers, points_table, renamed, result_of, smallest
+from autograder.authoring import sqrt, tex, total, vector, when
+from autograder.families.clustering.shared import Coordinates, numbered_points, remoteness
 
 OTHER_DISTANCE = Mistake(
     "other-distance",
@@ -44,7 +45,6 @@ STORIES = {
     ("East", "North"): "A courier wants to place its depots near its customers, whose positions are given.",
     ("Tempo", "Loudness"): "A music service wants to group some songs by their scores for tempo and loudness.",
 }
-Coordinates = Sequence[Fraction | int]
 
 
 class Data(Dataset):
@@ -73,11 +73,6 @@ class Options(Lesson):
     clusters: int | None = Field(None, ge=2, le=4)
     steps: int | None = Field(None, ge=1, le=3)
     goal: Literal["reassign", "tie", "empty-cluster"] | None = None
-
-
-def remoteness(a: Coordinates, b: Coordinates, distance: str) -> Any:
-    """The Manhattan distance, or the square of the Euclidean one, which ranks centres alike with no root to round."""
-    return sum(abs(p - q) if distance == "manhattan" else (p - q) ** 2 for p, q in zip(a, b, strict=True))
 
 
 @dataclass(frozen=True)
@@ -433,10 +428,9 @@ def _one_at_a_time(x: Sequence[Coordinates], start: Sequence[Coordinates], dista
 
 
 def _start_plot(data: Data) -> Plot:
-    numbers = tuple(str(at + 1) for at in range(len(data.x)))
     names = tuple(rf"$\boldsymbol{{\mu}}_{{{at + 1}}}$" for at in range(len(data.centres)))
     marks = [
-        Points(tuple(map(plots.plane, data.x)), labels=numbers),
+        numbered_points(data.x),
         Points(tuple(map(plots.plane, data.centres)), series=1, legend="starting centres", labels=names),
     ]
     return plots.around([*data.x, *data.centres], marks)

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Figure, Lesson, Like, Mark, Mistake
-from autograder.authoring import Plot, Points, Polyline, Redraw, Reuse, Rows, Table, Topic, Word, Work, algorithms
-from autograder.authoring import any_of, decimal_text, given, has, intersection, largest, maths, mean, named
-from autograder.authoring import number_text, outer, plots, points_table, set_of, smallest, sqrt, tex, total, union
-from autograder.authoring import listing, result_of, size_of, such_that, vector, when
+from autograder.authoring import Plot, Polyline, Redraw, Reuse, Rows, Table, Topic, Word, Work, algorithms, any_of
+from autograder.authoring import decimal_text, given, has, intersection, largest, listing, maths, mean, named
+from autograder.authoring import number_text, outer, plots, points_table, result_of, set_of, size_of, smallest, sqrt
+from autograder.authoring import such_that, tex, total, union, vector, when
+from autograder.families.clustering.shared import numbered_points, remoteness
 
 OTHER_LINKAGE = {
     "single": Mistake(
@@ -164,9 +165,7 @@ def _after_other_tie_break(table: Matrix, linkage: str) -> set[Cluster]:
 
 
 def _table_of(x: Matrix, distance: str) -> list[list[Any]]:
-    """The Manhattan distances between points, or the squares of the Euclidean ones."""
-    power = 1 if distance == "manhattan" else 2
-    return [[sum(abs(p - q) ** power for p, q in zip(a, b, strict=True)) for b in x] for a in x]
+    return [[remoteness(a, b, distance) for b in x] for a in x]
 
 
 def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
@@ -206,8 +205,7 @@ def _introduce(data: Data, conventions: Conventions, work: Work) -> None:
     if data.x:
         work.say(method, points_table(data.x, {}))
         if len(data.x[0]) == 2:
-            marks = [Points(tuple(map(plots.plane, data.x)), labels=tuple(map(str, range(1, data.count + 1))))]
-            work.say(Figure((plots.around(data.x, marks),), "The table's points on a grid."))
+            work.say(Figure((plots.around(data.x, [numbered_points(data.x)]),), "The table's points on a grid."))
         if len(data.x[0]) > 1:
             work.state(f"Use {conventions.distance.title()} distance between points.")
     else:

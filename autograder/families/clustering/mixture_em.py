@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, E, Expr, Family, Fields, Figure, Hint, Lesson, Like
 from autograder.authoring import Mark, Mistake, Plot, Points, Polyline, Redraw, Reuse, Table, Topic, Vector, Work
-from autograder.authoring import any_of, exp, given, item, largest, log, maths, named, number_text, parse, ratio
-from autograder.authoring import numerically, product_of, sqrt, total, vector, worked
+from autograder.authoring import any_of, exp, given, item, largest, log, maths, named, number_text, numerically, parse
+from autograder.authoring import product_of, ratio, sqrt, total, vector, worked
 
 NO_WEIGHTS = Mistake("no-weights", "Multiply each density by its component's weight before you normalise.", True)
 AS_DEVIATION = Mistake(

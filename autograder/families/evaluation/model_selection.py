@@ -8,10 +8,10 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Cell, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake
-from autograder.authoring import Redraw, Table, Text, Topic, Work, any_of, ceil, check_distinct, constant, earlier
-from autograder.authoring import floor, given, literal, maths, product_of, result_of, size_of, smallest, total, when
+from autograder.authoring import Redraw, Table, Text, Topic, Work, any_of, as_list, ceil, check_distinct, constant
+from autograder.authoring import earlier, floor, given, literal, maths, product_of, result_of, size_of, smallest, total
+from autograder.authoring import when
 from autograder.families.evaluation.shared import SUBJECT
 
 TRAINING_ERROR = Mistake(

@@ -9,11 +9,10 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from autograder.authoring import as_list
-from autograder.authoring import E, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake, Plot
-from autograder.authoring import Redraw, Rows, Table, Topic, Work, any_of, ceil, check_distinct, floor, given, listing
-from autograder.authoring import log, maths, plots, point_numbers, product_of, result_of, scoring, set_of, size_of
-from autograder.authoring import sqrt, tex, total, worked
+from autograder.authoring import Dice, E, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake, Plot, Redraw
+from autograder.authoring import Rows, Table, Topic, Work, any_of, as_list, ceil, check_distinct, floor, given, listing
+from autograder.authoring import log, maths, plots, point_numbers, product_of, result_of, scoring, set_of, size_of, sqrt
+from autograder.authoring import tex, total, worked
 from autograder.families.evaluation.shared import SUBJECT
 
 ROUNDED_DOWN = Mistake("rounded-down", "The bound is a minimum, so round up. One example fewer would not meet it.")

@@ -10,21 +10,9 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, model_validator
 
-from autograder.authoring import AuthorError, Circle, Diagram, Dice, Family, Fields, Figure, Id, Lesson, Line
-from autograder.authoring import (
-    Mistake,
-    Node,
-    NotNegative,
-    Plot,
-    Point,
-    Points,
-    Polyline,
-    Region,
-    Roles,
-    Table,
-    Template,
-)
-from autograder.authoring import Text, Topic, Word, Work, check_distinct, plots, scoring, tex
+from autograder.authoring import AuthorError, Circle, Diagram, Dice, Family, Fields, Figure, Id, Lesson, Line, Mistake
+from autograder.authoring import Node, NotNegative, Plot, Point, Points, Polyline, Region, Roles, Table, Template, Text
+from autograder.authoring import Topic, Word, Work, check_distinct, plots, scoring, tex
 
 
 NEW_LINE = "\\\n"  # in inline Markdown

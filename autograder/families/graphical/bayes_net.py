@@ -9,9 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Diagram, Dice, Edge, Exact, Expr, Family, Fields, Figure, Hint, Lesson
-from autograder.authoring import Like, Mistake, Redraw, Table, Text, Topic, Vertex, Work, check_distinct, given
+from autograder.authoring import Like, Mistake, Redraw, Table, Text, Topic, Vertex, Work, as_list, check_distinct, given
 from autograder.authoring import listing, literal, maths, named, number_text, product_of, tex, total, worked
 
 REVERSED = Mistake("arrows-reversed", "Condition each variable on its parents: those whose arrows point into it.", True)

@@ -6,10 +6,9 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from autograder.authoring import as_list
-from autograder.authoring import AuthorError, Diagram, Dice, Edge, Expr, Family, Fields, Figure, Hint, Lesson
-from autograder.authoring import Like, Mistake, Redraw, Rows, Table, Text, Topic, Vector, Vertex, Work, algorithms
-from autograder.authoring import any_of, argmax, check_distinct, constant, given, item, largest, listing, literal
+from autograder.authoring import AuthorError, Diagram, Dice, Edge, Expr, Family, Fields, Figure, Hint, Lesson, Like
+from autograder.authoring import Mistake, Redraw, Rows, Table, Text, Topic, Vector, Vertex, Work, algorithms, any_of
+from autograder.authoring import argmax, as_list, check_distinct, constant, given, item, largest, listing, literal
 from autograder.authoring import maths, named, number_text, pick, product_of, tex, total, vector, worked
 
 NO_START = Mistake("no-start", "The start probabilities are missing. The states are not equally likely at first.")

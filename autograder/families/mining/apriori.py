@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Table
-from autograder.authoring import Text, Topic, Work, any_of, ascending, given, has, intersection, is_subset, item
-from autograder.authoring import listing, literal, named, ratio, set_of, size_of, spelling, subsets
-from autograder.authoring import such_that, tex, total, union, without
+from autograder.authoring import Text, Topic, Work, any_of, as_list, ascending, given, has, intersection, is_subset
+from autograder.authoring import item, listing, literal, named, ratio, set_of, size_of, spelling, subsets, such_that
+from autograder.authoring import tex, total, union, without
 
 MORE_THAN = Mistake(
     "more-than", "An itemset whose count equals the minimum is frequent too. The rule is at least.", occasional=True
@@ -47,11 +47,7 @@ STORIES = {
 }
 Item = int | str
 Itemset = frozenset[Item]
-Items = Annotated[
-    list[Text],
-    BeforeValidator(lambda items: items if isinstance(items, (list, tuple)) else [items]),
-    Field(max_length=30),
-]
+Items = Annotated[list[Text], BeforeValidator(as_list), Field(max_length=30)]
 
 
 class Data(Fields):

@@ -10,8 +10,8 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Like
 from autograder.authoring import Mistake, Plot, Points, Polyline, Positive, Redraw, Reuse, Topic, Work, any_of, argmax
-from autograder.authoring import argmin, exp, given, named, parse, plots, point_numbers, points_table, ratio, sqrt, tex
-from autograder.authoring import total, worked
+from autograder.authoring import argmin, exp, given, mean, named, parse, plots, point_numbers, points_table, ratio, sqrt
+from autograder.authoring import tex, total, worked
 
 ITSELF = Mistake("itself", "You counted the point itself. Leave it out, and use only the other points.", True)
 BY_ALL = Mistake("by-all", "You divided by the number of all the points. Average over the other points only.", True)
@@ -259,7 +259,7 @@ def _neighbour_densities(data: Data, k: int, distance: str, work: Work) -> tuple
         work.aside(f"lengths.{row + 1}", lengths, cell=_cell(row, "Distances"))
         spread = work.aside(
             f"spread.{row + 1}",
-            _average(lengths),
+            mean(lengths),
             symbol=rf"\bar{{d}}_{{{row + 1}}}",
             why=f"The nearest to point {row + 1} {'are' if k > 1 else 'is'} {point_numbers(at + 1 for at in near)}.",
             cell=_cell(row, "Mean distance"),
@@ -279,7 +279,7 @@ def _neighbour_densities(data: Data, k: int, distance: str, work: Work) -> tuple
 
     relatives = []
     for row, own in enumerate(densities):
-        means = [_average([densities[at] for at in near]) for near in choices[row]]
+        means = [mean([densities[at] for at in near]) for near in choices[row]]
         means[0] = work.aside(
             f"around.{row + 1}",
             means[0],
@@ -296,7 +296,7 @@ def _neighbour_densities(data: Data, k: int, distance: str, work: Work) -> tuple
                 why="Divide the point's density by the mean density of its neighbours.",
                 mistakes={
                     UPSIDE_DOWN: any_of(*(each / own for each in means)),
-                    ALL_OTHERS: own / _average([densities[at] for at in gaps[row]]),
+                    ALL_OTHERS: own / mean([densities[at] for at in gaps[row]]),
                 },
                 cell=_relative_cell(row, "$r_i$"),
                 hint=Hint(formula=""),
@@ -307,10 +307,6 @@ def _neighbour_densities(data: Data, k: int, distance: str, work: Work) -> tuple
 
 def _relative_cell(row: int, column: str) -> Cell:
     return Cell("Relative densities", "Point $i$", str(row + 1), column, "Compute the relative density of each point.")
-
-
-def _average(terms: list[Expr]) -> Expr:
-    return ratio(1, len(terms)) * total(terms) if terms[1:] else terms[0]
 
 
 def _points_plot(data: Data) -> Plot:

@@ -5,9 +5,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Table
-from autograder.authoring import Text, Topic, Work, any_of, given, item, largest, literal, maths, named, ratio
+from autograder.authoring import Text, Topic, Work, any_of, as_list, given, item, largest, literal, maths, named, ratio
 from autograder.authoring import result_of, sqrt, total, vector, worked
 
 SIGNED = Mistake("signed", "You kept the signs of the differences. A distance uses their absolute values.", True)

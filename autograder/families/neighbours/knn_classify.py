@@ -9,18 +9,12 @@ from typing import Any, Literal
 from pydantic import Field
 
 from autograder.authoring import AuthorError, Circle, Dice, Expr, Family, Figure, Lesson, Mark, Polyline, Redraw, Reuse
-from autograder.authoring import Topic, Work, algorithms, any_of, given, listing, literal, plots, points_table
-from autograder.authoring import tex
+from autograder.authoring import Topic, Work, algorithms, any_of, given, listing, literal, plots, points_table, tex
 from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, Queried, Voting, check_classes
 from autograder.families.neighbours.shared import check_clear_cut, check_room, class_plot, counts_tex, distance_steps
-from autograder.families.neighbours.shared import (
-    is_clear_cut,
-    neighbours_step,
-    query_and_counts,
-    remoteness,
-    show_points,
-)
-from autograder.families.neighbours.shared import has_tie, state_distance, state_distance_ties, state_vote, tie_advice
+from autograder.families.neighbours.shared import has_tie, is_clear_cut, neighbours_step, query_and_counts, remoteness
+from autograder.families.neighbours.shared import show_points, state_distance, state_distance_ties, state_vote
+from autograder.families.neighbours.shared import tie_advice
 
 
 FAIR_CLASS = 3  # points

@@ -12,18 +12,12 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Family, Figure, Hint, Lesson, Like, Mistake
 from autograder.authoring import Point, Polyline, Redraw, Region, Reuse, Table, Topic, Undefined, Work, algorithms
-from autograder.authoring import any_of, argmax, argmin, listing, literal, mean, named, plots, point_numbers
-from autograder.authoring import drawings, points_table, result_of, set_of, total
+from autograder.authoring import any_of, argmax, argmin, drawings, listing, literal, mean, named, plots, point_numbers
+from autograder.authoring import points_table, result_of, set_of, total
 from autograder.families.neighbours.shared import SHAPES, Counts, Labels, Metric, PointRows, Voting, check_classes
-from autograder.families.neighbours.shared import check_room, class_plot, counts_tex, remoteness, series_order
-from autograder.families.neighbours.shared import (
-    show_points,
-    state_distance,
-    state_distance_ties,
-    state_vote,
-    tie_advice,
-)
-from autograder.families.neighbours.shared import refuse_jaccard
+from autograder.families.neighbours.shared import check_room, class_plot, counts_tex, refuse_jaccard, remoteness
+from autograder.families.neighbours.shared import series_order, show_points, state_distance, state_distance_ties
+from autograder.families.neighbours.shared import state_vote, tie_advice
 
 NOT_HELD_OUT = Mistake("not-held-out", "A held-out point's neighbours must come from the other folds.", occasional=True)
 ACCURACY = Mistake(

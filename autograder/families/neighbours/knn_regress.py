@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Figure, Lesson, Like, Line, Mistake
-from autograder.authoring import Number, Plot, Point, Points, Polyline, Redraw, Reuse, Topic, Work, algorithms, any_of
-from autograder.authoring import constant, drawings, earlier, given, maths, mean, named, plots, points_table, tex, total
-from autograder.authoring import result_of, when
+from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Figure, Lesson, Like, Line, Mistake, Number
+from autograder.authoring import Plot, Point, Points, Polyline, Redraw, Reuse, Topic, Work, algorithms, any_of, constant
+from autograder.authoring import drawings, earlier, given, maths, mean, named, plots, points_table, result_of, tex
+from autograder.authoring import total, when
 from autograder.families.neighbours.shared import Counts, Queried, Search, check_clear_cut, check_room, counts_tex
-from autograder.families.neighbours.shared import distance_steps, is_clear_cut, neighbours_step, query_and_counts
-from autograder.families.neighbours.shared import has_tie, refuse_jaccard
-from autograder.families.neighbours.shared import remoteness, state_distance, state_distance_ties
+from autograder.families.neighbours.shared import distance_steps, has_tie, is_clear_cut, neighbours_step
+from autograder.families.neighbours.shared import query_and_counts, refuse_jaccard, remoteness, state_distance
+from autograder.families.neighbours.shared import state_distance_ties
 
 NOT_AVERAGED = Mistake("not-averaged", "You added the neighbours' targets. The prediction is their mean.")
 WEIGHTED = Mistake("weighted", "You weighted by distance, but this problem uses the unweighted mean.", occasional=True)

@@ -8,8 +8,8 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Lesson, Mistake, Redraw, Roles, Rows
-from autograder.authoring import Table, Topic, Work, algorithms, given, listing, literal, maths, point_numbers, ratio
-from autograder.authoring import decimal_text, result_of, total, when
+from autograder.authoring import Table, Topic, Work, algorithms, decimal_text, given, listing, literal, maths
+from autograder.authoring import point_numbers, ratio, result_of, total, when
 from autograder.families.neighbours.shared import FARTHEST, Counts, Labels, check_room, counts_tex, is_clear_cut
 from autograder.families.neighbours.shared import state_vote
 

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Fields, Figure, Hint, Like, Mistake, Plot
-from autograder.authoring import Points, Redraw, Undefined, Vector, Word, Work, algorithms, given, listing, literal
-from autograder.authoring import named, plots, point_numbers, ratio, result_of, spelling, sqrt, tex, total, worked
+from autograder.authoring import Points, Redraw, Undefined, Vector, Word, Work, algorithms, as_list, given, listing
+from autograder.authoring import literal, named, plots, point_numbers, ratio, result_of, spelling, sqrt, tex, total
+from autograder.authoring import worked
 
 NO_ROOT = Mistake("no-root", "That is the squared distance. Take its square root.", occasional=True)
 MANHATTAN = Mistake(
@@ -48,7 +49,7 @@ def _distinct(counts: list[int]) -> list[int]:
 
 Counts = Annotated[
     list[Annotated[int, Field(ge=1, strict=True)]],
-    BeforeValidator(lambda k: k if isinstance(k, (list, tuple)) else [k]),
+    BeforeValidator(as_list),
     Field(min_length=1, max_length=10),
     AfterValidator(_distinct),
 ]

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import Diagram, Dice, Edge, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake, Redraw
-from autograder.authoring import Rows, Text, Topic, Vertex, Work, dot, exp, given, item, linalg, listing
-from autograder.authoring import literal, maths, named, result_of, softmax, sqrt, tex, total, vector, worked
+from autograder.authoring import Rows, Text, Topic, Vertex, Work, dot, exp, given, item, linalg, listing, literal, maths
+from autograder.authoring import named, result_of, softmax, sqrt, tex, total, vector, worked
 
 UNSCALED = Mistake("unscaled", "The dot products still have to be divided by the square root of the key dimension.")
 SCALED = Mistake("scaled", "This layer does not scale its scores. Use the dot products as they are.")

@@ -9,9 +9,9 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Diagram, Dice, E, Edge, Expr, Family, Fields, Figure, Hint, Lesson, Like
-from autograder.authoring import Mistake, Positive, Redraw, Rows, Topic, Vector, Vertex, Work, any_of, dot
-from autograder.authoring import given, item, log, maths, named, outer, ratio, relu, result_of, sigmoid, softmax, tanh
-from autograder.authoring import Text, constant, literal, tex, total, transpose, variable, worked
+from autograder.authoring import Mistake, Positive, Redraw, Rows, Text, Topic, Vector, Vertex, Work, any_of, constant
+from autograder.authoring import dot, given, item, literal, log, maths, named, outer, ratio, relu, result_of, sigmoid
+from autograder.authoring import softmax, tanh, tex, total, transpose, variable, worked
 
 NO_BIAS = Mistake("no-bias", "Each unit adds its bias to the weighted sum of its inputs.", occasional=True)
 NO_ACTIVATION = Mistake("no-activation", "A layer receives the activations of the layer before, not its sums.", True)

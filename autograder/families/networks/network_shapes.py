@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BeforeValidator, Field, model_validator
 
-from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw
-from autograder.authoring import Table, Topic, Work, ceil, constant, floor, given, item, product_of, ratio
-from autograder.authoring import result_of, total, vector
+from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Table
+from autograder.authoring import Topic, Work, ceil, constant, floor, given, item, product_of, ratio, result_of, total
+from autograder.authoring import vector
 
 NO_BIAS = Mistake("no-bias", "The biases are missing. Each filter, and each unit of a dense layer, has one.")
 NO_CHANNELS = Mistake("no-channels", "A filter reaches through every channel of its input, and has weights for each.")

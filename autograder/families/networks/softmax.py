@@ -7,19 +7,8 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, E, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Roles
 from autograder.authoring import Rows, Table, Topic, Vector, Work, dot, exp, given, item, largest, linalg, listing, log
-from autograder.authoring import (
-    maths,
-    named,
-    outer,
-    result_of,
-    softmax,
-    tex,
-    total,
-    transpose,
-    variable,
-    vector,
-    worked,
-)
+from autograder.authoring import maths, named, outer, result_of, softmax, tex, total, transpose, variable, vector
+from autograder.authoring import worked
 
 NO_BIAS = Mistake("no-bias", "You left out the biases. Add each class's bias to its weighted sum.")
 TRANSPOSED = Mistake("transposed", "You used the columns of the weight matrix. Each class has a row of it.")

@@ -8,23 +8,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
-from autograder.authoring import (
-    Cell,
-    Like,
-    Line,
-    Mark,
-    Mistake,
-    Polyline,
-    Redraw,
-    Reuse,
-    Sign,
-    Topic,
-    Vector,
-    Work,
-    any_of,
-)
-from autograder.authoring import dot, given, largest, linalg, listing, named, norm, parse, plots, point_numbers
+from autograder.authoring import AuthorError, Cell, Circle, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint
+from autograder.authoring import Lesson, Like, Line, Mark, Mistake, Polyline, Redraw, Reuse, Sign, Topic, Vector, Work
+from autograder.authoring import any_of, dot, given, largest, linalg, listing, named, norm, parse, plots, point_numbers
 from autograder.authoring import points_table, result_of, set_of, signed_column, smallest, sqrt, tex, vector, worked
 
 SQUARED_RADIUS = Mistake("squared-radius", "That is the squared length of the farthest point. Take the square root.")

@@ -9,10 +9,10 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Dataset, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson
-from autograder.authoring import Like, Line, Mistake, Positive, Redraw, Reuse, Sign, Table, Topic, Undefined, Vector
-from autograder.authoring import Work, algorithms, any_of, dot, given, item, linalg, listing, maths, plots, points_table
-from autograder.authoring import Plot, drawings, equation, variable
-from autograder.authoring import result_of, signed_column, tex, total, vector, when
+from autograder.authoring import Like, Line, Mistake, Plot, Positive, Redraw, Reuse, Sign, Table, Topic, Undefined
+from autograder.authoring import Vector, Work, algorithms, any_of, dot, drawings, equation, given, item, linalg, listing
+from autograder.authoring import maths, plots, points_table, result_of, signed_column, tex, total, variable, vector
+from autograder.authoring import when
 
 NO_LABEL = Mistake("no-label", "Multiply the update by the label, so that a negative point is subtracted.", True)
 WRONG_WAY = Mistake("wrong-way", "Check the sign of the update: it should move the score towards the label.", True)

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake
 from autograder.authoring import Node, Redraw, Rows, Table, Text, Topic, Word, Work, any_of, argmax, check_distinct
-from autograder.authoring import earlier, given, listing, literal, maths, named, product_of, total
-from autograder.authoring import tex, variable, worked
+from autograder.authoring import earlier, given, listing, literal, maths, named, product_of, tex, total, variable
+from autograder.authoring import worked
 from autograder.families.probability.shared import JOINT_AS_POSTERIOR, NO_PRIOR, SMALLEST_DRAWN, SUBJECT
 from autograder.families.probability.shared import check_distribution
 

@@ -8,23 +8,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, BeforeValidator, Field, model_validator
 
-from autograder.authoring import as_list
 from autograder.authoring import AuthorError, Cell, Dice, E, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like
-from autograder.authoring import Mistake, Plot, Polyline, Positive, Redraw, Roles, Table, Topic, Work, any_of, at
-from autograder.authoring import (
-    check_distinct,
-    constant,
-    earlier,
-    exp,
-    given,
-    item,
-    largest,
-    listing,
-    log,
-    maths,
-    named,
-)
-from autograder.authoring import parse, product_of, result_of, sqrt, tex, total, variable, vector, when, worked
+from autograder.authoring import Mistake, Plot, Polyline, Positive, Redraw, Roles, Table, Topic, Work, any_of, as_list
+from autograder.authoring import at, check_distinct, constant, earlier, exp, given, item, largest, listing, log, maths
+from autograder.authoring import named, parse, product_of, result_of, sqrt, tex, total, variable, vector, when, worked
 from autograder.families.probability.shared import SUBJECT, check_distribution
 
 NOT_LOGGED = Mistake("not-logged", "That is the likelihood itself. Take its logarithm.")

@@ -13,10 +13,10 @@ from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dataset, Dice, E, Expr, Family, Fields, Figure, Hint, Lesson, Like, Line
 from autograder.authoring import Mark, Mistake, Plot, Points, Polyline, Redraw, Reuse, Table, Text, Topic, Undefined
-from autograder.authoring import Vector, Work, algorithms, any_of, argmax, constant, dot, drawings, equation
-from autograder.authoring import exp, feature_names, given, linalg, listing, literal, log, maths, named, parse, plots
-from autograder.authoring import points_table, product_of, ratio, result_of, spelling, sqrt, tex, total, variable
-from autograder.authoring import decimal_text, vector, when, worked
+from autograder.authoring import Vector, Work, algorithms, any_of, argmax, constant, decimal_text, dot, drawings
+from autograder.authoring import equation, exp, feature_names, given, linalg, listing, literal, log, maths, named, parse
+from autograder.authoring import plots, points_table, product_of, ratio, result_of, spelling, sqrt, tex, total, variable
+from autograder.authoring import vector, when, worked
 from autograder.families.probability.shared import NO_PRIOR, SMALLEST_DRAWN, SUBJECT, by_class, check_classes
 from autograder.families.probability.shared import most_probable, posterior_steps, predict_step, prior_steps
 

@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake
-from autograder.authoring import NotNegative, Redraw, Reuse, Table, Text, Topic, Word, Work, argmax, check_distinct
-from autograder.authoring import given, listing, literal, maths, named, product_of, ratio, spelling, tex
+from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, NotNegative
+from autograder.authoring import Redraw, Reuse, Table, Text, Topic, Word, Work, argmax, check_distinct, given, listing
+from autograder.authoring import literal, maths, named, product_of, ratio, spelling, tex
 from autograder.families.probability.shared import NO_PRIOR, SMALLEST_DRAWN, SUBJECT, by_class, check_classes
 from autograder.families.probability.shared import most_probable, posterior_steps, predict_step, prior_steps
 

@@ -8,21 +8,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import (
-    AuthorError,
-    Cell,
-    Dataset,
-    Dice,
-    Expr,
-    Family,
-    Fields,
-    Figure,
-    Hint,
-    Lesson,
-    Like,
-    Line,
-)
-from autograder.authoring import Mark, Mistake, NotNegative, Plot, Points, Polyline, Positive, Redraw, Reuse, Rows
+from autograder.authoring import AuthorError, Cell, Dataset, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Like
+from autograder.authoring import Line, Mark, Mistake, NotNegative, Plot, Points, Polyline, Positive, Redraw, Reuse, Rows
 from autograder.authoring import Table, Topic, Undefined, Work, any_of, ascending, descending, dot, drawings
 from autograder.authoring import eigenvalues, eigenvector, equation, given, listing, maths, named, norm, outer, plots
 from autograder.authoring import points_table, ratio, result_of, sign, sqrt, tex, total, transpose, variable, vector

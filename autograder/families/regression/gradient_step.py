@@ -9,12 +9,11 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake
-from autograder.authoring import Positive, Redraw, Reuse, Topic, Vector, Work, any_of, at, dot, earlier
-from autograder.authoring import given, item, linalg, maths, points_table, tex, variable, vector
-from autograder.authoring import listing, named, result_of
-from autograder.families.regression.shared import LOSSES, MODEL_SYMBOLS, THETA, Loss, linear_tex, row_errors
-from autograder.families.regression.shared import AVERAGED, NOT_AVERAGED, report_a_rise, trace_cell, update_step
+from autograder.authoring import Dataset, Dice, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Positive
+from autograder.authoring import Redraw, Reuse, Topic, Vector, Work, any_of, at, dot, earlier, given, item, linalg
+from autograder.authoring import listing, maths, named, points_table, result_of, tex, variable, vector
+from autograder.families.regression.shared import AVERAGED, LOSSES, MODEL_SYMBOLS, NOT_AVERAGED, THETA, Loss, linear_tex
+from autograder.families.regression.shared import report_a_rise, row_errors, trace_cell, update_step
 
 NO_TWO = Mistake("no-factor-two", "A factor of 2 is missing. It comes from differentiating the square.")
 HALVED = Mistake("halved", "This loss has no factor of 1/2. Check its definition in the problem.", True)

@@ -9,9 +9,9 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Like, Line, Mark
-from autograder.authoring import Mistake, Plot, Point, Redraw, Region, Table, Topic, Vector, Work, any_of, decimal_text
-from autograder.authoring import dot, equation, exp, feature_names, given, maths, named, tex, total, variable, when
-from autograder.authoring import Points, drawings, earlier, plots, worked
+from autograder.authoring import Mistake, Plot, Point, Points, Redraw, Region, Table, Topic, Vector, Work, any_of
+from autograder.authoring import decimal_text, dot, drawings, earlier, equation, exp, feature_names, given, maths, named
+from autograder.authoring import plots, tex, total, variable, when, worked
 from autograder.families.regression.shared import MODEL_SYMBOLS, THETA, linear_tex
 
 NO_INTERCEPT = Mistake("no-intercept", "You left the intercept out of the score.")

@@ -10,22 +10,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from autograder.authoring import AuthorError, Dataset, Dice, E, Exact, Expr, Family, Fields, Hint, Lesson, Like
-from autograder.authoring import Mistake, NotNegative, Positive, Redraw, Reuse, Topic, Vector, Work, any_of, at, dot
-from autograder.authoring import (
-    constant,
-    earlier,
-    exp,
-    given,
-    item,
-    linalg,
-    listing,
-    log,
-    maths,
-    named,
-    points_table,
-    ratio,
-)
+from autograder.authoring import AuthorError, Dataset, Dice, E, Exact, Expr, Family, Fields, Hint, Lesson, Like, Mistake
+from autograder.authoring import NotNegative, Positive, Redraw, Reuse, Topic, Vector, Work, any_of, at, constant, dot
+from autograder.authoring import earlier, exp, given, item, linalg, listing, log, maths, named, points_table, ratio
 from autograder.authoring import sigmoid, tex, total, variable, vector, when, worked
 from autograder.families.regression.shared import AVERAGED, MODEL_SYMBOLS, NOT_AVERAGED, THETA, linear_tex
 from autograder.families.regression.shared import report_a_rise, trace_cell, update_step

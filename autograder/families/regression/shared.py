@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
-from autograder.authoring import Expr, Like, Work, dot, given, item, linalg, named, ratio, sign, total, vector, worked
-from autograder.authoring import Cell, Hint, Mistake, Number, decimal_text
+from autograder.authoring import Cell, Expr, Hint, Like, Mistake, Number, Work, decimal_text, dot, given, item, linalg
+from autograder.authoring import named, ratio, sign, total, vector, worked
 
 NOT_AVERAGED = Mistake("not-averaged", "This loss is a mean, so divide the sum by the number of examples.")
 AVERAGED = Mistake("averaged", "You divided by the number of examples, but this loss is a sum.")

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_serializer, field_validator, model_validator
 
-from autograder.authoring import as_list
-from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Hint, Id, Lesson, Like, Mistake
-from autograder.authoring import Redraw, Table, Text, Topic, Vector, Word, Work, argmax, check_distinct, constant, given
-from autograder.authoring import largest, listing, literal, maths, result_of, tex, worked
+from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Hint, Id, Lesson, Like, Mistake, Redraw
+from autograder.authoring import Table, Text, Topic, Vector, Word, Work, argmax, as_list, check_distinct, constant
+from autograder.authoring import given, largest, listing, literal, maths, result_of, tex, worked
 from autograder.families.reinforcement.shared import NO_DISCOUNT, REWARD_DISCOUNTED, Share, check_one_spelling
 from autograder.families.reinforcement.shared import one_step_return
 

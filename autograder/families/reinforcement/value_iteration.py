@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Cell, Diagram, Dice, Exact, Expr, Family, Fields, Figure, Hint, Id, Label
 from autograder.authoring import Lesson, Like, Mistake, Redraw, Table, Text, Topic, Vertex, Work, argmax, constant
-from autograder.authoring import given, largest, listing, literal, maths, mean, named, number_text, tex, total, worked
-from autograder.authoring import plots
+from autograder.authoring import given, largest, listing, literal, maths, mean, named, number_text, plots, tex, total
+from autograder.authoring import worked
 from autograder.families.reinforcement.shared import NO_DISCOUNT, REWARD_DISCOUNTED, Share, check_one_spelling
 from autograder.families.reinforcement.shared import one_step_return
 

@@ -13,7 +13,7 @@ from pydantic import Field, model_validator
 from autograder.authoring import Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Rows, Topic, Work
 from autograder.authoring import any_of, at, constant, feature_names, given, item, linalg, listing, named, product_of
 from autograder.authoring import sqrt, tex, total, variable, vector
-from autograder.families.svm.shared import K, KERNEL_SYMBOLS, Kernel, Linear, Polynomial
+from autograder.families.svm.shared import KERNEL_SYMBOLS, K, Kernel, Linear, Polynomial
 
 NO_WEIGHTS = Mistake("no-weights", "These are the right monomials. Now account for their coefficients.", True)
 NO_ROOTS = Mistake(

@@ -17,11 +17,11 @@ from autograder.authoring import Sign, Table, Topic, Undefined, Vector, Word, Wo
 from autograder.authoring import feature_names, gap, given, has, item, largest, linalg, maths, mean, named, number_text
 from autograder.authoring import parse, plots, point_numbers, points_table, result_of, set_of, signed_column, smallest
 from autograder.authoring import tex, total, variable, vector, when, worked
-from autograder.families.svm.shared import BIAS_SIGN, HALF_SQUARE, KERNEL_SYMBOLS, SEPARATOR_SYMBOLS
-from autograder.families.svm.shared import SUPPORT_PROMPT, Conventions, Kernel, Lattice, Layout, Linear, Look
-from autograder.families.svm.shared import Polynomial, Rbf, Sigmoid, W, boundary_step, draw_lines, draw_support
-from autograder.families.svm.shared import drawings_asked, figure_of, grid, hard_margin, kernel_hint, margin_marks
-from autograder.families.svm.shared import margin_step, points_plot, support_part
+from autograder.families.svm.shared import BIAS_SIGN, HALF_SQUARE, KERNEL_SYMBOLS, SEPARATOR_SYMBOLS, SUPPORT_PROMPT
+from autograder.families.svm.shared import Conventions, Kernel, Lattice, Layout, Linear, Look, Polynomial, Rbf, Sigmoid
+from autograder.families.svm.shared import W, boundary_step, draw_lines, draw_support, drawings_asked, figure_of, grid
+from autograder.families.svm.shared import hard_margin, kernel_hint, margin_marks, margin_step, points_plot
+from autograder.families.svm.shared import support_part
 
 NO_LABELS = Mistake("no-labels", "Multiply each term of w by its label, so that the negative points are subtracted.")
 REVERSED = Mistake("reversed", "Check the direction of w: it should point towards the positive class.")

@@ -12,9 +12,9 @@ from autograder.authoring import Sign, Topic, Work, algorithms, any_of, constant
 from autograder.authoring import listing, maths, mean, norm, outer, parse, point_numbers, points_table, result_of
 from autograder.authoring import set_of, signed_column, tex, vector, when
 from autograder.families.svm.shared import BIAS_SIGN, DRAWINGS, HALF_SQUARE, SEPARATOR_SYMBOLS, SUPPORT_PROMPT
-from autograder.families.svm.shared import Conventions, Look, W, boundary_step, draw_lines, draw_support
-from autograder.families.svm.shared import drawings_asked, figure_of, grid, hard_margin, margin_marks, margin_step
-from autograder.families.svm.shared import points_plot, support_part
+from autograder.families.svm.shared import Conventions, Look, W, boundary_step, draw_lines, draw_support, drawings_asked
+from autograder.families.svm.shared import figure_of, grid, hard_margin, margin_marks, margin_step, points_plot
+from autograder.families.svm.shared import support_part
 
 ONE_CLASS = Mistake("one-class", "Both margin lines pass through a point, so look for support vectors in both classes.")
 REVERSED = Mistake("reversed-w", "Check the direction of w: a positive point should get a positive score.")

@@ -7,11 +7,11 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure, Hint, Lesson, Mistake, Node, Redraw
-from autograder.authoring import Reuse, Table, Topic, Word, Work, algorithms, any_of, given, literal, named, result_of
-from autograder.authoring import listing, spelling, tex, worked
-from autograder.families.trees.shared import CRITERIA, STORIES, WORST, TableData, best_and_worst, census, clear_winner
-from autograder.families.trees.shared import entropy, is_simple, log_table, logarithms, shares, spelling_of
-from autograder.families.trees.shared import IMPURITIES, Criterion, RATIO_DEFINED, values_in_words, weighted
+from autograder.authoring import Reuse, Table, Topic, Word, Work, algorithms, any_of, given, listing, literal, named
+from autograder.authoring import result_of, spelling, tex, worked
+from autograder.families.trees.shared import CRITERIA, IMPURITIES, RATIO_DEFINED, STORIES, WORST, Criterion, TableData
+from autograder.families.trees.shared import best_and_worst, census, clear_winner, entropy, is_simple, log_table
+from autograder.families.trees.shared import logarithms, shares, spelling_of, values_in_words, weighted
 
 STOPPED = Mistake(
     "stopped-early", "You stopped after the root. Keep splitting any branch that still has mixed classes.", True

@@ -12,8 +12,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from autograder.authoring import AuthorError, Dataset, E, Expr, Fields, Gap, Label, Like, Mistake, Table, Word, Work
-from autograder.authoring import algorithms, any_of, argmax, argmin, gap, given, listing, literal, log, maths, named
-from autograder.authoring import largest, number_text, spelling, total, worked
+from autograder.authoring import algorithms, any_of, argmax, argmin, gap, given, largest, listing, literal, log, maths
+from autograder.authoring import named, number_text, spelling, total, worked
 
 SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. A leaf predicts their mean.")
 SWAPPED = Mistake("swapped-branches", "That belongs to the other branch. Check which points pass the test.")

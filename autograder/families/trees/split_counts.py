@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 from autograder.authoring import Cell, Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw, Table, Text
 from autograder.authoring import Topic, Work, algorithms, argmax, argmin, check_distinct, listing, literal, mean, named
 from autograder.authoring import tex
-from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, IMPURITIES, MOST_COLUMNS, MOST_VALUES
-from autograder.families.trees.shared import STORIES, UNWEIGHTED, WORST, LogBase, entropy, entropy_mistakes, log_table
+from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, IMPURITIES, MOST_COLUMNS, MOST_VALUES, STORIES
+from autograder.families.trees.shared import UNWEIGHTED, WORST, LogBase, entropy, entropy_mistakes, log_table
 from autograder.families.trees.shared import logarithms, shares, weighted
 
 REMAINDER = Mistake("remainder", "That is the impurity left after the split. The gain is the decrease in impurity.")

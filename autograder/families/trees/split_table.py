@@ -10,10 +10,10 @@ from pydantic import Field
 
 from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Reuse
 from autograder.authoring import Topic, Work, algorithms, argmax, listing, literal, mean, named, tex
-from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, CRITERIA, IMPURITIES, REMAINDER, STORIES, UNWEIGHTED
-from autograder.families.trees.shared import WORST, LogBase, TableData, best_and_worst, census, clear_winner, entropy
-from autograder.families.trees.shared import entropy_mistakes, is_simple, log_table, logarithms, shares
-from autograder.families.trees.shared import Criterion, Impurity, RATIO_DEFINED, values_in_words, weighted
+from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, CRITERIA, IMPURITIES, RATIO_DEFINED, REMAINDER
+from autograder.families.trees.shared import STORIES, UNWEIGHTED, WORST, Criterion, Impurity, LogBase, TableData
+from autograder.families.trees.shared import best_and_worst, census, clear_winner, entropy, entropy_mistakes, is_simple
+from autograder.families.trees.shared import log_table, logarithms, shares, values_in_words, weighted
 
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")

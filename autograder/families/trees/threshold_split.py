@@ -15,9 +15,9 @@ from autograder.authoring import AuthorError, Dice, Expr, Family, Fields, Figure
 from autograder.authoring import Mistake, Number, Points, Polyline, Redraw, Reuse, Table, Topic, Work, algorithms
 from autograder.authoring import any_of, argmax, earlier, given, item, listing, maths, mean, named, pick, plots, ratio
 from autograder.authoring import result_of, total, vector, when, worked
-from autograder.families.trees.shared import CLEAR_LEAD, NO_MINUS, ON_THE_POINT, REMAINDER, SUM_NOT_MEAN
+from autograder.families.trees.shared import CLEAR_LEAD, IMPURITIES, NO_MINUS, ON_THE_POINT, REMAINDER, SUM_NOT_MEAN
 from autograder.families.trees.shared import SWAPPED, UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
-from autograder.families.trees.shared import IMPURITIES, entropy_mistakes, log_table, logarithms, shares
+from autograder.families.trees.shared import entropy_mistakes, log_table, logarithms, shares
 
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
 ABSOLUTE = Mistake("absolute-error", "You added the absolute errors. Square each one first.")
