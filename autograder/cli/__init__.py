@@ -41,6 +41,8 @@ SECTIONS = {
         "regrade": "regrade:regrade",
         "pending": "regrade:pending",
         "override": "regrade:override",
+        "marks-table": "paper_marks:marks_table",
+        "all-in": "paper_marks:all_in",
         "settings": "deadlines:settings",
         "extend": "deadlines:extend",
         "excuse": "deadlines:excuse",

@@ -89,13 +89,16 @@ def grades(folder: Path, final: bool, as_json: bool) -> None:
       autograder course grades ml101
     """
     from autograder.course.course import open_course
-    from autograder.course.gradebook.book import class_rows
+    from autograder.course.gradebook.book import class_rows, has_unmarked
     from autograder.render.points import points_text
 
     with open_course(folder) as opened:
         if not opened.people.by_number:
             raise StaffError(f"{folder} has no students yet. Run `{output.command_line('course', 'build', folder)}`.")
         rows = list(class_rows(opened, final=final))
+        unmarked = sum(has_unmarked(opened, row) for row in rows)
+    if unmarked:
+        output.warn([f"Paper that is not marked yet is left out of the totals of {counted(unmarked, 'student')}."])
     unbuilt = [name for name in opened.file.entries if name not in opened.assignments]
     output.warn([f"{name} has not been built, so it is not counted." for name in unbuilt])
     if as_json:

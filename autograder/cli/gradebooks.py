@@ -102,6 +102,7 @@ def _report(exported: Exported, out: Path, system: str) -> None:
         f"In {system}, but not in the release": exported.strangers,
         "Matched by name alone, so check them": exported.by_name,
         "Handed in nothing, so left out (see --missing-as-zero)": exported.missing,
+        "Not marked yet, so left out": exported.pending,
         f"Excused, so left out; exclude their grade in {system}": exported.excused,
         "Dropped from the class, so left out": exported.dropped,
         f"Above the maximum, so left out; enter them in {system} by hand": exported.above_maximum,

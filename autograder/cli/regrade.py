@@ -52,25 +52,30 @@ def regrade(release: Path, parts: tuple[str, ...], only: tuple[str, ...], never_
 @click.command()
 @options.release
 @click.argument("mark", nargs=-1, metavar="[STUDENT PART POINTS]")
-@click.option("--from", "table", type=options.EXISTING_FILE, help="A CSV with student, part, points and comment.")
+@click.option("--from", "table", type=options.EXISTING_FILE, help="A table from `pending -o` or `marks-table`.")
 @click.option("--comment", default="", metavar="TEXT", help="Shown on the student's feedback page.")
 @changing.logged
 def override(release: Path, mark: tuple[str, ...], table: Path | None, comment: str, **logged: Any) -> None:
     """Give a mark by hand.
 
-    PART is a label, an id, or `total` for the final score. The mark stands through any regrade.
+    PART is a label, an id, a problem's number, or `total` for the final score. The mark stands through any regrade.
+    For a whole problem, `none` as the POINTS takes the mark away.
 
     \b
     Examples:
       autograder override release student07@example.edu 2c 1.5 --why "Appeal"
+      autograder override release student07@example.edu 2 7 --why "On paper"
       autograder override release --from proofs.csv --why "Proofs marked"
     """
-    from autograder.release.changes.hand_marks import HandMark, read_hand_marks
+    from autograder.release.changes.hand_marks import HandMark
 
     if len(mark) != (0 if table else 3) or (table and comment):
         raise click.UsageError("Give either STUDENT PART POINTS, or --from with a file that holds any comments.")
-    marks = read_hand_marks(table) if table else [HandMark(mark[0], mark[1], mark[2], comment)]
-    changing.run_change(release, lambda editor: editor.override(marks), **logged)
+    if table:
+        changing.run_change(release, lambda editor: editor.override_from(table), **logged)
+    else:
+        marks = [HandMark(mark[0], mark[1], mark[2], comment)]
+        changing.run_change(release, lambda editor: editor.override(marks), **logged)
 
 
 @click.command()

@@ -21,6 +21,7 @@ from autograder.release.records import Grade, Records, location
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
 from autograder.release.records.store import now
+from autograder.release.scans.pile import Absent
 from autograder.release.use_cases.changing import Editor
 from autograder.release.use_cases.portal import NO_LINK, NotFound, Portal
 
@@ -96,7 +97,7 @@ class IssuedAssignment(Portal):
         if not records.release.in_class:
             return False
         scores = (ladder[0] for ladder in self.scores.of_class(records).values())
-        return records.policy().show_marks == "never" or any(each.status == "missing" for each in scores)
+        return records.policy().show_marks == "never" or any(each.status in ("missing", "pending") for each in scores)
 
     def end_for(self, seat: Seat, history: History) -> datetime | None:
         """When it ends for this student, or later if their marks wait for a classmate. None if it has no due date."""
@@ -150,7 +151,9 @@ class IssuedAssignment(Portal):
         records, student = self.records, seat.student.id
         history = records.history().with_free_days(self.free_days(seat))
         unusable = records.store.refusals([student])[student]
-        return grade_of(records.release, seat, records.attempts(student), unusable, history, self.sheet)
+        return grade_of(
+            records.release, seat, records.attempts(student), unusable, history, self.sheet, Absent(records, history)
+        )
 
     def editor(self, who: str, why: str, *, preview: bool = False) -> Editor:
         """Makes logged changes. Inside `course.database.writing()`, they are part of that transaction."""

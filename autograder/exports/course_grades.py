@@ -3,12 +3,13 @@
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
 from autograder.core.errors import StaffError
 from autograder.course.console.hand_ins import needing_a_look
 from autograder.course.course import Course
-from autograder.course.gradebook.book import Row, class_rows
+from autograder.course.gradebook.book import Row, class_rows, has_unmarked
 from autograder.course.gradebook.summary import Column, columns_of
 from autograder.course.issued import IssuedAssignment
 from autograder.exports import gradebooks
@@ -205,6 +206,9 @@ def _export(course: Course, content: bytes, rows: Sequence[Row], notes: dict[str
     to_look_at = needing_a_look(course, rows)
     unsure = _named(rows, lambda row: row.person.number in to_look_at)
     notes = notes | {"Included, but with a mark that needs a look": unsure}
+    notes["Has paper that is not marked yet, which their total leaves out"] = _named(
+        rows, partial(has_unmarked, course)
+    )
     return Export(content, len(rows), {heading: each for heading, each in notes.items() if each})
 
 

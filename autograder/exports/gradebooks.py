@@ -40,6 +40,7 @@ class Exported:
     strangers: list[str] = field(default_factory=list)  # the reverse
     by_name: list[str] = field(default_factory=list)  # matched by nothing surer
     missing: list[str] = field(default_factory=list)  # left out
+    pending: list[str] = field(default_factory=list)  # left out, and never written as 0
     excused: list[str] = field(default_factory=list)  # left out, where the format cannot say so
     dropped: list[str] = field(default_factory=list)  # left out
     above_maximum: list[str] = field(default_factory=list)  # left out, where one would abort the import
@@ -84,6 +85,8 @@ def write_moodle(
             exported.dropped.append(student.id)
         elif student.id not in matches.handles:
             exported.unmatched.append(student.id)
+        elif each.status == "pending":
+            exported.pending.append(student.id)
         elif each.score is None:
             (exported.excused if each.status == "excused" else exported.missing).append(student.id)
         elif each.score > each.max_score:
@@ -208,6 +211,8 @@ def fill_canvas(
         each = grades[student.id]
         if each.seat.dropped:
             exported.dropped.append(student.id)
+        elif each.status == "pending":
+            exported.pending.append(student.id)
         elif each.status == "missing" and each.score is None:
             exported.missing.append(student.id)  # a blank cell would erase a grade that Canvas has
         else:

@@ -23,9 +23,10 @@ def shown_marks(course: Course, people: Sequence[Person]) -> Iterator[tuple[int,
     """Each whole mark that its student may see, with the person's number and the assignment's name."""
     at = now()
     opened = {name: (each, each.records.history()) for name, each in course.assignments.items() if each.has_opened}
+    on_paper = {name for name, (each, _) in opened.items() if each.records.release.is_collected}
     for row in class_rows(course, people):
         for name, cell in row.cells.items():
-            if name in opened and (mark := _mark(cell)):
+            if name in opened and (mark := _mark(cell, name in on_paper)):
                 assignment, history = opened[name]
                 seat = assignment.seat_of(row.person)
                 if seat and assignment.disclosure_of_marks(seat, history, cell.score.attempts_left, at).shown:
@@ -48,9 +49,10 @@ def score_message(subject: str, mark: LmsMark | None, stamp: datetime, *, is_new
     return {**message, **progress, "scoreGiven": mark.points, "scoreMaximum": mark.out_of}
 
 
-def _mark(cell: Cell) -> LmsMark | None:
+def _mark(cell: Cell, is_paper: bool) -> LmsMark | None:
     mark, score = cell.mark, cell.score
-    if mark is None or not score.out_of or (cell.state == "missing" and score.closes is None):  # it may still come
+    may_come = cell.state == "missing" and score.closes is None and not is_paper  # a person says when paper is missing
+    if mark is None or not score.out_of or may_come:
         return None
     if score.is_unfinished:  # the LMS would count the unmarked answers as 0 in the student's total
         return None

@@ -160,6 +160,11 @@ class Release:
     unnamed: tuple[str, ...] = ()  # the variants of the copies that are printed with no name; an exam's versions
     exam: Exam | None = None  # its students share the versions
 
+    @property
+    def is_collected(self) -> bool:
+        """Whether its work may be on paper that staff hold, so that having no mark does not show that it is missing."""
+        return self.on_paper or self.in_class
+
     @staticmethod
     def open(root: Path) -> Release:
         folders = Folders(root)

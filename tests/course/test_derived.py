@@ -44,9 +44,9 @@ def worked_out(monkeypatch):
     """The students whose ladders have been worked out."""
     students, ladders = [], scores.ladders
 
-    def noting(records, history, seats):
+    def noting(records, history, seats, absent):
         students.extend(seat.student.id for seat in seats)
-        return ladders(records, history, seats)
+        return ladders(records, history, seats, absent)
 
     monkeypatch.setattr(scores, "ladders", noting)
     return students

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
+from functools import partial
 from typing import Literal, NamedTuple
 
 from autograder.core.formula.values import exact_sum
@@ -17,6 +18,7 @@ from autograder.release.records.database import batches
 from autograder.release.records.grade import grade_of
 from autograder.release.records.store import now
 from autograder.release.results.gradebook import write_grades
+from autograder.release.scans.pile import Absent
 
 State = Literal["scheduled", "open", "late", "closed"]  # "late" is past its due date, and still taking work
 
@@ -29,6 +31,7 @@ class HandIn(NamedTuple):
     score: Score
     free_days: int  # what their earlier assignments have left
     has_unusable: bool  # whether they sent a file that could not be used
+    is_in: bool  # they have an attempt, or on paper a score
 
     @property
     def needs_look(self) -> bool:
@@ -36,7 +39,7 @@ class HandIn(NamedTuple):
 
 
 def _needs_look(score: Score, has_unusable: bool) -> bool:
-    return score.status == "review" or (score.status == "missing" and has_unusable)
+    return score.status == "review" or (score.status in ("missing", "pending") and has_unusable)
 
 
 def needing_a_look(course: Course, rows: Sequence[Row]) -> dict[int, set[str]]:
@@ -53,7 +56,8 @@ def needing_a_look(course: Course, rows: Sequence[Row]) -> dict[int, set[str]]:
 
 VIEWS: dict[str, Callable[[HandIn], bool]] = {
     "": lambda each: True,
-    "in": lambda each: each.score.attempts > 0 and each.score.status != "excused",
+    "in": lambda each: each.is_in and each.score.status != "excused",
+    "pending": lambda each: each.score.status == "pending",
     "missing": lambda each: each.score.status == "missing",
     "late": lambda each: each.score.days_late > 0,
     "look": lambda each: each.needs_look,
@@ -66,6 +70,7 @@ class Summary(NamedTuple):
     due: datetime | None
     closes: datetime | None
     handed_in: int
+    pending: int  # the students whose paper, or some of whose problems, are not marked yet
     expected: int  # the students who have a sheet and are not excused
     to_look_at: int
     without_sheet: int
@@ -100,11 +105,13 @@ def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:
     records, free = assignment.records, free_days_before(assignment)
     ladders, senders = assignment.scores.of_class(records), {file.student for file in records.store.refused_files()}
     seated = ((person, assignment.student_id(person) or "") for person in assignment.course.people.enrolled)
-    return [
-        HandIn(person, student, with_free_days(ladders[student], days), days, student in senders)
-        for person, student in seated
-        if student in ladders and (days := free.get(student)) is not None
-    ]
+    rows, is_paper = [], records.release.is_collected
+    for person, student in seated:
+        if student in ladders and (days := free.get(student)) is not None:
+            score = with_free_days(ladders[student], days)
+            is_in = score.attempts > 0 or (is_paper and score.points is not None)
+            rows.append(HandIn(person, student, score, days, student in senders, is_in))
+    return rows
 
 
 def summary_of(assignment: IssuedAssignment, rows: Sequence[HandIn]) -> Summary:
@@ -116,7 +123,8 @@ def summary_of(assignment: IssuedAssignment, rows: Sequence[HandIn]) -> Summary:
         state if assignment.has_opened else "scheduled",
         policy.due,
         policy.last_chance,
-        handed_in=sum(each.attempts > 0 for each in expected),
+        handed_in=sum(map(VIEWS["in"], rows)),
+        pending=sum(map(VIEWS["pending"], rows)),
         expected=len(expected),
         to_look_at=sum(each.needs_look for each in rows),
         without_sheet=len(assignment.course.people.enrolled) - len(rows),
@@ -129,11 +137,10 @@ def grades_of(assignment: IssuedAssignment, rows: Sequence[HandIn]) -> Iterator[
     """These students' whole grades, with their notes, in the same order."""
     records = assignment.records
     history, release = records.history(), records.release
+    absent, sheet = Absent(records, history), partial(assignment.sheet, history=history)
     for batch in batches(rows):
         students = [each.student for each in batch]
         attempts, unusable = records.store.attempts(students), records.store.refusals(students)
         for row, student in zip(batch, students, strict=True):
             seat, own = release.seat_by_id[student], history.with_free_days(row.free_days)
-            yield grade_of(
-                release, seat, attempts[student], unusable[student], own, lambda code: assignment.sheet(code, history)
-            )
+            yield grade_of(release, seat, attempts[student], unusable[student], own, sheet, absent)

@@ -18,6 +18,7 @@ from autograder.release.workers import Progress, Workers, no_progress
 _FINAL = {
     "undo": "An undo cannot be undone. Make the first change again instead.",
     "reissue": "A reissue cannot be undone, since the new sheet may have been seen.",
+    "withdraw": "This followed from a correction to a scanned script. Correct the script again, under Scans.",
     "accommodate": "This follows from a standing accommodation. Change that on the student's page instead.",
 }
 
@@ -41,7 +42,7 @@ class Entry(NamedTuple):
     @property
     def students(self) -> tuple[str, ...]:
         """The ids in the release of those whom it names."""
-        return tuple(self.edit.details) if self.edit and self.kind not in ("regrade", "settings", "undo") else ()
+        return tuple(self.edit.details) if self.edit and not self.edit.reaches_all and self.kind != "undo" else ()
 
     @property
     def can_be_undone(self) -> bool:

@@ -10,6 +10,7 @@ from autograder.core.formula.text import counted
 from autograder.core.rules.policy import read_moment
 from autograder.course.issued import IssuedAssignment
 from autograder.course.rule_words import choice_in_words
+from autograder.release.changes.typed_marks import typed_in_words
 from autograder.release.records.history import TOTAL, Edit
 
 # What is said when each is set, and when it is cleared.
@@ -43,6 +44,11 @@ def in_words(assignment: IssuedAssignment, edit: Edit) -> str:
             return f"Reissue the sheet of {_names(assignment, details)}: variant {new} replaces {old}"
         case "override":
             return _mark(assignment, edit)
+        case "type":
+            return typed_in_words(dict(details), _names(assignment, list(details)[:1]))
+        case "withdraw":
+            ((student, attempt),) = details.items()
+            return f"Stop counting a scanned script for {_names(assignment, [student])} (attempt {attempt})"
         case "undo":
             undone = assignment.records.history().subject(edit)
             return f"Undo change {details['number']}: {in_words(assignment, undone)}"

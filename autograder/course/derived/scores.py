@@ -15,6 +15,7 @@ from autograder.course.gradebook.scores import Ladder, Score, dates_of, ladders
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Records
 from autograder.release.records.history import History
+from autograder.release.scans.pile import Absent
 
 _FEW = 1 / 100  # of the class: so many ladders are quicker to work out again than to store or load with the rest
 _fraction = lru_cache(maxsize=8192)(Fraction)
@@ -27,6 +28,7 @@ class _Source(NamedTuple):
     variant: str
     dropped: bool
     replaced: str
+    is_absent: bool
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class _Known:
     sources: Mapping[str, _Source] = field(default_factory=dict)
     changes: int = 0
     release: Release | None = None
+    absent: frozenset[str] = frozenset()
 
     def stale(self, release: Release, history: History, sources: Mapping[str, _Source]) -> list[Seat]:
         edits = [history.subject(change.edit) for change in history.changes[self.changes :]]
@@ -61,6 +64,7 @@ class Scores:
         with self._lock:
             known, history, release = self._known, records.history(), records.release
             is_same = known.release is release and known.changes == len(history.changes)
+            is_same = is_same and known.absent == Absent(records, history).students
             if is_same and records.store.count_attempts() == sum(each.attempts for each in known.sources.values()):
                 return known.ladders
             self._known, self._unstored = self._caught_up(records, known, history)
@@ -72,8 +76,11 @@ class Scores:
     def _caught_up(self, records: Records, known: _Known, history: History) -> tuple[_Known, int]:
         """The ladders as they are now, and how many of them the shelf is thought to lack."""
         release, counts, unstored = records.release, records.store.attempt_counts(), self._unstored
+        absent = Absent(records, history).students
         sources = {
-            student: _Source(counts.get(student, 0), seat.variant, seat.dropped, " ".join(seat.replaced))
+            student: _Source(
+                counts.get(student, 0), seat.variant, seat.dropped, " ".join(seat.replaced), student in absent
+            )
             for student, seat in release.seat_by_id.items()
         }
         stale = known.stale(release, history, sources)
@@ -81,9 +88,9 @@ class Scores:
             stored = _from_json(self._shelf.load(), release, history)
             if len(lacking := stored.stale(release, history, sources)) < len(stale):
                 known, stale, unstored = stored, lacking, 0
-        found = known.ladders | dict(ladders(records, history, stale))
+        found = known.ladders | dict(ladders(records, history, stale, absent))
         seated = {student: found[student] for student in sources}
-        return _Known(seated, sources, len(history.changes), release), unstored + len(stale)
+        return _Known(seated, sources, len(history.changes), release, absent), unstored + len(stale)
 
 
 def _basis(release: Release, history: History, changes: int) -> str:

@@ -69,7 +69,10 @@ _known_rows: WeakKeyDictionary[Course, dict[tuple[int, bool], tuple[CourseFile, 
 
 
 def class_rows(course: Course, people: Sequence[Person] | None = None, *, final: bool = False) -> Iterator[Row]:
-    """The staff's rows for these people, or all who are enrolled. With `final`, work not yet due counts as missing."""
+    """The staff's rows for these people, or all who are enrolled. With `final`, work not yet due counts as missing.
+
+    Paper that is not marked yet never does.
+    """
     at = now()
     columns = [(each, each.has_opened, each.scores.of_class(each.records)) for each in in_spending_order(course)]
     file, known = course.file, _known_rows.setdefault(course, {})
@@ -81,6 +84,13 @@ def class_rows(course: Course, people: Sequence[Person] | None = None, *, final:
             row = _row(course, person, cells, left)
             known[person.number, final] = file, row
         yield row
+
+
+def has_unmarked(course: Course, row: Row) -> bool:
+    """Whether a row's total leaves out paper that has been handed out, and is neither marked nor said to be missing."""
+    return any(
+        cell.score.status == "pending" and course.assignments[name].has_opened for name, cell in row.cells.items()
+    )
 
 
 def staff_row(course: Course, person: Person) -> Row:

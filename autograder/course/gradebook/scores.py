@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from fractions import Fraction
 from functools import partial
@@ -16,6 +16,7 @@ from autograder.release.records import Grade, Records
 from autograder.release.records.database import batches
 from autograder.release.records.grade import Status, grade_of
 from autograder.release.records.history import History
+from autograder.release.scans.pile import Absent
 
 if TYPE_CHECKING:
     from autograder.course.course import Course
@@ -51,7 +52,9 @@ def dates_of(policy: Policy) -> tuple[datetime | None, datetime | None]:
     return policy.due, policy.last_chance or policy.due
 
 
-def ladders(records: Records, history: History, seats: Sequence[Seat]) -> Iterator[tuple[str, Ladder]]:
+def ladders(
+    records: Records, history: History, seats: Sequence[Seat], absent: Container[str]
+) -> Iterator[tuple[str, Ladder]]:
     sheet = partial(records.sheet, history=history)
     for batch in batches(seats):
         stored = records.store.attempts([seat.student.id for seat in batch])
@@ -61,7 +64,7 @@ def ladders(records: Records, history: History, seats: Sequence[Seat]) -> Iterat
             latest = max((policy.days_late(each.submitted_at) for each in attempts), default=0)
             useful = min(latest, MOST_FREE_DAYS) if policy.late_penalty and student not in history.totals else 0
             histories = (history.with_free_days(days) if days else history for days in range(useful + 1))
-            grades = (grade_of(records.release, seat, attempts, (), each, sheet) for each in histories)
+            grades = (grade_of(records.release, seat, attempts, (), each, sheet, absent) for each in histories)
             dates = dates_of(policy)
             yield student, tuple(_score(grade, len(attempts), days, *dates) for days, grade in enumerate(grades))
 
@@ -75,7 +78,8 @@ def _score(grade: Grade, attempts: int, days: int, due: datetime | None, closes:
 def ladder_of(assignment: IssuedAssignment, person: Person) -> Ladder | None:
     """One student's ladder, without working out the class's. None if they have no sheet."""
     records, seat = assignment.records, assignment.seat_of(person)
-    return next(ladders(records, records.history(), [seat]))[1] if seat else None
+    history = records.history()
+    return next(ladders(records, history, [seat], Absent(records, history)))[1] if seat else None
 
 
 def in_spending_order(course: Course) -> list[IssuedAssignment]:

@@ -17,6 +17,7 @@ from autograder.release.records import Attempt
 from autograder.release.records.database import batches
 from autograder.release.records.grade import counted_for
 from autograder.release.records.history import History
+from autograder.release.records.typed import problem_of
 
 _WAITING = ("manual", "unreadable")
 _known: WeakKeyDictionary[IssuedAssignment, dict[str, tuple[Ladder, list["Answer"]]]] = WeakKeyDictionary()
@@ -76,6 +77,7 @@ def answers_of(assignment: IssuedAssignment, students: Sequence[str]) -> Iterato
                     key = short_key(assignment.key, student, part.id, attempt.variant, part.typed)
                     given = attempt.variant, part.typed, attempt.matched.refused.get(part.id, ""), attempt.number
                     counts = attempt.number in counting and part.max_score > 0
+                    counts = counts and problem_of(part.id) not in history.typed.get(student, ())
                     worth = part.max_score, counts, _needs_paper(part, attempt)
                     found[key] = Answer(key, student, part.id, part.label, *given, *worth)
             yield student, list(found.values())

@@ -137,7 +137,7 @@ def _places(seats: Sequence[Seat], keys_of: Callable[[Seat], Iterable[str]]) -> 
 def _warnings(release: Release, history: History) -> Iterator[str]:
     if release.in_class:
         yield "The bundle shows the problems to any student who submits, so open it only after the class has sat them."
-    changed = {*history.totals, *history.excused, *filter(history.awards, release.seat_by_id)}
+    changed = {*history.totals, *history.typed, *history.excused, *filter(history.awards, release.seat_by_id)}
     if changed:
         yield (
             "The bundle carries no marks by hand and no excusals, so Gradescope will not show the mark that counts "

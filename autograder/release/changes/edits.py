@@ -102,6 +102,14 @@ def plan_unexcuse(records: Records, students: Sequence[str]) -> Edit | None:
     return Edit("excuse", f"Stop excusing {', '.join(ids)}", dict.fromkeys(ids, False)) if ids else None
 
 
+def plan_collection(records: Records, is_all_in: bool) -> Edit | None:
+    """Plan saying that all paper is in, so that whoever has no script and no mark is missing; or taking that back."""
+    if not records.release.is_collected:
+        raise StaffError("This assignment is not written on paper, so its due date says what is missing.")
+    what = "Say that all paper is in" if is_all_in else "Say that more paper may come"
+    return None if records.history().is_all_in == is_all_in else Edit("collect", what, {"all_in": is_all_in})
+
+
 def plan_undo(records: Records, number: int) -> Edit:
     what = "".join(f": {each.edit.what}" for each in records.history().changes if each.number == number)
     return Edit("undo", f"Undo change {number}{what}", {"number": number})

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.bank.validation import located, suggestion, validated
 from autograder.core.errors import StaffError
 from autograder.core.formula.reader import Unreadable, read_formula
-from autograder.core.formula.text import abridged
+from autograder.core.formula.text import abridged, counted
 from autograder.core.formula.tree import names_in
 from autograder.core.problem.model import Problem
 from autograder.release.changes.regrade import Action, Regrade, names
@@ -41,6 +41,7 @@ class _Survey:
     mistakes: set[str] = field(default_factory=set)
     conventions: set[str] = field(default_factory=set)
     is_new_convention: bool = False
+    problems: set[int] = field(default_factory=set)
     emptied: set[int] = field(default_factory=set)  # problems that a drop leaves with no points
 
     def add(self, regrade: Regrade, problem: Problem, variant: str) -> None:
@@ -54,6 +55,7 @@ class _Survey:
         if not steps:
             return
         self.variants.add(variant)
+        self.problems.add(problem.number)
         self.changed.update({f"{step.label} ({step.id})": None for step in steps})
         if regrade.action == "answer":
             self.keys.update(repr(step.key) for step in steps)
@@ -89,6 +91,12 @@ def plan_regrade(
     warnings = [
         f"Nothing is left of problem {number}, so its points come off the total." for number in sorted(survey.emptied)
     ]
+    typed = records.history().typed.values()
+    if not only and (count := sum(not (survey.problems - survey.emptied).isdisjoint(each) for each in typed)):
+        warnings.append(
+            f"For {counted(count, 'student')}, a mark was typed for the whole problem. It does not say what each part "
+            "earned, so it is not worked out again. Check those marks against the paper."
+        )
     if shared := list(filter(is_version, only)):
         warnings.append(
             f"This reaches everyone who sat version {', '.join(shared)}. Change one student's mark with "

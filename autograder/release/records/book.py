@@ -25,6 +25,7 @@ from autograder.release.records.database import Database, batches
 from autograder.release.records.grade import Grade, grade_of
 from autograder.release.records.history import Change, Edit, History
 from autograder.release.records.store import Store, now
+from autograder.release.records.typed import ProblemPoints, problem_scores
 
 
 @dataclass(frozen=True)
@@ -114,11 +115,19 @@ class Records:
         return self.store.attempts([student])[student]
 
     def grade(self, student_id: str) -> Grade:
-        return next(self._grades([self._seat(student_id)]))
+        return next(self.grades_of([self._seat(student_id)]))
 
     def grades(self) -> Iterator[Grade]:
         """Every student's grade, in the roster's order."""
-        return self._grades(self.release.seats)
+        return self.grades_of(self.release.seats)
+
+    def problems_of(self, grade: Grade, history: History | None = None) -> tuple[ProblemPoints, ...]:
+        """A grade by problem, whether or not any mark was typed."""
+        if grade.problems:
+            return grade.problems
+        history = history or self.history()
+        sheet = partial(self.sheet, grade.variant, history, pages=False)
+        return tuple(problem_scores(self.release, history, {}, grade.result, sheet, has_work=bool(grade.attempt)))
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -185,15 +194,17 @@ class Records:
     def _seat(self, student_id: str) -> Seat:
         return self.release.seat_by_id.get(student_id) or self.release.find(student_id)
 
-    def _grades(self, seats: Sequence[Seat]) -> Iterator[Grade]:
+    def grades_of(self, seats: Sequence[Seat]) -> Iterator[Grade]:
+        from autograder.release.scans.pile import Absent  # it is a view of these records
+
         history = self.history()
-        sheet = partial(self._sheet, history, {})
+        sheet, absent = partial(self._sheet, history, {}), Absent(self, history)
         for batch in batches(seats):
             students = [seat.student.id for seat in batch]
             attempts, refusals = self.store.attempts(students), self.store.refusals(students)
             for seat, student in zip(batch, students, strict=True):
                 own = self.history_for(student, history)
-                yield grade_of(self.release, seat, attempts.pop(student), refusals[student], own, sheet)
+                yield grade_of(self.release, seat, attempts.pop(student), refusals[student], own, sheet, absent)
 
     def _follow(self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool) -> Iterator[Move]:
         after, edit = before.then(change), change.edit

@@ -1,6 +1,6 @@
 """A student's grade for one release: the score of the attempt that counts, and the notes that go with it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from fractions import Fraction
@@ -16,9 +16,18 @@ from autograder.release.manifest import Release, Seat
 from autograder.release.records.attempts import Attempt, fitting_awards, mark_matched
 from autograder.release.records.history import History
 from autograder.release.records.reported import EARLIER_UPLOAD_COUNTS, square_with_gradescope
+from autograder.release.records.typed import (
+    ProblemPoints,
+    disputes,
+    outside_typed,
+    problem_scores,
+    typed_remarks,
+    typed_total,
+)
 from autograder.render.points import points_text
 
-Status = Literal["marked", "review", "missing", "excused", "dropped"]
+# "pending" is paper that nobody has marked or called missing, or work with marks typed for only some problems.
+Status = Literal["marked", "review", "pending", "missing", "excused", "dropped"]
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,7 @@ class Grade:
     status: Status
     variant: str  # the one that was answered
     result: Result | None  # of the attempt that counts, with marks by hand
-    score: Fraction | None  # after any late penalty; None for missing, excused and dropped
+    score: Fraction | None  # after any late penalty; None unless it is marked or to review
     max_score: Fraction
     submitted_at: datetime | None = None
     attempt: Attempt | None = None
@@ -38,6 +47,12 @@ class Grade:
     awaiting: tuple[str, ...] = ()  # the labels of the parts that a person has yet to mark
     unread: tuple[str, ...] = ()  # and of those whose answers could not be read
     due_text: str | None = None  # the student's due date, if it is not the one that was issued
+    problems: tuple[ProblemPoints, ...] = ()  # only where some mark was typed for a whole problem
+
+    @property
+    def typed(self) -> dict[int, ProblemPoints]:
+        """The problems whose typed marks count in place of their parts in `result`, by number."""
+        return {each.number: each for each in self.problems if each.typed is not None}
 
     @property
     def explanation(self) -> tuple[str, ...]:
@@ -55,11 +70,11 @@ def counted_for(student: str, attempts: Sequence[Attempt], history: History) -> 
     return counted_attempt(attempts, history.policy_for(student), lambda each: each.result.score, choice)
 
 
-def review_notes(attempt: Attempt) -> list[str]:
+def review_notes(attempt: Attempt, problems: tuple[ProblemPoints, ...] = ()) -> list[str]:
     """Why a person should look at this file's mark before it is final."""
-    statuses = [part.status for part in attempt.result.parts]
-    notes = list(_unmarked(attempt.result))
-    if attempt.is_blank:
+    result = outside_typed(attempt.result, problems)
+    statuses, notes = [part.status for part in result.parts], list(_unmarked(result))
+    if attempt.is_blank and statuses:
         notes.append("no answers in the file")
     elif attempt.matched.notes and "blank" in statuses:
         notes.append("some lines were not read: see the feedback")
@@ -79,7 +94,9 @@ def grade_of(
     unusable: Sequence[str],
     history: History,
     sheet: Callable[[str], Sheet],
+    absent: Container[str] = (),
 ) -> Grade:
+    """Work out a grade. On paper, only those who are `absent` can be missing."""
     student, policy = seat.student.id, history.policy_for(seat.student.id)
     attempts = history.standing(student, attempts)
     attempt, awards = counted_for(student, attempts, history), history.awards(student)
@@ -87,13 +104,19 @@ def grade_of(
     result, late, review, remarks = None, policy.days_late(at), [], []
     if attempt:
         result = attempt.result
-        review = [*review_notes(attempt), *_doubts(seat, attempt, history)]
     elif attempts or any(not each.typed for given in awards.values() for each in given):  # not a withdrawn answer's
         result = mark_matched(sheet(seat.variant), Matched(), awards)
         review = ["handed in too late to count" if attempts else "no answer file; only marks by hand"]
     else:
         review = list(unusable)
-    score = result.score * policy.share_kept(at) if result else None
+    earned, problems = result.score if result else None, tuple[ProblemPoints, ...]()
+    if typed := history.typed.get(student):
+        scores = problem_scores(release, history, typed, result, lambda: sheet(variant), has_work=bool(attempt))
+        problems = tuple(scores)
+        earned, review, remarks = typed_total(problems), list(disputes(problems)), typed_remarks(problems)
+    if attempt:
+        review += [*review_notes(attempt, problems), *_doubts(seat, attempt, history)]
+    score = None if earned is None else earned * policy.share_kept(at)
 
     if late and policy.late_penalty:
         lost = points_text(100 * (1 - policy.share_kept(at)))
@@ -104,7 +127,9 @@ def grade_of(
         review.append(f"{counted(late, 'day')} late, and no late penalty is set")
     remarks += _uncounted(attempts, attempt, policy)
     squared = square_with_gradescope(release, seat, attempts, attempt, history, sheet)
-    if squared.score is not None:
+    if squared.score is not None and typed:
+        review.append(f"Gradescope gave {points_text(squared.score)} for an earlier upload, but typed marks count")
+    elif squared.score is not None:
         score, review, remarks = squared.score, [], [EARLIER_UPLOAD_COUNTS]
     review += squared.review
     if student in history.totals:
@@ -117,7 +142,7 @@ def grade_of(
     elif student in history.excused:
         status, score, review, remarks = "excused", None, [], ["Excused: this assignment does not count."]
     elif score is None:
-        status = "missing"
+        status = "pending" if typed or (release.is_collected and student not in absent) else "missing"
     if result:
         most = result.max_score
     elif any(regrade.action == "drop" for regrade in history.regrades.values()):
@@ -128,12 +153,12 @@ def grade_of(
         status, review = "review", [*review, f"the total is above the {points_text(most)} points that are left"]
     left = attempts_left(attempts, policy)
     is_final = student in history.totals or score is None
-    parts = result.parts if result and not is_final else ()
+    parts = outside_typed(result, problems).parts if result and not is_final else ()
     awaiting, unread = (
         tuple(part.label for part in parts if part.status == each and part.score < part.max_score)
         for each in ("manual", "unreadable")
     )
-    notes = tuple(review), tuple(remarks), awaiting, unread, history.due_text(student)
+    notes = tuple(review), tuple(remarks), awaiting, unread, history.due_text(student), problems
     return Grade(seat, status, variant, result, score, most, at, attempt, late, left, *notes)
 
 

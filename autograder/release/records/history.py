@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from autograder.core.problem.model import CURRENT_RULES
@@ -18,14 +19,16 @@ from autograder.core.rules.policy import Policy, read_policy
 from autograder.release.changes.regrade import Regrade
 
 Action = Literal[
-    "regrade", "override", "settings", "extend", "accommodate", "excuse", "count", "reissue", "withdraw", "undo"
-]
+    "regrade", "override", "settings", "extend", "accommodate", "excuse", "count", "reissue", "withdraw", "undo",
+    "type", "collect",
+]  # fmt: skip
 TOTAL = "total"
+_fraction = lru_cache(maxsize=1024)(Fraction)  # the whole log is added up again after each change
 
 
 @dataclass(frozen=True)
 class Edit:
-    """A change that someone wants to make. Except for a regrade, settings and an undo, `details` is by student."""
+    """A change that someone wants to make. Unless it reaches all or is an undo, `details` is by student."""
 
     action: Action
     what: str  # in words
@@ -43,7 +46,7 @@ class Edit:
 
     @property
     def reaches_all(self) -> bool:
-        return self.action in ("regrade", "settings")
+        return self.action in ("regrade", "settings", "collect")
 
     def reaches(self, student: str) -> bool:
         return self.reaches_all or student in self.details
@@ -76,6 +79,13 @@ def awards_in(entry: Sequence[str]) -> list[Award]:
     return [Award(Fraction(entry[at]), *entry[at + 1 : at + 4]) for at in range(0, len(entry), 4)]
 
 
+class TypedMark(NamedTuple):
+    """A person's mark for a whole problem. Both are shares of the problem's points."""
+
+    share: Fraction
+    seen: Fraction | None  # what its parts earned then, if that was known
+
+
 class Allowance(NamedTuple):
     """What a student is given beyond the class's due date and limit, whatever those become."""
 
@@ -93,6 +103,8 @@ class History:
         self.settings = dict(issued)
         self.regrades: dict[int, Regrade] = {}
         self.totals: dict[str, tuple[Fraction, str]] = {}
+        self.typed: dict[str, dict[int, TypedMark]] = {}  # by student, and the problem's number
+        self.is_all_in = False  # an instructor has said that no more paper is to come
         self.excused: set[str] = set()
         self.choices: dict[str, Choice] = {}
         self.allowances: dict[str, Allowance] = {}
@@ -170,6 +182,11 @@ class History:
                 (self.excused.add if is_excused else self.excused.discard)(student)
         elif action == "count":
             self.choices.update({student: Choice(*choice) for student, choice in details.items()})
+        elif action == "collect":
+            self.is_all_in = details["all_in"]
+        elif action == "type":
+            for student, marks in details.items():
+                self._take_typed(student, marks)
         elif action == "withdraw":
             self._withdrawn.update(details.items())
         elif action == "accommodate":
@@ -186,6 +203,16 @@ class History:
                         self.totals[student] = Fraction(entry[0]), entry[1]
                     else:
                         self._awards[student][part] += awards_in(entry)
+
+    def _take_typed(self, student: str, marks: Mapping[str, Sequence[str] | None]) -> None:
+        own = self.typed.pop(student, {})
+        for number, entry in marks.items():
+            if entry:
+                own[int(number)] = TypedMark(_fraction(entry[0]), _fraction(entry[1]) if entry[1] else None)
+            else:
+                own.pop(int(number), None)
+        if own:
+            self.typed[student] = own
 
 
 def current_user() -> str:

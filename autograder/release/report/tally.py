@@ -69,6 +69,7 @@ class Tally:
     ) -> None:
         self.course = ""
         self.statuses: Counter[str] = Counter()
+        self.typed = 0  # the scores that have a mark typed for a whole problem
         self.missing: list[tuple[Seat, bool]] = []  # and whether each sent a file that could not be used
         self.to_review: list[tuple[Seat, Fraction | None, tuple[str, ...]]] = []  # each with the score, and why
         self.scores: list[tuple[float, float]] = []  # each with its maximum
@@ -90,6 +91,7 @@ class Tally:
     def _add(self, grade: Grade, sheet: Sheet) -> None:
         self.course = sheet.course
         self.statuses[grade.status] += 1
+        self.typed += bool(grade.typed) and grade.score is not None
         if grade.status == "missing":
             self.missing.append((grade.seat, bool(grade.review)))
         elif grade.status == "review":

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.core.marking.on_paper import in_words, scan_named
-from autograder.core.marking.result import Result
+from autograder.core.marking.result import PartResult, Result
 from autograder.core.problem.model import Problem
 from autograder.files.paths import write_atomically
 from autograder.release.manifest import Folders, Release
 from autograder.release.records.grade import Grade
+from autograder.release.records.typed import ProblemPoints, outside_typed, problem_of
 from autograder.release.workers import Workers
 
 if TYPE_CHECKING:
@@ -29,6 +30,13 @@ def seal(grade: Grade, scans: Sequence[int] = ()) -> bytes:
     shown += ("large print",) * grade.seat.large_print
     shown += tuple(scans)
     return f"<!-- marks {hashlib.sha256(ascii(shown).encode()).hexdigest()[:16]} -->\n".encode()
+
+
+def has_feedback(grade: Grade) -> bool:
+    """Whether there is anything to put on a page. There is not while only some problems have typed marks."""
+    if grade.seat.dropped or grade.status == "pending":
+        return False
+    return grade.result is not None or bool(grade.typed and grade.score is not None)
 
 
 def is_current(page: Path, grade: Grade, scans: Sequence[int] = ()) -> bool:
@@ -51,16 +59,23 @@ def _worth(points: Mapping[str, Fraction], problem: Problem) -> Problem:
     )
 
 
+def _as_part(typed: ProblemPoints) -> PartResult:
+    """A typed mark as a part that no sheet has, so that it is added up with its problem but has no row of its own."""
+    return PartResult(f"{typed.number}.", str(typed.number), "manual", typed.points or Fraction(0), typed.out_of)
+
+
 def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
     from autograder.release.build.documents import addressee_of, renderer_for
 
-    assert grade.result is not None
+    marked = outside_typed(grade.result or Result(()), grade.problems)
     parts = tuple(
-        replace(part, typed=in_words(part.typed)) if scan_named(part.typed) else part for part in grade.result.parts
+        replace(part, typed=in_words(part.typed)) if scan_named(part.typed) else part for part in marked.parts
     )
-    result = Result(parts, (*grade.remarks, *grade.result.notes))
+    result = Result((*parts, *map(_as_part, grade.typed.values())), (*grade.remarks, *marked.notes))
     sheet = folders.sheet(grade.variant, pages=style.templates is not None)  # the shipped page has no statements
     points = {part.id: part.max_score for part in result.parts}
+    dropped = {each.number for each in grade.problems if not each.out_of}
+    points |= {name: Fraction(0) for name, _ in sheet.parts() if problem_of(name) in dropped}
     problems = (_worth(points, problem) for problem in sheet.problems)
     sheet = replace(sheet, problems=tuple(problems), due=sheet.due if grade.due_text is None else grade.due_text)
     total = "Excused" if grade.status == "excused" else grade.score

@@ -7,7 +7,7 @@ from autograder.core.formula.values import exact_sum
 from autograder.files.tables import write_csv
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Grade, Records, open_records
-from autograder.release.results.feedback_pages import is_current, write_pages
+from autograder.release.results.feedback_pages import has_feedback, is_current, write_pages
 from autograder.release.workers import Workers
 from autograder.render.points import points_text
 
@@ -31,7 +31,7 @@ def write_grades(
             seat, page = grade.seat, release.folders.feedback(grade.seat)
             if grade.status == "missing":
                 missing.append(seat)
-            if grade.result is None or seat.dropped:
+            if not has_feedback(grade):
                 page.unlink(missing_ok=True)
             elif seat.student.id in pages_for or page.exists():
                 has_script = release.on_paper and _write_script(records, grade, afresh)
@@ -60,11 +60,13 @@ def grade_headings(release: Release) -> list[str]:
 
 
 def grade_row(release: Release, grade: Grade) -> list[str]:
-    """A student's row of grades.csv. The score is left empty for missing, excused and dropped, since none is zero."""
+    """A student's row of grades.csv. Where there is no score or mark its cell is left empty, since that is not zero."""
     student, attempt = grade.seat.student, grade.attempt
     details = [student.id, student.name, student.email, student.sid, student.section, grade.seat.variant]
     problems = [""] * len(release.points)
-    if grade.result and grade.score is not None:
+    if grade.problems and grade.status not in ("excused", "dropped"):
+        problems = ["" if each.points is None else points_text(each.points) for each in grade.problems]
+    elif grade.result and grade.score is not None:
         scores: list[list[Fraction]] = [[] for _ in problems]
         for part in grade.result.parts:
             scores[int(part.id.partition(".")[0]) - 1].append(part.score)

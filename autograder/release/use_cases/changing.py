@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.core.errors import InputError, StaffError
 from autograder.release.changes import edits
-from autograder.release.changes.hand_marks import HandMark, plan_hand_marks
+from autograder.release.changes.hand_marks import HandMark, plan_hand_marks, plan_marks_file
 from autograder.release.manifest import Release
 from autograder.release.overlap import Overlaps
 from autograder.release.records import Outcome, Records, records_at
@@ -47,6 +47,12 @@ class Editor:
 
     def override(self, marks: Sequence[HandMark]) -> Outcome | None:
         return self._change(lambda records: plan_hand_marks(records, marks))
+
+    def override_from(self, table: Path) -> Outcome | None:
+        return self._change(lambda records: plan_marks_file(records, table))
+
+    def collect(self, is_all_in: bool) -> Outcome | None:
+        return self._change(lambda records: edits.plan_collection(records, is_all_in))
 
     def settings(self, settings: Mapping[str, Any]) -> Outcome | None:
         return self._change(lambda records: edits.plan_settings(records, settings))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from autograder.release.records import Records
+from autograder.release.records.typed import problem_of
 from autograder.render.points import points_text
 
 Rows: TypeAlias = Iterator[dict[str, Any]]
@@ -53,7 +54,7 @@ def pending(records: Records) -> Rows:
     for each in records.grades():
         who = {"student": each.seat.student.id, "name": each.seat.student.name}
         for part in each.result.parts if each.status == "review" and each.result else ():
-            if part.status in ("manual", "unreadable"):
+            if part.status in ("manual", "unreadable") and problem_of(part.id) not in each.typed:
                 where = {"attempt": each.attempt and each.attempt.number, "part": part.label, "id": part.id}
                 out_of = float(points_text(part.max_score))
                 yield {**who, **where, "status": part.status, "answer": part.typed, "out_of": out_of}

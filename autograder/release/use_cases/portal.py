@@ -28,6 +28,7 @@ from autograder.release.records import Attempt, Grade, Records, links
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
 from autograder.release.records.store import now
+from autograder.release.scans.pile import Absent
 from autograder.release.use_cases.handing_in import (
     IN_CLASS,
     NOT_ENROLLED,
@@ -196,7 +197,7 @@ class Portal:
         records, student, at = self.records, seat.student.id, now()
         history, in_class = records.history().with_free_days(self.free_days(seat)), records.release.in_class
         policy, attempts = history.policy_for(student), history.standing(student, records.attempts(student))
-        grade = grade_of(records.release, seat, attempts, (), history, self.sheet)
+        grade = grade_of(records.release, seat, attempts, (), history, self.sheet, Absent(records, history))
         # Work on a sheet that has since been replaced does not open the new one's solution.
         left, handed_in = grade.attempts_left, any(not each.is_blank and not each.reissued for each in attempts)
         closed, marks = (
@@ -312,4 +313,5 @@ class Portal:
 def _has_sat(grade: Grade, history: History) -> bool:
     """Whether there are marks for parts of the grade's variant. Someone who was absent may yet be given it."""
     awards = (each for given in history.awards(grade.seat.student.id).values() for each in given)
-    return bool(grade.attempt) or any(each.variant == grade.variant and not each.typed for each in awards)
+    is_typed = bool(grade.typed) and grade.status != "pending"
+    return bool(grade.attempt) or is_typed or any(each.variant == grade.variant and not each.typed for each in awards)

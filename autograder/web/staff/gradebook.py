@@ -12,7 +12,7 @@ from starlette.datastructures import UploadFile
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import decimal_text
 from autograder.course.console.hand_ins import needing_a_look
-from autograder.course.gradebook.book import Row, class_rows
+from autograder.course.gradebook.book import Row, class_rows, has_unmarked
 from autograder.course.gradebook.summary import columns_of, mean_of, spread_of
 from autograder.course.people.roster_file import parse_roster
 from autograder.exports import course_grades
@@ -53,6 +53,7 @@ def gradebook(visit: Visiting, sort: str = "", order: str = "", section: str = "
         mean=mean_of(totals),
         median=mean_of(totals[(len(totals) - 1) // 2 : len(totals) // 2 + 1]),
         to_look_at=to_look_at,
+        unmarked=sum(has_unmarked(course, row) for row in rows),
         to_review=sum(map(len, to_look_at.values())),
         spread=spread_of(course.file, rows),
         percent=lambda value: "–" if value is None else decimal_text(value, 2),

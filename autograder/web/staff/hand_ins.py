@@ -12,6 +12,7 @@ from autograder.core.formula.text import counted
 from autograder.course import typed
 from autograder.course.console import students
 from autograder.course.console.hand_ins import VIEWS, HandIn, free_days_before, grades_of, hand_ins, summary_of
+from autograder.course.console.pile import pile_of
 from autograder.course.console.uploads import grade_uploads
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
@@ -57,7 +58,7 @@ def grades(visit: Visiting, name: str) -> Response:
     assignment = visit.assignment(name)
     release = assignment.records.release
     rows = (grade_row(release, grade) for grade in grades_of(assignment, hand_ins(assignment)))
-    return _download(csv_bytes([grade_headings(release), *rows]), f"{name}-grades.csv", "text/csv")
+    return download(csv_bytes([grade_headings(release), *rows]), f"{name}-grades.csv", "text/csv")
 
 
 @for_instructors.get("/assignments/{name}/report")
@@ -89,7 +90,7 @@ def unusable_file(visit: Visiting, name: str, digest: str) -> Response:
     file = next((each for each in store.refused_files() if each.digest == digest), None)
     if file is None:
         raise HTTPException(404, "There is no such file.")
-    return _download(store.refused_raw(file), file.source.rpartition("/")[2], "application/octet-stream")
+    return download(store.refused_raw(file), file.source.rpartition("/")[2], "application/octet-stream")
 
 
 def give_extension(visit: Visit, assignment: IssuedAssignment, ids: list[str], whom: str, back: str) -> Response:
@@ -135,6 +136,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None
         sections=sections_of(each.person for each in rows),
         unusable=len({file.digest for file in assignment.records.store.refused_files()}),
         now=now(),
+        pile=pile_of(assignment),
     )
 
 
@@ -147,6 +149,6 @@ def _files_page(visit: Visit, assignment: IssuedAssignment, trouble: InputError 
     return visit.page("answer_files.html", trouble=trouble, **values)
 
 
-def _download(content: bytes, name: str, media: str) -> Response:
+def download(content: bytes, name: str, media: str) -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
     return Response(content, media_type=media, headers={"Content-Disposition": disposition})

@@ -16,10 +16,13 @@ from autograder.release.workers import Progress, no_progress
 from autograder.web.staff.access import Number, Visit, Visiting, assignment_path, for_instructors
 from autograder.web.staff.listing import Paged, matches, paged
 
+_MARKS = ("override", "type")
 _KINDS = {
     "": "Everything",
     "unmarked": "All but marks by hand",
     "override": "Marks by hand",
+    "type": "Typed marks",
+    "withdraw": "Corrected scripts",
     "regrade": "Regrades",
     "settings": "Dates and rules",
     "extend": "Extensions",
@@ -90,5 +93,5 @@ def _found(visit: Visit, entries: Iterable[Entry]) -> Paged[Entry]:
         words = "" if entry.kind == "override" else entry.words  # which would read every marked sheet
         return matches(search, entry.who, entry.what, words, entry.why, title, *entry.students, *names)
 
-    of_kind = (each for each in entries if kind in ("", each.kind) or (kind == "unmarked" and each.kind != "override"))
+    of_kind = (each for each in entries if kind in ("", each.kind) or (kind == "unmarked" and each.kind not in _MARKS))
     return paged(visit, list(filter(is_found, of_kind) if search else of_kind))

@@ -5,6 +5,7 @@ from fastapi import Response
 from autograder.core.formula.text import counted
 from autograder.course.building import build_course
 from autograder.course.console.hand_ins import hand_ins, summary_of
+from autograder.course.console.pile import pile_of
 from autograder.course.jobs import Finished
 from autograder.release.workers import Progress
 from autograder.web.staff.access import HOME, Visiting, for_instructors, for_staff
@@ -17,6 +18,7 @@ def overview(visit: Visiting) -> Response:
     return visit.page(
         "overview.html",
         summaries=summaries,
+        piles={name: pile_of(each) for name, each in course.assignments.items()},
         unbuilt=[name for name in course.file.entries if name not in summaries],
         lacking=[name for name, each in summaries.items() if each.without_sheet],
         has_work=any(each.handed_in for each in summaries.values()),

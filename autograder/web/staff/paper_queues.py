@@ -56,7 +56,11 @@ def decisions_page(visit: Visiting, name: str) -> Response:
 def without_pages(visit: Visiting, name: str) -> Response:
     desk = PaperDesk(visit, name)
     students = {seat.student.id for seat in desk.queues.without_pages}
-    rows = [row for row in hand_ins(desk.assignment) if row.student in students and row.score.status == "missing"]
+    rows = [
+        row
+        for row in hand_ins(desk.assignment)
+        if row.student in students and row.score.status in ("missing", "pending")
+    ]
     unused = {each.student or each.copy.student: each for each in desk.stack.scripts.values() if each.is_unused}
     shown = paged(visit, sorted(rows, key=lambda row: row.person.name.casefold()))
     return desk.page("absent.html", shown=shown, unused=unused)

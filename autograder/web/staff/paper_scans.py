@@ -52,7 +52,10 @@ def upload_scans(visit: Visiting, name: str) -> Response:
 
 def _page(desk: PaperDesk, trouble: InputError | None) -> Response:
     scores = {row.student: row.score for row in hand_ins(desk.assignment)}
-    scripts, missing = desk.stack.in_use, {student for student, score in scores.items() if score.status == "missing"}
+    scripts, missing = (
+        desk.stack.in_use,
+        {student for student, score in scores.items() if score.status in ("missing", "pending")},
+    )
     return desk.page(
         "overview.html",
         trouble,

@@ -3,6 +3,8 @@
 from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
+from autograder.core.answers.answer_file import Matched
+from autograder.release.records.attempts import mark_matched
 from autograder.release.records.scans import Scan, ScanStore
 from autograder.release.results.returned import marked_script
 from autograder.release.scans.attempt_pages import AttemptPages, pages_of
@@ -44,8 +46,9 @@ def in_class_page(portal: Portal, work: Work, token: str, trouble: str) -> Respo
     grade, problems = work.grade, None
     if not work.withheld and grade.attempt and not trouble:
         return script(portal, token, grade.attempt.number)
-    if not work.withheld and grade.result:
-        problems = marked_script(portal.records.release.folders, work.written_on, grade.result, AttemptPages()).problems
+    if not work.withheld:
+        result = grade.result or mark_matched(work.written_on, Matched(), {})  # typed marks have no parts
+        problems = marked_script(portal.records.release.folders, work.written_on, result, AttemptPages()).problems
     return work_page("in_class.html", portal, work, token, problems=problems, trouble=trouble)
 
 

@@ -1,0 +1,34 @@
+"""How much of an assignment's paper still waits for a person, for the pages that list assignments."""
+
+from typing import NamedTuple
+
+from autograder.course.console.scans import left_to_confirm
+from autograder.course.issued import IssuedAssignment
+from autograder.release.scans.kept_stack import kept_stack
+from autograder.release.scans.pile import count_unclaimed
+
+
+class Pile(NamedTuple):
+    to_sort: int = 0  # scripts and pages with a question about them
+    to_confirm: int = 0  # answers
+    unclaimed: int = 0  # scripts and pages that could be anybody's
+    scanned: frozenset[str] = frozenset()  # the students who have a script in use
+
+    @property
+    def waits(self) -> bool:
+        return bool(self.to_sort or self.to_confirm)
+
+
+def pile_of(assignment: IssuedAssignment) -> Pile:
+    records = assignment.records
+    if not records.release.on_paper:
+        return Pile()
+    stack = kept_stack(records)
+    in_use = stack.in_use
+    is_confirming = not all(each.handed_in for each in in_use)
+    return Pile(
+        len(stack.waiting) + sum(bool(each.holds) for each in stack.scripts.values()),
+        sum(left_to_confirm(records).values()) if is_confirming else 0,  # or else they need not be read
+        count_unclaimed(stack),
+        frozenset(each.student for each in in_use),
+    )

@@ -1,0 +1,38 @@
+"""Tell a student who wrote nothing from one whose paper may still be in the pile. Only a person can say which."""
+
+from functools import cached_property
+
+from autograder.release.records import Records
+from autograder.release.records.history import History
+from autograder.release.scans.kept_stack import kept_stack
+from autograder.release.scans.stack import Stack
+
+
+class Absent:
+    """The students who are known to have no paper. The scans are read only once somebody is looked up."""
+
+    def __init__(self, records: Records, history: History) -> None:
+        self._records, self._history = records, history
+
+    def __contains__(self, student: object) -> bool:
+        return student in self.students
+
+    @cached_property
+    def students(self) -> frozenset[str]:
+        release = self._records.release
+        if not release.is_collected:
+            return frozenset()
+        stack = kept_stack(self._records)
+        if self._history.is_all_in and not count_unclaimed(stack):
+            said = set(release.seat_by_id)
+        else:
+            said = {each.named or each.copy.student for each in stack.scripts.values() if each.unused == "absent"}
+        if not said:
+            return frozenset()
+        return frozenset(said - {each.student or each.copy.student for each in stack.in_use} - {""})
+
+
+def count_unclaimed(stack: Stack) -> int:
+    """How many scripts have no name, and pages no script. Any of them may be the work of someone with no mark."""
+    pages = sum(scan.fault not in ("blank", "other-release") for scan in stack.waiting)
+    return pages + sum(not script.student for script in stack.in_use)
