@@ -22,7 +22,7 @@ def test_pages_in_any_order_and_any_way_up_are_marked_once_confirmed_with_follow
     stack = [b2.rotate(180), a1.rotate(90, expand=True), b1, a2.rotate(2, expand=True, fillcolor=255)]
     expected = [(SECOND, 2), (FIRST, 1), (SECOND, 1), (FIRST, 2)]
     assert outcomes(scan(records, stack)) == [("placed", *each) for each in expected]
-    assert records.grade(FIRST).status == "missing"
+    assert records.grade(FIRST).status == "pending"
 
     confirm_as(records, script_of(records, FIRST), RIGHT)
     confirm_as(records, script_of(records, SECOND), slipped)
@@ -54,7 +54,7 @@ def test_a_sheet_that_another_student_took_waits_and_is_marked_for_whoever_a_per
     wrong = sorter.name(script.key, SECOND)
     assert [each.score for each in records.grades()] == [None, 10, None]
     sorter.undo(wrong.number)
-    assert [each.status for each in records.grades()] == ["missing"] * 3
+    assert [each.status for each in records.grades()] == ["pending"] * 3
     sorter.name(script.key, THIRD)
     assert (records.grade(THIRD).score, records.grade(THIRD).variant) == (10, records.release.find(FIRST).variant)
 
@@ -67,7 +67,7 @@ def test_a_blank_sheet_is_never_scored_until_a_person_says_that_the_student_was_
     confirm_as(records, script, dict.fromkeys(RIGHT, ""))
     assert records.grade(FIRST).score == 0
     sorter.unused([script.key])
-    assert records.grade(FIRST).status == "missing"
+    assert records.grade(FIRST).status == "pending"
     scan(records, written(records.release, FIRST)[:1])
     assert script_of(records, FIRST).holds == ["repeated"]
 

@@ -89,7 +89,7 @@ def test_a_script_is_confirmed_without_script_and_the_page_tells_neither_key_nor
     assert "Some of the boxes are empty" in words(send(one, page, entry=["3.5", ""]))
     page = send(one, send(one, page, entry=["7/2", "4"]), **{"entry-1": "odd"})
     assert "1 answer to confirm" in words(send(one, page, "skip"))
-    assert quiz.records.grade(FIRST).status == "missing"
+    assert quiz.records.grade(FIRST).status == "pending"
     assert "Every answer is confirmed" in words(send(one, page, "keep", entry="2 5 +"))
     statuses = [part.status for part in quiz.records.grade(FIRST).result.parts]
     assert statuses == ["incorrect", "follow_through", "correct", "correct", "unreadable", "manual"]
