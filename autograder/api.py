@@ -14,7 +14,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from autograder.core.errors import StaffError
-from autograder.course.sharing.releases import caught_up, changing_release, editor_of, free_days_in, graded_records
+from autograder.course.sharing.releases import (
+    caught_up,
+    changing_release,
+    editor_of,
+    free_days_in,
+    graded_records,
+    issuing_sheets,
+)
 
 if TYPE_CHECKING:
     from autograder.release.records import Outcome, Records
@@ -92,7 +99,7 @@ def build(
 
     loaded = load_assignment(_name_or_path(assignment))
     listed = read_roster(_paths(roster))
-    with changing_release(Path(out)):
+    with issuing_sheets(Path(out)):
         built = build_release(
             loaded,
             listed,
@@ -282,7 +289,7 @@ def reissue(release: AnyPath, student: str, *, assignment: AnyPath | None = None
     """Give one student a new variant. Returns their entry in `students`, with any `warnings`."""
     from autograder.release.use_cases.reissuing import reissue_variant
 
-    with changing_release(Path(release)):
+    with issuing_sheets(Path(release)):
         done = reissue_variant(Path(release), student, str(assignment) if assignment else None, pdf=pdf)
     return {**done.seat.to_json(), "warnings": list(done.warnings)}
 

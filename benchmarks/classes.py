@@ -11,9 +11,9 @@ from pathlib import Path
 from measuring import AUTOGRADER, measure
 from simulated import write_roster, write_submissions
 
-from autograder.cli.options import all_cores
 from autograder.release.manifest import Release
 from autograder.release.samples.sample_class import ASSIGNMENT
+from autograder.release.workers import all_cores
 
 
 @dataclass(frozen=True)

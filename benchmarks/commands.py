@@ -14,7 +14,7 @@ from classes import Setting, build_command
 from measuring import AUTOGRADER, IMPORT_SYMPY, Cost, Line, duration, expect, faster, measure, typical
 from simulated import write_submissions
 
-from autograder.cli.options import all_cores
+from autograder.release.workers import all_cores
 
 QUICK_FAMILY = "mistake-bound"
 _SYMPY = '`python -c "import sympy"`'

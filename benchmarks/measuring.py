@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from autograder.cli.options import all_cores
+from autograder.release.workers import all_cores
 
 AUTOGRADER = Path(sys.executable).with_name("autograder")
 IMPORT_SYMPY = (sys.executable, "-c", "import sympy")

@@ -14,8 +14,8 @@ from pathlib import Path
 from classes import Setting, build_command
 from measuring import Line, duration, expect, faster, measure
 
-from autograder.cli.options import all_cores
 from autograder.release.samples.sample_class import ASSIGNMENT
+from autograder.release.workers import all_cores
 from autograder.render.pdf import find_engine, typeset
 
 REBUILT_STUDENTS = 4

@@ -10,7 +10,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
-from autograder.course.sharing.releases import changing_release
+from autograder.course.sharing.releases import issuing_sheets
 
 if TYPE_CHECKING:
     from autograder.release.build.building import Built
@@ -135,7 +135,7 @@ def run_build(
 
     collect_garbage_rarely()
     loaded, roster = load_assignment(assignment), read_roster(rosters)
-    with changing_release(out), output.progress_bars() as progress:
+    with issuing_sheets(out), output.progress_bars() as progress:
         built = build_release(
             loaded,
             roster,

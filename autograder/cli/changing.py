@@ -30,11 +30,11 @@ def logged(command: Callable[..., None]) -> Callable[..., None]:
 def run_change(
     release: Path, make: Callable[[Editor], Outcome | None], why: str, by: str | None, as_json: bool, apply: bool = True
 ) -> None:
-    from autograder.release.workers import Workers
+    from autograder.release.workers import Workers, all_cores
 
     if apply and not why.strip():
         raise click.UsageError('Say why, for the log: --why "..."')
-    with output.progress_bars() as progress, Workers(options.all_cores(), progress) as workers:
+    with output.progress_bars() as progress, Workers(all_cores(), progress) as workers:
         outcome = make(editor_of(release, why, by, not apply, workers))
     output.warn(outcome.change.edit.warnings if outcome else ())
     if as_json:

@@ -6,7 +6,7 @@ import click
 
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
-from autograder.course.sharing.releases import changing_release
+from autograder.course.sharing.releases import changing_release, issuing_sheets
 
 _sections = click.option("--section", "sections", multiple=True, metavar="NAME", help="Only this section; repeatable.")
 
@@ -112,7 +112,7 @@ def reissue(release: Path, student: str, assignment: str | None, no_pdf: bool) -
     """
     from autograder.release.use_cases.reissuing import reissue_variant
 
-    with changing_release(release):
+    with issuing_sheets(release):
         done = reissue_variant(release, student, assignment, pdf=not no_pdf)
     seat, folders = done.seat, done.release.folders
     output.warn(done.warnings)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,8 +14,10 @@ if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
 
-def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _all_cores() -> int:
+    from autograder.release.workers import all_cores  # slow to import, and most commands have no --jobs
+
+    return all_cores()
 
 
 def bank_names(context: click.Context, argument: click.Parameter, typed: str) -> list[CompletionItem]:
@@ -56,7 +57,7 @@ seed = click.option(
 jobs = click.option(
     "--jobs",
     type=click.IntRange(min=1),
-    default=all_cores,
+    default=_all_cores,
     metavar="N",
     help="Processes to use for a large class.  [default: one a core]",
 )

@@ -9,7 +9,6 @@ from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import exact_sum
 from autograder.core.rules.policy import SETTINGS
 from autograder.course import schema
-from autograder.course.console.hand_ins import refresh_grades
 from autograder.course.course import Course
 from autograder.course.course_file import Accommodation, name_of
 from autograder.course.issued import IssuedAssignment
@@ -22,10 +21,11 @@ from autograder.release.manifest import Folders, Release
 from autograder.release.records import location
 from autograder.release.records.database import StorageError
 from autograder.release.records.history import Allowance
+from autograder.release.results.gradebook import write_grades
 from autograder.release.roster import Roster, read_roster
 from autograder.release.staging import locked
 from autograder.release.use_cases.enlarging import set_large_print
-from autograder.release.workers import Progress, no_progress
+from autograder.release.workers import Progress, all_cores, no_progress
 from autograder.render.points import points_text
 
 
@@ -47,11 +47,14 @@ def build_course(
     who: str,
     *,
     only: Collection[str] | None = None,
-    pdf: bool = True,
+    pdf: bool | None = True,
     jobs: int = 1,
     progress: Progress = no_progress,
 ) -> BuiltCourse:
-    """Follow the roster, and issue whatever is missing. A fault in one assignment does not hold up the others."""
+    """Follow the roster, and issue whatever is missing. A fault in one assignment does not hold up the others.
+
+    With `pdf` as None, a course that was built without PDFs stays without them.
+    """
     built, faults, cautions = {}, {}, list[str]()
     with course.changing():
         course.check_file()
@@ -79,6 +82,19 @@ def build_course(
         names = [name for name, each in said.items() if warning in each]
         warnings[warning if len(names) == len(said) > 1 else f"{', '.join(names)}: {warning}"] = None
     return BuiltCourse(enrolment, built, faults, (*warnings, *cautions), tuple(cautions))
+
+
+def build_as_before(
+    course: Course, who: str, progress: Progress = no_progress, only: Collection[str] | None = None
+) -> BuiltCourse:
+    """Build for the staff site, which has no options to give: on every core, and with PDFs where there were PDFs."""
+    return build_course(course, who, only=only, pdf=None, jobs=all_cores(), progress=progress)
+
+
+def refresh_grades(assignment: IssuedAssignment) -> None:
+    """Put free late days back in the release's grades.csv. A build or a reissue writes it without them."""
+    if assignment.course.file.free_late_days and assignment.records.release.folders.grades.exists():
+        write_grades(assignment.records_with_free_days())
 
 
 def load_entry(course: Course, entry: str) -> Assignment:
@@ -112,7 +128,7 @@ def _issue(
     name: str,
     who: str,
     accommodations: dict[Person, Accommodation],
-    pdf: bool,
+    pdf: bool | None,
     jobs: int,
     progress: Progress,
 ) -> Built:
@@ -130,7 +146,7 @@ def _issue(
         folders.root,
         drop_absent=True,
         large_print=large_print,
-        pdf=pdf,
+        pdf=_wants_pdfs(course, name, assignment) if pdf is None else pdf,
         jobs=jobs,
         progress=progress,
     )
@@ -144,6 +160,18 @@ def _issue(
     if built.added:
         issued.fingerprints()  # they are stored now, and not while a student waits
     return replace(built, warnings=(*built.warnings, *_end_large_print(issued, accommodations)))
+
+
+def _wants_pdfs(course: Course, name: str, assignment: Assignment) -> bool:
+    """An issued assignment goes on as it began. A new one follows the typed ones, unless it is to be scanned."""
+
+    def has_pdfs(issued: IssuedAssignment) -> bool:
+        return any((issued.records.release.folders.root / "handouts").glob("*/worksheet.pdf"))
+
+    if name in course.assignments:
+        return has_pdfs(course.assignments[name])
+    typed = [each for each in course.assignments.values() if not each.records.release.on_paper]
+    return assignment.answers == "paper" or bool(assignment.versions) or not typed or any(map(has_pdfs, typed))
 
 
 def _accommodate(issued: IssuedAssignment, who: str, accommodations: dict[Person, Accommodation]) -> list[str]:

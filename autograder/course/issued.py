@@ -13,7 +13,7 @@ from autograder.course import schema
 from autograder.course.derived.overlaps import KeptOverlaps
 from autograder.course.derived.scores import Scores
 from autograder.course.derived.shelf import Shelf
-from autograder.course.gradebook.scores import free_days_left
+from autograder.course.gradebook.scores import class_free_days, free_days_left
 from autograder.course.people import links
 from autograder.course.people.students import Person
 from autograder.release.manifest import Folders, Release, Seat
@@ -145,6 +145,10 @@ class IssuedAssignment(Portal):
     def free_days(self, seat: Seat) -> int:
         person = self.person_of(seat)
         return free_days_left(self.course, person, before=self) if person else 0
+
+    def records_with_free_days(self) -> Records:
+        """The records, giving every grade as the course counts it."""
+        return self.records.with_free_days(class_free_days(self))
 
     def grade(self, seat: Seat) -> Grade:
         """The student's grade as the course counts it, with their free late days."""

@@ -26,6 +26,10 @@ _CHUNK = 16
 _CHUNKS_AHEAD = 16  # for each process: enough to keep it busy, and few enough that outcomes do not pile up
 
 
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def no_progress(task: str, done: int, total: int) -> None:
     pass
 

@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 import autograder
+from autograder.course import building
+from autograder.release.build.building import build_release
 from autograder.release.samples.starter import sample_roster
 from tests.course.term import COURSE, FIRST, SECOND, THIRD, answers
 from tests.release.homework import snapshot
@@ -133,3 +135,21 @@ def test_links_stay_until_they_are_revoked(term):
     printed = term.run("course", "revoke", term.root, SECOND).stdout
     assert [new == old for new, old in zip(links(), before, strict=True)] == [True, False, True]
     assert links()[1] in printed
+
+
+def test_the_sites_builds_make_pdfs_only_where_there_were_some_or_paper_needs_them(term, monkeypatch):
+    asked = {}
+
+    def without_tex(assignment, roster, root, *, pdf, **options):
+        asked[root.name] = pdf
+        return build_release(assignment, roster, root, pdf=False, **options)
+
+    monkeypatch.setattr(building, "build_release", without_tex)
+    term.set_assignment("exam", 'answers = "paper"')
+    building.build_as_before(term.course, "a test", only=["hw1"])
+    assert asked == {"hw1": True}
+    building.build_as_before(term.course, "a test", only=["hw1", "hw2", "exam"])
+    assert asked == {"hw1": False, "hw2": False, "exam": True}
+    (next((term.root / "releases/hw1/handouts").iterdir()) / "worksheet.pdf").touch()
+    building.build_as_before(term.course, "a test", only=["hw1", "hw2", "hw3"])
+    assert asked == {"hw1": True, "hw2": False, "hw3": True, "exam": True}

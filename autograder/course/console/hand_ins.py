@@ -10,14 +10,13 @@ from typing import Literal, NamedTuple
 from autograder.core.formula.values import exact_sum
 from autograder.course.course import Course
 from autograder.course.gradebook.book import Row
-from autograder.course.gradebook.scores import Score, in_spending_order, with_free_days
+from autograder.course.gradebook.scores import Score, class_free_days, with_free_days
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
 from autograder.release.records import Grade
 from autograder.release.records.database import batches
 from autograder.release.records.grade import grade_of
 from autograder.release.records.store import now
-from autograder.release.results.gradebook import write_grades
 from autograder.release.scans.pile import Absent
 
 State = Literal["scheduled", "open", "late", "closed"]  # "late" is past its due date, and still taking work
@@ -78,31 +77,9 @@ class Summary(NamedTuple):
     out_of: Fraction
 
 
-def free_days_before(assignment: IssuedAssignment) -> dict[str, int]:
-    """What earlier assignments have left of each student's free late days, by their id in this release."""
-    course = assignment.course
-    left = dict.fromkeys(course.people.by_number, course.file.free_late_days)
-    for earlier in in_spending_order(course) if course.file.free_late_days else ():
-        if earlier is assignment:
-            break
-        ladders, seats = earlier.scores.of_class(earlier.records), earlier.records.release.seat_by_id
-        for student, ladder in ladders.items():
-            if len(ladder) > 1 and (person := earlier.person_of(seats[student])):
-                left[person.number] -= with_free_days(ladder, left[person.number]).free_days
-    people = course.people.by_number
-    return {own: days for number, days in left.items() if (own := assignment.student_id(people[number]))}
-
-
-def refresh_grades(assignment: IssuedAssignment) -> None:
-    """Put free late days back in the release's grades.csv. A build or a reissue writes it without them."""
-    records = assignment.records
-    if assignment.course.file.free_late_days and records.release.folders.grades.exists():
-        write_grades(records.with_free_days(free_days_before(assignment)))
-
-
 def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:
     """Every enrolled student who has a sheet."""
-    records, free = assignment.records, free_days_before(assignment)
+    records, free = assignment.records, class_free_days(assignment)
     ladders, senders = assignment.scores.of_class(records), {file.student for file in records.store.refused_files()}
     seated = ((person, assignment.student_id(person) or "") for person in assignment.course.people.enrolled)
     rows, is_paper = [], records.release.is_collected

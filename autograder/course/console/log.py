@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from autograder.core.errors import StaffError
-from autograder.course.console.hand_ins import free_days_before
 from autograder.course.console.log_words import in_words
 from autograder.course.course import Course
+from autograder.course.gradebook.scores import class_free_days
 from autograder.course.issued import IssuedAssignment
 from autograder.release.records import Outcome
 from autograder.release.records.history import Change, Edit, History
@@ -81,6 +81,6 @@ def undo(
         raise StaffError(_FINAL[edit.action])
     editor = replace(assignment.editor(who, why, preview=preview), previewed=previewed, workers=Workers(1, progress))
     with assignment.course.changing() if edit.moves_due and not preview else nullcontext():
-        outcome = replace(editor, free_days=free_days_before(assignment)).undo(number)
+        outcome = replace(editor, free_days=class_free_days(assignment)).undo(number)
     assert outcome
     return outcome

@@ -8,7 +8,7 @@ from typing import Any
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 from autograder.core.rules.policy import Policy
-from autograder.course.console.hand_ins import free_days_before
+from autograder.course.gradebook.scores import class_free_days
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
 from autograder.release.records import Outcome
@@ -39,7 +39,7 @@ def change_rules(
             if assignment.course.file.timezone and not before.timezone:
                 settings["timezone"] = assignment.course.file.timezone
         if settings:
-            editor = replace(assignment.editor(who, why), free_days=free_days_before(assignment))
+            editor = replace(assignment.editor(who, why), free_days=class_free_days(assignment))
             outcome = replace(editor, workers=Workers(1, progress)).settings(settings)
         if "opens" in changed:
             set_opening(assignment, changed["opens"], who, why)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from autograder.bank.archive import as_issued
 from autograder.core.errors import InputError, StaffError
-from autograder.course.building import load_entry
-from autograder.course.console.hand_ins import refresh_grades
+from autograder.course.building import load_entry, refresh_grades
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
 from autograder.release.changes.hand_marks import HandMark

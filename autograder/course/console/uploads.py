@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from autograder.core.formula.text import counted
-from autograder.course.console.hand_ins import free_days_before
+from autograder.course.gradebook.scores import class_free_days
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
 from autograder.release.intake.walking import Upload
@@ -23,7 +23,7 @@ def grade_uploads(assignment: IssuedAssignment, files: Sequence[Upload], who: st
             passed_over.append(mark.seat)
 
     with course.changing():
-        root, free_days = assignment.records.release.folders.root, free_days_before(assignment)
+        root, free_days = assignment.records.release.folders.root, class_free_days(assignment)
         unusable = grade_release(root, files, note, feedback=False, progress=progress, free_days=free_days).unusable
         students = counted(len(marked), "student")
         course.log(who, f"Upload {counted(len(files), 'file')} to {assignment.title}, with the work of {students}")

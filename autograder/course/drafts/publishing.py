@@ -3,7 +3,6 @@
 Each step writes the new copy before it removes the old one, so that a kill loses nothing.
 """
 
-import os
 import shutil
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ import tomli_w
 from autograder.core.errors import InputError, StaffError
 from autograder.core.rules.policy import read_moment, read_policy
 from autograder.core.rules.zones import zone_named
-from autograder.course.building import build_course
+from autograder.course.building import build_as_before
 from autograder.course.course import Course
 from autograder.course.course_file import name_of
 from autograder.course.drafts import store, typed
@@ -120,7 +119,7 @@ def issue(course: Course, name: str, who: str, progress: Progress = no_progress)
     """Make the sheets of an assignment that the course lists. It does whatever an earlier try left undone."""
     if not has_students(course):
         raise StaffError("The course has no students yet. Load a roster, and the sheets are made then.")
-    built = build_course(course, who, only=[name], jobs=os.cpu_count() or 1, progress=progress)
+    built = build_as_before(course, who, progress, only=[name])
     if name not in built.built:
         raise _NotIssued(built.faults.get(name, "The course has no such assignment."))
     assignment = course.assignments[name]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -16,6 +17,7 @@ from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
 from autograder.release.manifest import Seat
 from autograder.release.records.store import now
+from autograder.release.use_cases.portal import Work
 
 # Only the first three count. "review" is a mark that a person should look at. The last two are only in a
 # student's view: a mark that is not yet shown, and one with written answers that nobody has marked yet.
@@ -117,6 +119,20 @@ def own_row(course: Course, person: Person) -> Row:
             cell = Cell("unfinished", score)  # or handing in an essay would lower their total
         cells[name] = cell
     return _row(course, person, cells, max(0, left))
+
+
+def free_days_to_show(assignment: IssuedAssignment, work: Work) -> int:
+    """The free late days that a student is told they have for an assignment, going by their `own_row`.
+
+    While an earlier assignment's marks are hidden, the true count could tell which of its attempts is the best.
+    """
+    course, person = assignment.course, assignment.person_of(work.seat)
+    earlier = list(takewhile(lambda each: each is not assignment, in_spending_order(course)))
+    if not (person and work.policy.free_days and any(each.records.policy().counts == "best" for each in earlier)):
+        return work.policy.free_days
+    cells = own_row(course, person).cells
+    spent = sum(cells[each.name].score.free_days for each in earlier if each.name in cells)
+    return max(0, min(work.policy.free_days, course.file.free_late_days - spent))
 
 
 def _hidden(assignment: IssuedAssignment, seat: Seat, score: Score) -> Score:

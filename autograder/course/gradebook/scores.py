@@ -101,3 +101,18 @@ def free_days_left(course: Course, person: Person, before: IssuedAssignment) -> 
         if ladder := ladder_of(assignment, person):
             left -= with_free_days(ladder, left).free_days
     return left
+
+
+def class_free_days(assignment: IssuedAssignment) -> dict[str, int]:
+    """`free_days_left` for every student, by their id in this release."""
+    course = assignment.course
+    left = dict.fromkeys(course.people.by_number, course.file.free_late_days)
+    for earlier in in_spending_order(course) if course.file.free_late_days else ():
+        if earlier is assignment:
+            break
+        ladders, seats = earlier.scores.of_class(earlier.records), earlier.records.release.seat_by_id
+        for student, ladder in ladders.items():
+            if len(ladder) > 1 and (person := earlier.person_of(seats[student])):
+                left[person.number] -= with_free_days(ladder, left[person.number]).free_days
+    people = course.people.by_number
+    return {own: days for number, days in left.items() if (own := assignment.student_id(people[number]))}

@@ -10,6 +10,7 @@ from pypdf import PdfReader
 
 from autograder.core.errors import StudentError
 from autograder.course.marking.attachment_lines import Attachment
+from autograder.files.images import on_white
 
 _LONGEST_SIDE = 2400  # pixels: handwriting on a whole page stays sharp
 _MOST_PIXELS = 40_000_000  # as decoded, which for a JPEG is already scaled down
@@ -48,15 +49,13 @@ def _upright(data: bytes, form: str, name: str) -> bytes:
             opened.draft(None, (_LONGEST_SIDE * 3 // 4,) * 2)
             if opened.width * opened.height > _MOST_PIXELS:
                 raise too_large
-            turned = ImageOps.exif_transpose(opened).convert("RGBA")
+            picture = on_white(ImageOps.exif_transpose(opened))  # black ink on nothing would vanish on a dark page
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, ValueError, SyntaxError):
         raise StudentError(f"{name} is damaged or incomplete. Save it again, and attach the new copy.") from None
-    turned.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-    paper = Image.new("RGB", turned.size, "white")  # black ink on nothing would vanish on a dark page
-    paper.paste(turned, mask=turned)
-    paper.save(written, form, quality=85)
+    picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    picture.save(written, form, quality=85)
     return written.getvalue()
 
 

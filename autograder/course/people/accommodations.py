@@ -3,10 +3,9 @@
 from typing import Any
 
 from autograder.core.formula.text import counted
-from autograder.course.building import BuiltCourse
+from autograder.course.building import BuiltCourse, build_as_before
 from autograder.course.course import Course
 from autograder.course.course_file import Accommodation, edit_course_file
-from autograder.course.people.rosters import rebuild
 from autograder.course.people.students import Person
 from autograder.release.workers import Progress, no_progress
 
@@ -42,7 +41,7 @@ def accommodate(
         what = f"Set the accommodation of {person.name}: {described(wanted) or 'none'}"
         _write(course, person, entry)
         course.log(who, what)
-        built = rebuild(course, who, progress)
+        built = build_as_before(course, who, progress)
         if not described(wanted) and not built.faults:
             _write(course, person, None)
         return built

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.core.errors import StaffError
-from autograder.course.building import BuiltCourse, build_course
+from autograder.course.building import BuiltCourse, build_as_before
 from autograder.course.course import Course
 from autograder.course.people.roster_file import parse_roster, roster_csv
 from autograder.course.people.students import Enrolment, People, Person, enrol, plan_enrolment
@@ -116,7 +116,7 @@ def load_roster(
         if previewed not in (None, plan.digest) and plan.enrolment.summary:
             raise StaffError("The class has changed since this preview, so nothing was done. Load the list again.")
         _store(course, plan.file, who)
-        return rebuild(course, who, progress)
+        return build_as_before(course, who, progress)
 
 
 def correct_student(
@@ -131,14 +131,7 @@ def correct_student(
             course.log(who, f"Correct the details of {person.name} ({person.student.id})")
             _store(course, plan.file, who)
             course.announce()
-        return rebuild(course, who, progress)
-
-
-def rebuild(course: Course, who: str, progress: Progress = no_progress) -> BuiltCourse:
-    """Build after a change to the class. A course that was issued without PDFs stays without them."""
-    handouts = [each.records.release.folders.root / "handouts" for each in course.assignments.values()]
-    pdf = not handouts or any(next(folder.glob("*/worksheet.pdf"), None) for folder in handouts)
-    return build_course(course, who, pdf=pdf, progress=progress)
+        return build_as_before(course, who, progress)
 
 
 def _after(people: People, enrolment: Enrolment) -> People:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from autograder.course.course import Course
+    from autograder.course.issued import IssuedAssignment
     from autograder.release.records import Records
     from autograder.release.use_cases.changing import Editor
     from autograder.release.workers import Workers
@@ -32,6 +33,18 @@ def changing_release(root: Path) -> Iterator[None]:
     """Change a release's files. In a course on PostgreSQL, it is brought up to date first, and shared afterwards."""
     with _shared_course(root) as course, course.changing() if course else nullcontext():
         yield
+
+
+@contextmanager
+def issuing_sheets(root: Path) -> Iterator[None]:
+    """`changing_release` for a build or a reissue, after which a course's free late days are put back in grades.csv."""
+    with changing_release(root):
+        yield
+    with _assignment_at(root) as issued:
+        if issued:
+            from autograder.course.building import refresh_grades
+
+            refresh_grades(issued)
 
 
 def editor_of(root: Path, why: str, by: str | None, preview: bool, workers: Workers | None = None) -> Editor:
@@ -58,17 +71,23 @@ def graded_records(root: Path) -> Iterator[Records]:
 
 def free_days_in(root: Path) -> dict[str, int]:
     """The free late days that each student has for this release. None has any unless it is in a course."""
+    with _assignment_at(root) as issued:
+        return dict(issued.records_with_free_days().free_days) if issued else {}
+
+
+@contextmanager
+def _assignment_at(root: Path) -> Iterator[IssuedAssignment | None]:
+    """The release as its course has it, for reading."""
     if not _may_be_in_course(root):
-        return {}
-    from autograder.course.console.hand_ins import free_days_before
+        yield None
+        return
     from autograder.course.course import read_course
     from autograder.release.manifest import Folders
     from autograder.release.records import location
 
     around = location.course_around(Folders(root))
     with read_course(around.root) if around else nullcontext() as course:
-        issued = course.assignments.get(root.resolve().name) if course else None
-        return free_days_before(issued) if issued else {}
+        yield course.assignments.get(root.resolve().name) if course else None
 
 
 def _may_be_in_course(root: Path) -> bool:

@@ -11,7 +11,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.text import counted
 from autograder.course import typed
 from autograder.course.console import students
-from autograder.course.console.hand_ins import VIEWS, HandIn, free_days_before, grades_of, hand_ins, summary_of
+from autograder.course.console.hand_ins import VIEWS, HandIn, grades_of, hand_ins, summary_of
 from autograder.course.console.pile import pile_of
 from autograder.course.console.uploads import grade_uploads
 from autograder.course.issued import IssuedAssignment
@@ -64,7 +64,7 @@ def grades(visit: Visiting, name: str) -> Response:
 @for_instructors.get("/assignments/{name}/report")
 async def report(visit: Visiting, desk: AtDesk, name: str) -> Response:
     assignment = visit.assignment(name)
-    records = await run_in_threadpool(lambda: assignment.records.with_free_days(free_days_before(assignment)))
+    records = await run_in_threadpool(assignment.records_with_free_days)
     return await desk.report(records, assignment_path(assignment))
 
 

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from autograder.core.formula.text import counted
-from autograder.course.building import build_course
+from autograder.course.building import build_as_before
 from autograder.course.console.hand_ins import hand_ins, summary_of
 from autograder.course.console.pile import pile_of
 from autograder.course.jobs import Finished
@@ -33,7 +33,7 @@ def issue(visit: Visiting) -> Response:
     def work(progress: Progress) -> Finished:
         known = dict(course.assignments)
         whole = {name for name, each in known.items() if all(map(each.seat_of, course.people.enrolled))}
-        built = build_course(course, who, only=course.file.entries.keys() - whole, progress=progress)
+        built = build_as_before(course, who, progress, only=course.file.entries.keys() - whole)
         faults = [f"{name} could not be issued. {fault}" for name, fault in built.faults.items()]
         done = f"Issued {counted(len(built.built), 'assignment')}." if built.built or not faults else ""
         return Finished(done, [*faults, *built.warnings])

@@ -8,11 +8,11 @@ from starlette.datastructures import QueryParams
 
 from autograder.core.errors import InputError, StaffError
 from autograder.course import typed
-from autograder.course.console.hand_ins import free_days_before
 from autograder.course.console.log import assignment_log
 from autograder.course.console.regrading import commonest_wrong, questions_of
 from autograder.course.console.rules import effect_on_scores
 from autograder.course.console.students import seat_for
+from autograder.course.gradebook.scores import class_free_days
 from autograder.course.issued import IssuedAssignment
 from autograder.release.records import Outcome
 from autograder.release.records.database import StorageError
@@ -65,7 +65,7 @@ def _regrade(visit: Visit, assignment: IssuedAssignment, why: str, previewed: st
     people = map(visit.course.people.find, _listed(query.get("only", "")))
     only = [seat_for(assignment, person).student.id for person in people]
     editor = assignment.editor(visit.who, why, preview=previewed is None)
-    editor = replace(editor, previewed=previewed, free_days=free_days_before(assignment))
+    editor = replace(editor, previewed=previewed, free_days=class_free_days(assignment))
     outcome = editor.regrade(parts, query.get("way", ""), _value(query), "never_lower" in query, only)
     assert outcome
     return outcome

@@ -13,7 +13,7 @@ from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.marking.on_paper import on_paper, scan_named
 from autograder.core.problem.model import Sheet
-from autograder.course.console.hand_ins import free_days_before
+from autograder.course.gradebook.book import free_days_to_show
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
 from autograder.course.marking.attachments import hand_in_with
@@ -124,7 +124,7 @@ def handout(portal: Served, token: str, name: str) -> Response:
 async def report(portal: Served, desk: AtDesk, token: str) -> Response:
     records = await run_in_threadpool(portal.records_for_staff, token)
     if isinstance(portal, IssuedAssignment):
-        records = records.with_free_days(await run_in_threadpool(free_days_before, portal))
+        records = await run_in_threadpool(portal.records_with_free_days)
     return await desk.report(records)
 
 
@@ -164,6 +164,7 @@ def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, troubl
         filled_from=None if resent else last,
         handed_in=handed_in,
         resent=resent,
+        free_days=free_days_to_show(portal, work) if isinstance(portal, IssuedAssignment) else work.policy.free_days,
         on_paper=records.release.on_paper,
         kept_on_paper={name: scan for name, text in handed_in.items() if (scan := scan_named(text)) in photos},
         limits=attaching.LIMITS if isinstance(portal, IssuedAssignment) else None,

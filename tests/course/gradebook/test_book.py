@@ -9,7 +9,7 @@ import pytest
 
 from autograder.course.course import open_course
 from autograder.course.derived.scores import Scores
-from autograder.course.gradebook.book import class_rows, own_row, staff_row
+from autograder.course.gradebook.book import class_rows, free_days_to_show, own_row, staff_row
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.samples.starter import sample_roster
 from autograder.release.use_cases.reissuing import reissue_variant
@@ -187,6 +187,7 @@ def test_a_students_own_row_hides_what_is_not_shown(term):
 def test_a_hidden_mark_does_not_tell_which_attempt_is_best(term):
     term.set_course("free_late_days = 3")
     term.set_assignment("hw1", f'{LATE}counts = "best"', due=-2)
+    term.set_assignment("hw2", LATE, due=5)
     term.build()
     early, late = in_days(-3), in_days(-0.5)
     for student, right in ((FIRST, 1), (SECOND, 5)):
@@ -194,6 +195,9 @@ def test_a_hidden_mark_does_not_tell_which_attempt_is_best(term):
             term.course.assignments["hw1"].hand_in(term.seat("hw1", student), work, "The form", at)
     assert [row.free_days_left for row in rows(term).values()] == [3, 1, 3]
     assert own(term, FIRST)[1:] == own(term, SECOND)[1:]
+    later = term.course.assignments["hw2"]
+    shown = [free_days_to_show(later, later.work(term.seat("hw2", each))) for each in (FIRST, SECOND, THIRD)]
+    assert shown == [1, 1, 3]
 
 
 @pytest.mark.parametrize("seed", [1, 2])

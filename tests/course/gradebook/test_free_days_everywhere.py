@@ -10,7 +10,7 @@ from autograder.course.console import students
 from autograder.course.marking import regrade_requests
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.samples.starter import sample_roster
-from tests.course.term import FIRST, Term
+from tests.course.term import FIRST, SECOND, Term, in_days
 
 
 @pytest.fixture
@@ -68,3 +68,21 @@ def test_the_commands_for_one_release_spend_free_days(term):
     term.write("roster.csv", sample_roster(4))
     term.build()
     assert first_row(release / "grades.csv")["score"] == "8"
+
+
+@pytest.mark.parametrize("command", ["build", "reissue"])
+def test_issuing_a_sheet_by_command_keeps_free_days_in_the_grades(tmp_path, command):
+    with closing(Term(tmp_path)) as term:
+        groups = 'groups = [{ name = "All", weight = 100, assignments = "hw1.toml" }]'
+        term.write("course.toml", f'title = "Sample Course"\nfree_late_days = 1\n{groups}')
+        term.set_assignment("hw1", 'late_penalty = "50%"\n[[problems]]\nuse = "logistic"\npoints = 10', due=-0.5)
+        term.build()
+        term.course.assignments["hw1"].hand_in(term.seat("hw1", FIRST), {"2a": "7"}, "The form", in_days(-0.1))
+        release = term.root / "releases/hw1"
+        term.run("feedback", release)
+        if command == "build":
+            roster = term.write("more.csv", sample_roster(4))
+            term.run("build", release / "private/assignment.toml", "--roster", roster, "--out", release, "--no-pdf")
+        else:
+            term.run("reissue", release, SECOND, "--no-pdf")
+    assert next(csv.DictReader((release / "grades.csv").read_text("utf-8-sig").splitlines()))["score"] == "2"

@@ -7,6 +7,7 @@ from pypdf import PdfWriter
 
 from autograder.course import schema
 from autograder.course.marking import attachments
+from autograder.course.marking.uploads import read_upload
 from autograder.release.records.database import Database, StorageError
 from tests.course.term import FIRST, SECOND
 from tests.web.course.site import PAGE, words
@@ -134,3 +135,9 @@ def test_a_large_photo_is_sent_upright_after_a_lost_connection(term, serve, tab)
     assert "My own words" in page.inner_text("main")
     got = site.client.get(page.get_attribute("a.attachment", "href"))
     assert Image.open(io.BytesIO(got.content)).size == (1200, 2400)
+
+
+def test_a_scanners_16_bit_grey_keeps_its_ink():
+    Image.new("I;16", (8, 8), 40 * 257).save(scan := io.BytesIO(), "PNG")
+    stored = Image.open(io.BytesIO(read_upload(scan.getvalue(), "scan.png").content))
+    assert stored.convert("L").getpixel((4, 4)) == 40
