@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from autograder.authoring import AuthorError, Dice, Exact, Expr, Family, Fields, Figure, Hint, Lesson, Like, Mistake
-from autograder.authoring import Node, Redraw, Rows, Table, Text, Topic, Word, Work, any_of, argmax, check_distinct
-from autograder.authoring import earlier, given, listing, literal, maths, named, product_of, tex, total, variable
-from autograder.authoring import worked
+from autograder.authoring import Node, Redraw, Rows, Table, Text, Topic, Word, Work, any_of, argmax, as_list
+from autograder.authoring import check_distinct, earlier, given, listing, literal, maths, named, product_of, tex, total
+from autograder.authoring import variable, worked
 from autograder.families.probability.shared import JOINT_AS_POSTERIOR, NO_PRIOR, SMALLEST_DRAWN, SUBJECT
 from autograder.families.probability.shared import check_distribution
 
@@ -30,10 +30,6 @@ NO_COMPLEMENT = Mistake(
 MOST_HYPOTHESES = MOST_OBSERVATIONS = 8
 
 
-def _as_list(prior: Any) -> Any:
-    return prior if isinstance(prior, list) else [prior]
-
-
 def _as_rows(likelihood: Any) -> Any:
     is_flat = isinstance(likelihood, list) and likelihood and not any(isinstance(row, list) for row in likelihood)
     return [likelihood] if is_flat else likelihood
@@ -41,7 +37,7 @@ def _as_rows(likelihood: Any) -> Any:
 
 class Data(Fields):
     story: str | None = None  # Markdown
-    prior: Annotated[list[Exact], BeforeValidator(_as_list), Field(min_length=1, max_length=MOST_HYPOTHESES)]
+    prior: Annotated[list[Exact], BeforeValidator(as_list), Field(min_length=1, max_length=MOST_HYPOTHESES)]
     likelihood: Annotated[Rows, BeforeValidator(_as_rows)]
     hypotheses: list[Text] | None = None
     observations: list[Text] | None = None

@@ -11,7 +11,7 @@ from autograder.authoring import Reuse, Table, Topic, Word, Work, algorithms, an
 from autograder.authoring import result_of, spelling, tex, worked
 from autograder.families.trees.shared import CRITERIA, IMPURITIES, RATIO_DEFINED, STORIES, WORST, Criterion, TableData
 from autograder.families.trees.shared import best_and_worst, census, clear_winner, entropy, is_simple, log_table
-from autograder.families.trees.shared import logarithms, shares, spelling_of, values_in_words, weighted
+from autograder.families.trees.shared import logarithms, shares, spelling_of, values_in_words, wants_log_table, weighted
 
 STOPPED = Mistake(
     "stopped-early", "You stopped after the root. Keep splitting any branch that still has mixed classes.", True
@@ -121,7 +121,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         columns=[*values, story.target],
         rows=body,
         query=min(queries, key=lambda query: list(query.values()) in seen),
-        log_table=(not options.calculator and conventions.criterion not in IMPURITIES) or None,
+        log_table=wants_log_table(options, conventions.criterion),
     )
 
 
@@ -344,7 +344,7 @@ def complete(dice: Dice, data: Data, options: Options, conventions: Conventions)
     ]
     return {
         "query": min(queries, key=lambda query: list(query.values()) in seen),
-        "log_table": (not options.calculator and conventions.criterion not in IMPURITIES) or None,
+        "log_table": wants_log_table(options, conventions.criterion),
     }
 
 

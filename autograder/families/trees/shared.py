@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from autograder.authoring import AuthorError, Dataset, E, Expr, Fields, Gap, Label, Like, Mistake, Table, Word, Work
-from autograder.authoring import algorithms, any_of, argmax, argmin, gap, given, largest, listing, literal, log, maths
-from autograder.authoring import named, number_text, spelling, total, worked
+from autograder.authoring import AuthorError, Dataset, E, Expr, Fields, Gap, Label, Lesson, Like, Mistake, Table, Word
+from autograder.authoring import Work, algorithms, any_of, argmax, argmin, gap, given, largest, listing, literal, log
+from autograder.authoring import maths, named, number_text, spelling, total, worked
 
 SUM_NOT_MEAN = Mistake("sum-not-mean", "That is the sum of the leaf's targets. A leaf predicts their mean.")
 SWAPPED = Mistake("swapped-branches", "That belongs to the other branch. Check which points pass the test.")
@@ -303,6 +303,11 @@ def is_simple(impurity: float) -> bool:
 
 def logarithms(base: LogBase) -> str:
     return rf"Use {UNITS[base]}, and take $0 \log 0 = 0$."
+
+
+def wants_log_table(lesson: Lesson, criterion: str) -> bool | None:
+    """The `log_table` field for drawn data. It is None rather than False, so that a saved file leaves it out."""
+    return (not lesson.calculator and criterion in ("gain", "gain-ratio")) or None
 
 
 def log_table(rows: int, base: LogBase, work: Work) -> None:

@@ -10,7 +10,7 @@ from autograder.authoring import Topic, Work, algorithms, argmax, argmin, check_
 from autograder.authoring import tex
 from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, IMPURITIES, MOST_COLUMNS, MOST_VALUES, STORIES
 from autograder.families.trees.shared import UNWEIGHTED, WORST, LogBase, entropy, entropy_mistakes, log_table
-from autograder.families.trees.shared import logarithms, shares, weighted
+from autograder.families.trees.shared import logarithms, shares, wants_log_table, weighted
 
 REMAINDER = Mistake("remainder", "That is the impurity left after the split. The gain is the decrease in impurity.")
 
@@ -87,7 +87,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         story=story.text,
         classes=(story.two_classes if options.classes == 2 else story.three_classes).split(),
         splits=splits,
-        log_table=(not options.calculator and criterion == "gain") or None,
+        log_table=wants_log_table(options, criterion),
     )
 
 

@@ -13,7 +13,7 @@ from autograder.authoring import Topic, Work, algorithms, argmax, listing, liter
 from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, CRITERIA, IMPURITIES, RATIO_DEFINED, REMAINDER
 from autograder.families.trees.shared import STORIES, UNWEIGHTED, WORST, Criterion, Impurity, LogBase, TableData
 from autograder.families.trees.shared import best_and_worst, census, clear_winner, entropy, entropy_mistakes, is_simple
-from autograder.families.trees.shared import log_table, logarithms, shares, values_in_words, weighted
+from autograder.families.trees.shared import log_table, logarithms, shares, values_in_words, wants_log_table, weighted
 
 ALL_ROWS = Mistake("all-rows", "You counted the whole table. Count only the rows that reach this node.", True)
 PLAIN_GAIN = Mistake("plain-gain", "That attribute has the highest gain. Here the gain ratio decides.")
@@ -73,9 +73,8 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> TableData:
     if fit is None:
         sought = GOALS.get(options.goal or "", "a clear winner")
         raise Redraw(f"{sought} and answers that need no calculator" if by_hand else sought)
-    needs_table = not options.calculator and conventions.criterion not in IMPURITIES
     story, (columns, *body) = fit
-    return TableData(story=story, columns=columns, rows=body, log_table=needs_table or None)
+    return TableData(story=story, columns=columns, rows=body, log_table=wants_log_table(options, conventions.criterion))
 
 
 def _meets(rows: algorithms.Rows, goal: str | None) -> bool:
@@ -401,7 +400,7 @@ def _weighted_impurity(sample: algorithms.Rows, name: str, measure: Impurity, be
 
 
 def complete(dice: Dice, data: TableData, options: Options, conventions: Conventions) -> dict[str, Any]:
-    return {"log_table": (not options.calculator and conventions.criterion not in IMPURITIES) or None}
+    return {"log_table": wants_log_table(options, conventions.criterion)}
 
 
 def screen(data: TableData, options: Options, conventions: Conventions) -> Iterator[str]:

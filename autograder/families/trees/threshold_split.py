@@ -17,7 +17,7 @@ from autograder.authoring import any_of, argmax, earlier, given, item, listing, 
 from autograder.authoring import result_of, total, vector, when, worked
 from autograder.families.trees.shared import CLEAR_LEAD, IMPURITIES, NO_MINUS, ON_THE_POINT, REMAINDER, SUM_NOT_MEAN
 from autograder.families.trees.shared import SWAPPED, UNWEIGHTED, WORST, Labelled, LogBase, any_gap, census, entropy
-from autograder.families.trees.shared import entropy_mistakes, log_table, logarithms, shares
+from autograder.families.trees.shared import entropy_mistakes, log_table, logarithms, shares, wants_log_table
 
 AVERAGED = Mistake("averaged", "That is the mean squared error. This part asks for the sum over the points.")
 ABSOLUTE = Mistake("absolute-error", "You added the absolute errors. Square each one first.")
@@ -123,7 +123,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         story=story if options.features == 1 else None,
         x=[[Fraction(column[row]) for column in columns] for row in order],
         y=[y[row] for row in order],
-        log_table=(not options.calculator and conventions.criterion == "gain") or None,
+        log_table=wants_log_table(options, conventions.criterion),
     )
     _screen(data, conventions.criterion)
     return data
@@ -421,7 +421,7 @@ def fit_figure(data: Data, work: Work) -> Figure:
 
 
 def complete(dice: Dice, data: Data, options: Options, conventions: Conventions) -> dict[str, Any]:
-    return {"log_table": (not options.calculator and conventions.criterion == "gain") or None}
+    return {"log_table": wants_log_table(options, conventions.criterion)}
 
 
 def screen(data: Data, options: Options, conventions: Conventions) -> Iterator[str]:
