@@ -1,6 +1,6 @@
 """A student's pages with their marks beside each box. templates/web/marked_script.html draws them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from autograder.core.problem.model import Sheet
 from autograder.release.manifest import Folders, is_version
 from autograder.release.paper.copies import Field, open_copy
 from autograder.release.records.scans import Scan
+from autograder.release.records.typed import problem_of
 from autograder.release.scans.attempt_pages import AttemptPages
 from autograder.render.views import ShownPart, show_sheet, verdict
 
@@ -22,14 +23,19 @@ class Note(NamedTuple):
     part: ShownPart
     mark: PartResult
     field: Field | None  # None if it is on none of the pages
+    is_overruled: bool  # a mark that was typed for its whole problem counts instead
 
     @property
     def is_waiting(self) -> bool:
         return self.mark.status == "manual" and not self.mark.score and not self.mark.has_hand_mark
 
     @property
+    def status(self) -> str:
+        return "manual" if self.is_overruled else self.mark.status
+
+    @property
     def verdict(self) -> tuple[str, str]:
-        return verdict(self.mark.status, self.mark.score)
+        return ("•", "Marked with its problem") if self.is_overruled else verdict(self.mark.status, self.mark.score)
 
     @property
     def read(self) -> str:
@@ -38,7 +44,7 @@ class Note(NamedTuple):
 
     @property
     def feedback(self) -> str:
-        return "" if self.is_waiting else self.mark.feedback.removeprefix(HAND_MARK).strip()
+        return "" if self.is_waiting or self.is_overruled else self.mark.feedback.removeprefix(HAND_MARK).strip()
 
 
 class Band(NamedTuple):
@@ -75,11 +81,16 @@ class MarkedScript(NamedTuple):
     extras: Sequence[Scan]
 
 
-def marked_script(folders: Folders, sheet: Sheet, result: Result, pages: AttemptPages) -> MarkedScript:
-    """`sheet` is the variant that was written on, and `result` its marks as they stand."""
+def marked_script(
+    folders: Folders, sheet: Sheet, result: Result, pages: AttemptPages, typed: Container[int] = ()
+) -> MarkedScript:
+    """`sheet` is the variant that was written on, `result` its marks, and `typed` the problems marked as a whole."""
     shown = {part.label: part for problem in show_sheet(sheet, solution=False).problems for part in problem.parts}
     fields = {field.label: field for field, _ in pages.parts}
-    notes = {mark.label: Note(shown[mark.label], mark, fields.get(mark.label)) for mark in result.parts}
+    notes = {
+        mark.label: Note(shown[mark.label], mark, fields.get(mark.label), problem_of(mark.id) in typed)
+        for mark in result.parts
+    }
     marked = [_marked_page(folders, scan, pages, notes) for scan in pages.pages]
     elsewhere = [note for note in notes.values() if not note.field]
     variant = f"{'Version' if is_version(sheet.variant) else 'Variant'} {sheet.variant}"
@@ -88,7 +99,7 @@ def marked_script(folders: Folders, sheet: Sheet, result: Result, pages: Attempt
 
 def _problems(sheet: Sheet, result: Result) -> Iterator[ProblemScore]:
     for problem in sheet.problems:
-        if parts := tuple(part for part in result.parts if part.id.startswith(f"{problem.number}.")):
+        if parts := tuple(part for part in result.parts if problem_of(part.id) == problem.number):
             own = Result(parts)
             yield ProblemScore(problem.number, problem.title, own.score, own.max_score, parts[0].label)
 

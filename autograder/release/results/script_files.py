@@ -29,7 +29,7 @@ def write_script(records: Records, grade: Grade, *, afresh: bool) -> bool:
 
     if afresh or not is_current(path, grade, numbers):
         sheet = records.sheet(grade.variant)
-        script = marked_script(folders, sheet, grade.result, pages)
+        script = marked_script(folders, sheet, grade.result, pages, grade.typed)
         page = _template().render(sheet=sheet, grade=grade, script=script, picture=picture)
         write_atomically(path, page.encode("utf-8", "replace") + seal(grade, numbers))
     return True

@@ -117,7 +117,7 @@ def _why_unusable(records: Records, seat: Seat, scan: Scan, is_extra: bool) -> s
 def _keep(records: Records, seat: Seat, examined: Examined) -> str:
     """Store a photo unless it is in use already. Gives why it was not, if there is no room."""
     store, student = ScanStore(records.store.database), seat.student.id
-    scan, image = examined.scan._replace(sender=student, by=student), _without_shadows(examined.image)
+    scan, image = examined.scan._replace(sender=student, by=student), _without_shadows(records, examined)
     with records.writing():
         photos, kept = photos_of(records, seat), store.scans(sender=student)
         if any(each.sha256 == scan.sha256 for each in photos.pages.scans):
@@ -131,8 +131,13 @@ def _keep(records: Records, seat: Seat, examined: Examined) -> str:
     return ""
 
 
-def _without_shadows(jpeg: bytes) -> bytes:
-    """A photo with its paper made evenly white, so that writing in a shadow is easy to read."""
+def _without_shadows(records: Records, examined: Examined) -> bytes:
+    """A photo with its paper made evenly white. One that may have a drawing is left alone, since shading would go."""
+    scan, _, jpeg = examined
+    if scan.fault or "by-hand" in (
+        each.way for each in open_copy(records.release.folders, scan.copy).fields_on(scan.page)
+    ):
+        return jpeg
     shades = 255 * (1 - darkness(Image.open(io.BytesIO(jpeg)).convert("L")))
     return jpeg_of(Image.fromarray(shades.astype("uint8")))
 

@@ -313,5 +313,6 @@ class Portal:
 def _has_sat(grade: Grade, history: History) -> bool:
     """Whether there are marks for parts of the grade's variant. Someone who was absent may yet be given it."""
     awards = (each for given in history.awards(grade.seat.student.id).values() for each in given)
-    is_typed = bool(grade.typed) and grade.status != "pending"
+    # Typed marks name no variant, and a row of zeros may stand for an absence.
+    is_typed = any(each.typed for each in grade.problems) and grade.status != "pending" and not grade.seat.replaced
     return bool(grade.attempt) or is_typed or any(each.variant == grade.variant and not each.typed for each in awards)

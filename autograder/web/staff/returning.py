@@ -54,7 +54,7 @@ def script_page(visit: Visiting, name: str, number: Number) -> Response:
         raise HTTPException(404, f"{person.name} has no script that counts.")
     records, sheet = assignment.records, assignment.sheet(attempt.variant, work.history)
     pages = pages_of(records, work.seat.student.id, attempt)
-    script = marked_script(records.release.folders, sheet, attempt.result, pages)
+    script = marked_script(records.release.folders, sheet, attempt.result, pages, work.grade.typed)
     return visit.page("script.html", assignment=assignment, person=person, work=work, script=script)
 
 

@@ -26,7 +26,7 @@ def script(portal: Served, token: str, number: int) -> Response:
     if not (work.marks.shown and (pages or work.in_class)):
         return RedirectResponse(f"/work/{token}/receipts/{number}", 303)
     sheet = portal.sheet(attempt.variant, work.history)
-    marked = marked_script(portal.records.release.folders, sheet, attempt.result, pages)
+    marked = marked_script(portal.records.release.folders, sheet, attempt.result, pages, work.grade.typed)
     asking = asking_of(portal, work) if attempt == work.grade.attempt else None
     return work_page("script.html", portal, work, token, attempt=attempt, script=marked, asking=asking)
 

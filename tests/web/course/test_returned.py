@@ -7,7 +7,6 @@ import re
 from dataclasses import replace
 from functools import cache
 
-import pytest
 from PIL import Image
 
 from autograder import api
@@ -116,12 +115,8 @@ def note(reply, label):
     return " ".join(re.sub(r"<[^>]*>|&thinsp;", " ", found[1]).split())
 
 
-@pytest.mark.parametrize(
-    "settings",
-    ['show_marks = "now"\nshow_solutions = "now"', f'due = {in_days(-2).isoformat()}\nshow_solutions = "after-due"'],
-)
-def test_no_route_shows_in_class_work_until_that_students_marks_are_returned(term, serve, settings):
-    quiz = Quiz(term, serve, settings)
+def test_no_route_shows_in_class_work_until_that_students_marks_are_returned(term, serve):
+    quiz = Quiz(term, serve, f'due = {in_days(-2).isoformat()}\nshow_marks = "now"\nshow_solutions = "after-due"')
 
     def home(student):
         return words(quiz.site.client.get(quiz.site.home(student)))
@@ -147,11 +142,24 @@ def test_no_route_shows_in_class_work_until_that_students_marks_are_returned(ter
     assert quiz.get(FIRST, "/pages/1").status_code == 404
 
 
+def test_marks_that_are_typed_by_problem_stand_in_for_the_parts_and_zeros_open_nothing(term, serve):
+    quiz = Quiz(term, serve)
+    quiz.collect(FIRST, SLIPPED)
+    marks = "student,problem 1,problem 2\n" + f"{FIRST},,3.5\n{SECOND},0,0\n{THIRD},7,1\n"
+    term.editor("quiz").override_from(term.write("marks.csv", marks))
+    quiz.give_back(solutions="on")
+    assert note(quiz.get(FIRST), "2b") == "• 2b Marked with its problem Why?"
+    assert "3.5 / 4" in words(quiz.get(FIRST))
+    assert "7 / 8" in words(quiz.get(THIRD))
+    assert [quiz.get(each, "/solution").status_code for each in (SECOND, THIRD)] == [403, 200]
+
+
 def test_practice_waits_until_everyone_has_been_given_their_marks(term, serve):
     quiz = Quiz(term, serve, f"due = {in_days(-2).isoformat()}")
     term.editor("quiz").excuse([SECOND, THIRD])
     quiz.collect(FIRST, RIGHT)
     assert quiz.assignment.is_kept_from_practice()
+    assert quiz.api(FIRST, "sheet").status_code == 403  # the date has passed, which returns nothing
     quiz.give_back()
     assert not quiz.assignment.is_kept_from_practice()
 
