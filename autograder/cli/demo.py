@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("folder", type=options.PATH, required=False, metavar="[DIR]")
+@click.option("--paper", is_flag=True, help="A quiz that is printed, written on and scanned. It needs pdflatex.")
 @options.no_pdf
-def demo(folder: Path | None, no_pdf: bool) -> None:
+def demo(folder: Path | None, paper: bool, no_pdf: bool) -> None:
     """Run the whole job on a sample class.
 
     This writes an assignment and a roster, builds the worksheets, simulates the students' answers, marks them and
@@ -31,6 +32,11 @@ def demo(folder: Path | None, no_pdf: bool) -> None:
     from autograder.render.points import points_text
 
     folder = folder or sample_class.unused_demo_folder()
+    if paper:
+        if no_pdf:
+            raise click.UsageError("Only a PDF can be scanned, so --paper cannot go with --no-pdf.")
+        _on_paper(folder)
+        return
     assignment, roster = sample_class.write_class(folder)
     root, submissions = folder / "release", folder / "submissions"
 
@@ -56,6 +62,59 @@ def demo(folder: Path | None, no_pdf: bool) -> None:
         [(assignment, "all that the instructor wrote"), *_worth_opening(built.release.folders, example), report]
     )
     click.echo(f"\nStart your own with: {output.command_line('init', 'homework1')}")
+
+
+def _on_paper(folder: Path) -> None:
+    from autograder.cli.scan import print_outcome
+    from autograder.course.building import build_course
+    from autograder.course.course import open_course
+    from autograder.course.starting import sample_paper
+    from autograder.release.records.history import current_user
+    from autograder.release.results.gradebook import write_grades
+    from autograder.release.scans.files import ScanFile
+    from autograder.release.use_cases.printing import PRINT_FILE, print_class
+    from autograder.release.use_cases.scanning import take_in
+    from autograder.release.workers import Workers
+    from autograder.render.points import points_text
+
+    sample_paper.write_paper_course(folder)
+    with open_course(folder) as course:
+        _step("1. Issue a different quiz to each student", "course", "build", folder)
+        build_course(course, current_user()).raise_faults()
+        records = course.assignments[sample_paper.QUIZ].records
+        release, root, stack = records.release, folder / "releases" / sample_paper.QUIZ, folder / "stack.pdf"
+
+        _step("2. Print the class, with spares", "print", root)
+        (root / PRINT_FILE).write_bytes(print_class(release).pdf)
+
+        _step("3. Scan what the simulated students wrote", "scan", root, stack)
+        sample_paper.write_stack(release, stack)
+        with output.progress_bars() as progress, Workers(1, progress) as workers:
+            pages = list(take_in(records, [ScanFile(stack, stack.name)], current_user(), workers))
+        print_outcome(records, pages, 1)
+
+        output.heading("4. Confirm the readings. A simulated assistant has done two scripts, and the rest are yours")
+        sample_paper.confirm_some(records)
+        cast = sample_paper.cast_of(release)
+        write_grades(records, pages_for=release.seat_by_id)
+        scores = {
+            each.seat: f"{points_text(each.score)} / {points_text(each.max_score)}"
+            for each in records.grades()
+            if each.score is not None
+        }
+        rows = [(seat.student.name, scores.get(seat, "waiting"), writer.story) for seat, writer in cast.items()]
+        output.print_table(("Student", "Score", "What they did"), rows, right=("Score",))
+
+    output.heading("5. Open these")
+    returned = next(seat for seat, writer in cast.items() if writer is sample_paper.RETURNED)
+    output.print_places(
+        [
+            (root / PRINT_FILE, "what went to the printer"),
+            (stack, "what came back from the copier"),
+            (root / "feedback" / f"{returned.folder}.html", "a script, as its student gets it back"),
+        ]
+    )
+    click.echo(f"\nTo sort out what waits and confirm the rest, run: {output.command_line('serve', folder)}")
 
 
 def _step(title: str, *command: object) -> None:

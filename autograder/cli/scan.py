@@ -50,7 +50,7 @@ def scan(release: Path, files: tuple[Path, ...], as_json: bool, jobs: int) -> No
                 if as_json:
                     output.print_json(page.to_json())
         if not as_json:
-            _print_outcome(records, pages, len(found))
+            print_outcome(records, pages, len(found))
             _print_next(records)
 
 
@@ -68,7 +68,7 @@ def _files_in(given: Path) -> list[Path]:
     return scans
 
 
-def _print_outcome(records: Records, pages: Sequence[TakenIn], files: int) -> None:
+def print_outcome(records: Records, pages: Sequence[TakenIn], files: int) -> None:
     from autograder.release.scans.recogniser import reads_handwriting
 
     counts = Counter(page.status if page.is_new else "known" for page in pages)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import autograder
 from autograder.release.build import building
+from autograder.release.records import records_at
+from autograder.release.scans.stack import Stack
 from tests.programs import require
 
 
@@ -31,6 +33,20 @@ def test_each_simulated_student_is_marked_as_their_story_says(run, monkeypatch):
     assert unfinished[-1] == "blank" and marks[5]["score"] == 26
     with Path("demo/release/grades.csv").open(encoding="utf-8-sig") as file:
         assert [row["status"] for row in csv.DictReader(file)][-2:] == ["missing", "missing"]
+
+
+def test_the_demo_on_paper_marks_two_scripts_and_leaves_each_kind_of_doubt_waiting(run, monkeypatch):
+    require("pdflatex")
+    monkeypatch.setattr(building, "new_secret", lambda: "fixed")
+    done = run("demo", "--paper")
+    assert [path.suffix for path in suggested_files(done) if path.is_file()] == [".pdf", ".pdf", ".html"]
+    with records_at(Path("demo/releases/quiz")) as records:
+        stack, (slipped, right, *rest) = Stack(records), records.grades()
+    holds = {script.copy.student[:9]: script.holds for script in stack.scripts.values() if script.holds}
+    assert holds == {"student04": ["repeated"], "student05": ["doubtful-name"], "student06": ["blank"]}
+    assert [scan.fault for scan in stack.waiting] == ["no-codes"]
+    assert (right.score, {each.score for each in rest}) == (10, {None})
+    assert {"incorrect", "follow_through"} <= {part.status for part in slipped.result.parts}
 
 
 def test_a_second_demo_takes_a_new_folder_and_has_pdfs(run):

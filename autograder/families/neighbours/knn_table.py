@@ -107,7 +107,7 @@ def _classify(row: int, k: int, data: Data, held_out: bool, work: Work) -> Expr:
     wanted = f"{k} nearest neighbours" if k > 1 else "nearest neighbour"
 
     def cell(column: str) -> Cell:
-        instruction = f"For each point, list its {wanted} and give the class that {k}-NN predicts."
+        instruction = f"Fill in the table. For each point, {k}-NN predicts a class from its {wanted}."
         return Cell(f"{k}-NN", "Point $i$", str(point), column, instruction, (("True class", literal(data.y[row])),))
 
     smallest = listing([f"{_entry(data.distances[row][other], data)} (point {other + 1})" for other in nearest])

@@ -10,8 +10,8 @@ from pypdf.generic import DictionaryObject, IndirectObject, NameObject, StreamOb
 
 from autograder.core.errors import StaffError
 from autograder.release.manifest import Release, Seat
-from autograder.release.paper.copies import Copy, open_copy, release_tag
-from autograder.release.paper.stamping import COPY_KEY, add_back
+from autograder.release.paper.copies import Copy, release_tag
+from autograder.release.paper.stamping import add_back, copy_in
 
 
 class PrintFile:
@@ -31,8 +31,7 @@ class PrintFile:
         path, first = folders.handout(seat) / "worksheet.pdf", self.pages
         try:
             reader = PdfReader(path)
-            details: Any = reader.metadata or {}
-            copy = open_copy(folders, str(details[COPY_KEY])) if self._release.on_paper else None
+            copy = copy_in(reader, folders) if self._release.on_paper else None
             self._append(reader)
         except FileNotFoundError:
             raise StaffError(

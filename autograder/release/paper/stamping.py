@@ -26,6 +26,7 @@ from autograder.release.paper.copies import (
     Spot,
     Stamp,
     keyed_code,
+    open_copy,
     release_tag,
 )
 from autograder.release.scans.blanks import with_print
@@ -33,7 +34,7 @@ from autograder.release.scans.blanks import with_print
 _POINTS_A_MILLIMETRE = 72 / 25.4
 _QUIET = 2.4  # millimetres of white round a code, which a reader needs
 _SPOT = re.compile(r"spot (\S+) (box|bubble|space|plot) ([0-9]+)")  # as templates/scanned.tex names one
-COPY_KEY = "/AutograderCopy"  # in a stamped PDF's metadata, which gives its copy's code
+_COPY_KEY = "/AutograderCopy"  # in a stamped PDF's metadata, which gives its copy's code
 _MARGIN = 22  # millimetres from the page's side to its text
 _HELVETICA = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica", "/Encoding": "/WinAnsiEncoding"}
 _OWN_TEMPLATES = (
@@ -64,7 +65,7 @@ class Master(NamedTuple):
             add_codes(page, copy, number, tag)
             if serial:
                 _add_text(page, [(copy.size[1] - 7.5, 8, f"Copy {serial}")])
-        writer.add_metadata({COPY_KEY: copy.code})
+        writer.add_metadata({_COPY_KEY: copy.code})
         writer.write(written := io.BytesIO())
         return copy, written.getvalue()
 
@@ -93,6 +94,12 @@ def layout_of(reader: PdfReader, sheet: Sheet) -> Copy:
     copy = Copy("", "", 0, sheet.variant, (width, height), len(reader.pages), tuple(fields))
     _check_places(copy)
     return copy
+
+
+def copy_in(pdf: PdfReader, folders: Folders) -> Copy:
+    """The copy that a stamped PDF is. A PDF with no codes raises a KeyError."""
+    details: Any = pdf.metadata or {}
+    return open_copy(folders, str(details[_COPY_KEY]))
 
 
 def add_back(page: PageObject, copy: Copy, tag: str, name: str = "") -> None:
