@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +16,11 @@ from autograder.cli.output import command_line, print_places, warn
 from autograder.core.errors import InputError
 
 if TYPE_CHECKING:
+    from fastapi import FastAPI
+
     from autograder.course.course import Course
+
+_TRY_EVERY_SECONDS = 0.05
 
 
 @click.command()
@@ -36,24 +43,30 @@ def serve(release: Path | None, port: int, host: str, workers: int, database: st
       autograder serve release --host 0.0.0.0 --workers 4
     """
     from autograder.web.serving import app_for, run
+    from autograder.web.upload_folders import remove_abandoned_uploads
 
     port = _free_port(host, port)
     app = app_for(release, database)
-    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    address = f"http://{shown}:{port}"
+    remove_abandoned_uploads()
+    warn(app.state.issuer.library.warnings)
+    if hasattr(app.state, "portal"):
+        warn(app.state.portal.records.due_warnings())
+    here = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = f"http://{f'[{here}]' if ':' in here else here}:{port}"
+    with _once_listening(here, port, lambda: _announce(app, release, address)):
+        run(app, release, host, port, workers, database)
+
+
+def _announce(app: FastAPI, release: Path | None, address: str) -> None:
     click.echo("Serving until you press Ctrl+C.")
     print_places([(f"{address}/", "practice"), (f"{address}/openapi.json", "the API")])
-    library = app.state.issuer.library
-    warn(library.warnings)
-    if library.own:
-        click.echo(f"Practice also offers the course's own families: {', '.join(library.own)}.")
+    if own := app.state.issuer.library.own:
+        click.echo(f"Practice also offers the course's own families: {', '.join(own)}.")
     if hasattr(app.state, "course"):
         _announce_course(app.state.course, address)
     elif release:
-        warn(app.state.portal.records.due_warnings())
         click.echo("For each student's private link, and yours to the live report, run:")
         click.echo(f"  {command_line('links', release, '--url', address)}")
-    run(app, release, host, port, workers, database)
 
 
 def _announce_course(course: Course, address: str) -> None:
@@ -64,6 +77,26 @@ def _announce_course(course: Course, address: str) -> None:
         click.echo(f"  {address}/teach/join/{token}")
     else:
         print_places([(f"{address}/teach", "the staff site")])
+
+
+@contextmanager
+def _once_listening(host: str, port: int, announce: Callable[[], None]) -> Iterator[None]:
+    """While the block runs the server, wait for it to take connections, so that a link works when it is printed."""
+    stopped = threading.Event()
+
+    def wait() -> None:
+        while not stopped.wait(_TRY_EVERY_SECONDS):
+            with suppress(OSError):
+                socket.create_connection((host, port), timeout=1).close()
+                break
+        if not stopped.is_set():
+            announce()
+
+    threading.Thread(target=wait, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopped.set()
 
 
 def _free_port(host: str, port: int) -> int:

@@ -61,7 +61,7 @@ def _description(limits: Limits) -> str:
     )
 
 
-async def _refused(request: Request, error: Exception) -> Response:
+def _refused(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         error = HTTPException(422, " ".join(dict.fromkeys(map(_in_words, error.errors()[:3]))))
     elif isinstance(error, StudentError):

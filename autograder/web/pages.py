@@ -86,6 +86,9 @@ def refusal(request: Request, error: HTTPException) -> Response:
         return Json({"detail": error.detail}, error.status_code, error.headers)
     message = "There is no page at this address. Check the link." if error.detail == "Not Found" else error.detail
     heading = _HEADINGS.get(error.status_code, "That did not work")
+    if error.status_code < 500 and (visit := getattr(request.state, "visit", None)):
+        signed_in: Response = visit.page("refused.html", error.status_code, heading=heading, message=message)
+        return signed_in
     area, token = f"{request.scope['path']}//".split("/")[1:3]
     # Only a link that works is refused with 403.
     sheet = f"/work/{token}" if (area, error.status_code) == ("work", 403) else ""

@@ -211,7 +211,7 @@ def test_the_command_serves_with_two_workers_and_explains_a_port_in_use(tmp_path
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             address = next(line.split()[0] for line in server.stdout if "http://127.0.0.1:" in line)
-            with httpx.Client(transport=httpx.HTTPTransport(retries=7), timeout=60, trust_env=False) as client:
+            with httpx.Client(timeout=60, trust_env=False) as client:  # no retry: a printed link works at once
                 assert client.get(f"{address}healthz").json() == {"status": "ok"}
             second = CliRunner().invoke(main, ["serve", "--port", str(httpx.URL(address).port)])
             assert second.exit_code == 1

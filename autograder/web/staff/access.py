@@ -147,7 +147,7 @@ async def _staff(request: Request, course: InCourse) -> AsyncIterator[Visit]:
         key = str(form.get(FORM_KEY) or request.headers.get("form-key", ""))
         if not is_reading and not secrets.compare_digest(key.encode("utf-8", "replace"), session.form_key.encode()):
             raise HTTPException(403, "This page was out of date, so nothing was changed. Reload it, and try again.")
-        visit = Visit(request, course, session, form)
+        visit = request.state.visit = Visit(request, course, session, form)  # for the page of any refusal
         try:
             yield visit
         except StorageError:

@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from fastapi import HTTPException, Request
@@ -12,6 +11,8 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import ClientDisconnect
+
+from autograder.web.upload_folders import upload_folder
 
 MOST_FILES = 2000
 _MOST_TEXT = 2 * 1024 * 1024  # bytes of all the headers and plain fields
@@ -29,8 +30,8 @@ async def large_form(request: Request) -> AsyncIterator[FormData]:
     boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary")
     if not boundary:
         raise HTTPException(400, "This address takes files from the upload form.")
-    with TemporaryDirectory(prefix="autograder-upload-") as folder:
-        parts = _Parts(Path(folder))
+    with upload_folder() as folder:
+        parts = _Parts(folder)
         try:
             parser = parts.parser(boundary)
             async for chunk in request.stream():

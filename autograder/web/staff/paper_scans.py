@@ -1,7 +1,6 @@
 """The Scans tab: where an assignment on paper stands, and the upload of its pages."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import ExitStack
 from urllib.parse import quote
 
 from fastapi import Response
@@ -18,6 +17,7 @@ from autograder.web.staff.access import Visiting, for_staff
 from autograder.web.staff.large_forms import MOST_FILES, SavedFile
 from autograder.web.staff.listing import paged
 from autograder.web.staff.paper_desk import PaperDesk
+from autograder.web.upload_folders import upload_folder
 
 _FILES_SHOWN = 10
 UPLOAD_LIMITS = {"files": MOST_FILES, "bytes": SCAN_BYTES, "megabytes": MOST_MEGABYTES, "pages": MOST_PAGES}
@@ -36,11 +36,12 @@ def upload_scans(visit: Visiting, name: str) -> Response:
     sent = [each for each in visit.form.getlist("files") if isinstance(each, SavedFile) and each.filename]
     if not sent:
         return _page(desk, StaffError("Choose the scans or photos to upload."))
-    folder = TemporaryDirectory(prefix="autograder-upload-")  # the job outlives the request, whose own folder goes
-    files = [ScanFile(each.path.rename(Path(folder.name, each.path.name)), str(each.filename)[-200:]) for each in sent]
+    kept = ExitStack()  # the job outlives the request, whose own folder goes
+    folder = kept.enter_context(upload_folder())
+    files = [ScanFile(each.path.rename(folder / each.path.name), str(each.filename)[-200:]) for each in sent]
 
     def work(progress: Progress) -> Finished:
-        with folder:
+        with kept:
             return take_in_uploads(desk.assignment.records, files, visit.who, progress)
 
     key = visit.text("script")

@@ -3,8 +3,6 @@
 import shutil
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from anyio import to_thread
@@ -25,6 +23,7 @@ from autograder.web.limits import Limits
 from autograder.web.pages import page
 from autograder.web.student.attaching import chosen_files
 from autograder.web.student.work_page import whole_number, work_page
+from autograder.web.upload_folders import upload_folder
 
 router = APIRouter()
 WITH_PHOTOS = Limits(attaching_bytes=40 * 1024 * 1024)
@@ -81,10 +80,10 @@ async def confirm(request: Request, portal: Served, desk: AtDesk, token: str) ->
 
 
 def _add(portal: Portal, seat: Seat, form: FormData) -> list[Sent]:
-    with TemporaryDirectory() as folder:
+    with upload_folder() as folder:
         files = []
         for number, upload in enumerate(chosen_files(form, "photos")):
-            files.append(ScanFile(Path(folder) / str(number), (upload.filename or "")[-60:]))
+            files.append(ScanFile(folder / str(number), (upload.filename or "")[-60:]))
             with files[-1].path.open("wb") as stored:
                 shutil.copyfileobj(upload.file, stored)
         return photographing.add_photos(portal, seat, files, are_extra="extra" in form)

@@ -23,8 +23,8 @@ def two_workers(root):
     with subprocess.Popen([*words, "--workers", "2"], stdout=subprocess.PIPE, text=True, start_new_session=True) as run:
         try:
             address = next(found[0] for line in run.stdout if (found := re.search(r"http://[\d.:]+", line)))
-            # It retries until the port is open. No connection is kept, so that requests go to either worker.
-            transport = httpx.HTTPTransport(retries=8, limits=httpx.Limits(max_keepalive_connections=0))
+            # No connection is kept, so that requests go to either worker.
+            transport = httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
             with httpx.Client(base_url=address, transport=transport, timeout=120, trust_env=False) as client:
                 assert client.get("/healthz").is_success
                 yield client

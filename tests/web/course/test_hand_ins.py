@@ -217,3 +217,10 @@ def test_a_long_list_is_paged(term, serve):
     assert students_listed(first) == list(range(1, 51))
     assert 'href="?show=missing&amp;page=2"' in first.text
     assert students_listed(me.get(f"{HW1}?page={'9' * 30}")) == [51, 52]
+
+
+def test_a_refusal_keeps_the_sites_navigation_for_someone_signed_in(site):
+    missing, forbidden = site.staff().get("/teach/assignments/none"), site.staff("assistant").get("/teach/gradebook")
+    assert (missing.status_code, forbidden.status_code) == (404, 403)
+    assert "Gradebook Bank Log Settings Nothing here The course has no such assignment." in words(missing)
+    assert "Sign out Assignments Marking Requests Not open Only an instructor can do this." in words(forbidden)

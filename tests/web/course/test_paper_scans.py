@@ -2,9 +2,12 @@
 
 import html
 import io
+import os
 import re
 import shutil
 import socket
+import subprocess
+import sys
 import tempfile
 import tracemalloc
 from contextlib import closing
@@ -16,6 +19,7 @@ from PIL import Image, ImageDraw
 from autograder.release.records.scans import ScanStore
 from autograder.release.scans.naming import Names
 from autograder.release.scans.stack import Stack
+from autograder.web.upload_folders import remove_abandoned_uploads, upload_folder
 from tests.course.term import Term
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, THIRD, add_quiz, confirm_as, scan, script_of, written
 from tests.web.course.site import words
@@ -244,3 +248,13 @@ def test_in_a_browser_a_page_is_replaced_enlarged_and_a_name_is_given_by_keyboar
     page.get_by_role("link", name="Next: damaged pages").wait_for()
     page.get_by_role("link", name="Two scripts").click()
     assert page.get_by_role("button", name="Take it out of marking").count() == 2
+
+
+def test_the_uploads_of_a_killed_server_are_removed_and_those_in_use_are_not(uploads):
+    dies = "import os\nfrom autograder.web.upload_folders import upload_folder\n"
+    dies += "with upload_folder() as folder: (folder / '1').touch(); os._exit(0)"
+    subprocess.run([sys.executable, "-c", dies], env={**os.environ, "TMPDIR": str(uploads)}, check=True)
+    assert len(list(uploads.glob("*/1"))) == 1
+    with upload_folder() as folder:
+        remove_abandoned_uploads()
+        assert list(uploads.iterdir()) == [folder]
