@@ -6,14 +6,15 @@ from datetime import datetime, tzinfo
 from typing import Any
 
 from autograder.core.errors import StaffError
-from autograder.core.formula.text import counted
+from autograder.core.formula.text import abridged, counted
 from autograder.core.rules.policy import SETTINGS, read_moment, read_policy
 from autograder.release.changes.extension_effects import allowance_warnings, extension_warnings
 from autograder.release.overlap import Overlaps
 from autograder.release.policy import due_warnings
 from autograder.release.records import Records
-from autograder.release.records.history import Allowance, Edit
+from autograder.release.records.history import Allowance, Change, Edit
 from autograder.release.records.store import now
+from autograder.release.scans.pile import Absent
 
 _MOST_DAYS = 3650
 
@@ -106,8 +107,17 @@ def plan_collection(records: Records, is_all_in: bool) -> Edit | None:
     """Plan saying that all paper is in, so that whoever has no script and no mark is missing; or taking that back."""
     if not records.release.is_collected:
         raise StaffError("This assignment is not written on paper, so its due date says what is missing.")
-    what = "Say that all paper is in" if is_all_in else "Say that more paper may come"
-    return None if records.history().is_all_in == is_all_in else Edit("collect", what, {"all_in": is_all_in})
+    history = records.history()
+    if history.is_all_in == is_all_in:
+        return None
+    edit = Edit(
+        "collect", f"Say that {'all paper is in' if is_all_in else 'more paper may come'}", {"all_in": is_all_in}
+    )
+    absent = Absent(records, history.then(Change(len(history.changes) + 1, now(), "", "", edit)))
+    waiting = (each for each in records.grades() if each.status == "pending" and not each.problems)
+    missing = [each.seat.student.name or each.seat.student.id for each in waiting if each.seat.student.id in absent]
+    warning = f"With no script and no mark, so now missing: {abridged(missing, 10)}."
+    return replace(edit, warnings=(warning,)) if missing else edit
 
 
 def plan_undo(records: Records, number: int) -> Edit:

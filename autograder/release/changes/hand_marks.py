@@ -41,16 +41,20 @@ class HandMark:
 def plan_marks_file(records: Records, path: Path) -> Edit | None:
     """Plan the marks in a CSV or xlsx file, which has a row for each mark, or for each student."""
     grid = parse_grid(read_bytes(path), str(path))
-    if not is_marks_table(grid):
+    if not is_marks_table(grid) or from_headings(grid, lambda row: _fit(row) == len(_NEEDED)):
         return plan_hand_marks(records, _read_hand_marks(grid, path))
     table = read_marks_table(records.release, grid, str(path))
     edit = plan_typed_marks(records, table.marks)
     return edit and replace(edit, warnings=(*table.warnings, *edit.warnings))
 
 
+def _fit(row: Row) -> int:
+    return len(set(_NEEDED) & {cell.lower() for cell in row.cells})
+
+
 def _read_hand_marks(grid: Sequence[Row], path: Path) -> list[HandMark]:
     """Rows with no points are left for later."""
-    rows = from_headings(grid, lambda row: len(set(_NEEDED) & {cell.lower() for cell in row.cells}))
+    rows = from_headings(grid, _fit)
     header = [cell.lower() for cell in rows[0].cells] if rows else []
     if lacking := [name for name in _NEEDED if name not in header]:
         raise StaffError(

@@ -1,6 +1,7 @@
 """The table of marks by problem, with a row for each student and a column for each problem: writing and reading it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -75,7 +76,7 @@ def read_marks_table(release: Release, grid: Sequence[Row], name: str) -> MarksT
 
 
 def _plain(heading: str) -> str:
-    return " ".join(heading.lower().replace("_", " ").split())
+    return " ".join(unicodedata.normalize("NFKC", heading).lower().replace("_", " ").split())
 
 
 def _fit(row: Row) -> int:

@@ -55,6 +55,11 @@ class Grade:
         return {each.number: each for each in self.problems if each.typed is not None}
 
     @property
+    def typed_remarks(self) -> list[str]:
+        """Those of the `remarks` that list the typed marks."""
+        return typed_remarks(self.problems)
+
+    @property
     def explanation(self) -> tuple[str, ...]:
         """All that a student is told beside their score."""
         waits = (

@@ -70,6 +70,7 @@ class Tally:
         self.course = ""
         self.statuses: Counter[str] = Counter()
         self.typed = 0  # the scores that have a mark typed for a whole problem
+        self.typed_shares: dict[int, list[float]] = defaultdict(list)  # those marks, by problem
         self.missing: list[tuple[Seat, bool]] = []  # and whether each sent a file that could not be used
         self.to_review: list[tuple[Seat, Fraction | None, tuple[str, ...]]] = []  # each with the score, and why
         self.scores: list[tuple[float, float]] = []  # each with its maximum
@@ -91,7 +92,10 @@ class Tally:
     def _add(self, grade: Grade, sheet: Sheet) -> None:
         self.course = sheet.course
         self.statuses[grade.status] += 1
-        self.typed += bool(grade.typed) and grade.score is not None
+        if grade.typed and grade.score is not None:
+            self.typed += 1
+            for number, each in grade.typed.items():
+                self.typed_shares[number].append(float((each.typed or 0) / each.out_of))
         if grade.status == "missing":
             self.missing.append((grade.seat, bool(grade.review)))
         elif grade.status == "review":

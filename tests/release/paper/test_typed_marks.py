@@ -74,7 +74,7 @@ def test_the_blank_table_is_filled_in_and_a_blank_cell_is_not_a_zero(quiz):
     "content",
     [
         f"Quiz 1\n\nEmail;Q2 (4 pts);Q1 /8;Total\r\n{FIRST.upper()};3;6,5;9,5\r\n;;;\r\n".encode("utf-16"),
-        "Name\t1\t2\nSample Student 01\t6.50\t 3 \nSomeone Else\t\t\n",
+        "Name\t1（8）\t2\nSample Student 01\t6.50\t 3 \nSomeone Else\t\t\n",
     ],
 )
 def test_a_table_may_be_laid_out_in_other_ways(quiz, content):
@@ -146,6 +146,7 @@ def test_the_feedback_and_the_report_say_nothing_of_the_parts_of_a_typed_mark(qu
         report = report_page(records)
     assert "1 marked, 2 not marked yet" in report
     assert "Marks were typed by problem for 1 student" in report
+    assert re.findall(r'<td class="r">1</td><td class="r">(.*?)</td>', report) == ["75%", "25%"]
     assert 'id="parts"' not in report
 
 
@@ -159,7 +160,7 @@ def test_only_paper_that_a_person_calls_missing_is_exported_as_zero(quiz):
     grades, said = exported()
     assert grades == {FIRST: "7"}
     assert "Not marked yet, so left out: 2" in said
-    quiz.run("all-in")
+    assert "so now missing: Sample Student 03." in quiz.run("all-in")
     assert exported()[0] == {FIRST: "7", THIRD: "0"}
     quiz.run("undo", 2)
     assert exported()[0] == {FIRST: "7"}
