@@ -24,6 +24,8 @@ def card_of(transcript: Transcript, typed: Sequence[str] | None = None, refusal:
     rows: Sequence[Sequence[object]] = rows_of(field)
     if is_bubbles(field):
         rows = [_bubbles([field.spots[place].option for place in row], part) for row in rows_of(field)]
+    else:  # a form that was refused may lack some of the boxes
+        entries += [""] * (len(field.spots) - len(entries))
     return {
         "written": written,
         "title": problem.title,

@@ -1,5 +1,6 @@
 """A small quiz on paper, whose keys can be worked out in the head, and a class that writes on it."""
 
+import io
 import json
 import random
 import shutil
@@ -7,10 +8,12 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from PIL import Image
+
 from autograder.bank import load_assignment
 from autograder.release.build.building import build_release
 from autograder.release.paper.copies import open_copy
-from autograder.release.records.scans import ScanStore
+from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.roster import read_roster
 from autograder.release.samples.filling import filled_in
 from autograder.release.samples.starter import sample_roster
@@ -123,6 +126,37 @@ def scan(records, pages):
     with TemporaryDirectory() as folder:
         file = ScanFile(as_pdf(pages, Path(folder) / "stack.pdf"), "stack.pdf")
         return list(take_in(records, [file], "a test", Workers()))
+
+
+@cache
+def picture(shade):
+    Image.new("L", (1295, 1676), shade).save(written := io.BytesIO(), "JPEG")
+    return written.getvalue()
+
+
+def store_scan(records, scan, readings):
+    """Store a scan as if it had been read, which is far quicker. Its picture is a shade of its own."""
+    store = ScanStore(records.store.database)
+    with records.writing():
+        number = store.last_number() + 1
+        return store.add_scan(scan._replace(sha256=str(number)), readings, picture(10 * number)).number
+
+
+def store_pages(records, copy, sender=""):
+    """Store each page of a copy, with writing in every part. Gives the scans' numbers."""
+    numbers = []
+    for page in range(1, copy.pages + 1):
+        readings = {each.label: Reading("written") for each in copy.parts if each.page == page}
+        made = Scan("", "stack.pdf", page, copy.code, page, inked=tuple(readings), sender=sender)
+        numbers.append(store_scan(records, made, readings))
+    return numbers
+
+
+def collect(records, copy, answers):
+    """Store a copy's pages, and confirm these answers on them. Gives the script's key."""
+    store_pages(records, copy)
+    confirm_as(records, Stack(records).scripts[copy.code], answers)
+    return copy.code
 
 
 def script_of(records, student):

@@ -21,10 +21,12 @@ from autograder.lti.contexts import Context, link_context
 from autograder.lti.keys import public_keys
 from autograder.lti.platforms import Platform, save_platform
 from autograder.release.records.links import new_token, staff_link
+from autograder.release.records.scans import Scan
 from autograder.release.samples.starter import sample_roster
 from autograder.web import graded
 from autograder.web.staff.access import cookie_name
-from tests.course.term import FIRST, SECOND, THIRD, in_days
+from tests.course.term import COURSE, FIRST, SECOND, THIRD, in_days
+from tests.release.paper.quiz import QUIZ, RIGHT, collect, copy_of, picture, print_quiz, store_pages, store_scan
 from tests.web.course.site import PAGE
 from tests.web.course.test_attachments import names, photo, send
 
@@ -56,6 +58,11 @@ ALLOWED = {
         GET /work/{token}/receipts/{number}
         GET /work/{token}/solution
         GET /work/{token}/attachments/{name}
+        GET,POST /work/{token}/photos
+        GET,POST /work/{token}/photos/confirm
+        GET /work/{token}/scripts/{number}
+        GET /work/{token}/pages/{number}
+        GET /work/{token}/pages/{number}/{label}
         GET /work/{token}/{name}
         GET /api/graded/sheet
         POST /api/graded/read
@@ -98,6 +105,28 @@ ALLOWED = {
         POST /teach/assignments/{name}/marking/{key}/next
         POST /teach/assignments/{name}/marking/{key}/apply
         GET,POST /teach/assignments/{name}/marking/{key}/answers/{answer_key}
+        GET /teach/assignments/{name}/students/{number}/script
+        GET,POST /teach/assignments/{name}/marks
+        GET /teach/assignments/{name}/marks/blank.csv
+        GET,POST /teach/assignments/{name}/marks/upload
+        GET,POST /teach/assignments/{name}/paper
+        POST /teach/assignments/{name}/paper/upload
+        GET,POST /teach/assignments/{name}/paper/sort/{queue}
+        GET,POST /teach/assignments/{name}/paper/pages/{number}
+        GET,POST /teach/assignments/{name}/paper/aside
+        GET,POST /teach/assignments/{name}/paper/decisions
+        GET /teach/assignments/{name}/paper/absent
+        GET,POST /teach/assignments/{name}/paper/scripts
+        GET,POST /teach/assignments/{name}/paper/scripts/{key}
+        GET /teach/assignments/{name}/paper/names/{number}
+        GET /teach/assignments/{name}/paper/scans/{number}
+        GET /teach/assignments/{name}/paper/scans/{number}/{label}
+        GET /teach/assignments/{name}/paper/confirm
+        GET /teach/assignments/{name}/paper/confirm/review
+        POST /teach/assignments/{name}/paper/confirm/next
+        POST /teach/assignments/{name}/paper/confirm/ahead
+        GET,POST /teach/assignments/{name}/paper/confirm/answers/{scan}/{label}
+        POST /teach/assignments/{name}/paper/confirm/answers/{scan}/{label}/reading
         GET /teach/requests
         GET,POST /teach/requests/{number}
     """,
@@ -109,7 +138,7 @@ LISTED = {
     for method in methods.split(",")
 }
 # What only the second student and the staff may see.
-ESSAY, REASON = "An essay that is private", "A reason that is private"
+ESSAY, REASON, WRITTEN = "An essay that is private", "A reason that is private", "31415926"
 # A form that several routes would act on, if they were reached.
 FORM = {
     "sure": "on",
@@ -126,6 +155,9 @@ NEEDED = {
     "/teach/assignments/{name}/regrade/preview": {"part": "1e", "way": "drop"},
     "/teach/lms/roster/{ticket}": {"scope": "add"},
 }
+# The routes that need an assignment on paper, and those that need one written in class.
+ON_PAPER = re.compile(r"\}/(paper|marks|all-in|print|photos|scripts?|pages)\b")
+IN_CLASS = re.compile(r"\}/return\b")
 JSON = {"read": {"part": "1.times1", "text": "1"}, "submit": {"answers": {"1a": "1"}}}
 
 
@@ -153,6 +185,10 @@ class Scene:
     def __init__(self, term, serve):
         term.set_assignment("hw1", essay=True)
         term.write("hw1.toml", (term.root / "hw1.toml").read_text() + '[[problems]]\nuse = "kernel-values"\n')
+        term.set_assignment("exam", 'answers = "paper"\nin_class = true')
+        term.write("quiz.toml", QUIZ)
+        term.write("course.toml", COURSE.replace('"exam.toml"', '"exam.toml", "quiz.toml"'))
+        print_quiz(term.root / "releases" / "quiz")
         term.build()
         self.term, self.site = term, serve(term)
         self.dropped_token = self.site.token(THIRD)
@@ -162,10 +198,11 @@ class Scene:
         links.replace_links(term.course, [term.course.people.find(FIRST)], "a test", FIRST)
         self.instructor, self.assistant = self.site.staff(), self.site.staff("assistant")
         self.ids = self._work() | self._staff_things() | self._lms()
+        self.paper_ids = self.ids | self._paper()
         self.routes = routes_of(self.site.app)
         seat = term.seat("hw1", SECOND)
         (term.course.assignments["hw1"].records.release.folders.handout(seat) / "worksheet.pdf").write_bytes(b"%PDF")
-        self.private = (SECOND, seat.student.name, seat.variant, ESSAY, REASON, self.site.token(SECOND))
+        self.private = (SECOND, seat.student.name, seat.variant, ESSAY, REASON, WRITTEN, self.site.token(SECOND))
 
     def _work(self):
         term, course = self.term, self.term.course
@@ -173,7 +210,7 @@ class Scene:
         term.hand_in("hw1", SECOND, right=2, days=-3)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(graded, "now", lambda: in_days(-2))
-            (picture,) = names(send(self.site, photo(), student=SECOND, **{"answer:2.proof": ESSAY}))
+            (attached,) = names(send(self.site, photo(), student=SECOND, **{"answer:2.proof": ESSAY}))
         self.site.staff().submit("/teach/assignments/hw1/files", {"files": ("stray.txt", b"1a: 7\n")})
         term.editor("hw1").settings({"due": in_days(-1).isoformat(), "show_solutions": "after-due"})
         assignment = course.assignments["hw1"]
@@ -183,8 +220,8 @@ class Scene:
             "assignments/{name}": "hw1",
             "students/{number}": 2,
             "receipts/{number}": 2,
-            "attachments/{name}": picture,
-            "attachments/{file}": picture,
+            "attachments/{name}": attached,
+            "attachments/{file}": attached,
             "files/{digest}": assignment.records.store.refused_files()[0].digest,
             "marking/{key}": key,
             "answers/{answer_key}": question.answers[-1].key,
@@ -193,6 +230,25 @@ class Scene:
             "practice/{name}/{number}": "hw1/3",
             "work/{token}/{name}": "{token}/answers.txt",
             "log/{number}": len(assignment.records.history().changes),
+        }
+
+    def _paper(self):
+        """A script that is marked and shown, photos of another, and a page that waits."""
+        quiz = self.term.course.assignments["quiz"]
+        quiz.fingerprints()  # a build stores these, but this release was copied in
+        records, copy = quiz.records, copy_of(quiz.records.release, SECOND)
+        self.term.editor("quiz").settings({"show_marks": "now"})
+        script = collect(records, copy, RIGHT | {"1a": WRITTEN})
+        store_pages(records, copy, sender=SECOND)
+        return {
+            "assignments/{name}": "quiz",
+            "paper/pages/{number}": f"pages/{store_scan(records, Scan('', 'stack.pdf', 3, fault='no-codes'), {})}",
+            "sort/{queue}": "unknown",
+            "scripts/{key}": script,
+            "scripts/{number}": 1,
+            "names/{number}": 1,
+            **dict.fromkeys(("scans/{number}/{label}", "pages/{number}/{label}", "answers/{scan}/{label}"), "1/1a"),
+            **dict.fromkeys(("scans/{number}", "pages/{number}"), 1),
         }
 
     def _staff_things(self):
@@ -230,8 +286,8 @@ class Scene:
         return [route for route in self.routes if route.who in whom]
 
     def address(self, route, token=""):
-        path = route.path
-        for pattern, value in self.ids.items():
+        path, ids = route.path, self.paper_ids if ON_PAPER.search(route.path) else self.ids
+        for pattern, value in (ids | {"assignments/{name}": "exam"} if IN_CLASS.search(path) else ids).items():
             path = path.replace(f"/{pattern}", f"/{pattern.partition('/')[0]}/{value}")
         path = path.replace("{token}", token)
         assert "{" not in path, f"{route} needs a real id. Make one in Scene, and add it to `ids`."
@@ -241,7 +297,8 @@ class Scene:
         """A course token as this route takes it. Work is sent to an open assignment, and read from a closed one."""
         if route.path.startswith("/my/"):
             return token
-        return f"{token}-{self.term.course.assignments['hw2' if route.method == 'POST' else 'hw1'].code}"
+        name = "quiz" if ON_PAPER.search(route.path) else "hw2" if route.method == "POST" else "hw1"
+        return f"{token}-{self.term.course.assignments[name].code}"
 
     def request(self, route, token="", cookie="", form=FORM, headers=None):
         """`token` goes wherever a route might look for one, and `cookie` stands where a staff session would."""
@@ -250,6 +307,7 @@ class Scene:
         sent["Cookie"] = f"{cookie_name(self.term.course)}={cookie}"
         as_json = JSON.get(route.path.rpartition("/")[2])
         body = {"json": as_json} if as_json else {"data": form}
+        body |= {"files": {"files": ("scan.jpg", picture(0))}} if route.path.endswith("/paper/upload") else {}
         body = body if route.method == "POST" else {"params": NEEDED.get(route.path)}
         return self.site.client.request(route.method, self.address(route, token), headers=sent, **body)
 
@@ -363,7 +421,7 @@ def test_a_student_reaches_nothing_of_anothers_and_everyone_reaches_their_own(sc
     for route in scene.of("the student"):
         reply = as_student(route, FIRST)
         assert scene.secrets_in(reply) == [], route
-        assert reply.status_code == 404 or not re.search("receipts|attachments", route.path), route
+        assert reply.status_code == 404 or not re.search("receipts|attachments|scripts|pages", route.path), route
     assert [len(course.assignments["hw2"].records.attempts(each)) > 0 for each in (FIRST, SECOND)] == [True, False]
     assert scene.instructor.submit("/teach/requests/1").status_code == 422
     theirs = site.staff("assistant", 2).get(f"/teach/jobs/{scene.ids['jobs/{number}']}")
@@ -388,7 +446,7 @@ def test_a_student_reaches_nothing_of_anothers_and_everyone_reaches_their_own(sc
     before, replies = scene.state(), {route: as_rightful(route) for route in routes if route.method != "POST"}
     assert list(scene.state() ^ before) == [], "A GET has changed something."
     own = {each for route, reply in replies.items() if route.who == "the student" for each in scene.secrets_in(reply)}
-    assert own >= {ESSAY, REASON, "Sample Student 02"}  # so finding none of them above means something
+    assert own >= {ESSAY, REASON, WRITTEN, "Sample Student 02"}  # so finding none of them above means something
     forms = [route for route in routes if route.method == "POST"]
     for route in sorted(
         forms, key=lambda each: (each.who == "instructors", each.path.endswith(("delete", "withdraw", "remove")))

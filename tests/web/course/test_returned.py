@@ -1,38 +1,39 @@
 """In-class work as its students meet it: nothing until the marks are returned, and then their own script."""
 
 import base64
-import io
 import json
 import re
 from dataclasses import replace
-from functools import cache
-
-from PIL import Image
 
 from autograder import api
 from autograder.course.console.students import mark_by_hand
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.manifest import Release
-from autograder.release.records.scans import Reading, Scan, ScanStore
+from autograder.release.records.scans import Scan
 from autograder.release.results.gradebook import write_grades
-from autograder.release.scans.stack import Stack
 from autograder.release.use_cases.confirming import confirm
 from autograder.release.use_cases.sorting import Sorter
 from autograder.web.student import graded_api, graded_pages, visit
 from tests.course.term import in_days
-from tests.release.paper.quiz import COURSE, FIRST, QUIZ, RIGHT, SECOND, THIRD, confirm_as, copy_of, print_quiz
+from tests.release.paper.quiz import (
+    COURSE,
+    FIRST,
+    QUIZ,
+    RIGHT,
+    SECOND,
+    THIRD,
+    collect,
+    copy_of,
+    picture,
+    print_quiz,
+    store_scan,
+)
 from tests.web.course.site import PAGE, words
 from tests.web.graded.test_graded_browser import assert_accessible
 
 SLIPPED = RIGHT | {"1a": "15", "1b": "18"}  # 1b follows from 1a
 SECRETS = ("rod", "Double", "odd", "square")
 STAFF = "/teach/assignments/quiz"
-
-
-@cache
-def picture(shade):
-    Image.new("L", (1295, 1676), shade).save(written := io.BytesIO(), "JPEG")
-    return written.getvalue()
 
 
 class Quiz:
@@ -52,20 +53,9 @@ class Quiz:
         self.records = self.assignment.records
         self.sorter = Sorter(self.records, "a test")
 
-    def store(self, scan, readings):
-        store = ScanStore(self.records.store.database)
-        with self.records.writing():
-            number = store.last_number() + 1
-            return store.add_scan(scan._replace(sha256=str(number)), readings, picture(10 * number)).number
-
     def collect(self, student, answers):
         """Scan and confirm the sheet with this student's name on it. Gives the script's key."""
-        copy = copy_of(self.records.release, student)
-        for page in range(1, copy.pages + 1):
-            readings = {each.label: Reading("written") for each in copy.fields_on(page) if each in copy.parts}
-            self.store(Scan("", "stack.pdf", page, copy.code, page, inked=tuple(readings)), readings)
-        confirm_as(self.records, Stack(self.records).scripts[copy.code], answers)
-        return copy.code
+        return collect(self.records, copy_of(self.records.release, student), answers)
 
     def give_back(self, **fields):
         assert "The marks are returned." in self.site.staff().submit(f"{STAFF}/return", **fields).text
@@ -168,7 +158,7 @@ def test_a_returned_script_has_the_marks_as_they_stand_beside_the_students_own_p
     quiz = Quiz(term, serve)
     key = quiz.collect(FIRST, SLIPPED)
     quiz.collect(SECOND, RIGHT)
-    quiz.sorter.add_extra([quiz.store(Scan("", "stack.pdf", 5, fault="no-codes"), {})], key)
+    quiz.sorter.add_extra([store_scan(quiz.records, Scan("", "stack.pdf", 5, fault="no-codes"), {})], key)
     preview = quiz.site.staff("assistant").get(f"{STAFF}/students/{term.course.people.find(FIRST).number}/script")
     assert "cannot see this yet" in preview.text
     quiz.give_back()
