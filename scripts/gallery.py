@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+import io
+import re
 import shutil
 import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import sync_playwright
+import httpx
+from PIL import Image, ImageOps
+from playwright.sync_api import Page, sync_playwright
 
 from autograder.bank import Source, load_assignment
 from autograder.bank.source import bank_sources
@@ -23,6 +30,7 @@ DOCS = Path(__file__).parents[1] / "docs"
 IMAGES = DOCS / "images"
 STUDENT = Addressee("Sample Student 03")
 SEED = 1
+AUTOGRADER = (sys.executable, "-m", "autograder")
 
 INTRODUCTION = f"""# Gallery
 
@@ -98,6 +106,46 @@ def draw_feedback(folder: Path) -> None:
     save("feedback", folder / "feedback.png", colour=True)
 
 
+@contextmanager
+def staff_site(course: Path) -> Iterator[Page]:
+    """Serve a course that has no staff yet, and give its first page as a new instructor sees it."""
+    serve = [*AUTOGRADER, "serve", str(course), "--port", "0"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server, sync_playwright() as playwright:
+        try:
+            invitation = next(line.strip() for line in server.stdout or () if "/teach/join/" in line)
+            httpx.Client(transport=httpx.HTTPTransport(retries=8)).get(invitation)  # it is printed before it answers
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(viewport={"width": 1100, "height": 720})
+            page.goto(invitation)
+            page.fill("[name=name]", "Sample Instructor")
+            page.fill("[name=email]", "instructor@example.edu")
+            page.fill("[name=password]", "a long sample password")
+            page.get_by_role("button", name="Make the account").click()
+            yield page
+        finally:
+            server.terminate()
+
+
+def save_screen(name: str, page: Page) -> None:
+    page.wait_for_load_state("networkidle")
+    screen = ImageOps.expand(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), 1, "lightgray")
+    screen.quantize(128, Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{name}.png", optimize=True)
+
+
+def draw_gradebook(course: Path) -> None:
+    with staff_site(course) as page:
+        page.get_by_role("link", name="Gradebook").click()
+        save_screen("gradebook", page)
+
+
+def draw_confirming(course: Path) -> None:
+    with staff_site(course) as page:
+        page.get_by_role("link", name=re.compile("^Quiz")).first.click()
+        page.get_by_role("link", name="Confirm", exact=True).click()
+        page.get_by_role("button", name="Confirm 2b").click()
+        save_screen("confirm", page)
+
+
 def examples() -> list[Source]:
     """An entry for each family: the last that is a topic of its own, or else the one with the family's name."""
     sources = sorted(bank_sources().values(), key=lambda each: (each.topic or each.recipe.family.topic).order)
@@ -129,6 +177,10 @@ def main() -> None:
         folder = Path(temporary)
         draw_worksheet(folder)
         draw_feedback(folder)
+        subprocess.run([*AUTOGRADER, "course", "demo", str(folder / "term")], check=True)
+        draw_gradebook(folder / "term")
+        subprocess.run([*AUTOGRADER, "demo", "--paper", str(folder / "paper")], check=True)
+        draw_confirming(folder / "paper")
         for source in examples():
             draw_family(source, folder)
     (DOCS / "gallery.md").write_text("\n".join([INTRODUCTION, *map(section, examples())]), encoding="utf-8")

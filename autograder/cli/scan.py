@@ -88,7 +88,7 @@ def print_outcome(records: Records, pages: Sequence[TakenIn], files: int) -> Non
             "Bubbles and handwriting were read. Nothing loses a mark until a person has confirmed it."
             if reads_handwriting()
             else "Bubbles were read, but not handwriting, so a person types each written answer from its picture.\n"
-            "To have it read in later scans, install autograder[handwriting]."
+            'To have it read in later scans, run this in the clone of autograder: pip install ".[handwriting]"'
         )
     output.section("Waiting for a person", list(_waiting(records)))
 

@@ -19,8 +19,14 @@ def json_lines(done):
 
 @pytest.mark.parametrize("name", main.list_commands(None))
 def test_each_command_is_listed_in_full_and_has_help(run, name):
-    (line,) = (line for line in run("--help").stdout.splitlines() if line.startswith(f"  {name} "))
+    (line,) = (line for line in run("--help-all").stdout.splitlines() if line.startswith(f"  {name} "))
     assert line.split(maxsplit=1)[1] in run(name, "-h").stdout
+
+
+def test_the_help_is_short_and_names_every_command(run):
+    shown = run("--help").stdout
+    assert len(shown.splitlines()) <= 40
+    assert set(main.list_commands(None)) <= set(shown.replace(",", " ").split())
 
 
 def test_version(run):
