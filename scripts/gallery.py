@@ -115,7 +115,7 @@ def staff_site(course: Path) -> Iterator[Page]:
             invitation = next(line.strip() for line in server.stdout or () if "/teach/join/" in line)
             httpx.Client(transport=httpx.HTTPTransport(retries=8)).get(invitation)  # it is printed before it answers
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1100, "height": 720})
+            page = browser.new_page(viewport={"width": 1280, "height": 830})
             page.goto(invitation)
             page.fill("[name=name]", "Sample Instructor")
             page.fill("[name=email]", "instructor@example.edu")
@@ -129,7 +129,7 @@ def staff_site(course: Path) -> Iterator[Page]:
 def save_screen(name: str, page: Page) -> None:
     page.wait_for_load_state("networkidle")
     screen = ImageOps.expand(Image.open(io.BytesIO(page.screenshot())).convert("RGB"), 1, "lightgray")
-    screen.quantize(128, Image.Quantize.MAXCOVERAGE).save(IMAGES / f"{name}.png", optimize=True)
+    screen.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1).save(IMAGES / f"{name}.png", optimize=True)
 
 
 def draw_gradebook(course: Path) -> None:

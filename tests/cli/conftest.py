@@ -25,17 +25,23 @@ def run(tmp_path, monkeypatch):
 
 @pytest.fixture
 def follow(run, monkeypatch):
-    """Do what a page says, and return what was printed. A `toml` block is saved under the name in its first line."""
+    """Do what a page says, and return what was printed.
+
+    A `toml` block is saved under the name in its first line, and a `csv` block under the name that follows `csv`.
+    """
 
     def follow(page):
         printed = ""
-        for language, block in re.findall(r"(?ms)^```(sh|toml)\n(.*?)^```", (DOCS / page).read_text(encoding="utf-8")):
-            if language == "toml":
-                Path(block.split()[1]).write_text(block, encoding="utf-8")
+        text = (DOCS / page).read_text(encoding="utf-8")
+        for language, block in re.findall(r"(?ms)^```(sh|toml|csv \S+)\n(.*?)^```", text):
+            if language != "sh":
+                Path((block if language == "toml" else language).split()[1]).write_text(block, encoding="utf-8")
                 continue
             for program, *words in (shlex.split(line, comments=True) for line in block.splitlines()):
                 if program == "cd":
                     monkeypatch.chdir(*words)
+                elif program == "mkdir":
+                    Path(*words).mkdir()
                 elif program == "autograder" and ">" in words:
                     Path(words[-1]).write_text(run(*words[:-2]).stdout, encoding="utf-8")
                 elif program == "autograder":

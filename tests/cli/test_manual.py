@@ -74,8 +74,16 @@ def test_shell_completion(run, typed, offered):
     assert run(env={"_AUTOGRADER_COMPLETE": "bash_complete", **words}).stdout.split() == [offered]
 
 
+def test_the_tutorial_works_as_written(follow):
+    require("pdflatex")
+    printed = follow("tutorial.md")
+    assert "1 placed, in 1 script" in printed and "Blank sheets (1 script)" in printed
+    assert re.search(r"Sample Student 02 +100 +50 +80\n.*Sample Student 03 +- +0 +0\n", printed)
+    assert Path("grades.xlsx").is_file()
+
+
 def test_the_page_on_a_course_works_as_written(follow):
-    assert re.search(r"student01@example.edu +Sample Student 01 +100 +- +100\n", follow("course.md"))
-    assert Path("releases/homework-01/private/release.json").is_file()
-    assert len(list(Path("../ready").glob("*.toml"))) == 17
-    assert Path("../next-term/homework-01.toml").is_file()
+    follow("course.md")
+    assert len(list(Path("ready").glob("*.toml"))) == 17
+    assert Path("ml101/releases/homework-01/private/release.json").is_file()
+    assert Path("next-term/homework-01.toml").is_file()
