@@ -114,7 +114,7 @@ def typed_in_words(details: dict[str, Any], first: str) -> str:
         return f"Type {counted(sum(map(len, details.values())), 'mark')} by problem for {len(details):,} students"
     (marks,) = details.values()
     given = (f"{entry[2] if entry else 'no typed mark'} for problem {number}" for number, entry in marks.items())
-    return f"Give {first} {', '.join(given)}"
+    return f"Mark {first}: {', '.join(given)}"
 
 
 def _problem(problems: Sequence[ProblemPoints], number: int) -> ProblemPoints:

@@ -105,7 +105,7 @@ def test_one_fault_refuses_the_whole_table_and_is_named(quiz):
         f"student,name,problem 1,Q1\n{good}": "is the second for problem 1",
     }.items():
         assert cause in quiz.load(content, succeeds=False)
-    assert "Give" not in quiz.run("log")
+    assert quiz.run("log", "--json") == ""
 
 
 def test_a_typed_mark_counts_over_later_answers_and_a_difference_is_flagged(quiz):

@@ -71,7 +71,7 @@ def test_good_cells_are_saved_and_a_bad_one_or_a_colleagues_is_named_and_kept(qu
     quiz.type_in(quiz.instructor, {"1-1": "5", "3-2": "4", "2-1": ""}, reply)
     assert quiz.typed() == [{1: 5, 2: 3}, {}, {2: 4}]
 
-    assert "Give Sample Student 01 3 for problem 2" in words(quiz.instructor.get(f"{HOME}/log"))
+    assert "Mark Sample Student 01: 3 for problem 2" in words(quiz.instructor.get(f"{HOME}/log"))
     assert "Still to be marked: problem 1." in words(quiz.instructor.get(HOME))
     assert "8 / 12" in words(quiz.instructor.get(f"{HOME}/students/1"))
     own = words(quiz.site.client.get(quiz.site.sheet("quiz", FIRST)))
