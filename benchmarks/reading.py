@@ -11,6 +11,8 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -114,6 +116,8 @@ def _of_answer(field: Field, written: Written, reading: Reading, is_right: bool,
     elif written.way not in ("blank", "overruled"):
         sort = "bubbles" if field.way != "boxes" else "numbers" if field.alphabet else "other writing"
         yield from (sort, f"{sort} read exactly" * is_exact)
+    if reading.is_sure and not is_exact:
+        click.echo(f"Read surely as {reading.text}: {written.answer or 'nothing'} ({written.way})", err=True)
     if reading.is_sure:
         yield from ("sure", "sure readings that differ from what was written" * (not is_exact))
     if is_right:
@@ -135,20 +139,22 @@ def table(tally: Mapping[str, int]) -> str:
     return "\n".join(["| what | count | share |", "|---|---|---|", *rows])
 
 
+def _measure_homework(seed: str, homework: int, pages: int) -> Counter[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        release = print_class(Path(scratch) / "class", homework, math.ceil(pages / 4), f"{seed} {homework}")
+        return measure(release, Path(scratch), random.Random(f"{seed} {homework}"), pages)
+
+
 @click.command(help=__doc__.splitlines()[0], context_settings={"show_default": True})
-@click.option("--pages", type=click.IntRange(1), default=500)
-@click.option("--seed", default="measure")
-def main(pages: int, seed: str) -> None:
+@click.option("--pages", type=click.IntRange(len(HOMEWORK)), default=500)
+@click.option("--seed", default="figures")
+@click.option("--jobs", type=click.IntRange(1), default=1)
+def main(pages: int, seed: str, jobs: int) -> None:
     if not reads_handwriting():
-        raise click.ClickException("Install the dev extra, which has the recogniser and the digits.")
-    tally: Counter[str] = Counter()
-    for done, homework in enumerate(HOMEWORK):
-        if share := math.ceil((pages - tally["pages"]) / (len(HOMEWORK) - done)):
-            with tempfile.TemporaryDirectory() as scratch:
-                release = print_class(Path(scratch) / "class", homework, math.ceil(share / 4), f"{seed} {homework}")
-                tally += measure(release, Path(scratch), random.Random(f"{seed} {homework}"), share)
-            click.echo(f"{tally['pages']} of {pages} pages", err=True)
-    click.echo(table(tally))
+        raise click.ClickException("Install the bench extra, which has the recogniser and the digits.")
+    shares = [len(range(first, pages, len(HOMEWORK))) for first in range(len(HOMEWORK))]
+    with ProcessPoolExecutor(jobs) as pool:
+        click.echo(table(sum(pool.map(partial(_measure_homework, seed), HOMEWORK, shares), Counter())))
 
 
 if __name__ == "__main__":

@@ -90,4 +90,8 @@ def _is_alone(patch: Patch, writing: Mark) -> bool:
     rest = patch.added & ~grown(own, 3)
     reach = pixels(4)
     beside = rest[writing.top : writing.bottom + pixels(1), max(0, writing.left - reach) : writing.right + reach]
-    return not beside.any() and not strokes_in(rest)
+    # A stroke that runs into a printed bracket or rule leaves only stubs to be seen.
+    frame, by_print = patch.frame, grown(patch.printed, 1) & patch.within(4)
+    before = rest[frame.top + pixels(1) : frame.bottom - pixels(1), frame.left - reach : frame.left]
+    stubs = [mark for mark in marks_in(rest) if mark.mask.sum() >= 5 and (by_print[mark.place] & mark.mask).any()]
+    return not (beside.any() or before.any() or stubs or strokes_in(rest))

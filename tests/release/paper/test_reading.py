@@ -29,6 +29,7 @@ BOX, SECOND_BOX = Spot(12, 20, 36, 10), Spot(52, 20, 36, 10)
 NUMBER = Field("1a", 1, "boxes", (BOX,), "{}", "0123456789.-/")
 PAIR = replace(NUMBER, spots=(BOX, SECOND_BOX), pattern="[{}, {}]")
 TALL = replace(NUMBER, spots=(BOX._replace(height=20),))
+BRACKETED = replace(NUMBER, label="1b")  # with a bracket before it and a rule below, as in a table
 ID = Field("id", 1, "boxes", (BOX,))
 PLOT = Field("1a", 1, "by-hand", (Spot(10, 10, 60, 30),))
 A, B, C = BUBBLES = tuple(Spot(12 + 14 * at, 20, 4.2, 4.2, option) for at, option in enumerate("ABC"))
@@ -50,6 +51,9 @@ def printed(field):
         is_box = spot.width > 5
         place = (spot.left, spot.top - 3.5) if is_box else (spot.left + 6, spot.top)
         draw.text([SCALE * each for each in place], "1a" if is_box else "A", 0, font_size=18)
+    if field is BRACKETED:
+        draw.line(edges(Spot(9.2, 19, 0, 13)), 0, 2)
+        draw.line(edges(Spot(5, 32.3, 60, 0)), 0)
     if field is PLOT:
         for left in range(15, 70, 5):
             draw.line(edges(Spot(left, 10, 0, 30)), 170)
@@ -142,6 +146,10 @@ def beside(across, down, width, height=0, shade=45):
     return act
 
 
+def stroke_near(stroke):
+    return lambda pen: (pen.write("25", BOX), pen.draw(stroke, [(0, 0), (1, 1)], 0.1))
+
+
 def stacked(pen):
     pen.write("3", Spot(20, 21, 9, 8))
     pen.draw(Spot(21, 29.5, 7, 0), [(0, 0), (1, 0)])
@@ -163,6 +171,8 @@ DOUBTFUL = {
     "running out of the box": (NUMBER, write("2500", Spot(39, 20, 22, 10))),
     "a minus outside": (NUMBER, lambda pen: (pen.write("25", BOX), pen.draw(Spot(9, 25, 2, 0), [(0, 0), (1, 0)]))),
     "another answer below": (NUMBER, lambda pen: (pen.write("25", BOX), pen.write("26", BOX._replace(top=29)))),
+    "a minus that meets a bracket": (BRACKETED, stroke_near(Spot(9.2, 25, 2.2, 0))),
+    "a one that crosses a rule": (BRACKETED, stroke_near(Spot(20, 30, 0, 3.8))),
     "two lines": (TALL, lambda pen: (pen.write("25", BOX), pen.write("26", BOX._replace(top=29)))),
     "a stacked fraction": (TALL, stacked),
     "a power": (NUMBER, lambda pen: (pen.write("2", Spot(14, 21, 7, 10)), pen.write("3", Spot(19, 20.5, 6, 5)))),
