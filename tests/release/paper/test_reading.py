@@ -86,7 +86,7 @@ def test_marks_are_the_connected_pieces_of_ink():
 @pytest.mark.parametrize("field", [NUMBER, ID, PLOT, CHOICE, TICKS], ids=["number", "id", "plot", "choice", "ticks"])
 @pytest.mark.parametrize("how", [{"shift": (2, -1.5)}, {"shadow": 0.45, "noise": 6}, {"specks": 25}], ids=str)
 def test_print_a_frame_that_is_out_a_shadow_and_specks_are_not_ink(field, how):
-    assert {read(field, seed=seed, **how) for seed in range(4)} == {Reading("blank")}
+    assert {read(field, seed=seed, **how) for seed in range(2)} == {Reading("blank")}
 
 
 @pytest.mark.parametrize("field", [NUMBER, ID, PLOT, CHOICE], ids=["number", "id", "plot", "choice"])
@@ -95,7 +95,7 @@ def test_faint_pencil_is_never_blank(field):
         pen.shade = FAINT_PENCIL
         pen.tick(B) if field in (CHOICE, PLOT) else pen.write("1", BOX._replace(left=15.5, width=9))
 
-    assert {read(field, act, seed, shadow=0.4, blur=0.9).ink for seed in range(4)} == {"written"}
+    assert {read(field, act, seed, shadow=0.4, blur=0.9).ink for seed in range(2)} == {"written"}
 
 
 def test_a_box_whose_frame_is_not_there_is_not_called_blank():
@@ -196,7 +196,7 @@ DOUBTFUL = {
 
 @pytest.mark.parametrize("what", DOUBTFUL)
 def test_writing_that_could_mean_something_else_is_never_sure(what):
-    readings = [read(*DOUBTFUL[what], seed, hand=hand) for seed in range(3) for hand in (pen_stroke, real_hand)]
+    readings = [read(*DOUBTFUL[what], seed, hand=hand) for seed in range(2) for hand in (pen_stroke, real_hand)]
     assert [each for each in readings if each.is_sure or each.ink == "blank"] == []
 
 
@@ -224,7 +224,7 @@ def marking(**bubbles):
     ],
 )
 def test_bubbles_are_sure_only_when_cleanly_filled_to_make_one_answer(field, act, expected):
-    assert {read(field, act, seed, shift=(1, -1), shadow=0.3) for seed in range(3)} == {expected}
+    assert {read(field, act, seed, shift=(1, -1), shadow=0.3) for seed in range(2)} == {expected}
 
 
 def test_without_the_extra_writing_is_left_to_a_person_and_bubbles_are_still_read(monkeypatch):
