@@ -8,6 +8,7 @@ started again, and every student sends the same request again. The exit status i
 """
 
 import argparse
+import asyncio
 import http.client
 import json
 import os
@@ -19,11 +20,10 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import autograder
@@ -37,6 +37,7 @@ from autograder.release.samples.starter import sample_roster
 FAMILIES = ("split-table", "perceptron-trace", "gradient-step", "svm-alphas")
 ASSIGNMENT = 'title = "Load"\nattempts = 1\n' + "".join(f'[[problems]]\nuse = "{name}"\n' for name in FAMILIES)
 VARIANTS = 8
+SETTLING_SECONDS = 3  # for the other workers to start, once the first answers
 PATIENCE = 120  # seconds, for a server to start and for each reply
 
 
@@ -95,10 +96,20 @@ def serving(release, database=None, workers=1, log=None):
             if process.poll() is not None or time.monotonic() > give_up:
                 raise RuntimeError("the server did not start")
             time.sleep(0.1)
+        time.sleep(SETTLING_SECONDS if workers > 1 else 0)
         yield server
     finally:
         with suppress(ProcessLookupError):
             server.kill()
+
+
+def few_sheets(folder):
+    """Build a release of a few variants, for a class to share."""
+    folder.mkdir()
+    (folder / "assignment.toml").write_text(ASSIGNMENT, encoding="utf-8")
+    (folder / "roster.csv").write_text(sample_roster(VARIANTS), encoding="utf-8")
+    autograder.build(folder / "assignment.toml", folder / "roster.csv", folder / "release", pdf=False)
+    return folder / "release"
 
 
 def cloned(built, root, students):
@@ -114,23 +125,48 @@ def cloned(built, root, students):
 
 
 def rush(server, requests, kill_after=None):
-    """Sends each (token, body) on a connection of its own, all at once. Returns the replies and the seconds taken."""
-    start, counting, receipts, began = threading.Barrier(len(requests)), threading.Lock(), [], []
+    """Sends each (token, body) on a connection of its own, all at once. Returns the replies and the seconds taken.
 
-    def hand_in(request):
-        start.wait(PATIENCE)
-        began.append(time.perf_counter())
-        reply = server.ask("/api/graded/submit", *request)
-        with counting:
-            if reply.status == 200:
-                receipts.append(reply)
-                if len(receipts) == kill_after:
-                    server.kill()
-        return reply
+    It shares the server's cores, so one thread does it all, and JSON is written before the clock starts and read after.
+    """
+    messages, receipts = [_message(*request) for request in requests], count(1)
 
-    with ThreadPoolExecutor(len(requests)) as students:
-        replies = list(students.map(hand_in, requests))
-    return replies, time.perf_counter() - min(began)
+    async def hand_in(message):
+        try:
+            reader, writer = await asyncio.open_connection("127.0.0.1", server.port)
+            with closing(writer):
+                writer.write(message)
+                received = await asyncio.wait_for(reader.read(), PATIENCE)
+        except OSError:
+            received = b""
+        if received.startswith(b"HTTP/1.1 200") and next(receipts) == kill_after:
+            server.kill()
+        return received, time.perf_counter() - began
+
+    async def all_at_once():
+        return await asyncio.gather(*map(hand_in, messages))
+
+    began = time.perf_counter()
+    replies = [_reply(*each) for each in asyncio.run(all_at_once())]
+    return replies, max(reply.seconds for reply in replies)
+
+
+def _message(token, body):
+    content = json.dumps(body)
+    return (
+        "POST /api/graded/submit HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: close\r\n"
+        f"Authorization: Bearer {token}\r\nContent-Type: application/json\r\n"
+        f"Content-Length: {len(content)}\r\n\r\n{content}"
+    ).encode("ascii")
+
+
+def _reply(received, seconds):
+    head, _, body = received.partition(b"\r\n\r\n")
+    try:
+        status = int(head[len("HTTP/1.1") :][:4])
+        return Reply(status, json.loads(body) if status == 200 else {}, seconds)
+    except ValueError:  # it was cut short
+        return Reply(None, {}, seconds)
 
 
 def lost(release, database, replies):
@@ -145,12 +181,13 @@ def lost(release, database, replies):
         ]
 
 
-def trial(release, database, *, kill, workers=1):
-    """What was measured, with a `faults` list that should be empty."""
+def trial(release, database, *, kill, workers=1, answers=None):
+    """What was measured, with a `faults` list that should be empty. `answers` are by seat, and by default the key."""
     with open_records(release, database) as records:
         issued = tokens(records, list(release.seat_by_id))
     keys = {code: sheet_key(release.folders.sheet(code)) for code in release.variants}
-    requests = [(issued[seat.student.id], {"answers": keys[seat.variant]}) for seat in release.seats]
+    sent = answers or [keys[seat.variant] for seat in release.seats]
+    requests = [(issued[seat.student.id], {"answers": each}) for seat, each in zip(release.seats, sent, strict=True)]
     with serving(release.folders.root, database, workers) as server:
         replies, seconds = rush(server, requests, len(requests) // 3 if kill else None)
     waits = [reply.seconds for reply in replies if reply.status == 200]
@@ -163,7 +200,7 @@ def trial(release, database, *, kill, workers=1):
         faults += [f"status {reply.status} for a retry" for reply in again if reply.status != 200]
         faults += [f"the retry of {student} is lost or doubled" for student in lost(release, database, again)]
     with open_records(release, database) as records:
-        wrong = [each.seat.student.id for each in records.grades() if each.score != each.max_score]
+        wrong = [each.seat.student.id for each in records.grades() if not answers and each.score != each.max_score]
     faults += [f"{student} sent the key and lacks full marks" for student in wrong]
     centiles = statistics.quantiles(waits, n=100, method="inclusive") if len(waits) > 1 else [0.0] * 99
     return {
@@ -186,12 +223,10 @@ def main():
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "assignment.toml").write_text(ASSIGNMENT, encoding="utf-8")
-        (folder / "roster.csv").write_text(sample_roster(VARIANTS), encoding="utf-8")
-        autograder.build(folder / "assignment.toml", folder / "roster.csv", folder / "built", pdf=False)
+        built = few_sheets(folder / "built")
         for name, database in [("SQLite", None), *[("PostgreSQL", postgres)] * bool(postgres)]:
             for kill in (False, True):
-                release = cloned(folder / "built", folder / f"{name}-{kill}", asked.students)
+                release = cloned(built, folder / f"{name}-{kill}", asked.students)
                 parts = len(list(release.folders.sheet(release.variants[0]).parts()))
                 load = round(os.getloadavg()[0], 1) if hasattr(os, "getloadavg") else None
                 measured = trial(release, database, kill=kill, workers=asked.workers)

@@ -23,6 +23,7 @@ from first_version import first_version
 from issuing import MOST_SECONDS, issuing_rows
 from measuring import duration, hardware
 from one_answer import one_answer
+from rush import rush
 from scanning import scanning
 from term import term
 from typesetting import rebuild, typesetting
@@ -39,6 +40,7 @@ ROWS = {
     "start-up": start_up,
     "scale": scale,
     "term": term,
+    "rush": rush,
     "scanning": scanning,
 }
 NAMES = (*ROWS, "issuing")

@@ -23,7 +23,9 @@ def report(release: Path, out: Path | None) -> None:
       autograder report release
     """
     from autograder.release.report import write_report
+    from autograder.release.workers import collect_garbage_rarely
 
+    collect_garbage_rarely()
     with output.progress_bars() as progress:
         page = write_report(release, out, progress, free_days_in(release))
     output.print_places([(page, "the class report, for staff only")])

@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter, Lock, to_thread
 from cachetools import LRUCache, cached
 from fastapi import Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
@@ -18,8 +20,9 @@ from autograder.core.problem.model import Problem
 from autograder.release.overlap import fingerprints
 from autograder.release.records import Records
 from autograder.release.records.store import now
-from autograder.release.use_cases.handing_in import Closed, NotAgreed
+from autograder.release.use_cases.handing_in import Closed, NotAgreed, Offer
 from autograder.release.use_cases.portal import NotFound, NotShown, Portal
+from autograder.release.use_cases.rush import MOST_TOGETHER, Waiting, hand_in_together
 from autograder.web.issuing import Withheld
 from autograder.web.live_report import LiveReport
 
@@ -59,6 +62,7 @@ class Desk:
         self.portal_for = portal_for
         # Submissions wait for the database here, so that pages still load during the rush before a deadline.
         self._writers = CapacityLimiter(2)
+        self._lines: WeakKeyDictionary[Portal, tuple[Lock, list[Waiting]]] = WeakKeyDictionary()
         self.photo_readers = CapacityLimiter(1)  # a photo takes much memory while it is read
         self._reporters = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
         self._reports: dict[tuple[str, str], LiveReport] = defaultdict(LiveReport)
@@ -72,6 +76,18 @@ class Desk:
         """Run a hand-in in its turn. Call this as soon as the whole request is in, since that sets its time."""
         with refusals(NOT_STORED):
             return await to_thread.run_sync(hand_in, now(), limiter=self._writers)
+
+    async def together(self, portal: Portal, take: Callable[[datetime], Offer | dict[str, Any]]) -> dict[str, Any]:
+        """As `queued`, but the request at the front of a release's line also stores those that wait behind it."""
+        own = Waiting(partial(take, now()))
+        front, line = self._lines.setdefault(portal, (Lock(), []))
+        line.append(own)
+        async with front:
+            while own in line:
+                batch, line[:] = line[:MOST_TOGETHER], line[MOST_TOGETHER:]
+                await to_thread.run_sync(hand_in_together, portal, batch, limiter=self._writers)
+        with refusals(NOT_STORED):
+            return own.receipt.result(timeout=0)
 
 
 @contextmanager

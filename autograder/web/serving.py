@@ -1,5 +1,6 @@
 """Run the service under uvicorn."""
 
+import gc
 import os
 import weakref
 from contextlib import ExitStack
@@ -8,6 +9,7 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 
+from autograder.release.workers import collect_garbage_rarely
 from autograder.web.app import create_app
 from autograder.web.limits import LIMITS
 
@@ -50,6 +52,8 @@ def _warming(app: FastAPI) -> FastAPI:
         from autograder.web.warming import warm_up  # practice alone has no use for the database's libraries
 
         warm_up(app.state.course)
+    gc.freeze()  # or the collector goes through every module and manifest, in the middle of a request
+    collect_garbage_rarely()
     return app
 
 

@@ -1,6 +1,5 @@
 """Get a course's pages ready when its server starts, and not while someone waits for one."""
 
-import gc
 import logging
 import sys
 import threading
@@ -22,7 +21,6 @@ def warm_up(course: Course) -> None:
     """Prepare a course's pages. What may be slow is left to the background: a page that cannot wait does it."""
     for name in templates().list_templates(filter_func=lambda name: name.removesuffix(".html") in _TEMPLATES):
         templates().get_template(name)
-    gc.freeze()  # or the collector goes through every module and manifest, in the middle of a page
     threading.Thread(target=_after_a_pause, args=(course,), daemon=True).start()
 
 

@@ -24,8 +24,11 @@ from autograder.release.records.attempts import Attempt
 from autograder.release.records.database import Database, batches
 from autograder.release.records.grade import Grade, grade_of
 from autograder.release.records.history import Change, Edit, History
+from autograder.release.records.remarking import Remarking
 from autograder.release.records.store import Store, now
 from autograder.release.records.typed import ProblemPoints, problem_scores
+
+_CHANGE_MARKS = ("regrade", "override")
 
 
 @dataclass(frozen=True)
@@ -149,19 +152,29 @@ class Records:
 
         With a preview's digest as `previewed`, a change that would now do anything else is refused.
         """
-        # Solving is slow, so it is done before students' submissions are made to wait.
+        # Solving and marking are slow, so they are done before students' submissions are made to wait.
         regrade = Regrade(**edit.details) if edit.action == "regrade" else None
         solved = {code: self._solve(code, 0, regrade) for code in self.release.variants} if regrade else {}
-        with nullcontext() if preview else self.writing():
+        remarking = Remarking()
+
+        def next_in_log() -> tuple[History, Change, dict[str, Solved]]:
             before = self.history()
             if edit.action == "undo":
                 _check_undo(before, edit.details["number"])
-            change = Change(len(before.changes) + 1, now(), who, why, edit)
-            fresh = {code: {(change.number, n): each for (_, n), each in its.items()} for code, its in solved.items()}
+            number = len(before.changes) + 1
+            fresh: dict[str, Solved] = {
+                code: {(number, n): each for (_, n), each in its.items()} for code, its in solved.items()
+            }
+            return before, Change(number, now(), who, why, edit), fresh
+
+        if not preview and not self.store.database.is_writing:
+            self._mark_ahead(*next_in_log(), remarking)
+        with nullcontext() if preview else self.writing():
+            before, change, fresh = next_in_log()
             if not preview:
                 self.store.add_change(change)
                 self.store.add_solved(fresh)
-            moves = tuple(self._follow(before, change, fresh, preview))
+            moves = tuple(self._follow(before, change, fresh, remarking, preview))
             effect = edit.to_json(), list(before.regrades), [move.to_json() for move in moves]
             digest = hashlib.sha256(json.dumps(effect, default=str).encode()).hexdigest()
             if previewed not in (None, digest):
@@ -206,18 +219,32 @@ class Records:
                 own = self.history_for(student, history)
                 yield grade_of(self.release, seat, attempts.pop(student), refusals[student], own, sheet, absent)
 
-    def _follow(self, before: History, change: Change, fresh: Mapping[str, Solved], preview: bool) -> Iterator[Move]:
+    def _mark_ahead(self, before: History, change: Change, fresh: Mapping[str, Solved], remarking: Remarking) -> None:
+        after, edit = before.then(change), before.subject(change.edit)
+        if edit.action not in _CHANGE_MARKS:
+            return
+        sheet = lru_cache(4)(partial(self._sheet, after, fresh, pages=False))
+        for batch in batches(filter(edit.reaches, self.release.seat_by_id)):
+            for student, attempts in self.store.attempts(batch).items():
+                for attempt in attempts:
+                    remarking.marked(student, attempt, after, sheet)
+
+    def _follow(
+        self, before: History, change: Change, fresh: Mapping[str, Solved], remarking: Remarking, preview: bool
+    ) -> Iterator[Move]:
         after, edit = before.then(change), change.edit
         never_lower = edit.action == "regrade" and edit.details["never_lower"]
         edit = before.subject(edit)
-        old_sheet, new_sheet = (lru_cache(4)(partial(self._sheet, each, fresh)) for each in (before, after))
+        old_sheet, new_sheet = (
+            lru_cache(4)(partial(self._sheet, each, fresh, pages=False)) for each in (before, after)
+        )
         for batch in batches(seat for seat in self.release.seats if edit.reaches(seat.student.id)):
             stored, changed = self.store.attempts([seat.student.id for seat in batch]), []
             for seat in batch:
                 student = seat.student.id
                 old, new = stored[student], list(stored[student])
-                for index, attempt in enumerate(old if edit.action in ("regrade", "override") else ()):
-                    again = attempt.marked(new_sheet(attempt.variant), after.awards(student))
+                for index, attempt in enumerate(old if edit.action in _CHANGE_MARKS else ()):
+                    again = remarking.marked(student, attempt, after, new_sheet)
                     if again.marks != attempt.marks and not (never_lower and again.result.score < attempt.result.score):
                         new[index] = replace(again, version=attempt.version + 1)
                         changed.append((student, new[index]))

@@ -6,6 +6,7 @@ import copy
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,6 +38,17 @@ def batches(items: Iterable[Item]) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, BATCH)):
         yield batch
+
+
+def select_own(table: Table, *columns: str) -> sql.Select[Any]:
+    """As `Database.select`, for any release. Building a query costs more than running it, so a busy one is kept."""
+    chosen = [table.c[name] for name in columns] or table.c
+    return sql.select(*chosen).where(table.c[RECORDS.key] == sql.bindparam("owner")).order_by(*table.primary_key)
+
+
+@cache
+def _locking(schema: Schema) -> sql.Select[Any]:
+    return sql.select(schema.owners).where(schema.owners.c[schema.key] == sql.bindparam("owner")).with_for_update()
 
 
 class StorageError(StaffError):
@@ -84,18 +96,19 @@ class Database:
         chosen = [table.c[name] for name in columns] or table.c
         return sql.select(*chosen).where(self._own(table)).order_by(*table.primary_key)
 
-    def rows(self, query: sql.Select[Any]) -> Sequence[Any]:
+    def rows(self, query: sql.Select[Any], **values: object) -> Sequence[Any]:
+        """Run a query, with these values for its named parameters."""
         if self._file and not self._is_ready and not self._file.exists():
             return ()  # reading makes no file
         self.prepare()
-        return self.rows_of_all(query)
+        return self.rows_of_all(query, owner=self.key, **values)
 
-    def rows_of_all(self, query: sql.Select[Any]) -> Sequence[Any]:
+    def rows_of_all(self, query: sql.Select[Any], **values: object) -> Sequence[Any]:
         """Rows that need not be this release's or course's. Nothing is made for it in the database."""
         if self.is_writing:
-            return list(self._local.connection.execute(query))
+            return list(self._local.connection.execute(query, values))
         with self._explained(), self._engine.connect() as connection:
-            return connection.execute(query).all()
+            return connection.execute(query, values).all()
 
     def has_table(self, table: Table) -> bool:
         with self._explained():
@@ -134,7 +147,8 @@ class Database:
         """
         self.prepare()
         with self.transaction(self._writer) as connection:
-            connection.execute(self.select(self.schema.owners).with_for_update())
+            if not self.is_sqlite:  # whose transaction has locked the whole file
+                connection.execute(_locking(self.schema), {"owner": self.key})
             yield
 
     def afterwards(self, finish: Callable[[], object]) -> None:

@@ -5,9 +5,12 @@ import secrets
 from collections.abc import Collection, Sequence
 from urllib.parse import urlsplit
 
+from sqlalchemy import bindparam
+
 from autograder.core.errors import StaffError
 from autograder.release.manifest import Seat
 from autograder.release.records import Records
+from autograder.release.records.database import select_own
 from autograder.release.records.schema import links
 from autograder.release.records.store import now
 
@@ -15,6 +18,8 @@ STAFF = ""  # holds the instructor's link; no student's id is empty
 _TOKEN_BYTES = 20
 # In hexadecimal, since mail programs drop a hyphen or an underscore from the end of a link.
 _TOKEN = re.compile(f"[0-9a-f]{{{2 * _TOKEN_BYTES}}}")
+_HOLDER = select_own(links, "holder").where(links.c.token == bindparam("token")).correlate(None).scalar_subquery()
+_LINKS_OF_HOLDER = select_own(links, "holder", "token").where(links.c.holder == _HOLDER)
 
 
 def new_token() -> str:
@@ -50,9 +55,7 @@ def holder_of(records: Records, token: str) -> str | None:
     """Whose token this is. None unless it is their newest."""
     if not is_token(token):
         return None
-    database = records.store.database
-    holder = database.select(links, "holder").where(links.c.token == token).correlate(None).scalar_subquery()
-    rows = database.rows(database.select(links, "holder", "token").where(links.c.holder == holder))
+    rows = records.store.database.rows(_LINKS_OF_HOLDER, token=token)
     return rows[-1].holder if rows and secrets.compare_digest(rows[-1].token, token) else None
 
 

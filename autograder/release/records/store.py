@@ -7,16 +7,30 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timezone
 from typing import NamedTuple
 
-from sqlalchemy import func
+from sqlalchemy import bindparam, func
 
 from autograder.core.answers.answer_file import MAX_FILE_BYTES, Matched
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
 from autograder.core.rules.reported import Reported
 from autograder.release.changes.regrade import Solved
 from autograder.release.records.attempts import Attempt
-from autograder.release.records.database import Database
+from autograder.release.records.database import Database, select_own
 from autograder.release.records.history import Change, Edit
 from autograder.release.records.schema import attempts, changes, marks, refusals, solutions
+
+_MARKS_OF_ATTEMPT = (
+    (marks.c.release_key == attempts.c.release_key)
+    & (marks.c.student == attempts.c.student)
+    & (marks.c.attempt == attempts.c.number)
+)
+_ATTEMPTS = (
+    select_own(attempts, "student", "number", "sha256", "received_at", "details")
+    .add_columns(marks.c.version, marks.c.result)
+    .join(marks, _MARKS_OF_ATTEMPT)
+    .where(attempts.c.student.in_(bindparam("students")))
+    .order_by(marks.c.version)
+)
+_CHANGES_AFTER = select_own(changes).where(changes.c.number > bindparam("number"))
 
 
 def now() -> datetime:
@@ -39,14 +53,7 @@ class Store:
 
     def attempts(self, students: Sequence[str]) -> dict[str, list[Attempt]]:
         """Each student's attempts with their latest marks, in one query so that no writer can come between them."""
-        belongs = (
-            (marks.c.release_key == attempts.c.release_key)
-            & (marks.c.student == attempts.c.student)
-            & (marks.c.attempt == attempts.c.number)
-        )
-        query = self.database.select(attempts, "student", "number", "sha256", "received_at", "details")
-        query = query.add_columns(marks.c.version, marks.c.result).join(marks, belongs).order_by(marks.c.version)
-        rows = self.database.rows(query.where(attempts.c.student.in_(students)))
+        rows = self.database.rows(_ATTEMPTS, students=list(students))
         found: dict[str, list[Attempt]] = {student: [] for student in students}
         for row in {(row.student, row.number): row for row in rows}.values():
             details = json.loads(row.details)
@@ -124,7 +131,7 @@ class Store:
 
     def changes_after(self, number: int) -> list[Change]:
         found = []
-        for row in self.database.rows(self.database.select(changes).where(changes.c.number > number)):
+        for row in self.database.rows(_CHANGES_AFTER, number=number):
             details = json.loads(row.details)
             who, why = details.pop("who"), details.pop("why")
             found.append(Change(row.number, datetime.fromisoformat(row.made_at), who, why, Edit(**details)))

@@ -1,7 +1,7 @@
 """Take a student's work under the service's rules: read it, mark it, and store it or refuse it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
@@ -19,6 +19,7 @@ from autograder.release.manifest import Seat
 from autograder.release.records import Attempt, Records
 from autograder.release.records.attempts import attempt_of
 from autograder.release.records.grade import counted_for
+from autograder.release.records.history import History
 from autograder.render.points import points_text
 
 _MOST_REFUSALS_KEPT = 20  # for each student: refused work uses no attempt, so one link could fill the disk
@@ -72,39 +73,64 @@ def late_notice(policy: Policy, counts_now: Attempt | None, most: Fraction, at: 
     return LateNotice(cost, f"It replaces {old}, even if it scores less.", is_risky)
 
 
-def hand_in(
-    records: Records,
-    seat: Seat,
-    raw: bytes,
-    source: str,
-    at: datetime,
-    seen: int | None = None,
-    agreed: int | None = None,
-    free_days: int = 0,
-) -> Attempt:
-    """Store an answer file as an attempt, in one transaction. A refused file is kept too, but costs no attempt.
+class Offer:
+    """An answer file that is marked but not yet stored. Marking is the slow part, so it takes no lock.
 
-    A retry gives the attempt that it repeats. `seen` is as in `admit`. `agreed` is how many days late
-    the student was told that they are: work that is later, and puts an earlier mark at risk, is refused.
+    `seen` is as in `admit`. `agreed` is how many days late the student was told that they are: work that is later,
+    and puts an earlier mark at risk, is refused. `sheet_under` stands in for `records.sheet`, and may keep sheets.
     """
-    if seat.dropped or records.release.in_class:
-        raise Closed(NOT_ENROLLED if seat.dropped else IN_CLASS)
-    student = seat.student.id
-    try:
-        answers, fault = parse_answers(raw, source), ""
-    except StudentError as error:
-        answers, fault = AnswerFile(), str(error)
-    with records.writing():
-        history, sheet = records.history().with_free_days(free_days), records.sheet(seat.variant)
-        policy, submission = history.policy_for(student), Submission(seat.student, source, raw, at, [], seat.variant)
-        new = attempt_of(submission, answers.match(sheet), sheet, history.awards(student))
+
+    def __init__(
+        self,
+        records: Records,
+        seat: Seat,
+        raw: bytes,
+        source: str,
+        at: datetime,
+        seen: int | None = None,
+        agreed: int | None = None,
+        free_days: int = 0,
+        sheet_under: Callable[[str, History], Sheet] | None = None,
+    ) -> None:
+        if seat.dropped or records.release.in_class:
+            raise Closed(NOT_ENROLLED if seat.dropped else IN_CLASS)
+        self.seat, self._records, self._sheet_under = seat, records, sheet_under or records.sheet
+        self._at, self._seen, self._agreed, self._free_days = at, seen, agreed, free_days
+        self._submission = Submission(seat.student, source, raw, at, [], seat.variant)
+        try:
+            self._answers, self._fault = parse_answers(raw, source), ""
+        except StudentError as error:
+            self._answers, self._fault = AnswerFile(), str(error)
+        history = records.history()
+        self._marked, self._changes_then = self._marked_under(history), len(history.changes)
+
+    def hand_in(self) -> Attempt:
+        """Store it in a transaction of its own, and raise any refusal."""
+        with self._records.writing():
+            outcome = self.store()
+        if isinstance(outcome, StudentError):
+            raise outcome
+        return outcome
+
+    def store(self) -> Attempt | StudentError:
+        """Store it as an attempt, inside `records.writing()`. A retry gives the attempt that it repeats.
+
+        A refused file is kept too, at the cost of no attempt, so its error is for raising after the commit.
+        """
+        records, student, answers, raw = self._records, self.seat.student.id, self._answers, self._submission.raw
+        history = records.history().with_free_days(self._free_days)
+        new = self._marked if len(history.changes) == self._changes_then else self._marked_under(history)
+        policy, stored = history.policy_for(student), records.attempts(student)
+        earlier = history.standing(student, stored)
         named = records.release.roster.find(answers.student) if answers.student and answers.student != student else None
         is_classmates = names_classmate([student], named.id if named else None, ())
-        stored = records.attempts(student)
-        earlier = history.standing(student, stored)
-        admitted = admit(new, earlier, policy, SERVICE, claimed=answers.variant, is_classmates=is_classmates, seen=seen)
-        is_untold = admitted.is_kept and agreed is not None and admitted.days_late > agreed
-        notice = late_notice(policy, counted_for(student, earlier, history), sheet.points, at) if is_untold else None
+        admitted = admit(
+            new, earlier, policy, SERVICE, claimed=answers.variant, is_classmates=is_classmates, seen=self._seen
+        )
+        notice = None
+        if admitted.is_kept and self._agreed is not None and admitted.days_late > self._agreed:
+            most = self._sheet_under(self.seat.variant, history).points
+            notice = late_notice(policy, counted_for(student, earlier, history), most, self._at)
         if notice and notice.is_risky:
             refusal: StudentError = NotAgreed(notice.text, admitted.days_late)
         elif admitted.verdict in ("accepted", "duplicate"):
@@ -114,10 +140,14 @@ def hand_in(
             records.store.add_attempts([(student, attempt, raw)], len(history.changes))
             return attempt
         else:
-            refusal = _refusal(admitted, policy, answers, fault)
+            refusal = _refusal(admitted, policy, answers, self._fault)
         if len(records.store.refusals([student])[student]) < _MOST_REFUSALS_KEPT:
-            records.store.add_refusal(student, source, str(refusal), raw)
-    raise refusal
+            records.store.add_refusal(student, self._submission.source, str(refusal), raw)
+        return refusal
+
+    def _marked_under(self, history: History) -> Attempt:
+        sheet = self._sheet_under(self.seat.variant, history)
+        return attempt_of(self._submission, self._answers.match(sheet), sheet, history.awards(self.seat.student.id))
 
 
 def answer_file(seat: Seat, sheet: Sheet, answers: Mapping[str, str], variant: str | None = None) -> bytes:

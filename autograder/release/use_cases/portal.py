@@ -33,8 +33,8 @@ from autograder.release.use_cases.handing_in import (
     IN_CLASS,
     NOT_ENROLLED,
     LateNotice,
+    Offer,
     answer_file,
-    hand_in,
     late_notice,
 )
 
@@ -135,8 +135,9 @@ class Portal:
     def __init__(self, records: Records, overlaps: Overlaps | None = None, stamp: object = None) -> None:
         """With the manifest's `stamp` from before it was opened, it is not read again until it changes."""
         self._current = stamp, records
+        # By what the regrades say, since one that was rolled back leaves its number to another.
         keeping = cached(
-            LRUCache(_SHEETS_KEPT), lambda variant, history: (variant, *history.regrades), threading.Lock()
+            LRUCache(_SHEETS_KEPT), lambda variant, history: (variant, repr(history.regrades)), threading.Lock()
         )
         self._corrected: Callable[[str, History], Sheet] = keeping(lambda *given: self.records.sheet(*given))
         self._overlaps = overlaps or Overlaps(records.release.folders)
@@ -240,7 +241,7 @@ class Portal:
         prefix = f"{problem.number}."
         return how_read_among(problem, step, {**answers, prefix + step.id: text}, prefix)
 
-    def hand_in(
+    def offer(
         self,
         seat: Seat,
         work: bytes | Mapping[str, str],
@@ -250,11 +251,21 @@ class Portal:
         variant: str | None = None,
         seen: int | None = None,
         agreed: int | None = None,
-    ) -> dict[str, Any]:
-        """Take an answer file, or answers to `variant` by id or label. Gives the receipt once the work is stored."""
+    ) -> Offer:
+        """Mark an answer file, or answers to `variant` by id or label, ready to be stored."""
         raw = work if isinstance(work, bytes) else answer_file(seat, self.sheet(seat.variant), work, variant)
-        attempt = hand_in(self.records, seat, raw, source, at, seen, agreed, self.free_days(seat))
-        return self.receipt(self.work(seat), attempt.number)
+        return Offer(self.records, seat, raw, source, at, seen, agreed, self.free_days(seat), self.sheet)
+
+    def take(self, offer: Offer) -> dict[str, Any]:
+        """Store marked work, and then give its receipt."""
+        attempt = offer.hand_in()
+        return self.receipt(self.work(offer.seat), attempt.number)
+
+    def hand_in(
+        self, seat: Seat, work: bytes | Mapping[str, str], source: str, at: datetime, **told: Any
+    ) -> dict[str, Any]:
+        """Mark and store work, and give its receipt. `told` is as in `offer`."""
+        return self.take(self.offer(seat, work, source, at, **told))
 
     def receipt(self, work: Work, number: int) -> dict[str, Any]:
         """What a student may know of an attempt: always how it was read, and its marks only once they are shown."""

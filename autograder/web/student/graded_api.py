@@ -1,12 +1,13 @@
 """Graded work as JSON. The token of a private link goes in the Authorization header."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from autograder.practice.lone_problem import as_typed
+from autograder.release.use_cases.handing_in import Offer
 from autograder.release.use_cases.looking_up import grades
 from autograder.render.blocks import html_blocks
 from autograder.web.asking import ROOM, asked_problem
@@ -66,11 +67,11 @@ def read(token: Token, portal: Served, body: models.Typing) -> Json:
 async def submit(token: Token, portal: Served, desk: AtDesk, body: models.Submission) -> Json:
     """Hand in. The receipt comes only once the work is stored, and a retry gets the same one."""
 
-    def take(at: datetime) -> dict[str, Any]:
+    def take(at: datetime) -> Offer:
         typed = as_typed(body.answers)
-        return portal.hand_in(portal.seat(token), typed, "The request", at, variant=body.variant, seen=body.after)
+        return portal.offer(portal.seat(token), typed, "The request", at, variant=body.variant, seen=body.after)
 
-    return Json(await desk.queued(take))
+    return Json(await desk.together(portal, take))
 
 
 @router.get("/marks", response_model=models.StudentMarks, operation_id="graded_marks")

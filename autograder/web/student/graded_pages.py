@@ -18,7 +18,7 @@ from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
 from autograder.course.marking.attachments import hand_in_with
 from autograder.release.scans.attempt_pages import pages_of
-from autograder.release.use_cases.handing_in import IN_CLASS, Closed
+from autograder.release.use_cases.handing_in import IN_CLASS, Closed, Offer
 from autograder.release.use_cases.portal import NotShown, Portal
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
@@ -51,19 +51,20 @@ async def hand_in(request: Request, portal: Served, desk: AtDesk, token: str) ->
         source = (upload.filename or "The file")[-100:] if isinstance(upload, UploadFile) else "The form"
         seen, agreed = whole_number(sent, "after"), whole_number(sent, "late")
 
-        def take(at: datetime) -> dict[str, Any]:
+        def take(at: datetime) -> Offer | dict[str, Any]:
             seat, variant = portal.seat(token), str(sent.get("variant", ""))
             if portal.records.release.in_class:
                 raise Closed(IN_CLASS)
             work = _with_paper(sent, _answers(sent, portal.sheet(seat.variant))) if data is None else data
-            give = partial(portal.hand_in, seat, source=source, at=at, variant=variant, seen=seen, agreed=agreed)
+            offer = partial(portal.offer, seat, source=source, at=at, variant=variant, seen=seen, agreed=agreed)
             if isinstance(work, bytes) or not isinstance(portal, IssuedAssignment):
-                return give(work)
+                return offer(work)
             answers, uploads = attaching.with_files(portal, seat, sent, work)
-            return hand_in_with(portal, seat, uploads, partial(give, answers))
+            marked = offer(answers)
+            return hand_in_with(portal, seat, uploads, partial(portal.take, marked)) if uploads else marked
 
         try:
-            receipt = await desk.queued(take)
+            receipt = await desk.together(portal, take)
         except HTTPException as error:
             if not wants_page:
                 raise

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from autograder.cli import main
 from autograder.release.manifest import Release
 from autograder.release.records import open_records
-from autograder.release.use_cases.handing_in import hand_in
+from autograder.release.use_cases.handing_in import Offer
 from tests.release.homework import Homework
 
 ASSIGNMENT = """\
@@ -49,7 +49,7 @@ ONE_PART = "1a: 7/3\n1c: 50\n"  # 2 points
 
 
 def submit(records, student, raw, source, at):
-    return hand_in(records, records.release.find(student), raw, source, at)
+    return Offer(records, records.release.find(student), raw, source, at).hand_in()
 
 
 class Course(Homework):

@@ -16,7 +16,7 @@ from pathlib import Path
 from autograder import InputError
 from autograder.release.records import open_records
 from autograder.release.manifest import Release
-from autograder.release.use_cases.handing_in import hand_in
+from autograder.release.use_cases.handing_in import Offer
 
 root, student, at, mine = sys.argv[1:]
 with open_records(Release.open(Path(root))) as records:
@@ -25,7 +25,7 @@ with open_records(Release.open(Path(root))) as records:
     for number in range(4):
         try:
             raw, seat = f"1c: {mine}{number}".encode(), records.release.find(student)
-            print(hand_in(records, seat, raw, "form", datetime.fromisoformat(at)).number)
+            print(Offer(records, seat, raw, "form", datetime.fromisoformat(at)).hand_in().number)
         except InputError as error:
             assert "no attempts left" in str(error), error
 """

@@ -38,6 +38,6 @@ def test_two_servers_keep_one_attempt_limit_and_both_see_a_revocation(course, da
 def test_every_receipt_is_in_the_records_after_a_kill(tmp_path, database_url):
     homework = Homework(tmp_path, size=2)
     homework.build()
-    measured = trial(cloned(homework.release, tmp_path / "class", 60), database_url, kill=True)
+    measured = trial(cloned(homework.release, tmp_path / "class", 96), database_url, kill=True)
     assert measured["faults"] == []
-    assert 20 <= measured["receipts"] < 60
+    assert 32 <= measured["receipts"] < 96
