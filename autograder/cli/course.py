@@ -79,7 +79,7 @@ def print_built(opened: Course, done: BuiltCourse) -> None:
 
 @click.command()
 @options.course
-@click.option("--final", is_flag=True, help="Count all work that is not handed in as 0, even if it is not yet due.")
+@options.final
 @options.as_json
 def grades(folder: Path, final: bool, as_json: bool) -> None:
     """Show every student's total, out of 100.
@@ -94,13 +94,12 @@ def grades(folder: Path, final: bool, as_json: bool) -> None:
 
     with open_course(folder) as opened:
         if not opened.people.by_number:
-            raise StaffError(f"{folder} has no students yet. Run `{output.command_line('course', 'build', folder)}`.")
+            raise no_students(folder)
         rows = list(class_rows(opened, final=final))
         unmarked = sum(has_unmarked(opened, row) for row in rows)
     if unmarked:
         output.warn([f"Paper that is not marked yet is left out of the totals of {counted(unmarked, 'student')}."])
-    unbuilt = [name for name in opened.file.entries if name not in opened.assignments]
-    output.warn([f"{name} has not been built, so it is not counted." for name in unbuilt])
+    warn_of_unbuilt(opened)
     if as_json:
         output.print_lines(row.to_json() for row in rows)
         return
@@ -111,3 +110,11 @@ def grades(folder: Path, final: bool, as_json: bool) -> None:
         shown = ("-" if each is None else points_text(each) for each in percents)
         lines.append([row.person.student.id, row.person.student.name, *shown, row.total.letter])
     output.print_table(["student", "name", *numbers, "letter" if opened.file.letters else ""], lines, right=numbers)
+
+
+def no_students(folder: Path) -> StaffError:
+    return StaffError(f"{folder} has no students yet. Run `{output.command_line('course', 'build', folder)}`.")
+
+
+def warn_of_unbuilt(opened: Course) -> None:
+    output.warn([f"{name} has not been built, so it is not counted." for name in opened.unbuilt])

@@ -7,11 +7,9 @@ import click
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
 
-_folder = click.argument("folder", type=options.PATH, metavar="DIR")
-
 
 @click.command()
-@_folder
+@options.course
 @click.argument("url", required=False)
 def database(folder: Path, url: str | None) -> None:
     """Show the course's database, or move to another.
@@ -40,7 +38,7 @@ def database(folder: Path, url: str | None) -> None:
 
 
 @click.command()
-@_folder
+@options.course
 @click.argument("url")
 @click.option("--course", "name", metavar="NAME", help="Its title or code, if the database has several.")
 def join(folder: Path, url: str, name: str | None) -> None:

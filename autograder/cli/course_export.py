@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from autograder.cli import options, output
+from autograder.cli.course import no_students, warn_of_unbuilt
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     help="What Moodle finds students by.  [default: email]",
 )
 @click.option("--participants", type=options.EXISTING_FILE, help="Moodle's list, to leave out whoever is not on it.")
-@click.option("--final", is_flag=True, help="Count all work that is not handed in as 0, even if it is not yet due.")
+@options.final
 def export(
     folder: Path,
     out: Path,
@@ -60,8 +61,8 @@ def export(
         raise StaffError(f"{out}: give -o a file name that ends in {' or '.join(endings)}.")
     with open_course(folder) as course:
         if not course.people.enrolled:
-            raise StaffError(f"{folder} has no students yet. Run `{output.command_line('course', 'build', folder)}`.")
-        inputs = filter(None, (canvas, participants, *(folder / file for file in course.file.roster)))
+            raise no_students(folder)
+        inputs = filter(None, (canvas, participants, *course.roster_files))
         if out.resolve() in (each.resolve() for each in inputs):
             raise StaffError(f"{out} is a file that the grades are made from. Give -o another name.")
         for assignment in course.assignments.values():
@@ -75,8 +76,7 @@ def export(
             table = course_grades.table_xlsx if out.suffix.lower() == ".xlsx" else course_grades.table_csv
             made = table(course, final=final)
     write_atomically(out, made.content)
-    unbuilt = [name for name in course.file.entries if name not in course.assignments]
-    output.warn([f"{name} has not been built, so it is not counted." for name in unbuilt])
+    warn_of_unbuilt(course)
     click.echo(output.printable(f"Wrote the grades of {counted(made.students, 'student')} to {out}."))
     for heading, lines in made.notes.items():
         output.section(f"{heading}: {len(lines):,}", lines)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from autograder.cli import options, output
-from autograder.cli.links import url_option
+from autograder.cli.course import no_students
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 
@@ -13,7 +13,7 @@ from autograder.core.formula.text import counted
 @click.command()
 @options.course
 @options.students
-@url_option
+@options.url
 @options.as_json
 def links(folder: Path, students: tuple[str, ...], url: str, as_json: bool) -> None:
     """List each student's one private link, as CSV.
@@ -32,7 +32,7 @@ def links(folder: Path, students: tuple[str, ...], url: str, as_json: bool) -> N
     with open_course(folder) as course:
         people = list(dict.fromkeys(map(course.people.find, students))) or course.people.enrolled
         if not people:
-            raise StaffError(f"{folder} has no students yet. Run `{output.command_line('course', 'build', folder)}`.")
+            raise no_students(folder)
         if gone := [person.name for person in people if person.dropped]:
             raise StaffError(f"{gone[0]} has dropped the course. If they are back, add them to the roster and build.")
         heading, *rows = link_rows(course, people, site_of(url))
@@ -47,7 +47,7 @@ def links(folder: Path, students: tuple[str, ...], url: str, as_json: bool) -> N
 @options.course
 @options.students
 @click.option("--all", "everyone", is_flag=True, help="Every student's link.")
-@url_option
+@options.url
 def revoke(folder: Path, students: tuple[str, ...], everyone: bool, url: str) -> None:
     """Stop a student's links, and print a new one.
 
@@ -67,9 +67,8 @@ def revoke(folder: Path, students: tuple[str, ...], everyone: bool, url: str) ->
     with open_course(folder) as course:
         named = dict.fromkeys(map(course.people.find, students))
         people = list(course.people.by_number.values() if everyone else named)
-        links.revoke(course, people)
         whose = "every student" if everyone else ", ".join(person.name for person in people)
-        course.log(current_user(), f"Replace the link of {whose}")
+        links.replace_links(course, people, current_user(), whose)
         _, *rows = link_rows(course, [person for person in people if not person.dropped], site)
     click.echo(f"Revoked the links of {counted(len(people), 'student')}. Any list made earlier is out of date.")
     if rows:
@@ -80,7 +79,7 @@ def revoke(folder: Path, students: tuple[str, ...], everyone: bool, url: str) ->
 @options.course
 @click.argument("email", required=False)
 @click.option("--assistant", is_flag=True, help="Invite an assistant, and not an instructor.")
-@url_option
+@options.url
 def invite(folder: Path, email: str | None, assistant: bool, url: str) -> None:
     """Print a link that makes a staff account.
 

@@ -7,21 +7,11 @@ import click
 from autograder.cli import options, output
 from autograder.core.formula.text import counted
 
-url_option = click.option(
-    "--url",
-    envvar="AUTOGRADER_URL",
-    show_envvar=True,
-    default="http://127.0.0.1:8000",
-    show_default=True,
-    metavar="URL",
-    help="Where students reach the service.",
-)
-
 
 @click.command()
 @options.release
 @options.students
-@url_option
+@options.url
 @options.out("The CSV.  [default: RELEASE/private/links.csv]")
 @options.database
 @options.as_json
@@ -58,7 +48,7 @@ def links(
 @options.students
 @click.option("--all", "everyone", is_flag=True, help="Every student's link.")
 @click.option("--staff", is_flag=True, help="The instructor's link.")
-@url_option
+@options.url
 @options.database
 def revoke(
     release: Path, students: tuple[str, ...], everyone: bool, staff: bool, url: str, database: str | None

@@ -51,6 +51,18 @@ database = click.option(
     metavar="URL",
     help="Such as postgresql://user@host/name.  [default: where the release keeps its records]",
 )
+url = click.option(
+    "--url",
+    envvar="AUTOGRADER_URL",
+    show_envvar=True,
+    default="http://127.0.0.1:8000",
+    show_default=True,
+    metavar="URL",
+    help="Where students reach the service.",
+)
+final = click.option(
+    "--final", is_flag=True, help="Count all work that is not handed in as 0, even if it is not yet due."
+)
 seed = click.option(
     "--seed", type=int, default=0, metavar="N", show_default=True, help="Which variant; the same in every command."
 )

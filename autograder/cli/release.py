@@ -20,8 +20,7 @@ def students(release: Path, as_json: bool) -> None:
     """
     found = api.students(release)
     if as_json:
-        for student in found:
-            output.print_json(student)
+        output.print_lines(found)
         return
     columns = ("student", "name", "variant", "handout")
     rows = [

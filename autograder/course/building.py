@@ -10,7 +10,7 @@ from autograder.core.formula.values import exact_sum
 from autograder.core.rules.policy import SETTINGS
 from autograder.course import schema
 from autograder.course.course import Course
-from autograder.course.course_file import Accommodation, name_of
+from autograder.course.course_file import Accommodation, name_of, path_of
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people import links
 from autograder.course.people.students import Enrolment, Person, enrol, plan_enrolment
@@ -58,7 +58,7 @@ def build_course(
     built, faults, cautions = {}, {}, list[str]()
     with course.changing():
         course.check_file()
-        enrolment = plan_enrolment(course.people, read_roster([course.root / file for file in course.file.roster]))
+        enrolment = plan_enrolment(course.people, read_roster(course.roster_files))
         if enrolment.summary:
             enrol(course.database, enrolment)
             links.tokens(course, enrolment.joined)
@@ -106,7 +106,7 @@ def load_entry(course: Course, entry: str) -> Assignment:
     if issued.manifest.exists():
         table = read_toml(issued.private / "assignment.toml")
         defaults = {setting: table[setting] for setting in ("course", *SETTINGS) if setting in table}
-    path = course.root / entry.replace("\\", "/")
+    path = path_of(course.root, entry)
     name = entry if entry in ready_assignments() and not path.is_file() else path
     return load_assignment(name, defaults=defaults)
 

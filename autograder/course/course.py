@@ -108,6 +108,15 @@ class Course:
         self._lock = FileLock(folders.private / ".lock", timeout=_WAIT_SECONDS)
         self.refresh()
 
+    @property
+    def roster_files(self) -> list[Path]:
+        return [self.root / file for file in self.file.roster]
+
+    @property
+    def unbuilt(self) -> list[str]:
+        """The names of the assignments that its file lists, and that have no sheets yet."""
+        return [name for name in self.file.entries if name not in self.assignments]
+
     def release_folder(self, name: str) -> Path:
         return self.root / location.RELEASES / name
 

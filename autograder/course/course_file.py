@@ -49,6 +49,11 @@ def name_of(entry: str) -> str:
     return PureWindowsPath(entry).stem  # it takes either kind of slash
 
 
+def path_of(root: Path, entry: str) -> Path:
+    """Where the course at `root` would have an assignment's file. A name in the bank leads to none."""
+    return root / entry.replace("\\", "/")
+
+
 class Group(_Table):
     name: str = Field(min_length=1)
     weight: Percent
@@ -157,6 +162,12 @@ def editable(text: str, name: str) -> Any:
         return tomlkit.parse(text)
     except ValueError:  # it has a word processor's quotes, which only our own reader mends
         return tomlkit.parse(tomlkit.dumps(parse_toml(text, name)))
+
+
+def entries_in(group: Any) -> list[str]:
+    """The assignments of a group of an `editable` document, which may give just one without a list."""
+    given = group.get("assignments", [])
+    return [str(given)] if isinstance(given, str) else list(map(str, given))
 
 
 def _parsed(text: str, name: str) -> CourseFile:

@@ -6,7 +6,7 @@ from typing import Any
 
 from autograder.core.errors import StaffError
 from autograder.course.course import Course
-from autograder.course.course_file import name_of
+from autograder.course.course_file import entries_in, name_of
 
 
 @dataclass
@@ -51,7 +51,7 @@ def _regroup(listed: Any, changes: Changes) -> None:
     for name in {*changes.groups, *changes.moves.values(), *changes.removed} - groups.keys():
         raise StaffError(f"The course no longer has a group called “{name}”.")
     for old in groups.values():
-        for entry in _entries(old):
+        for entry in entries_in(old):
             new = groups.get(changes.moves.get(name_of(entry), ""), old)
             if new is not old:
                 _as_list(old).remove(entry)
@@ -62,21 +62,16 @@ def _regroup(listed: Any, changes: Changes) -> None:
         listed.append({**changes.added, "assignments": []})
     for index, (name, group) in reversed(list(enumerate(groups.items()))):
         if name in changes.removed:
-            if _entries(group):
+            if entries_in(group):
                 raise StaffError(f"“{name}” still has assignments. Move them to another group before you remove it.")
             del listed[index]
     if not listed:
         raise StaffError("The course needs at least one group.")
 
 
-def _entries(group: Any) -> list[str]:
-    given = group.get("assignments", [])
-    return [str(given)] if isinstance(given, str) else list(map(str, given))
-
-
 def _as_list(group: Any) -> Any:
     if not isinstance(group.get("assignments"), list):
-        group["assignments"] = _entries(group)
+        group["assignments"] = entries_in(group)
     return group["assignments"]
 
 

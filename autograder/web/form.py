@@ -1,6 +1,5 @@
 """A problem as fields to fill in, and the answers that a filled-in form holds. It shows no key unless told to.
 
-For a sheet, build a form for each problem with the prefix `f"{problem.number}."`; ids are then those of `mark_sheet`.
 templates/web/form.html draws a form.
 """
 
@@ -14,7 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Control
 from autograder.core.marking.result import PartResult
-from autograder.core.problem.model import Problem, Step
+from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.render import groups
 from autograder.render.board import Board, board_of
 from autograder.render.views import ShownPart, ShownProblem, show_problem
@@ -89,6 +88,17 @@ def answers_in(sent: ImmutableMultiDict[str, object], problem: Problem, prefix: 
         cells = {row: cell for row in rows if (cell := text(f"match-{row}:{name}"))}
         answers[name] = text(f"answer:{name}") or kind.from_cells(cells)
     return answers
+
+
+def sheet_forms(sheet: Sheet, answers: Mapping[str, str]) -> list[Form]:
+    """A form for each of a sheet's problems. Their ids are those of `mark_sheet`."""
+    return [build_form(problem, answers, prefix=f"{problem.number}.") for problem in sheet.problems]
+
+
+def sheet_answers(sent: ImmutableMultiDict[str, object], sheet: Sheet) -> dict[str, str]:
+    """What was posted from `sheet_forms`."""
+    given = (answers_in(sent, problem, f"{problem.number}.") for problem in sheet.problems)
+    return {name: text for answers in given for name, text in answers.items()}
 
 
 def _chosen(step: Step, control: Control, typed: str) -> tuple[str, ...]:

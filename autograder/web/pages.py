@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
@@ -64,10 +65,15 @@ def _blocks(blocks: Sequence[Block]) -> Markup:
     return Markup(re.sub(r'(<div class="table[^"]*") style="[^"]*"', r"\1", written))
 
 
+def _without_email(who: str) -> str:
+    """The name in a member of staff's signature."""
+    return who.rpartition(" <")[0] or who
+
+
 @cache
 def templates() -> jinja2.Environment:
     environment = html_environment(jinja2.FileSystemLoader(shipped("templates") / "web"))
-    environment.filters.update(blocks=_blocks, sign_and_words=sign_and_words)
+    environment.filters.update(blocks=_blocks, without_email=_without_email, sign_and_words=sign_and_words)
     environment.filters.update(attachments_in=attachments_in, without_attachments=without_attachments)
     environment.tests["by_hand"] = lambda step: kind_of(step).by_hand
     environment.tests["on_paper"] = lambda answer: bool(scan_named(answer))
@@ -78,6 +84,12 @@ def templates() -> jinja2.Environment:
 def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     """A template of templates/web, which usually extends base.html."""
     return HTMLResponse(templates().get_template(template).render(values).encode("utf-8", "replace"), status)
+
+
+def download(content: bytes, name: str, media: str) -> Response:
+    """A file for the browser to save under this name."""
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
+    return Response(content, media_type=media, headers={"Content-Disposition": disposition})
 
 
 def refusal(request: Request, error: HTTPException) -> Response:

@@ -108,7 +108,7 @@ def mark_by_hand(assignment: IssuedAssignment, seat: Seat, mark: HandMark, who: 
 
 def changes_for(history: History, student: str) -> list[Change]:
     """The changes that name this student, newest first."""
-    named = (each for each in reversed(history.changes) if each.edit.action not in ("regrade", "settings", "undo"))
+    named = (each for each in reversed(history.changes) if not each.edit.reaches_all and each.edit.action != "undo")
     return [each for each in named if student in each.edit.details]
 
 

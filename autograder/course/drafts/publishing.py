@@ -14,7 +14,7 @@ from autograder.core.rules.policy import read_moment, read_policy
 from autograder.core.rules.zones import zone_named
 from autograder.course.building import build_as_before
 from autograder.course.course import Course
-from autograder.course.course_file import name_of
+from autograder.course.course_file import entries_in, name_of
 from autograder.course.drafts import store, typed
 from autograder.course.drafts.store import Draft
 from autograder.course.drafts.trial import sample_sheet, try_typesetting
@@ -131,7 +131,7 @@ def issue(course: Course, name: str, who: str, progress: Progress = no_progress)
 
 def has_students(course: Course) -> bool:
     try:
-        return bool(course.people.enrolled or read_roster([course.root / file for file in course.file.roster]))
+        return bool(course.people.enrolled or read_roster(course.roster_files))
     except InputError:
         return False
 
@@ -149,7 +149,7 @@ def _list(file: Any, name: str, plan: Plan) -> None:
     elif isinstance(listed := group.get("assignments", []), list) and listed:
         listed.append(f"{name}.toml")
     else:
-        group["assignments"] = [*([str(listed)] if listed else []), f"{name}.toml"]
+        group["assignments"] = [*entries_in(group), f"{name}.toml"]
     file.setdefault("opens", {})
     file["opens"][name] = plan.opens
 
@@ -199,8 +199,7 @@ def _with_latest_rules(course: Course, table: store.Table, latest: store.Table) 
 
 def _unlist(file: Any, name: str) -> None:
     for group in file["groups"]:
-        listed = group.get("assignments", [])
-        entries = [str(listed)] if isinstance(listed, str) else list(map(str, listed))
+        entries = entries_in(group)
         if name in map(name_of, entries):
             group["assignments"] = [entry for entry in entries if name_of(entry) != name]
     file.get("opens", {}).pop(name, None)

@@ -15,6 +15,7 @@ import tomli_w
 from autograder.bank.assignment import ready_assignments
 from autograder.core.errors import InputError, StaffError
 from autograder.course.course import Course
+from autograder.course.course_file import path_of
 from autograder.files.paths import safe_name, write_atomically
 from autograder.files.text import parse_toml, read_text, read_toml
 
@@ -129,7 +130,7 @@ def ready_tables() -> dict[str, Table]:
 def published_file(course: Course, name: str) -> Path:
     if (entry := course.file.entries.get(name)) is None:
         raise StaffError("The course has no such assignment.")
-    path = course.root / entry.replace("\\", "/")
+    path = path_of(course.root, entry)
     return path if path.is_file() else ready_assignments().get(entry, path)
 
 

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from autograder.core.marking.on_paper import scan_named
 from autograder.core.marking.result import PartResult
+from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.core.rules.counting import is_over_limit
 from autograder.course.gradebook.scores import Ladder
 from autograder.course.issued import IssuedAssignment
@@ -47,6 +48,13 @@ class Answer:
 
 def short_key(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]
+
+
+def asked(sheet: Sheet, part: str) -> tuple[Problem, Step]:
+    """The problem and the step that a part's id stands for."""
+    number, _, name = part.partition(".")
+    problem = next(each for each in sheet.problems if str(each.number) == number)
+    return problem, next(step for step in problem.parts if step.id == name)
 
 
 def class_answers(assignment: IssuedAssignment) -> list[Answer]:

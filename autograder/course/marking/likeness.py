@@ -7,9 +7,8 @@ from functools import lru_cache
 from cachetools import LRUCache, cached
 
 from autograder.core.kinds import kind_of
-from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.course.issued import IssuedAssignment
-from autograder.course.marking.answers import Answer, short_key
+from autograder.course.marking.answers import Answer, asked, short_key
 from autograder.course.marking.attachment_lines import attachments_in
 
 # Only the punctuation of sentences goes. That of maths stays: -1, 0.5, x < y, n!, f' and (a + b)c.
@@ -36,13 +35,6 @@ def setting(assignment: IssuedAssignment, answer: Answer) -> object:
         return None
     question, is_prose = _question(assignment, answer.variant, answer.part)
     return question, None if is_prose else tuple(answer.typed.split())  # what could not be read may turn on a comma
-
-
-def asked(sheet: Sheet, part: str) -> tuple[Problem, Step]:
-    """The problem and the step that a part's id stands for."""
-    number, _, name = part.partition(".")
-    problem = next(each for each in sheet.problems if str(each.number) == number)
-    return problem, next(step for step in problem.parts if step.id == name)
 
 
 @cached(LRUCache(50_000), lambda assignment, *rest: (assignment.key, *rest), threading.Lock())

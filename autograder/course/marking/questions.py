@@ -133,8 +133,8 @@ class Question:
             return wording(answer), mark and (mark.verdict, mark.choice)
 
         groups: list[Group] = []
-        for alike in _sorted_by(state, self.answers):
-            groups += _sorted_by(lambda each: setting(self.assignment, each), alike) if alike[1:] else [alike]
+        for alike in _grouped_by(state, self.answers):
+            groups += _grouped_by(lambda each: setting(self.assignment, each), alike) if alike[1:] else [alike]
         return sorted(groups, key=lambda group: group[0].key)
 
     def group_of(self, answer: Answer) -> Group:
@@ -143,15 +143,15 @@ class Question:
 
 def questions_of(assignment: IssuedAssignment) -> dict[str, Question]:
     """The parts that have had answers for a person to mark, by key, in the sheet's order."""
-    parts = _sorted_by(lambda answer: answer.part, class_answers(assignment))
+    parts = _grouped_by(lambda answer: answer.part, class_answers(assignment))
     history = assignment.records.history()
     questions = [Question(assignment, answers[0].part, answers, history) for answers in parts]
     questions.sort(key=lambda each: (int(each.part.partition(".")[0]), len(each.label), each.label))
     return {question.key: question for question in questions}
 
 
-def _sorted_by(sign: Callable[[Answer], object], answers: Iterable[Answer]) -> list[Group]:
-    piles = defaultdict(list)
+def _grouped_by(sign: Callable[[Answer], object], answers: Iterable[Answer]) -> list[Group]:
+    groups = defaultdict(list)
     for answer in answers:
-        piles[sign(answer)].append(answer)
-    return list(piles.values())
+        groups[sign(answer)].append(answer)
+    return list(groups.values())

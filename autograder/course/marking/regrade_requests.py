@@ -14,7 +14,7 @@ from autograder.core.problem.model import Problem, Step
 from autograder.course.console.students import mark_by_hand
 from autograder.course.course import Course
 from autograder.course.issued import IssuedAssignment
-from autograder.course.marking.likeness import asked
+from autograder.course.marking.answers import asked
 from autograder.course.people.students import Person
 from autograder.course.schema import requests
 from autograder.release.changes.hand_marks import HandMark

@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from autograder.core.errors import StaffError
+from autograder.core.formula.text import counted
 from autograder.course.building import BuiltCourse, build_as_before
 from autograder.course.course import Course
+from autograder.course.gradebook.book import class_rows
 from autograder.course.people.roster_file import parse_roster, roster_csv
 from autograder.course.people.students import Enrolment, People, Person, enrol, plan_enrolment
 from autograder.files.paths import write_atomically
@@ -132,6 +134,22 @@ def correct_student(
             _store(course, plan.file, who)
             course.announce()
         return build_as_before(course, who, progress)
+
+
+def late_joiner_warnings(course: Course, known: set[int]) -> list[str]:
+    """A warning if those who have just joined begin with zeros. `known` has the numbers of those who were there."""
+    rows = class_rows(course, [each for each in course.people.enrolled if each.number not in known])
+    cells = ((row.person, name, cell) for row in rows for name, cell in row.cells.items())
+    missed = [(person, name) for person, name, cell in cells if cell.state == "missing" and cell.score.closes]
+    if not missed:
+        return []
+    people, names = (list(dict.fromkeys(each)) for each in zip(*missed, strict=True))
+    who = people[0].name if len(people) == 1 else counted(len(people), "student")
+    titles = "; ".join(course.assignments[name].title for name in names)
+    return [
+        f"{who} joined after {counted(len(names), 'assignment')} had closed ({titles}). "
+        "That work counts as 0 unless you excuse them or give an extension, under the assignment's Hand-ins."
+    ]
 
 
 def _after(people: People, enrolment: Enrolment) -> People:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.bank.used_files import files_used, is_file
-from autograder.course.course_file import CourseFile
+from autograder.course.course_file import CourseFile, path_of
 from autograder.release.records.location import COURSE_FILE, RELEASES
 
 SECRET = "private/secret.txt"  # of the course, and within each release
@@ -53,7 +53,7 @@ def course_files(root: Path, file: CourseFile) -> set[str]:
     """The course's own files: its settings, rosters, assignments and drafts, and what those use."""
     used = {root / each for each in (COURSE_FILE, SECRET, *file.roster)}
     drafts = [path for path in (root / DRAFTS).rglob("*") if path.suffix in (".toml", ".json")]
-    assignments = [root / entry.replace("\\", "/") for entry in file.entries.values()]
+    assignments = [path_of(root, entry) for entry in file.entries.values()]
     used |= files_used((*assignments, *drafts), root)
     for folder in {root, *(path.parent for path in used if path.suffix == ".toml")}:
         used |= {*folder.glob("families/*.py"), *folder.glob("templates/**/*")}

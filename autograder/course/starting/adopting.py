@@ -122,7 +122,7 @@ def _stage_assignment(release: Release, file: Path | None, stage: Path, name: st
 
 def _check_class(course: Course, release: Release) -> None:
     """Refuse another class's release. A course that has no roster yet takes the release's."""
-    paths = [course.root / file for file in course.file.roster]
+    paths = course.roster_files
     if not any(path.exists() for path in paths):
         write_atomically(paths[0], roster_csv([seat.student for seat in release.enrolled]))
     elif all(seat.dropped for seat in seat_students(read_roster(paths), release.seats, drop_absent=True).kept):

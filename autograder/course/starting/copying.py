@@ -16,7 +16,7 @@ from autograder.core.errors import InputError
 from autograder.core.rules.policy import read_moment, read_policy
 from autograder.course.building import load_entry
 from autograder.course.course import Course
-from autograder.course.course_file import edit_course_file, editable
+from autograder.course.course_file import edit_course_file, editable, entries_in, path_of
 from autograder.course.starting.starters import check_unused
 from autograder.files.text import read_text
 from autograder.release.policy import issued_settings
@@ -35,14 +35,14 @@ def copy_course(course: Course, target: Path, weeks_later: int) -> list[str]:
             load_entry(course, entry)
         except InputError as error:
             warnings.append(f"{name} cannot be read, so check that the copy has its files. {error}")
-    root, entries = course.root.resolve(), (entry.replace("\\", "/") for entry in course.file.entries.values())
-    named = files_used((root / entry for entry in entries), root)
+    root = course.root.resolve()
+    named = files_used((path_of(root, entry) for entry in course.file.entries.values()), root)
     used |= {course.root / path.relative_to(root) for path in named if not path.is_relative_to(root / RELEASES)}
     used |= {path for folder in _WHOLE_FOLDERS for path in (course.root / folder).rglob("[!.]*") if path.is_file()}
     copy_files(used, course.root, target)
     own_files: dict[str, str] = {}
     for name, entry in course.file.entries.items():
-        path, is_banks = target / entry.replace("\\", "/"), False
+        path, is_banks = path_of(target, entry), False
         if not path.resolve().is_relative_to(target.resolve()):
             warnings.append(f"{entry} is outside the course's folder, so it was not copied and its date has not moved.")
             continue
@@ -59,7 +59,7 @@ def copy_course(course: Course, target: Path, weeks_later: int) -> list[str]:
         for name, opens in course.file.opens.items():
             document["opens"][name] = _moved(opens, later, course.file.timezone)
         for group in document["groups"]:
-            if not own_files.keys().isdisjoint(entries := list(group.get("assignments", ()))):
+            if not own_files.keys().isdisjoint(entries := entries_in(group)):
                 group["assignments"] = [own_files.get(entry, entry) for entry in entries]
 
     edit_course_file(target / COURSE_FILE, edit)

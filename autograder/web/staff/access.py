@@ -4,13 +4,14 @@ import logging
 import secrets
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import FormData
+from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.errors import InputError
 from autograder.course.course import Course
@@ -67,6 +68,11 @@ class Visit:
         return str(self.request.base_url).rstrip("/")
 
     @property
+    def wants_json(self) -> bool:
+        """Whether a page's script is asking, and not the browser itself."""
+        return "application/json" in self.request.headers.get("accept", "")
+
+    @property
     def open_requests(self) -> int:
         return count_open(self.course)
 
@@ -74,6 +80,21 @@ class Visit:
         """What was typed in a field of the form, trimmed."""
         value = self.form.get(field)
         return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+
+    def texts(self, field: str) -> list[str]:
+        """Every value of a field that may be sent several times, such as a list of ticks."""
+        return [value for value in self.form.getlist(field) if isinstance(value, str)]
+
+    def file(self, field: str) -> tuple[bytes, str] | None:
+        """The file that was chosen in a field, and what to call it in messages."""
+        sent = self.form.get(field)
+        if isinstance(sent, UploadFile) and sent.filename:
+            return sent.file.read(), PureWindowsPath(sent.filename).name[-80:] or "The file"
+        return None
+
+    def with_query(self, path: str) -> str:
+        """A path with this request's query, so that going back to a list keeps its search and page."""
+        return f"{path}?{self.request.url.query}".rstrip("?")
 
     def assignment(self, name: str) -> IssuedAssignment:
         if name not in self.course.assignments:
@@ -88,9 +109,8 @@ class Visit:
     def worded(self, message: object) -> str:
         """A message without the server's path to the course, or advice that needs a terminal."""
         root = self.course.root
-        return (
-            for_the_site(str(message)).replace(f"{root.resolve()}/", "").replace(f"{root}/" if root.name else "\0", "")
-        )
+        text = for_the_site(str(message)).replace(f"{root.resolve()}/", "")
+        return text.replace(f"{root}/", "") if root.name else text
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
         """A template of templates/web/staff. With `trouble`, it shows that error, and `sent` has what was typed."""

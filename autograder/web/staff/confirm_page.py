@@ -36,7 +36,7 @@ def begin(visit: Visiting, name: str) -> Response:
 def ahead(visit: Visiting, name: str) -> Response:
     """The next answers for a script to show, which are then held for this person. With no `after`, it lets all go."""
     assignment, answers = answers_in(visit, name)
-    kept = [place for text in _every(visit, "keep")[:100] if (place := Place.read(text))]
+    kept = [place for text in visit.texts("keep")[:100] if (place := Place.read(text))]
     after = Place.read(visit.text("after"))
     count = max(0, _MOST_AHEAD - len(kept)) if after else 0
     taken = _take(visit, assignment, answers, after or Place(0, ""), visit.text("drawn"), count, kept)
@@ -70,7 +70,7 @@ def act(visit: Visiting, name: str, scan: Number, label: str) -> Response:
         raise
     except InputError as error:
         return _refused(visit, name, place, error)
-    if _is_script(visit):
+    if visit.wants_json:
         return Json({"version": saved.version})
     if not query.get("run"):
         return _back_to_sheet(visit, assignment, transcript.written, action)
@@ -86,18 +86,10 @@ def _at(visit: Visit, name: str, place: Place) -> tuple[IssuedAssignment, ClassA
     return assignment, answers, Transcript(assignment.records, written)
 
 
-def _every(visit: Visit, name: str) -> list[str]:
-    return [value for value in visit.form.getlist(name) if isinstance(value, str)]
-
-
 def _entries(visit: Visit) -> list[str]:
     """Each row of radio buttons needs a name of its own."""
     sent = visit.form.multi_items()
     return [text.replace("\r\n", "\n") for name, text in sent if name.startswith("entry") and isinstance(text, str)]
-
-
-def _is_script(visit: Visit) -> bool:
-    return "application/json" in visit.request.headers.get("accept", "")
 
 
 def _address(assignment: IssuedAssignment, place: Place, **query: object) -> str:
@@ -152,7 +144,7 @@ def _refused(visit: Visit, name: str, place: Place, error: InputError) -> Respon
         status, card = 409, card_of(transcript, None, f"{said} You had “{text}”." if text else said)
     else:
         status, card = 422, card_of(transcript, typed, said)
-    if _is_script(visit):
+    if visit.wants_json:
         return Json({"card": _drawn(visit, assignment, card)}, status)
     return _page(visit, assignment, answers, card, status)
 

@@ -48,17 +48,13 @@ def save_problem(visit: Visiting, name: str, number: int) -> Response:
                 _write(visit, draft, problem)
             else:
                 fields = {field: visit.text(field) for field in visit.form}
-                tune(problem, tuning_of(visit.course, draft, problem), fields, _ticked(visit))
+                tune(problem, tuning_of(visit.course, draft, problem), fields, visit.texts("ask"))
                 problems.set_title(problem, visit.text("title"))
                 if visit.text("points") or "points" in problem:
                     problems.set_points(problem, visit.text("points"))
     except InputError as error:
         return _refused(visit, _even_if_gone(visit, name), number, error)
     return _saved(visit, draft, problem)
-
-
-def _ticked(visit: Visit) -> list[str]:
-    return list(map(str, visit.form.getlist("ask")))
 
 
 def _even_if_gone(visit: Visit, name: str) -> Draft:
@@ -103,7 +99,7 @@ def _page(visit: Visit, draft: Draft, problem: Table | None, trouble: InputError
         key=problems.key_of(problem or {}),
         written=written,
         tuning=None if written or problem is None else tuning_of(visit.course, draft, problem),
-        ticked=_ticked(visit) if trouble else None,
+        ticked=visit.texts("ask") if trouble else None,
         tried=tried,
         solved=tried and tried.problem and show_problem(numbered(tried.problem, number), solution=True),
     )

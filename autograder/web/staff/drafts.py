@@ -11,7 +11,7 @@ from autograder.course.drafts import problems, publishing, store, trial, typed
 from autograder.course.drafts.details import LABELS, details_of, policy_of, set_details
 from autograder.course.drafts.store import Draft, Table
 from autograder.render.views import show_sheet
-from autograder.web.form import build_form
+from autograder.web.form import sheet_forms
 from autograder.web.staff.access import HOME, Visit, Visiting, for_instructors
 
 DRAFTS = f"{HOME}/drafts"
@@ -173,5 +173,5 @@ def student_view(
         student=student,
         policy=policy_of(visit.course, draft),
         solved=show_sheet(sheet, solution=True) if solution else None,
-        forms=[] if solution else [build_form(each, {}, prefix=f"{each.number}.") for each in sheet.problems],
+        forms=[] if solution else sheet_forms(sheet, {}),
     )

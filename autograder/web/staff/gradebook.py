@@ -3,11 +3,9 @@
 from base64 import b64encode
 from collections.abc import Callable
 from fractions import Fraction
-from pathlib import PureWindowsPath
 from typing import get_args
 
 from fastapi import Response
-from starlette.datastructures import UploadFile
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import decimal_text
@@ -18,6 +16,7 @@ from autograder.course.people.roster_file import parse_roster
 from autograder.exports import course_grades
 from autograder.exports.course_grades import Export
 from autograder.exports.gradebooks import MoodleKey
+from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.listing import found_people, paged, sections_of
 
@@ -94,14 +93,14 @@ def download_table(visit: Visiting, kind: str = "") -> Response:
         (course_grades.table_xlsx, "xlsx", _XLSX) if kind == "xlsx" else (course_grades.table_csv, "csv", "text/csv")
     )
     final = _is_final(visit)
-    headers = {"Content-Disposition": f'attachment; filename="grades-{"final" if final else "so-far"}.{ending}"'}
-    return Response(write(visit.course, final=final).content, media_type=media, headers=headers)
+    name = f"grades-{'final' if final else 'so-far'}.{ending}"
+    return download(write(visit.course, final=final).content, name, media)
 
 
 @for_instructors.post("/gradebook/export/canvas")
 def fill_canvas(visit: Visiting) -> Response:
     try:
-        if not (upload := _upload(visit)):
+        if not (upload := visit.file("file")):
             raise StaffError("Choose the file that Canvas exported.")
         return _ready(visit, "Canvas", course_grades.for_canvas(visit.course, *upload, final=_is_final(visit)))
     except InputError as error:
@@ -112,19 +111,12 @@ def fill_canvas(visit: Visiting) -> Response:
 def write_moodle(visit: Visiting) -> Response:
     key: MoodleKey = next((each for each in get_args(MoodleKey) if each == visit.text("match")), "email")
     try:
-        participants = parse_roster(*upload) if (upload := _upload(visit)) else None
+        participants = parse_roster(*upload) if (upload := visit.file("file")) else None
         return _ready(
             visit, "Moodle", course_grades.for_moodle(visit.course, key, participants, final=_is_final(visit))
         )
     except InputError as error:
         return _export_page(visit, error)
-
-
-def _upload(visit: Visit) -> tuple[bytes, str] | None:
-    sent = visit.form.get("file")
-    if isinstance(sent, UploadFile) and sent.filename:
-        return sent.file.read(), PureWindowsPath(sent.filename).name[-80:] or "The file"
-    return None
 
 
 def _export_page(visit: Visit, trouble: InputError | None = None) -> Response:

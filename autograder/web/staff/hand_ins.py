@@ -1,7 +1,6 @@
 """One assignment's hand-ins: the list, changes for several students, uploads, grades and the report."""
 
 from functools import partial
-from urllib.parse import quote
 
 from fastapi import HTTPException, Response
 from starlette.concurrency import run_in_threadpool
@@ -23,6 +22,7 @@ from autograder.release.results.gradebook import grade_headings, grade_row
 from autograder.release.workers import Progress, no_progress
 from autograder.web.graded import AtDesk
 from autograder.web.limits import LIMITS
+from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors, for_staff
 from autograder.web.staff.listing import found_people, paged, sections_of
 
@@ -37,9 +37,9 @@ def hand_ins_page(visit: Visiting, name: str) -> Response:
 @for_instructors.post("/assignments/{name}")
 def change_ticked(visit: Visiting, name: str) -> Response:
     assignment = visit.assignment(name)
-    back = f"{assignment_path(assignment)}?{visit.request.url.query}".rstrip("?")
+    back = visit.with_query(assignment_path(assignment))
     try:
-        numbers = {typed.whole_number(str(each), "A student", 1, 2**31 - 1) for each in visit.form.getlist("student")}
+        numbers = {typed.whole_number(each, "A student", 1, 2**31 - 1) for each in visit.texts("student")}
         people = [visit.person(number) for number in sorted(filter(None, numbers))]
         if not people:
             raise StaffError("Tick at least one student.")
@@ -147,8 +147,3 @@ def _files_page(visit: Visit, assignment: IssuedAssignment, trouble: InputError 
     rows = [(file, seat and assignment.person_of(seat)) for file, seat in zip(shown.rows, seats, strict=True)]
     values = {"assignment": assignment, "shown": shown, "rows": rows, "megabytes": LIMITS.upload_bytes // 2**20}
     return visit.page("answer_files.html", trouble=trouble, **values)
-
-
-def download(content: bytes, name: str, media: str) -> Response:
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
-    return Response(content, media_type=media, headers={"Content-Disposition": disposition})

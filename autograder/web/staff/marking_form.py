@@ -47,16 +47,13 @@ class MarkingForm:
 
     @classmethod
     def sent(cls, visit: Visit, question: Question) -> "MarkingForm":
-        def every(name: str) -> list[str]:
-            return [value for value in visit.form.getlist(name) if isinstance(value, str)]
-
         def item(name: object) -> tuple[str, str]:
             return visit.text(f"text-{name}"), visit.text(f"points-{name}")
 
         shown = question.rubric_at(visit.text("rubric"))
-        stamps = dict(each.partition(" ")[::2] for each in every("seen"))
+        stamps = dict(each.partition(" ")[::2] for each in visit.texts("seen"))
         seen = Seen(visit.text("rubric"), {key: stamp for key, stamp in stamps.items() if key in question.by_key})
-        ticked, deleted = ({n for n in shown.items if str(n) in every(name)} for name in ("item", "delete"))
+        ticked, deleted = ({n for n in shown.items if str(n) in visit.texts(name)} for name in ("item", "delete"))
         edited = {
             number: item(number)
             for number, was in shown.items.items()
@@ -64,7 +61,7 @@ class MarkingForm:
         }
         start = visit.text("start") if visit.text("start") in {"0", "1"} - {str(shown.start)} else ""
         typed = visit.text("adjustment"), visit.text("comment"), item("new")
-        return cls(seen, seen.marks.keys() & every("mark"), ticked, *typed, edited, deleted, start)
+        return cls(seen, seen.marks.keys() & visit.texts("mark"), ticked, *typed, edited, deleted, start)
 
     @property
     def changes_items(self) -> bool:

@@ -6,9 +6,8 @@ from autograder.core.formula.text import counted
 from autograder.course.console.pile import pile_of
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking import markers
-from autograder.course.marking.answers import Answer
+from autograder.course.marking.answers import Answer, asked
 from autograder.course.marking.attachment_lines import without_attachments
-from autograder.course.marking.likeness import asked
 from autograder.course.marking.questions import Group, Question, questions_of
 from autograder.course.marking.saving import Seen, revise_rubric
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_staff

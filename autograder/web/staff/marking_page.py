@@ -9,8 +9,7 @@ from fastapi import HTTPException, Response
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.text import counted
 from autograder.course.marking import markers
-from autograder.course.marking.answers import Answer
-from autograder.course.marking.likeness import asked
+from autograder.course.marking.answers import Answer, asked
 from autograder.course.marking.questions import Question
 from autograder.course.marking.rubric import START, Item, Verdict, read_comment, signed_points
 from autograder.course.marking.saving import Conflict, Seen, revise_rubric, save_mark

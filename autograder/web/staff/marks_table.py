@@ -1,25 +1,24 @@
 """Marks by problem in a spreadsheet: the blank table, and an upload that is previewed before it is saved."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from fastapi import HTTPException, Response
-from starlette.datastructures import UploadFile
 
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.text import counted
 from autograder.course.console.hand_ins import hand_ins
-from autograder.course.console.typing_marks import save_table
+from autograder.course.console.typing_marks import preview_table, save_table
 from autograder.course.issued import IssuedAssignment
 from autograder.files.grid import parse_grid
 from autograder.files.tables import csv_bytes
 from autograder.release.changes.marks_table import blank_table, read_marks_table
-from autograder.release.changes.typed_marks import Checked, ProblemMark, check_marks, edit_of, refuse_faults, typed_text
+from autograder.release.changes.typed_marks import ProblemMark
 from autograder.release.records.database import StorageError
+from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_staff
-from autograder.web.staff.hand_ins import download, listed
+from autograder.web.staff.hand_ins import listed
 from autograder.web.staff.typed_marks import grid_path, on_paper
 
 _CHANGED = "Some of these marks have changed since the preview, so nothing was saved. Check it again."
@@ -40,17 +39,15 @@ def upload_page(visit: Visiting, name: str) -> Response:
 
 @for_staff.post("/assignments/{name}/marks/upload")
 def upload_table(visit: Visiting, name: str) -> Response:
-    assignment, file = on_paper(visit, name), visit.form.get("file")
+    assignment = on_paper(visit, name)
     try:
         if "marks" in visit.form:
             return _save(visit, assignment)
-        if not (isinstance(file, UploadFile) and file.filename):
+        if not (file := visit.file("file")):
             raise StaffError("Choose a CSV or xlsx file.")
         guesses: list[str] = []
-        called = file.filename[-200:]
-        table = read_marks_table(
-            assignment.records.release, parse_grid(file.file.read(), called, guesses.append), called
-        )
+        content, called = file
+        table = read_marks_table(assignment.records.release, parse_grid(content, called, guesses.append), called)
         return _preview(visit, assignment, table.marks, called, [*guesses, *table.warnings])
     except InputError as error:
         return visit.page("typed_marks/upload.html", trouble=error, assignment=assignment)
@@ -83,30 +80,16 @@ def _preview(
     warnings: Sequence[str],
     trouble: InputError | None = None,
 ) -> Response:
-    records, history = assignment.records, assignment.records.history()
-    checked = list(check_marks(records, marks))
-    refuse_faults(checked)
-    changes: dict[str, dict[int, Checked]] = defaultdict(dict)
-    for each in (each for each in checked if each.is_change):
-        changes[each.mark.student][each.mark.problem] = each
-    rows, to_save = [], {}
-    for student, cells in changes.items():
-        grade = next(iter(cells.values())).grade
-        problems = records.problems_of(grade, history)
-        after = [cells[each.number].points if each.number in cells else each.points for each in problems]
-        total = None if None in after else sum(filter(None, after))
-        overwrites = any(problems[number - 1].points is not None for number in cells)
-        rows.append((overwrites, grade, problems, cells, total))
-        to_save[student] = [(n, each.mark.points, typed_text(problems[n - 1].typed)) for n, each in cells.items()]
-    edit = edit_of(history, checked)
+    preview = preview_table(assignment, marks)
+    to_save = {row.grade.seat.student.id: row.to_save for row in preview.rows}
     return visit.page(
         "typed_marks/preview.html",
         trouble=trouble,
         assignment=assignment,
         file=file,
-        rows=sorted(rows, key=lambda row: not row[0]),
-        count=sum(map(len, changes.values())),
-        same=sum(not each.is_change for each in checked),
+        rows=preview.rows,
+        count=sum(len(row.cells) for row in preview.rows),
+        same=preview.unchanged,
         to_save=json.dumps(to_save, separators=(",", ":")),
-        warnings=[*warnings, *(each.replace("now counts", "would count") for each in (edit.warnings if edit else ()))],
+        warnings=[*warnings, *preview.warnings],
     )

@@ -19,7 +19,7 @@ def overview(visit: Visiting) -> Response:
         "overview.html",
         summaries=summaries,
         piles={name: pile_of(each) for name, each in course.assignments.items()},
-        unbuilt=[name for name in course.file.entries if name not in summaries],
+        unbuilt=course.unbuilt,
         lacking=[name for name, each in summaries.items() if each.without_sheet],
         has_work=any(each.handed_in for each in summaries.values()),
     )

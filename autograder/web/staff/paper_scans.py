@@ -47,8 +47,7 @@ def upload_scans(visit: Visiting, name: str) -> Response:
     key = visit.text("script")
     then = f"{desk.path}/scripts/{quote(key)}" if key in desk.stack.scripts else desk.path
     started = visit.start(f"Reading scans for {desk.assignment.title}", then, work)
-    is_script = visit.request.headers.get("accept") == "application/json"
-    return Json({"next": started.headers["location"]}) if is_script else started
+    return Json({"next": started.headers["location"]}) if visit.wants_json else started
 
 
 def _page(desk: PaperDesk, trouble: InputError | None) -> Response:

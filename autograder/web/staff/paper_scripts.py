@@ -31,7 +31,8 @@ def script_page(visit: Visiting, name: str, key: str) -> Response:
     if not desk.names.is_known(key):
         raise HTTPException(404, "There is no such script.")
     script = desk.names.script_at(key)
-    grade = desk.records.grade(script.student) if script.handed_in and script.student else None
+    seat = desk.release.seat_by_id.get(script.student)
+    grade = desk.assignment.grade(seat) if script.handed_in and seat else None
     return desk.respond(
         lambda trouble: desk.page("script.html", trouble, script=script, grade=grade, limits=UPLOAD_LIMITS)
     )

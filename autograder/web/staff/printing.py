@@ -1,12 +1,11 @@
 """Download an assignment's sheets as one PDF for the printer."""
 
-from urllib.parse import quote
-
 from fastapi import Response
 
 from autograder.core.errors import InputError, StaffError
 from autograder.course.issued import IssuedAssignment
 from autograder.release.use_cases.printing import MOST_SPARES, USUAL_SPARES, PrintRequest, next_serial, print_class
+from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 
 
@@ -22,8 +21,7 @@ def print_file(visit: Visiting, name: str) -> Response:
         printed = print_class(assignment.records.release, _request(visit, assignment), changing=visit.course.changing)
     except InputError as error:
         return _page(visit, assignment, error)
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}.pdf"
-    return Response(printed.pdf, media_type="application/pdf", headers={"Content-Disposition": disposition})
+    return download(printed.pdf, f"{name}.pdf", "application/pdf")
 
 
 def _request(visit: Visit, assignment: IssuedAssignment) -> PrintRequest:

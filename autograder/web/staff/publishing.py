@@ -64,7 +64,7 @@ def after_publishing(visit: Visiting, name: str) -> Response:
     course = visit.course
     if name in store.draft_files(course):
         return visit.done(draft_path(name))
-    return visit.done(DRAFTS if course.file.entries.keys() - course.assignments.keys() else HOME)
+    return visit.done(DRAFTS if course.unbuilt else HOME)
 
 
 @for_instructors.post("/assignments/{name}/issue")

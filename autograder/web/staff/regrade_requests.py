@@ -39,7 +39,7 @@ def reply(visit: Visiting, number: Number) -> Response:
         return _page(visit, [_request(visit, number)], trouble=error)
     outcome = f"stays at {given.after}" if given.after == given.before else f"went from {given.before} to {given.after}"
     notice = f"Your reply to {request.person.name} is on their page. The mark for {request.label} {outcome}."
-    return visit.done(f"{HOME}/requests?{visit.request.url.query}".rstrip("?"), notice)
+    return visit.done(visit.with_query(f"{HOME}/requests"), notice)
 
 
 def _request(visit: Visit, number: int) -> RegradeRequest:

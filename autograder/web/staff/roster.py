@@ -1,20 +1,15 @@
 """Load a class list after a preview, or add one student."""
 
 from collections.abc import Callable, Sequence
-from pathlib import PureWindowsPath
 from urllib.parse import urlencode
 
 from fastapi import Response
-from starlette.datastructures import UploadFile
 
 from autograder.core.errors import InputError, StaffError
-from autograder.core.formula.text import counted
 from autograder.course.building import BuiltCourse
-from autograder.course.course import Course
-from autograder.course.gradebook.book import class_rows
 from autograder.course.jobs import Finished
 from autograder.course.people.roster_file import parse_roster, roster_csv, typed_student
-from autograder.course.people.rosters import load_roster, plan_newcomer, plan_roster
+from autograder.course.people.rosters import late_joiner_warnings, load_roster, plan_newcomer, plan_roster
 from autograder.release.roster import Roster, Student
 from autograder.release.workers import Progress
 from autograder.web.staff.access import HOME, Visit, Visiting, for_instructors
@@ -82,25 +77,9 @@ def start_class_change(
     def work(progress: Progress) -> Finished:
         known, built = set(visit.course.people.by_number), build(progress)
         faults = [_unreached(visit, name, fault) for name, fault in built.faults.items()]
-        return Finished(said, [*notes, *faults, *built.cautions, *_too_late(visit.course, known)])
+        return Finished(said, [*notes, *faults, *built.cautions, *late_joiner_warnings(visit.course, known)])
 
     return visit.start(title, then, work)
-
-
-def _too_late(course: Course, known: set[int]) -> list[str]:
-    """A warning if those who have just joined begin with zeros."""
-    rows = class_rows(course, [each for each in course.people.enrolled if each.number not in known])
-    cells = ((row.person, name, cell) for row in rows for name, cell in row.cells.items())
-    missed = [(person, name) for person, name, cell in cells if cell.state == "missing" and cell.score.closes]
-    if not missed:
-        return []
-    people, names = (list(dict.fromkeys(each)) for each in zip(*missed, strict=True))
-    who = people[0].name if len(people) == 1 else counted(len(people), "student")
-    titles = "; ".join(course.assignments[name].title for name in names)
-    return [
-        f"{who} joined after {counted(len(names), 'assignment')} had closed ({titles}). "
-        "That work counts as 0 unless you excuse them or give an extension, under the assignment's Hand-ins."
-    ]
 
 
 def _unreached(visit: Visit, name: str, fault: str) -> str:
@@ -116,11 +95,11 @@ def _is_whole(visit: Visit) -> bool:
 
 def _sent_roster(visit: Visit) -> Roster:
     """The list in the form: a file, pasted lines, or what a preview carried over."""
-    upload, lines = visit.form.get("file"), visit.text("lines")
-    if isinstance(upload, UploadFile) and upload.filename:
+    upload, lines = visit.file("file"), visit.text("lines")
+    if upload:
         if lines:
             raise StaffError("Both a file and pasted lines were given. Clear the lines, or send them without a file.")
-        return parse_roster(upload.file.read(), PureWindowsPath(upload.filename).name[-80:] or "The file")
+        return parse_roster(*upload)
     if text := lines or visit.text("previewed"):
         return parse_roster(text.encode("utf-8-sig", "replace"), "The pasted list")
     raise StaffError("Choose a file, or paste a line for each student.")

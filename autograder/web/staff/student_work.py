@@ -51,7 +51,7 @@ def change_for_student(visit: Visiting, name: str, number: Number) -> Response:
 
 def _change(visit: Visit, assignment: IssuedAssignment, person: Person) -> Response:
     seat, action, why = students.seat_for(assignment, person), visit.text("do"), typed.reason(visit.text("why"))
-    back = f"{assignment_path(assignment)}/students/{person.number}?{visit.request.url.query}".rstrip("?")
+    back = visit.with_query(f"{assignment_path(assignment)}/students/{person.number}")
     if action == "extend":
         return give_extension(visit, assignment, [seat.student.id], person.name, back)
     if action == "excuse":

@@ -13,6 +13,7 @@ from autograder.course.people.students import Person
 from autograder.course.typed import whole_number
 from autograder.files.tables import csv_bytes
 from autograder.release.roster import Roster
+from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.listing import found_people, paged, sections_of
 from autograder.web.staff.roster import STUDENTS, sent_student, start_class_change
@@ -39,8 +40,7 @@ def students(visit: Visiting) -> Response:
 def download_links(visit: Visiting) -> Response:
     rows = link_rows(visit.course, visit.course.people.enrolled, visit.site)
     visit.course.log(visit.who, "Download every student's private link")
-    headers = {"Content-Disposition": 'attachment; filename="links.csv"'}
-    return Response(csv_bytes(rows), media_type="text/csv", headers=headers)
+    return download(csv_bytes(rows), "links.csv", "text/csv")
 
 
 @for_instructors.post("/students/replace-links")

@@ -43,13 +43,13 @@ def save_grid(visit: Visiting, name: str) -> Response:
     now = grid_rows(assignment, sent)
     checked = save_cells(assignment, [mark for row in now for mark in _marks(visit, row)], visit.who)
     faults, saved = [each for each in checked if each.fault], sum(each.is_change for each in checked)
-    if visit.request.headers.get("accept") == "application/json":
+    if visit.wants_json:
         rows = hand_ins(assignment)
         cells = {row.person.number: _row_json(row, faults) for row in grid_rows(assignment, _sent(visit, rows))}
         return Json({"rows": cells, "progress": _progress(rows)})
     if faults:
         return _page(visit, assignment, faults, saved)
-    back = f"{grid_path(assignment)}?{visit.request.url.query}".rstrip("?")
+    back = visit.with_query(grid_path(assignment))
     return visit.done(back, f"Saved {counted(saved, 'mark')}." if saved else "No mark had changed.")
 
 

@@ -17,12 +17,11 @@ from autograder.release.scans.files import ScanFile
 from autograder.release.use_cases import photographing
 from autograder.release.use_cases.photographing import Photos, Sent, open_work, photos_of
 from autograder.release.use_cases.portal import Portal
-from autograder.web.form import Field, answers_in, build_form
-from autograder.web.graded import DAYS_LATE, NOT_STORED, AtDesk, Served
+from autograder.web.form import Field, sheet_answers, sheet_forms
+from autograder.web.graded import NOT_STORED, AtDesk, Served
 from autograder.web.limits import Limits
-from autograder.web.pages import page
 from autograder.web.student.attaching import chosen_files
-from autograder.web.student.work_page import whole_number, work_page
+from autograder.web.student.work_page import late_advice, unsent_page, whole_number, work_page
 from autograder.web.upload_folders import upload_folder
 
 router = APIRouter()
@@ -100,13 +99,12 @@ def _photos_page(portal: Portal, token: str, sent: Sequence[Sent] = (), trouble:
 def _as_sent(portal: Portal, seat: Seat, sent: FormData) -> tuple[Photos, dict[str, str]]:
     """The photos that the form showed, even if newer ones have come from another tab, and the answers in it."""
     numbers = [int(each[:9]) for each in map(str, sent.getlist("photo")) if each.isdecimal()]
-    given = (answers_in(sent, problem, f"{problem.number}.") for problem in portal.sheet(seat.variant).problems)
-    return photos_of(portal.records, seat, numbers), {name: text for each in given for name, text in each.items()}
+    return photos_of(portal.records, seat, numbers), sheet_answers(sent, portal.sheet(seat.variant))
 
 
 def _doubts(portal: Portal, seat: Seat, own: Photos, answers: dict[str, str]) -> tuple[list[Field], list[Field]]:
     """The fields that cannot be read, and those that are empty though the box has writing or no photo."""
-    forms = (build_form(each, answers, prefix=f"{each.number}.") for each in portal.sheet(seat.variant).problems)
+    forms = sheet_forms(portal.sheet(seat.variant), answers)
     fields = [field for form in forms for group in form.groups for field in group.fields]
     read = photographing.readings_of(portal.records, own.pages)
     settled = {part.label for part, _ in own.pages.parts if part.way == "by-hand" or read[part.label].ink == "blank"}
@@ -127,7 +125,7 @@ def _confirm_page(
         return RedirectResponse(f"/work/{token}/photos", 303)
     unread, empty = _doubts(portal, work.seat, own, answers) if sent else ((), ())
     values = {
-        "forms": [build_form(problem, answers, prefix=f"{problem.number}.") for problem in work.sheet.problems],
+        "forms": sheet_forms(work.sheet, answers),
         "boxes": {field.label: (field, scan) for field, scan in own.pages.parts},
         "readings": photographing.readings_of(records, own.pages),
         "extras": latest.pages.extras,
@@ -139,9 +137,5 @@ def _confirm_page(
 def _refused_page(portal: Portal, token: str, sent: FormData, error: HTTPException) -> Response:
     """Show a refusal on a page that still holds what was typed."""
     if error.detail in (NOT_STORED, _REPLACED):
-        fields = [(name, value) for name, value in sent.multi_items() if isinstance(value, str) and value]
-        return page(
-            "unsent.html", error.status_code, trouble=error.detail, fields=fields, again=error.detail == NOT_STORED
-        )
-    how = " To hand in anyway, tick the box at the end of this page." * (DAYS_LATE in (error.headers or ()))
-    return _confirm_page(portal, token, sent, error.detail + how, error.status_code)
+        return unsent_page(sent, error.status_code, error.detail, again=error.detail == NOT_STORED)
+    return _confirm_page(portal, token, sent, error.detail + late_advice(error), error.status_code)

@@ -7,7 +7,7 @@ from fastapi.responses import RedirectResponse
 
 from autograder.core.errors import StudentError
 from autograder.course.issued import IssuedAssignment
-from autograder.course.marking.likeness import asked
+from autograder.course.marking.answers import asked
 from autograder.course.marking.regrade_requests import LONGEST_REASON, Asking, ask
 from autograder.release.scans.attempt_pages import pages_of
 from autograder.release.use_cases.portal import NotFound
