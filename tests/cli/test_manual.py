@@ -24,6 +24,9 @@ def text_of(page):
 def test_every_link_leads_somewhere(page):
     links = re.findall(r'(?:\]\(|src=")(?!http)([\w./-]+\.\w+)', text_of(page))
     assert [link for link in links if not (page.parent / link).exists()] == []
+    for name, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", text_of(page)):
+        headings = re.findall(r"(?m)^#+ (.*)", text_of(page.parent / (name or page.name)))
+        assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], name
 
 
 def test_the_readme_lists_every_page():

@@ -69,7 +69,8 @@ class Database:
             self._engine = sql.create_engine(url, **(own_transactions if self.is_sqlite else {"pool_pre_ping": True}))
         except (ImportError, SQLAlchemyError) as error:
             raise StaffError(
-                f"{name} needs a database driver ({error}). For PostgreSQL, install autograder[postgres]."
+                f"{name} needs a database driver ({error}). "
+                'For PostgreSQL, run this in the clone of autograder: pip install ".[postgres]"'
             ) from None
         self._local = threading.local()
         self._writer = threading.Lock()  # threads queue here, and not by polling the database's lock
