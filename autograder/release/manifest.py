@@ -216,6 +216,22 @@ class Release:
         anyones = () if self.exam and self.exam.named else self.unnamed
         return OtherVariants({seat.student.id: seat.replaced for seat in self.seats}, self.spares, anyones)
 
+    @property
+    def exam_settings(self) -> dict[str, Any]:
+        """What an assignment's file must say to be this exam again, with None for what it must leave out."""
+        if not self.exam:
+            return {}
+        return {
+            "versions": len(self.unnamed),
+            "unnamed": not self.exam.named or None,
+            "answers": None,
+            "in_class": None,
+        }
+
+    def takes_any_copy(self, seat: Seat) -> bool:
+        """Whether the student is handed a copy with no name, so that their seat does not say which version they sat."""
+        return bool(self.exam and not self.exam.named and not (seat.large_print or seat.replaced))
+
     def find(self, identifier: str) -> Seat:
         student = self.roster.find(identifier)
         if student is None:

@@ -35,6 +35,11 @@ def write_mail_merge(
     release: Release, seats: Sequence[Seat], path: Path, links: Mapping[str, str] | None = None
 ) -> list[Seat]:
     """Write a row for each student, with full paths to attach. Returns those left out for having no email."""
+    if release.in_class:
+        raise StaffError(
+            f"{release.title} is written in class, and a mail merge would send students its questions. "
+            "Use `autograder print` for the sheets, and `autograder links` for the links to their marks."
+        )
     check_class_file(release.folders, path, ".csv")
     with open_records(release) as records:
         history = records.history()

@@ -109,7 +109,7 @@ def grade_of(
     result, late, review, remarks = None, policy.days_late(at), [], []
     if attempt:
         result = attempt.result
-    elif attempts or any(not each.typed for given in awards.values() for each in given):  # not a withdrawn answer's
+    elif attempts or history.marked_without_work(student):
         result = mark_matched(sheet(seat.variant), Matched(), awards)
         review = ["handed in too late to count" if attempts else "no answer file; only marks by hand"]
     else:

@@ -6,7 +6,7 @@ import copy
 import getpass
 import os
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
@@ -110,6 +110,7 @@ class History:
         self.allowances: dict[str, Allowance] = {}
         self._withdrawn: set[tuple[str, int]] = set()
         self._awards: dict[str, dict[str, list[Award]]] = defaultdict(lambda: defaultdict(list))
+        self._marked_blank: dict[str, set[str]] = defaultdict(set)
         self._extensions: dict[str, datetime] = {}
         self._more_attempts: Counter[str] = Counter()
         for change in changes:
@@ -164,6 +165,10 @@ class History:
         """The student's marks by hand for each part id, oldest first."""
         return dict(self._awards.get(student, {}))
 
+    def marked_without_work(self, student: str) -> Collection[str]:
+        """The variants in which a part with no answer has a mark by hand, other than on a script since withdrawn."""
+        return self._marked_blank.get(student, ())
+
     def standing(self, student: str, attempts: Sequence[AnyHandIn]) -> Sequence[AnyHandIn]:
         """The attempts, less any scanned script that was withdrawn as misread or as somebody else's."""
         return (
@@ -189,6 +194,8 @@ class History:
                 self._take_typed(student, marks)
         elif action == "withdraw":
             self._withdrawn.update(details.items())
+            for student in details:
+                self._marked_blank.pop(student, None)
         elif action == "accommodate":
             self.allowances.update({student: Allowance(**given) for student, given in details.items()})
         elif action == "extend":
@@ -198,11 +205,15 @@ class History:
                     self._extensions[student] = datetime.fromisoformat(extension["until"])
         elif action == "override":
             for student, marks in details.items():
-                for part, entry in marks.items():
-                    if part == TOTAL:
-                        self.totals[student] = Fraction(entry[0]), entry[1]
-                    else:
-                        self._awards[student][part] += awards_in(entry)
+                self._take_hand_marks(student, marks)
+
+    def _take_hand_marks(self, student: str, marks: Mapping[str, Sequence[str]]) -> None:
+        for part, entry in marks.items():
+            if part == TOTAL:
+                self.totals[student] = Fraction(entry[0]), entry[1]
+            else:
+                self._awards[student][part] += (awards := awards_in(entry))
+                self._marked_blank[student].update(each.variant for each in awards if not each.typed)
 
     def _take_typed(self, student: str, marks: Mapping[str, Sequence[str] | None]) -> None:
         own = self.typed.pop(student, {})

@@ -172,7 +172,9 @@ class Lookalikes:
         suited = {number: self._values.look_up(each) for number, each in clues.items()}
         ceilings = np.sum([np.logaddexp(0, self._values.ceilings(each)) for each in suited.values()], axis=0)
         partners = self._senders[misfit.file, misfit.variant]
-        seen = {misfit.variant, *self._spares, *(code for seat in partners for code in (seat.variant, *seat.replaced))}
+        held = (code for seat in partners for code in (seat.variant, *seat.replaced))
+        # Whoever sat another version than their seat's was never given that one.
+        seen = {misfit.variant, *self._spares, *(code for code in held if not is_version(code))}
         ceilings[[self._rows[code] for code in seen if code in self._rows]] = -np.inf
         for row in sorted(map(int, np.flatnonzero(ceilings > needed)), key=lambda row: -ceilings[row])[:_SHORTLIST]:
             odds = {number: self._values.log_odds(clues[number], suited[number], row) for number in clues}

@@ -7,6 +7,7 @@ from autograder.core.formula.values import exact_sum
 from autograder.files.tables import write_csv
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Grade, Records, open_records
+from autograder.release.records.typed import problem_of
 from autograder.release.results.feedback_pages import has_feedback, is_current, write_pages
 from autograder.release.workers import Workers
 from autograder.render.points import points_text
@@ -62,14 +63,15 @@ def grade_headings(release: Release) -> list[str]:
 def grade_row(release: Release, grade: Grade) -> list[str]:
     """A student's row of grades.csv. Where there is no score or mark its cell is left empty, since that is not zero."""
     student, attempt = grade.seat.student, grade.attempt
-    details = [student.id, student.name, student.email, student.sid, student.section, grade.seat.variant]
+    variant = grade.variant if release.on_paper else grade.seat.variant  # a script may be on any sheet
+    details = [student.id, student.name, student.email, student.sid, student.section, variant]
     problems = [""] * len(release.points)
     if grade.problems and grade.status not in ("excused", "dropped"):
         problems = ["" if each.points is None else points_text(each.points) for each in grade.problems]
     elif grade.result and grade.score is not None:
         scores: list[list[Fraction]] = [[] for _ in problems]
         for part in grade.result.parts:
-            scores[int(part.id.partition(".")[0]) - 1].append(part.score)
+            scores[problem_of(part.id) - 1].append(part.score)
         problems = [points_text(exact_sum(each)) for each in scores]
     total = ["" if grade.score is None else points_text(grade.score), points_text(grade.max_score)]
     origin = [grade.submitted_at.isoformat() if grade.submitted_at else "", attempt.source if attempt else ""]

@@ -6,11 +6,14 @@ from dataclasses import replace
 from autograder.core.answers.answer_file import parse_answers
 from autograder.core.errors import StaffError
 from autograder.core.marking.on_paper import on_paper
+from autograder.core.problem.model import Sheet
 from autograder.core.rules.admission import FILES, admit
+from autograder.core.rules.policy import Policy
 from autograder.release.intake import Submission
-from autograder.release.records import Records
+from autograder.release.records import Attempt, Records
 from autograder.release.records.attempts import attempt_of
 from autograder.release.records.book import Outdated
+from autograder.release.records.grade import counted_for
 from autograder.release.records.history import Change, Edit
 from autograder.release.records.scans import Confirmation, How, ScanStore
 from autograder.release.records.store import now
@@ -18,6 +21,7 @@ from autograder.release.scans.kept_stack import kept_stack
 from autograder.release.scans.stack import HandedIn, Script, Stack
 from autograder.release.scans.unseen import unseen_changes
 from autograder.release.use_cases.handing_in import answer_file
+from autograder.render.points import points_text
 
 SOURCE = "Scanned script"
 _MOST_TYPED = 2000
@@ -120,24 +124,44 @@ def _with_losses_waiting(records: Records, script: Script, confirmed: Confirmed)
 
 
 def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: str) -> None:
-    store, seat = ScanStore(records.store.database), records.release.seat_by_id[script.student]
-    student, variant, sheet = seat.student.id, script.copy.variant, records.sheet(script.copy.variant)
+    seat, variant = records.release.seat_by_id[script.student], script.copy.variant
+    sheet, numbers = records.sheet(variant), [scans[0].number for scans in script.scans.values()]
     raw = answer_file(seat, sheet, answers, variant)
-    if script.handed_in and records.store.raw(*script.handed_in) == raw:
-        return
-    if script.handed_in:
+    if script.handed_in and records.store.raw(*script.handed_in) != raw:
         _withdraw(records, script, who, "What the script says was corrected")
-    history, earlier = records.history(), records.attempts(student)
-    submission = Submission(seat.student, SOURCE, raw, variant=variant)
-    new = attempt_of(submission, parse_answers(raw, SOURCE).match(sheet), sheet, history.awards(student))
-    admitted = admit(new, history.standing(student, earlier), history.policy_for(student), FILES)
+    if script.handed_in and set(numbers) == set(script.marked_from):  # a page with only working may come later
+        return
+    script.handed_in = script.handed_in or _add_attempt(
+        records, Submission(seat.student, SOURCE, raw, variant=variant), sheet
+    )
+    script.marked_from = numbers
+    details = {"script": script.key, "scans": numbers, **script.handed_in._asdict()}
+    ScanStore(records.store.database).add_decision(who, "handed-in", details)
+
+
+def _add_attempt(records: Records, submission: Submission, sheet: Sheet) -> HandedIn:
+    student, history = submission.student.id, records.history()
+    stored = records.attempts(student)
+    new = attempt_of(submission, parse_answers(submission.raw, SOURCE).match(sheet), sheet, history.awards(student))
+    new = _beside_other_work(new, stored, counted_for(student, stored, history), history.policy_for(student))
+    admitted = admit(new, history.standing(student, stored), history.policy_for(student), FILES)
     # A script has an attempt of its own even if a file said the same, so that it can be withdrawn alone.
-    attempt = replace(new if admitted.verdict == "duplicate" else admitted.attempt, number=len(earlier) + 1)
-    records.store.add_attempts([(student, attempt, raw)], len(history.changes))
-    script.handed_in = HandedIn(student, attempt.number)
-    script.marked_from = [scans[0].number for scans in script.scans.values()]
-    details = {"script": script.key, "scans": script.marked_from, **script.handed_in._asdict()}
-    store.add_decision(who, "handed-in", details)
+    attempt = replace(new if admitted.verdict == "duplicate" else admitted.attempt, number=len(stored) + 1)
+    records.store.add_attempts([(student, attempt, submission.raw)], len(history.changes))
+    return HandedIn(student, attempt.number)
+
+
+def _beside_other_work(script: Attempt, stored: Sequence[Attempt], other: Attempt | None, policy: Policy) -> Attempt:
+    """A script's attempt, given the `other` that counts without it. Paper has no time to say which came later."""
+    if other is None:
+        return script
+    if any((each.source, each.variant) == (SOURCE, script.variant) for each in stored[: other.number - 1]):
+        return replace(script, passed_over=True)  # correcting a script does not make it newer
+    earned = other.result.score * policy.share_kept(other.submitted_at)
+    if policy.counts == "best" or other.reissued or earned <= script.result.score:
+        return script
+    doubt = f"this script replaces attempt {other.number}, which earned {points_text(earned)}: check which should count"
+    return replace(script, flags=[doubt])
 
 
 def _withdraw(records: Records, script: Script, who: str, why: str) -> None:

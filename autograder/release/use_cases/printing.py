@@ -91,8 +91,7 @@ def _planned(release: Release, request: PrintRequest) -> tuple[list[Seat], list[
         chosen_seats(release, request.students, request.sections),
         set(map(release.find, request.students)),
     )
-    is_shared = release.exam and not release.exam.named
-    sharing = {seat for seat in seats if is_shared and not (seat in asked_for or seat.large_print or seat.replaced)}
+    sharing = {seat for seat in seats if release.takes_any_copy(seat) and seat not in asked_for}
     named = [seat for seat in seats if seat not in sharing]
     if not request.sections:
         count = len(sharing) + (0 if request.students and request.spares is None else spares)

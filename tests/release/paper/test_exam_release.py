@@ -75,6 +75,8 @@ def test_students_share_the_versions_and_are_marked_against_their_own(run):  # n
     run("report", "exam", "-o", "report.html")
     assert "which was issued to" not in Path("report.html").read_text()
     assert "only after the class has sat them" in run("export", "gradescope", "exam", "-o", "bundle.zip").output
+    assert "would send students its questions" in run("mail-merge", "exam", succeeds=False).stderr
+    assert not Path("exam/mail-merge.csv").exists()
     run("export", "moodle", "exam", "-o", "quiz.xml")
 
     Path("roster.csv").write_text(sample_roster(7))
