@@ -18,7 +18,7 @@ from autograder.web import lti_pages, staff, student
 from autograder.web.app import create_app
 from autograder.web.framing import Framing
 from autograder.web.graded import Desk, withholding
-from autograder.web.limits import SCAN_BYTES, Limits
+from autograder.web.limits import ATTACHING_BYTES, SCAN_BYTES, Limits
 from autograder.web.staff import access
 from autograder.web.student import graded_api, graded_pages, visit
 
@@ -37,7 +37,7 @@ def course_app(root: Path, database: str | None = None) -> FastAPI:
             course.refresh()
             return [each for each in course.assignments.values() if each.is_kept_from_practice()]
 
-        app = create_app(withholding(unfinished), Limits(attaching_bytes=40 * 1024 * 1024, scan_bytes=SCAN_BYTES))
+        app = create_app(withholding(unfinished), Limits(attaching_bytes=ATTACHING_BYTES, scan_bytes=SCAN_BYTES))
         app.state.course, app.state.desk = course, Desk(lambda token: _assignment_for(course, token))
         for package in (staff, student):  # each module adds its pages to one of the routers below
             for module in pkgutil.iter_modules(package.__path__):

@@ -12,8 +12,7 @@ from weakref import WeakKeyDictionary
 
 from anyio import CapacityLimiter, Lock, to_thread
 from cachetools import LRUCache, cached
-from fastapi import Depends, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi import Depends, HTTPException, Request
 
 from autograder.core.errors import InputError, StudentError
 from autograder.core.problem.model import Problem
@@ -33,8 +32,6 @@ NOT_STORED = (
 DAYS_LATE = "Days-Late"  # a header, by which the page's script knows to ask the student and send again
 _UNAVAILABLE = "The records cannot be reached just now. Try again in a moment, or tell your instructor."
 _STATUSES = {NotShown: 403, NotFound: 404, Closed: 409}
-# The report is one file with its styles inside it, and no script.
-_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'"
 _log = logging.getLogger("uvicorn.error")
 
 
@@ -67,10 +64,9 @@ class Desk:
         self._reporters = CapacityLimiter(1)  # reloads queue here, and not in the threads that students need
         self._reports: dict[tuple[str, str], LiveReport] = defaultdict(LiveReport)
 
-    async def report(self, records: Records, back: str = "") -> Response:
+    async def report(self, records: Records, back: str = "") -> bytes:
         report = self._reports[records.store.database.key, back]
-        page = await to_thread.run_sync(report.page, records, back, limiter=self._reporters)
-        return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
+        return await to_thread.run_sync(report.page, records, back, limiter=self._reporters)
 
     async def queued(self, hand_in: Callable[[datetime], dict[str, Any]]) -> dict[str, Any]:
         """Run a hand-in in its turn. Call this as soon as the whole request is in, since that sets its time."""

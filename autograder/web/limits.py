@@ -19,6 +19,10 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+# The class report has its styles inside it, and no script.
+REPORT_HEADERS = {
+    "Content-Security-Policy": POLICY.replace("script-src 'self'; style-src 'self'", "style-src 'self' 'unsafe-inline'")
+}
 _HEADERS = {
     "Content-Security-Policy": POLICY,
     "X-Content-Type-Options": "nosniff",
@@ -27,6 +31,7 @@ _HEADERS = {
 }
 # The one address that takes large files. `staff.access` reads none of them before it knows who is sending.
 SCAN_UPLOAD = re.compile(r"/teach/assignments/[^/]+/paper/upload")
+ATTACHING_BYTES = 40 * 1024 * 1024
 SCAN_BYTES = 4 * 10**9
 
 

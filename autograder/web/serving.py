@@ -11,7 +11,7 @@ from fastapi import FastAPI
 
 from autograder.release.workers import collect_garbage_rarely
 from autograder.web.app import create_app
-from autograder.web.limits import LIMITS
+from autograder.web.limits import ATTACHING_BYTES, Limits
 
 _RELEASE = "AUTOGRADER_RELEASE"  # how each worker process learns what to serve
 _DATABASE = "AUTOGRADER_DATABASE"
@@ -31,7 +31,6 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
     from autograder.release.use_cases.portal import Portal
     from autograder.web.graded import Desk, withholding
     from autograder.web.student import graded_api, graded_pages
-    from autograder.web.student.photo_pages import WITH_PHOTOS
 
     with ExitStack() as opened:
         records = opened.enter_context(records_at(release, database))
@@ -39,7 +38,8 @@ def app_for(release: Path | None, database: str | None = None) -> FastAPI:
             pass
         portal = Portal(records)
         portal.fingerprints()  # read every variant now, and not during the first request
-        app = create_app(withholding(lambda: [portal]), WITH_PHOTOS if records.release.on_paper else LIMITS)
+        limits = Limits(attaching_bytes=ATTACHING_BYTES if records.release.on_paper else 0)
+        app = create_app(withholding(lambda: [portal]), limits)
         app.state.portal, app.state.desk = portal, Desk(lambda token: portal)
         app.include_router(graded_pages.router)
         app.include_router(graded_api.router)

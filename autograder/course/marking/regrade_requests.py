@@ -30,7 +30,7 @@ MOST_FOR_A_PART, MOST_FOR_AN_ASSIGNMENT = 2, 10
 _NEW_MARK, _EARLIER = "Changed after your regrade request.", "The earlier feedback was:"
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     by: str
     reply: str
     before: str  # the part's points, as they are written
@@ -44,7 +44,7 @@ class RegradeRequest:
     person: Person
     asked_at: datetime
     answered_at: datetime | None
-    answer: Answer | None  # None while it is open
+    answer: Reply | None  # None while it is open
     attempt: int
     part: str  # its id on the sheet
     label: str
@@ -83,7 +83,7 @@ def find_requests(course: Course, **equal: Any) -> list[RegradeRequest]:
             people[row.person],
             row.asked_at,
             row.answered_at,
-            row.answer and Answer(*row.answer),
+            row.answer and Reply(*row.answer),
             **row.details,
         )
         for row in course.database.find(requests, **equal)
@@ -183,7 +183,7 @@ def disputed(request: RegradeRequest) -> Disputed:
     return Disputed(grade, attempt, problem, step, mark, typed_then, seat.student.id in history.totals)
 
 
-def answer(course: Course, number: int, who: str, reply: str, points: str, seen: str) -> Answer:
+def answer(course: Course, number: int, who: str, reply: str, points: str, seen: str) -> Reply:
     """Reply, and give any new points, in one transaction. `seen` is the `stamp` of the mark that they looked at."""
     reply = _typed(reply, LONGEST_REPLY, "reply", StaffError)
     with course.database.writing():
@@ -203,7 +203,7 @@ def answer(course: Course, number: int, who: str, reply: str, points: str, seen:
                 # A person has now looked at it, so it must not go on waiting for one.
                 _give(request, before, who, points_text(before.mark.score), before.mark.feedback)
             after = disputed(request)
-        given = Answer(who, reply, points_text(before.mark.score), points_text(after.mark.score))
+        given = Reply(who, reply, points_text(before.mark.score), points_text(after.mark.score))
         course.database.update(requests, requests.c.number == number, answered_at=now(), answer=given)
     return given
 

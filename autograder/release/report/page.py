@@ -30,6 +30,7 @@ def report_page(records: Records, progress: Progress = no_progress, back: str = 
     """One HTML page that needs no other file and no script. It names students and shows keys, so it is for staff.
 
     On a staff site, `back` is the path of the assignment's pages, to which it then links in place of naming commands.
+    It is then only the inside of a page, for an element of the class `report-frame`.
     """
     release = records.release
 

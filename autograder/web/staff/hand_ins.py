@@ -10,8 +10,8 @@ from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.text import counted
 from autograder.course import typed
 from autograder.course.console import students
+from autograder.course.console.backlog import backlog_of
 from autograder.course.console.hand_ins import VIEWS, HandIn, grades_of, hand_ins, summary_of
-from autograder.course.console.pile import pile_of
 from autograder.course.console.uploads import grade_uploads
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
@@ -21,7 +21,7 @@ from autograder.release.records.store import now
 from autograder.release.results.gradebook import grade_headings, grade_row
 from autograder.release.workers import Progress, no_progress
 from autograder.web.graded import AtDesk
-from autograder.web.limits import LIMITS
+from autograder.web.limits import LIMITS, REPORT_HEADERS
 from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_instructors, for_staff
 from autograder.web.staff.listing import found_people, paged, sections_of
@@ -65,7 +65,10 @@ def grades(visit: Visiting, name: str) -> Response:
 async def report(visit: Visiting, desk: AtDesk, name: str) -> Response:
     assignment = visit.assignment(name)
     records = await run_in_threadpool(assignment.records_with_free_days)
-    return await desk.report(records, assignment_path(assignment))
+    report = (await desk.report(records, assignment_path(assignment))).decode()
+    response = await run_in_threadpool(visit.page, "report.html", assignment=assignment, report=report)
+    response.headers.update(REPORT_HEADERS)
+    return response
 
 
 @for_staff.get("/assignments/{name}/files")
@@ -136,7 +139,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None
         sections=sections_of(each.person for each in rows),
         unusable=len({file.digest for file in assignment.records.store.refused_files()}),
         now=now(),
-        pile=pile_of(assignment),
+        backlog=backlog_of(assignment),
     )
 
 

@@ -3,7 +3,7 @@
 from fastapi import HTTPException, Response
 
 from autograder.core.formula.text import counted
-from autograder.course.console.pile import pile_of
+from autograder.course.console.backlog import backlog_of
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking import markers
 from autograder.course.marking.answers import Answer, asked
@@ -51,8 +51,8 @@ def _current(assignment: IssuedAssignment) -> list[Question]:
 def course_list(visit: Visiting) -> Response:
     rows = [(each, questions) for each in visit.course.assignments.values() if (questions := _current(each))]
     rows.sort(key=lambda row: not any(question.waiting for question in row[1]))
-    piles = [(each, pile) for each in visit.course.assignments.values() if (pile := pile_of(each)).waits]
-    return visit.page("marking/course.html", rows=rows, piles=piles)
+    backlogs = [(each, backlog) for each in visit.course.assignments.values() if (backlog := backlog_of(each)).waits]
+    return visit.page("marking/course.html", rows=rows, backlogs=backlogs)
 
 
 @for_staff.get("/assignments/{name}/marking")
@@ -63,7 +63,9 @@ def assignment_list(visit: Visiting, name: str) -> Response:
         for each in _current(assignment)
     ]
     values = {"anonymous": markers.is_anonymous(visit.course, visit.member), "here": marking_path(assignment)}
-    return visit.page("marking/assignment.html", assignment=assignment, rows=rows, pile=pile_of(assignment), **values)
+    return visit.page(
+        "marking/assignment.html", assignment=assignment, rows=rows, backlog=backlog_of(assignment), **values
+    )
 
 
 @for_staff.post("/assignments/{name}/marking")

@@ -4,8 +4,8 @@ from fastapi import Response
 
 from autograder.core.formula.text import counted
 from autograder.course.building import build_as_before
+from autograder.course.console.backlog import backlog_of
 from autograder.course.console.hand_ins import hand_ins, summary_of
-from autograder.course.console.pile import pile_of
 from autograder.course.jobs import Finished
 from autograder.release.workers import Progress
 from autograder.web.staff.access import HOME, Visiting, for_instructors, for_staff
@@ -18,7 +18,7 @@ def overview(visit: Visiting) -> Response:
     return visit.page(
         "overview.html",
         summaries=summaries,
-        piles={name: pile_of(each) for name, each in course.assignments.items()},
+        backlogs={name: backlog_of(each) for name, each in course.assignments.items()},
         unbuilt=course.unbuilt,
         lacking=[name for name, each in summaries.items() if each.without_sheet],
         has_work=any(each.handed_in for each in summaries.values()),

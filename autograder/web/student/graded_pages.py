@@ -7,12 +7,11 @@ from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.marking.on_paper import on_paper, scan_named
-from autograder.core.problem.model import Sheet
 from autograder.course.gradebook.book import free_days_to_show
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
@@ -22,12 +21,13 @@ from autograder.release.use_cases.handing_in import IN_CLASS, Closed, Offer
 from autograder.release.use_cases.portal import NotShown, Portal
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
-from autograder.web.form import answers_in, build_form
-from autograder.web.graded import DAYS_LATE, NOT_STORED, AtDesk, Served, refusals
-from autograder.web.pages import Json, page
+from autograder.web.form import sheet_answers, sheet_forms
+from autograder.web.graded import NOT_STORED, AtDesk, Served, refusals
+from autograder.web.limits import REPORT_HEADERS
+from autograder.web.pages import Json
 from autograder.web.student import attaching, photo_pages, script_pages
 from autograder.web.student.graded_models import Typing
-from autograder.web.student.work_page import asking_of, whole_number, work_page
+from autograder.web.student.work_page import asking_of, late_advice, unsent_page, whole_number, work_page
 
 router = APIRouter(include_in_schema=False)
 router.include_router(photo_pages.router)
@@ -55,7 +55,7 @@ async def hand_in(request: Request, portal: Served, desk: AtDesk, token: str) ->
             seat, variant = portal.seat(token), str(sent.get("variant", ""))
             if portal.records.release.in_class:
                 raise Closed(IN_CLASS)
-            work = _with_paper(sent, _answers(sent, portal.sheet(seat.variant))) if data is None else data
+            work = _with_paper(sent, sheet_answers(sent, portal.sheet(seat.variant))) if data is None else data
             offer = partial(portal.offer, seat, source=source, at=at, variant=variant, seen=seen, agreed=agreed)
             if isinstance(work, bytes) or not isinstance(portal, IssuedAssignment):
                 return offer(work)
@@ -126,12 +126,7 @@ async def report(portal: Served, desk: AtDesk, token: str) -> Response:
     records = await run_in_threadpool(portal.records_for_staff, token)
     if isinstance(portal, IssuedAssignment):
         records = await run_in_threadpool(portal.records_with_free_days)
-    return await desk.report(records)
-
-
-def _answers(sent: FormData, sheet: Sheet) -> dict[str, str]:
-    given = (answers_in(sent, problem, f"{problem.number}.") for problem in sheet.problems)
-    return {name: text for answers in given for name, text in answers.items()}
+    return HTMLResponse(await desk.report(records), headers=REPORT_HEADERS)
 
 
 def _with_paper(sent: FormData, answers: dict[str, str]) -> dict[str, str]:
@@ -150,7 +145,7 @@ def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, troubl
     handed_in = last.matched.answers if last else {}
     resent = sent if sent and "file" not in sent else None
     typed = {name: without_attachments(text) for name, text in handed_in.items() if not scan_named(text)}
-    answers = _answers(resent, sheet) if resent else typed
+    answers = sheet_answers(resent, sheet) if resent else typed
     photos = {each.number for each in pages_of(records, work.seat.student.id, last).pages if each.sender}
     # The draft outlives a replaced link, and the browser's storage holds no token.
     draft = hashlib.sha256(f"{records.store.database.key} {work.seat.folder} {sheet.variant}".encode()).hexdigest()
@@ -159,7 +154,7 @@ def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, troubl
         portal,
         work,
         token,
-        forms=[build_form(problem, answers, prefix=f"{problem.number}.") for problem in sheet.problems],
+        forms=sheet_forms(sheet, answers),
         files=[name for name in _FILES if (records.release.folders.handout(work.seat) / name).is_file()],
         draft=f"graded/{draft[:20]}",
         filled_from=None if resent else last,
@@ -177,13 +172,12 @@ def _refused_page(portal: Portal, token: str, sent: FormData, error: HTTPExcepti
     """Show a refusal on a page that still holds what was typed."""
     with suppress(HTTPException), refusals():  # the sheet may be out of reach too
         if error.detail != NOT_STORED and sent.get("variant") in (None, portal.seat(token).variant):
-            how = " To hand in anyway, tick the box at the end of this page." * (DAYS_LATE in (error.headers or ()))
+            how = late_advice(error)
             how += " What you typed is below, but choose your new files again." * bool(attaching.chosen_files(sent))
             response = _sheet_page(portal, token, sent, error.detail + how)
             response.status_code = error.status_code
             return response
-    fields = [(name, value) for name, value in sent.multi_items() if isinstance(value, str) and value]
     has_files = bool(attaching.chosen_files(sent))  # a page cannot hold them, and must not offer to send the rest alone
     again = error.status_code == 503 and "file" not in sent and not has_files
     trouble = error.detail + " Go back to your sheet to send it with your files." * has_files
-    return page("unsent.html", error.status_code, trouble=trouble, fields=fields, again=again)
+    return unsent_page(sent, error.status_code, trouble, again=again)

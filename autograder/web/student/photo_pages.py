@@ -19,14 +19,13 @@ from autograder.release.use_cases.photographing import Photos, Sent, open_work, 
 from autograder.release.use_cases.portal import Portal
 from autograder.web.form import Field, sheet_answers, sheet_forms
 from autograder.web.graded import NOT_STORED, AtDesk, Served
-from autograder.web.limits import Limits
+from autograder.web.limits import ATTACHING_BYTES, LIMITS
 from autograder.web.student.attaching import chosen_files
 from autograder.web.student.work_page import late_advice, unsent_page, whole_number, work_page
 from autograder.web.upload_folders import upload_folder
 
 router = APIRouter()
-WITH_PHOTOS = Limits(attaching_bytes=40 * 1024 * 1024)
-_MEGABYTES = (WITH_PHOTOS.upload_bytes + WITH_PHOTOS.attaching_bytes) // 1024**2
+_MEGABYTES = (LIMITS.upload_bytes + ATTACHING_BYTES) // 1024**2
 _MOST_FILES = 200
 _REPLACED = "Your sheet has been replaced, so these answers were not handed in. Print the new one."
 

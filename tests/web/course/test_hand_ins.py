@@ -189,7 +189,7 @@ def test_uploads_are_marked_once_and_unusable_files_are_kept(each_term, serve):
     assert download.content == b"<script>my essay</script>"
     assert download.headers["content-disposition"].startswith("attachment")
     report = me.get(f"{HW1}/report").text
-    assert f'href="{HW1}"' in report
+    assert f'href="{HW1}"' in report and 'href="/teach/gradebook"' in report and report.count("<html") == 1
     assert "<code>autograder" not in report
 
 

@@ -8,7 +8,7 @@ from autograder.release.scans.kept_stack import kept_stack
 from autograder.release.scans.pile import count_unclaimed
 
 
-class Pile(NamedTuple):
+class Backlog(NamedTuple):
     to_sort: int = 0  # scripts and pages with a question about them
     to_confirm: int = 0  # answers
     unclaimed: int = 0  # scripts and pages that could be anybody's
@@ -19,14 +19,14 @@ class Pile(NamedTuple):
         return bool(self.to_sort or self.to_confirm)
 
 
-def pile_of(assignment: IssuedAssignment) -> Pile:
+def backlog_of(assignment: IssuedAssignment) -> Backlog:
     records = assignment.records
     if not records.release.on_paper:
-        return Pile()
+        return Backlog()
     stack = kept_stack(records)
     in_use = stack.in_use
     is_confirming = not all(each.handed_in for each in in_use)
-    return Pile(
+    return Backlog(
         len(stack.waiting) + sum(bool(each.holds) for each in stack.scripts.values()),
         sum(left_to_confirm(records).values()) if is_confirming else 0,  # or else they need not be read
         count_unclaimed(stack),
