@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -38,10 +37,9 @@ _LEAST_ENTRY, _LEAST_BOX = 17, {"small": 19, "wide": 34, "large": 54}
 
 def noted(parts: Sequence[ShownPart], *, scanned: bool = False) -> tuple[ShownPart, ...]:
     """Say which parts are answered by ticking, and print each note once, beside the first part that it is for."""
-    parts = [replace(part, offered=tuple(map(_with_minus_sign, part.offered))) for part in parts]
+    parts = [part.but(offered=tuple(map(_with_minus_sign, part.offered))) for part in parts]
     parts = [
-        replace(
-            part,
+        part.but(
             ticked=_has_bubbles(part) if scanned else _is_ticked(part, parts),
             below=part.below or _is_wordy(part),
         )
@@ -62,7 +60,7 @@ def noted(parts: Sequence[ShownPart], *, scanned: bool = False) -> tuple[ShownPa
         else:
             notes.setdefault(first.id, []).append(sentence if users == beside else scoped)
     return tuple(
-        replace(part, note=" ".join(notes.get(part.id, ())), repeats=_first_to_list(part, parts) is not part)
+        part.but(note=" ".join(notes.get(part.id, ())), repeats=_first_to_list(part, parts) is not part)
         for part in parts
     )
 

@@ -1,10 +1,12 @@
 """Points, as every page, table and file writes them."""
 
 from fractions import Fraction
+from functools import lru_cache
 
 from autograder.core.formula.values import decimal_text
 
 
+@lru_cache(maxsize=1024)
 def points_text(points: Fraction) -> str:
     """Write points to two decimals at most: `2`, `0.5`, `0.33`."""
     return decimal_text(points, 2).rstrip("0").rstrip(".")

@@ -49,7 +49,7 @@ class Solution:
     def __init__(self, problem: Problem, worked: Sequence[Worked], parts: Sequence[ShownPart]) -> None:
         self._steps = {step.id: step for step in problem.steps}
         self._worked = {each.step.id: each for each in worked}
-        self._parts = {part.id: replace(part, cell=self._steps[part.id].cell) for part in parts}
+        self._parts = {part.id: part.but(cell=self._steps[part.id].cell) for part in parts}
         self._asked = {step.id for step in problem.parts}
 
     def whole(self) -> dict[str, tuple[Working, ...]]:

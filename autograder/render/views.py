@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, repeat
 from statistics import mode
 from typing import Any, NamedTuple
@@ -71,6 +71,14 @@ class ShownPart:
     working: tuple[Working, ...] = ()  # its share of the whole solution; none if it is answered only in a table
     working_alone: Callable[[], tuple[Working, ...]] = field(default=tuple, compare=False)  # for showing by itself
 
+    def but(self, **changes: Any) -> ShownPart:
+        """A copy with these fields changed. `replace` sets all thirty one by one, and a page makes hundreds."""
+        if unknown := changes.keys() - vars(self).keys():
+            raise TypeError(f"A part has no field {min(unknown)}.")
+        changed = object.__new__(ShownPart)
+        vars(changed).update(vars(self), **changes)
+        return changed
+
     @property
     def options(self) -> tuple[str, ...]:
         return tuple(option.name for option in self.offered)
@@ -97,7 +105,7 @@ class ShownProblem:
     data_from: int = 0  # the problem that prints its data, if another does
     borrowed: tuple[Block, ...] = ()  # that data, for a page that keeps it within reach
 
-    @property
+    @cached_property
     def groups(self) -> tuple[Group, ...]:
         return grouped(self.parts)
 
@@ -108,7 +116,7 @@ class ShownProblem:
                 return group.label, group.instruction, group.worth
         return part.label, part.prompt, part.worth
 
-    @property
+    @cached_property
     def text(self) -> tuple[Block, ...]:
         """The statement and its conventions together, as paper has them."""
         return with_conventions(self.statement, self.conventions)
@@ -169,16 +177,16 @@ def _asked(problem: Problem, usual: str, scanned: bool) -> Iterable[ShownPart]:
         if scanned:
             plot = own_plot(step, problem)
             note = "Use the plot below." if plot else part.handwritten.note or part.note
-            part = replace(part, drawn=bool(plot), plot=plot, note=note)
+            part = part.but(drawn=bool(plot), plot=plot, note=note)
         elif found := plot_for(step, problem):
-            part = replace(part, drawn=True, plot=found[0], note=found[1], kept=has_plot_after_next(step, problem))
-        yield replace(part, hint=hint, tolerance="" if tolerance == usual else tolerance)
+            part = part.but(drawn=True, plot=found[0], note=found[1], kept=has_plot_after_next(step, problem))
+        yield part.but(hint=hint, tolerance="" if tolerance == usual else tolerance)
 
 
 def _worked(problem: Problem) -> Iterable[ShownPart]:
     steps = list(map(_with_its_letter, worked_steps(problem)))
     parts = [
-        replace(show_part(each.step), lines=_lines(each), answer=each.answer, why=each.why, symbol=each.symbol)
+        show_part(each.step).but(lines=_lines(each), answer=each.answer, why=each.why, symbol=each.symbol)
         for each in steps
     ]
     solution = Solution(problem, steps, parts)
@@ -187,10 +195,10 @@ def _worked(problem: Problem) -> Iterable[ShownPart]:
     for part in parts:
         if part.label:
             alone = partial(solution.alone, part.id)
-            yield replace(part, earlier=tuple(unasked), working=whole.get(part.id, ()), working_alone=alone)
+            yield part.but(earlier=tuple(unasked), working=whole.get(part.id, ()), working_alone=alone)
             unasked.clear()
         elif part.symbol:
-            unasked.append(replace(part, prompt="") if part.prompt == f"${part.symbol}$" else part)
+            unasked.append(part.but(prompt="") if part.prompt == f"${part.symbol}$" else part)
 
 
 def _with_its_letter(worked: Worked) -> Worked:
@@ -234,7 +242,7 @@ def show_problem(
     itemised = itemised and has_tidy_points(problem)
     worths = {step.id: _worth(step) for step in problem.parts}
     parts = [
-        replace(part, cell=cells.get(part.id), **(worths.get(part.id, {}) if itemised else {}))
+        part.but(cell=cells.get(part.id), **(worths.get(part.id, {}) if itemised else {}))
         for part in (_worked(problem) if solution else _asked(problem, own, scanned))
     ]
     shown = ShownProblem(

@@ -17,11 +17,18 @@ def _depths(point: Point, box: Box) -> tuple[float, ...]:
     return point[0] - box.left, box.right - point[0], point[1] - box.bottom, box.top - point[1]
 
 
+def is_beyond(start: Point, end: Point, box: Box) -> bool:
+    """Whether both ends of a segment are outside one side of the box."""
+    (x, y), (other_x, other_y), (left, bottom, right, top) = start, end, box
+    is_aside = (x < left and other_x < left) or (x > right and other_x > right)
+    return is_aside or (y < bottom and other_y < bottom) or (y > top and other_y > top)
+
+
 def clip_segment(start: Point, end: Point, box: Box) -> tuple[Point, Point] | None:
+    if is_beyond(start, end, box):
+        return None
     enters, leaves = 0.0, 1.0
     for first, last in zip(_depths(start, box), _depths(end, box), strict=True):
-        if first < 0 and last < 0:
-            return None
         if first < 0:
             enters = max(enters, first / (first - last))
         elif last < 0:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from autograder.core.problem.figure import Point
-from autograder.render.figures.clipping import clip_segment
+from autograder.render.figures.clipping import clip_segment, is_beyond
 from autograder.render.figures.shapes import TYPE_SIZE, Box, Text, width_of
 
 # In order of preference.
@@ -38,6 +38,11 @@ def _candidates(point: Point, label: str, clearance: float, directions: Sequence
     return boxes
 
 
+def _hull(boxes: Sequence[Box]) -> Box:
+    lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+    return Box(min(lefts), min(bottoms), max(rights), max(tops))
+
+
 def place_labels(
     labels: dict[Point, str],
     markers: dict[Point, float],
@@ -53,12 +58,18 @@ def place_labels(
     """
     options: dict[Point, list[tuple[float, Box]]] = {}
     reaches: dict[Point, Box] = {}
+    hulls: dict[Point, Box] = {}
     for point, label in labels.items():
         reach = reaches[point] = Box.around(point, 2 * width_of(label) + 50, 70)
         others = [(at, radius) for at, radius in markers.items() if at != point and reach.holds(at)]
         solid = [*taken, *(Box.around(at, 2 * radius + 1, 2 * radius + 1) for at, radius in others)]
         close = [Box.around(at, 2 * radius + 9, 2 * radius + 9) for at, radius in others]
         near = [segment for segment in segments if clip_segment(*segment, reach)]
+        candidates = _candidates(point, label, markers[point] + 1, directions)
+        # Most of a plot touches no candidate, and would add nothing to any cost.
+        hull = hulls[point] = _hull(candidates)
+        solid, close = ([box for box in boxes if box.overlap(hull)] for boxes in (solid, close))
+        near, near_faint = ([each for each in lines if not is_beyond(*each, hull)] for lines in (near, faint))
         options[point] = [
             (
                 rank * 0.6
@@ -66,15 +77,16 @@ def place_labels(
                 + 0.4 * sum(map(box.overlap, close))
                 + 30 * _doubt(box, _gap(box, point, markers[point]), others)
                 + 25 * sum(clip_segment(*segment, box) is not None for segment in near)
-                + 8 * sum(clip_segment(*segment, box) is not None for segment in faint)
+                + 8 * sum(clip_segment(*segment, box) is not None for segment in near_faint)
                 + 2 * (box.overlap(box) - box.overlap(frame)),
                 box,
             )
-            for rank, box in enumerate(_candidates(point, label, markers[point] + 1, directions))
+            for rank, box in enumerate(candidates)
         ]
     placed: dict[Point, Box] = {}
     for _ in range(3):  # the later rounds let early labels make way for later ones
         for point, choices in options.items():
             rivals = [_spaced(box) for at, box in placed.items() if at != point and box.overlap(reaches[point])]
+            rivals = [box for box in rivals if box.overlap(hulls[point])]
             placed[point] = min((cost + 4 * sum(map(box.overlap, rivals)), box) for cost, box in choices)[1]
     return [Text(box.centre, labels[at]) for at, box in placed.items()]

@@ -31,10 +31,11 @@ _BEFORE_A_SIGN = frozenset("([{⟨,;=<>≤≥≈≠×·⋅+−⇒:←→∈")
 _SCRIPTS = {"msub": 1, "msup": 1, "msubsup": 2}  # how many children follow the base
 _OPENING, _CLOSING = frozenset("([{⟨⌊⌈"), frozenset(")]}⟩⌋⌉")
 _THIN_SPACE = '<mspace width="0.17em"></mspace>'
+_unescaped = lru_cache(maxsize=4096)(html.unescape)
 
 
 def _text(element: Element) -> str:
-    return html.unescape(element.text or "")
+    return _unescaped(element.text or "")
 
 
 def _styled(letter: str, alphabet: str) -> str:
@@ -159,6 +160,7 @@ def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
     return f"<math{attributes}>{inside}</math>"
 
 
+@lru_cache(maxsize=8192)
 def breakable(tex: str, *, large: bool = False) -> str:
     r"""A <math> element for each stretch between `\allowbreak`s, since a browser never breaks inside one."""
     chunks = [chunk for chunk in re.split(r"\\allowbreak(?![a-zA-Z])", tex) if chunk.strip()]
