@@ -169,8 +169,9 @@ def withdraw(course: Course, name: str, who: str, draft_name: str = "") -> str:
             raise StaffError(f"“{title}” has opened, so it cannot be withdrawn. Students may be working on it.")
         if assignment := course.assignments.get(name):
             records = assignment.records
-            if records.store.count_attempts():
-                raise StaffError(f"Work has been handed in for “{title}”, so it cannot be withdrawn.")
+            if records.has_work():
+                raise StaffError(f"Work has been handed in or marked for “{title}”, so it cannot be withdrawn.")
+            table |= {} if "versions" in table else records.release.exam_settings
             table = _with_latest_rules(course, table, records.policy().to_json())
         draft = store.add_draft(
             course, text if table == parse_toml(text, path.name) else tomli_w.dumps(table), draft_name or name

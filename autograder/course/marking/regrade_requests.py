@@ -50,6 +50,16 @@ class RegradeRequest:
     label: str
     reason: str
 
+    @property
+    def is_about_withdrawn(self) -> bool:
+        """Whether its script was withdrawn, as someone else's may be, and none on the same sheet has replaced it."""
+        records, student = self.assignment.records, self.assignment.student_id(self.person) or ""
+        if not records.release.on_paper:
+            return False
+        attempts = records.attempts(student)
+        standing = records.history().standing(student, attempts)
+        return all(each.variant != attempts[self.attempt - 1].variant for each in standing)
+
 
 @dataclass(frozen=True)
 class Disputed:
@@ -104,12 +114,13 @@ class Asking:
     def __init__(self, assignment: IssuedAssignment, person: Person, work: Work) -> None:
         self.assignment, self.person, self.work = assignment, person, work
         self.requests = find_requests(assignment.course, release=assignment.key, person=person.number)
+        self._counted = [each for each in self.requests if not each.is_about_withdrawn]  # towards the limits
         self.attempt = work.grade.attempt if work.marks.shown and work.grade.score is not None else None
         self._days = assignment.course.file.regrade_days
         self._ended = assignment.end_for(work.seat, work.history) if self.attempt and self._days else None
 
     def about(self, part: str) -> list[RegradeRequest]:
-        return [each for each in self.requests if each.part == part]
+        return [each for each in self._counted if each.part == part]
 
     def closes(self, part: PartResult) -> datetime | None:
         """When requests about a part close. None if they never do."""
@@ -135,7 +146,7 @@ class Asking:
             yield "This part has not been marked yet."
         if len(earlier) >= MOST_FOR_A_PART:
             yield f"You can ask about a part {MOST_FOR_A_PART} times. To take it further, speak to your instructor."
-        if len(self.requests) >= MOST_FOR_AN_ASSIGNMENT:
+        if len(self._counted) >= MOST_FOR_AN_ASSIGNMENT:
             yield f"You can make {MOST_FOR_AN_ASSIGNMENT} requests about an assignment. Speak to your instructor."
         if (closes := self.closes(part)) and closes < now():
             yield f"Requests about this part closed at {self.assignment.course.local_text(closes)}."

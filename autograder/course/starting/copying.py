@@ -88,7 +88,8 @@ def _next_terms(course: Course, name: str, file: Path, later: timedelta) -> str:
         records = course.assignments[name].records
         history = records.history()
         issued = issued_settings(records.release.folders)
-        for setting, value in history.settings.items():
+        as_exam = {} if "versions" in document else records.release.exam_settings  # the `exam` command made it one
+        for setting, value in (history.settings | as_exam).items():
             if value is None:
                 document.pop(setting, None)
             elif value != issued.get(setting):

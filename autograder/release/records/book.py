@@ -25,6 +25,7 @@ from autograder.release.records.database import Database, batches
 from autograder.release.records.grade import Grade, grade_of
 from autograder.release.records.history import Change, Edit, History
 from autograder.release.records.remarking import Remarking
+from autograder.release.records.scans import ScanStore
 from autograder.release.records.store import Store, now
 from autograder.release.records.typed import ProblemPoints, problem_scores
 
@@ -116,6 +117,11 @@ class Records:
         """All that the student has handed in, in the order received."""
         student = self._seat(student_id).student.id
         return self.store.attempts([student])[student]
+
+    def has_work(self) -> bool:
+        """Whether anything has been handed in, scanned or marked by hand."""
+        is_marked = any(change.edit.action in ("override", "type") for change in self.history().changes)
+        return is_marked or bool(self.store.count_attempts() or ScanStore(self.store.database).last_number())
 
     def grade(self, student_id: str) -> Grade:
         return next(self.grades_of([self._seat(student_id)]))

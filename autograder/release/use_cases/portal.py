@@ -42,6 +42,7 @@ NO_LINK = "This link does not work. Check that you copied all of it, or ask your
 _CLOSED = {None: "", "too-late": "This assignment has closed.", "over-limit": "You have no attempts left."}
 _NOT_RETURNED = "Marks appear when the staff return them."
 _WITHHELD = "This is written on paper in class. You can see it here once your marks are returned."
+_SHEET_UNKNOWN = "Your marks do not say which sheet you wrote on, so none is shown here. Ask the staff for your paper."
 _SHEETS_KEPT = 256
 
 
@@ -205,7 +206,7 @@ class Portal:
             self.why_no_hand_in(seat, attempts, policy, at),
             self.disclosure_of_marks(seat, history, left, at),
         )
-        withheld = _WITHHELD if in_class and not (marks.shown and _has_sat(grade, history)) else ""
+        withheld = _why_withheld(records.release, grade, history, marks) if in_class else ""
         is_replaced = grade.attempt and grade.attempt.reissued and not in_class
         written = seat if is_replaced or grade.variant == seat.variant else replace(seat, variant=grade.variant)
         sharers = self._classmates(written, history, at)
@@ -321,9 +322,13 @@ class Portal:
             yield history.policy_for(other.student.id)
 
 
-def _has_sat(grade: Grade, history: History) -> bool:
-    """Whether there are marks for parts of the grade's variant. Someone who was absent may yet be given it."""
-    awards = (each for given in history.awards(grade.seat.student.id).values() for each in given)
-    # Typed marks name no variant, and a row of zeros may stand for an absence.
-    is_typed = any(each.typed for each in grade.problems) and grade.status != "pending" and not grade.seat.replaced
-    return bool(grade.attempt) or is_typed or any(each.variant == grade.variant and not each.typed for each in awards)
+def _why_withheld(release: Release, grade: Grade, history: History, marks: Disclosure) -> str:
+    """Why a student cannot see their in-class sheet, or empty if they can. One who was absent may yet be given it."""
+    seat = grade.seat
+    is_typed = any(each.typed for each in grade.problems) and grade.status != "pending"  # zeros may mean an absence
+    has_marked_parts = grade.variant in history.marked_without_work(seat.student.id)
+    if not (marks.shown and (grade.attempt or is_typed or has_marked_parts)):
+        return _WITHHELD
+    # Only an attempt says which sheet was written on. Typed marks may be older than a reissue.
+    is_in_doubt = release.takes_any_copy(seat) or (seat.replaced and not has_marked_parts)
+    return _SHEET_UNKNOWN if is_in_doubt and not grade.attempt else ""

@@ -225,7 +225,7 @@ def test_work_that_was_handed_in_prevents_withdrawing(site):
     site.term.build()
     site.term.hand_in("hw1", FIRST)
     site.term.set_course(end=f'[opens]\nhw1 = "{LATER}"')
-    assert "Work has been handed in" in said(site.staff().submit("/teach/assignments/hw1/withdraw"))
+    assert "Work has been handed in or marked" in said(site.staff().submit("/teach/assignments/hw1/withdraw"))
     assert "hw1" in site.term.course.assignments
 
 
