@@ -23,7 +23,7 @@ def shown_marks(course: Course, people: Sequence[Person]) -> Iterator[tuple[int,
     """Each whole mark that its student may see, with the person's number and the assignment's name."""
     at = now()
     opened = {name: (each, each.records.history()) for name, each in course.assignments.items() if each.has_opened}
-    on_paper = {name for name, (each, _) in opened.items() if each.records.release.is_collected}
+    on_paper = {name for name, (each, _) in opened.items() if each.records.release.on_paper}
     for row in class_rows(course, people):
         for name, cell in row.cells.items():
             if name in opened and (mark := _mark(cell, name in on_paper)):

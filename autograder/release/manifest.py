@@ -154,16 +154,11 @@ class Release:
     points: tuple[Fraction, ...]  # of each problem
     seats: tuple[Seat, ...]  # of everyone who was ever issued a sheet
     spares: tuple[str, ...] = ()  # variants for late students, chosen by `spare_for`; one stays here once it is held
-    on_paper: bool = False  # its sheets are written on and scanned
+    on_paper: bool = False  # its sheets are written on and scanned, so work with no mark may be in a pile
     in_class: bool = False  # staff hand them out and collect them, so the service neither shows nor takes one
     room: float = 0  # for working on a worksheet, as a multiple of an exam's
     unnamed: tuple[str, ...] = ()  # the variants of the copies that are printed with no name; an exam's versions
     exam: Exam | None = None  # its students share the versions
-
-    @property
-    def is_collected(self) -> bool:
-        """Whether its work may be on paper that staff hold, so that having no mark does not show that it is missing."""
-        return self.on_paper or self.in_class
 
     @staticmethod
     def open(root: Path) -> Release:
@@ -249,6 +244,11 @@ class Release:
 def is_version(variant: str) -> bool:
     """Whether a variant is one of an exam's shared versions, which are known by a letter. Any student may sit one."""
     return len(variant) == 1
+
+
+def variant_name(variant: str) -> str:
+    """A variant as its sheet is headed: "Version B", or "Variant K7MQ2X"."""
+    return f"{'Version' if is_version(variant) else 'Variant'} {variant}"
 
 
 def damaged(path: Path) -> StaffError:

@@ -20,6 +20,7 @@ from autograder.core.marking.on_paper import scan_named
 from autograder.core.problem.blocks import Block
 from autograder.course.marking.attachment_lines import attachments_in, without_attachments
 from autograder.practice.attempt import sign_and_words
+from autograder.release.manifest import variant_name
 from autograder.render.blocks import html_blocks
 from autograder.render.points import points_text
 from autograder.render.templating import html_environment
@@ -76,6 +77,7 @@ def templates() -> jinja2.Environment:
     environment.filters.update(blocks=_blocks, without_email=_without_email, sign_and_words=sign_and_words)
     environment.filters.update(attachments_in=attachments_in, without_attachments=without_attachments)
     environment.tests["by_hand"] = lambda step: kind_of(step).by_hand
+    environment.filters["variant_name"] = variant_name
     environment.tests["on_paper"] = lambda answer: bool(scan_named(answer))
     environment.globals.update(static=_static_address, points=points_text, counted=counted)
     return environment

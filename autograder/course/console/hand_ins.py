@@ -82,7 +82,7 @@ def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:
     records, free = assignment.records, class_free_days(assignment)
     ladders, senders = assignment.scores.of_class(records), {file.student for file in records.store.refused_files()}
     seated = ((person, assignment.student_id(person) or "") for person in assignment.course.people.enrolled)
-    rows, is_paper = [], records.release.is_collected
+    rows, is_paper = [], records.release.on_paper
     for person, student in seated:
         if student in ladders and (days := free.get(student)) is not None:
             score = with_free_days(ladders[student], days)

@@ -105,7 +105,7 @@ def plan_unexcuse(records: Records, students: Sequence[str]) -> Edit | None:
 
 def plan_collection(records: Records, is_all_in: bool) -> Edit | None:
     """Plan saying that all paper is in, so that whoever has no script and no mark is missing; or taking that back."""
-    if not records.release.is_collected:
+    if not records.release.on_paper:
         raise StaffError("This assignment is not written on paper, so its due date says what is missing.")
     history = records.history()
     if history.is_all_in == is_all_in:

@@ -20,6 +20,7 @@ from autograder.release.roster.students import name_words
 _SIGNATURES = ("email", "e-mail", "sid", "id", "login", "name", "student name")
 _HEADING = frozenset(("student", "variant", "assignment", *_SIGNATURES))
 _REISSUED = "The file names no variant, and this student's was reissued. It was marked as the new one."
+_NO_VERSION = "The file names no version, and this student may have sat any. Check which they sat."
 _OTHERS = "Give any other member the mark with `autograder override`."
 
 
@@ -107,6 +108,8 @@ class Placer:
             flags.append(f"This is the work of a group ({', '.join(each.id for each in students)}).{on_sheet}")
         if not variant and any(student.id in self._replaced for student in students):
             flags.append(_REISSUED)
+        if not variant and any(code_key(self._variants.get(each.id, "")) in self._anyones for each in students):
+            flags.append(_NO_VERSION)
         issued = [student for student in students if (answered or student).id in self._variants]
         if not issued:
             raise StaffError(f"No variant was issued to {_listed(students)}. Build the release again with them in it.")
@@ -124,7 +127,8 @@ class Placer:
         if former := [each.student for each in placed if code_key(variant) in self._replaced.get(each.student.id, ())]:
             self._refuse_if_unheld(variant, [], former)
         return [
-            replace(each, variant=variant, flags=[flag for flag in each.flags if flag != _REISSUED]) for each in placed
+            replace(each, variant=variant, flags=[flag for flag in each.flags if flag not in (_REISSUED, _NO_VERSION)])
+            for each in placed
         ]
 
     def _members(self, claim: str | None, holders: list[Student]) -> list[Student]:

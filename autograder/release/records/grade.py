@@ -147,7 +147,7 @@ def grade_of(
     elif student in history.excused:
         status, score, review, remarks = "excused", None, [], ["Excused: this assignment does not count."]
     elif score is None:
-        status = "pending" if typed or (release.is_collected and student not in absent) else "missing"
+        status = "pending" if typed or (release.on_paper and student not in absent) else "missing"
     if result:
         most = result.max_score
     elif any(regrade.action == "drop" for regrade in history.regrades.values()):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from autograder.core.marking.on_paper import scan_named
 from autograder.core.marking.result import HAND_MARK, PartResult, Result
 from autograder.core.problem.model import Sheet
-from autograder.release.manifest import Folders, is_version
+from autograder.release.manifest import Folders, variant_name
 from autograder.release.paper.copies import Field, open_copy
 from autograder.release.records.scans import Scan
 from autograder.release.records.typed import problem_of
@@ -93,8 +93,7 @@ def marked_script(
     }
     marked = [_marked_page(folders, scan, pages, notes) for scan in pages.pages]
     elsewhere = [note for note in notes.values() if not note.field]
-    variant = f"{'Version' if is_version(sheet.variant) else 'Variant'} {sheet.variant}"
-    return MarkedScript(variant, list(_problems(sheet, result)), marked, elsewhere, pages.extras)
+    return MarkedScript(variant_name(sheet.variant), list(_problems(sheet, result)), marked, elsewhere, pages.extras)
 
 
 def _problems(sheet: Sheet, result: Result) -> Iterator[ProblemScore]:

@@ -20,7 +20,7 @@ class Absent:
     @cached_property
     def students(self) -> frozenset[str]:
         release = self._records.release
-        if not release.is_collected:
+        if not release.on_paper:
             return frozenset()
         stack = kept_stack(self._records)
         if self._history.is_all_in and not count_unclaimed(stack):

@@ -22,7 +22,7 @@ _MOST_ROWS, _MOST_CELLS = 200, 1500  # on a page; a form may have only so many f
 
 def on_paper(visit: Visit, name: str) -> IssuedAssignment:
     assignment = visit.assignment(name)
-    if not assignment.records.release.is_collected:
+    if not assignment.records.release.on_paper:
         raise HTTPException(404, "This assignment is not written on paper.")
     return assignment
 

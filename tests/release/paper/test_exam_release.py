@@ -99,6 +99,10 @@ def test_a_make_up_version_has_the_same_points_and_large_print_keeps_the_cover(r
     assert _planned(release, PrintRequest()) == ([make_up, large], [1, 2, 3, 4, 5, 6])
     assert "was replaced" in hand_in(run, FIRST, "A")[1]
     assert hand_in(run, THIRD, "D")[0] == 12  # with no names on them, anyone may sit any version
+    Path("bare.txt").write_text("student: student04@example.edu\n1a: 7")
+    run("grade", "exam", "bare.txt")
+    doubts = [row for row in Path("exam/grades.csv").read_text().splitlines() if "names no version" in row]
+    assert [row.partition(",")[0] for row in doubts] == ["student04@example.edu"]
     with records_at(Path("exam")) as records:
         sharers = Overlaps(release.folders).classmates(release.seats, release.seats[2], records.history())
         assert list(sharers) == [large, *release.seats[3:]]

@@ -81,7 +81,7 @@ def test_a_student_is_shown_the_version_that_they_sat_and_never_a_guess(exam, te
     assert [page(each, "/solution").status_code for each in (FIRST, SECOND, THIRD)] == [403] * 3
     exam.give_back()
     assert "9 / 10" in words(page(FIRST))
-    assert "Version B" in words(page(FIRST))
+    assert all("Version B" in page(FIRST, path).text for path in ("", "/solution", "/receipts/1"))
     assert f"= {exam.key('B')['1j']}" in words(page(FIRST, "/solution"))
     assert "7 / 10" in words(page(SECOND))
     assert "do not say which sheet you wrote on" in words(page(SECOND))
