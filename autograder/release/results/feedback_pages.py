@@ -39,6 +39,11 @@ def has_feedback(grade: Grade) -> bool:
     return grade.result is not None or bool(grade.typed and grade.score is not None)
 
 
+def known_variant(release: Release, grade: Grade) -> str:
+    """The variant that was written on. Empty where any copy may have been, and only an attempt could say which."""
+    return "" if release.takes_any_copy(grade.seat) and not grade.attempt else grade.variant
+
+
 def is_current(page: Path, grade: Grade, scans: Sequence[int] = ()) -> bool:
     return page.exists() and page.read_bytes().endswith(seal(grade, scans))
 
@@ -48,7 +53,8 @@ def write_pages(release: Release, grades: list[Grade], workers: Workers | None) 
         from autograder.release.build.documents import Style  # slow to import, and `grade --json` has no need of it
 
         job = partial(_write_page, release.folders, Style.of(release))
-        list((workers or Workers()).map("Writing feedback", job, grades))
+        pages = [(grade, known_variant(release, grade)) for grade in grades]
+        list((workers or Workers()).map("Writing feedback", job, pages))
 
 
 def _worth(points: Mapping[str, Fraction], problem: Problem) -> Problem:
@@ -64,9 +70,10 @@ def _as_part(typed: ProblemPoints) -> PartResult:
     return PartResult(f"{typed.number}.", str(typed.number), "manual", typed.points or Fraction(0), typed.out_of)
 
 
-def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
+def _write_page(folders: Folders, style: Style, graded: tuple[Grade, str]) -> None:
     from autograder.release.build.documents import addressee_of, renderer_for
 
+    grade, variant = graded
     marked = outside_typed(grade.result or Result(()), grade.problems)
     parts = tuple(
         replace(part, typed=in_words(part.typed)) if scan_named(part.typed) else part for part in marked.parts
@@ -77,7 +84,8 @@ def _write_page(folders: Folders, style: Style, grade: Grade) -> None:
     dropped = {each.number for each in grade.problems if not each.out_of}
     points |= {name: Fraction(0) for name, _ in sheet.parts() if problem_of(name) in dropped}
     problems = (_worth(points, problem) for problem in sheet.problems)
-    sheet = replace(sheet, problems=tuple(problems), due=sheet.due if grade.due_text is None else grade.due_text)
+    due = sheet.due if grade.due_text is None else grade.due_text
+    sheet = replace(sheet, variant=variant, problems=tuple(problems), due=due)
     total = "Excused" if grade.status == "excused" else grade.score
     renderer = renderer_for(style.for_seat(grade.seat))
     page = renderer.feedback(sheet, addressee_of(grade.seat), result, total, len(grade.awaiting))

@@ -8,7 +8,7 @@ from autograder.files.tables import write_csv
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Grade, Records, open_records
 from autograder.release.records.typed import problem_of
-from autograder.release.results.feedback_pages import has_feedback, is_current, write_pages
+from autograder.release.results.feedback_pages import has_feedback, is_current, known_variant, write_pages
 from autograder.release.workers import Workers
 from autograder.render.points import points_text
 
@@ -63,7 +63,7 @@ def grade_headings(release: Release) -> list[str]:
 def grade_row(release: Release, grade: Grade) -> list[str]:
     """A student's row of grades.csv. Where there is no score or mark its cell is left empty, since that is not zero."""
     student, attempt = grade.seat.student, grade.attempt
-    variant = grade.variant if release.on_paper else grade.seat.variant  # a script may be on any sheet
+    variant = known_variant(release, grade) if release.on_paper else grade.seat.variant  # a script may be on any sheet
     details = [student.id, student.name, student.email, student.sid, student.section, variant]
     problems = [""] * len(release.points)
     if grade.problems and grade.status not in ("excused", "dropped"):

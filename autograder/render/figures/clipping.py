@@ -5,11 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from autograder.core.problem.figure import Point
-from autograder.render.figures.shapes import Box
-
-
-def _between(start: Point, end: Point, share: float) -> Point:
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+from autograder.render.figures.shapes import Box, between
 
 
 def _depths(point: Point, box: Box) -> tuple[float, ...]:
@@ -33,7 +29,7 @@ def clip_segment(start: Point, end: Point, box: Box) -> tuple[Point, Point] | No
             enters = max(enters, first / (first - last))
         elif last < 0:
             leaves = min(leaves, first / (first - last))
-    return (_between(start, end, enters), _between(start, end, leaves)) if enters < leaves else None
+    return (between(start, end, enters), between(start, end, leaves)) if enters < leaves else None
 
 
 def clip_path(points: Sequence[Point], box: Box) -> tuple[tuple[Point, ...], ...]:
@@ -66,5 +62,5 @@ def clip_polygon(corners: Sequence[Point], box: Box) -> tuple[Point, ...]:
             if first >= 0:
                 kept.append(start)
             if first * last < 0:
-                kept.append(_between(start, end, first / (first - last)))
+                kept.append(between(start, end, first / (first - last)))
     return tuple(kept)

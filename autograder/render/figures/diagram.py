@@ -18,6 +18,7 @@ from autograder.render.figures.shapes import (
     Strokes,
     Text,
     arrowhead,
+    between,
     framed,
     width_of,
 )
@@ -100,10 +101,6 @@ def _vertex_shapes(placed: _Placed) -> list[Shape]:
     return [*shapes, *(Text((x, top - _LINE * row), line) for row, line in enumerate(lines) if line)]
 
 
-def _between(start: Point, end: Point, share: float) -> Point:
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
-
-
 def _leaving(curve: _Curve, vertex: _Placed) -> _Curve:
     """The curve from where it crosses the vertex's outline."""
     first = next((index for index, point in enumerate(curve) if not vertex.holds(point)), 0)
@@ -111,7 +108,7 @@ def _leaving(curve: _Curve, vertex: _Placed) -> _Curve:
         return curve
     inside, outside = curve[first - 1], curve[first]
     for _ in range(8):
-        middle = _between(inside, outside, 0.5)
+        middle = between(inside, outside, 0.5)
         inside, outside = (middle, outside) if vertex.holds(middle) else (inside, middle)
     return inside, *curve[first:]
 
@@ -124,7 +121,7 @@ def _arc(start: _Placed, end: _Placed, bend: float) -> _Curve:
     (x0, y0), (x1, y1) = start.at, end.at
     control = (x0 + x1) / 2 - 2 * bend * (y1 - y0), (y0 + y1) / 2 + 2 * bend * (x1 - x0)
     shares = [step / _SAMPLES for step in range(_SAMPLES + 1)] if bend else [0, 0.5, 1]
-    curve = (_between(_between(start.at, control, t), _between(control, end.at, t), t) for t in shares)
+    curve = (between(between(start.at, control, t), between(control, end.at, t), t) for t in shares)
     return _joining(tuple(curve), start, end)
 
 
@@ -143,13 +140,13 @@ def _route(edge: Edge, earlier: Sequence[Edge], diagram: Diagram, placed: dict[s
     others = [each for each in placed.values() if each not in (start, end) and each.vertex.shape != "cell"]
 
     def hits(curve: _Curve) -> int:
-        points = [_between(*pair, step / 8) for pair in pairwise(curve) for step in range(8 if len(curve) < 4 else 1)]
+        points = [between(*pair, step / 8) for pair in pairwise(curve) for step in range(8 if len(curve) < 4 else 1)]
         return sum(any(each.holds(point, 4) for point in points) for each in others)
 
     def crowding(curve: _Curve) -> int:
         """How many other vertices lie on the side that the curve bows towards."""
         middle = curve[len(curve) // 2]
-        chord = _between(start.at, end.at, 0.5)
+        chord = between(start.at, end.at, 0.5)
         return sum(math.dist(each.at, middle) < math.dist(each.at, chord) - 1e-6 for each in others)
 
     arcs = {bend: _arc(start, end, bend) for bend in bends}
@@ -182,7 +179,7 @@ def _along(curve: _Curve, distance: float) -> tuple[Point, int]:
     """The point so far along a curve, and the index of the segment that it is on."""
     for index, (start, end) in enumerate(pairwise(curve)):
         if 0 < distance <= math.dist(start, end):
-            return _between(start, end, distance / math.dist(start, end)), index
+            return between(start, end, distance / math.dist(start, end)), index
         distance -= math.dist(start, end)
     return curve[-1], len(curve) - 2
 

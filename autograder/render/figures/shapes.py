@@ -90,6 +90,10 @@ class Box(NamedTuple):
         return across * (min(self.top, other.top) - max(self.bottom, other.bottom))
 
 
+def between(start: Point, end: Point, share: float) -> Point:
+    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+
+
 def arrowhead(start: Point, tip: Point, length: float = 6.5) -> Strokes:
     angle = math.atan2(tip[1] - start[1], tip[0] - start[0])
     turns = (angle - 0.38, angle + 0.38)

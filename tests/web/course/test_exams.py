@@ -1,5 +1,7 @@
 """An exam whose students share versions, from the sitting to next term."""
 
+import csv
+
 import pytest
 
 from autograder.bank import load_assignment
@@ -15,6 +17,7 @@ from autograder.release.build.exam_mode import ExamRequest
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.paper.copies import Copy, Field, Spot
 from autograder.release.report import report_page
+from autograder.release.results.gradebook import write_grades
 from autograder.release.roster import read_roster
 from autograder.release.use_cases.sorting import Sorter
 from tests.course.term import FIRST, SECOND, THIRD, in_days
@@ -87,6 +90,14 @@ def test_a_student_is_shown_the_version_that_they_sat_and_never_a_guess(exam, te
     assert "do not say which sheet you wrote on" in words(page(SECOND))
     assert "No mark yet" in words(page(THIRD))
     assert [page(each, "/solution").status_code for each in (SECOND, THIRD)] == [403] * 2
+    write_grades(exam.records, pages_for=[SECOND])
+    folders = exam.records.release.folders
+    assert "Version" not in folders.feedback(term.seat("exam", SECOND)).read_text(encoding="utf-8")
+    assert [row["variant"] for row in csv.DictReader(folders.grades.read_text("utf-8-sig").splitlines())] == [
+        "B",
+        "",
+        "",
+    ]
 
 
 def test_a_request_about_someone_elses_script_does_not_stop_one_about_ones_own(exam, term, serve):
