@@ -120,6 +120,16 @@ def release_tag(folders: Folders) -> str:
     return keyed_code(folders, "paper", 4)
 
 
+def printed_codes(folders: Folders) -> list[str]:
+    """The code of every copy that has been made."""
+    return [path.stem for path in folders.copy("any").parent.glob("*.json")]
+
+
+def is_printed(folders: Folders, code: str) -> bool:
+    """Whether a copy has this code, which may be any text."""
+    return bool(re.fullmatch("[A-Z2-7]{10}", code)) and folders.copy(code).is_file()
+
+
 def open_copy(folders: Folders, code: str) -> Copy:
     return _opened(folders.copy(code))
 

@@ -63,6 +63,10 @@ class Confirmation(NamedTuple):
     version: int = 0  # from 1, for each scan and label
     at: datetime | None = None
 
+    @property
+    def stands(self) -> bool:
+        return self.how != "withdrawn"
+
 
 class ScanStore:
     """Reads and adds a release's rows about paper. Whatever adds rows is called inside `database.writing()`."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PIL import Image, ImageOps, ImageStat
 
 from autograder.release.manifest import Folders
-from autograder.release.paper.copies import Copy, open_copy, release_tag
+from autograder.release.paper.copies import Copy, is_printed, open_copy, release_tag
 from autograder.release.records.scans import Fault, Reading, Scan
 from autograder.release.scans.files import LONGEST_SIDE, ScanFile, UnusableScan, picture_of
 from autograder.release.scans.ink import darkness, marks_in, smoothed
@@ -55,7 +55,7 @@ def examine(folders: Folders, page: tuple[ScanFile, int]) -> Examined:
     if not is_one_page(sightings):
         return waiting("several-pages" if sightings else "no-codes")
     tag, code, sheet_page, _ = sightings[0].stamp
-    if tag != release_tag(folders) or not folders.copy(code).is_file():
+    if tag != release_tag(folders) or not is_printed(folders, code):
         return waiting("other-release", tag)
     copy, scan = open_copy(folders, code), scan._replace(copy=code, page=sheet_page)
     if len(sightings) < ENOUGH_CODES or (matrix := fit(copy, sightings)) is None:

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from autograder.release.manifest import Release
-from autograder.release.paper.copies import Copy, open_copy
+from autograder.release.paper.copies import Copy, is_printed, open_copy, printed_codes
 from autograder.release.scans.stack import Script, Stack
 
 _MOST_SUGGESTED = 3
@@ -37,7 +37,7 @@ class Names:
         """Whether a script has this key, or had it, or a copy was printed with it."""
         if key in self._stack.scripts or any(each.details.get("script") == key for each in self._stack.decisions):
             return True
-        return key.isascii() and key.isalnum() and self._release.folders.copy(key[:64]).is_file()
+        return is_printed(self._release.folders, key)
 
     def script_at(self, key: str) -> Script:
         """The script with this key, which may have no pages."""
@@ -56,8 +56,10 @@ class Names:
     @cached_property
     def sheets(self) -> dict[str, str]:
         """The key of every script and of every printed copy, with the line by which a person chooses it."""
-        printed = (path.stem for path in self._release.folders.copy("any").parent.glob("*.json"))
-        keys = {*printed, *(key for key, each in self._stack.scripts.items() if each.pages)}
+        keys = {
+            *printed_codes(self._release.folders),
+            *(key for key, each in self._stack.scripts.items() if each.pages),
+        }
         lines = {
             each.key: f"{self.students[each.student]}, variant {each.copy.variant}"
             if each.student

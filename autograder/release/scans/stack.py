@@ -71,6 +71,11 @@ class Script:
         return [*(scan for page in sorted(self.scans) for scan in self.scans[page]), *self.extras]
 
     @property
+    def read_from(self) -> list[int]:
+        """The number of the scan that each page is read from."""
+        return [scans[0].number for scans in self.scans.values()]
+
+    @property
     def stamp(self) -> str:
         """Changes with anything that a person who decides about it has seen."""
         seen = [each.number for each in self.pages], self.named, self.student, self.missing, self.unused, self.holds

@@ -43,7 +43,7 @@ def _safe_readings(
     if not sure:
         return {}
     texts = {label: each.text for label, each in readings.items()}
-    texts |= {label: last.text for label, last in by_people.items() if last.how != "withdrawn"}
+    texts |= {label: last.text for label, last in by_people.items() if last.stands}
     sheet = records.sheet(script.copy.variant)
     steps = dict(sheet.parts())
     result = mark_sheet(sheet, {name: texts.get(step.label, "") for name, step in steps.items()})

@@ -49,7 +49,7 @@ class Written(NamedTuple):
 
     @property
     def confirmed(self) -> Confirmation | None:
-        return self.last if self.last and self.last.how != "withdrawn" else None
+        return self.last if self.last and self.last.stands else None
 
     @property
     def waits(self) -> bool:
@@ -90,7 +90,7 @@ class ClassAnswers:
         return next((each for each in self.of_script(script) if each.place == place), None) if script else None
 
     def of_script(self, script: Script) -> list[Written]:
-        known = self._store.confirmations(of_scans=[scans[0].number for scans in script.scans.values()])
+        known = self._store.confirmations(of_scans=script.read_from)
         return [Written(script, scan, part, known.get((scan.number, part.label))) for part, scan in script.answered()]
 
     def of_part(self, label: str) -> list[Written]:

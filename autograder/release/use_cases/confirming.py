@@ -46,18 +46,14 @@ def confirm(records: Records, scan: int, label: str, how: How, text: str, who: s
         if last and (last.how, last.text, last.who) == (how, text, who):
             return last  # a retry
         if last and last.who and last.version != seen:  # a person always overrules the reader
-            if last.text == text and is_confirmed(last) == (how != "withdrawn"):
+            if last.text == text and last.stands == (how != "withdrawn"):
                 return last
-            did = "confirmed this" if is_confirmed(last) else "sent this back"
+            did = "confirmed this" if last.stands else "sent this back"
             raise Outdated(f"{last.who} has {did} since it was shown, so yours was not saved. Look at it again.")
         confirmation = Confirmation(scan, label, how, text, who, last.version + 1 if last else 1, now())
         store.add_confirmations([confirmation])
         settle(records, stack, [replace(script)], who)
     return confirmation
-
-
-def is_confirmed(confirmation: Confirmation | None) -> bool:
-    return confirmation is not None and confirmation.how != "withdrawn"
 
 
 def settle_all(records: Records, who: str) -> None:
@@ -86,8 +82,7 @@ def settle(records: Records, stack: Stack, scripts: Sequence[Script], who: str) 
         elif script.handed_in and (script.missing or set(script.marked_from) - {each.number for each in script.pages}):
             _withdraw(records, script, who, "A page of the script was replaced, or is missing")
     for script in scripts:
-        numbers = [scans[0].number for scans in script.scans.values()]
-        confirmed = store.confirmations(of_scans=numbers)
+        confirmed = store.confirmations(of_scans=script.read_from)
         if unseen := unseen_changes(records, script, confirmed, is_allowed=stack.accepts_unseen):
             store.add_confirmations(unseen)
             confirmed |= {(each.scan, each.label): each for each in unseen}
@@ -103,7 +98,7 @@ def _answers(script: Script, confirmed: Confirmed) -> dict[str, str] | None:
     answers = {}
     for part, scan in script.answered():
         confirmation = confirmed.get((scan.number, part.label))
-        if confirmation and is_confirmed(confirmation):
+        if confirmation and confirmation.stands:
             answers[part.label] = confirmation.text
         elif part.way == "by-hand":
             answers[part.label] = on_paper(scan.number)
@@ -114,7 +109,7 @@ def _answers(script: Script, confirmed: Confirmed) -> dict[str, str] | None:
 
 def _with_losses_waiting(records: Records, script: Script, confirmed: Confirmed) -> dict[str, str] | None:
     """What the script handed in, leaving to a person each withdrawn answer that loses points. None if there is none."""
-    withdrawn = {label: scan for (scan, label), each in confirmed.items() if not is_confirmed(each)}
+    withdrawn = {label: scan for (scan, label), each in confirmed.items() if not each.stands}
     if not (withdrawn and script.handed_in):
         return None
     parts = records.attempts(script.handed_in.student)[script.handed_in.attempt - 1].result.parts
@@ -125,7 +120,7 @@ def _with_losses_waiting(records: Records, script: Script, confirmed: Confirmed)
 
 def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: str) -> None:
     seat, variant = records.release.seat_by_id[script.student], script.copy.variant
-    sheet, numbers = records.sheet(variant), [scans[0].number for scans in script.scans.values()]
+    sheet, numbers = records.sheet(variant), script.read_from
     raw = answer_file(seat, sheet, answers, variant)
     if script.handed_in and records.store.raw(*script.handed_in) != raw:
         _withdraw(records, script, who, "What the script says was corrected")

@@ -10,7 +10,7 @@ from autograder.core.errors import StaffError
 from autograder.release.build.documents import Style, worksheet
 from autograder.release.build.handing_out import chosen_seats
 from autograder.release.manifest import Release, Seat
-from autograder.release.paper.copies import Copy, open_copy
+from autograder.release.paper.copies import Copy, open_copy, printed_codes
 from autograder.release.paper.printing import PrintFile
 from autograder.release.paper.stamping import measure
 from autograder.release.records import open_records
@@ -67,8 +67,7 @@ def print_class(
 
 def next_serial(release: Release) -> int:
     """Where to number more spares from: after those so far, and clear of the class's copies, printed yet or not."""
-    codes = (path.stem for path in release.folders.copy("any").parent.glob("*.json"))
-    serials = (open_copy(release.folders, code).serial for code in codes)
+    serials = (open_copy(release.folders, code).serial for code in printed_codes(release.folders))
     return 1 + max([_SERIALS_A_SECTION // 2, *(serial for serial in serials if serial < _SERIALS_A_SECTION)])
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from PIL import Image
 
 from autograder.core.errors import StaffError
-from autograder.release.paper.copies import Copy, open_copy
+from autograder.release.paper.copies import Copy, is_printed, open_copy
 from autograder.release.records import Records
 from autograder.release.records.book import Outdated
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
@@ -172,7 +172,7 @@ class Sorter:
         folders = self.records.release.folders
         if key in stack.scripts:
             return stack.scripts[key].copy
-        if not (key.isascii() and key.isalnum() and folders.copy(key).is_file()):
+        if not is_printed(folders, key):
             raise Outdated(_CHANGED)
         return open_copy(folders, key)
 
