@@ -40,8 +40,8 @@ def course_app(root: Path, database: str | None = None) -> FastAPI:
         app = create_app(withholding(unfinished), Limits(attaching_bytes=ATTACHING_BYTES, scan_bytes=SCAN_BYTES))
         app.state.course, app.state.desk = course, Desk(lambda token: _assignment_for(course, token))
         for package in (staff, student):  # each module adds its pages to one of the routers below
-            for module in pkgutil.iter_modules(package.__path__):
-                import_module(f"{package.__name__}.{module.name}")
+            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+                import_module(module.name)
         for router in (graded_pages.router, graded_api.router, visit.router, lti_pages.router, *access.ROUTERS):
             app.include_router(router)
         app.add_middleware(Framing, course=course)

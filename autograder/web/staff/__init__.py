@@ -1,1 +1,1 @@
-"""The staff site, under /teach. Each module has the pages for one job, on a router from `access`."""
+"""The staff site, under /teach. Each folder has the pages for one job, on a router from `access`."""

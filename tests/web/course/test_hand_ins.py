@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from autograder.release.samples.starter import sample_roster
-from autograder.web.staff import hand_ins
+from autograder.web.staff.assignments import hand_ins
 from tests.course.term import COURSE, FIRST, SECOND, THIRD, in_days
 from tests.web.course.forms import hidden, students_listed
 from tests.web.course.site import words

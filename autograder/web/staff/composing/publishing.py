@@ -10,7 +10,7 @@ from autograder.course.drafts import publishing, store, trial
 from autograder.course.drafts.details import details_of
 from autograder.course.drafts.store import Draft
 from autograder.web.staff.access import HOME, Visit, Visiting, for_instructors
-from autograder.web.staff.drafts import DRAFTS, draft_named, draft_path
+from autograder.web.staff.composing.drafts import DRAFTS, draft_named, draft_path
 
 
 @for_instructors.get("/drafts/{name}/publish")

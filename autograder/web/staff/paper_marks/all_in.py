@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from autograder.web.staff.access import Visiting, assignment_path, for_instructors
-from autograder.web.staff.typed_marks import on_paper
+from autograder.web.staff.paper_marks.grid import on_paper
 
 
 @for_instructors.post("/assignments/{name}/all-in")

@@ -16,7 +16,7 @@ from autograder.release.roster import Roster
 from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.listing import found_people, paged, sections_of
-from autograder.web.staff.roster import STUDENTS, sent_student, start_class_change
+from autograder.web.staff.students.roster import STUDENTS, sent_student, start_class_change
 
 
 @for_instructors.get("/students")

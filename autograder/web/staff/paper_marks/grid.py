@@ -14,7 +14,7 @@ from autograder.release.changes.typed_marks import Checked, ProblemMark, typed_t
 from autograder.render.points import points_text
 from autograder.web.pages import Json
 from autograder.web.staff.access import Visit, Visiting, assignment_path, for_staff
-from autograder.web.staff.hand_ins import listed
+from autograder.web.staff.assignments.hand_ins import listed
 from autograder.web.staff.listing import paged, sections_of
 
 _MOST_ROWS, _MOST_CELLS = 200, 1500  # on a page; a form may have only so many fields

@@ -7,9 +7,9 @@ from autograder.release.scans.pictures import name_picture
 from autograder.release.scans.stack import Script
 from autograder.web.staff.access import Number, Visiting, for_staff
 from autograder.web.staff.listing import matches, paged
-from autograder.web.staff.paper_desk import PaperDesk
-from autograder.web.staff.paper_pictures import picture_response
-from autograder.web.staff.paper_scans import UPLOAD_LIMITS
+from autograder.web.staff.scans.desk import PaperDesk
+from autograder.web.staff.scans.overview import UPLOAD_LIMITS
+from autograder.web.staff.scans.pictures import picture_response
 
 
 @for_staff.api_route("/assignments/{name}/paper/scripts", methods=["GET", "POST"])

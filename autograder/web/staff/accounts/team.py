@@ -8,7 +8,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.course.people import staff, team
 from autograder.course.people.staff import Member, Role
 from autograder.web.staff.access import HOME, Visit, Visiting, for_instructors
-from autograder.web.staff.signing_in import signed_out
+from autograder.web.staff.accounts.signing_in import signed_out
 
 _STAFF = f"{HOME}/staff"
 

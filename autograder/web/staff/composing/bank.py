@@ -13,7 +13,7 @@ from autograder.practice.library import Library, NoSuchProblem
 from autograder.practice.topics import matches, search
 from autograder.render.views import show_problem
 from autograder.web.staff.access import HOME, Visit, Visiting, for_instructors
-from autograder.web.staff.drafts import UNTITLED, draft_path
+from autograder.web.staff.composing.drafts import UNTITLED, draft_path
 
 _LONGEST_SEARCH = 100
 

@@ -11,7 +11,7 @@ from autograder.course.drafts.tuning import tune, tuning_of
 from autograder.release.records.book import Outdated
 from autograder.render.views import show_problem
 from autograder.web.staff.access import Visit, Visiting, for_instructors
-from autograder.web.staff.drafts import draft_named, draft_path
+from autograder.web.staff.composing.drafts import draft_named, draft_path
 
 
 @for_instructors.get("/drafts/{name}/question")

@@ -7,7 +7,7 @@ from autograder.course.people.guessing import TooManyGuesses
 from autograder.lti.staff_accounts import enter, entry_for
 from autograder.web.pages import page
 from autograder.web.staff.access import InCourse, assignment_path, for_anyone
-from autograder.web.staff.signing_in import Field, checked_password, signed_in
+from autograder.web.staff.accounts.signing_in import Field, checked_password, signed_in
 
 
 @for_anyone.post("/lms/enter")

@@ -18,8 +18,8 @@ from autograder.render.board import board_of
 from autograder.render.points import points_text
 from autograder.render.views import show_problem
 from autograder.web.staff.access import Visit, Visiting, for_staff
-from autograder.web.staff.marking_form import MarkingForm
-from autograder.web.staff.marking_lists import go_on, marking_path, names_in, question_at
+from autograder.web.staff.marking.form import MarkingForm
+from autograder.web.staff.marking.lists import go_on, marking_path, names_in, question_at
 
 _PATH = "/assignments/{name}/marking/{key}/answers/{answer_key}"
 _OUTRIGHT = {"full": Fraction(1), "zero": Fraction(0)}

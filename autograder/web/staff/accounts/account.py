@@ -5,7 +5,7 @@ from fastapi import Response
 from autograder.core.errors import InputError, StaffError
 from autograder.course.people import staff
 from autograder.web.staff.access import HOME, Visit, Visiting, for_staff
-from autograder.web.staff.signing_in import checked_password, remember_browser, signed_out
+from autograder.web.staff.accounts.signing_in import checked_password, remember_browser, signed_out
 
 _ACCOUNT = f"{HOME}/account"
 

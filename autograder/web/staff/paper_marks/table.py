@@ -18,8 +18,8 @@ from autograder.release.changes.typed_marks import ProblemMark
 from autograder.release.records.database import StorageError
 from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_staff
-from autograder.web.staff.hand_ins import listed
-from autograder.web.staff.typed_marks import grid_path, on_paper
+from autograder.web.staff.assignments.hand_ins import listed
+from autograder.web.staff.paper_marks.grid import grid_path, on_paper
 
 _CHANGED = "Some of these marks have changed since the preview, so nothing was saved. Check it again."
 

@@ -16,7 +16,7 @@ from autograder.web.pages import Json
 from autograder.web.staff.access import Visiting, for_staff
 from autograder.web.staff.large_forms import MOST_FILES, SavedFile
 from autograder.web.staff.listing import paged
-from autograder.web.staff.paper_desk import PaperDesk
+from autograder.web.staff.scans.desk import PaperDesk
 from autograder.web.upload_folders import upload_folder
 
 _FILES_SHOWN = 10

@@ -19,7 +19,7 @@ from autograder.release.workers import Progress
 from autograder.render.board import board_of
 from autograder.render.views import show_sheet, verdict
 from autograder.web.staff.access import Number, Visit, Visiting, assignment_path, for_instructors, for_staff
-from autograder.web.staff.hand_ins import give_extension, listed
+from autograder.web.staff.assignments.hand_ins import give_extension, listed
 from autograder.web.staff.listing import found_people, paged
 
 _LONGEST_COMMENT = 2000

@@ -18,8 +18,8 @@ from autograder.release.scans.written import ClassAnswers, Place, Written
 from autograder.release.use_cases.transcribing import Transcript
 from autograder.web.pages import Json, templates
 from autograder.web.staff.access import Number, Visit, Visiting, assignment_path, for_staff
-from autograder.web.staff.confirm_card import card_of
-from autograder.web.staff.confirm_lists import PATH, answers_in, confirm_path
+from autograder.web.staff.scans.confirm_card import card_of
+from autograder.web.staff.scans.confirm_lists import PATH, answers_in, confirm_path
 
 _ANSWER = PATH + "/answers/{scan}/{label}"
 _MOST_AHEAD = 12

@@ -6,7 +6,7 @@ from autograder.core.errors import InputError
 from autograder.course.console.hand_ins import hand_ins
 from autograder.web.staff.access import Number, Visiting, for_staff
 from autograder.web.staff.listing import PAGE_SIZE, paged
-from autograder.web.staff.paper_desk import PaperDesk
+from autograder.web.staff.scans.desk import PaperDesk
 
 _CARDS = 10  # on one page of a queue
 

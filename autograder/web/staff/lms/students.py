@@ -14,8 +14,8 @@ from autograder.release.records.links import new_token
 from autograder.release.workers import Progress
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.listing import matches, paged
-from autograder.web.staff.lms import LMS
-from autograder.web.staff.roster import start_class_change
+from autograder.web.staff.lms.platforms import LMS
+from autograder.web.staff.students.roster import start_class_change
 
 _STUDENTS = f"{LMS}/students"
 

@@ -1,0 +1,1 @@
+"""An issued assignment: its hand-ins, one student's work, its rules, regrades and log."""

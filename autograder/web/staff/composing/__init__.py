@@ -1,0 +1,1 @@
+"""Making an assignment: the bank, drafts and publishing."""

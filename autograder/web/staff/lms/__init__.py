@@ -1,0 +1,1 @@
+"""The link to an LMS: its registration, its students, and signing in from it."""

@@ -1,0 +1,1 @@
+"""Marking by hand, and answering regrade requests."""

@@ -1,0 +1,1 @@
+"""Scanned paper: uploading and sorting its pages, and confirming its answers."""

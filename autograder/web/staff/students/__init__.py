@@ -1,0 +1,1 @@
+"""The class: its roster, and each student's own page."""
