@@ -116,7 +116,7 @@ def build(
 def handout(assignment: AnyPath, out: AnyPath, seed: int = 0, *, pdf: bool = True) -> Json:
     """Write one teaching sheet for the class. Returns the paths of the `handout` and `solution`, and `warnings`."""
     from autograder.bank import load_assignment
-    from autograder.release.paper.handouts import write_handout
+    from autograder.release.build.handouts import write_handout
 
     written = write_handout(load_assignment(_name_or_path(assignment)), Path(out), seed, pdf=pdf)
     return {"handout": str(written.handout), "solution": str(written.solution), "warnings": written.warnings}

@@ -21,7 +21,7 @@ from autograder.release.roster import read_roster
 from autograder.release.samples.filling import chosen_bubbles, entries_of, fill_in
 from autograder.release.samples.pen import FAINT_PENCIL, STRIKES, Hand, Pen
 from autograder.release.samples.starter import sample_roster
-from autograder.release.scans.files import ScanFile, picture_of
+from autograder.release.scans.reading.files import ScanFile, picture_of
 
 _ROOT = Path(__file__).parents[1]
 sys.path.append(str(_ROOT))

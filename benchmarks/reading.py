@@ -25,9 +25,9 @@ from autograder.release.paper.copies import Field
 from autograder.release.records import Records, records_at
 from autograder.release.records.scans import Reading, ScanStore
 from autograder.release.samples.scanner import captured, copier, phone
-from autograder.release.scans.files import ScanFile
-from autograder.release.scans.recogniser import reads_handwriting
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.reading.files import ScanFile
+from autograder.release.scans.reading.recogniser import reads_handwriting
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.scanning import take_in
 from autograder.release.use_cases.sorting import Sorter
 from autograder.release.workers import Workers

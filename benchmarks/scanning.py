@@ -20,7 +20,7 @@ from autograder.release.manifest import Folders
 from autograder.release.paper.copies import keyed_code, release_tag
 from autograder.release.paper.stamping import add_codes
 from autograder.release.samples.scanner import Capture, captured
-from autograder.release.scans.recogniser import reads_handwriting
+from autograder.release.scans.reading.recogniser import reads_handwriting
 from autograder.render.pdf import find_engine
 
 MOST_SECONDS = 0.5  # of processor time, for a page

@@ -71,7 +71,7 @@ def _on_paper(folder: Path) -> None:
     from autograder.course.starting import sample_paper
     from autograder.release.records.history import current_user
     from autograder.release.results.gradebook import write_grades
-    from autograder.release.scans.files import ScanFile
+    from autograder.release.scans.reading.files import ScanFile
     from autograder.release.use_cases.printing import PRINT_FILE, print_class
     from autograder.release.use_cases.scanning import take_in
     from autograder.release.workers import Workers

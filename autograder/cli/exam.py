@@ -80,8 +80,8 @@ def exam(
     """
     from autograder.bank import load_assignment
     from autograder.release.build.exam_mode import ExamRequest
-    from autograder.release.paper.exam_pages import Booklet
-    from autograder.release.paper.exams import make_exam
+    from autograder.release.exams.making import make_exam
+    from autograder.release.exams.pages import Booklet
     from autograder.render.pages import Layout
 
     if points is not None and points % 0.5 != 0:

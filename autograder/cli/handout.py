@@ -39,7 +39,7 @@ def handout(
       autograder handout assignment.toml --out week4 --seed 2 --room none
     """
     from autograder.bank import load_assignment
-    from autograder.release.paper.handouts import write_handout
+    from autograder.release.build.handouts import write_handout
 
     loaded = load_assignment(assignment)
     large_print = large_print or loaded.large_print

@@ -38,7 +38,7 @@ def scan(release: Path, files: tuple[Path, ...], as_json: bool, jobs: int) -> No
     """
     from autograder.release.records import records_at
     from autograder.release.records.history import current_user
-    from autograder.release.scans.files import ScanFile
+    from autograder.release.scans.reading.files import ScanFile
     from autograder.release.use_cases.scanning import take_in
     from autograder.release.workers import Workers
 
@@ -69,7 +69,7 @@ def _files_in(given: Path) -> list[Path]:
 
 
 def print_outcome(records: Records, pages: Sequence[TakenIn], files: int) -> None:
-    from autograder.release.scans.recogniser import reads_handwriting
+    from autograder.release.scans.reading.recogniser import reads_handwriting
 
     counts = Counter(page.status if page.is_new else "known" for page in pages)
     scripts = {page.scan.copy for page in pages if page.status == "placed"}
@@ -95,9 +95,9 @@ def print_outcome(records: Records, pages: Sequence[TakenIn], files: int) -> Non
 
 def _waiting(records: Records) -> Iterator[str]:
     from autograder.release.records.scans import Scan
-    from autograder.release.scans.naming import Names
-    from autograder.release.scans.queues import Queues
-    from autograder.release.scans.stack import Stack
+    from autograder.release.scans.sorting.naming import Names
+    from autograder.release.scans.sorting.queues import Queues
+    from autograder.release.scans.sorting.stack import Stack
 
     stack = Stack(records)
     queues, names = Queues(records.release, stack), Names(records.release, stack)

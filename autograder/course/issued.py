@@ -21,7 +21,7 @@ from autograder.release.records import Grade, Records, location
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
 from autograder.release.records.store import now
-from autograder.release.scans.pile import Absent
+from autograder.release.scans.sorting.pile import Absent
 from autograder.release.use_cases.changing import Editor
 from autograder.release.use_cases.portal import NO_LINK, NotFound, Portal
 

@@ -10,7 +10,7 @@ from autograder.bank.assignment import ready_assignments
 from autograder.bank.catalogue import family_names
 from autograder.core.marking.key import sheet_key
 from autograder.core.marking.marker import mark_sheet
-from autograder.release.paper.handouts import write_handout
+from autograder.release.build.handouts import write_handout
 from autograder.render.pdf import typeset
 from autograder.render.views import has_tidy_points
 from tests.programs import require

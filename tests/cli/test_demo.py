@@ -5,7 +5,7 @@ from pathlib import Path
 import autograder
 from autograder.release.build import building
 from autograder.release.records import records_at
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.stack import Stack
 from tests.programs import require
 
 

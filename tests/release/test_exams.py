@@ -13,10 +13,11 @@ from autograder.core.marking.key import sheet_key
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.model import Sheet
 from autograder.release.build import building
-from autograder.release.paper import exam_pages, exams
-from autograder.release.paper.exams import make_exam
-from autograder.release.paper.scoring import scored
-from autograder.release.paper.versions import draw_versions, shortcomings
+from autograder.release.exams import making
+from autograder.release.exams import pages as exam_pages
+from autograder.release.exams.making import make_exam
+from autograder.release.exams.scoring import scored
+from autograder.release.exams.versions import draw_versions, shortcomings
 from autograder.render.exam import side_by_side
 from autograder.render.pages import Layout
 from tests.programs import require
@@ -78,7 +79,7 @@ def test_versions_have_one_page_count_though_one_is_longer(tmp_path, monkeypatch
         long = replace(second.problems[0], statement=(*["More to read:"] * 80, *second.problems[0].statement))
         return [first, replace(second, problems=(long, second.problems[1]))]
 
-    monkeypatch.setattr(exams, "draw_versions", uneven)
+    monkeypatch.setattr(making, "draw_versions", uneven)
     monkeypatch.setattr(exam_pages, "_ROOMS", (1,))
     made = make_exam(assignment(tmp_path, "logistic", "svm-alphas"), tmp_path / "out", 2, layout)
     for letter, (path, _) in zip("AB", made.places, strict=False):

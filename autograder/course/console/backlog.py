@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from autograder.course.console.scans import left_to_confirm
 from autograder.course.issued import IssuedAssignment
-from autograder.release.scans.kept_stack import kept_stack
-from autograder.release.scans.pile import count_unclaimed
+from autograder.release.scans.sorting.kept_stack import kept_stack
+from autograder.release.scans.sorting.pile import count_unclaimed
 
 
 class Backlog(NamedTuple):

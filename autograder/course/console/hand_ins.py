@@ -17,7 +17,7 @@ from autograder.release.records import Grade
 from autograder.release.records.database import batches
 from autograder.release.records.grade import grade_of
 from autograder.release.records.store import now
-from autograder.release.scans.pile import Absent
+from autograder.release.scans.sorting.pile import Absent
 
 State = Literal["scheduled", "open", "late", "closed"]  # "late" is past its due date, and still taking work
 

@@ -12,9 +12,9 @@ from autograder.course.jobs import Finished
 from autograder.release.paper.copies import release_tag
 from autograder.release.records import Records
 from autograder.release.records.scans import ScanStore
-from autograder.release.scans.files import ScanFile, UnusableScan, count_pages
-from autograder.release.scans.stack import Stack
-from autograder.release.scans.written import ClassAnswers
+from autograder.release.scans.answers.written import ClassAnswers
+from autograder.release.scans.reading.files import ScanFile, UnusableScan, count_pages
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.scanning import take_in
 from autograder.release.workers import Progress, Workers
 

@@ -15,7 +15,7 @@ from autograder.course.gradebook.scores import Ladder, Score, dates_of, ladders
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Records
 from autograder.release.records.history import History
-from autograder.release.scans.pile import Absent
+from autograder.release.scans.sorting.pile import Absent
 
 _FEW = 1 / 100  # of the class: so many ladders are quicker to work out again than to store or load with the rest
 _fraction = lru_cache(maxsize=8192)(Fraction)

@@ -11,7 +11,7 @@ from autograder.course.drafts import typed
 from autograder.course.drafts.store import Draft
 from autograder.course.rule_words import RULE_LABELS
 from autograder.course.typed import clashes, clock_time, rule, rule_fields
-from autograder.release.paper.exam_folder import USUAL_VERSIONS
+from autograder.release.exams.folder import USUAL_VERSIONS
 
 LABELS = {"title": "Title", "instructions": "Instructions", "due": "Due", **RULE_LABELS}
 LABELS |= {"sitting": "Students answer", "versions": "Versions of an exam"}

@@ -16,7 +16,7 @@ from autograder.release.records import Grade, Records
 from autograder.release.records.database import batches
 from autograder.release.records.grade import Status, grade_of
 from autograder.release.records.history import History
-from autograder.release.scans.pile import Absent
+from autograder.release.scans.sorting.pile import Absent
 
 if TYPE_CHECKING:
     from autograder.course.course import Course

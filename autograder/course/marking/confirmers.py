@@ -7,7 +7,7 @@ from itertools import islice
 from autograder.course.issued import IssuedAssignment
 from autograder.course.schema import confirmers
 from autograder.release.records.store import now
-from autograder.release.scans.written import Place, Written
+from autograder.release.scans.answers.written import Place, Written
 
 HELD_MINUTES = 5
 

@@ -19,7 +19,7 @@ from autograder.release.samples.pen import Pen
 from autograder.release.samples.sample_class import CAST, Character
 from autograder.release.samples.scanner import Capture, captured
 from autograder.release.samples.starter import sample_roster
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.staging import is_unused
 from autograder.release.use_cases.confirming import confirm
 from autograder.render.pdf import find_engine

@@ -11,8 +11,8 @@ from pathlib import Path
 from autograder.core.answers.format_check import FORMAT_FILE, describe_parts
 from autograder.core.problem.model import Sheet
 from autograder.release.build.answer_forms import blank_answers
+from autograder.release.exams.pages import exam_paper
 from autograder.release.manifest import Exam, Folders, Release, Seat
-from autograder.release.paper.exam_pages import exam_paper
 from autograder.release.workers import Progress
 from autograder.render.exam import room_under, working_lines
 from autograder.render.pages import Addressee, Layout, Renderer

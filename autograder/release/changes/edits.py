@@ -14,7 +14,7 @@ from autograder.release.policy import due_warnings
 from autograder.release.records import Records
 from autograder.release.records.history import Allowance, Change, Edit
 from autograder.release.records.store import now
-from autograder.release.scans.pile import Absent
+from autograder.release.scans.sorting.pile import Absent
 
 _MOST_DAYS = 3650
 

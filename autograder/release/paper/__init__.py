@@ -1,1 +1,1 @@
-"""Exams, and worksheets for the printer."""
+"""Sheets for the printer, and the codes and box places by which they are scanned."""

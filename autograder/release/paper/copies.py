@@ -66,7 +66,7 @@ class Field:
     spots: tuple[Spot, ...]
     pattern: str = "{}"  # the typed answer, with braces for each box's text
     alphabet: str = ""  # the characters to look for; empty for any
-    printed: str = ""  # where there is print in and round it, as scans/blanks.py packs it
+    printed: str = ""  # where there is print in and round it, as scans/reading/blanks.py packs it
 
     @property
     def bounds(self) -> Spot:

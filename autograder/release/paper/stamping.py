@@ -29,7 +29,7 @@ from autograder.release.paper.copies import (
     open_copy,
     release_tag,
 )
-from autograder.release.scans.blanks import with_print
+from autograder.release.scans.reading.blanks import with_print
 
 _POINTS_A_MILLIMETRE = 72 / 25.4
 _QUIET = 2.4  # millimetres of white round a code, which a reader needs

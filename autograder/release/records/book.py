@@ -214,7 +214,7 @@ class Records:
         return self.release.seat_by_id.get(student_id) or self.release.find(student_id)
 
     def grades_of(self, seats: Sequence[Seat]) -> Iterator[Grade]:
-        from autograder.release.scans.pile import Absent  # it is a view of these records
+        from autograder.release.scans.sorting.pile import Absent  # it is a view of these records
 
         history = self.history()
         sheet, absent = partial(self._sheet, history, {}), Absent(self, history)

@@ -12,7 +12,7 @@ from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Sheet, Step
 from autograder.release.paper.copies import Copy, Field, Spot
 from autograder.release.samples.pen import FAINT_PENCIL, INK, STRIKES, Hand, Pen, Strike, pen_stroke
-from autograder.release.scans.files import ScanFile, picture_of
+from autograder.release.scans.reading.files import ScanFile, picture_of
 
 # A strike cancels the answer. "ticked" and "crossed" are ways to choose a bubble without filling it.
 Manner: TypeAlias = Literal[Strike, "faint", "ticked", "crossed"]

@@ -1,1 +1,1 @@
-"""Paper that comes back: finding each page, reading it, and sorting the pages into students' scripts."""
+"""Paper that comes back, and the pictures of it that people are shown."""

@@ -8,7 +8,7 @@ from autograder.release.manifest import Folders
 from autograder.release.paper.copies import Field, open_copy
 from autograder.release.records import Attempt, Records
 from autograder.release.records.scans import Scan, ScanStore
-from autograder.release.scans.kept_stack import kept_stack
+from autograder.release.scans.sorting.kept_stack import kept_stack
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from PIL import Image
 from autograder.release.paper.copies import ID_BOX, Field, Spot, open_copy
 from autograder.release.records import Records
 from autograder.release.records.scans import Scan, ScanStore
-from autograder.release.scans.examining import jpeg_of
-from autograder.release.scans.locating import crop
+from autograder.release.scans.reading.examining import jpeg_of
+from autograder.release.scans.reading.locating import crop
 
 _MARGIN, _LOOSE_MARGIN = 6, 14  # millimetres: people write past a box, and beside an answer that they struck out
 

@@ -17,9 +17,9 @@ from autograder.release.records.grade import counted_for
 from autograder.release.records.history import Change, Edit
 from autograder.release.records.scans import Confirmation, How, ScanStore
 from autograder.release.records.store import now
-from autograder.release.scans.kept_stack import kept_stack
-from autograder.release.scans.stack import HandedIn, Script, Stack
-from autograder.release.scans.unseen import unseen_changes
+from autograder.release.scans.answers.unseen import unseen_changes
+from autograder.release.scans.sorting.kept_stack import kept_stack
+from autograder.release.scans.sorting.stack import HandedIn, Script, Stack
 from autograder.release.use_cases.handing_in import answer_file
 from autograder.render.points import points_text
 

@@ -14,9 +14,9 @@ from autograder.release.paper.copies import Copy, open_copy
 from autograder.release.records import Records
 from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.scans.attempt_pages import AttemptPages, arranged, pages_of
-from autograder.release.scans.examining import Examined, examine, jpeg_of
-from autograder.release.scans.files import ScanFile, UnusableScan, count_pages
-from autograder.release.scans.ink import darkness
+from autograder.release.scans.reading.examining import Examined, examine, jpeg_of
+from autograder.release.scans.reading.files import ScanFile, UnusableScan, count_pages
+from autograder.release.scans.reading.ink import darkness
 from autograder.release.use_cases.handing_in import Closed, answer_file
 from autograder.release.use_cases.portal import NotFound, Portal, Work
 

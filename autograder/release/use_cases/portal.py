@@ -28,7 +28,7 @@ from autograder.release.records import Attempt, Grade, Records, links
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
 from autograder.release.records.store import now
-from autograder.release.scans.pile import Absent
+from autograder.release.scans.sorting.pile import Absent
 from autograder.release.use_cases.handing_in import (
     IN_CLASS,
     NOT_ENROLLED,

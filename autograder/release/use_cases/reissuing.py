@@ -12,9 +12,9 @@ from autograder.release.build.documents import Style, typeset_missing, write_doc
 from autograder.release.build.drawing import draw_variants
 from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates
 from autograder.release.build.seating import new_codes
+from autograder.release.exams.scoring import scored_as
 from autograder.release.image_files import copy_images
 from autograder.release.manifest import Folders, Release, Seat
-from autograder.release.paper.scoring import scored_as
 from autograder.release.records import open_records
 from autograder.release.records.history import Change, Edit, current_user
 from autograder.release.records.store import now

@@ -9,10 +9,10 @@ from autograder.core.errors import StaffError
 from autograder.release.paper.copies import open_copy
 from autograder.release.records import Records
 from autograder.release.records.scans import Scan, ScanStore
-from autograder.release.scans.examining import Examined, examine
-from autograder.release.scans.files import ScanFile, count_pages
-from autograder.release.scans.stack import Stack
-from autograder.release.scans.twins import same_writing
+from autograder.release.scans.reading.examining import Examined, examine
+from autograder.release.scans.reading.files import ScanFile, count_pages
+from autograder.release.scans.reading.twins import same_writing
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.confirming import settle_all
 from autograder.release.workers import Workers
 

@@ -12,8 +12,8 @@ from autograder.release.paper.copies import Copy, is_printed, open_copy
 from autograder.release.records import Records
 from autograder.release.records.book import Outdated
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
-from autograder.release.scans.examining import jpeg_of, placed_by_hand
-from autograder.release.scans.stack import Script, Stack, Unused
+from autograder.release.scans.reading.examining import jpeg_of, placed_by_hand
+from autograder.release.scans.sorting.stack import Script, Stack, Unused
 from autograder.release.use_cases.confirming import settle, settle_all
 
 FINAL = ("undo", "handed-in", "refused")  # the actions that cannot be undone

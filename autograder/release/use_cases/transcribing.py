@@ -10,8 +10,8 @@ from autograder.core.errors import StaffError
 from autograder.core.problem.model import Problem, Step
 from autograder.release.records import Records
 from autograder.release.records.scans import Confirmation, How, Reading, ScanStore
-from autograder.release.scans.entries import entries_of, has_gaps, is_bubbles, text_of
-from autograder.release.scans.written import Written
+from autograder.release.scans.answers.entries import entries_of, has_gaps, is_bubbles, text_of
+from autograder.release.scans.answers.written import Written
 from autograder.release.use_cases.confirming import confirm
 
 Doubt = Literal["sure", "doubtful", "unread", "struck", "blank"]

@@ -13,7 +13,7 @@ from starlette.datastructures import FormData
 
 from autograder.core.errors import StudentError
 from autograder.release.manifest import Seat
-from autograder.release.scans.files import ScanFile
+from autograder.release.scans.reading.files import ScanFile
 from autograder.release.use_cases import photographing
 from autograder.release.use_cases.photographing import Photos, Sent, open_work, photos_of
 from autograder.release.use_cases.portal import Portal

@@ -17,8 +17,8 @@ from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.roster import read_roster
 from autograder.release.samples.filling import filled_in
 from autograder.release.samples.starter import sample_roster
-from autograder.release.scans.files import ScanFile
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.reading.files import ScanFile
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.confirming import confirm
 from autograder.release.use_cases.scanning import take_in
 from autograder.release.workers import Workers

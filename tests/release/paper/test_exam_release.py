@@ -14,8 +14,8 @@ from autograder.release.overlap import Overlaps
 from autograder.release.paper.copies import open_copy
 from autograder.release.records import records_at
 from autograder.release.samples.starter import sample_roster
-from autograder.release.scans.files import ScanFile, picture_of
-from autograder.release.scans.locating import find_codes
+from autograder.release.scans.reading.files import ScanFile, picture_of
+from autograder.release.scans.reading.locating import find_codes
 from autograder.release.use_cases.printing import PrintRequest, _planned
 from tests.cli.conftest import run  # noqa: F401
 from tests.course.conftest import database_url, term  # noqa: F401

@@ -18,10 +18,10 @@ from autograder.release.records.scans import Reading
 from autograder.release.samples.filling import fill_in
 from autograder.release.samples.pen import FAINT_PENCIL, STRIKES, Pen, pen_stroke
 from autograder.release.samples.scanner import Capture, captured
-from autograder.release.scans import recogniser
-from autograder.release.scans.blanks import with_print
-from autograder.release.scans.ink import marks_in
-from autograder.release.scans.reading import read_page
+from autograder.release.scans.reading import recogniser
+from autograder.release.scans.reading.blanks import with_print
+from autograder.release.scans.reading.fields import read_page
+from autograder.release.scans.reading.ink import marks_in
 from tests.release.paper.digits import real_hand
 
 SCALE, SIZE = 6, (600, 300)  # a slip of paper, 100 mm by 50
@@ -242,7 +242,7 @@ def check(event, arguments):
     if event == "import" and arguments[0] == "onnxruntime":
         print(os.environ["ORT_DISABLE_TELEMETRY"])  # or it stops here, before the library loads
 sys.addaudithook(check)
-from autograder.release.scans.recogniser import recognise
+from autograder.release.scans.reading.recogniser import recognise
 recognise(numpy.ones((20, 4), "f"), "01")
 print("rapidocr" in sys.modules)
 """

@@ -11,7 +11,7 @@ from autograder.cli import main
 from autograder.course.course import open_course
 from autograder.release.records import location, records_at
 from autograder.release.records.scans import Confirmation, Reading, Scan, ScanStore
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.stack import Stack
 from tests.release.paper.quiz import FIRST, written
 from tests.release.records.conftest import database_url  # noqa: F401
 

@@ -13,9 +13,9 @@ from pypdf import PdfWriter
 from autograder.release.manifest import Release
 from autograder.release.samples.pen import FAINT_PENCIL
 from autograder.release.samples.scanner import Capture, captured
-from autograder.release.scans import files, recogniser
-from autograder.release.scans.examining import examine
-from autograder.release.scans.files import ScanFile, UnusableScan, count_pages, picture_of
+from autograder.release.scans.reading import files, recogniser
+from autograder.release.scans.reading.examining import examine
+from autograder.release.scans.reading.files import ScanFile, UnusableScan, count_pages, picture_of
 from tests.release.paper.quiz import FIRST, SECOND, copy_of, print_quiz, written
 
 

@@ -5,7 +5,7 @@ from PIL import Image, ImageDraw
 
 from autograder.release.records.book import Outdated
 from autograder.release.records.scans import ScanStore
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.changing import Editor
 from autograder.release.use_cases.confirming import confirm
 from autograder.release.use_cases.sorting import Sorter

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from autograder.core.errors import StaffError
 from autograder.release.records import Records, records_at
 from autograder.release.records.book import Outdated
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.sorting import Sorter
 from tests.release.paper.quiz import (
     FIRST,

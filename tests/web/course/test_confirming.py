@@ -15,9 +15,9 @@ from autograder.course.marking.regrade_requests import ask
 from autograder.release.paper.copies import Field, Spot
 from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.records.store import now
-from autograder.release.scans.entries import entries_of, keys_for, rows_of, text_of
-from autograder.release.scans.kept_stack import kept_stack
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.answers.entries import entries_of, keys_for, rows_of, text_of
+from autograder.release.scans.sorting.kept_stack import kept_stack
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.confirming import confirm
 from autograder.release.use_cases.handing_in import answer_file
 from autograder.release.use_cases.sorting import Sorter

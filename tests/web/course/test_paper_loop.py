@@ -15,7 +15,7 @@ from autograder.release.samples.filling import entries_of, filled_in
 from autograder.release.samples.sample_class import CAST
 from autograder.release.samples.scanner import photographed, scanned
 from autograder.release.samples.starter import sample_roster
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.stack import Stack
 from tests.programs import require
 from tests.release.paper.digits import real_hand
 from tests.release.paper.quiz import COURSE

@@ -17,8 +17,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from autograder.release.records.scans import ScanStore
-from autograder.release.scans.naming import Names
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.naming import Names
+from autograder.release.scans.sorting.stack import Stack
 from autograder.web.upload_folders import remove_abandoned_uploads, upload_folder
 from tests.course.term import Term
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, THIRD, add_quiz, confirm_as, scan, script_of, written

@@ -11,7 +11,7 @@ from PIL import Image
 from autograder.release.records import links
 from autograder.release.records.scans import ScanStore
 from autograder.release.scans.attempt_pages import pages_of
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases import photographing
 from autograder.release.use_cases.changing import Editor
 from autograder.web.serving import app_for

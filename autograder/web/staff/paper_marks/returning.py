@@ -7,7 +7,7 @@ from autograder.course.console.hand_ins import hand_ins
 from autograder.course.issued import IssuedAssignment
 from autograder.release.results.returned import marked_script
 from autograder.release.scans.attempt_pages import pages_of
-from autograder.release.scans.kept_stack import kept_stack
+from autograder.release.scans.sorting.kept_stack import kept_stack
 from autograder.web.staff.access import Number, Visit, Visiting, assignment_path, for_instructors, for_staff
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from autograder.release.scans.entries import is_bubbles, keys_for, rows_of
+from autograder.release.scans.answers.entries import is_bubbles, keys_for, rows_of
 from autograder.release.scans.pictures import answer_area, crop_area
 from autograder.release.use_cases.transcribing import Transcript
 from autograder.render.views import ShownPart, show_part

@@ -5,8 +5,8 @@ from fastapi import HTTPException, Response
 from autograder.core.formula.text import counted
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
+from autograder.release.scans.answers.written import ClassAnswers, Written, progress_of
 from autograder.release.scans.pictures import answer_area, crop_area
-from autograder.release.scans.written import ClassAnswers, Written, progress_of
 from autograder.release.use_cases.sorting import Sorter
 from autograder.release.workers import Progress
 from autograder.render.views import ShownPart, show_part

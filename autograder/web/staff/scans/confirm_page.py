@@ -13,8 +13,8 @@ from autograder.course.marking.answers import short_key
 from autograder.course.marking.confirmers import HELD_MINUTES, take_next
 from autograder.release.records.book import Outdated
 from autograder.release.records.database import StorageError
-from autograder.release.scans.entries import text_of
-from autograder.release.scans.written import ClassAnswers, Place, Written
+from autograder.release.scans.answers.entries import text_of
+from autograder.release.scans.answers.written import ClassAnswers, Place, Written
 from autograder.release.use_cases.transcribing import Transcript
 from autograder.web.pages import Json, templates
 from autograder.web.staff.access import Number, Visit, Visiting, assignment_path, for_staff

@@ -14,11 +14,11 @@ from autograder.course.console.scans import assignments_by_tag, left_to_confirm
 from autograder.course.issued import IssuedAssignment
 from autograder.release.paper.copies import ID_BOX
 from autograder.release.records.scans import Decision, ScanStore
-from autograder.release.scans.decision_words import decision_words
-from autograder.release.scans.kept_stack import kept_stack
-from autograder.release.scans.naming import Names
-from autograder.release.scans.queues import Queues
-from autograder.release.scans.stack import Script, Unused
+from autograder.release.scans.sorting.decision_words import decision_words
+from autograder.release.scans.sorting.kept_stack import kept_stack
+from autograder.release.scans.sorting.naming import Names
+from autograder.release.scans.sorting.queues import Queues
+from autograder.release.scans.sorting.stack import Script, Unused
 from autograder.release.use_cases.confirming import settle_all
 from autograder.release.use_cases.sorting import FINAL, Sorter
 from autograder.web.staff.access import Visit, assignment_path

@@ -9,7 +9,7 @@ from autograder.core.errors import InputError, StaffError
 from autograder.course.console.hand_ins import hand_ins
 from autograder.course.console.scans import intakes, take_in_uploads
 from autograder.course.jobs import Finished
-from autograder.release.scans.files import MOST_MEGABYTES, MOST_PAGES, ScanFile
+from autograder.release.scans.reading.files import MOST_MEGABYTES, MOST_PAGES, ScanFile
 from autograder.release.workers import Progress
 from autograder.web.limits import SCAN_BYTES
 from autograder.web.pages import Json

@@ -4,7 +4,7 @@ from fastapi import HTTPException, Response
 
 from autograder.release.records.scans import ScanStore
 from autograder.release.scans.pictures import name_picture
-from autograder.release.scans.stack import Script
+from autograder.release.scans.sorting.stack import Script
 from autograder.web.staff.access import Number, Visiting, for_staff
 from autograder.web.staff.listing import matches, paged
 from autograder.web.staff.scans.desk import PaperDesk

@@ -12,9 +12,10 @@ from PIL import Image, ImageOps, ImageStat
 from autograder.release.manifest import Folders
 from autograder.release.paper.copies import Copy, is_printed, open_copy, release_tag
 from autograder.release.records.scans import Fault, Reading, Scan
-from autograder.release.scans.files import LONGEST_SIDE, ScanFile, UnusableScan, picture_of
-from autograder.release.scans.ink import darkness, marks_in, smoothed
-from autograder.release.scans.locating import (
+from autograder.release.scans.reading.fields import read_page
+from autograder.release.scans.reading.files import LONGEST_SIDE, ScanFile, UnusableScan, picture_of
+from autograder.release.scans.reading.ink import darkness, marks_in, smoothed
+from autograder.release.scans.reading.locating import (
     ENOUGH_CODES,
     Sighting,
     find_codes,
@@ -23,7 +24,6 @@ from autograder.release.scans.locating import (
     page_pixels,
     straightened,
 )
-from autograder.release.scans.reading import read_page
 
 _QUALITY = 70
 _SMALLEST_CODE = 45  # pixels: with fewer, the page has under 100 to the inch

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from autograder.release.paper.copies import Field, Spot
-from autograder.release.scans.files import rendered
-from autograder.release.scans.ink import PIXELS_A_MILLIMETRE, Level, Mask, pixels
+from autograder.release.scans.reading.files import rendered
+from autograder.release.scans.reading.ink import PIXELS_A_MILLIMETRE, Level, Mask, pixels
 
 AROUND = 6  # millimetres on each side of a spot that belong to it
 _CELL = 2  # pixels: print is recorded coarsely, to keep a copy small

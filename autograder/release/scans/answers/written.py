@@ -11,8 +11,8 @@ from typing import NamedTuple
 from autograder.release.paper.copies import Field
 from autograder.release.records import Records
 from autograder.release.records.scans import Confirmation, Scan, ScanStore
-from autograder.release.scans.kept_stack import kept_stack
-from autograder.release.scans.stack import Script
+from autograder.release.scans.sorting.kept_stack import kept_stack
+from autograder.release.scans.sorting.stack import Script
 
 
 class Place(NamedTuple):

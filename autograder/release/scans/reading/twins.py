@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from autograder.release.paper.copies import Field, Spot
-from autograder.release.scans.locating import crop
+from autograder.release.scans.reading.locating import crop
 
 _SHIFT = 3  # pixels by which two scans of one page may disagree, once they are straightened
 _INSIDE = -1.3  # millimetres, which leave out a box's printed frame

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from autograder.core.marking.marker import mark_sheet
 from autograder.release.records import Records
 from autograder.release.records.scans import Confirmation, ScanStore
-from autograder.release.scans.stack import Script
+from autograder.release.scans.sorting.stack import Script
 
 
 def unseen_changes(

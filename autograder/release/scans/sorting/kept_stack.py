@@ -9,7 +9,7 @@ from autograder.release.manifest import Release
 from autograder.release.records import Records
 from autograder.release.records.database import Database
 from autograder.release.records.scans import ScanStore
-from autograder.release.scans.stack import HandedIn, Stack
+from autograder.release.scans.sorting.stack import HandedIn, Stack
 
 
 class _Kept(NamedTuple):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from autograder.release.paper.copies import Field, Spot
-from autograder.release.scans.blanks import Window, cut, print_round, window
-from autograder.release.scans.ink import Mask, Shades, grown, pixels, smoothed
+from autograder.release.scans.reading.blanks import Window, cut, print_round, window
+from autograder.release.scans.reading.ink import Mask, Shades, grown, pixels, smoothed
 
 _MOST_SHIFT = 3  # millimetres that a frame may be from its recorded place, as on a curled page
 _LEAST_FOUND = 0.7  # the share of the print that must be seen there

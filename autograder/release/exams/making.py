@@ -12,11 +12,11 @@ from autograder.bank.archive import archive_bank
 from autograder.core.errors import StaffError
 from autograder.core.problem.model import Sheet
 from autograder.release.build import building
+from autograder.release.exams.folder import USUAL_VERSIONS, ExamFolder, check_unchanged
+from autograder.release.exams.pages import FORMATS, USUAL_BOOKLET, Booklet, ExamPages
+from autograder.release.exams.scoring import scored, too_few_points
+from autograder.release.exams.versions import draw_versions, shortcomings
 from autograder.release.manifest import Folders, Release
-from autograder.release.paper.exam_folder import USUAL_VERSIONS, ExamFolder, check_unchanged
-from autograder.release.paper.exam_pages import FORMATS, USUAL_BOOKLET, Booklet, ExamPages
-from autograder.release.paper.scoring import scored, too_few_points
-from autograder.release.paper.versions import draw_versions, shortcomings
 from autograder.release.staging import is_unused, staged
 from autograder.release.workers import Progress, no_progress
 from autograder.render.pages import Layout

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from autograder.release.manifest import Release
 from autograder.release.paper.copies import Copy, is_printed, open_copy, printed_codes
-from autograder.release.scans.stack import Script, Stack
+from autograder.release.scans.sorting.stack import Script, Stack
 
 _MOST_SUGGESTED = 3
 _LIKENESS = 0.7

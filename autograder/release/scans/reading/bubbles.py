@@ -5,8 +5,8 @@ from typing import Literal, TypeAlias
 
 from autograder.release.paper.copies import Field
 from autograder.release.records.scans import Reading
-from autograder.release.scans.ink import grown, marks_in, pixels
-from autograder.release.scans.patches import FAINTEST, Patch
+from autograder.release.scans.reading.ink import grown, marks_in, pixels
+from autograder.release.scans.reading.patches import FAINTEST, Patch
 
 # "marked" is a tick, a cross, a part filled or a faint fill. "touched" is only a dot, or ink beside it.
 State: TypeAlias = Literal["empty", "touched", "marked", "filled", "cancelled"]

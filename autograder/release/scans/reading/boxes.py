@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from autograder.release.records.scans import Reading
-from autograder.release.scans import recogniser
-from autograder.release.scans.ink import Mark, Mask, Shades, grown, joined, marks_in, pixels, smoothed
-from autograder.release.scans.patches import Patch
-from autograder.release.scans.shapes import characters_in, is_scribble, is_struck, looks_like
+from autograder.release.scans.reading import recogniser
+from autograder.release.scans.reading.ink import Mark, Mask, Shades, grown, joined, marks_in, pixels, smoothed
+from autograder.release.scans.reading.patches import Patch
+from autograder.release.scans.reading.shapes import characters_in, is_scribble, is_struck, looks_like
 
 _SHORTEST_STROKE = pixels(1.5)  # anything less, on its own, is a speck
 _SLANTED_ONE = re.compile(r"(?<![0-9])/|/(?![0-9])")  # a stroke that divides nothing

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from autograder.release.scans.ink import Shades
+from autograder.release.scans.reading.ink import Shades
 
 _MODEL = "models/PP-OCRv6_rec_small.onnx"  # in rapidocr's wheel. Its code, which can download models, is never run.
 _HEIGHT, _WIDEST = 48, 960

@@ -6,10 +6,10 @@ from PIL import Image
 
 from autograder.release.paper.copies import ID_BOX, Field
 from autograder.release.records.scans import Reading
-from autograder.release.scans.boxes import is_written_in, read_box, strokes_in
-from autograder.release.scans.bubbles import read_bubbles
-from autograder.release.scans.ink import darkness
-from autograder.release.scans.patches import Patch, patches_of
+from autograder.release.scans.reading.boxes import is_written_in, read_box, strokes_in
+from autograder.release.scans.reading.bubbles import read_bubbles
+from autograder.release.scans.reading.ink import darkness
+from autograder.release.scans.reading.patches import Patch, patches_of
 
 
 def read_page(page: Image.Image, fields: Sequence[Field]) -> dict[str, Reading]:

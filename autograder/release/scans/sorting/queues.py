@@ -9,7 +9,7 @@ from autograder.core.formula.text import counted
 from autograder.release.manifest import Release, Seat
 from autograder.release.paper.copies import ID_BOX
 from autograder.release.records.scans import Scan
-from autograder.release.scans.stack import Script, Stack
+from autograder.release.scans.sorting.stack import Script, Stack
 
 _UNKNOWN = ("no-codes", "several-pages", "unreadable")
 _NEAR = 3  # pages; a blank back or another loose sheet may lie between two of one student's

@@ -2,8 +2,8 @@
 
 from autograder.core.formula.text import counted, listing
 from autograder.release.records.scans import Decision
-from autograder.release.scans.naming import Names
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.naming import Names
+from autograder.release.scans.sorting.stack import Stack
 
 _UNUSED = {
     "absent": "was absent",

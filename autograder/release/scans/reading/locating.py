@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
 from autograder.release.paper.copies import CODE_SIZE, Copy, Spot, Stamp
-from autograder.release.scans.ink import PIXELS_A_MILLIMETRE
+from autograder.release.scans.reading.ink import PIXELS_A_MILLIMETRE
 
 ENOUGH_CODES = 3  # with two, a box can be out by several millimetres
 _MOST_MISFIT = 3.0  # millimetres between where a code is and where the others say that it should be

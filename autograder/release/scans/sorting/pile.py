@@ -4,8 +4,8 @@ from functools import cached_property
 
 from autograder.release.records import Records
 from autograder.release.records.history import History
-from autograder.release.scans.kept_stack import kept_stack
-from autograder.release.scans.stack import Stack
+from autograder.release.scans.sorting.kept_stack import kept_stack
+from autograder.release.scans.sorting.stack import Stack
 
 
 class Absent:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from autograder.release.scans.ink import Mark, Mask, grown, joined, pixels
+from autograder.release.scans.reading.ink import Mark, Mask, grown, joined, pixels
 
 
 def characters_in(marks: Sequence[Mark]) -> list[Mark]:

@@ -17,7 +17,7 @@ from autograder.core.formula.text import listing
 from autograder.core.formula.values import Value
 from autograder.core.kinds import kind_of
 from autograder.core.problem.model import Problem, Sheet
-from autograder.release.paper.workload import DIFFERENCES, Workload, calculations
+from autograder.release.exams.workload import DIFFERENCES, Workload, calculations
 from autograder.release.workers import Progress, no_progress
 from autograder.solver.dice import Dice
 

@@ -1,0 +1,1 @@
+"""Exams: a few shared versions of equal work, with their points, key and pages."""

@@ -1,0 +1,1 @@
+"""The written answers of the scripts, as people confirm them."""

@@ -1,0 +1,1 @@
+"""Stored pages as students' scripts, and what waits for a person."""
