@@ -15,6 +15,7 @@ from autograder.core.answers.answer_file import parse_answers
 STUDENTS = 400
 FIRST_RATE = 35  # a second, of version 0.1.0 with one worker on SQLite
 AIM = 4
+RISE = 1.2  # a second worker must add more than a run's noise
 
 
 def rush(setting: Setting) -> Iterator[Line]:
@@ -35,7 +36,14 @@ def rush(setting: Setting) -> Iterator[Line]:
         aim = f"{AIM}× the rate", rate >= AIM * FIRST_RATE
         yield Line("… 2 workers", _rate(two), first, f"{rate / FIRST_RATE:.1f}× the rate", *aim)
         gain = rate / one["per_second"]
-        yield Line("", _rate(two), f"1 worker: {_rate(one)}", f"{gain:.1f}× the rate", "rises", gain > 1)
+        yield Line(
+            "… 2 workers beside 1",
+            _rate(two),
+            f"1 worker: {_rate(one)}",
+            f"{gain:.1f}× the rate",
+            f"{RISE}× the rate",
+            gain >= RISE,
+        )
         killed = measured(built, database, 2, kill=True)
         yield Line("… 2 workers, killed midway", f"{killed['receipts']} receipts", "", "none lost", "none lost")
         for workers in (1, 2):

@@ -9,7 +9,6 @@ from pathlib import Path
 import uvicorn
 from fastapi import FastAPI
 
-from autograder.release.workers import collect_garbage_rarely
 from autograder.web.app import create_app
 from autograder.web.limits import ATTACHING_BYTES, Limits
 
@@ -53,7 +52,7 @@ def _warming(app: FastAPI) -> FastAPI:
 
         warm_up(app.state.course)
     gc.freeze()  # or the collector goes through every module and manifest, in the middle of a request
-    collect_garbage_rarely()
+    gc.set_threshold(10_000)  # reading one sheet would start it a dozen times; much higher, and dead uploads linger
     return app
 
 
