@@ -8,6 +8,7 @@ from autograder.bank import load_assignment
 from autograder.core.errors import StaffError
 from autograder.core.marking.key import sheet_key
 from autograder.course.console.rules import set_opening
+from autograder.course.console.students import reissue
 from autograder.course.drafts.publishing import withdraw
 from autograder.course.drafts.store import read_draft
 from autograder.course.marking.regrade_requests import ask
@@ -19,9 +20,10 @@ from autograder.release.paper.copies import Copy, Field, Spot
 from autograder.release.report import report_page
 from autograder.release.results.gradebook import write_grades
 from autograder.release.roster import read_roster
+from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.sorting import Sorter
 from tests.course.term import FIRST, SECOND, THIRD, in_days
-from tests.release.paper.quiz import collect, store_pages
+from tests.release.paper.quiz import collect, confirm_as, store_pages
 from tests.web.course.site import PAGE, words
 
 FACTORS = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29)  # each part is a multiple of the rod's length, and worth 1 point
@@ -121,6 +123,17 @@ def test_a_regrade_reaches_the_version_that_was_sat_and_the_report_compares_with
     assert "<b>10 of 10</b> on variant A" in report_page(exam.records)
     term.editor("exam").regrade(["1a"], "full-marks", "", False, [FIRST])
     assert [each.score for each in exam.records.grades()] == [1, 9, 10]
+
+
+def test_a_script_that_is_confirmed_after_a_reissue_counts_and_keeps_the_new_sheet_hidden(exam, term):
+    key = exam.sit(FIRST, "A", {"1a": "1"})
+    reissue(exam.assignment, term.course.people.find(FIRST), "A", "a test", "To sit again")
+    records = exam.assignment.records
+    confirm_as(records, Stack(records).scripts[key], exam.key("A") | {"1a": "1"})
+    exam.give_back()
+    work = exam.assignment.work(term.seat("exam", FIRST))
+    assert (work.grade.score, work.grade.review) == (9, ("answers variant A, which has since been reissued",))
+    assert (work.open_sheet().variant, work.solved_sheet().variant) == ("A", "A")
 
 
 def test_an_exam_stays_one_next_term_and_as_a_draft(exam, term, tmp_path):
