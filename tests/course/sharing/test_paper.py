@@ -14,7 +14,7 @@ from tests.release.paper.quiz import RIGHT, add_quiz, collect, confirm_as, copy_
 
 
 def test_paper_outlives_a_move_to_postgresql_and_a_new_due_date(term, tmp_path, postgres):
-    records, key = add_quiz(term).records, term.course.database.key
+    records, key = add_quiz(term, for_postgres=True).records, term.course.database.key
     collect(records, copy_of(records.release, FIRST), RIGHT)
     begun = collect(records, copy_of(records.release, SECOND), {"1a": "15"})
     move_course(term.root, postgres)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from autograder.bank import load_assignment
-from autograder.release.build.building import build_release
+from autograder.release.build.building import build_release, new_secret
 from autograder.release.paper.copies import open_copy
 from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.roster import read_roster
@@ -94,11 +94,16 @@ def print_quiz(root):
     return root
 
 
-def add_quiz(term):
-    """Make the quiz a `Term`'s only assignment, without typesetting it again. Gives it as issued."""
+def add_quiz(term, *, for_postgres=False):
+    """Make the quiz a `Term`'s only assignment, without typesetting it again. Gives it as issued.
+
+    Tests share one PostgreSQL database, so there it needs a secret of its own, and its PDFs then cannot be scanned.
+    """
     term.write("quiz.toml", QUIZ)
     term.write("course.toml", COURSE)
     print_quiz(term.root / "releases" / "quiz")
+    if for_postgres or term.url:
+        term.write("releases/quiz/private/secret.txt", new_secret())
     term.build()
     return term.course.assignments["quiz"]
 
