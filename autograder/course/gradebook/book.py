@@ -157,7 +157,7 @@ def _cells(
             continue
         score = with_free_days(ladder, left)
         left -= score.free_days
-        is_awaited = not has_opened or (score.closes is not None and at <= score.closes)
+        is_awaited = not has_opened or score.is_open(at)
         if score.status == "dropped" or (score.status == "missing" and is_awaited and not final):
             cells[assignment.name] = Cell("pending", score)
         else:

@@ -38,6 +38,10 @@ class Score(NamedTuple):
     due: datetime | None  # the student's own
     closes: datetime | None  # after which nothing more is expected: the last chance, or else the due date
 
+    def is_open(self, at: datetime) -> bool:
+        """Whether it has a last day, which has not passed."""
+        return self.closes is not None and at <= self.closes
+
 
 # A student's score with no free late day, with one, and so on, for as long as another could change it.
 Ladder = tuple[Score, ...]

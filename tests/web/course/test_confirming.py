@@ -21,6 +21,7 @@ from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases.confirming import confirm
 from autograder.release.use_cases.handing_in import answer_file
 from autograder.release.use_cases.sorting import Sorter
+from autograder.web.staff.scans import confirm_lists
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, THIRD, add_quiz, confirm_as, copy_of, script_of
 from tests.web.course.forms import hidden
 from tests.web.course.site import words
@@ -101,6 +102,17 @@ def test_a_script_is_confirmed_without_script_and_the_page_tells_neither_key_nor
     assert (kept.scripts, list(kept.decisions)) == (sorted_again.scripts, sorted_again.decisions)
     for nowhere in ("answers/2/1a", "answers/9/1a", "answers/1/id", "review?script=none"):
         assert one.get(f"{HOME}/{nowhere}").status_code == 404
+
+
+def test_the_list_of_parts_says_why_nothing_was_read_and_then_leads_on(term, serve, monkeypatch):
+    quiz = Scanned(term, serve, {})
+    for is_installed in (True, False):
+        monkeypatch.setattr(confirm_lists, "reads_handwriting", lambda is_installed=is_installed: is_installed)
+        page = words(quiz.two.get(HOME))
+        assert ("recogniser is not installed" in page, "See what is next" in page) == (not is_installed, False)
+    quiz.type_in(FIRST, RIGHT)
+    page = words(quiz.two.get(HOME))
+    assert ("recogniser is not installed" in page, "See what is next" in page) == (False, True)
 
 
 def test_two_people_are_sent_different_answers_and_neither_overwrites_the_other(each_term, serve, monkeypatch):

@@ -102,6 +102,16 @@ def test_a_student_is_shown_the_version_that_they_sat_and_never_a_guess(exam, te
     ]
 
 
+def test_staff_are_told_the_version_that_was_sat_and_never_a_guess(exam, serve):
+    staff = serve(exam.term).staff()
+    exam.sit(FIRST, "B", exam.key("B"))
+    sat, absent = (words(staff.get(f"/teach/assignments/exam/students/{number}")) for number in (1, 3))
+    assert "Version B" in sat
+    assert not any(each in sat for each in ("Version A", "Variant", "present sheet", "There is no limit"))
+    assert all(each in absent for each in ("Not known", "They may have sat another version"))
+    assert "Gave copy 66 of version B" in words(staff.get("/teach/assignments/exam/paper/decisions"))
+
+
 def test_a_request_about_someone_elses_script_does_not_stop_one_about_ones_own(exam, term, serve):
     site, person = serve(term), term.course.people.find(FIRST)
     key = exam.sit(FIRST, "B", exam.key("B") | {"1a": "1"})

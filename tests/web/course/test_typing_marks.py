@@ -8,6 +8,7 @@ from autograder.course.gradebook.book import class_rows, staff_row
 from autograder.lti.marks import shown_marks
 from autograder.release.records.scans import Scan, ScanStore
 from autograder.release.use_cases.sorting import Sorter
+from tests.course.term import in_days
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, THIRD, add_quiz, confirm_as, copy_of, script_of
 from tests.web.course.forms import hidden
 from tests.web.course.site import words
@@ -79,6 +80,15 @@ def test_good_cells_are_saved_and_a_bad_one_or_a_colleagues_is_named_and_kept(qu
     unfinished = words(quiz.site.client.get(quiz.site.home(THIRD)))
     assert "Not marked yet" in unfinished
     assert "There is no total until a mark counts" in unfinished
+
+
+@pytest.mark.parametrize(("days", "said"), [(3, "No mark yet"), (-3, "Not marked yet")])
+def test_take_home_paper_does_not_seem_to_be_in_before_it_is_due(quiz, days, said):
+    quiz.term.editor("quiz").settings({"due": in_days(days).isoformat()})
+    total = words(quiz.site.client.get(quiz.site.home(FIRST))).partition("How your total is made")[2]
+    assert [each for each in ("No mark yet", "Not marked yet") if each in total] == [said]
+    assert words(quiz.instructor.get(HOME)).count("Nothing has been handed in on the site") == 3
+    assert "counts as 0 only once you say that all paper is in" in words(quiz.instructor.get("/teach/gradebook"))
 
 
 def test_an_upload_is_previewed_and_overwrites_nothing_that_the_preview_did_not_show(quiz):

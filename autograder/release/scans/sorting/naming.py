@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from difflib import get_close_matches
 from functools import cached_property
 
-from autograder.release.manifest import Release
+from autograder.release.manifest import Release, is_version
 from autograder.release.paper.copies import Copy, is_printed, open_copy, printed_codes
 from autograder.release.scans.sorting.stack import Script, Stack
 
@@ -31,7 +31,8 @@ class Names:
         """What tells a copy from the others, to a person who holds it."""
         if copy.student:
             return f"sheet printed for {self.student(copy.student)}"
-        return f"copy {copy.serial} of {copy.variant}" if copy.serial else f"unnamed sheet {copy.variant}"
+        kind = "version" if is_version(copy.variant) else "variant"
+        return f"copy {copy.serial} of {kind} {copy.variant}" if copy.serial else f"unnamed sheet {copy.variant}"
 
     def is_known(self, key: str) -> bool:
         """Whether a script has this key, or had it, or a copy was printed with it."""

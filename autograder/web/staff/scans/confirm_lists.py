@@ -7,6 +7,7 @@ from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
 from autograder.release.scans.answers.written import ClassAnswers, Written, progress_of
 from autograder.release.scans.pictures import answer_area, crop_area
+from autograder.release.scans.reading.recogniser import reads_handwriting
 from autograder.release.use_cases.sorting import Sorter
 from autograder.release.workers import Progress
 from autograder.render.views import ShownPart, show_part
@@ -51,6 +52,7 @@ def overview(visit: Visiting, name: str) -> Response:
         marked=sum(bool(script.handed_in) for script in scripts),
         held=sum(bool(script.holds) for script in answers.stack.scripts.values()) + len(answers.stack.waiting),
         accepts_unseen=answers.stack.accepts_unseen,
+        reads_handwriting=reads_handwriting(),
     )
 
 
