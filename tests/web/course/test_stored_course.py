@@ -46,7 +46,7 @@ def test_its_scripts_are_all_there_and_a_page_that_it_printed_still_scans(term, 
     assert [each.score for each in records.grades()] == [9.5, None, 10, None]
     script = site.client.get(f"{site.sheet('quiz', FIRST)}/scripts/{records.grade(FIRST).attempt.number}")
     assert "Follows from" in words(script)
-    assert site.client.get(re.search(r'src="([^"]*/pages/[0-9]+)', script.text)[1]).content.startswith(b"\xff\xd8")
+    assert site.client.get(re.search(r'href="([^"]*/pages/[0-9]+)', script.text)[1]).content.startswith(b"\xff\xd8")
 
     assert script_of(records, fourth).missing == [2]
     scanned = term.run("scan", records.release.folders.root, tmp_path / "stored/unscanned.png", "--json").stdout
