@@ -6,10 +6,11 @@ from autograder.course.console.scans import left_to_confirm
 from autograder.course.issued import IssuedAssignment
 from autograder.release.scans.sorting.kept_stack import kept_stack
 from autograder.release.scans.sorting.pile import count_unclaimed
+from autograder.release.scans.sorting.queues import Queues
 
 
 class Backlog(NamedTuple):
-    to_sort: int = 0  # scripts and pages with a question about them
+    to_sort: int = 0  # what waits in the queues, as the Scans tab counts it
     to_confirm: int = 0  # answers
     unclaimed: int = 0  # scripts and pages that could be anybody's
     scanned: frozenset[str] = frozenset()  # the students who have a script in use
@@ -27,7 +28,7 @@ def backlog_of(assignment: IssuedAssignment) -> Backlog:
     in_use = stack.in_use
     is_confirming = not all(each.handed_in for each in in_use)
     return Backlog(
-        len(stack.waiting) + sum(bool(each.holds) for each in stack.scripts.values()),
+        sum(len(queue.items) for queue in Queues(records.release, stack).waiting),
         sum(left_to_confirm(records).values()) if is_confirming else 0,  # or else they need not be read
         count_unclaimed(stack),
         frozenset(each.student for each in in_use),
