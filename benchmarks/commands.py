@@ -10,13 +10,9 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from classes import Setting, build_command
-from measuring import AUTOGRADER, IMPORT_SYMPY, Cost, Line, duration, expect, faster, measure, typical
-from simulated import write_submissions
+from classes import Setting
+from measuring import AUTOGRADER, IMPORT_SYMPY, Cost, Line, expect, faster, measure, typical
 
-from autograder.release.workers import all_cores
-
-QUICK_FAMILY = "mistake-bound"
 _SYMPY = '`python -c "import sympy"`'
 
 
@@ -77,25 +73,3 @@ def start_up(setting: Setting) -> Iterator[Line]:
     helped, keyed, imported = (typical(costs).seconds for costs in zip(*turns, strict=True))
     yield faster("`autograder --help`", helped, _SYMPY, imported, 2)
     yield faster(f"`autograder key`, in a release of {setting.students:,}", keyed, _SYMPY, imported, 2)
-
-
-def scale(setting: Setting) -> Iterator[Line]:
-    assignment = f'title = "Scale"\n[[problems]]\nuse = "{QUICK_FAMILY}"\n'
-    costs = []
-    for students in (setting.students, 10 * setting.students):
-        folder = setting.scratch / f"scale-{students}"
-        built = measure(*build_command(folder, assignment, students), "--no-pdf")
-        submissions = write_submissions(folder / "release", folder / "submissions", all_cores())
-        costs.append((built, _graded(folder / "release", submissions, students)))
-        shutil.rmtree(folder)
-    for command, small, large in zip(("build --no-pdf", "grade"), *costs, strict=True):
-        work = f"`{command}`, {10 * setting.students:,} students × one `{QUICK_FAMILY}` problem"
-        fewer, longer, larger = (
-            f"{setting.students:,}",
-            large.seconds / small.seconds,
-            large.megabytes / small.megabytes,
-        )
-        beside = f"{fewer} students: {duration(small.seconds)}"
-        yield Line(work, duration(large.seconds), beside, f"{longer:.1f}× the time", "at most 11×", longer <= 11)
-        memory, beside = f"{large.megabytes:.0f} MB", f"{fewer} students: {small.megabytes:.0f} MB"
-        yield Line("… its peak memory", memory, beside, f"{larger:.2f}× the memory", "at most 2×", larger <= 2)

@@ -18,12 +18,13 @@ from pathlib import Path
 
 import click
 from classes import Setting
-from commands import grade, gradescope, scale, start_up
+from commands import grade, gradescope, start_up
 from first_version import first_version
 from issuing import MOST_SECONDS, issuing_rows
 from measuring import duration, hardware
 from one_answer import one_answer
 from rush import rush
+from scale import scale
 from scanning import scanning
 from term import term
 from typesetting import rebuild, typesetting
@@ -56,7 +57,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 @click.command(help=__doc__.splitlines()[0], context_settings={"show_default": True})
 @click.argument("rows", nargs=-1, type=click.Choice(NAMES))
-@click.option("--students", type=click.IntRange(5), default=1000, help="`scale` also builds ten times as many.")
+@click.option("--students", type=click.IntRange(5), default=1000, help="`scale` also has ten times as many.")
 @click.option("--worksheets", type=click.IntRange(1), default=100, help="How many to typeset.")
 @click.option("--pages", type=click.IntRange(10, 2000), default=2000, help="How many to scan, after a tenth as many.")
 @click.option("--variants", type=click.IntRange(1), default=20, help="How many to issue of each bank entry.")

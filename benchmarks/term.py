@@ -111,12 +111,12 @@ def make_term(root: Path, students: int) -> Path:
             days = 6 - 7 * weeks if weeks else 2
             due = datetime.now(timezone.utc).replace(second=0, microsecond=0) + timedelta(days=days)
             assignment.editor("Sample", "The term's dates").settings({"due": due.isoformat()})
-            _seat_the_rest(course, assignment)
+            seat_the_rest(course, assignment)
             _hand_in(assignment, due, is_open=weeks < 2)
     return root
 
 
-def _seat_the_rest(course: Course, assignment: IssuedAssignment) -> None:
+def seat_the_rest(course: Course, assignment: IssuedAssignment) -> None:
     """Give each a variant of their own, which is a copy of a drawn one, since drawing them all would take hours."""
     release, others = assignment.records.release, course.people.enrolled[VARIANTS:]
     drawn = [(code, release.folders.variant(code).read_bytes()) for code in release.variants]

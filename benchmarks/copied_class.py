@@ -1,0 +1,115 @@
+"""A course of any size, made cheaply: one typed assignment that is handed in, and one on paper that is scanned."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import os
+import shutil
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+from measuring import expect
+from simulated import attempt, write_roster
+from term import VARIANTS, seat_the_rest
+
+from autograder.course.building import build_course
+from autograder.course.course import open_course
+from autograder.course.issued import IssuedAssignment
+from autograder.course.people.students import enrol, plan_enrolment
+from autograder.release.manifest import Release
+from autograder.release.paper.copies import open_copy, printed_codes
+from autograder.release.records.scans import Reading, Scan, ScanStore
+from autograder.release.roster import read_roster
+from autograder.release.use_cases.handing_in import answer_file
+from autograder.solver.dice import Dice
+
+TYPED, PAPER = "typed", "paper"
+_PROBLEM = '[[problems]]\nuse = "perceptron-trace"\n'
+_FILES = {
+    "course.toml": f"""\
+title = "Scale"
+timezone = "America/New_York"
+free_late_days = 3
+groups = [{{ name = "All", weight = 100, assignments = ["{TYPED}.toml", "{PAPER}.toml"] }}]
+""",
+    f"{TYPED}.toml": f'title = "Typed"\ndue = "2099-01-05 23:59"\n{_PROBLEM}[[problems]]\nuse = "explain.toml"\n',
+    f"{PAPER}.toml": f'title = "Paper"\nanswers = "paper"\n{_PROBLEM}',
+    "explain.toml": """\
+family = "custom"
+title = "Explain"
+statement = "A perceptron is trained on data that no line separates."
+[[data.parts]]
+id = "why"
+kind = "manual"
+prompt = "Why does it never stop?"
+answer = "Some point is always misclassified."
+""",
+}
+
+
+def kept_class(cache: Path, students: int) -> Path:
+    """The folder that holds the `course` and its `submissions`, which are not yet graded. It outlives the run."""
+    folder = cache / f"copied-{students}-{hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]}"
+    if not (folder / "complete").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        _make(folder, students)
+        (folder / "complete").touch()
+    return folder
+
+
+def _make(folder: Path, students: int) -> None:
+    root = folder / "course"
+    root.mkdir(parents=True)
+    for name, text in _FILES.items():
+        (root / name).write_text(text, encoding="utf-8")
+    write_roster(root / "roster.csv", VARIANTS)
+    with open_course(root) as course:
+        faults = build_course(course, "Sample").faults
+        expect(not faults, str(faults))
+        with course.changing():
+            roster = read_roster([write_roster(root / "roster.csv", students)])
+            enrol(course.database, plan_enrolment(course.people, roster))
+        for assignment in course.assignments.values():
+            seat_the_rest(course, assignment)
+            _link_pages(assignment.records.release)
+        _write_answers(course.assignments[TYPED].records.release, folder / "submissions")
+        _add_scans(course.assignments[PAPER])
+
+
+def _link_pages(release: Release) -> None:
+    for seat, drawn in zip(release.seats[VARIANTS:], cycle(release.seats[:VARIANTS])):
+        for folder_of in (release.folders.handout, release.folders.solution):
+            shutil.copytree(folder_of(drawn), folder_of(seat), copy_function=os.link)
+
+
+def _write_answers(release: Release, folder: Path) -> None:
+    """No two students explain in the same words."""
+    folder.mkdir()
+    sheets = [release.folders.sheet(seat.variant) for seat in release.seats[:VARIANTS]]
+    ways = [[attempt(sheet.problems[0], Dice(way)) for way in range(40)] for sheet in sheets]
+    for seat, sheet, own_ways in zip(release.seats, cycle(sheets), cycle(ways)):
+        answers = {f"1.{part}": text for part, text in Dice(seat.student.id).choice(own_ways).items()}
+        answers["2.why"] = f"Some point is always on the wrong side, says {seat.student.name}."
+        raw = answer_file(seat, replace(sheet, variant=seat.variant), answers)
+        (folder / f"{seat.folder}.txt").write_bytes(raw)
+
+
+def _add_scans(assignment: IssuedAssignment) -> None:
+    """Every page of everyone's copy, with no picture, and with readings that wait to be confirmed."""
+    records = assignment.records
+    release, store = records.release, ScanStore(records.store.database)
+    printed = {
+        copy.student: copy for code in printed_codes(release.folders) if (copy := open_copy(release.folders, code))
+    }
+    drawn = [printed[seat.student.id] for seat in release.seats[:VARIANTS]]
+    with records.writing():
+        for seat, model in zip(release.seats, cycle(drawn)):
+            code = base64.b32encode(hashlib.sha256(seat.folder.encode()).digest()).decode()[:10]
+            copy = replace(model, code=code, student=seat.student.id, variant=seat.variant)
+            copy.save(release.folders)
+            for page in range(1, copy.pages + 1):
+                readings = {field.label: Reading("written", "1") for field in copy.fields_on(page)}
+                digest = hashlib.sha256(f"{code}{page}".encode()).hexdigest()
+                store.add_scan(Scan(digest, "stack.pdf", page, code, page, inked=list(readings)), readings, b"")
