@@ -6,8 +6,10 @@ import re
 import secrets
 import shutil
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from autograder.core.errors import InputError
 
@@ -32,13 +34,20 @@ def safe_name(text: str) -> str:
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Write a file, making its folder. A crash leaves the old file or the new one."""
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A draft to write bit by bit, which takes the path's place only if all goes well."""
     draft = path.parent / f".{secrets.token_hex(8)}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             if path.is_file():
                 shutil.copymode(path, draft)
-            file.write(data)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

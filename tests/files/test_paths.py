@@ -3,7 +3,7 @@ import re
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.files.paths import MAX_NAME_LENGTH, safe_name, write_atomically
+from autograder.files.paths import MAX_NAME_LENGTH, replacing, safe_name, write_atomically
 
 
 def test_plain_ids_are_kept():
@@ -50,3 +50,16 @@ def test_a_failed_write_is_named_and_leaves_nothing(tmp_path):
     with pytest.raises(InputError, match="taken could not be written"):
         write_atomically(tmp_path / "taken", b"x")
     assert [entry.name for entry in tmp_path.iterdir()] == ["taken"]
+
+
+def test_a_write_that_is_given_up_halfway_leaves_the_old_file_and_no_draft(tmp_path):
+    write_atomically(path := tmp_path / "bundle.zip", b"old")
+
+    def give_up():
+        with replacing(path) as file:
+            file.write(b"half")
+            raise InputError("A variant is damaged.")
+
+    with pytest.raises(InputError, match="A variant is damaged"):
+        give_up()
+    assert [(each.name, each.read_bytes()) for each in tmp_path.iterdir()] == [("bundle.zip", b"old")]

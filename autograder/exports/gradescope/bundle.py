@@ -19,8 +19,8 @@ from autograder.exports.gradescope.runtime.contents import INDEX, ROSTER, ROSTER
 from autograder.exports.gradescope.runtime.seats import sid_key
 from autograder.exports.gradescope.scripts import SCRIPTS
 from autograder.exports.gradescope.worksheet import worksheet_html
-from autograder.exports.zips import zipped
-from autograder.files.paths import write_atomically
+from autograder.exports.zips import write_zip
+from autograder.files.paths import replacing
 from autograder.release.build.answer_forms import blank_answers
 from autograder.release.destinations import check_destination
 from autograder.release.manifest import Release, Seat
@@ -92,7 +92,8 @@ def write_bundle(root: Path, out: Path, settings: Settings = Settings(), progres
         files = chain(
             _programs(), library_files(), zone_files(policy.timezone), lists, _variants(records, codes, progress)
         )
-        write_atomically(out, zipped(files, executable=("setup.sh", "run_autograder")))
+        with replacing(out) as file:
+            write_zip(file, files, executable=("setup.sh", "run_autograder"))
         sheet, warnings = records.sheet(codes[0]), tuple(_warnings(release, records.history()))
     manual = sum((part.points for _, part in sheet.parts() if kind_of(part).by_hand), Fraction(0))
     return Exported(release, visibility, attempts, counts, sheet.points, manual, warnings)

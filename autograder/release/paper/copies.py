@@ -13,7 +13,7 @@ import re
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from autograder.core.errors import StaffError
 from autograder.files.paths import write_atomically
@@ -56,7 +56,7 @@ class Spot(NamedTuple):
     row: int = 0  # bubbles of one row are alternatives, unless several may be filled
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Field:
     """Where and how one part is answered."""
 
@@ -140,7 +140,18 @@ def _opened(path: Path) -> Copy:
         stored = json.loads(path.read_bytes())
         if stored.pop("format") > FORMAT:
             raise StaffError(f"{path} was printed by a newer version of autograder. Upgrade to scan it.")
-        fields = (Field(**each | {"spots": tuple(Spot(*spot) for spot in each["spots"])}) for each in stored["fields"])
-        return Copy(**stored | {"size": tuple(stored["size"]), "fields": tuple(fields)})
+        return Copy(**stored | {"size": tuple(stored["size"]), "fields": tuple(map(_field, stored["fields"]))})
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise damaged(path) from error
+
+
+def _field(stored: dict[str, Any]) -> Field:
+    spots = tuple(Spot(*map(_shared, spot)) for spot in stored["spots"])
+    field: Field = _shared(Field(**{name: _shared(each) for name, each in (stored | {"spots": spots}).items()}))
+    return field
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _shared(value: Any) -> Any:
+    """One object for equal values, since the copies of a whole class are in memory at once and are much alike."""
+    return value
