@@ -19,7 +19,7 @@ from autograder.course.course import open_course
 from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import enrol, plan_enrolment
 from autograder.release.manifest import Release
-from autograder.release.paper.copies import open_copy, printed_codes
+from autograder.release.paper.copies import Field, open_copy, printed_codes
 from autograder.release.records.scans import Reading, Scan, ScanStore
 from autograder.release.roster import read_roster
 from autograder.release.use_cases.handing_in import answer_file
@@ -105,11 +105,18 @@ def _add_scans(assignment: IssuedAssignment) -> None:
     }
     drawn = [printed[seat.student.id] for seat in release.seats[:VARIANTS]]
     with records.writing():
-        for seat, model in zip(release.seats, cycle(drawn)):
+        for number, (seat, model) in enumerate(zip(release.seats, cycle(drawn))):
             code = base64.b32encode(hashlib.sha256(seat.folder.encode()).digest()).decode()[:10]
             copy = replace(model, code=code, student=seat.student.id, variant=seat.variant)
+            copy = replace(copy, fields=tuple(_like_no_other(field, number) for field in copy.fields))
             copy.save(release.folders)
             for page in range(1, copy.pages + 1):
                 readings = {field.label: Reading("written", "1") for field in copy.fields_on(page)}
                 digest = hashlib.sha256(f"{code}{page}".encode()).hexdigest()
                 store.add_scan(Scan(digest, "stack.pdf", page, code, page, inked=list(readings)), readings, b"")
+
+
+def _like_no_other(field: Field, number: int) -> Field:
+    """Drawn variants differ in where their boxes are. Equal fields would share memory, and flatter the figures."""
+    spots = tuple(spot._replace(top=spot.top + number / 1e6) for spot in field.spots)
+    return replace(field, spots=spots, printed=f"{field.printed}{number}")

@@ -131,16 +131,22 @@ def is_printed(folders: Folders, code: str) -> bool:
 
 
 def open_copy(folders: Folders, code: str) -> Copy:
-    return _opened(folders.copy(code))
+    return _opened(folders.copy(code), with_print=True)
+
+
+def open_layout(folders: Folders, code: str) -> Copy:
+    """The copy without the print round its fields, which is most of its size. It cannot be used to read a scan."""
+    return _opened(folders.copy(code), with_print=False)
 
 
 @lru_cache(maxsize=2048)
-def _opened(path: Path) -> Copy:
+def _opened(path: Path, *, with_print: bool) -> Copy:
     try:
         stored = json.loads(path.read_bytes())
         if stored.pop("format") > FORMAT:
             raise StaffError(f"{path} was printed by a newer version of autograder. Upgrade to scan it.")
-        return Copy(**stored | {"size": tuple(stored["size"]), "fields": tuple(map(_field, stored["fields"]))})
+        fields = (_field(each if with_print else each | {"printed": ""}) for each in stored["fields"])
+        return Copy(**stored | {"size": tuple(stored["size"]), "fields": tuple(fields)})
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise damaged(path) from error
 

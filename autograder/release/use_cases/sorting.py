@@ -171,7 +171,7 @@ class Sorter:
     def _copy(self, stack: Stack, key: str) -> Copy:
         folders = self.records.release.folders
         if key in stack.scripts:
-            return stack.scripts[key].copy
+            return open_copy(folders, stack.scripts[key].copy.code)
         if not is_printed(folders, key):
             raise Outdated(_CHANGED)
         return open_copy(folders, key)

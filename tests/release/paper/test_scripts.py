@@ -1,11 +1,15 @@
 """Scanned pages become a student's marks, and only once a person has settled whatever is in doubt."""
 
+from dataclasses import replace
+from unittest.mock import patch
+
 import pytest
 from PIL import Image, ImageDraw
 
 from autograder.release.records.book import Outdated
 from autograder.release.records.scans import ScanStore
 from autograder.release.scans.sorting.stack import Stack
+from autograder.release.use_cases import sorting
 from autograder.release.use_cases.changing import Editor
 from autograder.release.use_cases.confirming import confirm
 from autograder.release.use_cases.sorting import Sorter
@@ -104,3 +108,14 @@ def test_only_sure_readings_that_are_right_are_accepted_unseen_and_only_while_th
     assert {key: each.how for key, each in store.confirmations(label="1d").items()} == {(1, "1d"): "unseen"}
     sorter.accept_unseen(False)
     assert {each.how for each in store.confirmations().values()} == {"withdrawn"}
+
+
+def test_a_page_that_is_placed_by_hand_is_read_beside_the_print_that_the_stack_leaves_out(records):
+    first, _ = written(records.release, FIRST)
+    scan(records, [first, Image.new("L", first.size, 250)])
+    whole = copy_of(records.release, FIRST)
+    assert all(field.printed for field in whole.fields)
+    assert script_of(records, FIRST).copy.fields == tuple(replace(field, printed="") for field in whole.fields)
+    with patch.object(sorting, "placed_by_hand", wraps=sorting.placed_by_hand) as reading:
+        Sorter(records, "a test").place(2, whole.code, 2)
+    assert whole in reading.call_args.args

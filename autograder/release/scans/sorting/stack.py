@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from autograder.release.paper.copies import ID_BOX, Copy, Field, open_copy
+from autograder.release.paper.copies import ID_BOX, Copy, Field, open_layout
 from autograder.release.records import Records
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
 
@@ -26,7 +26,7 @@ class Script:
     """The pages that one student wrote on."""
 
     key: str  # the copy's code; with a dash and a number for another student's print of the same copy
-    copy: Copy
+    copy: Copy  # only its layout
     scans: dict[int, list[Scan]] = field(default_factory=dict)  # by page, oldest first
     extras: list[Scan] = field(default_factory=list)  # sheets with no codes, which a person says belong here
     named: str = ""  # whose a person says it is
@@ -156,7 +156,7 @@ class Stack:
 
     def _script(self, key: str) -> Script:
         if key not in self.scripts:
-            self.scripts[key] = Script(key, open_copy(self._folders, key.partition("-")[0]))
+            self.scripts[key] = Script(key, open_layout(self._folders, key.partition("-")[0]))
         return self.scripts[key]
 
     def _sort_pages(self) -> None:
