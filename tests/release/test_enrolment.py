@@ -85,7 +85,7 @@ def test_a_student_whose_name_and_email_change_keeps_their_sheet_link_and_mark(h
     assert (row["name"], row["email"], float(row["score"])) == ("Third Name", "third@example.edu", 10)
 
 
-def test_a_manifest_of_format_1_has_everyone_enrolled_and_is_saved_as_format_2(tmp_path):
+def test_a_manifest_of_format_1_has_everyone_enrolled_and_is_saved_in_todays_format(tmp_path):
     zipfile.ZipFile(Path(__file__).parents[1] / "fixtures" / "release-0.1.0.zip").extractall(tmp_path)
     (manifest,) = tmp_path.rglob("release.json")
     old, release = json.loads(manifest.read_bytes()), Release.open(manifest.parents[1])
@@ -94,4 +94,4 @@ def test_a_manifest_of_format_1_has_everyone_enrolled_and_is_saved_as_format_2(t
         (seat["student"]["id"], seat["variant"]) for seat in old["seats"]
     ]
     release.save()
-    assert json.loads(manifest.read_bytes())["format"] == 2 and Release.open(manifest.parents[1]) == release
+    assert json.loads(manifest.read_bytes())["format"] == 3 and Release.open(manifest.parents[1]) == release
