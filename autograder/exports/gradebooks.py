@@ -53,9 +53,10 @@ class Exported:
 
 
 def _grades(records: Records, missing_as_zero: bool) -> list[Grade]:
+    """The class's grades without the work behind them, which no export shows and which is most of their size."""
+    grades = (replace(each, attempt=None, result=None) for each in records.grades())
     return [
-        replace(each, score=Fraction(0)) if missing_as_zero and each.status == "missing" else each
-        for each in records.grades()
+        replace(each, score=Fraction(0)) if missing_as_zero and each.status == "missing" else each for each in grades
     ]
 
 
