@@ -82,7 +82,7 @@ def _on_paper(folder: Path) -> None:
         _step("1. Issue a different quiz to each student", "course", "build", folder)
         build_course(course, current_user()).raise_faults()
         records = course.assignments[sample_paper.QUIZ].records
-        release, root, stack = records.release, folder / "releases" / sample_paper.QUIZ, folder / "stack.pdf"
+        release, root, stack = records.release, course.release_folder(sample_paper.QUIZ), folder / "stack.pdf"
 
         _step("2. Print the class, with spares", "print", root)
         (root / PRINT_FILE).write_bytes(print_class(release).pdf)
@@ -111,7 +111,7 @@ def _on_paper(folder: Path) -> None:
         [
             (root / PRINT_FILE, "what went to the printer"),
             (stack, "what came back from the copier"),
-            (root / "feedback" / f"{returned.folder}.html", "a script, as its student gets it back"),
+            (release.folders.feedback(returned), "a script, as its student gets it back"),
         ]
     )
     click.echo(f"\nTo sort out what waits and confirm the rest, run: {output.command_line('serve', folder)}")

@@ -16,11 +16,10 @@ from autograder.release.records import Records
 from autograder.release.records.scans import How
 from autograder.release.samples.filling import filled_in
 from autograder.release.samples.pen import Pen
-from autograder.release.samples.sample_class import CAST, Character
+from autograder.release.samples.sample_class import CAST, Character, make_demo_folder
 from autograder.release.samples.scanner import Capture, captured
 from autograder.release.samples.starter import sample_roster
 from autograder.release.scans.sorting.stack import Stack
-from autograder.release.staging import is_unused
 from autograder.release.use_cases.confirming import confirm
 from autograder.render.pdf import find_engine
 
@@ -79,9 +78,7 @@ WRITERS = (
 def write_paper_course(root: Path) -> None:
     if not find_engine():
         raise StaffError("Sheets that can be scanned need pdflatex. Install TeX Live, MacTeX or MiKTeX, and try again.")
-    if not is_unused(root):
-        raise StaffError(f"{root} already exists and is not an empty folder. Give the demo a new one.")
-    root.mkdir(parents=True, exist_ok=True)
+    make_demo_folder(root)
     files = {"course.toml": _COURSE, f"{QUIZ}.toml": _ASSIGNMENT, "roster.csv": sample_roster(len(WRITERS))}
     for name, text in files.items():
         (root / name).write_text(text, encoding="utf-8")

@@ -87,11 +87,15 @@ def unused_demo_folder() -> Path:
     return next(Path(name) for name in names if is_unused(Path(name)))
 
 
-def write_class(folder: Path) -> tuple[Path, Path]:
-    """Write the demo's assignment and roster, and return their paths."""
+def make_demo_folder(folder: Path) -> None:
     if not is_unused(folder):
         raise StaffError(f"{folder} already exists and is not an empty folder. Give the demo a new one.")
     folder.mkdir(parents=True, exist_ok=True)
+
+
+def write_class(folder: Path) -> tuple[Path, Path]:
+    """Write the demo's assignment and roster, and return their paths."""
+    make_demo_folder(folder)
     assignment, roster = folder / "assignment.toml", folder / "roster.csv"
     assignment.write_text(ASSIGNMENT, encoding="utf-8")
     roster.write_text(sample_roster(len(CAST)), encoding="utf-8")

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from autograder.core.answers.answer_file import parse_answers
 from autograder.core.errors import StaffError
 from autograder.core.marking.on_paper import on_paper
 from autograder.core.problem.model import Sheet
@@ -137,7 +136,7 @@ def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: 
 def _add_attempt(records: Records, submission: Submission, sheet: Sheet) -> HandedIn:
     student, history = submission.student.id, records.history()
     stored = records.attempts(student)
-    new = attempt_of(submission, parse_answers(submission.raw, SOURCE).match(sheet), sheet, history.awards(student))
+    new = attempt_of(submission, submission.answers.match(sheet), sheet, history.awards(student))
     new = _beside_other_work(new, stored, counted_for(student, stored, history), history.policy_for(student))
     admitted = admit(new, history.standing(student, stored), history.policy_for(student), FILES)
     # A script has an attempt of its own even if a file said the same, so that it can be withdrawn alone.
