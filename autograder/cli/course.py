@@ -96,7 +96,7 @@ def grades(folder: Path, final: bool, as_json: bool) -> None:
         if not opened.people.by_number:
             raise no_students(folder)
         rows = list(class_rows(opened, final=final))
-        unmarked = sum(has_unmarked(opened, row) for row in rows)
+        unmarked = sum(map(has_unmarked, rows))
     if unmarked:
         output.warn([f"Paper that is not marked yet is left out of the totals of {counted(unmarked, 'student')}."])
     warn_of_unbuilt(opened)

@@ -65,7 +65,7 @@ def export_canvas(release: Path, out: Path, variants: int) -> None:
 
 def _export(site: Site, release: Path, out: Path, most: int) -> None:
     from autograder.core.formula.values import exact_sum
-    from autograder.exports.quizzes.exporting import LIMITS, write_quiz
+    from autograder.exports.quizzes.exporting import LIMITS, quiz_warnings, write_quiz
     from autograder.render.points import points_text
 
     pools = write_quiz(site, release, out, most)
@@ -86,6 +86,7 @@ def _export(site: Site, release: Path, out: Path, most: int) -> None:
     output.section("Changed", _changes(pools, left_out=False))
     output.section("Variants passed over", [_passed_over(pool) for pool in pools if pool.passed_over])
     output.section(f"{site.title()} cannot carry", LIMITS[site])
+    output.warn(quiz_warnings(release))
     output.heading(f"In {site.title()}")
 
 

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
 from typing import Any, NamedTuple
 
 from autograder.core.errors import StaffError
@@ -206,9 +205,7 @@ def _export(course: Course, content: bytes, rows: Sequence[Row], notes: dict[str
     to_look_at = needing_a_look(course, rows)
     unsure = _named(rows, lambda row: row.person.number in to_look_at)
     notes = notes | {"Included, but with a mark that needs a look": unsure}
-    notes["Has paper that is not marked yet, which their total leaves out"] = _named(
-        rows, partial(has_unmarked, course)
-    )
+    notes["Has paper that is not marked yet, which their total leaves out"] = _named(rows, has_unmarked)
     return Export(content, len(rows), {heading: each for heading, each in notes.items() if each})
 
 

@@ -40,6 +40,7 @@ class Layout:
     paper: Literal["letter", "a4"] = "letter"
     large_print: bool = False
     scanned: bool = False  # answers are written on the sheet, in boxes whose places are recorded
+    in_class: bool = False  # staff hand the sheets out, so a student may be given somebody else's
 
 
 class _Loader(jinja2.FileSystemLoader):

@@ -2,13 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import tomllib
 from pypdf import PdfReader
 
 from autograder.bank import list_bank
-from autograder.bank.catalogue import family_names
+from autograder.bank.catalogue import family_names, shipped_family
 from autograder.bank.source import source_of
 from tests.programs import require
 
@@ -57,8 +58,19 @@ def test_the_page_on_the_term_works_as_written(follow):
 
 
 def test_the_table_of_families_names_them_all_and_only_what_exists():
-    named = set(re.findall(r"`([a-z\d]+(?:-[a-z\d]+)*)`", text_of("docs/families/README.md"))) - {"build"}
+    page = re.sub(r"(?ms)^## Stories.*?^## ", "", text_of("docs/families/README.md"))
+    named = set(re.findall(r"`([a-z\d]+(?:-[a-z\d]+)*)`", page)) - {"build"}
     assert set(family_names()) <= named <= {*family_names(), *(entry.name for entry in list_bank())}
+
+
+def test_the_table_of_stories_has_every_ready_story():
+    rows = re.findall(
+        r"(?m)^\| `([a-z-]+)` \| (`.*) \|$", text_of("docs/families/README.md").partition("## Stories")[2]
+    )
+    fields = {name: shipped_family(name).data.model_fields.get("story") for name in family_names()}
+    ready = {name: get_args(get_args(field.annotation)[0]) for name, field in fields.items() if field}
+    listed = {name: tuple(re.findall(r"`(\w+)`", stories)) for name, stories in rows}
+    assert listed == {name: stories for name, stories in ready.items() if stories}
 
 
 @pytest.mark.parametrize("page", ["neighbours", "perceptron", "regression", "svm"])

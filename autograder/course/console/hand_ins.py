@@ -70,6 +70,7 @@ class Summary(NamedTuple):
     closes: datetime | None
     handed_in: int
     pending: int  # the students whose paper, or some of whose problems, are not marked yet
+    is_at_home: bool  # it is take-home paper, and somebody's last day is still to come
     expected: int  # the students who have a sheet and are not excused
     to_look_at: int
     without_sheet: int
@@ -92,7 +93,7 @@ def hand_ins(assignment: IssuedAssignment) -> list[HandIn]:
 
 
 def summary_of(assignment: IssuedAssignment, rows: Sequence[HandIn]) -> Summary:
-    policy, at = assignment.records.policy(), now()
+    release, policy, at = assignment.records.release, assignment.records.policy(), now()
     state: State = "closed" if policy.has_ended(at) else "late" if policy.days_late(at) else "open"
     expected = [each.score for each in rows if each.score.status != "excused"]
     scores = [each.points for each in expected if each.points is not None]
@@ -102,11 +103,12 @@ def summary_of(assignment: IssuedAssignment, rows: Sequence[HandIn]) -> Summary:
         policy.last_chance,
         handed_in=sum(map(VIEWS["in"], rows)),
         pending=sum(map(VIEWS["pending"], rows)),
+        is_at_home=release.on_paper and not release.in_class and any(each.is_open(at) for each in expected),
         expected=len(expected),
         to_look_at=sum(each.needs_look for each in rows),
         without_sheet=len(assignment.course.people.enrolled) - len(rows),
         mean=exact_sum(scores) / len(scores) if scores else None,
-        out_of=max((each.score.out_of for each in rows), default=exact_sum(assignment.records.release.points)),
+        out_of=max((each.score.out_of for each in rows), default=exact_sum(release.points)),
     )
 
 

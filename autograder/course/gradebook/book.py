@@ -27,6 +27,7 @@ State = Literal["marked", "review", "missing", "excused", "pending", "hidden", "
 class Cell(NamedTuple):
     state: State
     score: Score  # in a student's view, a "hidden" one has no points
+    is_unmarked: bool = False  # paper that should be with the staff by now, and is neither marked nor missing
 
     @property
     def mark(self) -> Mark | None:
@@ -88,11 +89,9 @@ def class_rows(course: Course, people: Sequence[Person] | None = None, *, final:
         yield row
 
 
-def has_unmarked(course: Course, row: Row) -> bool:
-    """Whether a row's total leaves out paper that has been handed out, and is neither marked nor said to be missing."""
-    return any(
-        cell.score.status == "pending" and course.assignments[name].has_opened for name, cell in row.cells.items()
-    )
+def has_unmarked(row: Row) -> bool:
+    """Whether a row's total leaves out paper that is waiting to be marked."""
+    return any(cell.is_unmarked for cell in row.cells.values())
 
 
 def staff_row(course: Course, person: Person) -> Row:
@@ -160,6 +159,9 @@ def _cells(
         is_awaited = not has_opened or score.is_open(at)
         if score.status == "dropped" or (score.status == "missing" and is_awaited and not final):
             cells[assignment.name] = Cell("pending", score)
+        elif score.status == "pending" and has_opened:
+            is_at_home = is_awaited and not (final or assignment.records.release.in_class)
+            cells[assignment.name] = Cell("pending", score, is_unmarked=not is_at_home)
         else:
             cells[assignment.name] = Cell(score.status, score)
     return cells, left

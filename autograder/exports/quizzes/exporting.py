@@ -18,6 +18,16 @@ _TEACHING = "Sections, and any text between the problems: give students the hand
 LIMITS = {"moodle": (*moodle.LIMITS, _TEACHING), "canvas": (*canvas.LIMITS, _TEACHING)}
 
 
+def quiz_warnings(root: Path) -> list[str]:
+    """What to know before a quiz of this release is published."""
+    if not Release.open(root).in_class:
+        return []
+    return [
+        "This is an exam or in-class work, and the quiz shows its questions to any student who opens it. "
+        "Publish the quiz only after the whole class has sat the paper."
+    ]
+
+
 def write_quiz(site: Site, root: Path, out: Path, most: int) -> list[Pool]:
     """Write a quiz of at most `most` variants of each problem, with every regrade in force.
 

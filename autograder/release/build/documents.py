@@ -38,7 +38,7 @@ class Style:
         """A release's style. `templates` stands in for the release's own copy of them."""
         folder = templates or release.folders.templates
         edited = max((path.stat().st_mtime_ns for path in folder.rglob("*")), default=0)
-        layout = Layout(release.paper, release.large_print, release.on_paper)
+        layout = Layout(release.paper, release.large_print, release.on_paper, release.in_class)
         versions = release.unnamed if release.exam else ()
         return Style(folder.resolve() if edited else None, layout, edited, release.room, release.exam, versions)
 

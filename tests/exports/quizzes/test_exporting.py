@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -21,6 +22,7 @@ from autograder.exports.quizzes.bands import bands_of
 from autograder.exports.quizzes.cloze import weights
 from autograder.exports.quizzes.markup import Page, portable
 from autograder.exports.quizzes.pools import pools_of
+from autograder.release.manifest import Release
 from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
 
 AWKWARD = [
@@ -219,11 +221,20 @@ def test_the_commands_bound_the_variants_and_say_what_is_lost(release, tmp_path)
         said = run("export", site, release, "-o", tmp_path / site, "--variants", 2)
         assert "worth 27 of the assignment's 30 points" in said
         assert "1d: a line" in said and "3d: a line" in said and "Follow-through" in said
+        assert "Warning" not in said
     questions = read_moodle((tmp_path / "moodle").read_bytes())
     assert [each.category.split("/")[3][:9] for each in questions] == [f"Problem {n}" for n in (1, 1, 2, 3)]
     assert any(each.feedback for question in questions for gap in question.gaps for each in gap.alternatives)
     quiz = read_canvas((tmp_path / "canvas").read_bytes())
     assert quiz.meta["points_possible"] == "27" and max(map(len, quiz.groups.values())) == 2 and quiz.images
+
+
+@pytest.mark.parametrize("site", ["moodle", "canvas"])
+def test_a_quiz_of_work_that_is_sat_in_class_comes_with_a_warning(release, tmp_path, site):
+    root = shutil.copytree(release, tmp_path / "exam")
+    replace(Release.open(root), on_paper=True, in_class=True).save()
+    said = run("export", site, root, "-o", tmp_path / site, "--variants", 1)
+    assert "Warning: This is an exam or in-class work, and the quiz shows its questions" in said
 
 
 def test_a_regrade_reaches_the_next_export(release, tmp_path):

@@ -4,6 +4,7 @@ import io
 import random
 import re
 import zipfile
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -151,6 +152,13 @@ def test_recorded_places_are_where_the_frames_and_plots_are_printed(printed):
 def test_the_web_page_says_that_only_the_pdf_is_scanned(sheets):
     page = worksheet(Style(None, Layout(scanned=True), 0), ".html", sheets["rare"], STUDENT)
     assert "Only the PDF can be scanned" in page and "answers.txt" not in page
+
+
+@pytest.mark.parametrize(("in_class", "said"), [(True, "Not your sheet?"), (False, "Leave empty if your name")])
+def test_only_a_sheet_that_is_handed_out_in_class_expects_another_student(records, in_class, said):
+    release = replace(records.release, in_class=in_class)
+    page = worksheet(Style.of(release), ".tex", records.sheet(release.seats[0].variant), STUDENT)
+    assert [each for each in ("Not your sheet?", "Leave empty if your name") if each in page] == [said]
 
 
 def test_templates_from_before_paper_are_refused_by_name(tmp_path):

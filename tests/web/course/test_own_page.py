@@ -38,6 +38,16 @@ def test_open_work_comes_soonest_first_by_the_students_own_dates(term, serve):
     assert site.client.get(f"/my/{'a' * 32}").status_code == 404
 
 
+def test_days_are_counted_down_only_to_a_due_date_that_is_near(term, serve):
+    term.set_assignment("hw1", due=6)
+    term.set_assignment("hw2", due=26_000)
+    term.build()
+    site = serve(term)
+    said = section(site.client.get(site.home(FIRST)), "open")
+    assert re.search(r"hw1 Not handed in Due in [567] days", said) and said.count("Due in") == 1
+    assert re.search(r"hw2 Not handed in Due 2\d{3}-", said)
+
+
 def test_the_total_is_written_out(term, serve):
     term.set_course("free_late_days = 1", "[letters]\nA = 90\nB = 70\nC = 0")
     for name in ("hw1", "hw2", "hw3", "exam"):

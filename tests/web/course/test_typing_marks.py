@@ -88,7 +88,14 @@ def test_take_home_paper_does_not_seem_to_be_in_before_it_is_due(quiz, days, sai
     total = words(quiz.site.client.get(quiz.site.home(FIRST))).partition("How your total is made")[2]
     assert [each for each in ("No mark yet", "Not marked yet") if each in total] == [said]
     assert words(quiz.instructor.get(HOME)).count("Nothing has been handed in on the site") == 3
-    assert "counts as 0 only once you say that all paper is in" in words(quiz.instructor.get("/teach/gradebook"))
+    is_over = days < 0
+    for path in ("/teach", HOME, "/teach/students/1", "/teach/gradebook"):
+        assert ("not marked" in words(quiz.instructor.get(path)).lower()) == is_over, path
+    assert ("not marked" in quiz.term.run("course", "grades", quiz.term.root).stderr) == is_over
+    so_far, final = (words(quiz.instructor.get(f"/teach/gradebook{view}")) for view in ("", "?view=final"))
+    assert so_far.count("Not handed in yet") == (0 if is_over else 3)
+    assert "counts as 0 only once you say that all paper is in" in so_far
+    assert "The totals of 3 students leave out paper that is not marked yet" in final
 
 
 def test_an_upload_is_previewed_and_overwrites_nothing_that_the_preview_did_not_show(quiz):
