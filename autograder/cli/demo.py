@@ -12,6 +12,8 @@ from autograder.cli.build import run_build, summary
 from autograder.cli.grade import list_unusable
 
 if TYPE_CHECKING:
+    from fractions import Fraction
+
     from autograder.release.manifest import Folders, Seat
     from autograder.release.use_cases.grading import Mark
 
@@ -29,7 +31,6 @@ def demo(folder: Path | None, paper: bool, no_pdf: bool) -> None:
     from autograder.release.report import write_report
     from autograder.release.samples import sample_class
     from autograder.release.use_cases.grading import grade_release
-    from autograder.render.points import points_text
 
     folder = folder or sample_class.unused_demo_folder()
     if paper:
@@ -48,10 +49,9 @@ def demo(folder: Path | None, paper: bool, no_pdf: bool) -> None:
     _step("2. Mark their simulated answers", "grade", root, submissions)
     marks: list[Mark] = []
     list_unusable(grade_release(root, [submissions], marks.append))
-    scores = {mark.seat: f"{points_text(mark.result.score)} / {points_text(mark.result.max_score)}" for mark in marks}
-    rows = [(seat.student.name, scores.get(seat, "missing"), character.story) for seat, character in cast.items()]
+    scores = {mark.seat: (mark.result.score, mark.result.max_score) for mark in marks}
     click.echo()
-    output.print_table(("Student", "Score", "What they did"), rows, right=("Score",))
+    _print_scores({seat: character.story for seat, character in cast.items()}, scores, otherwise="missing")
 
     _step("3. See what the class found hard", "report", root)
     report = (write_report(root), "the class report, for staff only")
@@ -75,7 +75,6 @@ def _on_paper(folder: Path) -> None:
     from autograder.release.use_cases.printing import PRINT_FILE, print_class
     from autograder.release.use_cases.scanning import take_in
     from autograder.release.workers import Workers
-    from autograder.render.points import points_text
 
     sample_paper.write_paper_course(folder)
     with open_course(folder) as course:
@@ -97,13 +96,8 @@ def _on_paper(folder: Path) -> None:
         sample_paper.confirm_some(records)
         cast = sample_paper.cast_of(release)
         write_grades(records, pages_for=release.seat_by_id)
-        scores = {
-            each.seat: f"{points_text(each.score)} / {points_text(each.max_score)}"
-            for each in records.grades()
-            if each.score is not None
-        }
-        rows = [(seat.student.name, scores.get(seat, "waiting"), writer.story) for seat, writer in cast.items()]
-        output.print_table(("Student", "Score", "What they did"), rows, right=("Score",))
+        scores = {each.seat: (each.score, each.max_score) for each in records.grades() if each.score is not None}
+        _print_scores({seat: writer.story for seat, writer in cast.items()}, scores, otherwise="waiting")
 
     output.heading("5. Open these")
     returned = next(seat for seat, writer in cast.items() if writer is sample_paper.RETURNED)
@@ -115,6 +109,15 @@ def _on_paper(folder: Path) -> None:
         ]
     )
     click.echo(f"\nTo sort out what waits and confirm the rest, run: {output.command_line('serve', folder)}")
+
+
+def _print_scores(stories: dict[Seat, str], scores: dict[Seat, tuple[Fraction, Fraction]], otherwise: str) -> None:
+    """List what each simulated student did, beside their score and its maximum."""
+    from autograder.render.points import points_text
+
+    shown = {seat: " / ".join(map(points_text, score)) for seat, score in scores.items()}
+    rows = [(seat.student.name, shown.get(seat, otherwise), story) for seat, story in stories.items()]
+    output.print_table(("Student", "Score", "What they did"), rows, right=("Score",))
 
 
 def _step(title: str, *command: object) -> None:

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import io
-import warnings
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.core.errors import AuthorError
+from autograder.files.image_files import DamagedImage, TooManyPixels, file_kind, opened_image
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_MOST_PIXELS = 1600  # along a side: about 240 to the inch across a page
+_LONGEST_SIDE = 1600  # pixels: about 240 to the inch across a page
 _MOST_BYTES = 300_000  # every student's pages carry a copy, and TeX holds it in memory
 
 
@@ -26,7 +26,7 @@ class Picture(NamedTuple):
 def fit_for_a_page(data: bytes) -> Picture:
     """Re-encode an image file's bytes. A PNG stays one unless it is too large, as a photograph would be."""
     image, was_png = _opened(data)
-    image.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
+    image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     if was_png and len(png := _saved(image, "png")) <= _MOST_BYTES:
         return Picture(png, "png", image.size)
     while len(jpeg := _saved(image, "jpeg")) > _MOST_BYTES:
@@ -36,18 +36,17 @@ def fit_for_a_page(data: bytes) -> Picture:
 
 
 def _opened(data: bytes) -> tuple[Image, bool]:
-    from PIL import Image, ImageOps, UnidentifiedImageError
+    from PIL import ImageOps
 
+    if file_kind(data) not in ("png", "apng", "jpg"):
+        raise AuthorError("this is not a PNG or JPEG image. Save or export it as one.")
     try:
-        with warnings.catch_warnings(action="ignore"):  # of odd metadata, and of sizes under the hard limit
-            image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG"))
-            image.draft(None, (_MOST_PIXELS, _MOST_PIXELS))
+        with opened_image(io.BytesIO(data), ("PNG", "JPEG")) as image:
+            image.draft(None, (_LONGEST_SIDE, _LONGEST_SIDE))
             return on_white(ImageOps.exif_transpose(image)), image.format == "PNG"
-    except UnidentifiedImageError:
-        raise AuthorError("this is not a PNG or JPEG image. Save or export it as one.") from None
-    except Image.DecompressionBombError:
-        raise AuthorError(f"this image has too many pixels. Scale it to about {_MOST_PIXELS} across.") from None
-    except (OSError, ValueError, SyntaxError) as error:
+    except TooManyPixels:
+        raise AuthorError(f"this image has too many pixels. Scale it to about {_LONGEST_SIDE} across.") from None
+    except DamagedImage as error:
         raise AuthorError(f"this image is damaged ({error}). Save or export it again.") from None
 
 

@@ -4,16 +4,16 @@ import hashlib
 import io
 from typing import NamedTuple
 
-import filetype
-from PIL import Image, ImageOps
+from PIL import ImageOps
 from pypdf import PdfReader
 
 from autograder.core.errors import StudentError
 from autograder.course.marking.attachment_lines import Attachment
+from autograder.files.image_files import DamagedImage, TooManyPixels, check_pixels, file_kind, opened_image, wrong_kind
 from autograder.files.images import on_white
 
 _LONGEST_SIDE = 2400  # pixels: handwriting on a whole page stays sharp
-_MOST_PIXELS = 40_000_000  # as decoded, which for a JPEG is already scaled down
+_MOST_MEGAPIXELS = 40  # as decoded, which for a JPEG is already scaled down
 _INSTEAD = "Attach a JPEG or PNG photo, or a PDF."
 
 
@@ -24,35 +24,27 @@ class Upload(NamedTuple):
 
 def read_upload(data: bytes, name: str) -> Upload:
     """The file as it will be stored. Equal files give equal results, as a retry needs."""
-    kind = filetype.guess_extension(data) if data else None
+    kind = file_kind(data)
     if kind == "pdf":
         _check_pdf(data, name)
     elif kind in ("jpg", "png"):
         data = _upright(data, "JPEG" if kind == "jpg" else "PNG", name)
-    elif kind == "heic" or data[4:12] in (b"ftypheic", b"ftypheix", b"ftypmif1"):
-        raise StudentError(
-            f"{name} is a HEIC photo, which most browsers cannot show. Export it as a JPEG, or attach a screenshot "
-            "of it. An iPhone takes JPEGs once Settings, Camera, Formats is set to Most Compatible."
-        )
     else:
-        what = "empty" if not data else f"a {kind.upper()} file" if kind else "not a photo or a PDF"
-        raise StudentError(f"{name} is {what}. {_INSTEAD}")
+        raise StudentError(wrong_kind(name, data, "a photo or a PDF", _INSTEAD))
     return Upload(Attachment(hashlib.sha256(data).hexdigest(), kind), data)
 
 
 def _upright(data: bytes, form: str, name: str) -> bytes:
     """The picture turned as the camera was held, without its metadata, which can tell who took it and where."""
     written = io.BytesIO()
-    too_large = StudentError(f"{name} has too many pixels. Attach a smaller copy.")
     try:
-        with Image.open(io.BytesIO(data), formats=[form]) as opened:
+        with opened_image(io.BytesIO(data), [form]) as opened:
             opened.draft(None, (_LONGEST_SIDE * 3 // 4,) * 2)
-            if opened.width * opened.height > _MOST_PIXELS:
-                raise too_large
+            check_pixels(opened.size, _MOST_MEGAPIXELS)
             picture = on_white(ImageOps.exif_transpose(opened))  # black ink on nothing would vanish on a dark page
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError):
+    except TooManyPixels:
+        raise StudentError(f"{name} has too many pixels. Attach a smaller copy.") from None
+    except DamagedImage:
         raise StudentError(f"{name} is damaged or incomplete. Save it again, and attach the new copy.") from None
     picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     picture.save(written, form, quality=85)

@@ -35,7 +35,7 @@ def pages_of(records: Records, student: str, attempt: Attempt | None) -> Attempt
     stack, folders = kept_stack(records), records.release.folders
     for script in stack.scripts.values():
         if script.handed_in == (student, attempt.number):
-            return arranged(folders, [*(stack.scans[number] for number in script.marked_from), *script.extras])
+            return arranged(folders, [*(stack.scans[number] for number in script.scans_handed_in), *script.extras])
     own = ScanStore(records.store.database).scans(sender=student)
     for details in (each.details for each in stack.decisions if own and each.action == "handed-in"):
         if (details["student"], details.get("attempt")) == (student, attempt.number):

@@ -78,10 +78,12 @@ def settle(records: Records, stack: Stack, scripts: Sequence[Script], who: str) 
         is_nobodys = script.is_unused or not script.scans or script.holds == ["blank"]
         if script.handed_in and (is_nobodys or script.handed_in.student != script.student):
             _withdraw(records, script, who, "The script is not this student's, or is not to be marked")
-        elif script.handed_in and (script.missing or set(script.marked_from) - {each.number for each in script.pages}):
+        elif script.handed_in and (
+            script.missing or set(script.scans_handed_in) - {each.number for each in script.pages}
+        ):
             _withdraw(records, script, who, "A page of the script was replaced, or is missing")
     for script in scripts:
-        confirmed = store.confirmations(of_scans=script.read_from)
+        confirmed = store.confirmations(of_scans=script.scans_to_read)
         if unseen := unseen_changes(records, script, confirmed, is_allowed=stack.accepts_unseen):
             store.add_confirmations(unseen)
             confirmed |= {(each.scan, each.label): each for each in unseen}
@@ -119,16 +121,16 @@ def _with_losses_waiting(records: Records, script: Script, confirmed: Confirmed)
 
 def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: str) -> None:
     seat, variant = records.release.seat_by_id[script.student], script.copy.variant
-    sheet, numbers = records.sheet(variant), script.read_from
+    sheet, numbers = records.sheet(variant), script.scans_to_read
     raw = answer_file(seat, sheet, answers, variant)
     if script.handed_in and records.store.raw(*script.handed_in) != raw:
         _withdraw(records, script, who, "What the script says was corrected")
-    if script.handed_in and set(numbers) == set(script.marked_from):  # a page with only working may come later
+    if script.handed_in and set(numbers) == set(script.scans_handed_in):  # a page with only working may come later
         return
     script.handed_in = script.handed_in or _add_attempt(
         records, Submission(seat.student, SOURCE, raw, variant=variant), sheet
     )
-    script.marked_from = numbers
+    script.scans_handed_in = numbers
     details = {"script": script.key, "scans": numbers, **script.handed_in._asdict()}
     ScanStore(records.store.database).add_decision(who, "handed-in", details)
 

@@ -90,7 +90,7 @@ class ClassAnswers:
         return next((each for each in self.of_script(script) if each.place == place), None) if script else None
 
     def of_script(self, script: Script) -> list[Written]:
-        known = self._store.confirmations(of_scans=script.read_from)
+        known = self._store.confirmations(of_scans=script.scans_to_read)
         return [Written(script, scan, part, known.get((scan.number, part.label))) for part, scan in script.answered()]
 
     def of_part(self, label: str) -> list[Written]:

@@ -1,17 +1,24 @@
 """The pages of a copier's PDF or a photo, as grey pictures, within stated limits."""
 
 import threading
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import filetype
 import pypdfium2
 from PIL import Image, ImageOps
 
 from autograder.core.errors import InputError
+from autograder.files.image_files import (
+    HEAD,
+    DamagedImage,
+    TooManyPixels,
+    check_pixels,
+    file_kind,
+    opened_image,
+    wrong_kind,
+)
 from autograder.files.images import on_white
 
 MOST_MEGABYTES = 1000  # of one file
@@ -42,7 +49,7 @@ def count_pages(file: ScanFile) -> int:
         )
     with _opened(file) as opened:
         if isinstance(opened, Image.Image):
-            _check_pixels(file, *opened.size)
+            check_pixels(opened.size, MOST_MEGAPIXELS)
             count = getattr(opened, "n_frames", 1) if opened.format == "TIFF" else 1
         else:
             count = len(opened)
@@ -56,7 +63,7 @@ def picture_of(file: ScanFile, page: int, longest: int = LONGEST_SIDE) -> Image.
     with _opened(file) as opened:
         if isinstance(opened, Image.Image):
             opened.seek(page - 1)
-            _check_pixels(file, *opened.size)
+            check_pixels(opened.size, MOST_MEGAPIXELS)
             width, height = (max(1, side * longest * 3 // 4 // max(opened.size)) for side in opened.size)
             opened.draft("L", (width, height))
             is_plain = not opened.has_transparency_data and not opened.mode.startswith("I")
@@ -65,7 +72,7 @@ def picture_of(file: ScanFile, page: int, longest: int = LONGEST_SIDE) -> Image.
         else:
             with closing(opened[page - 1]) as sheet:
                 for image in sheet.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
-                    _check_pixels(file, *image.get_px_size())
+                    check_pixels(image.get_px_size(), MOST_MEGAPIXELS)
                 picture = sheet.render(longest / max(sheet.get_size()), grayscale=True).to_pil().copy()
     picture.thumbnail((longest, longest), Image.Resampling.HAMMING)
     picture.info.clear()  # a photo may say where it was taken
@@ -79,31 +86,13 @@ def rendered(pdf: bytes, pages: Sequence[int], pixels_a_millimetre: float) -> li
         return [document[page - 1].render(scale, grayscale=True).to_pil().copy() for page in pages]
 
 
-def _check_pixels(file: ScanFile, width: int, height: int) -> None:
-    if width * height > MOST_MEGAPIXELS * 10**6:
-        raise _too_many_pixels(file)
-
-
-def _too_many_pixels(file: ScanFile) -> UnusableScan:
-    return UnusableScan(
-        f"{file.name} has a picture of over {MOST_MEGAPIXELS} million pixels. Scan at 200 or 300 dots to the inch."
-    )
-
-
 @contextmanager
 def _opened(file: ScanFile) -> Iterator[Any]:
     """A PDF or a picture, told apart by its content."""
-    kind = filetype.guess_extension(file.path)
-    if kind == "heic":
-        raise UnusableScan(
-            f"{file.name} is a HEIC photo. Export it as a JPEG. "
-            "An iPhone takes JPEGs once Settings, Camera, Formats is set to Most Compatible."
-        )
+    with file.path.open("rb") as stream:
+        kind = file_kind(head := stream.read(HEAD))
     if kind not in ("pdf", "jpg", "png", "tif", "webp"):
-        what = (
-            "empty" if not file.path.stat().st_size else f"a {kind.upper()} file" if kind else "not a scan or a photo"
-        )
-        raise UnusableScan(f"{file.name} is {what}. {_INSTEAD}")
+        raise UnusableScan(wrong_kind(file.name, head, "a scan or a photo", _INSTEAD))
     try:
         if kind == "pdf":
             _check_ending(file)
@@ -111,17 +100,17 @@ def _opened(file: ScanFile) -> Iterator[Any]:
                 yield document
         else:
             # Given a path, Pillow maps a plain TIFF into memory, and garbles one that is to be turned.
-            with file.path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-                yield Image.open(stream, formats=_PICTURES)
-    except UnusableScan:
-        raise
-    except Image.DecompressionBombError:
-        raise _too_many_pixels(file) from None
+            with file.path.open("rb") as stream, opened_image(stream, _PICTURES) as image:
+                yield image
+    except TooManyPixels:
+        raise UnusableScan(
+            f"{file.name} has a picture of over {MOST_MEGAPIXELS} million pixels. Scan at 200 or 300 dots to the inch."
+        ) from None
     except pypdfium2.PdfiumError as error:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise UnusableScan(f"{file.name} needs a password. Scan or save it again without one.") from None
         raise _damaged(file) from None
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError):  # the last two, from a cut-off TIFF
+    except (DamagedImage, OSError, ValueError):
         raise _damaged(file) from None
 
 

@@ -45,5 +45,5 @@ def _caught_up(kept: Stack, store: ScanStore) -> Stack | None:
         if not script or script.is_for_dropped:  # whose such a script is depends on whether it was handed in
             return None
         handed_in = HandedIn(details["student"], details["attempt"]) if details["student"] else None
-        stack.scripts[script.key] = replace(script, handed_in=handed_in, marked_from=details.get("scans", ()))
+        stack.scripts[script.key] = replace(script, handed_in=handed_in, scans_handed_in=details.get("scans", ()))
     return stack

@@ -35,7 +35,7 @@ class Script:
     unused: Unused | None = None  # why it is not to be marked
     is_present: bool = False  # it counts even if it is blank
     handed_in: HandedIn | None = None
-    marked_from: Sequence[int] = ()  # the scans that were handed in
+    scans_handed_in: Sequence[int] = ()  # what `scans_to_read` was when it was handed in
     has_rival: bool = False  # another script that is in use is the same student's
     is_for_dropped: bool = False  # the student whose name is printed on it has left the course
 
@@ -71,7 +71,7 @@ class Script:
         return [*(scan for page in sorted(self.scans) for scan in self.scans[page]), *self.extras]
 
     @property
-    def read_from(self) -> list[int]:
+    def scans_to_read(self) -> list[int]:
         """The number of the scan that each page is read from."""
         return [scans[0].number for scans in self.scans.values()]
 
@@ -206,7 +206,7 @@ class Stack:
             if action == "handed-in" and details["script"]:
                 script, student = self._script(details["script"]), details["student"]
                 script.handed_in = HandedIn(student, details["attempt"]) if student else None
-                script.marked_from = details.get("scans", ())
+                script.scans_handed_in = details.get("scans", ())
             for script in filter(None, map(self.scripts.get, details.get("scripts", ()))):
                 if action == "name":
                     script.named, script.named_on = details["student"], details["seen"]
