@@ -84,7 +84,8 @@ def _on_paper(folder: Path) -> None:
         release, root, stack = records.release, course.release_folder(sample_paper.QUIZ), folder / "stack.pdf"
 
         _step("2. Print the class, with spares", "print", root)
-        (root / PRINT_FILE).write_bytes(print_class(release).pdf)
+        with (root / PRINT_FILE).open("wb") as pdf:
+            print_class(release, pdf)
 
         _step("3. Scan what the simulated students wrote", "scan", root, stack)
         sample_paper.write_stack(release, stack)

@@ -39,7 +39,7 @@ def print_worksheets(
     Example:
       autograder print release
     """
-    from autograder.files.paths import write_atomically
+    from autograder.files.paths import replacing
     from autograder.release.destinations import check_class_file
     from autograder.release.manifest import Release
     from autograder.release.use_cases.printing import PRINT_FILE, PrintRequest, print_class
@@ -47,9 +47,8 @@ def print_worksheets(
     opened, path = Release.open(release), out or release / PRINT_FILE
     check_class_file(opened.folders, path, ".pdf")
     request = PrintRequest(students, sections, spares, first_copy, duplex=not single_sided)
-    with output.progress_bars() as progress:
-        printed = print_class(opened, request, changing=lambda: changing_release(release), progress=progress)
-    write_atomically(path, printed.pdf)
+    with replacing(path) as pdf, output.progress_bars() as progress:
+        printed = print_class(opened, pdf, request, changing=lambda: changing_release(release), progress=progress)
     unnamed = f"{len(printed.serials)} {'copies' if printed.serials[1:] else 'copy'} with no name"
     what = [counted(printed.named, "worksheet")] * bool(printed.named) + [unnamed] * bool(printed.serials)
     paper = "" if single_sided else f" Print it on both sides: {counted(printed.pages // 2, 'sheet')} of paper."

@@ -2,17 +2,18 @@
 
 import hashlib
 import json
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response, StreamingResponse
 
 from autograder.core.formula.text import counted
 from autograder.core.kinds import kind_of
@@ -90,8 +91,23 @@ def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
 
 def download(content: bytes, name: str, media: str) -> Response:
     """A file for the browser to save under this name."""
-    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"
-    return Response(content, media_type=media, headers={"Content-Disposition": disposition})
+    return Response(content, media_type=media, headers=_saved_as(name))
+
+
+def download_file(file: BinaryIO, name: str, media: str) -> Response:
+    """As `download`, for an open file that is too large to hold in memory. It is closed once it is sent."""
+
+    def pieces() -> Iterator[bytes]:
+        with file:
+            file.seek(0)
+            yield from iter(lambda: file.read(2**20), b"")
+
+    headers = {**_saved_as(name), "Content-Length": str(file.seek(0, os.SEEK_END))}
+    return StreamingResponse(pieces(), media_type=media, headers=headers)
+
+
+def _saved_as(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='', errors='replace')}"}
 
 
 def refusal(request: Request, error: HTTPException) -> Response:

@@ -147,16 +147,16 @@ def release(issued, tmp_path):
 
 def test_each_student_starts_on_a_fresh_sheet(release):
     with pytest.raises(InputError, match="Run the build again"):
-        print_class(release)
+        print_class(release, io.BytesIO())
     for seat, length in zip(release.seats, (1, 2, 3), strict=True):
         writer = PdfWriter()
         for _ in range(length):
             writer.add_blank_page(100 * length, 500)  # the width says whose page it is
         writer.write(release.folders.handout(seat) / "worksheet.pdf")
     for duplex, widths in ((True, [1, 1, 3, 3, 3, 3, 2, 2]), (False, [1, 3, 3, 3, 2, 2])):
-        printed = print_class(release, PrintRequest(duplex=duplex))
+        printed = print_class(release, pdf := io.BytesIO(), PrintRequest(duplex=duplex))
         assert printed.pages == len(widths)
-        assert [page.mediabox.width / 100 for page in PdfReader(io.BytesIO(printed.pdf)).pages] == widths
+        assert [page.mediabox.width / 100 for page in PdfReader(pdf).pages] == widths
 
 
 def test_the_mail_merge_attaches_each_students_own_files(release, tmp_path):

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from autograder.core.errors import StaffError
 from autograder.release.build.documents import Style, worksheet
@@ -34,7 +35,6 @@ class PrintRequest:
 
 @dataclass(frozen=True)
 class Printed:
-    pdf: bytes
     pages: int
     named: int  # how many sheets have a student's name
     serials: tuple[int, ...]  # of the others
@@ -42,19 +42,20 @@ class Printed:
 
 def print_class(
     release: Release,
+    pdf: BinaryIO,
     request: PrintRequest = PrintRequest(),
     *,
     changing: Callable[[], AbstractContextManager[object]] = nullcontext,
     progress: Progress = no_progress,
 ) -> Printed:
-    """Make the PDF. Its new copies are first saved in the release, inside `changing`, so that they can be scanned."""
+    """Write the PDF. Its new copies are saved in the release, inside `changing`, before it is whole and can be used."""
     seats, serials = _planned(release, request)
-    file, total, new = PrintFile(release, duplex=request.duplex), len(seats) + len(serials), []
+    file, total, new = PrintFile(release, pdf, duplex=request.duplex), len(seats) + len(serials), []
     for done, seat in enumerate(seats, 1):
         file.add_named(seat)
         progress("Joining", done, total)
-    for done, (copy, pdf) in enumerate(_unnamed_copies(release, serials), len(seats) + 1):
-        file.add_unnamed(copy, pdf)
+    for done, (copy, stamped) in enumerate(_unnamed_copies(release, serials), len(seats) + 1):
+        file.add_unnamed(copy, stamped)
         if not release.folders.copy(copy.code).exists():
             new.append(copy)
         progress("Joining", done, total)
@@ -62,7 +63,8 @@ def print_class(
         with changing():
             for copy in new:
                 copy.save(release.folders)
-    return Printed(file.written(), file.pages, len(seats), tuple(serials))
+    file.finish()
+    return Printed(file.pages, len(seats), tuple(serials))
 
 
 def next_serial(release: Release) -> int:

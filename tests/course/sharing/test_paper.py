@@ -1,5 +1,6 @@
 """Scanned work, and paper that is still to be scanned, on a course that moves to several machines."""
 
+import io
 from contextlib import closing
 
 from autograder.course.sharing.moving import join_course, move_course
@@ -22,7 +23,7 @@ def test_paper_outlives_a_move_to_postgresql_and_a_new_due_date(term, tmp_path, 
     with closing(Machine(term.root)) as a, closing(Machine(tmp_path / "b")) as b:
         b.editor("quiz").settings({"due": in_days(3).isoformat()})
         there = b.course.assignments["quiz"].records
-        print_class(there.release, PrintRequest(spares=1, first_copy=7), changing=b.course.changing)
+        print_class(there.release, io.BytesIO(), PrintRequest(spares=1, first_copy=7), changing=b.course.changing)
         confirm_as(there, Stack(there).scripts[begun], {label: RIGHT[label] for label in ("1b", "1c", "1d", "2a")})
         assert ScanStore(there.store.database).image(3) == picture(30)
 
