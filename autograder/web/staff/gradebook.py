@@ -39,7 +39,7 @@ def gradebook(visit: Visiting, sort: str = "", order: str = "", section: str = "
     ]
     totals = sorted(float(row.total.percent) for row in rows if row.total.percent is not None)
     return visit.page(
-        "gradebook.html",
+        "gradebook/marks.html",
         final=final,
         shown=paged(visit, _sorted(found, sort, descending=order == "down")),
         sort=sort,
@@ -121,11 +121,11 @@ def write_moodle(visit: Visiting) -> Response:
 
 
 def _export_page(visit: Visit, trouble: InputError | None = None) -> Response:
-    return visit.page("gradebook_export.html", trouble=trouble, final=_is_final(visit))
+    return visit.page("gradebook/export.html", trouble=trouble, final=_is_final(visit))
 
 
 def _ready(visit: Visit, system: str, export: Export) -> Response:
     """The file is inside its link, so it is exactly what the page describes, and no worker has to keep it."""
     link = f"data:text/csv;base64,{b64encode(export.content).decode('ascii')}"
     values = {"system": system, "export": export, "link": link, "total": course_grades.TOTAL}
-    return visit.page("gradebook_ready.html", final=_is_final(visit), **values)
+    return visit.page("gradebook/ready.html", final=_is_final(visit), **values)

@@ -46,7 +46,7 @@ def sign_out_everywhere(visit: Visiting) -> Response:
 
 def _page(visit: Visit, trouble: InputError | None = None) -> Response:
     return visit.page(
-        "account.html",
+        "accounts/account.html",
         has_password=staff.has_password(visit.course, visit.member),
         shortest=staff.SHORTEST_PASSWORD,
         days=staff.SESSION_LASTS.days,

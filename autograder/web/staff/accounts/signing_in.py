@@ -23,7 +23,7 @@ _OWN_PAGE = re.compile(rf"{HOME}([/?][^\\\x00-\x1f]*)?")
 
 @for_anyone.get("/sign-in")
 def sign_in_page(course: InCourse) -> Response:
-    return page("staff/sign_in.html", course=course, email="", trouble="")
+    return page("staff/accounts/sign_in.html", course=course, email="", trouble="")
 
 
 @for_anyone.post("/sign-in")
@@ -31,11 +31,11 @@ def sign_in(request: Request, course: InCourse, email: Field = "", password: Fie
     try:
         member = checked_password(request, course, email, password)
     except guessing.TooManyGuesses as error:
-        return page("staff/sign_in.html", 429, course=course, email=email, trouble=str(error))
+        return page("staff/accounts/sign_in.html", 429, course=course, email=email, trouble=str(error))
     if member:
         return signed_in(request, course, member, then)
     trouble = "That email address and password do not match an account."
-    return page("staff/sign_in.html", 422, course=course, email=email, trouble=trouble)
+    return page("staff/accounts/sign_in.html", 422, course=course, email=email, trouble=trouble)
 
 
 @for_staff.post("/sign-out")
@@ -106,4 +106,4 @@ def _invitation(course: Course, token: str) -> staff.Invitation:
 
 def _join_page(course: Course, invited: staff.Invitation, name: str, email: str, trouble: str) -> Response:
     values = {"invited": invited, "name": name, "email": email, "shortest": staff.SHORTEST_PASSWORD}
-    return page("staff/join.html", 422 if trouble else 200, course=course, trouble=trouble, **values)
+    return page("staff/accounts/join.html", 422 if trouble else 200, course=course, trouble=trouble, **values)

@@ -81,13 +81,13 @@ def _page(visit: Visit, **values: Any) -> Response:
         staff.members(visit.course), key=lambda each: (not each.active, not each.is_instructor, each.name.casefold())
     )
     pending, longest = team.pending(visit.course), team.LONGEST_LABEL
-    return visit.page("team.html", members=members, pending=pending, longest=longest, **values)
+    return visit.page("accounts/team.html", members=members, pending=pending, longest=longest, **values)
 
 
 def _link_page(visit: Visit, token: str, whose: str, role: Role | None) -> Response:
     """This is not a notice after a redirect, since that would put the token in the database."""
     link, days = f"{visit.site}{HOME}/join/{token}", staff.INVITATION_LASTS.days
-    return visit.page("team_link.html", link=link, whose=whose, role=role, days=days)
+    return visit.page("accounts/team_link.html", link=link, whose=whose, role=role, days=days)
 
 
 def _member(visit: Visit, number: int) -> Member:

@@ -66,7 +66,7 @@ async def report(visit: Visiting, desk: AtDesk, name: str) -> Response:
     assignment = visit.assignment(name)
     records = await run_in_threadpool(assignment.records_with_free_days)
     report = (await desk.report(records, assignment_path(assignment))).decode()
-    response = await run_in_threadpool(visit.page, "report.html", assignment=assignment, report=report)
+    response = await run_in_threadpool(visit.page, "assignments/report.html", assignment=assignment, report=report)
     response.headers.update(REPORT_HEADERS)
     return response
 
@@ -127,7 +127,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None
     found, view = listed(visit, rows, ""), asked if asked in VIEWS else ""
     shown = paged(visit, list(filter(VIEWS[view], found)))
     return visit.page(
-        "hand_ins.html",
+        "assignments/hand_ins.html",
         trouble=trouble,
         assignment=assignment,
         policy=assignment.records.policy(),
@@ -149,4 +149,4 @@ def _files_page(visit: Visit, assignment: IssuedAssignment, trouble: InputError 
     seats = (records.release.seat_by_id.get(file.student) for file in shown.rows)
     rows = [(file, seat and assignment.person_of(seat)) for file, seat in zip(shown.rows, seats, strict=True)]
     values = {"assignment": assignment, "shown": shown, "rows": rows, "megabytes": LIMITS.upload_bytes // 2**20}
-    return visit.page("answer_files.html", trouble=trouble, **values)
+    return visit.page("assignments/answer_files.html", trouble=trouble, **values)

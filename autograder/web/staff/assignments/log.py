@@ -35,14 +35,14 @@ _KINDS = {
 @for_instructors.get("/log")
 def course_log_page(visit: Visiting) -> Response:
     kinds = {**_KINDS, "course": "Changes to the course"}
-    return visit.page("course_log.html", shown=_found(visit, course_log(visit.course)), kinds=kinds)
+    return visit.page("assignments/course_log.html", shown=_found(visit, course_log(visit.course)), kinds=kinds)
 
 
 @for_instructors.get("/assignments/{name}/log")
 def assignment_log_page(visit: Visiting, name: str) -> Response:
     assignment = visit.assignment(name)
     shown = _found(visit, assignment_log(assignment))
-    return visit.page("assignment_log.html", assignment=assignment, shown=shown, kinds=_KINDS)
+    return visit.page("assignments/log.html", assignment=assignment, shown=shown, kinds=_KINDS)
 
 
 @for_instructors.get("/assignments/{name}/log/{number}/undo")
@@ -78,7 +78,7 @@ def _change(assignment: IssuedAssignment, number: int) -> Change:
 def _undo_page(visit: Visit, assignment: IssuedAssignment, number: int, trouble: InputError | None = None) -> Response:
     change, outcome = _change(assignment, number), undo(assignment, number, visit.who, "", None)
     entry = entry_of(assignment, assignment.records.history(), change)
-    return visit.page("undo.html", trouble=trouble, assignment=assignment, entry=entry, outcome=outcome)
+    return visit.page("assignments/undo.html", trouble=trouble, assignment=assignment, entry=entry, outcome=outcome)
 
 
 def _found(visit: Visit, entries: Iterable[Entry]) -> Paged[Entry]:

@@ -1,14 +1,11 @@
 """Download an assignment's sheets as one PDF for the printer."""
 
-from contextlib import ExitStack
-from tempfile import TemporaryFile
-
 from fastapi import Response
 
 from autograder.core.errors import InputError, StaffError
 from autograder.course.issued import IssuedAssignment
 from autograder.release.use_cases.printing import MOST_SPARES, USUAL_SPARES, PrintRequest, next_serial, print_class
-from autograder.web.pages import download_file
+from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 
 
@@ -20,14 +17,11 @@ def print_page(visit: Visiting, name: str) -> Response:
 @for_instructors.post("/assignments/{name}/print")
 def print_file(visit: Visiting, name: str) -> Response:
     assignment = visit.assignment(name)
-    with ExitStack() as unsent:
-        pdf = unsent.enter_context(TemporaryFile())
-        try:
-            print_class(assignment.records.release, pdf, _request(visit, assignment), changing=visit.course.changing)
-        except InputError as error:
-            return _page(visit, assignment, error)
-        unsent.pop_all()
-        return download_file(pdf, f"{name}.pdf", "application/pdf")
+    try:
+        printed = print_class(assignment.records.release, _request(visit, assignment), changing=visit.course.changing)
+    except InputError as error:
+        return _page(visit, assignment, error)
+    return download(printed.pdf, f"{name}.pdf", "application/pdf")
 
 
 def _request(visit: Visit, assignment: IssuedAssignment) -> PrintRequest:
@@ -53,7 +47,7 @@ def _number(visit: Visit, field: str, label: str) -> int:
 def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None = None) -> Response:
     release = assignment.records.release
     return visit.page(
-        "print.html",
+        "assignments/print.html",
         trouble=trouble,
         assignment=assignment,
         release=release,

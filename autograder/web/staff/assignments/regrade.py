@@ -97,7 +97,7 @@ def _listed(text: str) -> list[str]:
 def _choices_page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None = None) -> Response:
     label = visit.request.query_params.get("wrong", "")
     return visit.page(
-        "regrade.html",
+        "assignments/regrade.html",
         trouble=trouble,
         assignment=assignment,
         sent=visit.request.query_params,
@@ -118,5 +118,5 @@ def _preview_page(visit: Visit, assignment: IssuedAssignment, trouble: InputErro
         for each in assignment_log(assignment)
     )
     return visit.page(
-        "regrade_preview.html", trouble=trouble, assignment=assignment, outcome=outcome, is_repeat=is_repeat
+        "assignments/regrade_preview.html", trouble=trouble, assignment=assignment, outcome=outcome, is_repeat=is_repeat
     )

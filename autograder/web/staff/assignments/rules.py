@@ -81,7 +81,7 @@ def _clash_page(visit: Visit, assignment: IssuedAssignment, theirs: dict[str, st
 def _page(visit: Visit, assignment: IssuedAssignment, trouble: InputError | None = None, **values: Any) -> Response:
     history = assignment.records.history()
     return visit.page(
-        "assignment_rules.html",
+        "assignments/rules.html",
         trouble=trouble,
         assignment=assignment,
         policy=history.policy,

@@ -107,7 +107,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, person: Person, trouble: I
     solved = show_sheet(sheet, solution=True)
     before, after = _neighbours(visit, assignment, person)
     return visit.page(
-        "student_work.html",
+        "assignments/student_work.html",
         trouble=trouble,
         assignment=assignment,
         person=person,

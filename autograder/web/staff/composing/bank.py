@@ -28,7 +28,7 @@ def bank(visit: Visiting, q: str = "", subject: str = "", draft: str = "") -> Re
         if not subject and not draft and matches(words, name, table["title"])
     }
     return visit.page(
-        "bank.html",
+        "composing/bank.html",
         words=words,
         subject=subject,
         subject_options={"": "All subjects", **{each.subject: each.subject for each in library.topics}}.items(),
@@ -47,7 +47,7 @@ def preview(
 ) -> Response:
     source, variant = _source(visit, name), _library(visit).variant(name, seed)
     return visit.page(
-        "bank_entry.html",
+        "composing/bank_entry.html",
         variant=variant,
         source=source,
         solved=show_problem(variant.problem, solution=True),

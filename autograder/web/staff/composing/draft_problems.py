@@ -90,7 +90,7 @@ def _page(visit: Visit, draft: Draft, problem: Table | None, trouble: InputError
     number = 0 if problem is None else problems.place_of(draft, problem) + 1
     tried = None if problem is None else try_problem(visit.course, draft, problem)
     return visit.page(
-        "draft_problem.html",
+        "composing/draft_problem.html",
         trouble=trouble,
         draft=draft,
         path=draft_path(draft.name),

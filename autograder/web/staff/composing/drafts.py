@@ -37,7 +37,7 @@ def drafts(visit: Visiting) -> Response:
 def _list_page(visit: Visit, trouble: InputError | None = None) -> Response:
     course = visit.course
     return visit.page(
-        "drafts.html",
+        "composing/drafts.html",
         trouble=trouble,
         drafts=[(each, details_of(course, each)["due"].replace("T", " ")) for each in store.drafts_of(course)],
         ready=store.ready_tables(),
@@ -77,7 +77,7 @@ def _draft_page(visit: Visit, name: str, trouble: InputError | None = None) -> R
     course, draft = visit.course, draft_named(visit, name)
     latest = details_of(course, draft)
     return visit.page(
-        "draft.html",
+        "composing/draft.html",
         trouble=trouble,
         sent={},
         draft=draft,
@@ -167,7 +167,7 @@ def student_view(
     except InputError as error:
         return _draft_page(visit, name, error)
     return visit.page(
-        "draft_view.html",
+        "composing/draft_view.html",
         path=draft_path(name),
         sheet=sheet,
         student=student,

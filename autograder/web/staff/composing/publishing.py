@@ -24,7 +24,7 @@ def _page(visit: Visit, draft: Draft, trouble: InputError | None = None) -> Resp
     except InputError as error:
         sheet, fault = None, visit.worded(error)
     return visit.page(
-        "draft_publish.html",
+        "composing/draft_publish.html",
         trouble=None if fault else trouble,
         draft=draft,
         path=draft_path(draft.name),

@@ -25,18 +25,20 @@ def lms(visit: Visiting) -> Response:
     linked, registered = contexts.linked_context(course), {each.number: each for each in platforms(course)}
     values = {"linked": linked, "platforms": registered, "offered": contexts.offered_contexts(course)}
     is_paused = linked and contexts.is_paused(course, linked)
-    return _page(visit, "lms.html", status=linked and status_of(course, linked), is_paused=is_paused, **values)
+    return _page(
+        visit, "lms/platforms.html", status=linked and status_of(course, linked), is_paused=is_paused, **values
+    )
 
 
 @for_instructors.post("/lms/invitation")
 def invite(visit: Visiting) -> Response:
     link = addresses(visit.request).registration(invite_platform(visit.course, visit.who))
-    return _page(visit, "lms_invitation.html", link=link)
+    return _page(visit, "lms/invitation.html", link=link)
 
 
 @for_instructors.get("/lms/platforms/new")
 def new_platform(visit: Visiting) -> Response:
-    return _page(visit, "lms_platform.html", platform=Platform("", "", "", "", "", ""))
+    return _page(visit, "lms/platform.html", platform=Platform("", "", "", "", "", ""))
 
 
 @for_instructors.post("/lms/platforms/new")
@@ -46,7 +48,7 @@ def register(visit: Visiting) -> Response:
 
 @for_instructors.get("/lms/platforms/{number}")
 def platform_page(visit: Visiting, number: Number) -> Response:
-    return _page(visit, "lms_platform.html", platform=_platform(visit, number))
+    return _page(visit, "lms/platform.html", platform=_platform(visit, number))
 
 
 @for_instructors.post("/lms/platforms/{number}")
@@ -99,7 +101,7 @@ def _save(visit: Visit, number: int) -> Response:
     try:
         saved = save_platform(visit.course, given, visit.who)
     except StaffError as error:
-        return _page(visit, "lms_platform.html", platform=given, trouble=error)
+        return _page(visit, "lms/platform.html", platform=given, trouble=error)
     return visit.done(LMS, f"{saved.name} is {'saved' if number else 'registered'}.")
 
 

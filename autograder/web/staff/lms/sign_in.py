@@ -22,6 +22,6 @@ def enter_from_lms(request: Request, course: InCourse, ticket: Field = "", passw
     if entry.namesake and proved != entry.namesake:
         values = {"account": entry.namesake, "has_password": staff.has_password(course, entry.namesake)}
         status = 422 if trouble else 200
-        return page("staff/lms_connect.html", status, course=course, ticket=ticket, trouble=trouble, **values)
+        return page("staff/lms/connect.html", status, course=course, ticket=ticket, trouble=trouble, **values)
     assignment = course.assignments.get(entry.assignment)
     return signed_in(request, course, enter(course, ticket, proved), assignment_path(assignment) if assignment else "")

@@ -111,7 +111,7 @@ def _preview(visit: Visit, listed: ClassList, whole: bool, trouble: str = "") ->
         f"{each.user.shown} may already be on the roster, and will wait to be matched by hand." for each in doubtful
     ]
     notes += _nameless_note(listed) + list(plan.notes)
-    return visit.page("lms_roster.html", plan=plan, whole=whole, listed=listed, notes=notes, trouble=trouble)
+    return visit.page("lms/roster.html", plan=plan, whole=whole, listed=listed, notes=notes, trouble=trouble)
 
 
 def _nameless_note(listed: ClassList) -> list[str]:
@@ -126,4 +126,4 @@ def _students(visit: Visit, trouble: InputError | None = None) -> Response:
         return visit.done(LMS)
     status = status_of(visit.course, context)
     found = [each for each in status.waiting if matches(search, each.user.shown, each.user.email, each.user.sid)]
-    return visit.page("lms_students.html", status=status, waiting=paged(visit, found, 20), trouble=trouble)
+    return visit.page("lms/students.html", status=status, waiting=paged(visit, found, 20), trouble=trouble)

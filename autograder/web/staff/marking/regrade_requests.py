@@ -55,4 +55,6 @@ def _page(visit: Visit, requests: Sequence[RegradeRequest], **values: Any) -> Re
         each.number: pages_of(each.assignment.records, part.grade.seat.student.id, part.attempt)
         for each, part, _ in cards
     }
-    return visit.page("requests.html", cards=cards, papers=papers, longest=LONGEST_REPLY, **{"listing": None} | values)
+    return visit.page(
+        "marking/regrade_requests.html", cards=cards, papers=papers, longest=LONGEST_REPLY, **{"listing": None} | values
+    )

@@ -125,7 +125,7 @@ def _page(visit: Visit, assignment: IssuedAssignment, faults: Sequence[Checked],
         others = f" The other {counted(saved, 'mark')} {'was' if saved == 1 else 'were'} saved." if saved else ""
         trouble = StaffError(f"{counted(len(faults), 'mark')} could not be saved: see below.{others}")
     return visit.page(
-        "typed_marks/grid.html",
+        "paper_marks/grid.html",
         trouble=trouble,
         assignment=assignment,
         shown=shown,

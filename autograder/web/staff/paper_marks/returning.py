@@ -17,7 +17,7 @@ def return_page(visit: Visiting, name: str) -> Response:
     expected = [each for each in hand_ins(assignment) if each.score.status != "excused"]
     marked, stack = [each for each in expected if each.score.points is not None], kept_stack(assignment.records)
     return visit.page(
-        "return.html",
+        "paper_marks/return.html",
         assignment=assignment,
         policy=assignment.records.policy(),
         expected=len(expected),
@@ -55,7 +55,7 @@ def script_page(visit: Visiting, name: str, number: Number) -> Response:
     records, sheet = assignment.records, assignment.sheet(attempt.variant, work.history)
     pages = pages_of(records, work.seat.student.id, attempt)
     script = marked_script(records.release.folders, sheet, attempt.result, pages, work.grade.typed)
-    return visit.page("script.html", assignment=assignment, person=person, work=work, script=script)
+    return visit.page("paper_marks/script.html", assignment=assignment, person=person, work=work, script=script)
 
 
 def _in_class(visit: Visit, name: str) -> IssuedAssignment:

@@ -34,7 +34,7 @@ def blank(visit: Visiting, name: str) -> Response:
 
 @for_staff.get("/assignments/{name}/marks/upload")
 def upload_page(visit: Visiting, name: str) -> Response:
-    return visit.page("typed_marks/upload.html", assignment=on_paper(visit, name))
+    return visit.page("paper_marks/upload.html", assignment=on_paper(visit, name))
 
 
 @for_staff.post("/assignments/{name}/marks/upload")
@@ -50,7 +50,7 @@ def upload_table(visit: Visiting, name: str) -> Response:
         table = read_marks_table(assignment.records.release, parse_grid(content, called, guesses.append), called)
         return _preview(visit, assignment, table.marks, called, [*guesses, *table.warnings])
     except InputError as error:
-        return visit.page("typed_marks/upload.html", trouble=error, assignment=assignment)
+        return visit.page("paper_marks/upload.html", trouble=error, assignment=assignment)
 
 
 def _save(visit: Visit, assignment: IssuedAssignment) -> Response:
@@ -83,7 +83,7 @@ def _preview(
     preview = preview_table(assignment, marks)
     to_save = {row.grade.seat.student.id: row.to_save for row in preview.rows}
     return visit.page(
-        "typed_marks/preview.html",
+        "paper_marks/preview.html",
         trouble=trouble,
         assignment=assignment,
         file=file,

@@ -27,7 +27,7 @@ def students(visit: Visiting) -> Response:
     listed = dropped if shows_dropped else people.enrolled
     standing = accommodations.standing_accommodations(visit.course)
     return visit.page(
-        "students.html",
+        "students/students.html",
         found=paged(visit, found_people(visit, listed)),
         sections=sections_of(listed),
         dropped=len(dropped),
@@ -135,7 +135,7 @@ def _page(visit: Visit, person: Person, trouble: InputError | None = None) -> Re
     standing = accommodations.standing_accommodations(course).get(person.number)
     row = staff_row(course, person)
     return visit.page(
-        "student.html",
+        "students/student.html",
         person=person,
         path=_path(person),
         link=token and visit.site + links.home_path(token),

@@ -19,7 +19,7 @@ STUDENTS = f"{HOME}/students"
 
 @for_instructors.get("/roster")
 def roster_page(visit: Visiting) -> Response:
-    return visit.page("roster.html")
+    return visit.page("students/roster.html")
 
 
 @for_instructors.post("/roster")
@@ -27,7 +27,7 @@ def preview(visit: Visiting) -> Response:
     try:
         return _preview(visit, _sent_roster(visit))
     except InputError as error:
-        return visit.page("roster.html", trouble=error)
+        return visit.page("students/roster.html", trouble=error)
 
 
 @for_instructors.post("/roster/apply")
@@ -53,7 +53,7 @@ def add_student(visit: Visiting) -> Response:
         student = sent_student(visit)
         plan = plan_newcomer(visit.course.people, student)
     except InputError as error:
-        return visit.page("roster.html", trouble=error)
+        return visit.page("students/roster.html", trouble=error)
     (person,) = plan.enrolment.joined
     return start_class_change(
         visit,
@@ -112,4 +112,4 @@ def _preview(visit: Visit, roster: Roster, trouble: str = "") -> Response:
     values = {"plan": plan, "whole": whole, "listed": len(roster.students), "carried": carried.decode("utf-8-sig")}
     enrolled, issued = visit.course.people.enrolled, visit.course.assignments.values()
     values["lacks_sheets"] = not all(each.student_id(person) for each in issued for person in enrolled)
-    return visit.page("roster_preview.html", notes=[*roster.notes, *plan.notes], trouble=trouble, **values)
+    return visit.page("students/roster_preview.html", notes=[*roster.notes, *plan.notes], trouble=trouble, **values)
