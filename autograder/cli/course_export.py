@@ -13,7 +13,7 @@ from autograder.core.errors import StaffError
 from autograder.core.formula.text import counted
 
 if TYPE_CHECKING:
-    from autograder.exports.gradebooks import MoodleKey
+    from autograder.exports.gradebooks.moodle import MoodleKey
 
 
 @click.command()

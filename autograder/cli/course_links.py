@@ -26,7 +26,7 @@ def links(folder: Path, students: tuple[str, ...], url: str, as_json: bool) -> N
     """
     from autograder.course.course import open_course
     from autograder.course.people.link_list import link_rows
-    from autograder.files.tables import write_csv
+    from autograder.files.safe_csv import write_csv
     from autograder.release.records.links import site_of
 
     with open_course(folder) as course:

@@ -13,7 +13,8 @@ from autograder.core.formula.text import counted
 from autograder.course.sharing.releases import graded_records
 
 if TYPE_CHECKING:
-    from autograder.exports.gradebooks import Exported, MoodleKey
+    from autograder.exports.gradebooks.moodle import MoodleKey
+    from autograder.exports.gradebooks.shared import Exported
 
 _NEW_ITEM_MAXIMUM = 100  # of a grade item that Moodle's import makes
 
@@ -36,7 +37,7 @@ def canvas_grades(
     GRADEBOOK is the CSV from Grades, Export. Give the new file to Grades, Import. It holds this assignment's column
     alone, so no other grade can change.
     """
-    from autograder.exports.gradebooks import fill_canvas
+    from autograder.exports.gradebooks.canvas import fill_canvas
 
     with graded_records(release) as records:
         exported = fill_canvas(records, gradebook, out, column=column, scale=scale, missing_as_zero=missing_as_zero)
@@ -73,7 +74,7 @@ def moodle_grades(
 
     Give the file to Grades, Import. One unknown student makes Moodle refuse it all, which --participants prevents.
     """
-    from autograder.exports.gradebooks import write_moodle
+    from autograder.exports.gradebooks.moodle import write_moodle
     from autograder.release.roster import read_roster
     from autograder.render.points import points_text
 

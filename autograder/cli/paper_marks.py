@@ -18,7 +18,7 @@ def marks_table(release: Path, out: Path) -> None:
 
     It has a row for each student and a column for each problem. Fill it in, and give it to `override --from`.
     """
-    from autograder.files.tables import write_csv
+    from autograder.files.safe_csv import write_csv
     from autograder.release.changes.marks_table import blank_table
     from autograder.release.destinations import check_destination
 

@@ -87,7 +87,7 @@ def pending(release: Path, out: Path | None, as_json: bool) -> None:
 
     These are the parts that are marked by hand, and answers that could not be read.
     """
-    from autograder.files.tables import write_csv
+    from autograder.files.safe_csv import write_csv
     from autograder.release.changes import hand_marks
     from autograder.release.destinations import check_destination
     from autograder.release.use_cases import looking_up

@@ -11,9 +11,9 @@ from autograder.course.course import Course
 from autograder.course.gradebook.book import Row, class_rows, has_unmarked
 from autograder.course.gradebook.summary import Column, columns_of
 from autograder.course.issued import IssuedAssignment
-from autograder.exports import gradebooks
-from autograder.exports.gradebooks import CanvasFile, MoodleKey
-from autograder.files.tables import csv_bytes
+from autograder.exports.gradebooks.canvas import IGNORED_BY_CANVAS, CanvasFile, match_canvas, read_canvas
+from autograder.exports.gradebooks.moodle import MOODLE_COLUMNS, MoodleKey, match_moodle
+from autograder.files.safe_csv import csv_bytes
 from autograder.release.roster import Roster, Student
 from autograder.render.points import points_text
 
@@ -106,8 +106,8 @@ def _table(course: Course, rows: Sequence[Row]) -> Iterator[list[Value]]:
 
 def for_canvas(course: Course, data: bytes, name: str, *, final: bool = False) -> Export:
     """Fill in the gradebook that Canvas exported. Where nothing counts yet, a student keeps what Canvas has."""
-    file, rows = gradebooks.read_canvas(data, name), list(class_rows(course, final=final))
-    matched, by_name = gradebooks.match_canvas(file, (each.student for each in course.people.by_number.values()))
+    file, rows = read_canvas(data, name), list(class_rows(course, final=final))
+    matched, by_name = match_canvas(file, (each.student for each in course.people.by_number.values()))
     by_id = {row.person.student.id: row for row in rows}
     theirs = [(file.students[at], by_id[each.id]) for at, each in sorted(matched.items()) if each.id in by_id]
     if not theirs:
@@ -150,7 +150,7 @@ def _canvas_columns(
         index, *rivals = file.columns_named(item.title) or (None,)
         if rivals:
             unusable.append(f"{item.title}: Canvas has more than one of this name. Rename the others there.")
-        elif ignored := gradebooks.IGNORED_BY_CANVAS.search(item.title):
+        elif ignored := IGNORED_BY_CANVAS.search(item.title):
             unusable.append(f"{item.title}: Canvas ignores a column whose name has “{ignored[0]}”.")
         else:
             columns.append((item, index, file.out_of(index) or item.out_of))
@@ -161,9 +161,9 @@ def for_moodle(
     course: Course, key: MoodleKey = "email", participants: Roster | None = None, *, final: bool = False
 ) -> Export:
     """Every mark is out of 100, as a grade item that Moodle's import makes is. What would abort it is left out."""
-    rows, heading = list(class_rows(course, final=final)), gradebooks.MOODLE_COLUMNS[key]
+    rows, heading = list(class_rows(course, final=final)), MOODLE_COLUMNS[key]
     advice = "Choose another way to match students."
-    handles, strangers = gradebooks.match_moodle((row.person.student for row in rows), key, participants, advice)
+    handles, strangers = match_moodle((row.person.student for row in rows), key, participants, advice)
     if not handles:
         raise StaffError(f"No student could be matched by {heading}. {advice}")
     items, known = _items(course, rows), [row for row in rows if row.person.student.id in handles]

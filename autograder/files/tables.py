@@ -1,10 +1,7 @@
-"""Reading data tables, and writing CSV that a spreadsheet opens safely."""
+"""Read the table of data that a problem file names, as a person or a spreadsheet saved it."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
@@ -13,11 +10,9 @@ from pathlib import Path
 from autograder.core.answers.part_names import fold
 from autograder.core.errors import InputError
 from autograder.files.grid import Row, from_headings, parse_grid
-from autograder.files.paths import write_atomically
 from autograder.files.text import read_bytes
 
-_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
-_FORMULA_START = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n]")
+NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!)")
 
@@ -56,22 +51,6 @@ def _placed(path: Path, line: int, column: str, text: str) -> DataCell:
     return cell
 
 
-def write_csv(path: Path, rows: Iterable[Iterable[object]], separator: str = ",", *, bom: bool = True) -> None:
-    write_atomically(path, csv_bytes(rows, separator, bom=bom))
-
-
-def csv_bytes(rows: Iterable[Iterable[object]], separator: str = ",", *, bom: bool = True) -> bytes:
-    """UTF-8, with the `bom` that Excel needs. Text that a spreadsheet would run gets a leading apostrophe."""
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows([_inert(cell) for cell in row] for row in rows)
-    return text.getvalue().encode("utf-8-sig" if bom else "utf-8", "replace")
-
-
-def _inert(cell: object) -> str:
-    text = "" if cell is None else str(cell)
-    return f"'{text}" if _FORMULA_START.match(text) and not _NUMBER.fullmatch(text) else text
-
-
 def _without_margins(rows: list[Row]) -> list[Row]:
     """The rows without the titles above the table and the remarks below it."""
     usual = Counter(row.filled for row in rows if row.filled > 1).most_common(1)
@@ -98,7 +77,7 @@ def _is_title(row: Row, below: list[Row], width: int) -> bool:
         return True
     # It could be a header that lacks names, or has its own style, so better names must follow it.
     if width == 1:
-        return all(_NUMBER.fullmatch(each.cells[0]) for each in below[1:]) and " " in first and _names_columns(below)
+        return all(NUMBER.fullmatch(each.cells[0]) for each in below[1:]) and " " in first and _names_columns(below)
     full = list(dropwhile(lambda each: each.filled < width or (row.spaced and each.spaced), below))
     return (row.filled < width or row.spaced or first.endswith(":")) and _names_columns(full)
 
@@ -136,7 +115,7 @@ def _check_header(header: Row, body: list[Row], path: Path) -> None:
                 f'{path}, line {header.line}: two columns are called "{name}". '
                 "The table must start with a line of different column names."
             )
-    if all(_NUMBER.fullmatch(name) for name in header.cells):
+    if all(NUMBER.fullmatch(name) for name in header.cells):
         raise InputError(f"{path}, line {header.line}: these are numbers, not column names. Add a line of names above.")
 
 
@@ -144,12 +123,12 @@ def _is_total(body: list[Row]) -> bool:
     *rows, last = body
     if not _TOTAL.fullmatch(last.cells[0]) or any(row.cells[0] == last.cells[0] for row in rows):
         return False
-    return all(not cell or _NUMBER.fullmatch(cell) for cell in last.cells[1:])
+    return all(not cell or NUMBER.fullmatch(cell) for cell in last.cells[1:])
 
 
 def _spelling(cell: str) -> str:
     """What is left of a word without its case, width, style of apostrophe and final stop. Numbers stay as they are."""
-    if not any(char.isalpha() for char in cell) or _NUMBER.fullmatch(cell):
+    if not any(char.isalpha() for char in cell) or NUMBER.fullmatch(cell):
         return cell
     return fold(cell).replace("’", "'").removesuffix(".")
 

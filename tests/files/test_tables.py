@@ -5,7 +5,8 @@ import pytest
 
 from autograder.core.errors import InputError
 from autograder.files import grid
-from autograder.files.tables import read_table, write_csv
+from autograder.files.safe_csv import write_csv
+from autograder.files.tables import read_table
 
 CLEAN = "Price,Windy,Play\n$$$,false,No\nNone,true,Yes\n007,false,No\n"
 TABLE = (["Price", "Windy", "Play"], [["$$$", "false", "No"], ["None", "true", "Yes"], ["007", "false", "No"]])

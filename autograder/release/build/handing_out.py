@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.core.answers.format_check import FORMAT_FILE
 from autograder.core.errors import StaffError
-from autograder.files.tables import write_csv
+from autograder.files.safe_csv import write_csv
 from autograder.release.destinations import check_class_file
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import open_records

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Sequence
 from fractions import Fraction
 
 from autograder.core.formula.values import exact_sum
-from autograder.files.tables import write_csv
+from autograder.files.safe_csv import write_csv
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Grade, Records, open_records
 from autograder.release.records.typed import problem_of

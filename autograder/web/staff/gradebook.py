@@ -15,7 +15,7 @@ from autograder.course.gradebook.summary import columns_of, mean_of, spread_of
 from autograder.course.people.roster_file import parse_roster
 from autograder.exports import course_grades
 from autograder.exports.course_grades import Export
-from autograder.exports.gradebooks import MoodleKey
+from autograder.exports.gradebooks.moodle import MoodleKey
 from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 from autograder.web.staff.listing import found_people, paged, sections_of

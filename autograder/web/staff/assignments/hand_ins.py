@@ -15,7 +15,7 @@ from autograder.course.console.hand_ins import VIEWS, HandIn, grades_of, hand_in
 from autograder.course.console.uploads import grade_uploads
 from autograder.course.issued import IssuedAssignment
 from autograder.course.jobs import Finished
-from autograder.files.tables import csv_bytes
+from autograder.files.safe_csv import csv_bytes
 from autograder.release.intake.walking import Upload
 from autograder.release.records.store import now
 from autograder.release.results.gradebook import grade_headings, grade_row

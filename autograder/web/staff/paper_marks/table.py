@@ -12,7 +12,7 @@ from autograder.course.console.hand_ins import hand_ins
 from autograder.course.console.typing_marks import preview_table, save_table
 from autograder.course.issued import IssuedAssignment
 from autograder.files.grid import parse_grid
-from autograder.files.tables import csv_bytes
+from autograder.files.safe_csv import csv_bytes
 from autograder.release.changes.marks_table import blank_table, read_marks_table
 from autograder.release.changes.typed_marks import ProblemMark
 from autograder.release.records.database import StorageError

@@ -11,7 +11,7 @@ from autograder.course.people.link_list import link_rows
 from autograder.course.people.rosters import correct_student, load_roster, plan_correction, plan_roster
 from autograder.course.people.students import Person
 from autograder.course.typed import whole_number
-from autograder.files.tables import csv_bytes
+from autograder.files.safe_csv import csv_bytes
 from autograder.release.roster import Roster
 from autograder.web.pages import download
 from autograder.web.staff.access import Visit, Visiting, for_instructors

@@ -1,124 +1,28 @@
-"""Write the grade files that Canvas's and Moodle's gradebooks import."""
+"""Read a gradebook that Canvas exported, match students to its rows, and fill it in."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
+from autograder.exports.gradebooks.shared import Exported, class_grades, scaled_score
 from autograder.files.grid import from_headings, parse_grid
 from autograder.files.paths import write_atomically
-from autograder.files.tables import csv_bytes, write_csv
+from autograder.files.safe_csv import csv_bytes
 from autograder.files.text import read_bytes
 from autograder.release.destinations import check_destination
 from autograder.release.records import Records
-from autograder.release.records.grade import Grade
-from autograder.release.roster import Roster, Student
+from autograder.release.roster import Student
 from autograder.release.roster.students import name_key, without_zeros
 from autograder.render.points import points_text
 
-MoodleKey = Literal["email", "sid", "login"]
-MOODLE_COLUMNS = {"email": "Email address", "sid": "ID number", "login": "Username"}
 _ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<id>\d+)\)", re.DOTALL)
 IGNORED_BY_CANVAS = re.compile(r"(Current|Final) (Score|Points|Grade)", re.IGNORECASE)
-
-
-@dataclass
-class Exported:
-    """What a gradebook export did. Each list holds students, as they should be named to the instructor."""
-
-    column: str
-    out_of: Fraction
-    is_new_column: bool = False
-    written: int = 0
-    unmatched: list[str] = field(default_factory=list)  # in the release, but not in the other system
-    strangers: list[str] = field(default_factory=list)  # the reverse
-    by_name: list[str] = field(default_factory=list)  # matched by nothing surer
-    missing: list[str] = field(default_factory=list)  # left out
-    pending: list[str] = field(default_factory=list)  # left out, and never written as 0
-    excused: list[str] = field(default_factory=list)  # left out, where the format cannot say so
-    dropped: list[str] = field(default_factory=list)  # left out
-    above_maximum: list[str] = field(default_factory=list)  # left out, where one would abort the import
-    to_review: list[str] = field(default_factory=list)
-
-    def add(self, grade: Grade) -> None:
-        self.written += 1
-        if grade.status == "review":
-            self.to_review.append(grade.seat.student.id)
-
-
-def _grades(records: Records, missing_as_zero: bool) -> list[Grade]:
-    """The class's grades without the work behind them, which no export shows and which is most of their size."""
-    grades = (replace(each, attempt=None, result=None) for each in records.grades())
-    return [
-        replace(each, score=Fraction(0)) if missing_as_zero and each.status == "missing" else each for each in grades
-    ]
-
-
-def _scaled(grade: Grade, most: Fraction) -> str:
-    return points_text((grade.score or 0) * most / grade.max_score if grade.max_score else Fraction(0))
-
-
-def write_moodle(
-    records: Records,
-    out: Path,
-    *,
-    key: MoodleKey = "email",
-    participants: Roster | None = None,
-    out_of: Fraction | None = None,
-    missing_as_zero: bool = False,
-) -> Exported:
-    """Write Moodle's grade file. One unknown user aborts its import, so a student it could not find is left out."""
-    check_destination(records.release.folders, out, "the class's marks")
-    scores, title = _grades(records, missing_as_zero), records.release.title
-    most = out_of or max(each.max_score for each in scores)
-    exported = Exported(title, most)
-    matches = match_moodle([each.seat.student for each in scores], key, participants, "Choose another with --match.")
-    rows = [[MOODLE_COLUMNS[key], "Name", title, f"{title} feedback"]]
-    for each in scores:
-        student = each.seat.student
-        if each.seat.dropped:
-            exported.dropped.append(student.id)
-        elif student.id not in matches.handles:
-            exported.unmatched.append(student.id)
-        elif each.status == "pending":
-            exported.pending.append(student.id)
-        elif each.score is None:
-            (exported.excused if each.status == "excused" else exported.missing).append(student.id)
-        elif each.score > each.max_score:
-            exported.above_maximum.append(student.id)
-        else:
-            rows.append([matches.handles[student.id], student.name, _scaled(each, most), " ".join(each.explanation)])
-            exported.add(each)
-    if exported.unmatched and len(exported.unmatched) == len(records.release.enrolled):
-        raise StaffError(f"No student could be matched by {MOODLE_COLUMNS[key]}. Choose another with --match.")
-    exported.strangers = [each.id for each in matches.strangers]
-    write_csv(out, rows)
-    return exported
-
-
-class MoodleMatches(NamedTuple):
-    handles: dict[str, str]  # what Moodle knows each student by, by our id; only for those whom it will find
-    strangers: list[Student]  # participants who are none of the students
-
-
-def match_moodle(
-    students: Iterable[Student], key: MoodleKey, participants: Roster | None, advice: str
-) -> MoodleMatches:
-    same = without_zeros if key == "sid" else fold
-    theirs = {same(getattr(each, key)): each for each in participants.students} if participants else {}
-    if participants and not any(theirs):
-        raise StaffError(f"The participants have no {MOODLE_COLUMNS[key]} column. {advice}")
-    handles = {}
-    for student in (each for each in students if getattr(each, key)):
-        if known := theirs.pop(same(getattr(student, key)), None) if participants else student:
-            handles[student.id] = getattr(known, key)
-    return MoodleMatches(handles, list(theirs.values()))
 
 
 @dataclass(frozen=True)
@@ -196,7 +100,7 @@ def fill_canvas(
     check_destination(records.release.folders, out, "the class's marks")
     if out.resolve() == gradebook.resolve():
         raise StaffError(f"{out} is Canvas's own export. Give -o another name.")
-    file, scores = read_canvas(read_bytes(gradebook), str(gradebook)), _grades(records, missing_as_zero)
+    file, scores = read_canvas(read_bytes(gradebook), str(gradebook)), class_grades(records, missing_as_zero)
     title = column or records.release.title
     index = _column(file, title, gradebook)
     most = _points_possible(file, index, max(each.max_score for each in scores), scale)
@@ -217,7 +121,7 @@ def fill_canvas(
         elif each.status == "missing" and each.score is None:
             exported.missing.append(student.id)  # a blank cell would erase a grade that Canvas has
         else:
-            grade = "EX" if each.score is None else _scaled(each, most).replace(".", file.point)
+            grade = "EX" if each.score is None else scaled_score(each, most).replace(".", file.point)
             rows.append([*file.students[position][: file.identity], grade])
             exported.add(each)
     write_atomically(out, file.filled([(exported.column, most)], rows))

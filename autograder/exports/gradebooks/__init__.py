@@ -1,0 +1,1 @@
+"""The grade files that Canvas's and Moodle's gradebooks import."""
