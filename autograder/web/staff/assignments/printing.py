@@ -1,11 +1,14 @@
 """Download an assignment's sheets as one PDF for the printer."""
 
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+
 from fastapi import Response
 
 from autograder.core.errors import InputError, StaffError
 from autograder.course.issued import IssuedAssignment
 from autograder.release.use_cases.printing import MOST_SPARES, USUAL_SPARES, PrintRequest, next_serial, print_class
-from autograder.web.pages import download
+from autograder.web.pages import download_file
 from autograder.web.staff.access import Visit, Visiting, for_instructors
 
 
@@ -17,11 +20,14 @@ def print_page(visit: Visiting, name: str) -> Response:
 @for_instructors.post("/assignments/{name}/print")
 def print_file(visit: Visiting, name: str) -> Response:
     assignment = visit.assignment(name)
-    try:
-        printed = print_class(assignment.records.release, _request(visit, assignment), changing=visit.course.changing)
-    except InputError as error:
-        return _page(visit, assignment, error)
-    return download(printed.pdf, f"{name}.pdf", "application/pdf")
+    with ExitStack() as unsent:
+        pdf = unsent.enter_context(TemporaryFile())
+        try:
+            print_class(assignment.records.release, pdf, _request(visit, assignment), changing=visit.course.changing)
+        except InputError as error:
+            return _page(visit, assignment, error)
+        unsent.pop_all()
+        return download_file(pdf, f"{name}.pdf", "application/pdf")
 
 
 def _request(visit: Visit, assignment: IssuedAssignment) -> PrintRequest:
