@@ -22,14 +22,14 @@ class LmsMark(NamedTuple):
 def shown_marks(course: Course, people: Sequence[Person]) -> Iterator[tuple[int, str, LmsMark]]:
     """Each whole mark that its student may see, with the person's number and the assignment's name."""
     at = now()
-    opened = {name: (each, each.records.history()) for name, each in course.assignments.items() if each.has_opened}
-    on_paper = {name for name, (each, _) in opened.items() if each.records.release.on_paper}
+    opened = {name: each for name, each in course.assignments.items() if each.has_opened}
+    disclosures = {name: each.disclosures_of_marks(each.records.history(), at) for name, each in opened.items()}
+    on_paper = {name for name, each in opened.items() if each.records.release.on_paper}
     for row in class_rows(course, people):
         for name, cell in row.cells.items():
             if name in opened and (mark := _mark(cell, name in on_paper)):
-                assignment, history = opened[name]
-                seat = assignment.seat_of(row.person)
-                if seat and assignment.disclosure_of_marks(seat, history, cell.score.attempts_left, at).shown:
+                seat = opened[name].seat_of(row.person)
+                if seat and disclosures[name](seat, cell.score.attempts_left).shown:
                     yield row.person.number, name, mark
 
 

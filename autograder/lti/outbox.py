@@ -5,11 +5,11 @@ be lost between the two.
 """
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Text, func, type_coerce
+from sqlalchemy import Select, Text, func, type_coerce
 
 from autograder.course.course import Course
 from autograder.course.schema import lti_outbox, lti_sender
@@ -24,6 +24,7 @@ FIRST_PAUSE = timedelta(seconds=15)
 _PAUSE_AFTER_REFUSAL = timedelta(minutes=10)
 _LONGEST_PAUSE = timedelta(hours=1)
 _TRIES_BEFORE_FAILED = 6
+_FOUND_AT_ONCE = 1000  # more than a sender gets through before it reads the gradebook again
 _UNSENT = lti_outbox.c.state.in_(["waiting", "failed"])
 
 
@@ -72,11 +73,20 @@ def store(course: Course, entry: Entry, is_new: bool = False) -> None:
         course.database.update(lti_outbox, *here, **entry._asdict())
 
 
-def next_due(course: Course, but_for: Collection[int]) -> Entry | None:
-    """The entry that has been due for longest, outside these line items."""
-    database, due = course.database, lti_outbox.c.next_at <= now()
-    query = database.select(lti_outbox).where(_UNSENT, due, lti_outbox.c.line_item.not_in(but_for))
-    return next(map(_entry, database.rows(query.order_by(None).order_by(lti_outbox.c.next_at).limit(1))), None)
+def due_entries(course: Course, but_for: Collection[int]) -> Iterator[Entry]:
+    """The entries that are due, longest first, until none is. `but_for` has line items to skip, and may grow meanwhile.
+
+    The outbox is searched once for many entries, and each is read only when its turn comes.
+    """
+    database = course.database
+
+    def due(*columns: str) -> Select[Any]:
+        is_due = lti_outbox.c.next_at <= now(), lti_outbox.c.line_item.not_in(but_for)
+        return database.select(lti_outbox, *columns).where(_UNSENT, *is_due).order_by(None)
+
+    while places := database.rows(due("line_item", "identity").order_by(lti_outbox.c.next_at).limit(_FOUND_AT_ONCE)):
+        for item, identity in places:
+            yield from map(_entry, database.rows(due().filter_by(line_item=item, identity=identity)))
 
 
 def about_to_send(entry: Entry, stamp: datetime) -> Entry:

@@ -178,7 +178,9 @@ class Sender:
     ) -> float:
         """Gives the seconds to wait: none if more is due."""
         until, unwell = time.monotonic() + _SENDING_SECONDS, set[int]()
-        while not self.stopping.is_set() and (entry := outbox.next_due(self._course, unwell)):
+        for entry in outbox.due_entries(self._course, unwell):
+            if self.stopping.is_set():
+                break
             if time.monotonic() > until:
                 return 0
             error = self._send(entry, context, services, items[entry.line_item], students[entry.identity])

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from autograder.core.problem.model import Problem
@@ -14,6 +15,7 @@ from autograder.solver.notation import Notation
 
 FINGERPRINT_BYTES = 12
 _NONE = frozenset[bytes]()
+_ANY_VERSION = frozenset([b"any version"])
 _LONGEST_NUMBER = 30
 _USUAL_SYMBOLS = Notation({})
 
@@ -34,13 +36,40 @@ class Overlaps:
 
     def classmates(self, among: Iterable[Seat], seat: Seat, history: History) -> Iterator[Seat]:
         """Those `among` the class who share a problem with this student, and have the assignment to do."""
-        others = [each for each in among if not (each.dropped or each == seat or each.student.id in history.excused)]
-        if others:
-            self._expect(each.variant for each in (seat, *others))
-        for other in others:
-            is_shared = is_version(seat.variant) and is_version(other.variant)  # either may have been handed any
-            if is_shared or not self._of_variant(seat.variant).isdisjoint(self._of_variant(other.variant)):
-                yield other
+        return self.sharing_with_any((each for each in among if each != seat), [seat], history)
+
+    def sharing_with_any(self, among: Iterable[Seat], seats: Sequence[Seat], history: History) -> Iterator[Seat]:
+        """Those `among` the class who share a problem with any of these students, and have the assignment to do."""
+        if others := _to_do_it(among, history):
+            self._expect(each.variant for each in (*seats, *others))
+            theirs = _NONE.union(*map(self._signs, seats))
+            yield from (other for other in others if not theirs.isdisjoint(self._signs(other)))
+
+    def classmates_of_each(
+        self, among: Iterable[Seat], seats: Sequence[Seat], history: History
+    ) -> Callable[[Seat], Iterator[Seat]]:
+        """`classmates` for each of many `seats`, with one pass over those `among`. A classmate may be given twice."""
+
+        @cache
+        def holders() -> dict[bytes, list[Seat]]:
+            found = defaultdict(list)
+            if others := _to_do_it(among, history):
+                self._expect(each.variant for each in (*seats, *others))
+            for other in others:
+                for sign in self._signs(other):
+                    found[sign].append(other)
+            return found
+
+        def classmates(seat: Seat) -> Iterator[Seat]:
+            for sign in self._signs(seat) if holders() else ():
+                yield from (each for each in holders().get(sign, ()) if each != seat)
+
+        return classmates
+
+    def _signs(self, seat: Seat) -> frozenset[bytes]:
+        """Students overlap if they have one of these in common. In an exam, each may have been handed any version."""
+        own = self._of_variant(seat.variant)
+        return own | _ANY_VERSION if is_version(seat.variant) else own
 
     def _expect(self, variants: Iterable[str]) -> None:
         """These are about to be asked for. A subclass that keeps fingerprints somewhere fetches them together."""
@@ -53,6 +82,10 @@ class Overlaps:
         if variant not in self._known:
             self._known[variant] = _NONE.union(*map(fingerprints, self._folders.sheet(variant).problems))
         return self._known[variant]
+
+
+def _to_do_it(seats: Iterable[Seat], history: History) -> list[Seat]:
+    return [each for each in seats if not (each.dropped or each.student.id in history.excused)]
 
 
 def _pieces(problem: Problem) -> Iterator[object]:

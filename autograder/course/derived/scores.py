@@ -14,7 +14,7 @@ from autograder.course.derived.shelf import Shelf
 from autograder.course.gradebook.scores import Ladder, Score, dates_of, ladders
 from autograder.release.manifest import Release, Seat
 from autograder.release.records import Records
-from autograder.release.records.history import History
+from autograder.release.records.history import History, reached_by
 from autograder.release.scans.sorting.pile import Absent
 
 _FEW = 1 / 100  # of the class: so many ladders are quicker to work out again than to store or load with the rest
@@ -42,11 +42,11 @@ class _Known:
     absent: frozenset[str] = frozenset()
 
     def stale(self, release: Release, history: History, sources: Mapping[str, _Source]) -> list[Seat]:
-        edits = [history.subject(change.edit) for change in history.changes[self.changes :]]
+        is_edited = reached_by(history.subject(change.edit) for change in history.changes[self.changes :])
         return [
             seat
             for student, seat in release.seat_by_id.items()
-            if sources[student] != self.sources.get(student) or (edits and any(e.reaches(student) for e in edits))
+            if sources[student] != self.sources.get(student) or is_edited(student)
         ]
 
 

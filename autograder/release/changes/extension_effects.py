@@ -1,5 +1,6 @@
 """Warn of what an extension does besides giving time: it cannot hide a solution, and it may hold back marks."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -39,32 +40,35 @@ def allowance_warnings(records: Records, allowances: Edit, overlaps: Overlaps | 
 
 
 def _already_shown(records: Records, overlaps: Overlaps, seats: Sequence[Seat]) -> Iterator[str]:
-    if seen := [seat.student.id for seat in seats if _was_shown_solution(records, overlaps, seat)]:
+    shown = _shown_solutions(records, overlaps, seats)
+    if seen := [seat.student.id for seat in seats if seat.student.id in shown]:
         yield (
             f"The worked solution has already been open to {abridged(seen, _MOST_NAMED)}, who may have seen it. "
             "`autograder reissue` gives a student new data."
         )
 
 
-def _was_shown_solution(records: Records, overlaps: Overlaps, seat: Seat) -> bool:
-    """Whether the solution to this sheet is shown now, or was until some change hid it again."""
-    history, student = records.history(), seat.student.id
-    attempts = [each for each in records.attempts(student) if each.variant == seat.variant]
-    moments = [(len(history.changes), now())]
-    for change in reversed(history.changes):
-        if change.edit.action == "reissue" and student in change.edit.details:
-            break
-        if change.edit.action in ("settings", "extend", "accommodate", "undo"):
-            moments.append((change.number - 1, change.at))
-    for count, at in moments:
-        then = history.up_to(count)
-        policy, handed_in = then.policy_for(student), [each for each in attempts if each.received_at <= at]
-        sharers = overlaps.classmates(records.release.seats, seat, then)
-        classmates = (then.policy_for(each.student.id) for each in sharers)
-        has_answered = any(not each.is_blank for each in handed_in)
-        if solution_disclosure(policy, has_answered, attempts_left(handed_in, policy), classmates, at).shown:
-            return True
-    return False
+def _shown_solutions(records: Records, overlaps: Overlaps, seats: Sequence[Seat]) -> set[str]:
+    """The students to whom the solution to their sheet is shown now, or was until some change hid it again."""
+    history, shown, by_id = records.history(), set[str](), records.release.seat_by_id
+    attempts = {seat.student.id: records.attempts(seat.student.id) for seat in seats}
+    reissues = (each for each in history.changes if each.edit.action == "reissue")
+    issued = {student: each.number for each in reissues for student in each.edit.details}
+    hiding = (each for each in history.changes if each.edit.action in ("settings", "extend", "accommodate", "undo"))
+    moments = {each.number - 1: each.at for each in hiding} | {len(history.changes): now()}  # by the changes until then
+    for (count, at), then in zip(moments.items(), history.deadlines_up_to(moments), strict=True):
+        # A solution waits for classmates only once the class's own time is over.
+        sharers = overlaps.classmates_of_each(map(by_id.__getitem__, then.extended), seats, then)
+        for seat in seats:
+            if (student := seat.student.id) in shown or count < issued.get(student, 0):
+                continue
+            policy = then.policy_for(student)
+            handed_in = [each for each in attempts[student] if each.variant == seat.variant and each.received_at <= at]
+            classmates = (then.policy_for(each.student.id) for each in sharers(seat))
+            has_answered = any(not each.is_blank for each in handed_in)
+            if solution_disclosure(policy, has_answered, attempts_left(handed_in, policy), classmates, at).shown:
+                shown.add(student)
+    return shown
 
 
 def _holding_back(
@@ -73,14 +77,17 @@ def _holding_back(
     policy = after.policy
     waiting = {"marks": policy.show_marks, "solutions": policy.show_solutions}
     held = [what for what, when in waiting.items() if when == "after-due"]
-    ends: dict[str, datetime] = {}  # of each classmate's wait
+    extended: dict[datetime, list[Seat]] = defaultdict(list)
     for seat in seats if held else ():
         end = after.policy_for(seat.student.id).last_chance
         is_later = end != before.policy_for(seat.student.id).last_chance
         if end and end > now() and is_later and seat.student.id not in after.excused:
-            for other in overlaps.classmates(records.release.seats, seat, after):
-                if (after.policy_for(other.student.id).last_chance or end) < end:
-                    ends[other.student.id] = max(end, ends.get(other.student.id, end))
+            extended[end].append(seat)
+    ends: dict[str, datetime] = {}  # of each classmate's wait
+    for end, until_then in sorted(extended.items()):
+        for other in overlaps.sharing_with_any(records.release.seats, until_then, after):
+            if (after.policy_for(other.student.id).last_chance or end) < end:
+                ends[other.student.id] = end
     if ends:
         remedy = " To show marks anyway, run `autograder settings --show-marks now`." * ("marks" in held)
         yield (

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import islice
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.variant_code import code_key
@@ -53,10 +54,11 @@ class Placer:
         self._replaced = {student: set(map(code_key, codes)) for student, codes in others.replaced.items() if codes}
         self._roster = roster
         self._variants = variants
-        self._holders: dict[str, list[Student]] = defaultdict(list)
+        # As ordered sets, since much of the class holds each version of an exam.
+        self._holders: dict[str, dict[Student, None]] = defaultdict(dict)
         for student in roster.students:
             if student.id in variants:
-                self._holders[code_key(variants[student.id])].append(student)
+                self._holders[code_key(variants[student.id])][student] = None
 
     def place(self, found: Found, answers: AnswerFile, origin: Origin) -> list[Submission]:
         """A submission for each student whose file this is. Raises StaffError where it cannot be marked."""
@@ -64,7 +66,7 @@ class Placer:
         if variant and code_key(variant) in self._anyones:
             return self._place_unnamed(found, answers, origin, self._anyones[code_key(variant)])
         claimed = self._roster.find(claim) if claim else None
-        holders = self._holders.get(code_key(variant), []) if variant else []
+        holders = self._holders.get(code_key(variant), {}) if variant else {}
         if variant:
             self._refuse_if_unheld(variant, holders, list(origin.submitters or filter(None, [claimed])))
         if variant and not holders:
@@ -131,14 +133,14 @@ class Placer:
             for each in placed
         ]
 
-    def _members(self, claim: str | None, holders: list[Student]) -> list[Student]:
+    def _members(self, claim: str | None, holders: Collection[Student]) -> list[Student]:
         """The students whom a group's file names: on its student line, which may list several, and by its variant."""
         whole = self._roster.find(claim or "")
         names = re.split(r"\s*(?:[,;&+/]|\band\b)\s*", (claim or "")[:500])
         named = [whole] if whole else filter(None, map(self._roster.find, names))
         return list(dict.fromkeys([*named, *(holders if len(holders) == 1 else ())]))
 
-    def _refuse_if_unheld(self, variant: str, holders: list[Student], senders: list[Student]) -> None:
+    def _refuse_if_unheld(self, variant: str, holders: Collection[Student], senders: list[Student]) -> None:
         """Refuse a replaced variant or an unclaimed spare. A replaced spare may still be another sender's own."""
         if any(sender in holders for sender in senders):
             return
@@ -157,7 +159,7 @@ class Placer:
             )
 
     def _owner(
-        self, found: Found, answers: AnswerFile, claimed: Student | None, holders: list[Student], flags: list[str]
+        self, found: Found, answers: AnswerFile, claimed: Student | None, holders: Collection[Student], flags: list[str]
     ) -> Student:
         """Whose file this is by its own lines and its name, where no download says."""
         named = self.named_by_path(found.parts)
@@ -165,7 +167,7 @@ class Placer:
             if named and named != claimed:
                 flags.append(f"The file says it is {claimed.id}'s, but its name or folder points to {named.id}.")
             return claimed
-        only_holder = holders[0] if len(holders) == 1 else None
+        only_holder = next(iter(holders)) if len(holders) == 1 else None
         if claim := answers.student:
             # A mistyped or shortened name is accepted only where two other signs agree.
             words = set(name_words(claim))
@@ -203,9 +205,10 @@ class Placer:
 
 
 def _refuse_if_classmates(
-    senders: list[Student], named: Student | None, holders: list[Student], variant: str | None
+    senders: list[Student], named: Student | None, holders: Collection[Student], variant: str | None
 ) -> None:
-    if names_classmate([each.id for each in senders], named.id if named else None, [each.id for each in holders]):
+    telling = [*(each for each in senders if each in holders), *islice(holders, 1)]  # one stands for all the others
+    if names_classmate([each.id for each in senders], named.id if named else None, [each.id for each in telling]):
         if named and named not in senders:
             sign = f"says it is {named.id}'s"
         else:
@@ -216,5 +219,5 @@ def _refuse_if_classmates(
         )
 
 
-def _listed(students: list[Student]) -> str:
-    return " and ".join(student.id for student in students[:3]) + (" and others" if len(students) > 3 else "")
+def _listed(students: Collection[Student]) -> str:
+    return " and ".join(student.id for student in islice(students, 3)) + (" and others" if len(students) > 3 else "")

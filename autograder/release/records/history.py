@@ -6,11 +6,11 @@ import copy
 import getpass
 import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from autograder.core.problem.model import CURRENT_RULES
@@ -56,6 +56,16 @@ class Edit:
         return {"action": self.action, "what": self.what, "details": self.details}
 
 
+def reached_by(edits: Iterable[Edit]) -> Callable[[str], bool]:
+    """A test of whether any of the edits reaches a student, which is quick however many they are."""
+    named: set[str] = set()
+    for edit in edits:
+        if edit.reaches_all:
+            return lambda _: True
+        named.update(edit.details)
+    return named.__contains__
+
+
 @dataclass(frozen=True)
 class Change:
     number: int
@@ -76,7 +86,7 @@ class Award(NamedTuple):
 
 def awards_in(entry: Sequence[str]) -> list[Award]:
     """What an override gives one part: an award's four fields, and four more for each other answer that it marks."""
-    return [Award(Fraction(entry[at]), *entry[at + 1 : at + 4]) for at in range(0, len(entry), 4)]
+    return [Award(_fraction(entry[at]), *entry[at + 1 : at + 4]) for at in range(0, len(entry), 4)]
 
 
 class TypedMark(NamedTuple):
@@ -125,6 +135,13 @@ class History:
         """The history as it was just after this change."""
         return History(self._issued, self.changes[:number], self.policy.rules)
 
+    def deadlines_up_to(self, numbers: Iterable[int]) -> Iterator[History]:
+        """`up_to` each number, with only what decides who may hand in and until when. Most of a long log is marks."""
+        deciding = ("settings", "extend", "accommodate", "excuse")
+        kept = [each for each in self.changes if self.subject(each.edit).action in deciding]
+        for number in numbers:
+            yield History(self._issued, [each for each in kept if each.number <= number], self.policy.rules)
+
     def subject(self, edit: Edit) -> Edit:
         """The edit that this one undoes, or else itself."""
         return self.changes[edit.details["number"] - 1].edit if edit.action == "undo" else edit
@@ -158,8 +175,11 @@ class History:
 
     def has_moved_due(self, student: str) -> bool:
         """Whether any change, in force or undone, has touched the student's due date."""
-        edits = (change.edit for change in self.changes)
-        return any(edit.moves_due and edit.reaches(student) for edit in edits)
+        return self._has_moved_due(student)
+
+    @cached_property
+    def _has_moved_due(self) -> Callable[[str], bool]:
+        return reached_by(change.edit for change in self.changes if change.edit.moves_due)
 
     def awards(self, student: str) -> dict[str, list[Award]]:
         """The student's marks by hand for each part id, oldest first."""

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Collection, Sequence
 from urllib.parse import urlsplit
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, select
 
 from autograder.core.errors import StaffError
 from autograder.release.manifest import Seat
@@ -18,8 +18,9 @@ STAFF = ""  # holds the instructor's link; no student's id is empty
 _TOKEN_BYTES = 20
 # In hexadecimal, since mail programs drop a hyphen or an underscore from the end of a link.
 _TOKEN = re.compile(f"[0-9a-f]{{{2 * _TOKEN_BYTES}}}")
-_HOLDER = select_own(links, "holder").where(links.c.token == bindparam("token")).correlate(None).scalar_subquery()
-_LINKS_OF_HOLDER = select_own(links, "holder", "token").where(links.c.holder == _HOLDER)
+# It looks in every release, since SQLite would otherwise read all of this one's links, and not the index of tokens.
+_HOLDER = select(links.c.holder).where(links.c.token == bindparam("token")).correlate(None)
+_LINKS_OF_HOLDER = select_own(links, "holder", "token").where(links.c.holder.in_(_HOLDER))
 
 
 def new_token() -> str:

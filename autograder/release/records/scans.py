@@ -1,9 +1,12 @@
 """Read and add the rows that hold scanned pages, what staff decided about them, and the confirmed answers."""
 
 import json
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, TypeAlias
+
+from sqlalchemy import select
 
 from autograder.release.records.database import Database, batches
 from autograder.release.records.schema import confirmations, scan_decisions, scans
@@ -74,12 +77,15 @@ class ScanStore:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def scans(self, **equal: Any) -> list[Scan]:
-        """The scans, or those with a `sender`, `sha256` or `number`, oldest first."""
-        rows = self.database.rows(
-            self.database.select(scans, "number", "sha256", "sender", "details").filter_by(**equal)
-        )
-        return [Scan(row.sha256, number=row.number, sender=row.sender, **json.loads(row.details)) for row in rows]
+    def scans(self, *, among: Collection[int] | None = None, **equal: Any) -> list[Scan]:
+        """The scans, or those with a `sender`, `sha256` or `number`, or `among` a few numbers. Oldest first."""
+        query = self.database.select(scans, "number", "sha256", "sender", "details").filter_by(**equal)
+        query = query if among is None else query.where(scans.c.number.in_(among))
+        if "sha256" in equal:  # SQLite uses the index of digests only in a query that names no release
+            alike = select(scans.c.number).where(scans.c.sha256 == equal["sha256"]).correlate(None)
+            query = query.where(scans.c.number.in_(alike))
+        rows = self.database.rows(query)
+        return [Scan(row.sha256, number=row.number, sender=row.sender, **_details(row.details)) for row in rows]
 
     def times(self) -> dict[int, datetime]:
         """When each scan was taken in, by its number."""
@@ -147,3 +153,10 @@ class ScanStore:
             for each in added
         ]
         self.database.insert(confirmations, rows)
+
+
+def _details(stored: str) -> dict[str, Any]:
+    """A scan's details. Texts that many pages repeat are held once, since the whole class's are in memory at once."""
+    details: dict[str, Any] = json.loads(stored)
+    details |= {name: sys.intern(each) for name, each in details.items() if isinstance(each, str)}
+    return details | {"inked": list(map(sys.intern, details["inked"]))}

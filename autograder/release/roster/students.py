@@ -1,6 +1,7 @@
 """Students, and finding one by whatever somebody typed."""
 
 import re
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -28,7 +29,9 @@ class Student:
 
     @staticmethod
     def from_json(stored: Mapping[str, Any]) -> "Student":
-        return Student(**{**stored, "former": tuple((name, value) for name, value in stored.get("former", ()))})
+        # A course and each of its releases have the same texts, which are then held once.
+        details = {name: sys.intern(value) for name, value in stored.items() if name != "former"}
+        return Student(**details, former=tuple((name, value) for name, value in stored.get("former", ())))
 
     @property
     def identifiers(self) -> tuple[str, ...]:

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from cachetools import cached
 
 from autograder.core.marking.on_paper import scan_named
 from autograder.release.manifest import Folders
@@ -9,6 +13,7 @@ from autograder.release.paper.copies import Field, open_copy
 from autograder.release.records import Attempt, Records
 from autograder.release.records.scans import Scan, ScanStore
 from autograder.release.scans.sorting.kept_stack import kept_stack
+from autograder.release.scans.sorting.stack import HandedIn, Script, Stack
 
 
 @dataclass(frozen=True)
@@ -28,21 +33,35 @@ class AttemptPages:
         return next((scan for field, scan in self.parts if field.label == label), None)
 
 
+class _HandIns(NamedTuple):
+    scripts: dict[HandedIn, Script]
+    scans: dict[HandedIn, Sequence[int]]  # as the decisions have them, which for photos is the only record
+
+
+@cached(WeakKeyDictionary(), key=lambda stack: stack)
+def _hand_ins(stack: Stack) -> _HandIns:
+    """What a stack has handed in, by attempt. It is kept, since writing feedback asks for each student's."""
+    decided = (each.details for each in reversed(stack.decisions) if each.action == "handed-in")
+    return _HandIns(
+        {each.handed_in: each for each in reversed(stack.scripts.values()) if each.handed_in},
+        {HandedIn(each["student"], each["attempt"]): each["scans"] for each in decided if "attempt" in each},
+    )
+
+
 def pages_of(records: Records, student: str, attempt: Attempt | None) -> AttemptPages:
     """An attempt's pages. One that was withdrawn has none. They are all the student's own, whatever its answers say."""
     if not (records.release.on_paper and attempt and records.history().standing(student, [attempt])):
         return AttemptPages()
     stack, folders = kept_stack(records), records.release.folders
-    for script in stack.scripts.values():
-        if script.handed_in == (student, attempt.number):
-            return arranged(folders, [*(stack.scans[number] for number in script.scans_handed_in), *script.extras])
-    own = ScanStore(records.store.database).scans(sender=student)
-    for details in (each.details for each in stack.decisions if own and each.action == "handed-in"):
-        if (details["student"], details.get("attempt")) == (student, attempt.number):
-            return arranged(folders, [each for each in own if each.number in details["scans"]])
+    store, hand_ins, whose = ScanStore(records.store.database), _hand_ins(stack), HandedIn(student, attempt.number)
+    if script := hand_ins.scripts.get(whose):
+        return arranged(folders, [*(stack.scans[number] for number in script.scans_handed_in), *script.extras])
+    if whose in hand_ins.scans:
+        return arranged(folders, store.scans(among=hand_ins.scans[whose], sender=student))
     # Answers that were typed later may keep the prose or the drawing of an earlier photo.
     named = {part.label: scan_named(part.typed) for part in attempt.result.parts}
-    kept = arranged(folders, [each for each in own if each.number in named.values() and not each.fault])
+    own = store.scans(among=set(filter(None, named.values())), sender=student)
+    kept = arranged(folders, [each for each in own if not each.fault])
     fields = ((field, scan) for scan in kept.pages for field in open_copy(folders, scan.copy).fields_on(scan.page))
     return AttemptPages(
         kept.pages, (), [(field, scan) for field, scan in fields if named.get(field.label) == scan.number]

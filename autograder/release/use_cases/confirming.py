@@ -60,6 +60,7 @@ def settle_all(records: Records, who: str) -> None:
     keys = list(kept_stack(records).scripts)
     for start in range(0, len(keys), 50):
         kept_stack(records)
+        records.history()  # a transaction keeps nothing that it reads, so each script would read the whole log again
         with records.writing():
             stack = kept_stack(records)
             scripts = [replace(stack.scripts[key]) for key in keys[start : start + 50] if key in stack.scripts]

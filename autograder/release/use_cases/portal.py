@@ -184,10 +184,25 @@ class Portal:
 
     def disclosure_of_marks(self, seat: Seat, history: History, left: int | None, at: datetime) -> Disclosure:
         """Whether a student with `left` attempts is shown their marks."""
+        return self._disclosure(seat, history, left, self._classmates(seat, history, at), at)
+
+    def disclosures_of_marks(self, history: History, at: datetime) -> Callable[[Seat, int | None], Disclosure]:
+        """`disclosure_of_marks` for going through the class, which finds those who may still hand in only once."""
+        sharers = self._overlaps.classmates_of_each(self._working(history, at), self.records.release.seats, history)
+
+        def disclosure(seat: Seat, left: int | None) -> Disclosure:
+            classmates = (history.policy_for(each.student.id) for each in sharers(seat))
+            return self._disclosure(seat, history, left, classmates, at)
+
+        return disclosure
+
+    def _disclosure(
+        self, seat: Seat, history: History, left: int | None, classmates: Iterator[Policy], at: datetime
+    ) -> Disclosure:
         policy = history.policy_for(seat.student.id)
         if self.records.release.in_class and policy.show_marks == "never":
             return Disclosure(_NOT_RETURNED)
-        return marks_disclosure(policy, left, self._classmates(seat, history, at), at)
+        return marks_disclosure(policy, left, classmates, at)
 
     def why_no_hand_in(self, seat: Seat, attempts: Sequence[Attempt], policy: Policy, at: datetime) -> str:
         """Empty while the student can hand in."""
@@ -315,11 +330,14 @@ class Portal:
 
     def _classmates(self, seat: Seat, history: History, at: datetime) -> Iterator[Policy]:
         """The policies of those who share a problem with this student and may still hand in. Few sheets are read."""
+        for other in self._overlaps.classmates(self._working(history, at), seat, history):
+            yield history.policy_for(other.student.id)
+
+    def _working(self, history: History, at: datetime) -> Iterator[Seat]:
+        """Those for whom the assignment has not ended."""
         release = self.records.release
         students = history.extended if history.policy.has_ended(at) else release.seat_by_id
-        working = (release.seat_by_id[each] for each in students if not history.policy_for(each).has_ended(at))
-        for other in self._overlaps.classmates(working, seat, history):
-            yield history.policy_for(other.student.id)
+        yield from (release.seat_by_id[each] for each in students if not history.policy_for(each).has_ended(at))
 
 
 def _why_withheld(release: Release, grade: Grade, history: History, marks: Disclosure) -> str:

@@ -13,6 +13,7 @@ import autograder
 from autograder.core.rules.policy import read_policy
 from autograder.release.intake.times import read_time
 from autograder.release.policy import due_warnings
+from autograder.release.use_cases.portal import Portal
 from tests.programs import require
 from tests.release.homework import FIRST, SECOND, THIRD
 from tests.release.records.course import ASSIGNMENT, DUE, RIGHT, SLIP, Course
@@ -248,3 +249,16 @@ def test_an_extension_on_drawn_data_holds_nothing_back(tmp_path):
     course = built_from(tmp_path, ASSIGNMENT.partition("[[")[0] + '[[problems]]\nuse = "knn-classify"\n')
     course.build()
     assert not course.change("extend", FIRST, "--until", "2099-01-01").stderr
+
+
+def test_going_through_the_class_holds_back_the_marks_of_those_who_share_a_problem(local):
+    local.change("extend", FIRST, "--days", "2")
+    local.change("extend", THIRD, "--days", "9")
+    local.change("excuse", THIRD)
+    with local.records() as records:
+        portal, history = Portal(records), records.history()
+        first, second, _ = records.release.seats
+        during, afterwards = (portal.disclosures_of_marks(history, DUE + days * DAY) for days in (1, 3))
+        assert during(first, None).note.startswith("Marks appear after")
+        assert during(second, None).note == "Marks appear once the assignment has closed for everyone."
+        assert afterwards(first, None).shown and afterwards(second, None).shown

@@ -21,7 +21,7 @@ class HandedIn(NamedTuple):
     attempt: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Script:
     """The pages that one student wrote on."""
 
@@ -31,7 +31,7 @@ class Script:
     extras: list[Scan] = field(default_factory=list)  # sheets with no codes, which a person says belong here
     named: str = ""  # whose a person says it is
     named_on: int = 0  # the scan of the page with the name on it that they saw; 0 if there was none
-    lost: set[int] = field(default_factory=set)  # the pages to do without
+    lost: frozenset[int] = frozenset()  # the pages to do without
     unused: Unused | None = None  # why it is not to be marked
     is_present: bool = False  # it counts even if it is blank
     handed_in: HandedIn | None = None
@@ -217,7 +217,7 @@ class Stack:
                     has_more = any(scan.inked or scan.fault for scan in unseen)
                     script.unused, script.is_present = None if has_more else details["why"], False
                 elif action == "lost":
-                    script.lost.update(details["pages"][script.key])
+                    script.lost = script.lost.union(details["pages"][script.key])
 
     def _compare_names(self, dropped: set[str]) -> None:
         for script in self.scripts.values():
