@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from pathlib import Path
 from types import MappingProxyType
+from typing import NamedTuple
 
 from autograder.core.errors import StaffError
 from autograder.core.problem.model import Sheet
@@ -23,10 +24,10 @@ from autograder.release.records import location
 from autograder.release.records.attempts import Attempt
 from autograder.release.records.database import Database, batches
 from autograder.release.records.grade import Grade, grade_of
-from autograder.release.records.history import Change, Edit, History
+from autograder.release.records.history import Change, Edit, History, reached_by
 from autograder.release.records.remarking import Remarking
 from autograder.release.records.scans import ScanStore
-from autograder.release.records.store import Store, now
+from autograder.release.records.store import Marks, Store, now
 from autograder.release.records.typed import ProblemPoints, problem_scores
 
 _CHANGE_MARKS = ("regrade", "override")
@@ -47,6 +48,14 @@ class Move:
     def to_json(self) -> dict[str, object]:
         before, after = (None if score is None else float(score) for score in (self.before, self.after))
         return {"student": self.seat.student.id, "before": before, "after": after}
+
+
+class _Effect(NamedTuple):
+    """What a change does to one student."""
+
+    attempts: int  # how many they had when this was worked out
+    marks: list[Marks]  # those that change
+    move: Move | None
 
 
 @dataclass(frozen=True)
@@ -173,14 +182,20 @@ class Records:
             }
             return before, Change(number, now(), who, why, edit), fresh
 
+        ahead, seen = dict[str, _Effect](), 0
         if not preview and not self.store.database.is_writing:
-            self._mark_ahead(*next_in_log(), remarking)
+            before, change, fresh = next_in_log()
+            ahead, seen = self._effects(before, change, fresh, remarking, {}), len(before.changes)
         with nullcontext() if preview else self.writing():
             before, change, fresh = next_in_log()
+            known = self._still_true(ahead, seen, before) if ahead else {}
+            effects = self._effects(before, change, fresh, remarking, known).values()
             if not preview:
                 self.store.add_change(change)
                 self.store.add_solved(fresh)
-            moves = tuple(self._follow(before, change, fresh, remarking, preview))
+                for batch in batches(marks for each in effects for marks in each.marks):
+                    self.store.add_marks(batch, change.number)
+            moves = tuple(each.move for each in effects if each.move)
             effect = edit.to_json(), list(before.regrades), [move.to_json() for move in moves]
             digest = hashlib.sha256(json.dumps(effect, default=str).encode()).hexdigest()
             if previewed not in (None, digest):
@@ -225,41 +240,44 @@ class Records:
                 own = self.history_for(student, history)
                 yield grade_of(self.release, seat, attempts.pop(student), refusals[student], own, sheet, absent)
 
-    def _mark_ahead(self, before: History, change: Change, fresh: Mapping[str, Solved], remarking: Remarking) -> None:
-        after, edit = before.then(change), before.subject(change.edit)
-        if edit.action not in _CHANGE_MARKS:
-            return
-        sheet = lru_cache(4)(partial(self._sheet, after, fresh, pages=False))
-        for batch in batches(filter(edit.reaches, self.release.seat_by_id)):
-            for student, attempts in self.store.attempts(batch).items():
-                for attempt in attempts:
-                    remarking.marked(student, attempt, after, sheet)
+    def _still_true(self, effects: Mapping[str, _Effect], since: int, history: History) -> dict[str, _Effect]:
+        """Leave out the students who have handed in since, or whom a change after the first so many has reached."""
+        is_edited = reached_by(history.subject(change.edit) for change in history.changes[since:])
+        counts = self.store.attempt_counts()
+        return {
+            student: effect
+            for student, effect in effects.items()
+            if effect.attempts == counts.get(student, 0) and not is_edited(student)
+        }
 
-    def _follow(
-        self, before: History, change: Change, fresh: Mapping[str, Solved], remarking: Remarking, preview: bool
-    ) -> Iterator[Move]:
-        after, edit = before.then(change), change.edit
+    def _effects(
+        self,
+        before: History,
+        change: Change,
+        fresh: Mapping[str, Solved],
+        remarking: Remarking,
+        known: Mapping[str, _Effect],
+    ) -> dict[str, _Effect]:
+        """What a change does to each student whom it reaches, in the roster's order. Some may be `known` already."""
+        after, edit, found = before.then(change), change.edit, dict(known)
         never_lower = edit.action == "regrade" and edit.details["never_lower"]
         edit = before.subject(edit)
         old_sheet, new_sheet = (
             lru_cache(4)(partial(self._sheet, each, fresh, pages=False)) for each in (before, after)
         )
-        for batch in batches(seat for seat in self.release.seats if edit.reaches(seat.student.id)):
-            stored, changed = self.store.attempts([seat.student.id for seat in batch]), []
-            for seat in batch:
-                student = seat.student.id
-                old, new = stored[student], list(stored[student])
+        reached = list(filter(edit.reaches, self.release.seat_by_id))
+        for batch in batches(student for student in reached if student not in known):
+            for student, old in self.store.attempts(batch).items():
+                seat, new, changed = self.release.seat_by_id[student], list(old), []
                 for index, attempt in enumerate(old if edit.action in _CHANGE_MARKS else ()):
                     again = remarking.marked(student, attempt, after, new_sheet)
                     if again.marks != attempt.marks and not (never_lower and again.result.score < attempt.result.score):
                         new[index] = replace(again, version=attempt.version + 1)
-                        changed.append((student, new[index]))
+                        changed.append(Marks.of(student, new[index]))
                 was = grade_of(self.release, seat, old, (), self.history_for(student, before), old_sheet).score
                 score = grade_of(self.release, seat, new, (), self.history_for(student, after), new_sheet).score
-                if score != was:
-                    yield Move(seat, was, score)
-            if not preview:
-                self.store.add_marks(changed, change.number)
+                found[student] = _Effect(len(old), changed, Move(seat, was, score) if score != was else None)
+        return {student: found[student] for student in reached}
 
 
 def _check_undo(history: History, number: int) -> None:

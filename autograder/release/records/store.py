@@ -44,6 +44,19 @@ class RefusedFile(NamedTuple):
     reason: str
 
 
+class Marks(NamedTuple):
+    """One version of an attempt's marks."""
+
+    student: str
+    attempt: int
+    version: int
+    result: str
+
+    @classmethod
+    def of(cls, student: str, attempt: Attempt) -> "Marks":
+        return cls(student, attempt.number, attempt.version, attempt.marks)
+
+
 class Store:
     """Reads and adds a release's rows. Whatever adds rows is called inside `database.writing()`."""
 
@@ -93,14 +106,10 @@ class Store:
             for student, attempt, raw in added
         ]
         self.database.insert(attempts, rows)
-        self.add_marks([(student, attempt) for student, attempt, _ in added], after_change)
+        self.add_marks([Marks.of(student, attempt) for student, attempt, _ in added], after_change)
 
-    def add_marks(self, marked: Iterable[tuple[str, Attempt]], after_change: int) -> None:
-        rows = [
-            {"student": student, "attempt": each.number, "version": each.version, "result": each.marks}
-            for student, each in marked
-        ]
-        self.database.insert(marks, [{**row, "after_change": after_change} for row in rows])
+    def add_marks(self, added: Iterable[Marks], after_change: int) -> None:
+        self.database.insert(marks, [{**each._asdict(), "after_change": after_change} for each in added])
 
     def refusals(self, students: Sequence[str]) -> dict[str, list[str]]:
         """Why each of these students' refused files could not be used."""

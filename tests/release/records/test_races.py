@@ -9,7 +9,7 @@ import pytest
 
 from autograder.core.errors import StudentError
 from autograder.release.changes.regrade_planning import plan_regrade
-from autograder.release.records import attempts
+from autograder.release.records import attempts, book
 from autograder.release.records.book import Outdated
 from autograder.release.records.database import StorageError
 from autograder.release.records.store import Store
@@ -200,3 +200,21 @@ def test_a_previewed_regrade_is_refused_if_work_comes_in_while_it_marks(course, 
             regrade_while(monkeypatch, records, arrival, previewed=True)
         assert [stored_scores(records, each) for each in (FIRST, SECOND, THIRD)] == [[2]] * 3
         assert records.history().changes == ()
+
+
+def test_a_regrade_adds_up_under_the_lock_only_the_scores_that_changed_meanwhile(course, monkeypatch):
+    with course.records() as records:
+        for student in (FIRST, SECOND):
+            submit(records, student, ONE_PART.encode(), "form", DUE)
+        edit, grade_of, under_lock = plan_regrade(records, ["1c"], "accept", "50", False, ()), book.grade_of, set()
+
+        def watched(release, seat, *rest):
+            if records.store.database.is_writing:
+                under_lock.add(seat.student.id)
+            return grade_of(release, seat, *rest)
+
+        monkeypatch.setattr(book, "grade_of", watched)
+        Marker(monkeypatch, records, lambda: course.change("override", FIRST, "1b", "1.5"))
+        moves = records.change(edit, "Sample", "A test").moves
+    assert under_lock == {FIRST}
+    assert [(each.seat.student.id, each.before, each.after) for each in moves] == [(FIRST, 3.5, 5.5), (SECOND, 2, 4)]
