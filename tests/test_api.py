@@ -1,13 +1,13 @@
 import doctest
 import inspect
 import re
-from pathlib import Path
 
 import pytest
 
 import autograder
+from tests.places import DOCS
 
-GUIDE = Path(__file__).parents[1] / "docs" / "api.md"
+GUIDE = DOCS / "api.md"
 ERRORS = ("InputError", "AuthorError", "StaffError", "StudentError")
 
 

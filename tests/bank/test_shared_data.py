@@ -14,7 +14,6 @@ import autograder
 from autograder import AuthorError
 from autograder.bank import load_assignment, load_problem
 from autograder.cli import main
-from autograder.core.marking.key import solution_json
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.figure import Figure
 from autograder.exports.quizzes.exporting import write_quiz
@@ -22,7 +21,7 @@ from autograder.release.manifest import Release
 from autograder.release.samples.starter import sample_roster
 from autograder.render.tables import latex_table
 from autograder.web.serving import app_for
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import assert_the_oracle_agrees, expected_by_oracle
 from tests.families.variants import oracle_of
 from tests.release.homework import FIRST, Homework
 from tests.web.servers import running
@@ -53,10 +52,9 @@ def blocks(problem, kind):
     return [block for block in problem.statement if isinstance(block, kind)]
 
 
-def assert_the_oracle_agrees(problem):
-    expected, precision = expected_by_oracle(problem), getattr(oracle_of(problem.family), "PRECISION", 1e-8)
-    for part in json.loads(json.dumps(solution_json(problem, 0)))["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], precision, precision), (part, problem.data)
+def assert_right_and_clean(problem):
+    precision = getattr(oracle_of(problem.family), "PRECISION", 1e-8)
+    assert_the_oracle_agrees(problem, precision, precision)
     assert not problem.warnings
 
 
@@ -95,7 +93,7 @@ def test_each_student_has_one_dataset_that_is_fit_for_every_problem(tmp_path, na
             assert all(len(table.rows) == 1 for table in blocks(problem, Table))  # only the folds, or the alphas
             assert not any("below" in text for text in blocks(problem, str))
             assert len(blocks(problem.alone, Table)[0].rows) == len(blocks(first, Table)[0].rows)
-            assert_the_oracle_agrees(problem)
+            assert_right_and_clean(problem)
 
 
 def test_a_later_problem_prints_what_it_adds_and_nothing_else(tmp_path):
@@ -213,7 +211,7 @@ def test_a_sample_is_the_files_own_rows_and_generates_the_same_problem(tmp_path,
     rows = [[*x, int(y)] for x, y in zip(problem.data["x"], problem.data["y"], strict=True)]
     assert len(rows) == 7 and rows == [row for row in people if row in rows]
     assert {row[-1] for row in rows} == {1, -1}
-    assert_the_oracle_agrees(problem)
+    assert_right_and_clean(problem)
     assert blocks(problem, Table)[0].header[1:3] in (("Age ($x_{1}$)", "Income ($x_{2}$)"), ("1", "2"))
     generated = written(tmp_path, source.problem_file(problem))
     assert tomllib.loads(generated.read_text(encoding="utf-8"))["data"]["headings"] == HEADINGS
@@ -230,7 +228,7 @@ def test_samples_that_no_line_separates_are_passed_over(tmp_path):
 def test_a_sample_for_tree_regions_has_one_best_tree(tmp_path):
     iris = load_iris()
     data = f"x = {iris.data[:, 2:].tolist()}\ny = {iris.target_names[iris.target].tolist()}\ntask = 'classification'"
-    assert_the_oracle_agrees(load_problem(sampled(tmp_path, "tree-regions", 10, data)).issue())
+    assert_right_and_clean(load_problem(sampled(tmp_path, "tree-regions", 10, data)).issue())
 
 
 def test_a_table_of_words_is_sampled(tmp_path):
@@ -238,7 +236,7 @@ def test_a_table_of_words_is_sampled(tmp_path):
     whole = load_problem("ucla-weather").issue().data["rows"]
     for first, later in sheets(tmp_path, text):
         assert len(first.data["rows"]) == 10 and all(row in whole for row in first.data["rows"])
-        assert_the_oracle_agrees(later)
+        assert_right_and_clean(later)
 
 
 @pytest.mark.parametrize(

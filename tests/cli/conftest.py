@@ -3,24 +3,16 @@ import shlex
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from autograder.cli import main
-
-DOCS = Path(__file__).parents[2] / "docs"
+from tests.commands import run_command
+from tests.places import manual
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Run a command in a scratch folder. An exception that would show as a traceback fails the test."""
+    """Run a command in a scratch folder."""
     monkeypatch.chdir(tmp_path)
-
-    def run(*words, succeeds=True, **options):
-        done = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False, **options)
-        assert (done.exit_code == 0) == succeeds, done.output
-        return done
-
-    return run
+    return run_command
 
 
 @pytest.fixture
@@ -32,7 +24,7 @@ def follow(run, monkeypatch):
 
     def follow(page):
         printed = ""
-        text = (DOCS / page).read_text(encoding="utf-8")
+        text = manual(page)
         for language, block in re.findall(r"(?ms)^```(sh|toml|csv \S+)\n(.*?)^```", text):
             if language != "sh":
                 Path((block if language == "toml" else language).split()[1]).write_text(block, encoding="utf-8")

@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 
@@ -7,14 +6,12 @@ from pypdf import PdfReader
 
 from autograder.bank.assignment import ready_assignments
 from autograder.cli import main
+from tests.commands import json_lines
+from tests.places import manual
 from tests.programs import require
-from tests.release.homework import FIRST, SECOND, Homework
+from tests.release.homework import FIRST, SECOND, Homework, built_homework
 
 FAMILIES = ["split-table", "perceptron-trace", "gradient-step", "svm-alphas"]
-
-
-def json_lines(done):
-    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 @pytest.mark.parametrize("name", main.list_commands(None))
@@ -145,14 +142,13 @@ def test_the_starter_builds_and_init_overwrites_nothing(run):
 
 def test_init_copies_just_the_templates_that_can_be_replaced(run):
     run("init", "hw", "--templates")
-    guide = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
+    guide = manual("templates.md")
     listed = re.findall(r"`(\w+\.(?:tex|html|css))`", "".join(re.findall(r"(?m)^\| (`.*?) \|", guide)))
     assert {path.name for path in Path("hw/templates").iterdir()} == set(listed)
 
 
 def test_grade_prints_only_json_and_lists_unusable_files_apart(run, tmp_path):
-    homework = Homework(tmp_path)
-    homework.build()
+    homework = built_homework(tmp_path)
     homework.write("in/a.txt", run("key", "release", FIRST).stdout)
     homework.write("in/b.txt", homework.first_problem_only(SECOND))
     homework.write("in/stranger.txt", "student: nobody@example.edu\n1a: 3\n")

@@ -3,7 +3,9 @@ import re
 import shlex
 from pathlib import Path
 
-GUIDE = Path(__file__).parents[2] / "docs" / "gradescope.md"
+from tests.places import DOCS
+
+GUIDE = DOCS / "gradescope.md"
 STUDENT = ("--as", "student01@example.edu")
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+from tests.commands import json_lines
+from tests.places import FIXTURES
 
 
 @pytest.fixture(params=sorted(FIXTURES.glob("release-*.zip")), ids=lambda path: path.stem)
@@ -19,10 +20,6 @@ def expected(request, tmp_path):
     with zipfile.ZipFile(request.param) as archive:
         archive.extractall(tmp_path)
     return json.loads((tmp_path / "expected.json").read_bytes())
-
-
-def lines(done):
-    return [json.loads(line) for line in done.stdout.splitlines()]
 
 
 def assert_holds(found, kept):
@@ -36,7 +33,7 @@ def assert_marks(done, expected):
             "score": mark["score_after_penalty"],
             "parts": {part["id"]: [part["status"], part["score"]] for part in mark["parts"]},
         }
-        for mark in lines(done)
+        for mark in json_lines(done)
     }
     assert marks == expected["marks"]
     with Path("release/grades.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -49,11 +46,11 @@ def test_this_version_has_a_fixture():
 
 
 def test_it_lists_what_was_recorded_and_reports_on_it(run, expected):
-    assert_holds(lines(run("students", "release", "--json")), expected["students"])
-    assert_holds(lines(run("log", "release", "--json")), expected["log"])
+    assert_holds(json_lines(run("students", "release", "--json")), expected["students"])
+    assert_holds(json_lines(run("log", "release", "--json")), expected["log"])
     assert_marks(run("grade", "release", "submissions", "--json"), expected)
     for number, student in enumerate(expected["marks"], 1):
-        assert len(lines(run("attempts", "release", student, "--json"))) == 1
+        assert len(json_lines(run("attempts", "release", student, "--json"))) == 1
         handed_in = Path(f"submissions/submission_{number}/answers.txt").read_bytes()
         assert run("attempts", "release", student, "--show", 1).stdout_bytes == handed_in
     run("report", "release")
@@ -66,7 +63,7 @@ def test_its_submissions_get_the_same_marks_afresh(run, expected):
         # A file that is on record would be given its stored marks.
         path.write_bytes(path.read_bytes() + b"\n# again\n")
     assert_marks(run("grade", "release", "submissions", "--json"), expected)
-    assert len(lines(run("attempts", "release", "student01@example.edu", "--json"))) == 2
+    assert len(json_lines(run("attempts", "release", "student01@example.edu", "--json"))) == 2
 
 
 def test_its_keys_earn_full_marks_and_its_pages_can_be_made_again(run, expected):
@@ -74,5 +71,5 @@ def test_its_keys_earn_full_marks_and_its_pages_can_be_made_again(run, expected)
     run("build", "assignment.toml", "--roster", "roster.csv", "--out", "release", "--no-pdf")
     assert student["variant"] in Path("release", student["handout"], "worksheet.html").read_text(encoding="utf-8")
     Path("key.txt").write_bytes(run("key", "release", student["student"]).stdout_bytes)
-    (mark,) = lines(run("grade", "release", "key.txt", "--json", "--dry-run"))
+    (mark,) = json_lines(run("grade", "release", "key.txt", "--json", "--dry-run"))
     assert mark["score"] == mark["max_score"] == 10 * len(expected["families"])

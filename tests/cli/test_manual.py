@@ -11,9 +11,9 @@ from pypdf import PdfReader
 from autograder.bank import list_bank
 from autograder.bank.catalogue import family_names, shipped_family
 from autograder.bank.source import source_of
+from tests.places import ROOT
 from tests.programs import require
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 

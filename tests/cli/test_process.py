@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.release.homework import FIRST, Homework
+from tests.release.homework import FIRST, Homework, built_homework
 
 AUTOGRADER = [sys.executable, "-m", "autograder"]
 HEAVY = {"sympy", "numpy", "pydantic", "jinja2", "rich", "openpyxl", "markdown_it", "pypdf"}
@@ -14,10 +14,7 @@ HEAVY = {"sympy", "numpy", "pydantic", "jinja2", "rich", "openpyxl", "markdown_i
 
 @pytest.fixture
 def homework(tmp_path):
-    homework = Homework(tmp_path)
-    homework.write("roster.csv", f"name,email\nZoë 例子,{FIRST}\n")
-    homework.build()
-    return homework
+    return built_homework(tmp_path, f"name,email\nZoë 例子,{FIRST}\n")
 
 
 def imported_by(*words):

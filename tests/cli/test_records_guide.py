@@ -3,7 +3,9 @@ import re
 import shlex
 from pathlib import Path
 
-GUIDE = Path(__file__).parents[2] / "docs" / "records.md"
+from tests.places import DOCS
+
+GUIDE = DOCS / "records.md"
 
 
 def test_the_guide_works_as_written(run, monkeypatch):

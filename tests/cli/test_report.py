@@ -2,7 +2,9 @@ import re
 import shlex
 from pathlib import Path
 
-GUIDE = Path(__file__).parents[2] / "docs" / "report.md"
+from tests.places import DOCS
+
+GUIDE = DOCS / "report.md"
 
 
 def test_the_report_from_an_empty_class_to_a_marked_one(run, browser):

@@ -23,9 +23,10 @@ from autograder.release.manifest import Release
 from autograder.release.overlap import fingerprints
 from autograder.release.samples.starter import sample_roster
 from autograder.web.form import build_form
+from tests.commands import run_command
+from tests.places import FIXTURES
 from tests.programs import require
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 BUILD = ("build", "assignment.toml", "--roster", "roster.csv", "--out", "release", "--no-pdf")
 REWORDINGS = {
     "split-table.toml": ("title = ", 'statement = "Reworded."\ncredit = '),
@@ -75,14 +76,26 @@ def upgraded(tmp_path_factory):
     return upgraded
 
 
-@pytest.fixture(params=["0.1.0", "this version"])
-def issued(request, run, monkeypatch):
-    """Three students' release of bank entries, the course's own problem files and its own family."""
-    unpack("bank-release-0.1.0.zip")
-    if request.param == "this version":
+@pytest.fixture(scope="module")
+def rebuilt(tmp_path_factory):
+    """The folder of bank-release-0.1.0.zip, with its release built by this version."""
+    folder = tmp_path_factory.mktemp("rebuilt")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setattr("autograder.release.build.building.new_secret", lambda: "the same draws in every run")
+        unpack("bank-release-0.1.0.zip")
         shutil.rmtree("release")
-        monkeypatch.setattr("autograder.release.build.building.new_secret", lambda: "the same draws in every run")
-        run(*BUILD)
+        run_command(*BUILD)
+    return folder
+
+
+@pytest.fixture(params=["0.1.0", "this version"])
+def issued(request, run):
+    """Three students' release of bank entries, the course's own problem files and its own family."""
+    if request.param == "0.1.0":
+        unpack("bank-release-0.1.0.zip")
+    else:
+        shutil.copytree(request.getfixturevalue("rebuilt"), ".", dirs_exist_ok=True)
 
 
 def test_late_joiners_get_the_classs_wording_and_data_of_their_own(issued, upgraded):

@@ -1,16 +1,13 @@
 """A small course whose keys can be worked out in the head."""
 
-import json
 import shutil
 from contextlib import ExitStack
 from datetime import datetime, timedelta, timezone
 
-from click.testing import CliRunner
-
-from autograder.cli import main
 from autograder.course.building import build_course
 from autograder.course.course import open_course
 from autograder.release.samples.starter import sample_roster
+from tests.commands import json_lines, run_command
 from tests.release.homework import snapshot
 
 COURSE = """\
@@ -115,13 +112,11 @@ class Term:
         return self.course.assignments[name].editor("a test", "a reason")
 
     def run(self, *words, succeeds=True):
-        result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
-        assert (result.exit_code == 0) == succeeds, result.output
-        return result
+        return run_command(*words, succeeds=succeeds)
 
     def grades(self, *options):
-        lines = self.run("course", "grades", self.root, "--json", *options).stdout.splitlines()
-        return {row["student"]: row for row in map(json.loads, lines)}
+        rows = json_lines(self.run("course", "grades", self.root, "--json", *options))
+        return {row["student"]: row for row in rows}
 
 
 class CopiedTerm(Term):

@@ -2,12 +2,11 @@ import doctest
 import pkgutil
 import re
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 
 from autograder import authoring
+from tests.places import ROOT
 
-ROOT = Path(__file__).parents[2]
 FIRST_RELEASE = (
     "Dice Exact Family Fields Figure InputError Lesson Line Mistake Plot Points Redraw Table Word Work any_of argmax "
     "argmin dot equation exp given largest literal log mean norm smallest sqrt total variable vector when"

@@ -6,7 +6,6 @@ from dataclasses import replace
 from fractions import Fraction
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 import tomllib
 
@@ -16,52 +15,19 @@ from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.values import Gap, numbers_in, single
 from autograder.core.kinds import KINDS
 from autograder.core.marking.carry import Carry
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.simulate import careful_answers, mistaken_answers
 from autograder.core.problem.frozen import problem_from_json, problem_to_json
 from autograder.core.problem.model import upstream
 from autograder.solver.working import worked_steps
+from tests.families.checks import agrees, expected_by_oracle, lost, solution
 from tests.families.variants import NAMES, oracle_of, source, variant, variants
 
 SEEDS = int(os.environ.get("CONTRACT_SEEDS", 10))
 
 
 every_problem = pytest.mark.parametrize("name", NAMES)
-
-
-def lost(problem, answers):
-    return [part for part in mark_problem(problem, answers).parts if part.status not in ("correct", "manual")]
-
-
-def once_for_each_problem(work):
-    kept = {}  # problems are not hashable; each is held here, so that no other takes its id
-
-    def remembered(problem):
-        if id(problem) not in kept:
-            kept[id(problem)] = problem, work(problem)
-        return kept[id(problem)][1]
-
-    return remembered
-
-
-@once_for_each_problem
-def solution(problem):
-    return json.dumps(solution_json(problem, 0))
-
-
-@once_for_each_problem
-def expected_by_oracle(problem):
-    solved = json.loads(solution(problem))
-    return oracle_of(problem.family).expected(solved["data"], solved["conventions"])
-
-
-def agrees(got, wanted, kind, rtol, atol):
-    if callable(wanted):
-        return wanted(got)
-    if isinstance(got, str) or kind == "set":
-        return got == wanted
-    return np.shape(got) == np.shape(wanted) and np.allclose(got, wanted, rtol=rtol, atol=atol)
 
 
 @every_problem
@@ -157,7 +123,7 @@ def test_the_contract_fails_for_a_marker_that_lets_a_mistake_pass(monkeypatch, f
 
     problem = variants("gradient-step", 1)[0]
     check_mistakes(problem)
-    monkeypatch.setitem(globals(), "mark_problem", lenient)
+    monkeypatch.setattr("tests.families.checks.mark_problem", lenient)
     with pytest.raises(AssertionError, match=complaint):
         check_mistakes(problem)
 

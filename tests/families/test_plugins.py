@@ -6,7 +6,6 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import tomllib
@@ -21,9 +20,10 @@ from autograder.core.errors import InputError
 from autograder.release.samples.starter import sample_roster
 from autograder.release.workers import ITEMS_PER_PROCESS
 from autograder.web.serving import app_for
+from tests.places import manual
 from tests.web.servers import running
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "new-family.md").read_text(encoding="utf-8")
+GUIDE = manual("new-family.md")
 (CODE,), (PRACTICE, COMMANDS), (RANDOM, FIXED, ENTRY_POINT) = (
     re.findall(f"(?s)```{language}\n(.*?)```", GUIDE) for language in ("python", "sh", "toml")
 )

@@ -1,14 +1,13 @@
 """Fixed data, typed derivations and bad data for estimation, logistic-step, ridge and softmax."""
 
-import json
-
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
-from tests.families.test_contract import agrees, expected_by_oracle, lost
+from tests.families.checks import assert_the_oracle_agrees, lost
 from tests.families.variants import problem
+from tests.marks import verdicts
 
 COIN = {"model": "bernoulli", "x": [1, 1, 0, 1, 1, 0, 1, 1, 0, 1], "prior": {"type": "beta", "a": 2, "b": 2}}
 GAMMA, NORMAL = {"type": "gamma", "shape": 3, "rate": 2}, {"type": "normal", "mean": 1, "variance": 4}
@@ -54,15 +53,12 @@ def sample(model, x, **others):
 )
 def test_fixed_data_agrees_with_the_oracle_and_its_key_earns_full_marks(family, data, conventions):
     solved = problem(family, data=data, conventions=conventions, ask=["*"])
-    expected = expected_by_oracle(solved)
-    for part in json.loads(json.dumps(solution_json(solved, 0)))["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-6, 1e-6), part
+    assert_the_oracle_agrees(solved, 1e-6, 1e-6)
     assert not lost(solved, key_answers(solved))
 
 
 def statuses(family, data, answers, **table):
-    marked = mark_problem(problem(family, data=data, **table), answers)
-    return [part.mistake or part.status for part in marked.parts if part.id in answers]
+    return list(verdicts(problem(family, data=data, **table), answers).values())
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +16,7 @@ from autograder.core.problem.figure import Circle, Figure
 from tests.families.trees.marks import marked
 from tests.families.variants import problem
 from tests.grading.typed import match, part, verdict
+from tests.places import ROOT
 
 THREE = {"x": [[1, -1], [0, 2], [4, 0]], "y": [1, -1, 1]}
 DIVERGING = {"x": [1, 2, 3], "y": [2, 3, 7], "theta": [0, 1], "steps": 20}
@@ -110,7 +110,7 @@ def test_the_conclusion_is_never_the_false_line():
 
 
 def test_no_perceptron_question_gives_away_that_mistakes_are_finite():
-    text = (Path(__file__).parents[2] / "problem_bank" / "concept-perceptron.toml").read_text(encoding="utf-8")
+    text = (ROOT / "problem_bank" / "concept-perceptron.toml").read_text(encoding="utf-8")
     questions = tomllib.loads(text)["data"]["questions"]
     shown = [each["prompt"] for each in questions]
     shown += [option["text"] for each in questions for option in each.get("options", ())]

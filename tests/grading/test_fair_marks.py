@@ -9,7 +9,8 @@ from autograder.bank.source import source_of
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.slips import is_miscopied
 from tests.families.variants import problem
-from tests.grading.test_marking import issued, marks, statuses
+from tests.grading.test_marking import issued
+from tests.marks import results, statuses
 
 IN_NATS = {
     "entropy": "0.652",
@@ -43,7 +44,7 @@ def under_the_first_rules(issued):
     ("settings", "share"), [({}, 1), ({"repeated_mistake": 0.5}, 0.5), ({"repeated_mistake": 0}, 0)]
 )
 def test_a_misconception_is_charged_once(settings, share):
-    first, *later = marks(issued("ucla-weather", **settings), IN_NATS).values()
+    first, *later = results(issued("ucla-weather", **settings), IN_NATS).values()
     assert (first.status, first.score) == ("incorrect", 0)
     assert first.mistake
     for part in later:
@@ -72,7 +73,9 @@ def test_a_second_misconception_on_top_of_the_first_is_named_and_charged():
         },
         {"id": "c", "prompt": "c", "answer": "b/2", "mistakes": [{"id": "sum", "answer": "b", "feedback": "Halve."}]},
     ]
-    marked = marks(source_of({"family": "custom", "data": {"parts": parts}}, "p").issue(), {"a": "1.946", "c": "1.609"})
+    marked = results(
+        source_of({"family": "custom", "data": {"parts": parts}}, "p").issue(), {"a": "1.946", "c": "1.609"}
+    )
     assert [(part.mistake, part.score) for part in marked.values()] == [("ln", 0), ("sum", 0)]
 
 
@@ -92,7 +95,7 @@ def test_two_honest_slips_keep_the_follow_through(radius, margin):
 
 
 def test_answers_from_other_data_earn_nothing_and_are_not_called_copied():
-    bound = marks(BOUND, {"radius": "5.099", "margin": "0.832", "bound": "37.560"})["bound"]
+    bound = results(BOUND, {"radius": "5.099", "margin": "0.832", "bound": "37.560"})["bound"]
     assert bound.score == 0
     assert "Work those parts again" in bound.feedback
     assert not any(word in bound.feedback for word in ("own", "sheet", "cop"))
@@ -126,18 +129,18 @@ def test_one_missed_update_costs_the_weights_and_not_the_bias_too():
 
 
 def test_a_bias_that_is_never_updated_is_called_that():
-    marked = marks(TRACE, trace(("[1, 1]", 1), ("[2, -1]", 1), ("[1, -4]", 1), ("[3, -3]", 1)))
+    marked = results(TRACE, trace(("[1, 1]", 1), ("[2, -1]", 1), ("[1, -4]", 1), ("[3, -3]", 1)))
     assert {part.mistake for part in marked.values()} == {None, "bias-not-updated"}
     assert [name for name, part in marked.items() if part.score < part.max_score] == ["b.1"]
 
 
 def test_a_mistake_that_the_other_box_of_a_visit_refutes_is_not_named():
-    assert marks(TRACE, trace(("[1, 1]", 0)))["b.1"].mistake is None
-    assert [part.mistake for part in marks(TRACE, trace(("[-3, -1]", 0))).values()] == ["wrong-way"] * 2
+    assert results(TRACE, trace(("[1, 1]", 0)))["b.1"].mistake is None
+    assert [part.mistake for part in results(TRACE, trace(("[-3, -1]", 0))).values()] == ["wrong-way"] * 2
 
 
 def test_a_bias_that_is_left_unchanged_once_is_called_that():
-    marked = marks(TRACE, trace(("[1, 1]", 2), ("[2, -1]", 2), ("[1, -4]", 1), ("[3, -3]", 0)))
+    marked = results(TRACE, trace(("[1, 1]", 2), ("[2, -1]", 2), ("[1, -4]", 1), ("[3, -3]", 0)))
     assert {name: part.mistake for name, part in marked.items() if part.mistake} == {"b.2": "bias-not-updated"}
 
 

@@ -5,15 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.values import Gap
 from autograder.core.kinds import KINDS
-from tests.grading.typed import match, part, verdict
+from tests.grading.typed import SEEDED, match, part, verdict
 
-SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 ONE_OF_EACH = [
     part("number", "sqrt(2)", log_base="2"),
     part("count", "4"),

@@ -13,8 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.tree import tree_of
 from autograder.core.kinds import KINDS
 from autograder.core.problem.model import Step
-from tests.grading.test_kinds import SEEDED
-from tests.grading.typed import match, part, verdict
+from tests.grading.typed import SEEDED, match, part, verdict
 
 
 def sets(key, **spec):

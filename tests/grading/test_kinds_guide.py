@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -10,8 +9,9 @@ from autograder.core.answers.answer_file import MAX_FILE_BYTES, parse_answers
 from autograder.core.formula.reader import limits
 from autograder.core.problem.tolerance import describe
 from tests.grading.typed import part, verdict
+from tests.places import manual
 
-GUIDE = (Path(__file__).parents[2] / "docs" / "students.md").read_text(encoding="utf-8")
+GUIDE = manual("students.md")
 OPTIONS = {"Outlook": ["Outlook", "Windy"], "+1": ["+1", "-1"]}
 TOLERANCES = [{}, {"abs": "1/100"}, {"rel": "1/20"}, {"decimals": 4}, {"digits": 2}, {"exact": True}]
 LETTERS = list("ABCD")

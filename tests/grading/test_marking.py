@@ -9,6 +9,7 @@ from autograder.core.kinds import KINDS
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem, mark_sheet
 from autograder.core.problem.model import Sheet
+from tests.marks import results, statuses
 
 
 def issued(name, **settings):
@@ -19,14 +20,6 @@ def issued(name, **settings):
 
 WEATHER = issued("ucla-weather")
 SVM = issued("ucla-svm-linear")
-
-
-def marks(problem, answers):
-    return {part.id: part for part in mark_problem(problem, answers).parts if part.id in answers}
-
-
-def statuses(problem, answers):
-    return [part.status for part in marks(problem, answers).values()]
 
 
 def test_blank_unreadable_and_wrong_are_three_things():
@@ -48,7 +41,7 @@ def test_an_answer_that_follows_from_right_rounded_values_is_right():
 
 
 def test_follow_through_passes_over_a_blank_step_and_names_its_source():
-    part = marks(WEATHER, {"entropy": "0.9", "gain_ratio.Outlook": "0.131"})["gain_ratio.Outlook"]
+    part = results(WEATHER, {"entropy": "0.9", "gain_ratio.Outlook": "0.131"})["gain_ratio.Outlook"]
     assert (part.status, part.score) == ("follow_through", 1)
     assert "1a" in part.feedback
 
@@ -59,7 +52,7 @@ def test_the_key_is_tried_before_follow_through():
 
 def test_the_instructor_sets_the_share_for_follow_through():
     problem = issued("ucla-weather", follow_through=0.5)
-    assert marks(problem, {"entropy": "0.9", "gain.Outlook": "0.206"})["gain.Outlook"].score == Fraction(1, 2)
+    assert results(problem, {"entropy": "0.9", "gain.Outlook": "0.206"})["gain.Outlook"].score == Fraction(1, 2)
 
 
 def test_made_up_but_consistent_numbers_earn_nothing():
@@ -69,16 +62,16 @@ def test_made_up_but_consistent_numbers_earn_nothing():
 
 def test_two_slips_among_real_work_are_both_carried():
     answers = key_answers(WEATHER) | {"entropy": "0.9", "info.Outlook": "0.6", "gain.Outlook": "0.3"}
-    assert marks(WEATHER, answers)["gain.Outlook"].status == "follow_through"
+    assert results(WEATHER, answers)["gain.Outlook"].status == "follow_through"
 
 
 def test_a_mistake_made_in_steps_that_were_left_blank_is_still_named():
-    part = marks(WEATHER, {"gain.Outlook": "0.171"})["gain.Outlook"]
+    part = results(WEATHER, {"gain.Outlook": "0.171"})["gain.Outlook"]
     assert (part.status, part.mistake) == ("incorrect", "natural-log")
 
 
 def test_a_coarse_rounding_is_told_so():
-    part = marks(WEATHER, {"gain.Outlook": "0.2"})["gain.Outlook"]
+    part = results(WEATHER, {"gain.Outlook": "0.2"})["gain.Outlook"]
     assert part.status == "incorrect"
     assert "digits" in part.feedback
 
@@ -89,7 +82,7 @@ def test_the_bias_follows_from_any_support_vector_or_their_mean(bias):
 
 
 def test_a_partly_right_vector_is_incorrect_with_its_score():
-    part = marks(issued("cmu-gradient-step"), {"theta.1": "[1.28, 4.72, 7]"})["theta.1"]
+    part = results(issued("cmu-gradient-step"), {"theta.1": "[1.28, 4.72, 7]"})["theta.1"]
     assert (part.status, part.score) == ("incorrect", part.max_score * Fraction(2, 3))
 
 
@@ -107,7 +100,7 @@ def test_a_missed_perceptron_update_is_carried_to_the_end():
     problem = source_of({"family": "perceptron-trace", "data": data}, "p").issue()
     trace = {f"{name}.{visit}": value for visit in (1, 2, 3) for name, value in (("w", "[3, 3]"), ("b", "1"))}
     # The missed update is made on the next pass, so the run ends as the key's does.
-    got = marks(problem, trace | {"w": "[1, 1]", "b": "-3", "mistakes": "7"})
+    got = results(problem, trace | {"w": "[1, 1]", "b": "-3", "mistakes": "7"})
     assert [name for name, part in got.items() if part.score < part.max_score] == ["w.3"]
 
 

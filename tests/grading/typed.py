@@ -1,10 +1,14 @@
 """Mark one typed answer against a key, with no problem around it."""
 
+from hypothesis import settings
+
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.reader import Unreadable, read_formula
 from autograder.core.formula.tree import tree_of
 from autograder.core.kinds import KINDS
 from autograder.core.problem.model import Step
+
+SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
 
 def part(kind, key, tolerance=None, **spec):

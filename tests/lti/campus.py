@@ -63,3 +63,14 @@ class Campus:
     def retry(self):
         self.teacher.submit("/teach/lms/retry")
         self.send()
+
+
+def invitation(campus):
+    return value(campus.teacher.submit("/teach/lms/invitation"), "registration")
+
+
+def asked(lms, **changes):
+    return {
+        "openid_configuration": f"{lms.address}/openid-configuration",
+        "registration_token": "the-lms-token",
+    } | changes

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.course.term import FIRST
+from tests.lti.campus import asked, invitation
 from tests.lti.stand_in import LEARNER, TEACHER
-from tests.lti.test_registration import asked, invitation
 from tests.programs import require
-from tests.web.graded.test_graded_browser import assert_accessible, box
+from tests.web.pages import assert_accessible, box
 
 # Chromium keeps a partitioned cookie even so. This is a browser that does not.
 NO_COOKIES = "Object.defineProperty(document, 'cookie', {get: () => '', set() {}})"

@@ -2,20 +2,9 @@
 
 from autograder.lti.platforms import platforms
 from tests.course.term import FIRST
-from tests.lti.campus import value
+from tests.lti.campus import asked, invitation, value
 from tests.lti.stand_in import AUDIENCE, CLIENT, DEPLOYMENT, SCOPES
 from tests.web.course.site import PAGE, words
-
-
-def invitation(campus):
-    return value(campus.teacher.submit("/teach/lms/invitation"), "registration")
-
-
-def asked(lms, **changes):
-    return {
-        "openid_configuration": f"{lms.address}/openid-configuration",
-        "registration_token": "the-lms-token",
-    } | changes
 
 
 def test_by_hand_a_fault_is_named_and_nothing_typed_is_lost(strangers):

@@ -1,8 +1,11 @@
 """A small assignment and class in a scratch folder."""
 
 import csv
+import shutil
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import autograder
 from autograder.release.samples.starter import sample_roster
@@ -55,6 +58,22 @@ class Homework:
     def gradebook(self):
         with (self.release / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
             return {row["student"]: row for row in csv.DictReader(file)}
+
+
+@cache
+def _built(roster):
+    folder = TemporaryDirectory()
+    homework = Homework(Path(folder.name))
+    homework.write("roster.csv", roster)
+    homework.build()
+    return folder
+
+
+def built_homework(folder, roster=None):
+    """The usual homework, as a copy of one that is built once for each roster."""
+    homework = Homework(folder)
+    shutil.copytree(_built(roster or sample_roster(homework.size)).name, folder, dirs_exist_ok=True)
+    return homework
 
 
 def snapshot(folder):

@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -13,6 +12,7 @@ from autograder.release.build.building import build_release
 from autograder.release.build.handing_out import chosen_seats
 from autograder.release.manifest import Release
 from autograder.release.roster import read_roster
+from tests.places import FIXTURES
 from tests.release.homework import Homework, snapshot
 
 ONE, TWO = "one@example.edu", "two@example.edu"
@@ -86,7 +86,7 @@ def test_a_student_whose_name_and_email_change_keeps_their_sheet_link_and_mark(h
 
 
 def test_a_manifest_of_format_1_has_everyone_enrolled_and_is_saved_in_todays_format(tmp_path):
-    zipfile.ZipFile(Path(__file__).parents[1] / "fixtures" / "release-0.1.0.zip").extractall(tmp_path)
+    zipfile.ZipFile(FIXTURES / "release-0.1.0.zip").extractall(tmp_path)
     (manifest,) = tmp_path.rglob("release.json")
     old, release = json.loads(manifest.read_bytes()), Release.open(manifest.parents[1])
     assert old["format"] == 1

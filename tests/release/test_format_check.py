@@ -11,13 +11,12 @@ from autograder.core.answers.format_check import FORMAT_FILE, describe_parts
 from autograder.core.marking.key import key_answers
 from autograder.core.problem.model import Sheet
 from tests.families.variants import variant
-from tests.release.homework import FIRST, SECOND, Homework
+from tests.release.homework import FIRST, SECOND, built_homework
 
 
 @pytest.fixture
 def homework(tmp_path):
-    homework = Homework(tmp_path)
-    homework.build()
+    homework = built_homework(tmp_path)
     shutil.copytree(homework.handout(FIRST), tmp_path / "mine")
     return homework
 

@@ -12,14 +12,12 @@ from autograder.release.manifest import Release
 from autograder.release.records import open_records
 from autograder.release.records.attempts import Attempt
 from autograder.render.points import points_text
-from tests.release.homework import FIRST, SECOND, THIRD, Homework, snapshot
+from tests.release.homework import FIRST, SECOND, THIRD, built_homework, snapshot
 
 
 @pytest.fixture
 def homework(tmp_path):
-    homework = Homework(tmp_path)
-    homework.build()
-    return homework
+    return built_homework(tmp_path)
 
 
 def scores(homework):

@@ -10,12 +10,11 @@ import pytest
 import autograder
 from autograder.exports.gradescope.bundle import write_bundle
 from autograder.web import graded
-from autograder.web.serving import app_for
 from tests.exports.gradescope.site import Site, seen
 from tests.release.homework import FIRST, SECOND
 from tests.release.records.conftest import built, local  # noqa: F401
 from tests.release.records.course import DUE, ONE_PART, RIGHT, SLIP
-from tests.web.servers import running
+from tests.web.servers import serving_release
 
 UNREADABLE, BLANK = "1a: ((?\n", "1a:\n"
 FOREIGN = f"variant: ZZZZZZ\n{RIGHT}"
@@ -39,13 +38,11 @@ def by_files(release, folder, hand_ins, monkeypatch):
 
 def by_service(release, folder, hand_ins, monkeypatch):
     home = urlsplit(autograder.links(release, "http://localhost")["students"][FIRST]).path
-    app = app_for(release)
-    with running(app) as client:
+    with serving_release(release) as (client, _):
         for text, at in hand_ins:
             monkeypatch.setattr(graded, "now", lambda at=at: at)
             assert client.post(home, files={"file": ("answers.txt", text)}).status_code in (200, 409, 422)
             yield on_record(release)
-    app.state.portal.records.store.database.close()
 
 
 def by_gradescope(release, folder, hand_ins, monkeypatch):

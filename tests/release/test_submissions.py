@@ -1,6 +1,5 @@
 import io
 import os
-import zipfile
 from datetime import datetime, timezone
 
 import openpyxl
@@ -12,6 +11,7 @@ from autograder.core.problem.model import Problem, Sheet, Step
 from autograder.release.intake import collect, collecting, walking
 from autograder.release.intake.times import read_times
 from autograder.release.roster import Roster, Student
+from tests.zips import zipped
 
 ONE = Student("one@example.edu", "Sämple One", "one@example.edu", "0071", "s001", "41")
 TWO = Student("two@example.edu", "Sample Two", "two@example.edu", "0072", "s002", "42")
@@ -21,14 +21,6 @@ SHEET = Sheet("Homework", "AAA-111", (Problem("custom", "P", (), (Step("gain", "
 BARE = "1a: 5\n"
 ONES = f"student: {ONE.id}\nvariant: AAA-111\n{BARE}"
 TWOS = f"student: {TWO.id}\nvariant: BBB-222\n{BARE}"
-
-
-def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
 
 
 def gradescope(*submissions):

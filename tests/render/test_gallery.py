@@ -1,11 +1,10 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from autograder.bank.catalogue import family_names
+from tests.places import DOCS
 
-DOCS = Path(__file__).parents[2] / "docs"
 SECTIONS = (DOCS / "gallery.md").read_text(encoding="utf-8").split("\n## ")[1:]
 
 

@@ -4,7 +4,6 @@ import re
 import subprocess
 import unicodedata
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
@@ -15,6 +14,7 @@ from autograder.core.formula.text import literal
 from autograder.render import pdf
 from autograder.render.pages import Addressee, Layout, Renderer
 from autograder.render.text.glyphs import missing_glyphs
+from tests.places import manual
 from tests.programs import require
 from tests.render.samples import HOSTILE, gallery, sheet_of, step
 
@@ -128,8 +128,8 @@ def test_a_long_first_problem_starts_under_the_header(tmp_path, layout):
 
 
 def test_the_manuals_example_header_typesets(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "templates.md").read_text(encoding="utf-8")
-    (tmp_path / "header.tex").write_text(re.search(r"```latex\n(.*?)```", manual, re.DOTALL)[1], encoding="utf-8")
+    guide = manual("templates.md")
+    (tmp_path / "header.tex").write_text(re.search(r"```latex\n(.*?)```", guide, re.DOTALL)[1], encoding="utf-8")
     documents = write(tmp_path, [Renderer(tmp_path).latex(sheet_of("Text."), Addressee("A & B"))])
     pdf.typeset(documents)
     assert "A&BIdidthisworkmyself" in pages(documents[0][1])[0]

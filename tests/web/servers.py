@@ -2,10 +2,12 @@
 
 import socket
 import threading
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import httpx
 import uvicorn
+
+from autograder.web.serving import app_for
 
 # For a client of plain HTTP, which has no use for the certificates that take 70 ms to load.
 LOOPBACK = {"timeout": 60, "trust_env": False, "verify": False}
@@ -26,3 +28,11 @@ def running(app):
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def serving_release(root, url=None):
+    """Yields the client and the app of a lone release, and closes its records afterwards."""
+    app = app_for(root, url)
+    with closing(app.state.portal.records.store.database), running(app) as client:
+        yield client, app

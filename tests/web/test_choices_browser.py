@@ -5,11 +5,9 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from autograder.web.serving import app_for
 from tests.release.records.course import Course
-from tests.web.servers import running
-from tests.web.test_drawing_browser import hand_in
-from tests.web.test_practice_browser import field, visit  # noqa: F401
+from tests.web.pages import field, hand_in
+from tests.web.servers import serving_release
 
 # By hand: the errors are -3 and -5, so the loss is (9 + 25) / 2 = 17.
 ASSIGNMENT = """\
@@ -33,13 +31,11 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(course):
-    app = app_for(course.release, None)
-    with running(app) as client:
+    with serving_release(course.release) as (client, _):
         yield client
-    app.state.portal.records.store.database.close()
 
 
-def test_the_option_with_the_right_value_is_picked_and_marked_correct(visit, course):  # noqa: F811
+def test_the_option_with_the_right_value_is_picked_and_marked_correct(visit, course):
     page = visit(urlsplit(course.json("links")[0]["link"]).path)
     options = field(page, "1.loss.0").locator("label:has([type=radio])")
     expect(options).to_have_count(4)

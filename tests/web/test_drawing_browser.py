@@ -8,11 +8,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from autograder.bank import load_problem
-from autograder.web.serving import app_for
 from tests.release.homework import FIRST, SECOND, THIRD
 from tests.release.records.course import Course
-from tests.web.servers import running
-from tests.web.test_practice_browser import field, visit  # noqa: F401
+from tests.web.pages import field, hand_in
+from tests.web.servers import serving_release
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True}
 LOGISTIC, BOUNDARY = "/practice/logistic-drawn/1", "draw.boundary"
@@ -68,10 +67,8 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(course):
-    app = app_for(course.release, None)
-    with running(app) as client:
+    with serving_release(course.release) as (client, _):
         yield client
-    app.state.portal.records.store.database.close()
 
 
 class Board:
@@ -123,7 +120,7 @@ def crossings():
     return [-intercept / weight for weight in weights]
 
 
-def test_a_boundary_is_drawn_by_pointer_adjusted_and_shown_with_the_key_only_once_right(visit):  # noqa: F811
+def test_a_boundary_is_drawn_by_pointer_adjusted_and_shown_with_the_key_only_once_right(visit):
     page, (across, up) = visit(LOGISTIC), crossings()
     board = Board(page, BOUNDARY)
     board.drag((-across, 0), (0, -up))
@@ -144,7 +141,7 @@ def test_a_boundary_is_drawn_by_pointer_adjusted_and_shown_with_the_key_only_onc
     expect(board.field.locator(".own .handle")).to_have_count(2)
 
 
-def test_a_boundary_is_drawn_by_keyboard_alone_and_each_move_is_announced(visit):  # noqa: F811
+def test_a_boundary_is_drawn_by_keyboard_alone_and_each_move_is_announced(visit):
     page, (across, up) = visit(LOGISTIC), crossings()
     board = Board(page, BOUNDARY)
 
@@ -168,7 +165,7 @@ def test_a_boundary_is_drawn_by_keyboard_alone_and_each_move_is_announced(visit)
     expect(check(page)).to_contain_text("Correct")
 
 
-def test_what_is_typed_is_drawn_with_script_and_without(visit):  # noqa: F811
+def test_what_is_typed_is_drawn_with_script_and_without(visit):
     board = Board(visit(LOGISTIC), BOUNDARY)
     board.typed.fill("y = x/2 + 1")
     handle = board.field.locator(".own .handle").last
@@ -185,13 +182,7 @@ def test_what_is_typed_is_drawn_with_script_and_without(visit):  # noqa: F811
     expect(field(page, BOUNDARY).locator(".tools")).to_be_hidden()
 
 
-def hand_in(page):
-    page.get_by_role("button", name="Hand in", exact=True).click()
-    expect(page.get_by_role("heading", name="is handed in")).to_be_visible()
-    return [text.strip() for text in page.locator(".verdict b").all_text_contents()]
-
-
-def test_every_tool_works_by_touch_on_a_phone(visit, course):  # noqa: F811
+def test_every_tool_works_by_touch_on_a_phone(visit, course):
     page = visit(course.homes[FIRST], **PHONE)
     Board(page, "1.draw.support").tap((1.2, -5.1), (1, 1), (2, -1), (-3, -0.8), (1, 1))
     Board(page, "1.draw.boundary").swipe((-4.5, 3), (2.5, -4))
@@ -217,7 +208,7 @@ def test_every_tool_works_by_touch_on_a_phone(visit, course):  # noqa: F811
     assert hand_in(page) == ["Correct."] * 7
 
 
-def test_every_other_tool_works_by_keyboard(visit, course):  # noqa: F811
+def test_every_other_tool_works_by_keyboard(visit, course):
     page = visit(course.homes[SECOND])
     support = Board(page, "1.draw.support")
     support.keys("Enter", "Delete", "ArrowRight", "Enter", "End", "Space")
@@ -238,7 +229,7 @@ def test_every_other_tool_works_by_keyboard(visit, course):  # noqa: F811
     expect(centres.typed).to_have_value("(5, 5), (4.9, 9.5)")
 
 
-def test_a_receipt_has_the_drawing_and_has_the_key_only_once_solutions_are_shown(visit, course):  # noqa: F811
+def test_a_receipt_has_the_drawing_and_has_the_key_only_once_solutions_are_shown(visit, course):
     page = visit(course.homes[THIRD])
     typed = {
         "1.draw.support": "(1, 1), (2, -1)",

@@ -1,6 +1,5 @@
 """A stand-in for Gradescope's container: the unzipped bundle, and a PATH that has nothing but Python 3.10."""
 
-import io
 import json
 import os
 import shutil
@@ -10,14 +9,6 @@ import zipfile
 import pytest
 
 from tests.programs import require, require_python310
-
-
-def zipped(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def at(minute):

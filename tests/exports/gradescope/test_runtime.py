@@ -10,8 +10,9 @@ import pytest
 
 from autograder.core.answers.spares import spare_for
 from autograder.release.manifest import Release
-from tests.exports.gradescope.site import at, parts, parts_of_mark, seen, visible, zipped
+from tests.exports.gradescope.site import at, parts, parts_of_mark, seen, visible
 from tests.release.homework import FIRST, SECOND, THIRD
+from tests.zips import zipped
 
 PDF = b"%PDF-1.4\n\x00\x01"
 STRANGER = "stranger@example.edu"

@@ -3,15 +3,12 @@ import shlex
 import shutil
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 from unittest import mock
 from urllib.parse import unquote
 
 import pytest
-from click.testing import CliRunner
 
 from autograder.bank import load_problem
-from autograder.cli import main
 from autograder.core.formula.text import literal
 from autograder.core.formula.values import Gap, round_half_up
 from autograder.core.problem.blocks import Table
@@ -23,7 +20,9 @@ from autograder.exports.quizzes.cloze import weights
 from autograder.exports.quizzes.markup import Page, portable
 from autograder.exports.quizzes.pools import pools_of
 from autograder.release.manifest import Release
+from tests.commands import run_command
 from tests.exports.quizzes.readers import read_canvas, read_moodle, shown
+from tests.places import manual
 
 AWKWARD = [
     "=a",
@@ -44,9 +43,7 @@ AWKWARD += ["@@PLUGINFILE@@/x", "é 中"]
 
 
 def run(*words, succeeds=True):
-    done = CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
-    assert (done.exit_code == 0) == succeeds, done.output
-    return done.output
+    return run_command(*words, succeeds=succeeds).output
 
 
 def step(kind, *keys, label="1a", **more):
@@ -254,7 +251,7 @@ def test_keys_are_not_written_among_handouts_or_over_the_release(release, place)
 
 
 def test_the_page_works_as_written(release, monkeypatch):
-    page = (Path(__file__).parents[3] / "docs" / "quizzes.md").read_text(encoding="utf-8")
+    page = manual("quizzes.md")
     monkeypatch.chdir(release.parent)
     commands = "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", page)).splitlines()
     assert commands

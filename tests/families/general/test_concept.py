@@ -2,7 +2,6 @@ import re
 from collections import Counter
 from fractions import Fraction
 from operator import itemgetter
-from pathlib import Path
 from statistics import mean
 
 import pytest
@@ -21,8 +20,9 @@ from autograder.solver.dice import Dice
 from autograder.solver.notation import Notation
 from autograder.solver.working import worked_steps
 from tests.families.oracles.concept import WRITTEN, expected
+from tests.places import manual
 
-GUIDE = (Path(__file__).parents[3] / "docs" / "families" / "concepts.md").read_text(encoding="utf-8")
+GUIDE = manual("families/concepts.md")
 SINGLES = [each for each in WRITTEN.values() if "options" in each and "kind" not in each]
 MULTIPLES = [each for each in WRITTEN.values() if each.get("kind") == "multiple"]
 EXAMPLES = re.findall("(?s)```toml\n(.*?)```", GUIDE)

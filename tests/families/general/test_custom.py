@@ -1,7 +1,6 @@
 import math
 import pickle
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,21 +8,19 @@ import tomllib
 
 from autograder.bank.source import source_of
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.solver.working import worked_steps
+from tests.marks import values_of
+from tests.places import manual
 
-GUIDE = (Path(__file__).parents[3] / "docs" / "custom.md").read_text(encoding="utf-8")
+GUIDE = manual("custom.md")
 EXAMPLE = tomllib.loads(re.search("(?s)```toml\n(.*?)```", GUIDE)[1])
 
 
 def custom(*parts, top=None, **data):
     parts = [{"id": f"part{index}", "prompt": "Answer.", **part} for index, part in enumerate(parts or [{"answer": 1}])]
     return source_of({"family": "custom", **(top or {}), "data": {**data, "parts": parts}}, "mine.toml")
-
-
-def values(problem):
-    return {part["id"]: part["value"] for part in solution_json(problem, 0)["parts"]}
 
 
 def marked(problem, **answers):
@@ -37,7 +34,7 @@ def test_the_guides_example_agrees_with_numpy_and_is_generated_with_its_variable
     x, new = (problem.data["variables"][name] for name in ("x", "new"))
     z = (new - np.mean(x)) / np.std(x)
     wanted = {"mu": np.mean(x), "sigma": np.std(x), "z": z, "unusual": "yes" if abs(z) > 2 else "no", "leak": None}
-    assert values(problem) == pytest.approx(wanted)
+    assert values_of(problem) == pytest.approx(wanted)
     assert len(set(x)) == 4 and abs(new - np.mean(x)) >= 2
     fixed = source_of(tomllib.loads(source.problem_file(problem)), "fixed")
     assert source.random and not fixed.random
@@ -90,7 +87,7 @@ def test_a_derived_value_is_exact_unless_it_is_rounded():
     variables = {"r": "sqrt(2)", "s": {"value": "r", "decimals": 1}}
     parts = [{"answer": "r^2"}, {"answer": "s^2"}, {"id": "a.b", "answer": "log(8)"}, {"answer": "a_b*r"}]
     problem = custom(*parts, variables=variables, top={"conventions": {"log_base": 2}}).issue()
-    assert list(values(problem).values()) == [2, 1.96, 3, pytest.approx(3 * math.sqrt(2))]
+    assert list(values_of(problem).values()) == [2, 1.96, 3, pytest.approx(3 * math.sqrt(2))]
 
 
 def test_draws_cover_their_range_and_nothing_else():
@@ -107,7 +104,7 @@ def test_draws_cover_their_range_and_nothing_else():
 
 def test_values_that_leave_an_answer_undefined_or_a_count_broken_are_drawn_again():
     source = custom({"kind": "count", "answer": "4/a"}, variables={"a": {"min": 0, "max": 3}})
-    assert {values(source.issue(seed))["part0"] for seed in range(20)} == {2, 4}
+    assert {values_of(source.issue(seed))["part0"] for seed in range(20)} == {2, 4}
 
 
 @pytest.mark.parametrize(
@@ -193,14 +190,14 @@ def test_there_is_nothing_to_draw_without_data_or_with_fixed_data():
 )  # fmt: skip
 def test_summaries_and_rounding(formula, wanted):
     problem = custom({"answer": formula}, variables={"v": [3, -0.5, 9.5]}).issue(0)
-    assert values(problem) == {"part0": wanted}
+    assert values_of(problem) == {"part0": wanted}
     assert worked_steps(problem)[0].lines
 
 
 def test_a_part_may_be_named_after_its_function_and_follows_through():
     parts = {"id": "u", "answer": "2*v"}, {"id": "mean", "answer": "mean(u)"}, {"id": "rest", "answer": "sum(u) - mean"}
     problem = custom(*parts, variables={"v": [1, 2]}).issue(0)
-    assert values(problem) == {"u": [2, 4], "mean": 3, "rest": 3}
+    assert values_of(problem) == {"u": [2, 4], "mean": 3, "rest": 3}
     assert marked(problem, u="[2, 6]", mean="4")["mean"].status == "follow_through"
 
 

@@ -7,7 +7,8 @@ import scipy.special
 from autograder.core.errors import AuthorError
 from autograder.core.formula.operations import effort
 from autograder.solver.working import worked_steps
-from tests.families.general.test_custom import custom, marked, values
+from tests.families.general.test_custom import custom, marked
+from tests.marks import values_of
 
 VARIABLES = {
     "W": [[1, -2, 3], [0, 4, -1]],
@@ -66,8 +67,8 @@ FORMULAS = {
 def test_a_formula_agrees_with_numpy(formula):
     problem = custom({"answer": formula}, variables=VARIABLES).issue()
     expected = eval(FORMULAS[formula], {"np": np, "scipy": scipy}, {name: np.array(v) for name, v in VARIABLES.items()})
-    assert np.shape(values(problem)["part0"]) == np.shape(expected)
-    assert np.allclose(values(problem)["part0"], expected, rtol=1e-12)
+    assert np.shape(values_of(problem)["part0"]) == np.shape(expected)
+    assert np.allclose(values_of(problem)["part0"], expected, rtol=1e-12)
     assert worked_steps(problem)[0].lines
 
 
@@ -113,7 +114,7 @@ def test_entries_count_from_one(formula):
 
 def test_a_variable_keeps_a_name_that_a_function_has():
     problem = custom({"answer": "relu*outer + k^T"}, variables={"relu": 2, "outer": 3, "k": 2, "T": 3}).issue()
-    assert values(problem) == {"part0": 14}
+    assert values_of(problem) == {"part0": 14}
 
 
 SIDE = {"id": "side", "options": ["left", "far right"], "when": {"left": "k < 3"}, "answer": "far right"}
@@ -122,7 +123,7 @@ SIDE = {"id": "side", "options": ["left", "far right"], "when": {"left": "k < 3"
 @pytest.mark.parametrize("formula", ['when(side == "left", 5*k, 7*k)', "when(side != 'far right', 5*k, 7*k)"])
 def test_a_part_branches_on_the_students_own_choice(formula):
     problem = custom(SIDE, {"id": "leaf", "answer": formula}, variables={"k": 2}).issue()
-    assert values(problem) == {"side": "left", "leaf": 10}
+    assert values_of(problem) == {"side": "left", "leaf": 10}
     assert marked(problem, side="far right", leaf="14")["leaf"].status == "follow_through"
     assert marked(problem, side="left", leaf="14")["leaf"].status == "incorrect"
 
@@ -143,7 +144,7 @@ def test_a_long_chain_of_variables_stays_small_and_right(rule):
     w = 1.0
     for _ in range(40):
         w = eval(rule, {"w": w, "sigmoid": scipy.special.expit})
-    assert values(problem)["part0"] == pytest.approx(w, rel=1e-12)
+    assert values_of(problem)["part0"] == pytest.approx(w, rel=1e-12)
     assert sum(effort(step.formula) + effort(step.exact) for step in problem.steps) < 2500
     assert marked(problem, part0=f"{w:.3f}")["part0"].status == "correct"
 

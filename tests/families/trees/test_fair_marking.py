@@ -10,8 +10,9 @@ from autograder.core.errors import InputError
 from autograder.core.formula.algorithms.id3 import decision_of
 from autograder.core.kinds import KINDS
 from autograder.core.marking.key import key_answers
-from tests.families.trees.marks import marked, statuses, values
+from tests.families.trees.marks import marked, statuses
 from tests.families.variants import problem
+from tests.marks import values_of
 
 WIDE_GAP = {"x": [-9, -3, 6, 8], "y": list("aabb")}
 REGIONS = {"x": [[1, 2], [2, 7], [3, 4], [6, 1], [8, 2], [7, 6], [9, 8]]}
@@ -48,7 +49,7 @@ def test_a_threshold_on_the_point_is_not_called_the_worst(typed, mistake):
 def test_the_keyed_predictions_are_those_of_every_best_tree(y, query):
     data = REGIONS | {"y": y, "query": query}
     fixed = (data | {"alpha": alpha, "beta": beta} for alpha, beta in product((3, 5.9), (2, 5.9)))
-    wanted = {values(problem("tree-regions", data=each))["predict"] for each in fixed}
+    wanted = {values_of(problem("tree-regions", data=each))["predict"] for each in fixed}
     found = problem("tree-regions", data=data, ask=["predict"])
     candidates = set(COLOURS) if y is COLOURS else {2, Fraction(21, 2), 21}
     assert {each for each in candidates if statuses(found, predict=str(each)) == ["correct"]} == wanted

@@ -10,7 +10,8 @@ from autograder.bank.source import source_of
 from autograder.core.errors import InputError
 from autograder.core.formula.algorithms.id3 import Rows, decision_of
 from tests.families.oracles.id3_tree import every_tree, prediction, text
-from tests.families.trees.marks import marked, statuses, values
+from tests.families.trees.marks import marked, statuses
+from tests.marks import values_of
 
 KEY = "Outlook(sunny: Humidity(high: No, normal: Yes), overcast: Yes, rain: Windy(false: Yes, true: No))"
 XOR = {"columns": ["A", "B", "Y"], "rows": [[0, 0, "n"], [0, 1, "y"], [1, 0, "y"], [1, 1, "n"]]}
@@ -26,7 +27,7 @@ def weather():
 
 
 def test_the_weather_table_gives_the_published_tree(weather):
-    assert values(weather) == {"root": "Outlook", "tree": KEY, "predict": "No"}
+    assert values_of(weather) == {"root": "Outlook", "tree": KEY, "predict": "No"}
     assert not weather.warnings
 
 
@@ -124,7 +125,7 @@ def test_a_split_of_no_gain_is_still_made_and_either_root_is_right():
 def test_a_branch_with_no_rows_takes_its_parents_majority_or_is_left_out():
     rows = [list(row) for row in ("apy", "apy", "aqn", "brn", "bpn", "bpn", "bpn", "bpn", "bqn")]
     problem = fixed({"columns": ["A", "B", "Y"], "rows": rows, "query": {"a": "A", "B": "r"}})
-    assert values(problem) == {"root": "A", "tree": "A(a: B(p: y, q: n, r: y), b: n)", "predict": "y"}
+    assert values_of(problem) == {"root": "A", "tree": "A(a: B(p: y, q: n, r: y), b: n)", "predict": "y"}
     assert statuses(problem, tree="A(a: B(p: y, q: n), b: n)", predict="y") == ["correct"] * 2
     assert statuses(problem, tree="A(a: B(p: y, q: n, r: n), b: n)", predict="n") == ["incorrect", "follow_through"]
 
@@ -136,7 +137,7 @@ def test_words_may_hold_any_symbol_with_or_without_quotes():
     classes = [["yes (sure)", "no, never", "yes"][index % 3] for index in range(len(AWKWARD))]
     pairs = list(zip(AWKWARD, classes, strict=True))
     problem = fixed({"columns": ["Age (years)", "Buys?"], "rows": list(map(list, pairs))})
-    key = values(problem)["tree"]
+    key = values_of(problem)["tree"]
     assert {value: leaf.word for value, leaf in decision_of(key).branches.items()} == dict(pairs)
     bare = f"age (years)({', '.join(f'{value}: {leaf}' for value, leaf in reversed(pairs))})"
     for typed in (key, bare, bare.replace("<=", "≤")):

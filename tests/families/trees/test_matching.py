@@ -4,8 +4,9 @@ import pytest
 
 from autograder.authoring import Figure, InputError
 from tests.families.oracles.tree_matching import PLACES, read_figure
-from tests.families.trees.marks import marked, values
+from tests.families.trees.marks import marked
 from tests.families.variants import problem
+from tests.marks import values_of
 
 
 def stump(yes, no, threshold=4):
@@ -20,7 +21,7 @@ def test_as_drawn_only_the_keyed_figure_agrees_with_the_given_one(given, difficu
         issued = problem("tree-matching", seed, draw={"given": given, "difficulty": difficulty})
         panels = (panel for block in issued.statement if isinstance(block, Figure) for panel in block.panels)
         seen = {letter: tuple(map(read, PLACES)) for letter, read in map(read_figure, panels)}
-        shown, key = seen.pop(""), values(issued)["figure"]
+        shown, key = seen.pop(""), values_of(issued)["figure"]
         assert [letter for letter in seen if seen[letter] == shown] == [key]
         assert len(set(seen.values())) == 4
         assert all(marked(issued, figure=letter)["figure"].mistake for letter in seen.keys() - {key})
@@ -30,7 +31,7 @@ def test_as_drawn_only_the_keyed_figure_agrees_with_the_given_one(given, difficu
 
 def test_leaves_may_be_classes_and_a_point_on_the_threshold_passes():
     issued = problem("tree-matching", data={"tree": stump("cat", "dog"), "queries": [[4, 9]]})
-    assert values(issued)["predict.1"] == "cat"
+    assert values_of(issued)["predict.1"] == "cat"
     assert marked(issued, predict_1="dog")["predict.1"].score == 0
 
 

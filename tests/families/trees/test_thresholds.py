@@ -3,7 +3,8 @@ import pytest
 from autograder.bank.source import source_of
 from autograder.core.errors import InputError
 from autograder.core.problem.figure import Region
-from tests.families.trees.marks import marked, statuses, values
+from tests.families.trees.marks import marked, statuses
+from tests.marks import values_of
 
 PLANE = [[1, 2], [2, 7], [3, 4], [6, 1], [8, 2], [7, 6], [9, 8]]
 COLOURS = ["red"] * 3 + ["green"] * 2 + ["blue"] * 2
@@ -27,7 +28,7 @@ def test_any_threshold_that_makes_the_same_split_is_right(typed, status):
 
 def test_the_score_and_the_leaves_follow_from_the_students_threshold():
     problem = split("squared-error", x=[1, 2, 3, 4], y=[1, 3, 10, 14])
-    assert values(problem) == {"threshold": 2.5, "left": 2, "right": 12, "score": 10}
+    assert values_of(problem) == {"threshold": 2.5, "left": 2, "right": 12, "score": 10}
     assert statuses(problem, threshold="1.5", left="1", right="9", score="62") == ["incorrect", *["follow_through"] * 3]
     assert statuses(problem, threshold="0", left="7", score="110") == ["incorrect"] * 3
 
@@ -40,7 +41,7 @@ def test_either_of_two_tied_thresholds_is_right_with_its_own_leaves():
 
 
 def test_equal_values_are_never_parted():
-    assert values(split("gini", x=[1, 2, 2, 2, 5], y=[0, 0, 0, 1, 1])) == {
+    assert values_of(split("gini", x=[1, 2, 2, 2, 5], y=[0, 0, 0, 1, 1])) == {
         "threshold": 3.5,
         "score": 0.3,
         "left": "0",
@@ -50,7 +51,7 @@ def test_equal_values_are_never_parted():
 
 def test_the_threshold_follows_from_the_students_feature():
     problem = split(x=[[1, 10], [2, 40], [3, 20], [4, 50], [5, 60]], y=["1-5", "6-9", "1-5", "6-9", "6-9"])
-    assert (values(problem)["feature"], values(problem)["left"]) == ("x2", "1-5")
+    assert (values_of(problem)["feature"], values_of(problem)["left"]) == ("x2", "1-5")
     assert statuses(problem, feature="x1", threshold="3.5") == ["incorrect", "follow_through"]
 
 
@@ -73,7 +74,7 @@ def test_bad_points_are_a_clear_error(criterion, x, y, said):
 def test_regions_of_classes():
     problem = regions(query=[9, 1])
     leaves = {"leaf.1": "red", "leaf.2": "green", "leaf.3": "blue"}
-    assert values(problem) == {"alpha": 4.5, "beta": 4, **leaves, "predict": "green"}
+    assert values_of(problem) == {"alpha": 4.5, "beta": 4, **leaves, "predict": "green"}
     assert not problem.warnings
     # Points that leave at the root do not narrow the second gap.
     assert statuses(problem, alpha="α = 3", beta="x2 <= 5.9") == ["correct"] * 2
@@ -87,7 +88,7 @@ def test_the_second_threshold_follows_from_the_first():
 
 def test_regions_of_targets_under_given_thresholds():
     problem = regions(y=[1, 2, 3, 10, 11, 20, 24], alpha=5, beta=3)
-    assert values(problem) == {"leaf.1": 2, "leaf.2": 10.5, "leaf.3": 22, "mse": 1.5}
+    assert values_of(problem) == {"leaf.1": 2, "leaf.2": 10.5, "leaf.3": 22, "mse": 1.5}
     assert statuses(problem, leaf_1="3", mse="13.5/7") == ["incorrect", "follow_through"]
 
 

@@ -1,14 +1,14 @@
 """A small, seeded run of benchmarks/reading.py: real problems, real digits and degraded pages, from print to mark."""
 
 import random
-from pathlib import Path
 
+from tests.places import ROOT
 from tests.programs import require
 
 
 def test_no_page_goes_to_the_wrong_student_and_no_wrong_answer_is_credited_unseen(tmp_path, monkeypatch):
     require("pdflatex")
-    monkeypatch.syspath_prepend(Path(__file__).parents[3] / "benchmarks")
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
     from reading import measure, print_class
 
     tally = measure(print_class(tmp_path / "class", 2, 2, "a test"), tmp_path, random.Random(0), 7)

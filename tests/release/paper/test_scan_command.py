@@ -4,33 +4,26 @@ import json
 import shlex
 import tracemalloc
 
-from click.testing import CliRunner
 from PIL import Image
 
-from autograder.cli import main
 from autograder.course.course import open_course
 from autograder.release.records import location, records_at
 from autograder.release.records.scans import Confirmation, Reading, Scan, ScanStore
 from autograder.release.scans.sorting.stack import Stack
+from tests.commands import run_command
 from tests.release.paper.quiz import FIRST, written
 from tests.release.records.conftest import database_url  # noqa: F401
-
-
-def run(*words, succeeds=True):
-    done = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
-    assert (done.exit_code == 0) == succeeds, done.output
-    return done
 
 
 def test_a_folder_is_scanned_and_the_printed_command_takes_the_scans_into_a_course(records, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (photos := tmp_path / "photos" / "monday").mkdir(parents=True)
-    assert "has no PDF" in run("scan", "quiz", "photos", succeeds=False).stderr
+    assert "has no PDF" in run_command("scan", "quiz", "photos", succeeds=False).stderr
     written(records.release, FIRST)[0].save(photos / "a.JPG")
     Image.new("L", (85, 110), 250).save(photos / "b.png")
     for name in ("notes.txt", "._a.jpg"):
         (photos / name).write_text("no scan")
-    done = run("scan", "quiz", "photos")
+    done = run_command("scan", "quiz", "photos")
     assert "notes.txt" in done.stderr
     said = " ".join(done.stdout.split())
     for words in (
@@ -41,19 +34,19 @@ def test_a_folder_is_scanned_and_the_printed_command_takes_the_scans_into_a_cour
         "/teach/assignments/quiz/paper",
     ):
         assert words in said
-    lines = [json.loads(line) for line in run("scan", "quiz", "photos", "--json").stdout.splitlines()]
+    lines = [json.loads(line) for line in run_command("scan", "quiz", "photos", "--json").stdout.splitlines()]
     assert [(each["status"], each["student"], each["sheet_page"]) for each in lines] == [
         ("repeated", FIRST, 1),
         ("unknown", None, None),
     ]
 
     adopt = next(line for line in done.stdout.splitlines() if "adopt" in line).strip().split("  ")[0]
-    run(*shlex.split(adopt)[1:], "--name", "course", succeeds=False)
+    run_command(*shlex.split(adopt)[1:], "--name", "course", succeeds=False)
     assert not (tmp_path / "quiz-course").exists()
-    run(*shlex.split(adopt)[1:])
+    run_command(*shlex.split(adopt)[1:])
     with open_course(tmp_path / "quiz-course") as course:
         assert (len(course.people.enrolled), len(Stack(course.assignments["quiz"].records).scans)) == (3, 2)
-    assert "adopt" not in run("scan", "quiz-course/releases/quiz", photos / "b.png").stdout
+    assert "adopt" not in run_command("scan", "quiz-course/releases/quiz", photos / "b.png").stdout
 
 
 def test_records_move_with_their_scans_and_never_hold_many_pictures_at_once(records, database_url, tmp_path):  # noqa: F811

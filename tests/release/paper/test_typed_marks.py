@@ -5,12 +5,11 @@ import json
 import re
 
 import pytest
-from click.testing import CliRunner
 from openpyxl import Workbook
 
-from autograder.cli import main
 from autograder.release.records import records_at
 from autograder.release.report.page import report_page
+from tests.commands import run_command
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, THIRD, print_quiz
 
 HEADINGS = "student,name,problem 1 (out of 8),problem 2 (out of 4)\n"
@@ -22,9 +21,7 @@ class Quiz:
 
     def run(self, command, *words, succeeds=True):
         why = ["--why", "a reason"] * (command in ("override", "undo", "regrade", "all-in"))
-        words = [*command.split(), str(self.root), *map(str, words), *why]
-        result = CliRunner().invoke(main, words, catch_exceptions=False)
-        assert (result.exit_code == 0) == succeeds, result.output
+        result = run_command(*command.split(), self.root, *words, *why, succeeds=succeeds)
         return " ".join(result.output.split())
 
     def load(self, content, succeeds=True):

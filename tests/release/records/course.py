@@ -1,14 +1,11 @@
 """A class whose keys can be worked out in the head, and commands run on it."""
 
-import json
 from datetime import datetime
 
-from click.testing import CliRunner
-
-from autograder.cli import main
 from autograder.release.manifest import Release
 from autograder.release.records import open_records
 from autograder.release.use_cases.handing_in import Offer
+from tests.commands import json_lines, run_command
 from tests.release.homework import Homework
 
 ASSIGNMENT = """\
@@ -67,16 +64,13 @@ class Course(Homework):
         return graded["marks"][0]
 
     def run(self, command, *words, succeeds=True):
-        line = [*command.split(), self.release, *words]
-        done = CliRunner().invoke(main, list(map(str, line)), catch_exceptions=False)
-        assert (done.exit_code == 0) == succeeds, done.output
-        return done
+        return run_command(*command.split(), self.release, *words, succeeds=succeeds)
 
     def change(self, command, *words, **options):
         return self.run(command, *words, *["--apply"] * (command == "regrade"), "--why", "A test", **options)
 
     def json(self, command, *words):
-        return [json.loads(line) for line in self.run(command, *words, "--json").stdout.splitlines()]
+        return json_lines(self.run(command, *words, "--json"))
 
     def scores(self):
         return [row["score"] for row in self.gradebook().values()]

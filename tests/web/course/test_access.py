@@ -27,8 +27,8 @@ from autograder.web import graded
 from autograder.web.staff.access import cookie_name
 from tests.course.term import COURSE, FIRST, SECOND, THIRD, in_days
 from tests.release.paper.quiz import QUIZ, RIGHT, collect, copy_of, picture, print_quiz, store_pages, store_scan
+from tests.web.course.attaching import names, photo, send
 from tests.web.course.site import PAGE
-from tests.web.course.test_attachments import names, photo, send
 
 # Each line has a route's methods and its path. Any other route under /teach is for instructors only.
 ALLOWED = {

@@ -1,6 +1,5 @@
 import hashlib
 import io
-import re
 
 from PIL import Image
 from pypdf import PdfWriter
@@ -10,16 +9,9 @@ from autograder.course.marking import attachments
 from autograder.course.marking.uploads import read_upload
 from autograder.release.records.database import Database, StorageError
 from tests.course.term import FIRST, SECOND
-from tests.web.course.site import PAGE, words
-from tests.web.graded.test_graded_browser import assert_accessible
-
-
-def photo(colour="red", form="JPEG", picture=None):
-    """As a phone that is held upright takes it: on its side, with a note of that and of its owner."""
-    exif, written = Image.Exif(), io.BytesIO()
-    exif.update({0x0112: 6, 0x013B: "Sample Student 01"})
-    (picture or Image.new("RGB", (60, 40), colour)).save(written, form, exif=exif, quality=95)
-    return written.getvalue()
+from tests.web.course.attaching import essay_site, names, photo, send
+from tests.web.course.site import words
+from tests.web.pages import assert_accessible
 
 
 def pdf(password=None):
@@ -29,21 +21,6 @@ def pdf(password=None):
         writer.encrypt(password)
     writer.write(written)
     return written.getvalue()
-
-
-def send(site, *contents, student=FIRST, **fields):
-    files = [("attach-2a", (f"mine{n}.jpg", content, "image/jpeg")) for n, content in enumerate(contents)]
-    return site.client.post(site.sheet("hw1", student), data=fields, files=files, headers=PAGE, follow_redirects=True)
-
-
-def names(reply):
-    return re.findall(r'href="[^"]*/attachments/([^"]+)"', reply.text)
-
-
-def essay_site(term, serve, settings=""):
-    term.set_assignment("hw1", settings, essay=True)
-    term.build()
-    return serve(term)
 
 
 def stored(term):

@@ -25,7 +25,7 @@ from autograder.web.staff.scans import confirm_lists
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, THIRD, add_quiz, confirm_as, copy_of, script_of
 from tests.web.course.forms import hidden
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import assert_accessible
+from tests.web.pages import assert_accessible
 
 HOME = "/teach/assignments/quiz/paper/confirm"
 JSON = {"Accept": "application/json"}

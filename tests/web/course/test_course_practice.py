@@ -12,7 +12,7 @@ from autograder.practice.library import Library, NoSuchProblem
 from autograder.release.samples.starter import sample_roster
 from tests.course.term import FIRST, SECOND, in_days
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible
+from tests.web.pages import PHONE, assert_accessible
 
 
 def use(term, name, problems, due, settings=""):

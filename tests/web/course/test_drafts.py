@@ -5,7 +5,6 @@ import re
 from html import unescape
 
 import pytest
-import tomllib
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
@@ -16,10 +15,8 @@ from autograder.render.pdf import find_engine
 from tests.course.term import COURSE, FIRST, in_days
 from tests.programs import require
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible
-
-QUESTION = {"title": "Why", "points": "4", "statement": "Take $x^2$.", "prompt": "Explain.", "answer": "It is convex."}
-LATER = f"{in_days(5):%Y-%m-%d}T09:00"
+from tests.web.course.writing import LATER, QUESTION, Writer
+from tests.web.pages import PHONE, assert_accessible
 
 
 @pytest.fixture(autouse=True)
@@ -39,40 +36,6 @@ def with_tex(no_tex, monkeypatch):
 def site(term, serve):
     """The usual course, with nothing issued, which is quicker."""
     return serve(term)
-
-
-class Writer:
-    """An instructor with one draft."""
-
-    def __init__(self, site, title="Quiz 1", source=""):
-        self.client, self.root = site.staff(), site.term.root
-        self.path = self.client.submit("/teach/drafts", title=title, **{"from": source}).url.path
-        self.file = self.root / "drafts" / f"{self.path.rpartition('/')[2]}.toml"
-
-    @property
-    def table(self):
-        return tomllib.loads(self.file.read_text())
-
-    def form(self, page=""):
-        """The hidden fields and the ticks of a page, as a tab that shows it now would send them."""
-        text = self.client.get(self.path + page).text
-        hidden = re.findall(r'<input type="hidden" name="([^"]+)" value="([^"]*)"', text)
-        ticks = re.findall(r'name="ask" value="([^"]+)" checked', text)
-        return {name: unescape(value) for name, value in hidden} | {"ask": ticks}
-
-    def send(self, page="", shown=None, **fields):
-        return self.client.submit(self.path + page, **(shown or self.form(page)) | fields)
-
-    def add(self, *entries):
-        for entry in entries:
-            self.client.submit("/teach/bank", entry=entry, draft=self.file.stem)
-        return self
-
-    def ask(self, **fields):
-        return self.send("/question", **QUESTION | fields)
-
-    def publish(self, **fields):
-        return self.send("/publish", **{"group": "Homework", "when": "later", "opens": LATER} | fields)
 
 
 @pytest.fixture

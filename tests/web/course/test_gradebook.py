@@ -6,7 +6,7 @@ import re
 
 from tests.course.term import COURSE, FIRST, SECOND, THIRD
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import assert_accessible
+from tests.web.pages import assert_accessible
 
 ROSTER = f"name,email,section\nSample Student 01,{FIRST},A\n<b>Sample 02</b>,{SECOND},B\nSample Student 03,{THIRD},A\n"
 

@@ -13,9 +13,9 @@ from autograder.course.marking.questions import questions_of
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.records.database import Database, StorageError
 from tests.course.term import FIRST, SECOND, THIRD
+from tests.web.course.attaching import essay_site, photo, send
 from tests.web.course.site import words
-from tests.web.course.test_attachments import essay_site, photo, send
-from tests.web.graded.test_graded_browser import assert_accessible
+from tests.web.pages import assert_accessible
 
 STUDENTS = FIRST, SECOND, THIRD
 

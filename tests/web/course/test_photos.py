@@ -2,7 +2,6 @@
 
 import io
 import re
-from contextlib import ExitStack
 from functools import cache
 
 import pytest
@@ -14,12 +13,11 @@ from autograder.release.scans.attempt_pages import pages_of
 from autograder.release.scans.sorting.stack import Stack
 from autograder.release.use_cases import photographing
 from autograder.release.use_cases.changing import Editor
-from autograder.web.serving import app_for
 from tests.course.term import in_days
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, add_quiz, print_quiz, written
 from tests.web.course.site import PAGE, words
-from tests.web.graded.test_graded_browser import assert_accessible
-from tests.web.servers import running
+from tests.web.pages import assert_accessible
+from tests.web.servers import serving_release
 
 IDS = {"1a": "1.double", "1b": "1.more", "1c": "1.pair", "1d": "1.parity", "2a": "2.area"}
 _pages = {}
@@ -71,10 +69,8 @@ class Student:
 @pytest.fixture
 def first(tmp_path):
     """The first student, at a lone release."""
-    with ExitStack() as opened:
-        app = app_for(print_quiz(tmp_path / "quiz"))
-        opened.callback(app.state.portal.records.store.database.close)
-        yield Student(opened.enter_context(running(app)), app.state.portal.records, FIRST)
+    with serving_release(print_quiz(tmp_path / "quiz")) as (client, app):
+        yield Student(client, app.state.portal.records, FIRST)
 
 
 def test_each_photo_is_kept_or_refused_with_what_to_do(first, monkeypatch):

@@ -6,7 +6,7 @@ from pypdf import PdfReader
 
 from tests.release.paper.quiz import SECOND, add_quiz
 from tests.web.course.site import words
-from tests.web.course.test_drafts import Writer
+from tests.web.course.writing import Writer
 
 PRINT = "/teach/assignments/quiz/print"
 

@@ -15,7 +15,7 @@ from autograder.release.records.database import Database, StorageError
 from autograder.release.records.store import now
 from tests.course.term import FIRST, SECOND
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible
+from tests.web.pages import PHONE, assert_accessible
 
 
 def marked(term, serve, top="", settings=""):

@@ -29,7 +29,7 @@ from tests.release.paper.quiz import (
     store_scan,
 )
 from tests.web.course.site import PAGE, words
-from tests.web.graded.test_graded_browser import assert_accessible
+from tests.web.pages import assert_accessible
 
 SLIPPED = RIGHT | {"1a": "15", "1b": "18"}  # 1b follows from 1a
 SECRETS = ("rod", "Double", "odd", "square")

@@ -7,7 +7,7 @@ from autograder.release.changes.hand_marks import HandMark
 from tests.course.term import COURSE, FIRST, SECOND, THIRD, in_days
 from tests.web.course.forms import hidden
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import assert_accessible
+from tests.web.pages import assert_accessible
 
 HW1 = "/teach/assignments/hw1"
 RULES = f"{HW1}/settings"

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from autograder.course.people import staff
 from autograder.release.records.store import now
 from tests.web.course.site import PAGE, PASSWORD, words
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible
+from tests.web.pages import PHONE, assert_accessible
 
 
 def test_the_first_link_makes_one_instructor_who_can_sign_out_and_in(site, tab):

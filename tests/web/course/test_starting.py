@@ -3,7 +3,6 @@
 import zipfile
 from contextlib import closing
 from datetime import datetime
-from pathlib import Path
 
 import tomllib
 
@@ -11,12 +10,11 @@ import autograder
 from autograder.course.people import staff
 from autograder.release.samples.starter import sample_roster
 from tests.course.term import COURSE, FIRST, SECOND, THIRD, Term
+from tests.places import FIXTURES
 from tests.release.homework import snapshot
 from tests.release.records.course import ASSIGNMENT, RIGHT, SLIP
 from tests.release.records.course import Course as LoneRelease
 from tests.web.course.site import words
-
-FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def adopt(term, release, *options, succeeds=True):

@@ -7,16 +7,16 @@ late work, an accommodation, an excusal, a rubric, a photo and a regrade request
 import json
 import re
 import zipfile
-from pathlib import Path
 
 from autograder.course.people import staff
 from tests.course.term import FIRST, THIRD
+from tests.places import FIXTURES
 from tests.release.paper.quiz import RIGHT, confirm_as, script_of
 from tests.web.course.site import PASSWORD, StaffClient, words
 
 
 def open_with_the_same_marks(version, term, tmp_path):
-    with zipfile.ZipFile(Path(__file__).parents[2] / "fixtures" / f"course-{version}.zip") as archive:
+    with zipfile.ZipFile(FIXTURES / f"course-{version}.zip") as archive:
         archive.extractall(tmp_path / "stored")
     term.root, expected = tmp_path / "stored" / "course", json.loads((tmp_path / "stored/expected.json").read_bytes())
     for _ in ("as stored", "after a build"):

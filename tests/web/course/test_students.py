@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from autograder.release.samples.starter import sample_roster
 from tests.course.term import FIRST, SECOND, THIRD
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible
+from tests.web.pages import PHONE, assert_accessible
 
 NEW = "new@example.edu"
 CANVAS = f"""\

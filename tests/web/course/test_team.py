@@ -12,7 +12,7 @@ from autograder.course.course import open_course
 from autograder.course.people import guessing, staff, team
 from autograder.release.records.store import now
 from tests.web.course.site import PASSWORD, words
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible
+from tests.web.pages import PHONE, assert_accessible
 
 NEW_PASSWORD = " another long password "
 

@@ -12,7 +12,7 @@ from tests.course.term import in_days
 from tests.release.paper.quiz import FIRST, RIGHT, SECOND, THIRD, add_quiz, confirm_as, copy_of, script_of
 from tests.web.course.forms import hidden
 from tests.web.course.site import words
-from tests.web.graded.test_graded_browser import assert_accessible
+from tests.web.pages import assert_accessible
 
 HOME = "/teach/assignments/quiz"
 GRID = f"{HOME}/marks"

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from tests.course.term import in_days
 from tests.web.course.site import PASSWORD
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible
+from tests.web.pages import PHONE, assert_accessible
 from tests.web.servers import LOOPBACK
 
 ROSTER = "name, email\nSample One, one@example.edu\nSample Two, two@example.edu\nSample Three, three@example.edu"

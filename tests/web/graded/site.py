@@ -1,13 +1,21 @@
 """A served release, as its students and its instructor use it."""
 
 from contextlib import contextmanager
+from datetime import datetime, timedelta, timezone
 from urllib.parse import urlsplit
 
+import autograder
 from autograder.release.records.links import STAFF, tokens
+from tests.release.homework import FIRST
 
 RIGHT = {"1a": "7/3", "1b": "14/3", "1c": "49"}  # 6 points
 HALVED = {"1a": "7/2"}  # a named mistake
 PAGE = {"Accept": "text/html"}
+# What `make_late` leads the first student to be told.
+NOTICE = (
+    "Work handed in now is 2 days late, and loses 20% of its mark: it can earn at most 8 of 10. "
+    "It replaces attempt 1, which was on time, even if it scores less."
+)
 
 
 class Site:
@@ -49,3 +57,10 @@ class Site:
             yield
         finally:
             rename("away", name)
+
+
+def make_late(site, *settings, hours=36):
+    """The first student earns 6 on time, and the due date passes."""
+    due = datetime.now(timezone.utc) - timedelta(hours=hours)
+    autograder.hand_in(site.course.release, FIRST, RIGHT, at=due - timedelta(hours=1))
+    site.settings("--due", due.isoformat(), "--late-penalty", "10%", *settings)

@@ -1,33 +1,12 @@
 """Handing in, in real Chromium."""
 
-from functools import partial
-
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from autograder.release.records.links import STAFF
 from tests.release.homework import FIRST
-from tests.web.graded.test_late_work import NOTICE, make_late
-
-PHONE = {"width": 360, "height": 740}
-
-
-@pytest.fixture
-def visit(open_page, site):
-    """Opens the first student's link."""
-    return partial(open_page, str(site.client.base_url), site.homes[FIRST])
-
-
-def box(page, label):
-    return page.locator(f'[data-label="{label}"] .typed')
-
-
-def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
-    serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-    assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+from tests.web.graded.site import NOTICE, make_late
+from tests.web.pages import PHONE, assert_accessible, box
 
 
 def test_a_student_types_reloads_hands_in_and_later_sees_marks(site, visit):

@@ -9,11 +9,10 @@ from contextlib import closing
 import pytest
 
 from autograder.release.records.links import STAFF
-from autograder.web.serving import app_for
 from tests.release.homework import FIRST, SECOND, THIRD
 from tests.release.records.course import Course
 from tests.web.graded.site import HALVED, PAGE, RIGHT, Site
-from tests.web.servers import running
+from tests.web.servers import serving_release
 
 
 def rows(path):
@@ -138,8 +137,7 @@ def test_a_failed_store_gives_no_receipt_and_keeps_the_typing(site, table):
 def test_a_reissue_needs_no_restart_and_work_for_the_old_sheet_is_refused(tmp_path):
     course = Course(tmp_path, size=1)
     course.build()
-    app = app_for(course.release)
-    with running(app) as client:
+    with serving_release(course.release) as (client, app):
         site = Site(course, client, app)
         old = site.get(FIRST, "sheet").json()["variant"]
         course.run("reissue", FIRST, "--no-pdf")
@@ -154,8 +152,7 @@ def test_a_reissue_gives_the_attempts_back_with_no_restart(tmp_path):
     course = Course(tmp_path, size=1)
     course.build()
     course.change("settings", "--attempts", 1)
-    app = app_for(course.release)
-    with running(app) as client:
+    with serving_release(course.release) as (client, app):
         site = Site(course, client, app)
         assert site.submit(FIRST, {"1a": "12.5"}).json()["attempts_left"] == 0
         course.run("reissue", FIRST, "--no-pdf")
@@ -167,8 +164,7 @@ def test_a_reissued_sheet_shows_neither_the_old_mark_as_its_own_nor_its_solution
     course = Course(tmp_path, size=1)
     course.build()
     course.change("settings", "--show-marks", "now", "--show-solutions", "now")
-    app = app_for(course.release)
-    with running(app) as client:
+    with serving_release(course.release) as (client, app):
         site = Site(course, client, app)
         old = site.submit(FIRST, {"1a": "12.5"}).json()["variant"]
         assert site.page(FIRST, "/solution").status_code == 200
@@ -186,8 +182,7 @@ def test_unchanged_after_a_blank_is_unreadable_as_it_is_typed_and_on_the_receipt
     course = Course(tmp_path, size=1)
     course.write("assignment.toml", 'title = "Trace"\n[[problems]]\nuse = "cmu-perceptron"\n')
     course.build()
-    app = app_for(course.release)
-    with running(app) as client:
+    with serving_release(course.release) as (client, app):
         site = Site(course, client, app)
 
         def read(answers):

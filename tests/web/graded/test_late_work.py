@@ -2,31 +2,19 @@
 
 import html
 import re
-from datetime import datetime, timedelta, timezone
 
 import pytest
 
 import autograder
 from autograder.release.records.links import STAFF
 from tests.release.homework import FIRST, SECOND, THIRD
-from tests.web.graded.site import PAGE, RIGHT
+from tests.web.graded.site import NOTICE, PAGE, RIGHT, make_late
 
-NOTICE = (
-    "Work handed in now is 2 days late, and loses 20% of its mark: it can earn at most 8 of 10. "
-    "It replaces attempt 1, which was on time, even if it scores less."
-)
 WORSE = {"answer:1.square": "49"}  # 2 points
 
 
 def words(page):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split())
-
-
-def make_late(site, *settings, hours=36):
-    """The first student earns 6 on time, and the due date passes."""
-    due = datetime.now(timezone.utc) - timedelta(hours=hours)
-    autograder.hand_in(site.course.release, FIRST, RIGHT, at=due - timedelta(hours=1))
-    site.settings("--due", due.isoformat(), "--late-penalty", "10%", *settings)
 
 
 def test_the_form_closes_when_the_penalty_is_the_whole_mark(site):

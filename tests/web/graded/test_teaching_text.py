@@ -5,12 +5,11 @@ from PIL import Image
 
 import autograder
 from autograder.release.samples.sample_class import sample_roster
-from autograder.web.serving import app_for
 from tests.release.homework import FIRST
 from tests.release.records.course import Course
 from tests.web.graded.site import Site
-from tests.web.graded.test_graded_browser import PHONE, assert_accessible, visit  # noqa: F401
-from tests.web.servers import running
+from tests.web.pages import PHONE, assert_accessible
+from tests.web.servers import serving_release
 
 ASSIGNMENT = """
 title = "Notes"
@@ -45,13 +44,11 @@ def site(tmp_path):
     course = Course(tmp_path)
     autograder.build(tmp_path / "notes.toml", tmp_path / "class.csv", course.release, pdf=False)
     (tmp_path / "grey.png").unlink()
-    app = app_for(course.release, None)
-    with running(app) as client:
+    with serving_release(course.release) as (client, app):
         yield Site(course, client, app)
-    app.state.portal.records.store.database.close()
 
 
-def test_the_page_shows_text_and_images_and_only_the_solution_has_the_answer(site, visit):  # noqa: F811
+def test_the_page_shows_text_and_images_and_only_the_solution_has_the_answer(site, visit):
     page = visit(viewport=PHONE)
     assert page.get_by_role("heading", name="Lengths").is_visible() and "Is it odd?" in page.inner_text("main")
     assert page.locator("main img").evaluate_all("all => all.map(each => each.naturalWidth)") == [900, 900]

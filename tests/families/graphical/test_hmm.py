@@ -1,10 +1,9 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import solution_json
-from autograder.core.marking.marker import mark_problem
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import assert_the_oracle_agrees
 from tests.families.variants import problem
+from tests.marks import statuses
 
 MODEL = {
     "states": ["a", "b"],
@@ -16,18 +15,18 @@ MODEL = {
 }
 
 
-def statuses(solved, **answers):
-    return [part.status for part in mark_problem(solved, answers).parts if part.id in answers]
-
-
 def test_every_tied_path_is_right_and_a_mixture_of_them_is_not():
     solved = problem("hmm", data=MODEL)
-    assert [statuses(solved, path=path) for path in ("aba", "bab", "abb")] == [["correct"], ["correct"], ["incorrect"]]
+    assert [statuses(solved, {"path": path}) for path in ("aba", "bab", "abb")] == [
+        ["correct"],
+        ["correct"],
+        ["incorrect"],
+    ]
 
 
 def test_the_probability_of_a_students_own_path_follows_from_it():
     answers = {"alpha.1": "[0.25, 0.25]", "path": "a, b, b", "path_probability": "0.25 * 0.45 * 0.05"}
-    assert statuses(problem("hmm", data=MODEL), **answers) == ["correct", "incorrect", "follow_through"]
+    assert statuses(problem("hmm", data=MODEL), answers) == ["correct", "incorrect", "follow_through"]
 
 
 @pytest.mark.parametrize("first", ["start", "after-move"])
@@ -41,9 +40,7 @@ def test_the_probability_of_a_students_own_path_follows_from_it():
 )
 def test_edge_cases_agree_with_the_oracle(changes, first):
     solved = problem("hmm", data=MODEL | changes, ask=["*"], conventions={"first_emission": first})
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 0), part
+    assert_the_oracle_agrees(solved, 1e-9, 0)
 
 
 @pytest.mark.parametrize(

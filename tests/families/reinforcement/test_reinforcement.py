@@ -1,11 +1,12 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.figure import Figure
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import assert_the_oracle_agrees, expected_by_oracle
 from tests.families.variants import problem
+from tests.marks import statuses_and_mistakes
 
 CHAIN = {
     "transitions": [["A", "go", "end", 1, 4], ["B", "go", "A", 1, 0], ["B", "stay", "B", 1, 1]],
@@ -23,10 +24,6 @@ WALK = {
 }
 
 
-def marks(solved, answers):
-    return [(part.status, part.mistake) for part in mark_problem(solved, answers).parts if part.id in answers]
-
-
 @pytest.mark.parametrize(
     ("sweep", "right", "wrong", "mistake"),
     [("synchronous", "1.5", "2.625", "this-sweep"), ("in-place", "2.625", "1.5", "last-sweep")],
@@ -36,12 +33,12 @@ def test_each_sweep_is_the_others_mistake(sweep, right, wrong, mistake):
     rows += [["B", "go", "A", 0.5, 1], ["B", "go", "end", 0.5, 2]]
     solved = problem("value-iteration", data=CHAIN | {"transitions": rows}, conventions={"sweep": sweep})
     assert key_answers(solved)["value.1.B"] == right
-    assert marks(solved, {"value.1.A": "4.5", "value.1.B": wrong})[1] == ("incorrect", mistake)
+    assert statuses_and_mistakes(solved, {"value.1.A": "4.5", "value.1.B": wrong})[1] == ("incorrect", mistake)
 
 
 def test_either_tied_action_is_right():
     solved = problem("value-iteration", data=CHAIN, conventions={"sweep": "in-place"})
-    assert [marks(solved, {"policy.B": each}) for each in ("go", "stay")] == [[("correct", None)]] * 2
+    assert [statuses_and_mistakes(solved, {"policy.B": each}) for each in ("go", "stay")] == [[("correct", None)]] * 2
 
 
 @pytest.mark.parametrize(("reward", "first", "second"), [("move", 0.8, 0.872), ("state", 0.72, 0.7848)])
@@ -57,7 +54,7 @@ def test_the_square_beside_the_exit_by_hand(reward, first, second):
 def test_each_rule_is_the_others_mistake(rule, right, wrong, mistake):
     solved = problem("q-learning", data=WALK, conventions={"rule": rule})
     assert key_answers(solved)["q.1"] == right
-    assert marks(solved, {"q.1": wrong, "q.2": "6"})[0] == ("incorrect", mistake)
+    assert statuses_and_mistakes(solved, {"q.1": wrong, "q.2": "6"})[0] == ("incorrect", mistake)
 
 
 @pytest.mark.parametrize("q", [{"B": {"left": 6, "right": 2}}, [["B", "left", 6], ["B", "right", 2]]])
@@ -83,9 +80,7 @@ def test_sarsa_leaves_out_a_last_move_whose_next_action_is_unknown():
 )
 def test_edge_cases_agree_with_the_oracle(family, data, conventions):
     solved = problem(family, data=data, ask=["*"], conventions=conventions)
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 1e-12), part
+    assert_the_oracle_agrees(solved, 1e-9, 1e-12)
     assert {part.status for part in mark_problem(solved, key_answers(solved)).parts} == {"correct"}
 
 
@@ -130,7 +125,7 @@ def test_only_the_figure_with_the_greedy_policy_is_right(seed):
     assert len(shown) >= 3
     for letter, arrows in shown.items():
         is_greedy = all(expected[f"policy.{square}"](arrow) for square, arrow in zip("ABC", arrows, strict=True))
-        assert (marks(solved, {"figure": letter})[0][0] == "correct") == is_greedy
+        assert (statuses_and_mistakes(solved, {"figure": letter})[0][0] == "correct") == is_greedy
 
 
 def test_the_figure_follows_the_students_own_values():
@@ -138,5 +133,5 @@ def test_the_figure_follows_the_students_own_values():
     data = {"grid": ["3 . ."], "step_reward": -1, "discount": 0.5}
     solved = problem("value-iteration", data=data, ask=["value.*", "figure"])
     (letter,) = (letter for letter, arrows in policies_shown(solved).items() if arrows == ["up", "left"])
-    found = marks(solved, {"value.1.A": "13", "value.1.B": "-1", "figure": letter})
+    found = statuses_and_mistakes(solved, {"value.1.A": "13", "value.1.B": "-1", "figure": letter})
     assert [status for status, _ in found] == ["incorrect", "correct", "follow_through"]

@@ -10,11 +10,11 @@ from autograder.bank import load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.values import numbers_in
-from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.blocks import Table
 from autograder.core.problem.figure import Figure
 from tests.families.oracles import floats
 from tests.families.variants import problem
+from tests.marks import verdicts
 
 
 def keys(issued):
@@ -22,8 +22,7 @@ def keys(issued):
 
 
 def verdict(issued, part, answer):
-    found = next(each for each in mark_problem(issued, {part: answer}).parts if each.id == part)
-    return found.mistake or found.status
+    return verdicts(issued, {part: answer})[part]
 
 
 def test_least_squares_on_the_cmu_data():

@@ -3,22 +3,19 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import solution_json
-from autograder.core.marking.marker import mark_problem
 from tests.families.variants import problem
+from tests.marks import values_of, verdicts
 
 CMU = {"x": [[5.5, 3.1], [5.1, 4.8], [6.6, 3], [5.5, 4.6], [6.8, 3.8]], "centres": [[5.3, 3.5], [5.1, 4.2]]}
 TIED = {"x": [0, 4, 10], "centres": [2, 6], "steps": 2}  # 4 is as near to one centre as to the other
 
 
 def statuses(data, answers, **table):
-    marks = mark_problem(problem("k-means", data=data, ask=["*"], **table), answers).parts
-    return [part.mistake or part.status for part in marks if part.id in answers]
+    return list(verdicts(problem("k-means", data=data, ask=["*"], **table), answers).values())
 
 
 def values(data, **conventions):
-    solved = solution_json(problem("k-means", data=data, ask=["*"], conventions=conventions), 0)
-    return {part["id"]: part["value"] for part in solved["parts"]}
+    return values_of(problem("k-means", data=data, ask=["*"], conventions=conventions))
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,6 @@ from autograder.authoring import Figure, Polyline
 from autograder.bank import load_problem
 from autograder.core.errors import InputError
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.model import Sheet
 from autograder.families.neighbours.knn_cv import Voronoi
 from autograder.families.neighbours.knn_regress import regression_curve
@@ -21,6 +20,7 @@ from autograder.render.pages import Addressee, Renderer
 from tests.families.oracles.knn_cv import outcomes
 from tests.families.oracles.neighbours import distances_to, valid_classes, valid_sets
 from tests.families.variants import problem
+from tests.marks import verdicts
 
 LINE = {"x": [1, 2, 3, 4, 5], "y": [2, 6, 3, 5, 1]}
 CLASSES = {"x": [0, 1, 3, 6], "y": ["a", "b", "b", "a"]}
@@ -40,10 +40,6 @@ RULES = [
 
 def keys(issued):
     return {step.id: set(map(evaluate, step.key)) for step in issued.steps}
-
-
-def marked(issued, answers):
-    return {part.id: part.mistake or part.status for part in mark_problem(issued, answers).parts if part.id in answers}
 
 
 def crowded(seed):
@@ -87,13 +83,13 @@ def test_only_a_tie_that_changes_the_class_is_a_warning():
 def test_a_wrong_distance_is_carried_through_the_neighbours_to_the_class():
     issued = problem("knn-classify", data={**CLASSES, "query": 0.25, "k": 1})
     answers = {"distance.1": "2.5", "neighbours.1": "2", "predict.1": "b"}
-    assert list(marked(issued, answers).values()) == ["incorrect", "follow_through", "follow_through"]
+    assert list(verdicts(issued, answers).values()) == ["incorrect", "follow_through", "follow_through"]
 
 
 @pytest.mark.parametrize("rows", ["{0}", "{99}", "{1.5}", "none"])
 def test_neighbours_that_are_not_rows_carry_nothing(rows):
     issued = problem("knn-regress", data={**LINE, "query": 2.25, "k": 1})
-    assert set(marked(issued, {"neighbours.1": rows, "predict.1": "1"}).values()) == {"incorrect"}
+    assert set(verdicts(issued, {"neighbours.1": rows, "predict.1": "1"}).values()) == {"incorrect"}
 
 
 def test_one_class_spelt_in_several_ways_is_one_class():
@@ -120,8 +116,8 @@ def test_weights_written_to_three_decimals_give_a_right_answer():
     data = {"x": [0, 9], "y": [1, 16], "query": 3, "k": 2}
     issued = problem("knn-regress", data=data, conventions={"weights": "distance"})
     assert keys(issued)["predict.2"] == {6}
-    assert marked(issued, {"predict.2": "(0.333*1 + 0.167*16) / 0.5"}) == {"predict.2": "correct"}
-    assert marked(issued, {"predict.2": "6.02"}) == {"predict.2": "incorrect"}
+    assert verdicts(issued, {"predict.2": "(0.333*1 + 0.167*16) / 0.5"}) == {"predict.2": "correct"}
+    assert verdicts(issued, {"predict.2": "6.02"}) == {"predict.2": "incorrect"}
 
 
 def test_the_cmu_folds_give_one_sixth_and_their_harmless_tie_no_warning():
@@ -129,9 +125,9 @@ def test_the_cmu_folds_give_one_sixth_and_their_harmless_tie_no_warning():
     found = keys(issued)
     assert [found[f"error.1{fold}"] for fold in (".1", ".2", ".3", "")] == [{0.5}, {0}, {0}, {Fraction(1, 6)}]
     assert not issued.warnings
-    assert marked(issued, {"error.1": "5/6"}) == {"error.1": "accuracy"}
+    assert verdicts(issued, {"error.1": "5/6"}) == {"error.1": "accuracy"}
     assert (
-        marked(issued, {"error.1.1": "1/2", "error.1.2": "0", "error.1.3": "0", "error.1": "5/6"})["error.1"]
+        verdicts(issued, {"error.1.1": "1/2", "error.1.2": "0", "error.1.3": "0", "error.1": "5/6"})["error.1"]
         == "accuracy"
     )
 
@@ -201,7 +197,7 @@ def test_a_tie_rule_is_stated_only_where_it_can_apply():
 )
 def test_the_near_relatives_of_jaccard_distance_are_named(typed, verdict):
     issued = problem("knn-classify", data={**BITS, "query": [1, 0, 1, 0], "k": 1}, conventions=JACCARD)
-    assert marked(issued, {"distance.1": typed}) == {"distance.1": verdict}
+    assert verdicts(issued, {"distance.1": typed}) == {"distance.1": verdict}
 
 
 @pytest.mark.parametrize("seed", range(3))

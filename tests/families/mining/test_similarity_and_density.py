@@ -1,9 +1,9 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import assert_the_oracle_agrees
 from tests.families.variants import problem
 
 
@@ -24,9 +24,7 @@ from tests.families.variants import problem
 )
 def test_edge_cases_agree_with_the_oracle(family, data):
     solved = problem(family, data=data, ask=["*"])
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 1e-14 * (family == "similarity")), part
+    assert_the_oracle_agrees(solved, 1e-9, 1e-14 * (family == "similarity"))
     assert {part.status for part in mark_problem(solved, key_answers(solved)).parts} == {"correct"}
 
 

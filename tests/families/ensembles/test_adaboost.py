@@ -2,18 +2,14 @@ import pytest
 
 from autograder.core.errors import InputError
 from autograder.core.marking.key import solution_json
-from autograder.core.marking.marker import mark_problem
 from tests.families import classroom
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import assert_the_oracle_agrees
 from tests.families.variants import problem
+from tests.marks import statuses
 
 # Li Hang, Statistical Learning Methods, example 8.1. In round 1 the thresholds 2.5 and 8.5 tie.
 LINE = {"x": list(range(10)), "y": [1, 1, 1, -1, -1, -1, 1, 1, 1, -1], "rounds": 3}
 OTHER_WEIGHTS = "[0.0714, 0.0714, 0.0714, 0.167, 0.167, 0.167, 0.0714, 0.0714, 0.0714, 0.0714]"
-
-
-def statuses(solved, answers):
-    return [part.status for part in mark_problem(solved, answers).parts if part.id in answers]
 
 
 def test_the_solution_takes_the_first_tied_stump_as_the_book_does():
@@ -55,9 +51,7 @@ def test_the_halving_shortcut_follows_from_the_students_own_error():
 )
 def test_edge_cases_agree_with_the_oracle(data, conventions):
     solved = problem("adaboost", data=data, ask=["*"], conventions=conventions)
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 1e-12), part
+    assert_the_oracle_agrees(solved, 1e-9, 1e-12)
 
 
 @pytest.mark.parametrize(

@@ -30,12 +30,6 @@ CALLS = {
 }
 
 
-@pytest.fixture(scope="session")  # other files' tests of an entry run between these
-def client():
-    with running(create_app()) as client:
-        yield client
-
-
 def test_check_answers_as_the_command_does(client, tmp_path):
     answers = {"entropy": "0.652", "gain.Outlook": "0.247", "gain.Windy": "1 +", "best": "Windy"}
     (tmp_path / "a.txt").write_text("".join(f"{name}: {text}\n" for name, text in answers.items()), encoding="utf-8")

@@ -8,10 +8,10 @@ from autograder.authoring.linalg import Overlap, widest
 from autograder.core.errors import InputError
 from autograder.core.formula.linear_system import inner
 from autograder.core.marking.key import key_answers
-from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.blocks import block_from_json
 from autograder.solver.working import worked_steps
 from tests.families.variants import problem
+from tests.marks import results
 
 QUADRATIC = {"type": "polynomial", "degree": 2, "c": 1}
 SQUARE = {"x": [[0, 0], [0, 1], [2, 0], [2, 1], [5, 5]], "y": [-1, -1, 1, 1, 1]}
@@ -23,12 +23,8 @@ def fixed(family, **data):
     return problem(family, ask=["*"], data=data)
 
 
-def marked(issued, answers):
-    return {part.id: part for part in mark_problem(issued, answers).parts if part.id in answers}
-
-
 def status(issued, part, text):
-    return marked(issued, {part: text})[part].status
+    return results(issued, {part: text})[part].status
 
 
 @pytest.mark.parametrize("bias", [True, False])
@@ -87,7 +83,7 @@ def test_a_soft_margin_takes_its_bias_from_the_free_support_vectors():
     key = key_answers(issued)
     assert not issued.warnings
     assert (key["b"], key["slack"], key["hinge"], key["dual"]) == ("-1", "[0, 0, 1.5, 1, 0]", "2.5", "2.625")
-    assert [marked(issued, {"b": text})["b"].mistake for text in ("-1.125", "-2.5")] == ["bound-bias"] * 2
+    assert [results(issued, {"b": text})["b"].mistake for text in ("-1.125", "-2.5")] == ["bound-bias"] * 2
 
 
 def test_with_no_free_support_vector_every_bias_in_the_range_is_right():
@@ -96,7 +92,7 @@ def test_with_no_free_support_vector_every_bias_in_the_range_is_right():
     assert all(each.lines for each in worked_steps(issued))
     for b in (-1, -0.25, 0):
         answers = {"b": str(b), "score": str(3 + b), "slack": f"[{1 + b}, {-b}]", "hinge": "1"}
-        assert {part.status for part in marked(issued, answers).values()} == {"correct"}
+        assert {part.status for part in results(issued, answers).values()} == {"correct"}
     assert status(issued, "b", "0.1") == status(issued, "b", "-1.1") == "incorrect"
 
 
@@ -124,10 +120,10 @@ def test_drawings_follow_from_the_circled_points_and_the_students_own_separator(
     data = {"x": [[3, 1], [3, -1], [6, 1], [1, 0]], "y": [1, 1, 1, -1], "alpha": [0.25, 0.25, 0, 0.5]}
     issued = problem("svm-alphas", ask=["draw.*", "w", "b"], data=data)
     right = {"draw.support": "1, 2, 4", "draw.boundary": "x1 = 2", "draw.margins": "x1 = 1; x1 = 3"}
-    assert [part.status for part in marked(issued, right).values()] == ["correct"] * 3
+    assert [part.status for part in results(issued, right).values()] == ["correct"] * 3
     own = {"draw.support": "1, 4", "w": "[0.25, 0.25]", "b": "0", "draw.boundary": "x1 + x2 = 0"}
-    assert [part.status for part in marked(issued, own).values()] == ["incorrect", *["follow_through"] * 3]
-    assert marked(issued, {"draw.margins": "x1 = 1.5; x1 = 2.5"})["draw.margins"].mistake == "half-as-far"
+    assert [part.status for part in results(issued, own).values()] == ["incorrect", *["follow_through"] * 3]
+    assert results(issued, {"draw.margins": "x1 = 1.5; x1 = 2.5"})["draw.margins"].mistake == "half-as-far"
 
 
 @pytest.mark.parametrize(("also", "is_empty"), [("mapped.query", False), ("mapped.2", True)])
@@ -153,7 +149,7 @@ def test_the_feature_space_is_an_empty_grid_where_its_points_would_answer_a_part
 def test_only_what_lies_in_a_plane_is_drawn_and_a_star_alone_draws_nothing(data, drawn):
     issued = problem("svm-alphas", ask=["b", "margin", "draw.*"], data=data)
     assert [part.id.removeprefix("draw.") for part in issued.parts if "plot" in part.spec] == drawn
-    assert {part.status for part in marked(issued, key_answers(issued)).values()} == {"correct"}
+    assert {part.status for part in results(issued, key_answers(issued)).values()} == {"correct"}
     assert not any("plot" in part.spec for part in fixed("svm-alphas", **data).parts)
 
 
@@ -207,7 +203,7 @@ def test_any_map_with_the_right_inner_product_is_right(text):
     ],
 )
 def test_a_wrong_map_gets_a_counterexample(text, mistake, feedback):
-    part = marked(fixed("feature-map", kernel=QUADRATIC, dimension=2), {"map": text})["map"]
+    part = results(fixed("feature-map", kernel=QUADRATIC, dimension=2), {"map": text})["map"]
     assert (part.status, part.mistake) == ("incorrect", mistake)
     assert feedback in part.feedback
 

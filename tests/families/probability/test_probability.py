@@ -9,11 +9,11 @@ import pytest
 from autograder.bank import load_assignment
 from autograder.core.errors import InputError
 from autograder.core.marking.key import key_answers, solution_json
-from autograder.core.marking.marker import mark_problem
 from autograder.solver.dice import Dice
 from autograder.solver.working import worked_steps
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import agrees, expected_by_oracle
 from tests.families.variants import problem
+from tests.marks import verdicts
 
 TESTS = {"prior": [0.0015, 0.9985], "likelihood": [[1, 0.01], [0.98, 0.03]]}
 TABLE = {
@@ -37,11 +37,6 @@ def solved(family, data, **conventions):
 
 def keys(issued):
     return {part["id"]: part["value"] for part in json.loads(json.dumps(solution_json(issued, 0)))["parts"]}
-
-
-def statuses(issued, answers):
-    parts = mark_problem(issued, answers).parts
-    return {part.id: part.mistake or part.status for part in parts if part.id in answers}
 
 
 @pytest.mark.parametrize(
@@ -78,12 +73,12 @@ def test_fixed_data_agrees_with_the_oracle_and_its_key_earns_full_marks(family, 
         margin = 0 if part.id.startswith("joint") and found[part.id] else 1e-9
         assert agrees(found[part.id], expected[part.id], part.kind, 1e-7, margin), part.id
         assert found[part.id] or not part.id.startswith("joint") or expected[part.id] < 1e-90
-    assert set(statuses(issued, key_answers(issued)).values()) == {"correct"}
+    assert set(verdicts(issued, key_answers(issued)).values()) == {"correct"}
     assert not issued.warnings and worked_steps(issued)
 
 
 def test_a_posterior_may_serve_as_the_next_prior():
-    marks = statuses(
+    marks = verdicts(
         solved("bayes-rule", TESTS), {"evidence.1": "0.0115", "posterior.1": "0.2", "posterior.2": "0.891"}
     )
     assert marks == {"evidence.1": "correct", "posterior.1": "incorrect", "posterior.2": "follow_through"}
@@ -92,7 +87,7 @@ def test_a_posterior_may_serve_as_the_next_prior():
 def test_the_posterior_as_a_formula_is_judged_by_meaning():
     issued = solved("bayes-rule", TESTS)
     for text, status in (("100p/(99p + 1)", "correct"), ("p", "joint-as-posterior"), ("p/(p + 0.01)", "incorrect")):
-        assert statuses(issued, {"formula": text}) == {"formula": status}
+        assert verdicts(issued, {"formula": text}) == {"formula": status}
 
 
 def test_a_query_is_read_in_any_case_and_may_be_a_list_or_leave_an_attribute_out():
@@ -105,13 +100,13 @@ def test_a_query_is_read_in_any_case_and_may_be_a_list_or_leave_an_attribute_out
 def test_when_every_joint_is_zero_there_is_no_posterior_and_any_class_is_right():
     issued = solved("naive-bayes", {**WORDS, "query": "win lunch"})
     assert "posterior.spam" not in keys(issued) and "Set smoothing" in issued.warnings[0]
-    assert [statuses(issued, {"predict": each})["predict"] for each in ("spam", "ham")] == ["correct"] * 2
+    assert [verdicts(issued, {"predict": each})["predict"] for each in ("spam", "ham")] == ["correct"] * 2
 
 
 def test_a_query_on_the_threshold_may_take_either_class():
     issued = solved("gaussian-classifier", {"x": [0, 2, 4, 6], "y": list("aabb"), "query": 3})
     assert keys(issued)["threshold"] == 3 and "tie" in issued.warnings[0]
-    assert [statuses(issued, {"predict": each})["predict"] for each in "ab"] == ["correct"] * 2
+    assert [verdicts(issued, {"predict": each})["predict"] for each in "ab"] == ["correct"] * 2
 
 
 def test_there_is_no_threshold_where_one_class_wins_everywhere():
@@ -122,7 +117,7 @@ def test_there_is_no_threshold_where_one_class_wins_everywhere():
 def test_a_divergence_follows_from_the_students_own_entropies():
     issued = solved("information", {"p": [0.5, 0.25, 0.25], "q": [0.25, 0.5, 0.25]})
     answers = {"entropy": f"{1.5 * math.log(2):.3f}", "cross_entropy": "1.75", "kl": "0.710"}
-    assert statuses(issued, answers) == {"entropy": "natural-log", "cross_entropy": "correct", "kl": "follow_through"}
+    assert verdicts(issued, answers) == {"entropy": "natural-log", "cross_entropy": "correct", "kl": "follow_through"}
 
 
 @pytest.mark.parametrize(("first", "second"), [("split-table", "naive-bayes"), ("knn-classify", "gaussian-classifier")])
@@ -174,5 +169,5 @@ def test_small_joints_are_compared_as_decimals():
 def test_the_variance_of_a_large_class_follows_from_the_students_own_mean():
     # By hand: about 3, the squares of 1, 2 and 3 average (4 + 1 + 0) / 3.
     issued = solved("gaussian-classifier", {"x": [1, 2, 3] * 6 + [5, 9], "y": ["a"] * 18 + ["b"] * 2, "query": 3})
-    marks = statuses(issued, {"prior.a": "0.9", "mean.a": "3", "mean.b": "7", "variance.a": "5/3"})
+    marks = verdicts(issued, {"prior.a": "0.9", "mean.a": "3", "mean.b": "7", "variance.a": "5/3"})
     assert marks["variance.a"] == "follow_through"

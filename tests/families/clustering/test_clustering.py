@@ -5,23 +5,19 @@ from itertools import permutations
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
-from autograder.core.marking.marker import mark_problem
+from autograder.core.marking.key import key_answers
 from autograder.render.views import show_problem
+from tests.families.checks import assert_the_oracle_agrees
 from tests.families.classroom import printed
 from tests.families.oracles.linkage import right_figure
-from tests.families.test_contract import agrees, expected_by_oracle
 from tests.families.variants import problem, variants
+from tests.marks import statuses
 
 # By hand: {1, 2} at 2, {3, 4} at 3 and {3, 4, 5} at 6.5; or {2, 3} at 2, {4, 5} at 3.5 and {1, 2, 3} at 4.
 TIED = {"data": {"x": [0, 2, 4, 7, 10.5]}, "conventions": {"linkage": "complete"}}
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1], [3, 3]]
 MIXTURE = {"x": [0, 1, 3, 4], "weights": [0.5, 0.5], "means": [0, 4], "variances": [1, 2]}
 SCAN = {"x": [0, 1, 2, 3, 9], "eps": 1, "min_points": 3}
-
-
-def statuses(solved, answers):
-    return [part.status for part in mark_problem(solved, answers).parts if part.id in answers]
 
 
 @pytest.mark.parametrize(
@@ -89,9 +85,7 @@ def test_exactly_one_dendrogram_is_right_as_drawn():
 )
 def test_edge_cases_agree_with_the_oracle(family, data, conventions):
     solved = problem(family, data=data, conventions=conventions, ask=["*"])
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-8, 1e-9), part
+    assert_the_oracle_agrees(solved, 1e-8, 1e-9)
     assert set(statuses(solved, key_answers(solved))) == {"correct"}
     assert not solved.warnings
 

@@ -7,13 +7,14 @@ from sklearn.metrics import roc_curve
 
 from autograder.bank import load_problem
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.figure import Figure, Path
+from tests.families.checks import assert_the_oracle_agrees, expected_by_oracle
 from tests.families.classroom import printed
 from tests.families.oracles.roc import is_same_curve
-from tests.families.test_contract import agrees, expected_by_oracle
 from tests.families.variants import problem, variants
+from tests.marks import statuses
 
 COUNTS = {"tp": 3, "fn": 1, "fp": 2, "tn": 4}
 BOUND = {"hypotheses": 59049, "epsilon": 0.1, "delta": 0.05}
@@ -28,10 +29,6 @@ def errors(**rows):
 
 
 TIED = errors(f=9, f1=5, f2=5, f3=8, f12=6, f13=4, f23=7, f123=7)
-
-
-def statuses(solved, answers):
-    return [part.status for part in mark_problem(solved, answers).parts if part.id in answers]
 
 
 @pytest.mark.parametrize(
@@ -66,9 +63,7 @@ def statuses(solved, answers):
 )
 def test_edge_cases_agree_with_the_oracle_and_earn_full_marks(family, data):
     solved = problem(family, data=data, ask=["*"])
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 0), part
+    assert_the_oracle_agrees(solved, 1e-9, 0)
     assert set(statuses(solved, key_answers(solved))) == {"correct"}
     assert not solved.warnings
 

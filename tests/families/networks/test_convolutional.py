@@ -3,21 +3,17 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
-from autograder.core.marking.marker import mark_problem
+from autograder.core.marking.key import key_answers
 from autograder.solver.working import worked_steps
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import assert_the_oracle_agrees
 from tests.families.variants import problem
+from tests.marks import statuses_and_mistakes
 
 IMAGE = {"image": [[1, 0, 2, 3], [4, 6, 0, 8], [3, 1, 1, 0], [1, 2, 2, 4]], "kernel": [[1, 2], [0, -1]]}
 CONV, POOL = {"type": "conv", "filters": 6, "size": 5}, {"type": "pool", "size": 2}
 LENET = {"input": [32, 32, 1], "layers": [CONV, POOL, CONV | {"filters": 16}, POOL, {"type": "dense", "units": 120}]}
 TOKENS = {"x": [[1, 0], [0, 2], [1, 1]]}
 FIXED = {"convolution": IMAGE, "network-shapes": LENET, "attention": TOKENS}
-
-
-def marks(solved, answers):
-    return [(part.status, part.mistake) for part in mark_problem(solved, answers).parts if part.id in answers]
 
 
 @pytest.mark.parametrize(
@@ -45,16 +41,16 @@ def marks(solved, answers):
 )
 def test_edge_cases_agree_with_the_oracle(family, changes, conventions):
     solved = problem(family, data=FIXED[family] | changes, ask=["*"], conventions=conventions)
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 1e-12), part
-    assert {status for status, _ in marks(solved, key_answers(solved))} == {"correct"}
+    assert_the_oracle_agrees(solved, 1e-9, 1e-12)
+    assert {status for status, _ in statuses_and_mistakes(solved, key_answers(solved))} == {"correct"}
     assert all(each.answer for each in worked_steps(solved))
 
 
 def test_an_ignored_stride_is_named_though_the_output_is_too_large():
     solved = problem("convolution", data=IMAGE | {"stride": 2})
-    assert marks(solved, {"output": "[[-5, 4, 0], [15, 5, 16], [3, 1, -3]]"}) == [("incorrect", "unit-stride")]
+    assert statuses_and_mistakes(solved, {"output": "[[-5, 4, 0], [15, 5, 16], [3, 1, -3]]"}) == [
+        ("incorrect", "unit-stride")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -73,7 +69,7 @@ def test_an_ignored_stride_is_named_though_the_output_is_too_large():
     ],
 )
 def test_a_shape_is_read_as_people_write_it(part, typed, status):
-    assert marks(problem("network-shapes", data=LENET, ask=["*"]), {part: typed})[0][0] == status
+    assert statuses_and_mistakes(problem("network-shapes", data=LENET, ask=["*"]), {part: typed})[0][0] == status
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ import json
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.frozen import problem_to_json
-from tests.families.test_contract import agrees, expected_by_oracle, lost
+from tests.families.checks import assert_the_oracle_agrees, lost
 from tests.families.variants import problem
 
 HIDDEN = {"W": [[0.5, -1], [1, 0.25]], "b": [1.5, -1], "activation": "relu"}  # the first sum is exactly 0
@@ -16,9 +16,7 @@ NETWORK = {"x": [1, 2], "layers": [HIDDEN, OUTPUT], "target": 2, "rate": 0.1}
 
 def check(data, loss="half-sse"):
     solved = problem("backprop", data=data, ask=["*"], conventions={"loss": loss})
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 1e-12), part
+    assert_the_oracle_agrees(solved, 1e-9, 1e-12)
     assert not lost(solved, key_answers(solved))
     return solved
 

@@ -3,16 +3,17 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.key import key_answers, solution_json
+from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
 from tests.families.variants import problem
+from tests.marks import values_of
 
 BASKETS = [[1, 2, 5], [2, 4], [2, 3], [1, 2, 4], [1, 3], [2, 3], [1, 3], [1, 2, 3, 5], [1, 2, 3]]
 HAN = {"baskets": BASKETS, "min_count": 2, "rules": [{"if": [1, 2], "then": [5]}]}
 
 
 def values(data):
-    return {part["id"]: part["value"] for part in solution_json(problem("apriori", data=data, ask=["*"]), 0)["parts"]}
+    return values_of(problem("apriori", data=data, ask=["*"]))
 
 
 def test_the_textbooks_answers():

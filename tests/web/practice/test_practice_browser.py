@@ -1,17 +1,14 @@
 """The practice pages, in real Chromium."""
 
 import re
-from functools import partial
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from autograder import api
-from autograder.web.app import create_app
-from tests.web.servers import running
+from tests.web.pages import PHONE, field
 
-PHONE = {"width": 360, "height": 740}
 # Whatever hides some of its content and does not say so, and any table cell that is too narrow for a short answer.
 CUT_OFF = """async () => {
     for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
@@ -22,21 +19,6 @@ CUT_OFF = """async () => {
     const boxes = [...document.querySelectorAll("main *")].filter((box) => isCut(box) && !isExcused(box));
     return boxes.map((box) => box.value ?? box.outerHTML.slice(0, 80));
 }"""
-
-
-@pytest.fixture(scope="module")
-def client():
-    with running(create_app()) as client:
-        yield client
-
-
-@pytest.fixture
-def visit(open_page, client, issued_once):
-    return partial(open_page, str(client.base_url))
-
-
-def field(page, part):
-    return page.locator(f'[data-part="{part}"]')
 
 
 def fill_key(page, client, name, seed):

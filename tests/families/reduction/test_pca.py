@@ -3,8 +3,8 @@
 import pytest
 
 from autograder.core.errors import InputError
-from autograder.core.marking.marker import mark_problem
 from tests.families.variants import problem
+from tests.marks import verdicts
 
 # The mean is (4, 4), the covariance [[8, -6], [-6, 11.5]], the eigenvalues 16 and 3.5, and the first axis (3, -4).
 SHELLS = {"x": [[8, 0], [4, 5], [4, 1], [4, 8], [0, 6]]}
@@ -12,8 +12,7 @@ SQUARE = {"x": [[0, 0], [0, 2], [2, 0], [2, 2]]}
 
 
 def statuses(answers, data=SHELLS, **table):
-    marks = mark_problem(problem("pca", data=data, **{"ask": ["*"], **table}), answers).parts
-    return [part.mistake or part.status for part in marks if part.id in answers]
+    return list(verdicts(problem("pca", data=data, **{"ask": ["*"], **table}), answers).values())
 
 
 @pytest.mark.parametrize(

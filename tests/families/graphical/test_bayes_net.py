@@ -6,7 +6,7 @@ import pytest
 from autograder.core.errors import InputError
 from autograder.core.marking.key import solution_json
 from autograder.core.marking.marker import mark_problem
-from tests.families.test_contract import agrees, expected_by_oracle
+from tests.families.checks import assert_the_oracle_agrees
 from tests.families.variants import problem
 
 RAIN, SPRINKLER = {"name": "rain", "p": 0.2}, {"name": "tap on", "p": [0.4]}
@@ -16,9 +16,7 @@ NETWORK = {"nodes": [WET, RAIN, SPRINKLER], "query": "rain", "evidence": {"wet":
 
 def check(data):
     solved = problem("bayes-net", data=data, ask=["*"])
-    expected = expected_by_oracle(solved)
-    for part in solution_json(solved, 0)["parts"]:
-        assert agrees(part["value"], expected[part["id"]], part["kind"], 1e-9, 0), part
+    assert_the_oracle_agrees(solved, 1e-9, 0)
 
 
 @pytest.mark.parametrize(
