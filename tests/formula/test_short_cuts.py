@@ -12,7 +12,7 @@ import pytest
 
 from autograder.core.formula import polynomial
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.reader import Unreadable, read_formula, working
+from autograder.core.formula.reader import Unreadable, characters, read_formula, tokens, working
 from autograder.core.formula.tree import tree_of
 from autograder.core.kinds import KINDS
 from autograder.core.kinds.numeric import number
@@ -85,6 +85,31 @@ def test_plain_maths_is_read_as_it_is_among_words(monkeypatch, kind, key, operan
     polynomial._expanded.cache_clear()
     assert quick == [outcome(text, step) for text in texts]
     assert any(isinstance(each, tuple) for each in quick)
+
+
+def test_usual_signs_are_read_as_they_are_after_folding(monkeypatch):
+    texts = [f"1{first}{second}2" for first, second in product([*characters._USUAL, *"²⁻ˣᐟ₂½`\0 "], repeat=2)]
+    quick = list(map(characters.plain_characters, texts))
+    monkeypatch.setattr(characters, "_usual_sign", lambda _: "")
+    assert quick == list(map(characters.plain_characters, texts))
+    assert characters.plain_characters("√2 − 3⁻¹×θ") == "√2 - 3^(-1)*theta"
+
+
+@pytest.mark.parametrize("variables", [(), ("x", "x1", "Ab", "or", "np", "ln")])
+def test_a_word_that_stands_alone_is_read_as_any_word_is(monkeypatch, variables):
+    def cut(text):
+        try:
+            found = tokens.tokens_of(text, variables, None, False)
+        except Unreadable as reason:
+            return str(reason)
+        return [(token.kind, token.text, token.value, token.spaced) for token in found]
+
+    texts = list(map("".join, product(["x", "x1", "ab", "or", "np", "ln", "sqrt", "(1)", ".", " ", "2"], repeat=3)))
+    quick = list(map(cut, texts))
+    without_words = re.compile(rf"(\s*(?:{tokens._SIGN}|{tokens.POINT_NUMERAL}))|.+")
+    monkeypatch.setattr(tokens, "_pieces", lambda *_: without_words)
+    assert quick == list(map(cut, texts))
+    assert any(isinstance(each, list) and each[0][0] == ("name" if variables else "function") for each in quick)
 
 
 def test_utf8_is_read_without_loading_chardet():

@@ -25,6 +25,11 @@ def fraction_sum(left: Fraction, right: Fraction) -> Fraction:
     return _bounded(a * d + c * b, b * d)
 
 
+def fraction_difference(left: Fraction, right: Fraction) -> Fraction:
+    (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
+    return _bounded(a * d - c * b, b * d)
+
+
 def fraction_product(left: Fraction, right: Fraction) -> Fraction:
     (a, b), (c, d) = left.as_integer_ratio(), right.as_integer_ratio()
     return _bounded(a * c, b * d)
@@ -41,7 +46,10 @@ def as_floats(left: Value, right: Value) -> tuple[Value, Value]:
 
 @lru_cache(maxsize=8192)
 def _bounded(top: int, bottom: int) -> Fraction:
-    return FAST.checked(fraction(top, bottom))  # type: ignore[no-any-return]
+    value = fraction(top) if bottom == 1 else fraction(top, bottom)
+    if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:  # it may be short enough once reduced
+        FAST.checked(value)
+    return value
 
 
 class Arithmetic:
@@ -94,17 +102,18 @@ class Arithmetic:
         return self.checked(total)
 
     def divide(self, top: Value, bottom: Value) -> Value:
-        if bottom == 0:
-            raise Undefined("it divides by zero")
         if type(top) is Fraction is type(bottom):
             (a, b), (c, d) = top.as_integer_ratio(), bottom.as_integer_ratio()
-            return _bounded(a * d, b * c)
+            if c:
+                return _bounded(a * d, b * c)
+        if bottom == 0:
+            raise Undefined("it divides by zero")
         return self.checked(truediv(*as_floats(top, bottom)))
 
     def power(self, base: Value, exponent: Value) -> Value:
         if isinstance(base, Symbolic) or isinstance(exponent, Symbolic):
             return symbolic("pow", base, exponent)
-        if base == 0 and exponent < 0:
+        if not base and exponent < 0:
             raise Undefined("it divides by zero")
         if isinstance(base, Fraction) and isinstance(exponent, Fraction):
             (top, bottom), (power, degree) = base.as_integer_ratio(), exponent.as_integer_ratio()
@@ -125,13 +134,13 @@ class Arithmetic:
     def sqrt(self, value: Value) -> Value:
         if isinstance(value, Symbolic):
             return symbolic("sqrt", value)
-        if value < 0:
+        top, bottom = value.as_integer_ratio() if isinstance(value, Fraction) else (value, None)
+        if top < 0:
             raise Undefined("it takes the square root of a negative number")
-        if isinstance(value, Fraction):
-            top, bottom = value.as_integer_ratio()
+        if bottom:
             above, below = math.isqrt(top), math.isqrt(bottom)
             if above * above == top and below * below == bottom:
-                return fraction(above, below)
+                return fraction(above) if below == 1 else fraction(above, below)
         return math.sqrt(value)
 
     def log(self, value: Value, base: Value) -> Value:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
+from itertools import repeat
 from operator import add
 from typing import TypeAlias
 
 from autograder.core.formula.arithmetic import FAST, TOO_LARGE, fraction_product
 from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.leaves import has_leaf
 from autograder.core.formula.operations.numbers import negative
 from autograder.core.formula.tree import Symbolic, Tree, tree_of
 from autograder.core.formula.values import Number, Undefined, fraction
@@ -17,6 +19,7 @@ Polynomial: TypeAlias = dict[tuple[int, ...], Number]
 
 MAX_DEGREE = 24
 MAX_PRODUCTS = 5000  # of one coefficient by another, in a whole expansion
+_FROM_THE_LEFT = ("sub", "add", "neg", "mul", "equation")  # the operations that work on their first argument
 _ONE = fraction(1)
 
 
@@ -61,34 +64,48 @@ def polynomial_tree(polynomial: Polynomial, variables: Sequence[str]) -> Tree:
 
 
 class _Expansion:
-    def __init__(self, variables: Sequence[str], max_degree: int) -> None:
+    def __init__(self, variables: tuple[str, ...], max_degree: int) -> None:
         self.max_degree = max_degree
-        self.variables = tuple(variables)
-        self.variable_trees = [["var", name] for name in variables]
-        self.one = (0,) * len(self.variables)
+        self.powers_of = _powers_of(variables)
+        self.one = (0,) * len(variables)
         self.products = 0
 
     def of(self, tree: Tree) -> Polynomial:
-        if type(tree) is list and tree[0] == "mul" and (term := self.linear_term(tree)):
+        """Expand a tree into a new polynomial, which the caller may change."""
+        terms = self.with_variables(tree)
+        return self.number(tree) if terms is None else terms
+
+    def number(self, tree: Tree) -> Polynomial:
+        value = evaluate(tree)
+        if not isinstance(value, (Fraction, float)):
+            raise NotPolynomial("it has a vector, set or word where a number belongs")
+        return {self.one: value} if value else {}
+
+    def with_variables(self, tree: Tree) -> Polynomial | None:
+        """Expand a tree, unless it has no variable. Then it is evaluated whole, so that 0 log 0 is 0."""
+        if type(tree) is not list or (name := tree[0]) == "num":
+            return None
+        if name == "var" and tree[1] in self.powers_of:
+            return {self.powers_of[tree[1]]: _ONE}
+        if name == "mul" and (term := self.linear_term(tree)):
             return term
-        if not _has_variable(tree) and not (isinstance(tree, list) and tree[0] == "equation"):
-            value = evaluate(tree)
-            if not isinstance(value, (Fraction, float)):
-                raise NotPolynomial("it has a vector, set or word where a number belongs")
-            return {self.one: value} if value else {}
-        name, parts = tree[0], tree[1:]
-        if name == "var" and parts[0] in self.variables:
-            return {_powers_of(parts[0], self.variables): _ONE}
+        if name not in _FROM_THE_LEFT:
+            return self.operation(name, tree[1:]) if has_leaf(tree, "var") else None
+        total, others = self.with_variables(tree[1]), tree[2:]
+        if total is None:
+            if name != "equation" and not any(map(has_leaf, others, repeat("var"))):
+                return None
+            total = self.number(tree[1])
+        for other in others:
+            if name == "mul":
+                total = self.times(total, self.of(other))
+            else:
+                _add_to(total, self.of(other) if name == "add" else _negated(self.of(other)))
+        return _negated(total) if name == "neg" else total
+
+    def operation(self, name: str, parts: list[Tree]) -> Polynomial:
         if name in ("as", "given", "worked"):
             return self.of(parts[-1])
-        if name == "add":
-            return reduce(_plus, map(self.of, parts))
-        if name in ("sub", "equation"):
-            return _plus(self.of(parts[0]), _negative(self.of(parts[1])))
-        if name == "neg":
-            return _negative(self.of(parts[0]))
-        if name == "mul":
-            return reduce(self.times, map(self.of, parts))
         if name == "div":
             return self.times(self.of(parts[0]), {self.one: FAST.divide(Fraction(1), self.constant(parts[1]))})
         if name == "pow":
@@ -103,13 +120,13 @@ class _Expansion:
 
     def linear_term(self, product: Tree) -> Polynomial | None:
         """Expand a number times a variable at once, since most terms are that."""
-        if len(product) != 3 or product[2] not in self.variable_trees or _has_variable(product[1]):
-            return None
-        size = evaluate(product[1])
-        if type(size) is not Fraction or not size or self.products >= MAX_PRODUCTS or self.max_degree < 1:
-            return None
-        self.products += 1
-        return {_powers_of(product[2][1], self.variables): size}
+        match product:
+            case [_, factor, ["var", name]] if name in self.powers_of and not has_leaf(factor, "var"):
+                size = evaluate(factor)
+                if type(size) is Fraction and size and self.products < MAX_PRODUCTS and self.max_degree:
+                    self.products += 1
+                    return {self.powers_of[name]: size}
+        return None
 
     def constant(self, tree: Tree) -> Number:
         polynomial = self.of(tree)
@@ -130,28 +147,24 @@ class _Expansion:
         return {powers: value for powers, value in product.items() if value}
 
 
-def _has_variable(tree: Tree) -> bool:
-    if type(tree) is not list or tree[0] == "num":
-        return False
-    return tree[0] == "var" or any(map(_has_variable, tree[:0:-1]))  # from the right, where a long sum is shallow
+@lru_cache(maxsize=64)
+def _powers_of(variables: tuple[str, ...]) -> dict[str, tuple[int, ...]]:
+    """Each variable as a monomial."""
+    return {name: tuple(int(each == name) for each in variables) for name in variables}
 
 
-@lru_cache(maxsize=256)
-def _powers_of(name: str, variables: tuple[str, ...]) -> tuple[int, ...]:
-    return tuple(int(each == name) for each in variables)
-
-
-def _plus(left: Polynomial, right: Polynomial) -> Polynomial:
-    total = dict(left)
-    for powers, value in right.items():
-        if powers not in left:
+def _add_to(total: Polynomial, terms: Polynomial) -> None:
+    for powers, value in terms.items():
+        if powers not in total:
             total[powers] = FAST.checked(value)
-        elif both := FAST.add(left[powers], value):
+        elif both := FAST.add(total[powers], value):
             total[powers] = both
         else:
             del total[powers]
-    return total
 
 
-def _negative(polynomial: Polynomial) -> Polynomial:
-    return {powers: negative(FAST, value) for powers, value in polynomial.items()}
+def _negated(polynomial: Polynomial) -> Polynomial:
+    """Change every sign, in place."""
+    for powers, value in polynomial.items():
+        polynomial[powers] = negative(FAST, value)
+    return polynomial

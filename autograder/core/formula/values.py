@@ -49,7 +49,12 @@ class Gap:
 def fraction(top: Any, bottom: int | None = None) -> Fraction:
     """Do as `Fraction` does, but keep one object for each value. Making and comparing fractions is slow."""
     if bottom is None:
-        return fraction(top, 1) if type(top) is int else fraction(*Fraction(top).as_integer_ratio())
+        if type(top) is int:
+            return Fraction(top)
+        above, slash, below = top.partition("/") if type(top) is str else ("", "", "")
+        return fraction(int(above), int(below)) if slash else fraction(*Fraction(top).as_integer_ratio())
+    if bottom == 1:
+        return fraction(top)
     common = math.gcd(top, bottom) if bottom > 0 else -math.gcd(top, bottom)
     return Fraction(top, bottom) if common == 1 or not bottom else fraction(top // common, bottom // common)
 
@@ -151,16 +156,20 @@ def _places_over(bottom: int) -> int | None:
 
 def round_half_up(number: Number, places: int) -> Fraction:
     """Round as taught in school: a half goes away from zero."""
-    top, bottom = number.as_integer_ratio()
     up, down = (10**places, 1) if places >= 0 else (1, 10**-places)
-    units = (2 * abs(top) * up + bottom * down) // (2 * bottom * down)
-    return fraction(units * down if top >= 0 else -units * down, up)
+    return fraction(_nearest_whole(number, up, down) * down, up)
+
+
+def _nearest_whole(number: Number, up: int, down: int) -> int:
+    """Round `number * up / down`, a half going away from zero."""
+    top, bottom = number.as_integer_ratio()
+    size = (2 * abs(top) * up + bottom * down) // (2 * bottom * down)
+    return size if top >= 0 else -size
 
 
 def decimal_text(number: Number, places: int) -> str:
     """Write a number to exactly so many decimals, never in scientific notation."""
-    top, bottom = round_half_up(number, places).as_integer_ratio()
-    scaled = top * 10**places // bottom
+    scaled = _nearest_whole(number, 10**places, 1)
     digits = str(abs(scaled)).rjust(places + 1, "0")
     return ("-" if scaled < 0 else "") + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
@@ -22,15 +22,14 @@ from autograder.core.kinds.repeating import repeated_start
 from autograder.core.problem.model import Step
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # one is made for every answer, and a frozen one takes twice as long
 class Reading:
-    value: Value
-    shown: str  # how the answer was read, in plain text
-    closed_form: bool = True  # False where a decimal was typed, which an exact irrational key cannot equal
+    value: Final[Value]
+    shown: Final[str]  # how the answer was read, in plain text
+    closed_form: Final[bool] = True  # False where a decimal was typed, which an exact irrational key cannot equal
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     share: Fraction  # 1 is right, 0 is wrong, and anything between is partly right
     note: str = ""  # plain text for the student that never gives the answer
     too_coarse: bool = False  # the target, rounded to too few digits

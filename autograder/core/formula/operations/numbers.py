@@ -11,7 +11,14 @@ from functools import cmp_to_key, partial
 from typing import TYPE_CHECKING
 
 from autograder.core.formula import notation as tex
-from autograder.core.formula.arithmetic import Arithmetic, LogOfZero, as_floats, fraction_product, fraction_sum
+from autograder.core.formula.arithmetic import (
+    Arithmetic,
+    LogOfZero,
+    as_floats,
+    fraction_difference,
+    fraction_product,
+    fraction_sum,
+)
 from autograder.core.formula.notation import BREAK, FRACTION, PRODUCT, SIGNED, SUM, Printed, as_function
 from autograder.core.formula.operations.record import OPERATIONS, Compute, Operation, define, each_entry, number, pairs
 from autograder.core.formula.tree import Tree
@@ -53,6 +60,18 @@ def negative(maths: Arithmetic, value: Value) -> Value:
         top, bottom = value.as_integer_ratio()
         return fraction(-top, bottom)
     return tuple([negative(maths, entry) for entry in value]) if isinstance(value, tuple) else -number(value)
+
+
+def _minus(maths: Arithmetic, left: Value, right: Value) -> Value:
+    if type(left) is Fraction is type(right):
+        return fraction_difference(left, right)
+    return plus(maths, left, negative(maths, right))
+
+
+def _quotient(maths: Arithmetic, top: Value, by: Value) -> Value:
+    if isinstance(top, tuple):
+        return tuple([_quotient(maths, entry, by) for entry in top])
+    return maths.divide(number(top), number(by))
 
 
 def _sum(maths: Arithmetic, total: Value, *terms: Value) -> Value:
@@ -153,10 +172,10 @@ def _function(name: str, compute: Compute, printed: Callable[..., Printed], *, i
 _arithmetic("add", _sum, _sum_tex)
 _arithmetic(
     "sub",
-    lambda maths, left, right: plus(maths, left, negative(maths, right)),
+    _minus,
     lambda printer, left, right: (f"{printer.operand(left)[0]} - {BREAK}{printer.tighter(right, SIGNED)}", SUM),
 )
-_arithmetic("div", lambda maths, top, by: _each(lambda entry: maths.divide(entry, number(by)), top), _quotient_tex)
+_arithmetic("div", _quotient, _quotient_tex)
 _arithmetic("pow", lambda maths, base, exponent: maths.power(number(base), number(exponent)), _power_tex)
 _arithmetic("log", lambda maths, value, base: maths.log(number(value), number(base)), _log_tex)
 define("mul", Operation(partial(_product, times), _product_tex, is_work=True, lazy=True))

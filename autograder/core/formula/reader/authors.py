@@ -33,7 +33,7 @@ class _AuthorsParser(Parser):
         for at, token in enumerate(self.tokens):
             depth += (token.kind in ("(", "[")) - (token.kind in (")", "]"))
             if token.kind == "=" and depth:  # a comparison, and not the sign of an equation
-                self.tokens[at] = token._replace(kind="==")
+                self.tokens[at] = Token("==", token.text, None, token.spaced)
         return super().whole_formula()
 
     def enclosed(self, closer: str, spaces_separate: bool) -> list[list[Tree]]:

@@ -40,20 +40,24 @@ _SAME = {
 _SIGNS = {letter: plain for plain, letters in _SAME.items() for letter in letters}
 _SIGNS |= GREEK | {"Θ": "theta"}
 
-_RAISED = lazy_pattern("[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ]+(?:ᐟ[⁰¹²³⁴⁵⁶⁷⁸⁹]+)?")
+_EXPONENT = "[⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱˣ]+(?:ᐟ[⁰¹²³⁴⁵⁶⁷⁸⁹]+)?"
+_RAISED = lazy_pattern(_EXPONENT)
 _LOWERED = lazy_pattern("[₀-₉ₑᵢⱼ]+")
 _BUILT_FRACTION = lazy_pattern("([⁰¹²³⁴⁵⁶⁷⁸⁹]+)[⁄/]([₀-₉]+)")
 _VULGAR = "[¼-¾⅐-⅞↉]"
 _FRACTION = lazy_pattern(rf"(?:(?<![\w.,^])(\d+)( ?))?({_VULGAR}|\x00\d+⁄\d+\x00)")
-_MAY_BE_FRACTION = lazy_pattern(f"{_VULGAR[:-1]}\\x00]")
 _RAISED_POINT = lazy_pattern(r"[^0-9]*(?<![.^/])[01][·⋅∙][0-9]{2,}[^0-9]*")
-_NOT_ASCII = lazy_pattern(r"[^\x00-\x7f]")
 _SOFT_HYPHEN = lazy_pattern("\xad(?![a-z]{2})")
+_OTHER = r"[^\x01-_a-\x7f]"  # of ASCII, only the null and the backtick
+_NOT_PLAIN = lazy_pattern(_OTHER)
+_RAISED_OR_NOT_PLAIN = lazy_pattern(f"({_EXPONENT}|{_OTHER})")
+# Folding changes none of these signs, and they are all that most answers have besides exponents.
+_USUAL = frozenset(("−", "×", "÷", "√", "≈", "≤", "≥", *GREEK))
 
 
 def fold(text: str) -> str:
     """Full-width and styled forms as plain ones, without invisible characters."""
-    for letter in set(_NOT_ASCII.findall(text)):
+    for letter in set(_NOT_PLAIN.findall(text)):
         if unicodedata.category(letter) == "Cf" or letter == "\ufe0f":
             text = text.replace(letter, "")
     return unicodedata.normalize("NFKC", text)
@@ -63,20 +67,39 @@ def plain_characters(text: str) -> str:
     """ASCII wherever a character has a mathematical meaning, apart from the root signs."""
     if text.isascii():
         return text
+    pieces = _RAISED_OR_NOT_PLAIN.split(text)
+    pieces[1::2] = usual = list(map(_usual_sign, pieces[1::2]))
+    if all(usual):
+        return "".join(pieces)
+    return _NOT_PLAIN.sub(_plain_letter, _folded_maths(text))
+
+
+@lru_cache(maxsize=1024)
+def _usual_sign(found: str) -> str:
+    """The plain form of an exponent or a usual sign, which needs no folding. It is empty for any other character."""
+    if _RAISED.match(found):
+        return _NOT_PLAIN.sub(_plain_letter, _exponent(found))
+    return _SIGNS.get(found, found) if found in _USUAL else ""
+
+
+def _plain_letter(found: re.Match[str]) -> str:
+    return str(int(found[0])) if found[0].isdecimal() else _SIGNS.get(found[0], found[0])
+
+
+def _folded_maths(text: str) -> str:
+    """Fold text without changing any number in it."""
     if _RAISED_POINT.fullmatch(text):
         raise Unreadable("A raised dot could be a decimal point or a times sign. Write 0.25, or use * to multiply.")
     if _SOFT_HYPHEN.search(text):  # some PDF readers copy a minus sign as one
         raise Unreadable("It has an invisible hyphen, which may be a minus sign. Type the answer again.")
     # Raised, lowered and fractional digits go first: folding would turn 4² into 42 and 1½ into 11/2.
     text = _BUILT_FRACTION.sub(lambda found: f"\0{fold(found[1])}⁄{fold(found[2])}\0", text)
-    text = _FRACTION.sub(_fraction, text) if _MAY_BE_FRACTION.search(text) else text
-    text = _RAISED.sub(lambda found: _exponent(found[0]), text)
-    text = _LOWERED.sub(_subscript, text)
+    text = _LOWERED.sub(_subscript, _RAISED.sub(lambda found: _exponent(found[0]), _FRACTION.sub(_fraction, text)))
     text = text.replace("ᵀ", "^T").replace("\u2062", "*").replace("´", "'")
-    for letter in _NOT_ASCII.findall(text):
+    for letter in _NOT_PLAIN.findall(text):
         if _hides_a_digit(letter):
             raise Unreadable(f"The character '{letter}' is not an ordinary digit. Type numbers with 0 to 9.")
-    return _NOT_ASCII.sub(_plain_letter, fold(text)).replace("`", _SIGNS["`"])
+    return fold(text)
 
 
 @lru_cache(maxsize=1024)
@@ -84,11 +107,6 @@ def _hides_a_digit(letter: str) -> bool:
     return not letter.isdecimal() and any(map(str.isdecimal, fold(letter)))
 
 
-def _plain_letter(found: re.Match[str]) -> str:
-    return str(int(found[0])) if found[0].isdecimal() else _SIGNS.get(found[0], found[0])
-
-
-@lru_cache(maxsize=64)
 def _exponent(raised: str) -> str:
     return f"^({fold(raised).replace('ᐟ', '/')})"
 

@@ -1,7 +1,11 @@
 """Track the parser's place in the tokens, and word the error when the next one does not belong."""
 
+from operator import attrgetter
+
 from autograder.core.formula.reader.limits import Unreadable, quoted
 from autograder.core.formula.reader.tokens import Token
+
+_kind = attrgetter("kind")
 
 
 class Cursor:
@@ -17,20 +21,29 @@ class Cursor:
         return self.tokens[index if 0 <= index < len(self.tokens) else -1]
 
     def kinds_ahead(self, *kinds: str) -> bool:
-        return [token.kind for token in self.tokens[self.at : self.at + len(kinds)]] == list(kinds)
+        return self.next.kind == kinds[0] and tuple(map(_kind, self.tokens[self.at : self.at + len(kinds)])) == kinds
+
+    def has(self, kind: str) -> bool:
+        return kind in map(_kind, self.tokens)
 
     def take(self) -> Token:
+        """Move past the present token, which is not the end."""
         taken = self.next
         self.at += 1
-        if taken.kind != "end":
-            self.next = self.tokens[self.at]
+        self.next = self.tokens[self.at]
         return taken
 
     def accept(self, kind: str) -> bool:
-        return self.next.kind == kind and bool(self.take())
+        if self.next.kind != kind:
+            return False
+        self.take()
+        return True
 
     def expect(self, kind: str) -> None:
-        if self.accept(kind):
+        """Move past a token of this kind, or check for the end."""
+        if self.next.kind == kind:
+            if kind != "end":
+                self.take()
             return
         if kind in ")]}>|" and self.next.kind in ("end", ")", "]", "}"):
             raise Unreadable(f"A closing {kind} is missing. Check that the brackets pair up.")

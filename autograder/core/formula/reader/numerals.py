@@ -1,30 +1,36 @@
 """One written number: its digits, decimal mark, thousands separators and exponent."""
 
-import re
-from fractions import Fraction
+import math
 
 from autograder.core.formula.reader.limits import MAX_DIGITS, MAX_EXPONENT, Unreadable, quoted
+from autograder.core.formula.tree import Tree
+from autograder.core.patterns import lazy_pattern
 
-_EXPONENT = r"(?:[eE]([-+]?[0-9]+))?"
+_GROUP_MARK = r"[_'](?=[0-9]{3}(?![0-9]))"
+_EXPONENT = r"(?:[eE][-+]?[0-9]+)?"
 # Where commas separate entries, and where a comma between digits belongs to the number.
-POINT_NUMERAL = re.compile(rf"(\.?[0-9](?:[0-9.]|[_'](?=[0-9]{{3}}(?![0-9])))*){_EXPONENT}")
-COMMA_NUMERAL = re.compile(rf"(\.?[0-9](?:[0-9.]|,(?=[0-9])|[_'](?=[0-9]{{3}}(?![0-9])))*){_EXPONENT}")
+POINT_NUMERAL = rf"\.?[0-9][0-9.]*(?:{_GROUP_MARK}[0-9.]*)*{_EXPONENT}"
+COMMA_NUMERAL = rf"\.?[0-9][0-9.]*(?:(?:,(?=[0-9])|{_GROUP_MARK})[0-9.]*)*{_EXPONENT}"
 
-_GROUPED_BY_COMMAS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?")
-_GROUPED_BY_POINTS = re.compile(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?")
+_GROUPED_BY_COMMAS = lazy_pattern(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?")
+_GROUPED_BY_POINTS = lazy_pattern(r"[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?")
 
 
-def numeral_value(digits: str, exponent: str | None, decimal: str | None) -> Fraction:
+def numeral_tree(text: str, decimal: str | None) -> Tree:
     """Work out a numeral's value. `decimal` is the course's decimal mark, "point" or "comma", where it has set one."""
-    if not digits.isdecimal():
-        digits = _with_point(digits.replace("_", "").replace("'", ""), decimal)
-    whole, _, part = digits.partition(".")
+    if text.isdecimal() and len(text) <= MAX_DIGITS:
+        return int(text)
+    digits, _, exponent = text.lower().partition("e")
+    whole, _, part = _with_point(digits.replace("_", "").replace("'", ""), decimal).partition(".")
     if len(whole) + len(part) > MAX_DIGITS:
         raise Unreadable(f"A number has more than {MAX_DIGITS} digits. Round it.")
     if exponent and (len(exponent) > 10 or abs(int(exponent)) > MAX_EXPONENT):
         raise Unreadable(f"A number is too large or too small. Keep its exponent within {MAX_EXPONENT} of zero.")
-    shift = int(exponent or 0) - len(part)
-    return Fraction(int(whole + part) * 10**shift) if shift >= 0 else Fraction(int(whole + part), 10**-shift)
+    top, shift = int(whole + part), int(exponent or 0) - len(part)
+    if shift >= 0:
+        return top * 10**shift
+    common = math.gcd(top, bottom := 10**-shift)
+    return top // common if common == bottom else ["num", f"{top // common}/{bottom // common}"]
 
 
 def _with_point(digits: str, decimal: str | None) -> str:

@@ -8,8 +8,10 @@ from autograder.core.formula.tree import Tree
 
 _COMPARISONS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge", "=": "eq", "==": "eq", "!=": "ne"}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
-_ENDS_PRODUCT = ("+", "-", ")", ",", "=", "end")
+_ENDS_PRODUCT = frozenset(("+", "-", ")", ",", "=", "end"))
+_ENDS_FACTOR = frozenset((*_ENDS_PRODUCT, "*", "/"))
 _STARTS_OPERAND = ("number", "name", "function", "(", "[", "{")
+_STARTS_ENTRY = (*_STARTS_OPERAND, "+", "-")
 
 
 class Parser(Cursor):
@@ -26,7 +28,7 @@ class Parser(Cursor):
         self.inside_bars = False
 
     def whole_formula(self) -> Tree:
-        if "=" in [token.kind for token in self.tokens]:
+        if self.has("="):
             left = self.sum()
             self.expect("=")
             tree = ["equation", left, self.sum()]
@@ -73,21 +75,16 @@ class Parser(Cursor):
     def product(self) -> Tree:
         tree, multiplying = self.signed(), False
         slash: Token | None = None
-        while True:
-            if self.next.kind == "/":
+        while (kind := self.next.kind) not in _ENDS_PRODUCT:
+            if kind == "/":
                 slash = self.take()
                 tree, multiplying = ["div", tree, self.signed()], False
-                continue
-            if self.next.kind in _ENDS_PRODUCT:
-                return tree
-            written = self.accept("*") or self.accept("@")
-            if not written and not self.touches_factor(slash):
-                return tree
-            tree, slash = (
-                self.multiplied(self.ahead(-1).text if written else "", tree, self.signed(), multiplying),
-                None,
-            )
-            multiplying = tree[0] == "mul"
+            elif (written := kind in ("*", "@")) or self.touches_factor(slash):
+                tree = self.multiplied(self.take().text if written else "", tree, self.signed(), multiplying)
+                slash, multiplying = None, tree[0] == "mul"
+            else:
+                break
+        return tree
 
     def multiplied(self, sign: str, left: Tree, right: Tree, again: bool) -> Tree:
         """Join two factors. With `again`, the left one is a product that is still being read."""
@@ -121,11 +118,16 @@ class Parser(Cursor):
         return self.next.kind in ("(", "[") and self.has_own_comma(1)
 
     def signed(self) -> Tree:
-        self.depth += 1
-        if self.depth > MAX_NESTING + 1:
+        if self.depth > MAX_NESTING:
             raise Unreadable(TOO_DEEP)
-        if self.next.kind not in ("-", "+"):
-            tree = self.power()
+        token = self.next
+        if token.kind == "number" and self.tokens[self.at + 1].kind in _ENDS_FACTOR:  # most factors are one number
+            return self.take().value
+        self.depth += 1
+        if token.kind not in ("-", "+"):
+            tree = self.atom()
+            if self.next.kind in ("%", "'", "^"):
+                tree = self.power(tree)
         elif self.take().kind == "-":
             tree = ["neg", self.signed()]
         else:
@@ -135,8 +137,8 @@ class Parser(Cursor):
         self.depth -= 1
         return tree
 
-    def power(self) -> Tree:
-        tree = self.atom()
+    def power(self, tree: Tree) -> Tree:
+        """Apply the signs that follow an atom."""
         while self.next.kind in ("%", "'"):
             tree = ["div", tree, 100] if self.take().kind == "%" else self.transposed(tree)
         if self.next.kind != "^":
@@ -218,8 +220,8 @@ class Parser(Cursor):
         while True:
             rows[-1].append(self.either() if self.conditions else self.sum())
             separator = self.take().kind if self.next.kind in (",", ";") else None
-            starts_entry = self.next.kind in (*_STARTS_OPERAND, "+", "-") and self.next.spaced
-            if self.next.kind == closer or not (separator or (spaces_separate and starts_entry)):
+            is_separated = separator or (spaces_separate and self.next.spaced and self.next.kind in _STARTS_ENTRY)
+            if not is_separated or self.next.kind == closer:
                 self.spaces_separate = outside
                 return rows
             if separator == ";":
@@ -255,8 +257,9 @@ class Parser(Cursor):
         if self.next.kind not in ("number", "name", "function", "|"):
             raise Unreadable(f"{name} needs brackets around what it applies to, as in {name}(2).")
         argument = self.signed()
-        runs_on = self.kinds_ahead("/", "number") or self.kinds_ahead("/", "name") or self.next.kind in ("name", "(")
-        if runs_on and name not in ("sqrt", "cbrt"):
+        if name not in ("sqrt", "cbrt") and (
+            self.kinds_ahead("/", "number") or self.kinds_ahead("/", "name") or self.next.kind in ("name", "(")
+        ):
             raise Unreadable(f"It is not clear what {name} applies to. Use brackets, as in log2(9/14).")
         return argument
 

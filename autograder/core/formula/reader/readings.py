@@ -3,7 +3,6 @@
 "[1,5]" has two entries, and "1,5" is one and a half. The shape that was asked for settles which, never the value.
 """
 
-import re
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
@@ -14,12 +13,13 @@ from autograder.core.formula.reader.limits import MAX_CHAIN, Unreadable, check_c
 from autograder.core.formula.reader.parser import Parser
 from autograder.core.formula.reader.tokens import tokens_of
 from autograder.core.formula.tree import Tree
+from autograder.core.patterns import lazy_pattern
 
-COMMA_BETWEEN_DIGITS = re.compile(r"[0-9],[0-9]")
+COMMA_BETWEEN_DIGITS = lazy_pattern(r"[0-9],[0-9]")
 _TOO_FEW_FOR_A_CHAIN = MAX_CHAIN // 5  # tokens; none stands for more than four operations
-_TRANSPOSE = re.compile(r"(?<=[\])>}])(?: ?\^ ?(?:[Tt]\b|\([Tt]\))|T\b)")
-_DTYPE = re.compile(r",\s*dtype\s*=\s*[\w.']+")
-_QUOTED_NUMBER = re.compile(r"""(?<=\()(['"])([-+0-9./eE]+)\1(?=\))""")
+_TRANSPOSE = lazy_pattern(r"(?<=[\])>}])(?: ?\^ ?(?:[Tt]\b|\([Tt]\))|T\b)")
+_DTYPE = lazy_pattern(r",\s*dtype\s*=\s*[\w.']+")
+_QUOTED_NUMBER = lazy_pattern(r"""(?<=\()(['"])([-+0-9./eE]+)\1(?=\))""")
 
 
 class Notation(NamedTuple):
@@ -39,13 +39,16 @@ def normalised(text: str) -> str:
     check_length(text)  # one character can fold to many
     text = " ".join(without_latex(text).split())
     if "(" in text or "^" in text or "T" in text:
-        text = _QUOTED_NUMBER.sub(itemgetter(2), _DTYPE.sub("", _TRANSPOSE.sub("'", text)))
+        if "t" in text or "T" in text:
+            text = _DTYPE.sub("", _TRANSPOSE.sub("'", text))
+        if "'" in text or '"' in text:
+            text = _QUOTED_NUMBER.sub(itemgetter(2), text)
     return text
 
 
 def comma_roles(text: str, notation: Notation) -> tuple[bool, ...]:
     """Whether commas between digits belong to numbers: the possibilities, likeliest first."""
-    if not COMMA_BETWEEN_DIGITS.search(text):
+    if "," not in text or not COMMA_BETWEEN_DIGITS.search(text):
         return (False,)
     return (True, False) if notation.decimal == "comma" else (False, True)
 

@@ -1,32 +1,37 @@
 """Cut normalised text into numbers, names and signs."""
 
 import re
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from itertools import repeat
+from typing import Any
 
 from autograder.core.formula.reader.characters import plain_characters
 from autograder.core.formula.reader.functions import ALSO_NAMES, CONSTANTS, FUNCTIONS, PREFIXES, PYTHON_LOG
 from autograder.core.formula.reader.limits import Unreadable, quoted
-from autograder.core.formula.reader.numerals import COMMA_NUMERAL, POINT_NUMERAL, numeral_value
+from autograder.core.formula.reader.numerals import COMMA_NUMERAL, POINT_NUMERAL, numeral_tree
 from autograder.core.formula.text import listing
-from autograder.core.formula.tree import tree_of
+from autograder.core.patterns import lazy_pattern
 
 
-class Token(NamedTuple):
-    kind: str  # "number", "name", "function", "end", or the sign itself
-    text: str
-    value: Any  # a number's or name's tree; a function's usual name
-    spaced: bool  # there is a space before it
+class Token:
+    """A number, name or sign. Tokens are shared between texts, so none is ever changed."""
+
+    __slots__ = ("kind", "spaced", "text", "value")
+
+    def __init__(self, kind: str, text: str, value: Any, spaced: bool) -> None:
+        self.kind = kind  # "number", "name", "function", "end", or the sign itself
+        self.text = text
+        self.value = value  # a number's or name's tree; a function's usual name
+        self.spaced = spaced  # there is a space before it
 
 
-_SIGN = re.compile(r"\*\*|\.[*/^]|\.T\b|<=|>=|==|!=|&&|[-+*/^()\[\]{}<>=,;|%'_&@]")
+_SIGN = r"[-+/^()\[\]{},;|%'_@√∛]|\*\*?|[<>=]=?|!=|&&?|\.(?:[*/^]|T\b)"
 _SAME_SIGN = {"**": "^", ".^": "^", ".*": "*", "./": "/", ".T": "'", "==": "=", "&&": "and", "&": "and"}
-# The signs that never begin a longer one, by their text and whether a space comes before them.
-_LONE_SIGNS = {(sign, spaced): Token(sign, sign, None, spaced) for sign in "-+/^()[]{},;|" for spaced in (False, True)}
 _ROOTS = {"√": "sqrt", "∛": "cbrt"}
-_MODULE = re.compile(r"(?:(?:np|numpy|math|sympy|sp|torch|linalg|fractions)\.)+(?=[a-z])", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_]\w*")
-_LOOSE_EXPONENT = re.compile(r" [eE] ?[-+][0-9]|[eE] [-+][0-9]")
+_LOOSE_EXPONENT = r" [eE] ?[-+][0-9]|[eE] [-+][0-9]"
+_END, _SPACED_END = (Token("end", "", None, spaced) for spaced in (False, True))
+_MODULE = lazy_pattern(r"(?:(?:np|numpy|math|sympy|sp|torch|linalg|fractions)\.)+(?=[a-z])", re.IGNORECASE)
+_WORD = lazy_pattern(r"[^\W\d_]\w*")
 _ENDS_OPERAND = ("number", "name", ")", "]", "%")
 
 
@@ -43,7 +48,7 @@ def _vocabulary(variables: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, 
         words[bare] = "_?".join(map(re.escape, stem))
         words[bare] += rf"(?:_?{index}(?![0-9])|_?\({index}\)|\[{index}\])" if index else ""
     longest_first = sorted(words, key=len, reverse=True)
-    return re.compile("|".join(words[word] for word in longest_first), re.IGNORECASE | re.ASCII), spellings
+    return lazy_pattern("|".join(words[word] for word in longest_first), re.IGNORECASE | re.ASCII), spellings
 
 
 @lru_cache(maxsize=1024)
@@ -51,48 +56,60 @@ def _bare(name: str) -> str:
     return re.sub(r"[_()\[\] ]", "", plain_characters(name))
 
 
-def tokens_of(text: str, variables: tuple[str, ...], decimal: str | None, commas_in_numbers: bool) -> list[Token]:
+@lru_cache(maxsize=256)
+def _pieces(variables: tuple[str, ...], commas_in_numbers: bool) -> re.Pattern[str]:
+    """A pattern for a sign, a number, a lone variable or a common call in arithmetic, with the spaces before it.
+
+    Any other word depends on what is around it, so the rest of the text from there is one empty piece.
+    """
     numeral = COMMA_NUMERAL if commas_in_numbers else POINT_NUMERAL
+    names = [name for name in _vocabulary(variables)[1] if name[0].isalpha() and name.isalnum()]
+    alone = "".join(rf"|{name}(?![\w(\[.])" for name in names if name.lower() not in ("and", "or"))
+    alone += "" if variables else rf"|(?:{'|'.join(PREFIXES)})(?=\()"
+    return re.compile(rf"(\s*(?:{_SIGN}|{numeral}(?:{_LOOSE_EXPONENT})?{alone}))|.+", re.DOTALL)
+
+
+def tokens_of(text: str, variables: tuple[str, ...], decimal: str | None, commas_in_numbers: bool) -> list[Token]:
+    pattern = _pieces(variables, commas_in_numbers)
     tokens: list[Token] = []
-    at, spaced = 0, False
-    while at < len(text):
-        letter = text[at]
-        if token := _LONE_SIGNS.get((letter, spaced)):
-            tokens.append(token)
-            at, spaced = at + 1, False
-            continue
-        if letter.isspace():
-            at, spaced = at + 1, True
-            continue
-        if found := numeral.match(text, at):
-            if _LOOSE_EXPONENT.match(text, found.end()):
-                raise Unreadable("It is not clear what e means. Write 2.5e-3 without spaces, or 2.5*e - 3.")
-            token = _number(found[0], found[1], found[2], decimal, spaced)
-        elif found := _SIGN.match(text, at):
-            token = _sign(found[0], spaced)
-        elif letter in _ROOTS:
-            token = Token("function", letter, _ROOTS[letter], spaced)
-        elif letter.isalpha():
-            if module := _MODULE.match(text, at):
-                at = module.end()
-            token = _word(text, at, variables, bool(tokens) and tokens[-1].kind in _ENDS_OPERAND, spaced)
-            if module and token.value == "log" and text.startswith("(", at + len("log")):
-                token = token._replace(value=PYTHON_LOG)
-        else:
-            raise Unreadable(f"The character {quoted(letter)} has no meaning here. Use digits and + - * / ^ ( ).")
+    at = 0
+    while pieces := pattern.findall(text, at):
+        tokens += map(_token, filter(None, pieces), repeat(variables), repeat(decimal))
+        if pieces[-1]:
+            break
+        at += len("".join(pieces))
+        if spaced := text[at].isspace():
+            at = len(text) - len(text[at:].lstrip())
+        if at == len(text):
+            return [*tokens, _SPACED_END]
+        if not text[at].isalpha():
+            raise Unreadable(f"The character {quoted(text[at])} has no meaning here. Use digits and + - * / ^ ( ).")
+        if module := _MODULE.match(text, at):
+            at = module.end()
+        token = _word(text, at, variables, bool(tokens) and tokens[-1].kind in _ENDS_OPERAND, spaced)
+        if module and token.value == "log" and text.startswith("(", at + len("log")):
+            token = Token(token.kind, token.text, PYTHON_LOG, spaced)
         tokens.append(token)
-        at, spaced = at + len(token.text), False
-    return [*tokens, Token("end", "", None, spaced)]
+        at += len(token.text)
+    tokens.append(_END)
+    return tokens
 
 
 @lru_cache(maxsize=4096)
-def _number(text: str, digits: str, exponent: str | None, decimal: str | None, spaced: bool) -> Token:
-    return Token("number", text, tree_of(numeral_value(digits, exponent, decimal)), spaced)
-
-
-@cache
-def _sign(text: str, spaced: bool) -> Token:
-    return Token(_SAME_SIGN.get(text, text), text, None, spaced)
+def _token(piece: str, variables: tuple[str, ...], decimal: str | None) -> Token:
+    text = piece.lstrip()
+    spaced = text != piece
+    if text in _ROOTS:
+        return Token("function", text, _ROOTS[text], spaced)
+    if text[0].isalpha() and not variables:
+        return Token("function", text, text, spaced)
+    if text[0].isalpha():
+        return Token("name", text, ["var", _vocabulary(variables)[1][text]], spaced)
+    if not text.lstrip(".")[:1].isdecimal():
+        return Token(_SAME_SIGN.get(text, text), text, None, spaced)
+    if " " in text:
+        raise Unreadable("It is not clear what e means. Write 2.5e-3 without spaces, or 2.5*e - 3.")
+    return Token("number", text, numeral_tree(text, decimal), spaced)
 
 
 def _word(text: str, at: int, variables: tuple[str, ...], after_operand: bool, spaced: bool) -> Token:

@@ -11,10 +11,12 @@ from autograder.core.patterns import lazy_pattern
 
 HEDGED = "It gives more than one answer, or a range. Give just one."
 
+_SIGN = r"\*(?!\*)|\+(?! ?[-/])"
+_FIGURES = r"[-0-9.,/^()\[\] √]*"
 # Text with nothing to set aside, which is most answers.
-_ONLY_MATHS = lazy_pattern(r"(?:[-0-9.,/^()\[\] √]|\*(?!\*)|\+(?! ?[-/])|sqrt|log|ln)*[0-9)\]]")
+_ONLY_MATHS = lazy_pattern(rf"{_FIGURES}(?:(?:{_SIGN}|sqrt|log|ln){_FIGURES})*(?<=[0-9)\]])")
 # The same for an expression or an equation, whose only words are numbered variables such as x1.
-_SIDE = r"((?! )(?:[-0-9./^ ]|\*(?!\*)|\+(?! ?[-/])|[a-z]{1,9}(?=[0-9]))*[0-9])"
+_SIDE = rf"((?! )[-0-9./^ ]*(?:(?:{_SIGN}|[a-z]{{1,9}}(?=[0-9]))[-0-9./^ ]*)*(?<=[0-9]))"
 _ONLY_ALGEBRA = lazy_pattern(f"{_SIDE}(?: = {_SIDE})?")
 _HEDGE = lazy_pattern(r"\b(?:or|either|maybe|perhaps|possibly|between|vs|versus)\b|±|∓|\+ ?/ ?-|\+- ", re.IGNORECASE)
 _DENIAL = lazy_pattern(r"\b(?:not|isn't|never)\b|!=|=/=|<>", re.IGNORECASE)

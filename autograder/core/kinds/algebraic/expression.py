@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.leaves import has_leaf
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import expand, polynomial_tree
 from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
-from autograder.core.formula.tree import Symbolic, Tree, names_in, symbolic, tree_of
+from autograder.core.formula.tree import Symbolic, Tree, symbolic, tree_of
 from autograder.core.formula.values import Undefined, Value
 from autograder.core.kinds.algebraic.shared import (
     agree,
@@ -41,13 +42,13 @@ class ExpressionKind(Kind):
         return first_reading(trees, lambda tree: _expression(tree, variables), f"This part needs {self.hint(step)}.")
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
-        typed, key = tree_of(reading.value), tree_of(target)
+        typed, key, variables = tree_of(reading.value), tree_of(target), variables_of(step)
         if "domain" in step.spec:
             return RIGHT if agree_on_domain(typed, key, step) or _has_same_terms(typed, key, step) else WRONG
         try:
-            return match_coefficients(expand(typed, variables_of(step)), expand(key, variables_of(step)), step)
+            return match_coefficients(expand(typed, variables), expand(key, variables), step)
         except Undefined:
-            return RIGHT if agree(typed, key, variables_of(step), step.tolerance) else WRONG
+            return RIGHT if agree(typed, key, variables, step.tolerance) else WRONG
 
     def write(self, value: Value, step: Step) -> str:
         try:
@@ -92,6 +93,6 @@ def _expression(tree: Tree, variables: tuple[str, ...]) -> Reading | None:
         except Undefined as error:
             reason = reason or error
             continue
-        read = Symbolic(tree) if names_in(tree, "var") else value
+        read = Symbolic(tree) if has_leaf(tree, "var") else value
         return Reading(read, plain(tree), not has_decimals(tree)) if is_number(value) else None
     raise reason or Undefined("it has no value")

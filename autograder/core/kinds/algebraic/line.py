@@ -15,12 +15,14 @@ from autograder.core.formula.values import Number, Undefined, Value
 from autograder.core.kinds.algebraic.shared import first_reading, match_coefficients, variables_of
 from autograder.core.kinds.base import RIGHT, WRONG, Kind, Match, NoField, Reading, Syntax
 from autograder.core.kinds.numeric.shared import has_decimals, has_floats, notation_of, write_number
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
-_FUNCTION_OF_X = re.compile(r"[fgh] ?\([\w, ]+\)")
-_SCHOOL_AXES = re.compile(r"(?<![a-z])[xy](?![a-z0-9_(\[])", re.IGNORECASE)
-_MAPPED_AXES = re.compile(r"(?<![a-z])(?:z|phi)(?=_?[0-9])", re.IGNORECASE)
-_DOTTED = re.compile(r"[(\[]([^()\[\]]+,[^()\[\]]+)[)\]](?:\^T|')? ?\*? ?x(?![\w(\[])")
+_FUNCTION_OF_X = lazy_pattern(r"[fgh] ?\([\w, ]+\)")
+_NUMBERED_AXIS = lazy_pattern(r"[xX][_(\[]*[0-9]")
+_SCHOOL_AXES = lazy_pattern(r"(?<![a-z])[xy](?![a-z0-9_(\[])", re.IGNORECASE)
+_MAPPED_AXES = lazy_pattern(r"(?<![a-z])(?:z|phi)(?=_?[0-9])", re.IGNORECASE)
+_DOTTED = lazy_pattern(r"[(\[]([^()\[\]]+,[^()\[\]]+)[)\]](?:\^T|')? ?\*? ?x(?![\w(\[])")
 
 
 def _written_out(dotted: re.Match[str], variables: tuple[str, ...]) -> str:
@@ -49,8 +51,9 @@ class LineKind(Kind):
         variables = variables_of(step)
         text = normalised(text)
         if variables[0] == "x1":
-            text = _DOTTED.sub(lambda found: _written_out(found, variables), _MAPPED_AXES.sub("x", text))
-        if variables in (("x1",), ("x1", "x2")) and not re.search(r"[xX][_(\[]*[0-9]", text):
+            text = _MAPPED_AXES.sub("x", text)
+            text = _DOTTED.sub(lambda found: _written_out(found, variables), text) if "," in text else text
+        if variables in (("x1",), ("x1", "x2")) and not _NUMBERED_AXIS.search(text):
             text = _SCHOOL_AXES.sub(lambda found: "x1" if found[0] in "xX" else "x2", text)
         *earlier, last = members(text, variables)
         if not earlier or not earlier[-1] or _FUNCTION_OF_X.fullmatch(earlier[-1]):
@@ -68,9 +71,9 @@ class LineKind(Kind):
         return first_reading(trees, lambda tree: _straight(tree, variables), needed)
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        variables = variables_of(step)
         try:
-            typed, key = (expand(tree_of(each), variables_of(step)) for each in (reading.value, target))
-            return _match_lines(typed, key, step)
+            return _match_lines(expand(tree_of(reading.value), variables), expand(tree_of(target), variables), step)
         except (Undefined, OverflowError):
             return WRONG
 
@@ -94,10 +97,11 @@ class LineKind(Kind):
 
 
 def _straight(tree: Tree, variables: tuple[str, ...]) -> Reading | None:
-    with suppress(NotPolynomial):
-        if degree(expand(tree, variables)) == 1:
-            return Reading(Symbolic(tree), plain(tree), not has_decimals(tree))
-    return None
+    try:
+        is_straight = degree(expand(tree, variables)) == 1
+    except NotPolynomial:
+        return None
+    return Reading(Symbolic(tree), plain(tree), not has_decimals(tree)) if is_straight else None
 
 
 def _equation(polynomial: Polynomial, variables: tuple[str, ...]) -> Tree:

@@ -22,6 +22,7 @@ Point: TypeAlias = dict[str, Fraction]
 SAMPLE_COUNT = 48
 DOMAIN_SAMPLE_COUNT = 12
 MAX_KINKS = 12  # looked at in each formula
+_ZERO = Fraction(0)
 _SPREADS = (1, 3, 10, 40)
 _BESIDE = Fraction(23, 1009)  # far enough from a kink that rounded coefficients do not move it past the point
 
@@ -32,7 +33,7 @@ def variables_of(step: Step) -> tuple[str, ...]:
 
 def first_reading(trees: Iterable[Tree | Unreadable], fit: Callable[[Tree], Reading | None], needed: str) -> Reading:
     """Read the first tree that `fit` takes. Otherwise raise the last refusal, or say what is `needed`."""
-    refusal = Unreadable(needed)
+    refusal = None
     for tree in trees:
         try:
             if isinstance(tree, Unreadable):
@@ -41,12 +42,11 @@ def first_reading(trees: Iterable[Tree | Unreadable], fit: Callable[[Tree], Read
                 return reading
         except Undefined as reason:
             refusal = no_value(reason)
-    raise refusal
+    raise refusal or Unreadable(needed)
 
 
 def match_coefficients(typed: Polynomial, key: Polynomial, step: Step) -> Match:
-    zero = Fraction(0)
-    return match_all([match_number(typed.get(powers, zero), key.get(powers, zero), step) for powers in typed | key])
+    return match_all([match_number(typed.get(powers, _ZERO), key.get(powers, _ZERO), step) for powers in typed | key])
 
 
 @lru_cache(maxsize=64)

@@ -36,11 +36,12 @@ _TWO_KINDS_OF_COMMA = (
 
 def asked_shape(step: Step) -> tuple[int, ...]:
     """The shape of the key. It is no secret, since the hint gives it."""
-    shape, tree = [], step.key[0] if step.key else None
-    while isinstance(tree, list) and tree[0] == "vec" and len(tree) > 1:
-        shape.append(len(tree) - 1)
+    shape: tuple[int, ...] = ()
+    tree = step.key[0] if step.key else None
+    while type(tree) is list and tree[0] == "vec" and len(tree) > 1:
+        shape += (len(tree) - 1,)
         tree = tree[1]
-    return tuple(shape)
+    return shape
 
 
 def _is_positive_multiple(entries: Value, keys: Value, step: Step) -> bool:

@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
 from itertools import accumulate, islice
 from typing import Any
 
@@ -18,7 +17,6 @@ from autograder.core.formula.values import Gap, Number, Value, decimal_text, rou
 from autograder.core.kinds.base import NUMERALS, RIGHT, WRONG, Box, Handwritten, Kind, Match, Reading, Syntax
 from autograder.core.kinds.numeric.near_misses import near_miss
 from autograder.core.kinds.numeric.shared import (
-    PLAIN_NUMBER,
     closed_form_of,
     has_decimals,
     is_finished,
@@ -27,7 +25,7 @@ from autograder.core.kinds.numeric.shared import (
     match_number,
     maths_in,
     notation_of,
-    plain_value,
+    plain_reading,
     reading_of,
     valued,
     write_number,
@@ -37,13 +35,13 @@ from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import is_coarse_rounding
 
-_BARE_NUMBER = lazy_pattern(PLAIN_NUMBER)
-_ONLY_ARITHMETIC = lazy_pattern(r"(?:[-+*/^(). 0-9−×÷√²³]|sqrt\()+")  # so it has no unit or phrase to look for
+_FIGURES = r"[-+*/^(). 0-9−×÷√²³]*"
+_ONLY_ARITHMETIC = lazy_pattern(rf"{_FIGURES}(?:sqrt\({_FIGURES})*")  # so it has no unit or phrase to look for
 _GROUPED_BY_SPACES = lazy_pattern(r"[-+]?[1-9][0-9]{0,2}(?: [0-9]{3})+(?:[.,][0-9]+)?")
 _THRESHOLD_TEST = lazy_pattern(r"[A-Za-z]\w* ?(?:<=?|>=?) ?(?=[^<>]*$)")
 _TWO_ENDS = lazy_pattern(r"(?<![\w.])[0-9.]+.*(?:[,;<>≤≥…]|\.\.|\\[lg][et]|\b(?:to|and)\b).*[0-9]")
 _ONE_NUMERAL = lazy_pattern(r"[-+]?[0-9]+(?:[.,][0-9]+)+")
-_LONGEST_BARE = 40  # characters, of a `PLAIN_NUMBER`
+_LONGEST_BARE = 40  # characters, of a bare decimal or fraction
 _LONGEST_INTERVAL = 120  # characters; the search slows on more
 _NOT_ONE = "It is a list or an interval, but this part needs one number. Give just one, such as 0.25."
 _NOT_AN_INTERVAL = "This part needs one number, not an interval. Give any one value from inside your interval."
@@ -65,7 +63,7 @@ class NumberKind(Kind):
         return "a decimal or a fraction" if step.spec.get("finished") else "a number"
 
     def parse(self, text: str, step: Step) -> Reading:
-        if len(text) <= _LONGEST_BARE and (bare := _bare_number(text)):
+        if len(text) <= _LONGEST_BARE and (bare := plain_reading(text)):
             return bare
         try:
             *working, last = members(self._in_figures(text, step))
@@ -82,7 +80,8 @@ class NumberKind(Kind):
         if step.rules < 2:
             return normalised(text)
         text = normalised(text) if _ONLY_ARITHMETIC.fullmatch(text) else self._without_words(text, step)
-        return self._restated(*both.groups(), step=step) or text if (both := _RESTATED.fullmatch(text)) else text
+        both = _RESTATED.fullmatch(text) if " (" in text else None
+        return self._restated(*both.groups(), step=step) or text if both else text
 
     def _without_words(self, text: str, step: Step) -> str:
         text = maths_in(text, step)
@@ -118,7 +117,7 @@ class NumberKind(Kind):
         text = self.words.get(text.lower(), text)
         if _GROUPED_BY_SPACES.fullmatch(text):
             text = text.replace(" ", "")
-        if (test := _THRESHOLD_TEST.match(text)) and _asks_for_threshold(step):
+        if text[:1].isalpha() and (test := _THRESHOLD_TEST.match(text)) and _asks_for_threshold(step):
             text = text[test.end() :]
         if _is_bracketed_list(text):
             raise Unreadable(_NOT_ONE)
@@ -151,6 +150,8 @@ class NumberKind(Kind):
         return (tree, value) if value != rounded and is_coarse_rounding(rounded, value) else None
 
     def compare(self, reading: Reading, target: Value, step: Step) -> Match:
+        if reading.value is target:
+            return RIGHT
         if isinstance(target, Gap):
             inside = FAST.compare(target.low, reading.value) <= 0 and FAST.compare(reading.value, target.high) < 0
             return RIGHT if inside else WRONG
@@ -178,12 +179,6 @@ class NumberKind(Kind):
     def box(self, step: Step) -> Box:
         has_rule = _asks_for_threshold(step) or step.spec.get("finished")
         return Box("small", note=f"Give {self.hint(step)}." if has_rule else "")
-
-
-@lru_cache(maxsize=4096)
-def _bare_number(text: str) -> Reading | None:
-    """Read a plain number. It is cached, since a class types the same few thousand again and again."""
-    return Reading(plain_value(text), text, "." not in text) if _BARE_NUMBER.fullmatch(text) else None
 
 
 def _plainness(text: str) -> int:

@@ -1,17 +1,20 @@
 """Read, compare and write the numbers in any kind of answer."""
 
+import re
 from collections.abc import Iterable, Iterator
 from decimal import Context
 from fractions import Fraction
 from functools import lru_cache
+from math import gcd
 
 from autograder.core.formula.evaluate import evaluate
+from autograder.core.formula.leaves import has_leaf
 from autograder.core.formula.plain import plain, plain_number
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.limits import MAX_DIGITS, check_length
 from autograder.core.formula.reader.readings import Notation, normalised
 from autograder.core.formula.reader.units import check_units, without_units
-from autograder.core.formula.tree import Tree, nodes_named
+from autograder.core.formula.tree import Tree
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, fraction, numbers_in
 from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
 from autograder.core.problem.model import Step
@@ -20,19 +23,22 @@ from autograder.core.problem.tolerance import is_coarse_rounding, places_asked, 
 LARGEST = 10**300
 _LONGEST_WRITTEN = 30  # characters, beyond which a number goes into scientific notation
 # Most answers are a bare decimal or fraction, and need no parser.
-PLAIN_NUMBER = r"-?(?:(?:0|[1-9][0-9]{0,17})(?:\.[0-9]{1,20}|/[1-9][0-9]{0,8})?|\.[0-9]{1,20})"
+_PLAIN_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]{0,17}|(?=\.)))(?:\.([0-9]{1,20})|/([1-9][0-9]{0,8}))?")
 TOO_COARSE = Match(Fraction(0), "This is rounded too far. Give more digits.", too_coarse=True)
 NOT_EXACT = Match(Fraction(0), "This is rounded, but the part asks for an exact value.", too_coarse=True)
 
 
 @lru_cache(maxsize=4096)
-def plain_value(text: str) -> Fraction:
-    """The value of a `PLAIN_NUMBER`, in a third of the time that `Fraction` takes to read it."""
-    if "/" in text:
-        top, _, bottom = text.partition("/")
-        return fraction(int(top), int(bottom))
-    whole, _, part = text.partition(".")
-    return fraction(int(whole + part), 10 ** len(part))
+def plain_reading(text: str) -> Reading | None:
+    """Read a bare decimal or fraction. It is cached, since a class types the same few thousand again and again."""
+    if not (found := _PLAIN_NUMBER.fullmatch(text)):
+        return None
+    whole, decimals, below = found.groups()
+    if not (decimals or below):
+        return Reading(fraction(int(whole)), text)
+    top, bottom = (int(whole + decimals), 10 ** len(decimals)) if decimals else (int(whole), int(below))
+    common = gcd(top, bottom)  # in lowest terms, it is often a fraction that the key has just made
+    return Reading(fraction(top // common, bottom // common), text, not decimals)
 
 
 def notation_of(step: Step, variables: tuple[str, ...] = (), *, linear: bool = False) -> Notation:
@@ -64,17 +70,19 @@ def valued(trees: Iterable[Tree | Unreadable]) -> Iterator[tuple[Tree, Value] | 
         except Undefined as reason:
             yield no_value(reason)
             continue
-        if any(map(_is_too_large, numbers_in(value))):
+        if _is_too_large(value):
             yield Unreadable("It has a number that is too large to work with. Check the expression.")
         else:
             yield tree, value
 
 
-def _is_too_large(number: Number) -> bool:
-    if isinstance(number, float):
-        return not -LARGEST <= number <= LARGEST
-    top, bottom = number.as_integer_ratio()
-    return abs(top) > LARGEST * bottom
+def _is_too_large(value: Value) -> bool:
+    if type(value) is Fraction:
+        top, bottom = value.as_integer_ratio()
+        return abs(top) > LARGEST * bottom
+    if isinstance(value, tuple):
+        return any(map(_is_too_large, value))
+    return isinstance(value, (float, int)) and not -LARGEST <= value <= LARGEST
 
 
 def is_number(value: Value) -> bool:
@@ -82,23 +90,28 @@ def is_number(value: Value) -> bool:
 
 
 def has_decimals(tree: Tree) -> bool:
-    return bool(nodes_named(tree, "num"))
+    return has_leaf(tree, "num")
 
 
 def is_finished(tree: Tree) -> bool:
     """Whether a tree is a decimal, a fraction, a percentage or scientific notation, or a vector of those."""
+    if not isinstance(tree, list):
+        return isinstance(tree, int)
+    name, parts = tree[0], tree[1:]
+    if name == "div":
+        return is_finished(parts[0]) if parts[1] == 100 else _is_whole(parts[0]) and _is_whole(parts[1])
+    if name in ("neg", "vec"):
+        return all(map(is_finished, parts))
     match tree:
-        case int() | ["num", _] | ["pow", 10, int() | ["neg", int()]] | ["add", int(), ["div", int(), int()]]:
-            return True
-        case ["neg", inner] | ["div", inner, 100]:
-            return is_finished(inner)
-        case ["div", int() | ["neg", int()], int() | ["neg", int()]]:
+        case ["num", _] | ["pow", 10, int() | ["neg", int()]] | ["add", int(), ["div", int(), int()]]:
             return True
         case ["mul", int() | ["num", _] | ["neg", int() | ["num", _]], ["pow", 10, _] as power]:
             return is_finished(power)
-        case ["vec", *entries]:
-            return all(map(is_finished, entries))
     return False
+
+
+def _is_whole(tree: Tree) -> bool:
+    return isinstance(tree[1] if isinstance(tree, list) and tree[0] == "neg" else tree, int)
 
 
 def reading_of(tree: Tree, value: Value, step: Step) -> Reading:
@@ -121,8 +134,7 @@ def _shown_with_value(tree: Tree, value: Value) -> str:
     text = plain(tree)
     if not isinstance(tree, list) or is_finished(tree):
         return text
-    result = _roughly(value)
-    exact = all(map(_is_short, numbers_in(value)))
+    result, exact = _roughly(value)
     return text if result == text else f"{text} {'=' if exact else '≈'} {result}"
 
 
@@ -131,10 +143,12 @@ def _is_short(number: Number) -> bool:
     return places is not None and places <= 6
 
 
-def _roughly(value: Value) -> str:
+def _roughly(value: Value) -> tuple[str, bool]:
+    """Write a value briefly, and say whether that is exact."""
     if isinstance(value, tuple):
-        return f"[{', '.join(map(_roughly, value))}]"
-    return plain_number(value) if _is_short(value) else f"{float(value):.6g}"
+        entries = list(map(_roughly, value))
+        return f"[{', '.join(text for text, _ in entries)}]", all(exact for _, exact in entries)
+    return (plain_number(value), True) if _is_short(value) else (f"{float(value):.6g}", False)
 
 
 def match_number(typed: Number, target: Number, step: Step) -> Match:

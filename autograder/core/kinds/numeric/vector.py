@@ -1,7 +1,6 @@
 """A vector of numbers."""
 
 import re
-from functools import lru_cache
 from math import ceil
 
 from autograder.core.formula.reader.limits import MAX_LENGTH
@@ -9,22 +8,28 @@ from autograder.core.formula.reader.working import listed, members
 from autograder.core.formula.values import Value, numbers_in
 from autograder.core.kinds.base import Box, Reading
 from autograder.core.kinds.numeric.array import ENTRIES_BESIDE, ArrayKind, asked_shape
-from autograder.core.kinds.numeric.shared import PLAIN_NUMBER, maths_in, plain_value
+from autograder.core.kinds.numeric.shared import maths_in, plain_reading
 from autograder.core.kinds.numeric.sparse import written_out
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
 _ENTRIES_A_ROW = 8  # how many numbers fit across the page
-_BARE_VECTOR = re.compile(rf"(?:(\[)|\(){PLAIN_NUMBER}(?:, ?{PLAIN_NUMBER}){{1,40}}(?(1)\]|\))")
-_BRACKETED = re.compile(r"\[[^\[\]]*\]|\([^()]*\)")
-_NAMED_ENTRY = re.compile(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
+_MOST_BARE = 41  # entries
+_BRACKETED = lazy_pattern(r"\[[^\[\]]*\]|\([^()]*\)")
+_NAMED_ENTRY = lazy_pattern(r"([A-Za-z]+)[_\[(]?([0-9]{1,3})[\])]? ?= ?(.+)")
 
 
-@lru_cache(maxsize=4096)
-def _bare_vector(text: str) -> Reading | None:
-    if not _BARE_VECTOR.fullmatch(text):
+def _bare_vector(text: str, shape: tuple[int, ...]) -> Reading | None:
+    """Read plain numbers in brackets. They must be as many as were asked for, so that no comma is a decimal mark."""
+    entries = text[1:-1].replace(", ", ",").split(",")
+    if (len(entries),) != shape or not 1 < len(entries) <= _MOST_BARE or text[0] + text[-1] not in ("[]", "()"):
         return None
-    entries = text[1:-1].replace(" ", "").split(",")
-    return Reading(tuple(map(plain_value, entries)), f"[{', '.join(entries)}]", "." not in text)
+    values = []
+    for entry in entries:
+        if not (reading := plain_reading(entry)):
+            return None
+        values.append(reading.value)
+    return Reading(tuple(values), f"[{', '.join(entries)}]", "." not in text)
 
 
 def _numbered(text: str, bias: str, weights: str) -> str:
@@ -55,8 +60,7 @@ class VectorKind(ArrayKind):
         return f"a vector of {length} numbers [a, b, ...]" if length else "a vector [a, b, ...]"
 
     def parse(self, text: str, step: Step) -> Reading:
-        bare = _bare_vector(text) if len(text) <= MAX_LENGTH else None
-        if bare and (len(bare.value),) == asked_shape(step):  # so no comma can be a decimal mark
+        if len(text) <= MAX_LENGTH and (bare := _bare_vector(text, asked_shape(step))):
             return bare
         return super().parse(text, step)
 
