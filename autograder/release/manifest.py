@@ -13,7 +13,7 @@ from typing import Any, Literal
 from autograder.core.answers.writing import write_answers
 from autograder.core.errors import StaffError
 from autograder.core.marking.key import sheet_key
-from autograder.core.problem.frozen import sheet_from_json, sheet_to_json
+from autograder.core.problem.frozen import OUTLINE, PAGES, WORKING, read_sheet, sheet_text
 from autograder.core.problem.model import Sheet
 from autograder.files.paths import write_atomically
 from autograder.release.image_files import put_images_back, set_images_aside
@@ -128,14 +128,22 @@ class Folders:
         return self.root / "feedback" / f"{seat.folder}.html"
 
     def freeze(self, sheet: Sheet) -> None:
-        frozen = set_images_aside(json.dumps(sheet_to_json(sheet), separators=(",", ":")), self.images)
+        frozen = set_images_aside(sheet_text(sheet), self.images)
         write_atomically(self.variant(sheet.variant), frozen.encode("ascii"))
 
     def sheet(self, code: str, *, pages: bool = True) -> Sheet:
+        """A frozen variant. Without `pages` it can be marked, but not shown."""
+        return self._read(code, PAGES if pages else WORKING)
+
+    def outline(self, code: str) -> Sheet:
+        """A frozen variant's parts and keys. It has no formulas, so it cannot be marked."""
+        return self._read(code, OUTLINE)
+
+    def _read(self, code: str, depth: int) -> Sheet:
         path = self.variant(code)
         try:
             frozen = path.read_text(encoding="utf-8")
-            return sheet_from_json(json.loads(put_images_back(frozen, self.images) if pages else frozen), pages=pages)
+            return read_sheet(put_images_back(frozen, self.images) if depth == PAGES else frozen, depth)
         except FileNotFoundError as error:
             raise damaged(Path(error.filename)) from error
         except _DAMAGE as error:

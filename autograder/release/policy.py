@@ -41,7 +41,7 @@ def issued_rules(release: Release) -> int:
     """The version of the rules that the release's first sheet was issued under. It holds for the whole class."""
     if not release.variants:
         return CURRENT_RULES
-    return release.folders.sheet(release.variants[0], pages=False).problems[0].rules
+    return release.folders.outline(release.variants[0]).problems[0].rules
 
 
 def due_warnings(settings: Mapping[str, Any], rules: int = CURRENT_RULES) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import traceback
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,6 +13,7 @@ from typing import Any, Literal
 import jinja2
 
 from autograder.core.errors import InputError, StaffError
+from autograder.core.formula.values import exact_sum
 from autograder.core.marking.result import Result
 from autograder.core.problem.blocks import block_to_json
 from autograder.core.problem.model import Sheet
@@ -21,7 +23,7 @@ from autograder.render.board import board_of
 from autograder.render.points import points_text, with_unit
 from autograder.render.text import latex
 from autograder.render.text.glyphs import escape, missing_glyphs
-from autograder.render.views import ShownSheet, show_sheet, verdict
+from autograder.render.views import ShownSheet, show_prompts, show_sheet, verdict
 from autograder.resources import shipped
 
 _OWN_PAGES = [page + suffix for page in ("worksheet", "solution") for suffix in (".tex", ".html")]
@@ -134,23 +136,20 @@ class Renderer:
         """A student's marks as a page. It never holds the key.
 
         `total` is the mark that counts, or a word in its place, and `unmarked` how many parts could still raise it.
-        By default both come from `result`.
+        By default both come from `result`. The shipped page needs only the sheet's outline.
         """
         total = result.score if total is None else total
         if unmarked is None:
             unmarked = sum(part.status == "manual" and not part.score for part in result.parts)
         results, steps = {}, dict(sheet.parts())
+        earned: dict[str, list[Fraction]] = defaultdict(list)
         for part in result.parts:
             board = board_of(steps[part.id], part.typed) if part.read_as and part.id in steps else None
             sign, words = verdict(part.status, part.score)
             points = {"score": points_text(part.score), "max_score": points_text(part.max_score)}
             results[part.id] = {**vars(part), **points, "sign": sign, "verdict": words, "board": board}
-        scores = {
-            problem.number: points_text(
-                Result(tuple(part for part in result.parts if part.id.startswith(f"{problem.number}."))).score
-            )
-            for problem in sheet.problems
-        }
+            earned[part.id.partition(".")[0]].append(part.score)
+        scores = {each.number: points_text(exact_sum(earned[str(each.number)])) for each in sheet.problems}
         summary = {
             "score": total if isinstance(total, str) else points_text(total),
             "has_score": not isinstance(total, str),
@@ -160,7 +159,8 @@ class Renderer:
             "problems": scores,
             "unmarked": unmarked,
         }
-        return self._page(self._html, "feedback.html", sheet, addressee, False, result=summary)
+        shown = show_sheet(sheet, solution=False) if self._overrides else show_prompts(sheet)
+        return self._filled(self._html, "feedback.html", sheet=shown, student=addressee, solution=False, result=summary)
 
     def warnings(self, sheet: Sheet, addressee: Addressee) -> list[str]:
         """What the PDF cannot show, because pdflatex lacks the glyphs."""
@@ -205,9 +205,11 @@ class Renderer:
         if last_sheet != sheet:
             shown = show_sheet(sheet, solution=solution, scanned=scanned)
             self._last_shown[solution, scanned] = sheet, shown
+        return self._filled(environment, name, sheet=shown, student=student, solution=solution, **more)
+
+    def _filled(self, environment: jinja2.Environment, name: str, /, **variables: Any) -> str:
         try:
-            template = environment.get_template(name)
-            return template.render(sheet=shown, student=student, layout=self._layout, solution=solution, **more)
+            return environment.get_template(name).render(layout=self._layout, **variables)
         except InputError:
             raise
         except Exception as error:

@@ -6,10 +6,14 @@ from functools import lru_cache
 from autograder.core.formula.values import decimal_text
 
 
-@lru_cache(maxsize=1024)
 def points_text(points: Fraction) -> str:
     """Write points to two decimals at most: `2`, `0.5`, `0.33`."""
-    return decimal_text(points, 2).rstrip("0").rstrip(".")
+    return _text(*points.as_integer_ratio())  # a fraction is slow to look up
+
+
+@lru_cache(maxsize=1024)
+def _text(top: int, bottom: int) -> str:
+    return decimal_text(Fraction(top, bottom), 2).rstrip("0").rstrip(".")
 
 
 def with_unit(points: str) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from autograder.core.copying import replace
 from autograder.core.formula.notation import BREAK, unbroken
 from autograder.core.formula.text import literal
 from autograder.core.formula.width import width

@@ -20,8 +20,19 @@ class Compiled(jinja2.BytecodeCache):
         self._kept[bucket.key] = bucket.bytecode_to_string()
 
 
+class _Environment(jinja2.Environment):
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """Find a dictionary's entry at once, where Jinja would first raise and catch an error."""
+        if type(obj) is dict and attribute in obj and not hasattr(dict, attribute):
+            return obj[attribute]
+        try:
+            return getattr(obj, attribute)
+        except AttributeError:
+            return self.getitem(obj, attribute)
+
+
 def environment(loader: jinja2.BaseLoader, **settings: Any) -> jinja2.Environment:
-    return jinja2.Environment(
+    return _Environment(
         loader=loader,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

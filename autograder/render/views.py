@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, repeat
 from statistics import mode
 from typing import Any, NamedTuple
 
+from autograder.core.copying import replace
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.text import literal
 from autograder.core.kinds import kind_of
@@ -71,13 +72,7 @@ class ShownPart:
     working: tuple[Working, ...] = ()  # its share of the whole solution; none if it is answered only in a table
     working_alone: Callable[[], tuple[Working, ...]] = field(default=tuple, compare=False)  # for showing by itself
 
-    def but(self, **changes: Any) -> ShownPart:
-        """A copy with these fields changed. `replace` sets all thirty one by one, and a page makes hundreds."""
-        if unknown := changes.keys() - vars(self).keys():
-            raise TypeError(f"A part has no field {min(unknown)}.")
-        changed = object.__new__(ShownPart)
-        vars(changed).update(vars(self), **changes)
-        return changed
+    but = replace  # a copy with some fields changed
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -156,13 +151,20 @@ def _tolerance(part: Step) -> str:
     return describe(part.tolerance, part.rules) if kind_of(part).rounded else ""
 
 
+def _offered(step: Step) -> tuple[Option, ...]:
+    texts = chain(step.spec.get("choices", ()), repeat(""))
+    return tuple(Option(each, literal(each), text) for each, text in zip(options_of(step), texts, strict=False))
+
+
 def show_part(step: Step) -> ShownPart:
     """A part as it is asked, apart from what depends on the parts around it."""
-    kind, texts = kind_of(step), chain(step.spec.get("choices", ()), repeat(""))
-    offered = tuple(Option(each, literal(each), text) for each, text in zip(options_of(step), texts, strict=False))
+    kind = kind_of(step)
     heading = step.id, step.label, step.prompt, step.symbol, points_text(step.points), step.kind
-    asked = kind.control(step), offered, kind.hint(step), kind.handwritten(step)
+    asked = kind.control(step), _offered(step), kind.hint(step), kind.handwritten(step)
     return ShownPart(*heading, kind.by_hand, *kind.box(step), *asked)
+
+
+_BARE = show_part(Step("", "number", 0, [0], 0))
 
 
 def _asked(problem: Problem, usual: str, scanned: bool) -> Iterable[ShownPart]:
@@ -275,8 +277,25 @@ def show_sheet(sheet: Sheet, *, solution: bool, scanned: bool = False) -> ShownS
         for each in sheet.problems
     )
     problems = tuple(replace(each, **vars(sheet.passages_at(each.number, solution=solution))) for each in problems)
-    heading = sheet.title, sheet.course, sheet.due, sheet.variant, points_text(sheet.points), sheet.instructions
-    return ShownSheet(*heading, usual, problems)
+    return ShownSheet(*_heading(sheet), usual, problems)
+
+
+def show_prompts(sheet: Sheet) -> ShownSheet:
+    """Only the headings, prompts and lettered choices, which a sheet's outline has. It is enough to list marks by."""
+
+    def prompted(step: Step) -> ShownPart:
+        offered = _offered(step) if "choices" in step.spec else ()
+        return _BARE.but(id=step.id, label=step.label, prompt=step.prompt, offered=offered)
+
+    problems = (
+        ShownProblem(each.number, each.title, points_text(each.points), (), (), "", tuple(map(prompted, each.parts)))
+        for each in sheet.problems
+    )
+    return ShownSheet(*_heading(sheet), "", tuple(problems))
+
+
+def _heading(sheet: Sheet) -> tuple[str, str, str, str, str, str]:
+    return sheet.title, sheet.course, sheet.due, sheet.variant, points_text(sheet.points), sheet.instructions
 
 
 # Each verdict has a sign and words, so that none rests on colour.

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
+from autograder.core.copying import replace
 from autograder.core.formula.notation import BREAK, column
 from autograder.core.formula.tex import Printer
 from autograder.core.formula.tree import Tree

@@ -3,11 +3,12 @@
 import math
 import threading
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 from typing import Any
 
+from autograder.core.copying import replace
 from autograder.core.errors import AuthorError
 from autograder.core.formula.checks import check_choices
 from autograder.core.formula.evaluate import evaluate

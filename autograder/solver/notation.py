@@ -6,11 +6,12 @@ margin and another family's the step size. Text from a file names the role with 
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
+from autograder.core.copying import replace
 from autograder.core.formula.tex import GLYPHS
 from autograder.core.formula.tree import Tree, names_in
 from autograder.core.kinds.algebraic.shared import variables_of

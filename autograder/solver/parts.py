@@ -1,9 +1,9 @@
 """Choose which steps are asked, and give them labels, points and marking rules."""
 
-from dataclasses import replace
 from fractions import Fraction
 from string import ascii_lowercase
 
+from autograder.core.copying import replace
 from autograder.core.errors import AuthorError
 from autograder.core.formula.values import decimal_places, numbers_in
 from autograder.core.problem.model import Hint, Step, upstream

@@ -1,10 +1,10 @@
 """Divide a total into whole or half points, in proportion to weights."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
 
+from autograder.core.copying import replace
 from autograder.core.problem.model import Step
 
 HALF = Fraction(1, 2)

@@ -6,10 +6,10 @@ A difference of rounded values loses them, and shares that sum to 1 are rounded 
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 from random import Random
 
+from autograder.core.copying import replace
 from autograder.core.formula.arithmetic import FAST
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.operations import OPERATIONS

@@ -7,9 +7,9 @@ gives only the units that it names: instructors reword prompts, so nothing may h
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
+from autograder.core.copying import replace
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.plain import plain
 from autograder.core.formula.reader import Unreadable, read_formula

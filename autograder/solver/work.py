@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from typing import Any
 
+from autograder.core.copying import replace
 from autograder.core.errors import AuthorError
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.sharing import hoisted

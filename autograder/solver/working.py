@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
+from autograder.core.copying import replace
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.notation import unbroken
 from autograder.core.formula.tex import BREAK, Printer, is_rounded, value_tex

@@ -188,7 +188,7 @@ def test_a_sheet_of_format_1_keeps_its_answer_tables(run):
     }
     assert "Score each split" in [group.shown.instruction for group in build_form(sheet.problems[14], {}).groups]
     again = json.loads(json.dumps(sheet_to_json(sheet)))
-    assert (stored["format"], again["format"]) == (1, 2)
+    assert (stored["format"], again["format"]) == (1, 3)
     assert sheet_from_json(again) == sheet
 
 

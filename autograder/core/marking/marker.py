@@ -1,9 +1,9 @@
 """Mark a problem or a sheet: the one grader that every front end calls."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 
+from autograder.core.copying import replace
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.text import listing
 from autograder.core.kinds import kind_of

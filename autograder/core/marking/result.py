@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from autograder.core.formula.values import exact_sum
@@ -35,11 +36,11 @@ class Result:
     parts: tuple[PartResult, ...]
     notes: tuple[str, ...] = ()  # about the answer file as a whole, such as a label that is not on the sheet
 
-    @property
+    @cached_property
     def score(self) -> Fraction:
         return exact_sum(part.score for part in self.parts)
 
-    @property
+    @cached_property
     def max_score(self) -> Fraction:
         return exact_sum(part.max_score for part in self.parts)
 

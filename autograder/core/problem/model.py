@@ -8,14 +8,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from autograder.core.copying import replace
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tree import Tree, names_in, nodes_named
-from autograder.core.formula.values import Undefined, Value
+from autograder.core.formula.values import Undefined, Value, exact_sum
 from autograder.core.problem.blocks import Block, Passages
 
 # The version of the rules for reading and marking that new sheets are issued under. An issued sheet keeps its own.
@@ -171,11 +172,11 @@ class Problem:
         """The table and the plot that the statement leaves to an earlier problem."""
         return tuple(each for each in self.whole_statement if not isinstance(each, str) and each not in self.statement)
 
-    @property
+    @cached_property
     def rules(self) -> int:
         return max(step.rules for step in self.steps)
 
-    @property
+    @cached_property
     def parts(self) -> list[Step]:
         return [step for step in self.steps if step.label]
 
@@ -190,9 +191,9 @@ class Problem:
         instructed = Counter(cell.table for cell in cells.values() if cell.instruction)
         return {name: cell for name, cell in cells.items() if rows[cell.table] > 1 or instructed[cell.table] > 1}
 
-    @property
+    @cached_property
     def points(self) -> Fraction:
-        return sum((step.points for step in self.steps), Fraction(0))
+        return exact_sum([part.points for part in self.steps])
 
 
 @dataclass(frozen=True)
@@ -213,7 +214,7 @@ class Sheet:
 
     @property
     def points(self) -> Fraction:
-        return sum((problem.points for problem in self.problems), Fraction(0))
+        return exact_sum(problem.points for problem in self.problems)
 
     def parts(self) -> Iterator[tuple[str, Step]]:
         """Each part with its id in the assignment, such as `2.gain.Outlook`."""

@@ -129,7 +129,7 @@ def stamp_worksheets(release: Release, stage: Folders, seats: Sequence[Seat], ke
     for seat in seats:
         if (path := stage.handout(seat) / "worksheet.pdf").exists():
             frozen = stage if stage.variant(seat.variant).exists() else release.folders
-            sheet = frozen.sheet(seat.variant, pages=False)
+            sheet = frozen.outline(seat.variant)
             copy, stamped = stamp(path.read_bytes(), sheet, release.folders, student=seat.student.id)
             copy.save(kept_in)
             path.write_bytes(stamped)

@@ -8,18 +8,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from autograder.core.answers.answer_file import Matched
 from autograder.core.answers.format_check import nothing_was_read
+from autograder.core.formula.values import fraction
 from autograder.core.marking.marker import mark_sheet
 from autograder.core.marking.result import PartResult, Result
 from autograder.core.problem.model import Sheet
 from autograder.core.rules.counting import HandIn
 from autograder.release.intake import Submission
 from autograder.release.records.history import Award
-
-_fraction = lru_cache(maxsize=1024)(Fraction)
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Attempt(HandIn):
         parts, notes = json.loads(self.marks)
         return Result(
             tuple(
-                PartResult(name, label, status, _fraction(score), _fraction(most), *words)
+                PartResult(name, label, status, fraction(score), fraction(most), *words)
                 for name, label, status, score, most, *words in parts
             ),
             tuple(notes),

@@ -122,6 +122,12 @@ class Records:
         """The frozen sheet with every regrade in force written into it. Without `pages` it has no statements."""
         return self._sheet(history or self.history(), {}, variant, pages=pages)
 
+    def outline(self, variant: str, history: History) -> Sheet:
+        """The sheet's parts and keys as regrades leave them. It has no formulas, so it cannot be marked."""
+        return corrected(
+            self.release.folders.outline(variant), history.regrades, self.solved(variant, history.regrades)
+        )
+
     def attempts(self, student_id: str) -> list[Attempt]:
         """All that the student has handed in, in the order received."""
         student = self._seat(student_id).student.id
