@@ -192,17 +192,17 @@ def walk(tree: Tree) -> Iterator[list[Any]]:
 def nodes_named(tree: Tree, name: str) -> list[list[Any]]:
     """List the nodes of one operation or kind of leaf, in the order of `walk` and in half its time."""
     found: list[list[Any]] = []
-    if type(tree) is list:
-        _gather(tree, name, found)
+    _gather([tree], name, found)
     return found
 
 
-def _gather(node: list[Any], name: str, found: list[list[Any]]) -> None:
-    if node[0] == name:
-        found.append(node)
-    for branch in node:
-        if type(branch) is list:
-            _gather(branch, name, found)
+def _gather(branches: list[Any], name: str, found: list[list[Any]]) -> None:
+    for node in branches:
+        if type(node) is list:
+            if node[0] == name:
+                found.append(node)
+            if len(node) > 2 or type(node[-1]) is list:
+                _gather(node, name, found)
 
 
 def replaced(tree: Tree, variable: str, by: Tree) -> Tree:

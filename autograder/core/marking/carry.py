@@ -25,7 +25,6 @@ class Memory:
 
     def __init__(self, steps: Mapping[str, Step]) -> None:
         self._steps = steps
-        self._inputs: dict[tuple[str, str], list[str]] = {}
         self._unanswered: dict[tuple[tuple[str, ...], ...], list[Step]] = {}
         self._by_value: dict[tuple[str, str, tuple[Value, ...]], list[list[Value]]] = {}
         # Hashing fractions is slow, so these go by `id`. Each entry holds its inputs, so that no id is used again.
@@ -40,12 +39,9 @@ class Memory:
         return self._unanswered[key]
 
     def inputs(self, name: str, mistake: str) -> list[str]:
-        step = self._steps[name]
-        if not mistake and not step.mistakes:
-            return step.inputs
-        if (name, mistake) not in self._inputs:
-            self._inputs[name, mistake] = names_in(self._tree(name, mistake), "ref")
-        return self._inputs[name, mistake]
+        if mistake == _OWN_WAY:
+            return names_in(self._tree(name, mistake), "ref")
+        return self._steps[name].inputs_by_mistake[mistake]
 
     def results(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
         """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""

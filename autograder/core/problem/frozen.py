@@ -62,7 +62,10 @@ def _written(fields: _Json) -> _Json:
 
 
 def _read(stored: _Json) -> _Json:
-    return stored | {name: _CODECS[name][1](stored[name]) for name in stored if name in _CODECS}
+    fields = dict(stored)
+    for name in fields.keys() & _CODECS.keys():
+        fields[name] = _CODECS[name][1](fields[name])
+    return fields
 
 
 def _step_to_json(step: Step) -> _Json:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from autograder.core.copying import replace
@@ -103,7 +104,12 @@ class Step:
     @cached_property
     def inputs(self) -> list[str]:
         """The earlier steps that its formula or its mistakes use."""
-        return names_in(["vec", self.formula, *self.mistakes.values()], "ref")
+        return list(dict.fromkeys(chain.from_iterable(self.inputs_by_mistake.values())))
+
+    @cached_property
+    def inputs_by_mistake(self) -> dict[str, list[str]]:
+        """The earlier steps that each mistake uses, by its id. Those of the formula itself are under an empty id."""
+        return {name: names_in(tree, "ref") for name, tree in {"": self.formula, **self.mistakes}.items()}
 
     @cached_property
     def key_values(self) -> list[Value]:

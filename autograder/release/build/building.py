@@ -14,7 +14,7 @@ from autograder.core.errors import AuthorError, StaffError
 from autograder.core.problem.model import Sheet
 from autograder.core.rules.policy import read_policy
 from autograder.files.text import parse_toml
-from autograder.release.build.documents import Style, has_documents, typeset_missing, write_documents
+from autograder.release.build.documents import has_documents, typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
 from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates, reprint_pages
 from autograder.release.build.exam_mode import ExamRequest, begin_exam, check_request, dealt, stage_key
@@ -25,6 +25,7 @@ from autograder.release.records import location, open_records
 from autograder.release.results.gradebook import refresh_grades
 from autograder.release.roster import Roster
 from autograder.release.staging import is_unused, publish, staged
+from autograder.release.style import Style
 from autograder.release.workers import Progress, Workers, no_progress
 from autograder.render.pdf import find_engine
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from autograder.core.rules.policy import read_policy
-from autograder.release.build.documents import Style, addressee_of, renderer_for, stamp_worksheets, worksheet
+from autograder.release.build.documents import stamp_worksheets, worksheet
 from autograder.release.manifest import Folders, Release, Seat
 from autograder.release.policy import issued_settings
 from autograder.release.records import Records
+from autograder.release.style import Style, addressee_of, renderer_for
 from autograder.release.workers import Workers
 from autograder.render.pdf import find_engine, typeset
 

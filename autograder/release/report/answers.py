@@ -1,9 +1,10 @@
 """Answers and keys in a form that can be compared across variants."""
 
-from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import TypeAlias
 
+from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.values import Number, Value, numbers_in, single
 from autograder.core.kinds import kind_of
 from autograder.core.marking.on_paper import scan_named
@@ -17,10 +18,11 @@ _LARGEST = 10**100
 
 def entries(value: Value) -> tuple[float, ...]:
     """A value's numbers as floats; none for an answer that is not made of numbers."""
-    return tuple(map(_clipped, numbers_in(value)))
+    return (as_float(value),) if type(value) is Fraction else tuple(map(as_float, numbers_in(value)))
 
 
-def _clipped(number: Number) -> float:
+def as_float(number: Number) -> float:
+    """A number as a float, clipped to a size that can be calculated with."""
     top, bottom = number.as_integer_ratio()  # comparing a fraction with a float is slow
     return top / bottom if abs(top) < _LARGEST * bottom else float(_LARGEST if top > 0 else -_LARGEST)
 
@@ -29,32 +31,21 @@ def _squeezed(text: str) -> str:
     return "".join(text.casefold().split())
 
 
-@dataclass(frozen=True)
+def _is_unexplained(part: PartResult) -> bool:
+    """Whether an answer is wrong for no known reason. One that a person marked has theirs, and may be right."""
+    return part.status in ("incorrect", "unreadable") and not part.mistake and not part.has_hand_mark
+
+
 class Answer:
     """One part of one sheet. `marked` is None where nothing was handed in."""
 
-    step: Step
-    marked: PartResult | None
-
-    @property
-    def typed(self) -> str:
-        typed = self.marked.typed if self.marked and not kind_of(self.step).by_hand else ""
-        return "" if scan_named(typed) else typed
-
-    @property
-    def is_right(self) -> bool:
-        return bool(self.marked and self.marked.status == "correct")
-
-    @property
-    def is_unexplained(self) -> bool:
-        part = self.marked
-        if part and part.has_hand_mark:  # a person has explained it, and it may be right
-            return False
-        return bool(part and self.typed and part.status in ("incorrect", "unreadable") and not part.mistake)
-
-    @cached_property
-    def keys(self) -> list[Value]:
-        return [] if kind_of(self.step).by_hand else list(map(single, self.step.key_values))
+    def __init__(self, step: Step, marked: PartResult | None) -> None:
+        self.step, self.marked, by_hand = step, marked, kind_of(step).by_hand
+        self.keys: list[Value] = [] if by_hand else [single(evaluate(key)) for key in step.key]
+        self.key_tokens = tuple(map(self._token, self.keys))
+        self.typed = marked.typed if marked and not by_hand and not scan_named(marked.typed) else ""
+        self.is_right = marked is not None and marked.status == "correct"
+        self.is_unexplained = marked is not None and bool(self.typed) and _is_unexplained(marked)
 
     @cached_property
     def value(self) -> Value | None:
@@ -62,10 +53,6 @@ class Answer:
             return kind_of(self.step).read(self.typed, self.step).value if self.typed else None
         except Exception:  # unreadable, or a fault that marking has already sent to a person
             return None
-
-    @cached_property
-    def key_tokens(self) -> list[Token]:
-        return [self._token(key) for key in self.keys]
 
     @cached_property
     def token(self) -> Token:

@@ -67,13 +67,15 @@ class _Misfit:
 
 
 def _fits_own_data(answers: Sequence[Answer]) -> bool:
-    return 2 * sum(each.is_unexplained for each in answers) < sum(bool(each.typed) for each in answers)
+    typed = [each.is_unexplained for each in answers if each.typed]
+    return 2 * sum(typed) < len(typed)
 
 
 def _is_misfit(answers: Sequence[Answer]) -> bool:
     """Whether the answers may be another sheet's. A copy earns follow-through, so a few unexplained ones suffice."""
-    not_right = sum(bool(each.typed) and not each.is_right for each in answers)
-    return sum(each.is_unexplained for each in answers) >= 2 and 2 * not_right >= sum(bool(e.typed) for e in answers)
+    typed = [each for each in answers if each.typed]
+    not_right = [each.is_unexplained for each in typed if not each.is_right]
+    return sum(not_right) >= 2 and 2 * len(not_right) >= len(typed)
 
 
 def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
@@ -82,7 +84,7 @@ def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
     for answer in (each for each in answers if each.value is not None and each.marked):
         if answer.marked and answer.marked.status == "manual":
             continue
-        outcome = judge.judge(answer.step, Reading(answer.value, "")).outcome
+        outcome = judge.judge(judge.steps[answer.step.id], Reading(answer.value, "")).outcome
         if not is_zero(answer.value) and not kind_of(answer.step).guessable:
             by_luck = isinstance(answer.value, Fraction) and answer.value.denominator == 1
             follows += outcome == "follows" and not by_luck
@@ -91,10 +93,11 @@ def _is_coherent(problem: Problem, answers: Sequence[Answer]) -> bool:
 
 
 class Lookalikes:
-    """Finds answers that fit another student's variant. Add every sheet, then `find`."""
+    """Finds answers that fit another student's variant. Add every sheet's outline, then `find`."""
 
-    def __init__(self, seats: Sequence[Seat], spares: Sequence[str]) -> None:
-        self._spares = spares
+    def __init__(self, seats: Sequence[Seat], spares: Sequence[str], sheet: Callable[[str], Sheet]) -> None:
+        """`sheet` gives a variant with its formulas, which few sheets need."""
+        self._spares, self._sheet = spares, sheet
         self._holders: defaultdict[str, list[Seat]] = defaultdict(list)
         for seat in seats:
             for variant in (seat.variant, *seat.replaced):
@@ -114,7 +117,7 @@ class Lookalikes:
         row = self._rows.setdefault(sheet.variant, len(self._rows))
         self._values.size = len(self._rows)
         clues, is_coherent = {}, False
-        for problem in sheet.problems:
+        for index, problem in enumerate(sheet.problems):
             answers = work[problem.number]
             # Slips get copied too. Guesses and zeros are left out, since honest students share those.
             # So are the slips of all who share a version: among so many, any wrong value has its like.
@@ -125,17 +128,16 @@ class Lookalikes:
                 if is_own_work and answer.typed and not answer.is_right:
                     self._values.parts[answer.step.label].add(row, answer.token)
             if _is_misfit(answers):
-                clues[problem.number] = clues_of(problem, answers)
-                is_coherent = is_coherent or _is_coherent(problem, answers)
+                worked = self._sheet(sheet.variant).problems[index]
+                clues[problem.number] = clues_of(worked, answers)
+                is_coherent = is_coherent or _is_coherent(worked, answers)
         if grade.attempt:
             self._senders[grade.attempt.sha256, grade.variant].append(grade.seat)
             if clues:
                 file = grade.attempt.sha256
                 self._misfits.append(_Misfit(grade.seat, grade.variant, file, clues, is_coherent))
 
-    def find(
-        self, sheet: Callable[[str], Sheet], grade: Callable[[str], Grade], fixed: Sequence[int]
-    ) -> list[Lookalike]:
+    def find(self, grade: Callable[[str], Grade], fixed: Sequence[int]) -> list[Lookalike]:
         """The lookalikes, the least likely first. The `fixed` problems are everyone's, so they are passed over."""
         variants, found = list(self._rows), []
         alike = Counter(misfit.is_coherent for misfit in self._misfits)
@@ -150,7 +152,7 @@ class Lookalikes:
             told: set[int] = set()
             for _, row, odds, suits in sorted(candidates, key=lambda each: -each[0]):
                 holders = tuple(self._holders[variants[row]])
-                own, other = sheet(misfit.variant), sheet(variants[row])
+                own, other = self._sheet(misfit.variant), self._sheet(variants[row])
                 theirs = [each for seat in holders if (each := grade(seat.student.id)).variant == other.variant]
                 compared = [
                     _compare(mine, its, _by_label([grade(misfit.seat.student.id)]), _by_label(theirs), suits)

@@ -12,7 +12,7 @@ from autograder.files.paths import write_atomically
 from autograder.release.destinations import check_destination
 from autograder.release.records import Grade, Records, records_at
 from autograder.release.report import findings, plots
-from autograder.release.report.lookalikes import LISTED_BELOW
+from autograder.release.report.lookalikes import LISTED_BELOW, Lookalikes
 from autograder.release.report.relations import NO_PATTERN
 from autograder.release.report.statistics import histogram, summarise
 from autograder.release.report.tally import Tally
@@ -39,9 +39,11 @@ def report_page(records: Records, progress: Progress = no_progress, back: str = 
             yield grade
             progress("Reading marks", done, len(release.seats))
 
-    sheet = lru_cache(8)(partial(records.sheet, history=records.history(), pages=False))
-    tally = Tally(release.seats, release.spares, grades(), sheet)
-    lookalikes = tally.lookalikes.find(sheet, lru_cache(8)(records.grade), tally.fixed)
+    history = records.history()
+    sheet = lru_cache(8)(partial(records.sheet, history=history, pages=False))
+    outline = lru_cache(8)(partial(records.outline, history=history))
+    tally = Tally(grades(), outline, Lookalikes(release.seats, release.spares, sheet))
+    lookalikes = tally.lookalikes.find(lru_cache(8)(records.grade), tally.fixed)
     explained = {(each.seat.student.id, problem.number) for each in lookalikes for problem in each.problems}
     parts, wrong = findings.parts(tally), findings.wrong_answers(tally)
     scores, most = np.array(tally.scores).reshape(-1, 2).T

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import sys
 from array import array
@@ -14,7 +13,7 @@ from fractions import Fraction
 from autograder.core.problem.model import Problem, Sheet
 from autograder.release.manifest import Seat
 from autograder.release.records.grade import Grade
-from autograder.release.report.answers import Answer, Token
+from autograder.release.report.answers import Answer, Token, as_float
 from autograder.release.report.lookalikes import Lookalikes
 from autograder.release.report.relations import relation
 
@@ -40,10 +39,10 @@ class PartTally:
 
     def pad(self, size: int) -> None:
         """Fill in for the students whose variants do not have this label."""
-        lacking = size - len(self.points)
-        self.points.extend([math.nan] * lacking)
-        self.worth.extend([math.nan] * lacking)
-        self.prompts.extend([""] * lacking)
+        if lacking := size - len(self.points):
+            self.points.extend([math.nan] * lacking)
+            self.worth.extend([math.nan] * lacking)
+            self.prompts.extend([""] * lacking)
 
 
 @dataclass
@@ -64,9 +63,7 @@ class ProblemTally:
 
 
 class Tally:
-    def __init__(
-        self, seats: Sequence[Seat], spares: Sequence[str], grades: Iterable[Grade], sheet: Callable[[str], Sheet]
-    ) -> None:
+    def __init__(self, grades: Iterable[Grade], outline: Callable[[str], Sheet], lookalikes: Lookalikes) -> None:
         self.course = ""
         self.statuses: Counter[str] = Counter()
         self.typed = 0  # the scores that have a mark typed for a whole problem
@@ -77,10 +74,10 @@ class Tally:
         self.answered: list[tuple[Seat, str]] = []  # each with the variant
         self.repeats: list[bool] = []  # whether an earlier member of a group handed in the same file
         self.problems: dict[int, ProblemTally] = {}
-        self.lookalikes = Lookalikes(seats, spares)
+        self.lookalikes = lookalikes
         self._files: set[tuple[str, str]] = set()
         for grade in grades:
-            self._add(grade, sheet(grade.variant))
+            self._add(grade, outline(grade.variant))
         for problem in self.problems.values():
             for part in problem.parts.values():
                 part.pad(len(self.answered))
@@ -108,8 +105,10 @@ class Tally:
         for problem in sheet.problems:
             answers = [Answer(step, marks.get(f"{problem.number}.{step.id}")) for step in problem.parts]
             work[problem.number] = answers
-            tally = self.problems.setdefault(problem.number, ProblemTally(problem.title))
-            draw = hash((json.dumps(problem.data, sort_keys=True), *(tuple(each.key_tokens) for each in answers)))
+            if problem.number not in self.problems:
+                self.problems[problem.number] = ProblemTally(problem.title)
+            tally = self.problems[problem.number]
+            draw = hash((repr(sorted(problem.data.items())), *[each.key_tokens for each in answers]))
             tally.draws.setdefault(draw, len(tally.draws))
             if marks:
                 tally.drawn.append(tally.draws[draw])
@@ -129,9 +128,9 @@ class Tally:
             part.pad(len(self.answered))
             part.prompts.append(sys.intern(answer.step.prompt))
             part.outcomes[marked.status] += 1
-            counts = marked.status != "manual" and marked.max_score
-            part.points.append(float(marked.score) if counts else math.nan)
-            part.worth.append(float(marked.max_score) if counts else math.nan)
+            worth = 0 if marked.status == "manual" else as_float(marked.max_score)
+            part.points.append(as_float(marked.score) if worth else math.nan)
+            part.worth.append(worth or math.nan)
             excuses += bool(marked.mistake) or marked.status == "blank"
             if marked.mistake:
                 made.add((marked.mistake, problem.feedback.get(marked.mistake, marked.feedback)))

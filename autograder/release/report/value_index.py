@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,11 @@ from autograder.release.report.answers import Token
 
 Rows = NDArray[np.intp]
 _NO_ROWS: Rows = np.empty(0, np.intp)
+
+
+@lru_cache(maxsize=4096)
+def _rounded(token: Token) -> Token:
+    return token if isinstance(token, str) else tuple(round(each, 3) for each in token)
 
 
 class ValueIndex:
@@ -28,9 +33,8 @@ class ValueIndex:
     def add_key(self, row: int, tokens: Sequence[Token]) -> None:
         for token in tokens:
             self.add(row, token)
-        key = tokens[0] if isinstance(tokens[0], str) else tuple(round(each, 3) for each in tokens[0])
         self._keys.extend([-1] * (row - len(self._keys)))
-        self._keys.append(self._key_numbers.setdefault(key, len(self._key_numbers)))
+        self._keys.append(self._key_numbers.setdefault(_rounded(tokens[0]), len(self._key_numbers)))
 
     def keys(self, size: int) -> Rows:
         return np.pad(np.array(self._keys, np.intp), (0, size - len(self._keys)), constant_values=-1)

@@ -20,7 +20,7 @@ from autograder.release.records.typed import ProblemPoints, outside_typed, probl
 from autograder.release.workers import Workers
 
 if TYPE_CHECKING:
-    from autograder.release.build.documents import Style
+    from autograder.release.style import Style
 
 
 def seal(grade: Grade, scans: Sequence[int] = ()) -> bytes:
@@ -50,7 +50,7 @@ def is_current(page: Path, grade: Grade, scans: Sequence[int] = ()) -> bool:
 
 def write_pages(release: Release, grades: list[Grade], workers: Workers | None) -> None:
     if grades:
-        from autograder.release.build.documents import Style  # slow to import, and `grade --json` has no need of it
+        from autograder.release.style import Style  # slow to import, and `grade --json` has no need of it
 
         job = partial(_write_page, release.folders, Style.of(release))
         pages = [(grade, known_variant(release, grade)) for grade in grades]
@@ -74,7 +74,7 @@ def _as_part(typed: ProblemPoints) -> PartResult:
 
 
 def _write_page(folders: Folders, style: Style, graded: tuple[Grade, str]) -> None:
-    from autograder.release.build.documents import addressee_of, renderer_for
+    from autograder.release.style import addressee_of, renderer_for
 
     grade, variant = graded
     marked = outside_typed(grade.result or Result(()), grade.problems)

@@ -8,13 +8,14 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from autograder.core.errors import StaffError
-from autograder.release.build.documents import Style, worksheet
+from autograder.release.build.documents import worksheet
 from autograder.release.build.handing_out import chosen_seats
 from autograder.release.manifest import Release, Seat
 from autograder.release.paper.copies import Copy, open_copy, printed_codes
 from autograder.release.paper.printing import PrintFile
 from autograder.release.paper.stamping import measure
 from autograder.release.records import open_records
+from autograder.release.style import Style
 from autograder.release.workers import Progress, no_progress
 from autograder.render.pages import Addressee
 from autograder.render.pdf import typeset

@@ -8,7 +8,7 @@ from autograder.bank import Assignment, load_assignment
 from autograder.bank.archive import as_issued
 from autograder.core.errors import InputError, StaffError
 from autograder.release.build.building import NO_TEX, NO_TEX_FOR_PAPER
-from autograder.release.build.documents import Style, typeset_missing, write_documents
+from autograder.release.build.documents import typeset_missing, write_documents
 from autograder.release.build.drawing import draw_variants
 from autograder.release.build.due_dates import due_for_new_sheets, reprint_due_dates
 from autograder.release.build.seating import new_codes
@@ -20,6 +20,7 @@ from autograder.release.records.history import Change, Edit, current_user
 from autograder.release.records.store import now
 from autograder.release.results.gradebook import refresh_grades
 from autograder.release.staging import publish, staged
+from autograder.release.style import Style
 from autograder.release.workers import Workers, no_progress
 from autograder.render.pdf import find_engine
 

@@ -19,8 +19,9 @@ from autograder.core.errors import StaffError
 from autograder.core.kinds import KINDS, kind_of
 from autograder.core.marking.key import sheet_key
 from autograder.core.marking.marker import mark_sheet
-from autograder.release.build.documents import Style, worksheet
+from autograder.release.build.documents import worksheet
 from autograder.release.paper.stamping import layout_of
+from autograder.release.style import Style
 from autograder.render.pages import Addressee, Layout
 from autograder.render.pdf import typeset
 from tests.programs import require

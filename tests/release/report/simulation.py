@@ -14,6 +14,7 @@ from autograder.core.marking.simulate import careful_answers, mistaken_answers, 
 from autograder.release.manifest import Seat
 from autograder.release.records.attempts import Attempt
 from autograder.release.records.grade import Grade
+from autograder.release.report.lookalikes import Lookalikes
 from autograder.release.report.tally import Tally
 from autograder.release.roster import Student
 
@@ -53,8 +54,8 @@ def survey(sheets, grades, spares=()):
     """The tally, and the sheets that it lists."""
     by_code = {sheet.variant: sheet for sheet in sheets}
     by_id = {each.seat.student.id: each for each in grades}
-    tally = Tally([each.seat for each in grades], spares, grades, by_code.__getitem__)
-    return tally, tally.lookalikes.find(by_code.__getitem__, by_id.__getitem__, tally.fixed)
+    tally = Tally(grades, by_code.__getitem__, Lookalikes([each.seat for each in grades], spares, by_code.__getitem__))
+    return tally, tally.lookalikes.find(by_id.__getitem__, tally.fixed)
 
 
 def rounded(text, places):

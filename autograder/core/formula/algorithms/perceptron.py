@@ -1,7 +1,7 @@
 """Running a perceptron "until converged", as one bounded operation."""
 
 from collections.abc import Iterator, Sequence
-from operator import mul
+from operator import add, mul
 from typing import NamedTuple
 
 from autograder.core.formula.arithmetic import Arithmetic
@@ -54,7 +54,7 @@ def visits(
         raise Undefined(f"the perceptron does not converge within {MAX_PASSES} passes")
 
 
-def _mistaken_visits(
+def _mistaken_run(
     weights: Sequence[Value],
     rows: Sequence[Sequence[Value]],
     labels: Sequence[Value],
@@ -63,22 +63,29 @@ def _mistaken_visits(
     done: int,
     total: int,
     mistake: str,
-) -> Iterator[Visit]:
-    """The visits of a student who makes one named mistake throughout, and stops after a pass with no wrong point."""
-    current, clean = tuple(weights), 0
+) -> tuple[Sequence[Value], int]:
+    """The final weights, and the count of wrong points, of a student who makes one named mistake throughout.
+
+    They stop after a pass with no wrong point.
+    """
+    current, count, clean = tuple(weights), 0, 0
     scored = len(current) - (mistake == "score-without-bias")
     updated = len(current) - (mistake == "bias-not-updated")
+    steps = [rate * {"no-label": 1, "wrong-way": -label}.get(mistake, label) for label in labels]
+    moves = [
+        [step * x for x in row[:updated]] + [0] * (len(current) - updated)
+        for step, row in zip(steps, rows, strict=False)
+    ]
     for number in range(done, total or done + _PASSES_BY_HAND * len(rows)):
         row = number % len(rows)
-        label, score = labels[row], sum(map(mul, current[:scored], rows[row]))
-        wrong = is_mistake(score, label, zero_score) != (mistake == "zero-score" and score == 0)
+        score = sum(map(mul, current[:scored], rows[row]))
+        wrong = is_mistake(score, labels[row], zero_score) != (mistake == "zero-score" and score == 0)
         if wrong or mistake == "always-update":
-            step = rate * {"no-label": 1, "wrong-way": -label}.get(mistake, label)
-            current = (*(w + step * x for w, x in zip(current[:updated], rows[row], strict=False)), *current[updated:])
-        yield Visit(row, score, wrong, current)
-        clean = 0 if wrong else clean + 1
+            current = tuple(map(add, current, moves[row]))
+        count, clean = count + wrong, 0 if wrong else clean + 1
         if clean >= len(rows) and row == len(rows) - 1 and not total:
-            return
+            break
+    return current, count
 
 
 def perceptron(
@@ -96,8 +103,11 @@ def perceptron(
     # Python's integers are far quicker than fractions, and the data is nearly always whole.
     weights, labels, (rate,), rows = _whole(weights), _whole(labels), _whole([rate]), [_whole(row) for row in rows]
     run, mistakes = (tuple(weights), rows, labels, rate, zero_score, int(done), int(total)), 0
-    for visit in _mistaken_visits(*run, mistake) if mistake else visits(*run):
-        weights, mistakes = visit.weights, mistakes + visit.wrong
+    if mistake:
+        weights, mistakes = _mistaken_run(*run, mistake)
+    else:
+        for visit in visits(*run):
+            weights, mistakes = visit.weights, mistakes + visit.wrong
     return tuple(maths.number(fraction(each)) if type(each) is int else each for each in (*weights, mistakes))
 
 
