@@ -1,10 +1,11 @@
 """Worksheets, solutions and feedback pages, from templates that an instructor can override."""
 
 import json
+import re
 import traceback
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
@@ -15,7 +16,6 @@ import jinja2
 from autograder.core.errors import InputError, StaffError
 from autograder.core.formula.values import exact_sum
 from autograder.core.marking.result import Result
-from autograder.core.problem.blocks import block_to_json
 from autograder.core.problem.model import Sheet
 from autograder.render import paper, templating
 from autograder.render.blocks import html_blocks, latex_blocks
@@ -27,6 +27,7 @@ from autograder.render.views import ShownSheet, show_prompts, show_sheet, verdic
 from autograder.resources import shipped
 
 _OWN_PAGES = [page + suffix for page in ("worksheet", "solution") for suffix in (".tex", ".html")]
+_BEYOND_ASCII = re.compile(r".?[^\x00-\x7f]+")  # with the letter that an accent may belong to
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class _Loader(jinja2.FileSystemLoader):
 
 def _as_latex(value: object) -> str:
     return value if isinstance(value, latex.TeX) else escape(str(value))
+
+
+def _fields(thing: object) -> object:
+    return vars(thing) if is_dataclass(thing) else str(thing)
 
 
 def _css(text: str) -> str:
@@ -177,14 +182,13 @@ class Renderer:
             "the text between the problems": sheet.passages,
         }
         for problem in sheet.problems:
-            steps = [
-                (step.prompt, step.symbol, step.why, step.blocks, step.spec, step.cell and vars(step.cell))
-                for step in problem.steps
-            ]
+            steps = [(step.prompt, step.symbol, step.why, step.blocks, step.spec, step.cell) for step in problem.steps]
             blocks = (problem.title, problem.statement, problem.stated, problem.explanation)
             texts[f"problem {problem.number}"] = (blocks, steps)
         for place, text in texts.items():
-            if lacking := missing_glyphs(json.dumps(block_to_json(text), ensure_ascii=False, default=str)):
+            if lacking := missing_glyphs(
+                " ".join(_BEYOND_ASCII.findall(json.dumps(text, ensure_ascii=False, default=_fields)))
+            ):
                 found.append(
                     f"pdflatex has no glyph for {' '.join(lacking[:12])} in {place}, so the PDF shows a box for each. "
                     "Hand out the HTML page, which shows them, or reword the text."

@@ -11,6 +11,7 @@ from autograder.core.copying import replace
 from autograder.core.formula.notation import BREAK, unbroken
 from autograder.core.formula.text import literal
 from autograder.core.formula.width import width
+from autograder.core.kinds import kind_of
 from autograder.core.problem.blocks import Block, Table
 from autograder.core.problem.model import Problem, Step, upstream
 from autograder.render.drawn import is_pictured
@@ -195,16 +196,15 @@ class Solution:
     @staticmethod
     def _cell(worked: Worked, with_working: bool) -> str:
         """A step's value, in bold if it is asked. Where there is room, a stage of its arithmetic comes first."""
-        if not worked.lines:
+        if kind_of(worked.step).by_hand:
             return worked.why
-        *stages, result = worked.lines
         value = worked.answer
         if worked.step.label:
             words = re.fullmatch(r"\\text(\{[^{}]*\})", value)
             value = rf"\textbf{words[1]}" if words else rf"\mathbf{{{unbroken(value)}}}"
-        short = (line for line in stages if not line.in_symbols and width(line.tex) <= _WIDEST_IN_A_CELL)
-        if with_working and (stage := next(short, None)):
-            return f"${unbroken(stage.tex)} {BREAK}{result.relation} {value}$"
+        for stage in worked.lines[:-1] if with_working else ():
+            if not stage.in_symbols and width(stage.tex) <= _WIDEST_IN_A_CELL:
+                return f"${unbroken(stage.tex)} {BREAK}{worked.lines[-1].relation} {value}$"
         return f"${value}$"
 
 

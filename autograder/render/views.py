@@ -65,7 +65,7 @@ class ShownPart:
     drawn: bool = False  # whether it is answered on a plot, in place of a box
     plot: tuple[Block, ...] = ()  # that plot, unless the statement or an earlier part has it
     kept: bool = False  # whether paper keeps it on the page of the next part, which has its plot
-    lines: tuple[str, ...] = ()
+    write_lines: Callable[[], tuple[str, ...]] = field(default=tuple, compare=False)
     answer: str = ""
     why: str = ""
     earlier: tuple[ShownPart, ...] = ()  # the steps that were not asked, and lead to this one
@@ -73,6 +73,10 @@ class ShownPart:
     working_alone: Callable[[], tuple[Working, ...]] = field(default=tuple, compare=False)  # for showing by itself
 
     but = replace  # a copy with some fields changed
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        return self.write_lines()
 
     @property
     def options(self) -> tuple[str, ...]:
@@ -188,7 +192,9 @@ def _asked(problem: Problem, usual: str, scanned: bool) -> Iterable[ShownPart]:
 def _worked(problem: Problem) -> Iterable[ShownPart]:
     steps = list(map(_with_its_letter, worked_steps(problem)))
     parts = [
-        show_part(each.step).but(lines=_lines(each), answer=each.answer, why=each.why, symbol=each.symbol)
+        show_part(each.step).but(
+            write_lines=partial(_lines, each), answer=each.answer, why=each.why, symbol=each.symbol
+        )
         for each in steps
     ]
     solution = Solution(problem, steps, parts)

@@ -6,7 +6,6 @@ margin and another family's the step size. Text from a file names the role with 
 
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from itertools import combinations
 from typing import Any
@@ -214,25 +213,37 @@ def in_notation(
         step.spec["options"] for step in problem.steps if step.spec.get("options", ()) == step.spec.get("variables")
     ]
     options = {name: notation.variable(name) for names in choices for name in names}
+    trees = _Trees(notation, options)
     rewritten = replace(
         problem,
         statement=_each_text(problem.statement, markdown),
         stated=_each_text(problem.stated, markdown),
         explanation=_each_text(problem.explanation, markdown),
-        steps=tuple(_step(step, notation, markdown, options) for step in problem.steps),
+        steps=tuple(_step(step, notation, markdown, trees) for step in problem.steps),
         symbols=dict(chosen),
         feedback={name: notation.plain(text) for name, text in problem.feedback.items()},
     )
     return replace(rewritten, warnings=(*problem.warnings, *notation.warnings()))
 
 
-def _step(step: Step, notation: Notation, markdown: Callable[[str], str], options: Mapping[str, str]) -> Step:
-    def tree(formula: Tree) -> Tree:
-        if not isinstance(formula, list):
-            return options.get(formula, formula) if isinstance(formula, str) else formula
-        operation = formula[0]
-        if operation in ("ref", "num"):
+class _Trees:
+    """Rewrites one problem's formulas. A piece that several share, as a step and its mistakes do, is done once."""
+
+    def __init__(self, notation: Notation, options: Mapping[str, str]) -> None:
+        self._notation, self.options = notation, options
+        self._done: dict[int, Tree] = {}  # by `id`, which holds for as long as the problem does
+
+    def rewritten(self, formula: Tree) -> Tree:
+        if type(formula) is not list:
+            return self.options.get(formula, formula) if type(formula) is str else formula
+        if formula[0] in ("ref", "num"):
             return formula
+        if (found := self._done.get(id(formula))) is None:
+            found = self._done[id(formula)] = self._node(formula)
+        return found
+
+    def _node(self, formula: Tree) -> Tree:
+        operation, tree, notation = formula[0], self.rewritten, self._notation
         if operation == "var":
             return ["var", notation.variable(formula[1])]
         if operation in ("as", "given"):
@@ -241,6 +252,9 @@ def _step(step: Step, notation: Notation, markdown: Callable[[str], str], option
             return ["at", tree(formula[1]), ["vec", *map(notation.variable, formula[2][1:])], tree(formula[3])]
         return [operation, *map(tree, formula[1:])]
 
+
+def _step(step: Step, notation: Notation, markdown: Callable[[str], str], trees: _Trees) -> Step:
+    tree, options = trees.rewritten, trees.options
     # The settings of a kind of answer that hold text.
     writers: dict[str, Callable[[str], str]] = {
         "tex": notation.tex,
@@ -284,6 +298,6 @@ def _each_text(thing: Any, rewritten: Callable[[str], str]) -> Any:
         return rewritten(thing)
     if isinstance(thing, (tuple, list)):
         return type(thing)([_each_text(each, rewritten) for each in thing])
-    if is_dataclass(thing) and not isinstance(thing, type):
-        return replace(thing, **{each.name: _each_text(getattr(thing, each.name), rewritten) for each in fields(thing)})
+    if names := getattr(thing, "__dataclass_fields__", None):
+        return type(thing)(*[_each_text(getattr(thing, name), rewritten) for name in names])
     return thing

@@ -1,9 +1,10 @@
 """The worked solution of each step: the formula, the numbers put in, and the result."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, lru_cache, partial
 
 from autograder.core.copying import replace
 from autograder.core.formula.evaluate import evaluate
@@ -41,11 +42,16 @@ class Line:
 @dataclass(frozen=True)
 class Worked:
     step: Step
-    lines: list[Line]  # the last is the result
-    answer: str  # TeX
+    write_lines: Callable[[], list[Line]]
+    answer: str  # TeX; empty for a part that a person marks, which has no lines either
     symbol: str = ""  # what stands before the first line, if anything does
     why: str = ""  # the step's reason, and for a choice of the best, the values compared
     operation: str = ""  # the outermost one, in the case that applies
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The stages, and last the result. They are written when first needed, which in a table is seldom."""
+        return self.write_lines()
 
 
 def worked_steps(problem: Problem) -> list[Worked]:
@@ -57,7 +63,7 @@ def worked_steps(problem: Problem) -> list[Worked]:
     finer = {step.id: step.spec["places"] for step in problem.steps if "places" in step.spec}
     for step in problem.steps:
         if kind_of(step).by_hand:
-            shown.append(Worked(step, [], "", why=step.why))
+            shown.append(Worked(step, list, "", why=step.why))
             continue
         key = evaluate(step.key[0])
         if step.label or step.symbol or step.cell or step.blocks:
@@ -74,24 +80,31 @@ def worked_steps(problem: Problem) -> list[Worked]:
 def _worked(step: Step, key: Value, printer: Printer) -> Worked:
     formula, kind = _case_taken(step.formula, printer), kind_of(step)
     operation = formula[0] if isinstance(formula, list) else "num"
+    forms = _forms(step)
+    equates = kind.relation(first=True, approximate=False) == "="
+    is_wordy = _WORD.fullmatch(step.symbol) and (isinstance(key, str) or not equates)
+    symbol = "" if step.label and (is_wordy or isinstance(key, Gap)) else step.symbol
+    compared = _comparison(step, formula, printer) if operation in ("argmax", "argmin") else ""
+    lines = partial(_lines, step, key, forms, operation, printer)
+    return Worked(step, lines, f" {BREAK}".join(forms), symbol, f"{step.why} {compared}".strip(), operation)
+
+
+def _lines(step: Step, key: Value, forms: list[str], operation: str, printer: Printer) -> list[Line]:
+    kind = kind_of(step)
     is_reasoned = isinstance(key, (str, Gap)) or "tex" in step.spec  # it follows from its reason, not from arithmetic
     stages, upright = ([], False) if is_reasoned else _stages(step, printer)
     was_rounded = any(approximate for _, approximate in stages)
     if not is_reasoned and not was_rounded and (exact := _exact_stage(step, key, stages)):
         stages.append((Line("", exact, exact), False))
 
-    forms = _forms(step)
     # A vector that was stood upright to fit is equated with a column, and not with a row.
     last = stages[-1][0] if stages else Line("", "", "")
     wide, narrow = (
-        _result(forms, room, upright or _is_short_column(stage, key))
+        _result(tuple(forms), room, upright or _is_short_column(stage, key))
         for room, stage in ((WIDE, last.tex), (NARROW, last.narrow))
     )
     is_whole = operation in (".ceil", ".floor")  # rounding on the way does not make a whole number approximate
     is_approximate = (was_rounded and not is_whole) or (_is_rounded(key) and not _asks_for_exact(step))
-    equates = kind.relation(first=True, approximate=False) == "="
-    is_wordy = _WORD.fullmatch(step.symbol) and (isinstance(key, str) or not equates)
-    symbol = "" if step.label and (is_wordy or isinstance(key, Gap)) else step.symbol
 
     seen = {step.symbol, unbroken(forms[0])}
     lines: list[Line] = []
@@ -101,8 +114,7 @@ def _worked(step: Step, key: Value, printer: Printer) -> Worked:
             lines.append(replace(line, relation=relation, narrow="" if unbroken(line.narrow) in seen else line.narrow))
             seen |= {unbroken(line.tex), unbroken(line.narrow)}
     lines.append(Line(kind.relation(first=not lines, approximate=is_approximate), wide, narrow))
-    compared = _comparison(step, formula, printer) if operation in ("argmax", "argmin") else ""
-    return Worked(step, lines, f" {BREAK}".join(forms), symbol, f"{step.why} {compared}".strip(), operation)
+    return lines
 
 
 def _is_short_column(stage: str, key: Value) -> bool:
@@ -110,7 +122,8 @@ def _is_short_column(stage: str, key: Value) -> bool:
     return stage.startswith(r"\begin{bmatrix}") and len(shape) == 1 and shape[0] <= _TALLEST_COLUMN
 
 
-def _result(forms: list[str], room: float, upright: bool) -> str:
+@lru_cache(maxsize=4096)
+def _result(forms: tuple[str, ...], room: float, upright: bool) -> str:
     return f" {BREAK}".join(fitted_result(form, room, upright=upright) for form in forms)
 
 

@@ -17,12 +17,17 @@ _WIDTHS = {  # in ems, with the space on either side
     **dict.fromkeys((".", r"\,"), 0.25),
     r"\cdot": 0.75,
 }
+_ONE_DIGIT = str.maketrans("123456789", "0" * 9)  # all are as wide, so a class's formulas share a few measurements
 _OPENING, _CLOSING = ("(", "[", "{", r"\{", r"\begin"), (")", "]", "}", r"\}", r"\end")
 
 
-@lru_cache(maxsize=8192)
 def width(tex: str) -> float:
     """Roughly how wide maths is on one line, in ems."""
+    return _width(tex.translate(_ONE_DIGIT))
+
+
+@lru_cache(maxsize=8192)
+def _width(tex: str) -> float:
     return _group_width(_TOKEN.findall(tex)[::-1])
 
 

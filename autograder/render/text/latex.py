@@ -7,7 +7,7 @@ from functools import lru_cache
 from markdown_it.token import Token
 
 from autograder.render.text.glyphs import escape, unicode_maths
-from autograder.render.text.markdown import PARSER, inline_tokens, rewrite_maths
+from autograder.render.text.markdown import block_tokens, inline_tokens, rewrite_maths
 
 _FIXED = {
     "paragraph_close": "\n\n",
@@ -125,4 +125,4 @@ def inline(markdown: str) -> TeX:
 
 @lru_cache(maxsize=4096)
 def paragraphs(markdown: str) -> TeX:
-    return TeX(_tokens(PARSER.parse(markdown)).strip() + "\n")
+    return TeX(_tokens(block_tokens(markdown)).strip() + "\n")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -66,8 +67,14 @@ def _image_as_text(state: StateInline, silent: bool) -> bool:
 PARSER = _parser()
 
 
+@lru_cache(maxsize=256)  # a sheet's text is written as LaTeX and as HTML
 def inline_tokens(markdown: str) -> list[Token]:
     return PARSER.parseInline(markdown)[0].children or []
+
+
+@lru_cache(maxsize=64)
+def block_tokens(markdown: str) -> list[Token]:
+    return PARSER.parse(markdown)
 
 
 class HtmlWriter(RendererHTML):
@@ -79,7 +86,7 @@ class HtmlWriter(RendererHTML):
         return self.renderInline(inline_tokens(markdown), PARSER.options, {})
 
     def render_paragraphs(self, markdown: str) -> str:
-        return self.render(PARSER.parse(markdown), PARSER.options, {})
+        return self.render(block_tokens(markdown), PARSER.options, {})
 
     def heading_open(self, *_: object) -> str:
         return f"<{self.heading}>"

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from functools import lru_cache
+from operator import add
 from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
@@ -19,6 +20,11 @@ _ATTRIBUTE = re.compile(
 )
 _ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "double-struck": "DOUBLE-STRUCK", "script": "SCRIPT"}
 _STAND_IN = re.compile(r"WORDS(\d+)W")
+# A number that is no part of a name or a length, and no script without braces.
+_NUMBER = re.compile(r"(?<![\w.^\\])([0-9]+(?:\.[0-9]+)?)(?![\w.])")
+_BLANK = "7373"  # begins the numeral that stands in for one
+_BOLD_DIGITS = str.maketrans("0123456789", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗")
+_BLANKED = re.compile(rf"(?<=<mn>)(?:{_BLANK}|{_BLANK.translate(_BOLD_DIGITS)})(\d{{4}})(?=</mn>)")
 _RESPELT = [
     (re.compile(r"\\(begin|end)\{(aligned|split|align)\}"), r"\\\1{align*}"),
     (re.compile(r"\\(begin|end)\{(gathered|gather\*?)\}"), r"\\\1{matrix}"),
@@ -140,7 +146,30 @@ def _write(element: Element, words: list[str]) -> str:
 
 @lru_cache(maxsize=8192)
 def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
-    """Convert TeX to one <math> element. With `continues`, a leading sign joins it to the element before."""
+    """Convert TeX to one <math> element. With `continues`, a leading sign joins it to the element before.
+
+    A class's formulas differ mostly in their numbers, so each is converted once with blanks, and then filled in.
+    """
+    pieces = _NUMBER.split(tex)
+    numbers = pieces[1::2]
+    if not numbers or not (blanked := _with_blanks(tuple(pieces[::2]), continues)):
+        return f"<math{attributes}>{_converted(tex, continues)}</math>"
+    bold = [number.translate(_BOLD_DIGITS) for number in numbers] if "{b[" in blanked else ()
+    return f"<math{attributes}>{blanked.format(n=numbers, b=bold)}</math>"
+
+
+@lru_cache(maxsize=8192)
+def _with_blanks(between: tuple[str, ...], continues: bool) -> str:
+    """A format string for the maths with any numbers `between` these pieces; none if one would not stand whole."""
+    stand_ins = [f"{_BLANK}{index:04}" for index in range(len(between) - 1)]
+    converted = _converted("".join(map(add, between, [*stand_ins, ""])), continues)
+    if sorted(map(int, _BLANKED.findall(converted))) != list(range(len(stand_ins))):
+        return ""
+    escaped = converted.replace("{", "{{").replace("}", "}}")
+    return _BLANKED.sub(lambda found: f"{{{'n' if found[1].isascii() else 'b'}[{int(found[1])}]}}", escaped)
+
+
+def _converted(tex: str, continues: bool) -> str:
     words: list[str] = []
 
     def respell(part: str) -> str:
@@ -154,10 +183,9 @@ def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
 
     try:
         root = convert_to_element(rewrite_maths(tex, respell, stand_in))
-        inside = _row([child for row in root for child in row], words, continues=continues)
+        return _row([child for row in root for child in row], words, continues=continues)
     except Exception:  # latex2mathml's errors share no base class
-        inside = f"<mtext>{html.escape(plain_maths(tex))}</mtext>"
-    return f"<math{attributes}>{inside}</math>"
+        return f"<mtext>{html.escape(plain_maths(tex))}</mtext>"
 
 
 @lru_cache(maxsize=8192)
