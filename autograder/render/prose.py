@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from autograder.core.problem.blocks import Block
-from autograder.render.text.markdown import PARSER
+from autograder.render.text.markdown import block_tokens
 from autograder.render.text.plain import plain_text
 
 _LONGEST_PARAGRAPH = 600  # characters, or about six lines
@@ -13,7 +13,7 @@ _LONGEST_PARAGRAPH = 600  # characters, or about six lines
 @lru_cache(maxsize=4096)
 def _is_sentences(text: str) -> bool:
     """Whether it is one plain paragraph that ends a sentence, and so leads into no table or formula."""
-    tokens = PARSER.parse(text)
+    tokens = block_tokens(text)
     is_one_paragraph = [token.type for token in tokens] == ["paragraph_open", "inline", "paragraph_close"]
     return is_one_paragraph and "$$" not in text and text.endswith((".", "?"))
 

@@ -34,6 +34,9 @@ def _log_digits(value: Any, base: Any, precision: int) -> Any:
     return (sympy.log(value) / sympy.log(base))._eval_evalf(precision)
 
 
+_rational = lru_cache(maxsize=REMEMBERED)(sympy.Rational)
+
+
 @lru_cache(maxsize=REMEMBERED)
 def _nearest_float(value: Any) -> float:
     return float(value.evalf(20))
@@ -61,7 +64,7 @@ class Exact(Arithmetic):
     """Exact arithmetic. It runs after the fast one has accepted the same trees, so it checks no sizes or domains."""
 
     def number(self, value: Fraction | float) -> Value:
-        return sympy.Rational(*value.as_integer_ratio())
+        return _rational(*value.as_integer_ratio())
 
     def approximate(self, value: float) -> Value:
         return sympy.Float(value, DIGITS)
@@ -80,7 +83,10 @@ class Exact(Arithmetic):
 
     def compare(self, left: Value, right: Value) -> int:
         left, right = sympy.sympify(left, strict=True), sympy.sympify(right, strict=True)
-        if left.is_number and right.is_number and not (left.is_Rational and right.is_Rational):
+        if left.is_Rational and right.is_Rational:
+            over = left.p * right.q - right.p * left.q
+            return int(over > 0) - int(over < 0)
+        if left.is_number and right.is_number:
             # A step's own float is already known, and is enough unless the two are close.
             a, b = _nearest_float(left), _nearest_float(right)
             if abs(a - b) > 1e-9 * max(1, abs(a), abs(b)):
@@ -95,7 +101,7 @@ class Exact(Arithmetic):
         return left + right
 
     def power(self, base: Value, exponent: Value) -> Value:
-        if base.is_negative and exponent.is_Rational and exponent.q % 2:
+        if exponent.is_Rational and exponent.q % 2 and (exponent.q > 1 or base.is_number) and base.is_negative:
             return (-base) ** exponent * (-1) ** exponent.p
         return self.checked(base**exponent)
 

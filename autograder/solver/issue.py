@@ -147,7 +147,7 @@ class Recipe:
             statement[:1] = [settings.statement]
         if settings.credit:
             statement.append(f"*{literal(settings.credit)}*")
-        _check_choices(candidate.steps)
+        _check_choices(candidate.steps, work)
         unkeyed = with_reading_context(with_rounding_rules(candidate.steps, work), statement, work)
         with _SOLVING_EXACTLY:
             steps = _with_exact_keys(unkeyed, work)
@@ -187,9 +187,11 @@ def _with_fewest_defects(candidates: list[Candidate]) -> Candidate:
     return best
 
 
-def _check_choices(steps: list[Step]) -> None:
+def _check_choices(steps: list[Step], work: Work) -> None:
     options = {step.id: step.spec["options"] for step in steps if "options" in step.spec}
     for step in steps:
+        if options.keys().isdisjoint(work.steps[step.id].inputs):
+            continue
         try:
             for formula in (step.formula, *step.mistakes.values()):
                 check_choices(formula, options)
@@ -210,7 +212,7 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
             continue
         values = [tidy(bounded(value)) for value in alternatives(evaluate(step.formula, solved, maths=EXACT))]
         solved[step.id] = single(values[0])
-        key = [key_tree(value) for value in dict.fromkeys(values)]
+        key = [key_tree(value) for value in (dict.fromkeys(values) if len(values) > 1 else values)]
         keyed.append(replace(step, key=key, exact=closed_form(values[0])))
         value = evaluate(key[0])
         is_cut_short = step.tolerance.get("exact") and has_floats(keyed[-1].exact)

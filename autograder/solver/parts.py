@@ -35,7 +35,7 @@ def chosen_steps(work: Work, settings: Settings, number: int, log_base: str | No
         step.id: replace(step, label=f"{number}{letters(index)}", points=step.points * scale)
         for index, step in enumerate(asked)
     }
-    steps = [*asked, *upstream(work.steps, asked)]
+    steps = [*asked, *upstream(work.steps, (work.steps[name] for name in parts))]
     # An aside may be there only to fill a column of the solution's table.
     rows = {(step.cell.table, step.cell.row) for step in steps if step.cell}
     asides = (step for name, step in work.steps.items() if step.cell and name not in work.askable)

@@ -49,6 +49,7 @@ def with_rounding_rules(steps: Sequence[Step], work: Work) -> list[Step]:
 class _Working:
     def __init__(self, steps: Sequence[Step], work: Work) -> None:
         self._steps = {step.id: step for step in steps}
+        self._defined = work.steps  # which already know their inputs
         self._keys = {step.id: single(work.valid[step.id][0]) for step in steps}
         self._results: dict[tuple[str, bool], list[Value]] = {}
 
@@ -67,7 +68,7 @@ class _Working:
             rule = ABSOLUTE if has_small or is_ratio else {}
         elif not has_small:
             # The rule still says how the small values on the way are rounded.
-            uses_small = any(_has_small(self._keys[each.id]) for each in upstream(self._steps, [step]))
+            uses_small = any(_has_small(self._keys[each.id]) for each in self._upstream(step))
             rule = RELATIVE if uses_small or is_ratio else step.tolerance
         else:
             spreads = [(size, spread) for size, spread in self._spreads(step, carried=False) if size < SMALL]
@@ -77,6 +78,9 @@ class _Working:
             room = _room(spreads, 0, max(spread for _, spread in spreads))
             rule = {**rule, **room, "share": max(room["share"], rule.get("share", "0"), key=float)}
         return rule
+
+    def _upstream(self, step: Step) -> list[Step]:
+        return upstream(self._defined, [self._defined[step.id]])
 
     def _operands(self, tree: Tree, operation: str) -> list[list[float]]:
         """The sizes of the numbers on each side, where this is a formula's last operation."""
@@ -99,7 +103,7 @@ class _Working:
 
     def _spreads(self, step: Step, *, carried: bool) -> list[tuple[float, float]]:
         """For each entry of the key but zeros, its size and how far honest rounding can move it."""
-        for each in (*upstream(self._steps, [step]), step):
+        for each in (*self._upstream(step), step):
             if (each.id, carried) not in self._results:
                 self._results[each.id, carried] = self._worked(each.id, carried)
         keys = list(numbers_in(self._keys[step.id]))

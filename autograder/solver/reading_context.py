@@ -5,8 +5,9 @@ gives only the units that it names: instructors reword prompts, so nothing may h
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from autograder.core.copying import replace
@@ -76,7 +77,7 @@ class _Context:
 
     def _units(self, step: Step) -> list[str]:
         """The prompt's units of measure or else the statement's, and the things that the statement counts."""
-        named = units_among(step.prompt.split())
+        named = _units_in(step.prompt)
         own = [unit for unit in named if unit != PERCENT]
         implied = [_LOG_UNITS[base]] if (base := step.spec.get("log_base")) else []
         usual = self._measures or implied
@@ -128,6 +129,11 @@ class _Context:
         return []
 
 
+@lru_cache(maxsize=1024)
+def _units_in(prompt: str) -> Collection[str]:
+    return units_among(prompt.split())
+
+
 def _numbers_in_cells(cells: Sequence[str]) -> Iterator[float]:
     for cell in cells:
         with suppress(Unreadable, Undefined):
@@ -137,6 +143,7 @@ def _numbers_in_cells(cells: Sequence[str]) -> Iterator[float]:
             yield from map(float, numbers_in(value))
 
 
+@lru_cache(maxsize=256)
 def _prose(markdown: str) -> str:
     """The words of some Markdown. Maths becomes a 0, followed by any words in it, so that "$72$ kg" has a unit."""
     markdown = re.sub(r"\^\{?\\circ\}?\$? ?(?:\\\w+\{)?([CF])\}?\$?", r"$ °\1", markdown)
@@ -163,6 +170,7 @@ def _nouns(markdown: str) -> set[str]:
     return {word for word in found - changing - NUMBER_WORDS.keys() if not unit_named(word) and not SCALING.match(word)}
 
 
+@lru_cache(maxsize=4096)
 def _stem(name: str) -> str:
     """What the ids of one run share: `w` for `w.2`, `w3` and `w`."""
     return re.sub(r"[._-]?[0-9]+$", "", name)

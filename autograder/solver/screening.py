@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.tree import Expr
@@ -65,6 +68,12 @@ def can_be_typed(step: Step, key: Value) -> bool:
         return False
 
 
+# A class's variants share most of their entropies and counts. The key spells values out, since 1.0 is not 1 here.
+@cached(
+    LRUCache(8192),
+    key=lambda value, targets, step: repr((value, targets, step.kind, step.key, step.exact, step.tolerance, step.spec)),
+    lock=Lock(),
+)
 def _passes_for(value: Value, targets: list[Value], step: Step) -> bool:
     kind = kind_of(step)
     try:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from autograder.core.copying import replace
@@ -17,16 +17,17 @@ from autograder.core.problem.blocks import Block
 from autograder.core.problem.model import Cell, Hint, Mistake, Step
 
 NO_MISTAKES: Mapping[Mistake, Like] = {}
+_UNKEYED = Step("", "", 0, [], 0)
 
 
-@cache
-def _glob(pattern: str) -> re.Pattern[str]:
-    return re.compile(".*".join(map(re.escape, pattern.split("*"))))
+@lru_cache(maxsize=1024)
+def _glob(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(".*".join(map(re.escape, pattern.split("*"))) for pattern in patterns) or "(?!)")
 
 
 def matches(pattern: str, part: str) -> bool:
     """Whether a part's id matches a pattern. Only `*` is special, since ids hold the words of a data table."""
-    return part == pattern or ("*" in pattern and _glob(pattern).fullmatch(part) is not None)
+    return _glob(pattern).fullmatch(part) is not None
 
 
 def as_hint(hint: Hint | str | None) -> Hint | None:
@@ -108,7 +109,7 @@ class Work:
         self.valid[name] = alternatives(evaluate(tree, self._first))
         first = self.valid[name][0]
         self._first[name] = single(first)
-        self.steps[name] = Step(name, default_kind(first), tree, [], 0, **fields)
+        self.steps[name] = replace(_UNKEYED, id=name, kind=default_kind(first), formula=tree, **fields)
 
     def _hidden(self, tree: Tree) -> Tree:
         """Make a subtree a step that is never asked or shown, and return a reference to it."""
@@ -142,7 +143,7 @@ class Work:
 
     def asks(self, name: str, *, exactly: bool = False) -> bool:
         """Whether the part is asked. With `exactly`, it must be asked by its own id, and not through a `*`."""
-        return name in self.ask if exactly else any(matches(pattern, name) for pattern in self.ask)
+        return name in self.ask if exactly else _glob(*self.ask).fullmatch(name) is not None
 
     def asked(self) -> list[str]:
         """List the ids of the parts defined so far that are asked, in order."""

@@ -2,17 +2,24 @@
 
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
 
 from autograder.core.formula.operations import CALCULATIONS
-from autograder.core.formula.tree import Tree, walk
+from autograder.core.formula.tree import Tree
 
 # In calculations: of a whole formula, and of a piece that is worth a step of its own.
 LONG_FORMULA, LONG_PIECE = 300, 30
 
 
 def is_longer(tree: Tree, calculations: int) -> bool:
-    return any(islice((node for node in walk(tree) if node[0] in CALCULATIONS), calculations, None))
+    waiting = [tree] if type(tree) is list else []
+    for node in waiting:  # the list grows as it is read
+        calculations -= node[0] in CALCULATIONS
+        if calculations < 0:
+            return True
+        for branch in node:
+            if type(branch) is list:
+                waiting.append(branch)
+    return False
 
 
 def hoisted(tree: Tree, define: Callable[[Tree], Tree]) -> Tree:

@@ -1,6 +1,7 @@
 """Put a person's own words into Markdown or maths so that they stay words."""
 
 import re
+from functools import lru_cache
 
 _MARKUP = re.compile(r"([!-/:-@\[-`{-~])")
 # A pattern for maths in Markdown. There is no space just inside its dollars, so that "$5 and $6" is money.
@@ -13,11 +14,13 @@ TEX_ESCAPES = {
 }
 
 
+@lru_cache(maxsize=4096)
 def literal(words: str) -> str:
     """Markdown that shows `words` as they are."""
     return _MARKUP.sub(r"\\\1", one_line(words))
 
 
+@lru_cache(maxsize=4096)
 def tex_text(words: str) -> str:
     """Maths that shows `words` as they are."""
     return r"\text{" + "".join(TEX_ESCAPES.get(letter, letter) for letter in one_line(words)) + "}"

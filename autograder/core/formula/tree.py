@@ -141,7 +141,7 @@ def tree_of(thing: Like) -> Tree:
         return thing.tree
     if isinstance(thing, (int, float, str)):
         return int(thing) if isinstance(thing, bool) else thing
-    if isinstance(thing, Fraction):
+    if type(thing) is not tuple and isinstance(thing, Fraction):  # which is slow to rule out
         top, bottom = thing.as_integer_ratio()
         return top if bottom == 1 else ["num", f"{top}/{bottom}"]
     if isinstance(thing, frozenset):
@@ -162,8 +162,10 @@ def constant(thing: Like) -> Expr:
     """Turn a plain value into a formula. A float such as 0.1 or 1/3 stands for that fraction."""
     if isinstance(thing, Expr):
         return thing
-    if type(thing) is int or type(thing) is str:
-        return Expr(thing)
+    if type(thing) in (int, str, Fraction):
+        return Expr(tree_of(thing))
+    if type(thing) is list or type(thing) is tuple:
+        return call("vec", *thing)
     if hasattr(thing, "tolist"):  # numpy's arrays and numbers
         thing = thing.tolist()
     if isinstance(thing, float):
@@ -177,7 +179,10 @@ def constant(thing: Like) -> Expr:
 
 
 def call(operation: str, *arguments: Like) -> Expr:
-    return Expr([operation, *[constant(argument).tree for argument in arguments]])
+    tree: list[Tree] = [operation]
+    for each in arguments:
+        tree.append(each.tree if type(each) is Expr else each if type(each) in (int, str) else constant(each).tree)
+    return Expr(tree)
 
 
 def walk(tree: Tree) -> Iterator[list[Any]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice, pairwise
+from operator import mul
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -97,7 +98,7 @@ def draw(dice: Dice, options: Options, conventions: Conventions) -> Data:
         return [*(dice.integer(-4, 4) for _ in range(options.features)), 1][:size]
 
     def labels(rows: list[list[int]]) -> list[int]:
-        sides = (sum(a * b for a, b in zip(hidden, row, strict=True)) for row in rows)
+        sides = [sum(map(mul, hidden, row)) for row in rows]
         return [(side > 0) - (side < 0) for side in sides]
 
     rows = [new_row() for _ in range(count)]

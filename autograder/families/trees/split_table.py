@@ -1,14 +1,28 @@
 """Choose a decision tree's root by information gain, gain ratio, Gini impurity or misclassification rate."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from statistics import fmean
 from typing import Any, Literal
 
 from pydantic import Field
 
-from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Mistake, Redraw, Reuse
+from autograder.authoring import (
+    Like,
+    AuthorError,
+    Cell,
+    Dice,
+    Expr,
+    Family,
+    Fields,
+    Hint,
+    Lesson,
+    Mistake,
+    Redraw,
+    Reuse,
+)
 from autograder.authoring import Topic, Work, algorithms, argmax, listing, literal, mean, named, tex
 from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, CRITERIA, IMPURITIES, RATIO_DEFINED, REMAINDER
 from autograder.families.trees.shared import STORIES, UNWEIGHTED, WORST, Criterion, Impurity, LogBase, TableData
@@ -260,6 +274,17 @@ def fit(data: TableData, options: Options, work: Work) -> None:
         )
 
 
+# A class's branches have few different counts, so each formula is built once.
+@lru_cache(maxsize=1024)
+def _entropy(counts: tuple[int, ...], base: LogBase) -> Expr:
+    return entropy(shares(counts), base)
+
+
+@lru_cache(maxsize=1024)
+def _entropy_mistakes(counts: tuple[int, ...], base: LogBase) -> Mapping[Mistake, Like]:
+    return entropy_mistakes(shares(counts), base)
+
+
 def _sizes(branches: dict[str, algorithms.Rows]) -> list[int]:
     return [len(branch.rows) for branch in branches.values()]
 
@@ -295,12 +320,12 @@ def gain_steps(sample: algorithms.Rows, name: str, before: Expr, base: LogBase, 
     each = [
         work.step(
             f"entropy.{name}.{value}",
-            entropy(shares(branch.classes.values()), base),
+            _entropy(tuple(branch.classes.values()), base),
             symbol=rf"H(S_{{{tex.text(value)}}})",
             prompt=f"Compute the entropy of the branch where {literal(name)} is {literal(value)}.",
             why=rows_in_words(branch, f"The branch {literal(name)} = {literal(value)}")
             + " It is pure." * (len(branch.classes) == 1),
-            mistakes=entropy_mistakes(shares(branch.classes.values()), base),
+            mistakes=_entropy_mistakes(tuple(branch.classes.values()), base),
             hint=ENTROPY_HINT,
             cell=Cell(f"The entropy of each branch of {literal(name)}", literal(name), literal(value), "Entropy", task)
             if is_asked
@@ -341,7 +366,7 @@ def gain_ratio_steps(sample: algorithms.Rows, name: str, gain: Expr, base: LogBa
         symbol=rf"\mathrm{{SplitInfo}}({tex.text(name)})",
         prompt=f"Compute the split information of {literal(name)}.",
         why="The split information is the entropy of the branch sizes; the classes play no part.",
-        mistakes=entropy_mistakes(shares(sizes), base),
+        mistakes=_entropy_mistakes(tuple(sizes), base),
         hint=Hint(),
         cell=_score_cell(sample, name, "split_info", work),
     )

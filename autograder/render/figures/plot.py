@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from autograder.core.problem.figure import Circle, Label, Line, Mark, Path, Plot, Point, Points, Region
@@ -101,7 +102,9 @@ def _zero_lines(x: _Axis, y: _Axis) -> tuple[tuple[Point, Point], ...]:
     return (upright,) * (x.low < 0 < x.high) + (level,) * (y.low < 0 < y.high)
 
 
+@lru_cache(maxsize=256)
 def _grid(plot: Plot, x: _Axis, y: _Axis) -> list[Shape]:
+    """The frame, rules and lettering. Give it a plot without its marks, which many students' sheets then share."""
     widest = max(width_of(_tick(value)) for value in (*x.ticks(16)[0], 0))
     (x_ticks, x_grid), (y_ticks, y_grid) = x.ticks(max(16, widest + 4)), y.ticks(16)
 
@@ -246,7 +249,7 @@ def draw_plot(plot: Plot, size: float, *, narrow: bool = False) -> Drawing:
     notes += place_labels(names, radii, segments, taken, frame, faint=_zero_lines(x, y) if plot.grid else ())
     beside = size >= 160 and not narrow
     legend = _legend(plot.marks, x, y, beside=beside)
-    shapes = [*shades, *_grid(plot, x, y), grounds, *curves, *markers, *notes, *legend]
+    shapes = [*shades, *_grid(replace(plot, marks=()), x, y), grounds, *curves, *markers, *notes, *legend]
     return framed([shape for shape in shapes if _visible(shape)])
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from autograder.core.problem.figure import Point, Stroke
@@ -123,10 +124,12 @@ def framed(shapes: list[Shape]) -> Drawing:
             side = 2 * shape.radius
             points += [corner for centre in shape.centres for corner in Box.around(centre, side, side).corners]
         else:
-            points += extent(shape).corners
+            box = extent(shape)
+            points += box[:2], box[2:]
     xs, ys = zip(*points, strict=True)
     return Drawing(Box(min(xs) - 2, min(ys) - 2, max(xs) + 2, max(ys) + 2), tuple(shapes))
 
 
+@lru_cache(maxsize=8192)
 def short(number: float) -> str:
     return f"{round(number, 1) + 0.0:g}"

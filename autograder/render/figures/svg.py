@@ -2,6 +2,7 @@
 
 import html
 import re
+from functools import lru_cache
 
 from autograder.render.figures.shapes import TYPE_SIZE, Discs, Drawing, Pen, Shape, Text, short
 from autograder.render.text.plain import runs
@@ -31,11 +32,14 @@ def _styled(found: re.Match[str]) -> str:
     return html.escape(found[3])
 
 
+@lru_cache(maxsize=1024)
+def _words(markdown: str) -> str:
+    return "".join(_STYLED.sub(_styled, text) if maths else html.escape(text) for text, maths in runs(markdown))
+
+
 def _shape(shape: Shape) -> str:
     if isinstance(shape, Text):
-        words = "".join(
-            _STYLED.sub(_styled, text) if maths else html.escape(text) for text, maths in runs(shape.markdown)
-        )
+        words = _words(shape.markdown)
         x, y = short(shape.at[0]), short(-shape.at[1])
         turn = "" if shape.upright else f' transform="rotate(-90 {x} {y})"'
         return f'<text x="{x}" y="{y}" dy=".33em" text-anchor="{_ANCHORS[shape.align]}"{turn}>{words}</text>'

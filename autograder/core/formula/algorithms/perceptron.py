@@ -45,7 +45,8 @@ def visits(
         score = sum(map(mul, current, rows[row]))
         wrong = is_mistake(score, labels[row], zero_score)
         if wrong:
-            current = tuple(w + rate * labels[row] * x for w, x in zip(current, rows[row], strict=True))
+            step = rate * labels[row]
+            current = tuple([w + step * x for w, x in zip(current, rows[row], strict=True)])
         yield Visit(row, score, wrong, current)
         clean = 0 if wrong else clean + 1
         if clean == len(rows) and not total:
