@@ -128,12 +128,13 @@ def run_build(
     large_print: Sequence[str] = (),
     exam: ExamRequest | None = None,
 ) -> Built:
+    from autograder.release.workers import collect_garbage_rarely
+
+    collect_garbage_rarely()  # before the slow imports, which would start it a hundred times
     from autograder.bank import load_assignment
     from autograder.release.build.building import build_release
     from autograder.release.roster import read_roster
-    from autograder.release.workers import collect_garbage_rarely
 
-    collect_garbage_rarely()
     loaded, roster = load_assignment(assignment), read_roster(rosters)
     with issuing_sheets(out), output.progress_bars() as progress:
         built = build_release(

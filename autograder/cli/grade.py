@@ -53,11 +53,12 @@ def grade(
       autograder grade release submissions.zip
       autograder grade release late/answers.txt
     """
-    from autograder.release.results.gradebook import joined_notes
-    from autograder.release.use_cases.grading import EARLIER_UPLOAD, grade_release
     from autograder.release.workers import collect_garbage_rarely
 
-    collect_garbage_rarely()
+    collect_garbage_rarely()  # before the slow imports, which would start it a hundred times
+    from autograder.release.results.gradebook import joined_notes
+    from autograder.release.use_cases.grading import EARLIER_UPLOAD, grade_release
+
     rows, warnings = [], []
     pages = not as_json if feedback is None else feedback
     # Lines wait in a file, so that a reader who stops early cannot leave the class half graded.

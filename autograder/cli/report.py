@@ -22,10 +22,11 @@ def report(release: Path, out: Path | None) -> None:
     Example:
       autograder report release
     """
-    from autograder.release.report import write_report
     from autograder.release.workers import collect_garbage_rarely
 
-    collect_garbage_rarely()
+    collect_garbage_rarely()  # before the slow imports, which would start it a hundred times
+    from autograder.release.report import write_report
+
     with output.progress_bars() as progress:
         page = write_report(release, out, progress, free_days_in(release))
     output.print_places([(page, "the class report, for staff only")])
