@@ -161,6 +161,8 @@ def mathml(tex: str, attributes: str = "", *, continues: bool = False) -> str:
 @lru_cache(maxsize=8192)
 def _with_blanks(between: tuple[str, ...], continues: bool) -> str:
     """A format string for the maths with any numbers `between` these pieces; none if one would not stand whole."""
+    if _BLANK in unicodedata.normalize("NFKC", "".join(between)):
+        return ""
     stand_ins = [f"{_BLANK}{index:04}" for index in range(len(between) - 1)]
     converted = _converted("".join(map(add, between, [*stand_ins, ""])), continues)
     if sorted(map(int, _BLANKED.findall(converted))) != list(range(len(stand_ins))):
