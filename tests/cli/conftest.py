@@ -17,13 +17,13 @@ def run(tmp_path, monkeypatch):
 
 @pytest.fixture
 def follow(run, monkeypatch):
-    """Do what a page says, and return what was printed.
+    """Do what a page says, and return what each command printed.
 
     A `toml` block is saved under the name in its first line, and a `csv` block under the name that follows `csv`.
     """
 
     def follow(page):
-        printed = ""
+        printed = []
         text = manual(page)
         for language, block in re.findall(r"(?ms)^```(sh|toml|csv \S+)\n(.*?)^```", text):
             if language != "sh":
@@ -37,7 +37,7 @@ def follow(run, monkeypatch):
                 elif program == "autograder" and ">" in words:
                     Path(words[-1]).write_text(run(*words[:-2]).stdout, encoding="utf-8")
                 elif program == "autograder":
-                    printed += run(*words).stdout
+                    printed.append(run(*words).stdout)
                 else:
                     assert program in ("make", "."), "only setting up is left to CI"
         return printed

@@ -1,30 +1,10 @@
 import json
-import re
-import shlex
-from pathlib import Path
 
-from tests.places import DOCS
-
-GUIDE = DOCS / "gradescope.md"
 STUDENT = ("--as", "student01@example.edu")
 
 
-def follow_the_guide(run, monkeypatch):
-    printed = []
-    for line in "".join(re.findall(r"(?ms)^```sh\n(.*?)^```", GUIDE.read_text(encoding="utf-8"))).splitlines():
-        command, _, redirected = line.partition(" > ")
-        program, *words = shlex.split(command)
-        if program == "cd":
-            monkeypatch.chdir(*words)
-            continue
-        printed.append(run(*words).stdout)
-        if redirected:
-            Path(redirected).write_text(printed[-1], encoding="utf-8")
-    return printed
-
-
-def test_the_guide_and_its_options_work(run, monkeypatch):
-    *_, exported, _, marked, empty = follow_the_guide(run, monkeypatch)
+def test_the_guide_and_its_options_work(run, follow):
+    *_, exported, marked, empty = follow("gradescope.md")
     assert "15 autograder points" in exported
     assert "not yet marked" in marked
     assert marked.endswith("Score: 15\n")

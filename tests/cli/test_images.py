@@ -177,7 +177,8 @@ def test_a_release_keeps_one_copy_and_needs_no_original(run):
     data = base64.b64encode(kept.read_bytes()).decode()
     assert is_near(Image.open(kept), (5, 5), RED)
     assert not any(data in path.read_text() for path in Path("moved/private/variants").iterdir())
-    assert all(f'base64,{data}" alt="Two bands"' in page.read_text() for page in Path("moved").rglob("*.html"))
+    pages = list(Path("moved").rglob("*.html"))
+    assert pages and all(f'base64,{data}" alt="Two bands"' in page.read_text() for page in pages)
     release = Release.open(Path("moved"))
     assert data in repr(release.folders.sheet(release.seats[1].variant))
 

@@ -40,7 +40,7 @@ def test_the_readme_works_as_written(follow):
 
 
 def test_the_page_on_problem_files_works_as_written(follow):
-    assert follow("problems.md").count("Fit to hand out") == 2
+    assert "".join(follow("problems.md")).count("Fit to hand out") == 2
 
 
 def test_each_recitation_is_one_command_and_fits_in_ten_pages(follow):
@@ -51,7 +51,7 @@ def test_each_recitation_is_one_command_and_fits_in_ten_pages(follow):
 
 
 def test_the_page_on_the_term_works_as_written(follow):
-    printed = follow("term.md")
+    printed = "".join(follow("term.md"))
     assert 'Made the handout "Recitation 3' in printed
     assert 'Issued "Homework 3' in printed
     assert 'Drew 4 versions of "Midterm' in printed
@@ -91,7 +91,7 @@ def test_shell_completion(run, typed, offered):
 
 def test_the_tutorial_works_as_written(follow):
     require("pdflatex")
-    printed = follow("tutorial.md")
+    printed = "".join(follow("tutorial.md"))
     assert "1 placed, in 1 script" in printed and "Blank sheets (1 script)" in printed
     assert re.search(r"Sample Student 02 +100 +50 +80\n.*Sample Student 03 +- +0 +0\n", printed)
     assert Path("grades.xlsx").is_file()

@@ -15,7 +15,7 @@ from autograder.core.marking.marker import mark_problem
 from autograder.core.problem.figure import Circle, Figure
 from tests.families.trees.marks import marked
 from tests.families.variants import problem
-from tests.grading.typed import match, part, verdict
+from tests.kinds.typed import match, part, verdict
 from tests.places import ROOT
 
 THREE = {"x": [[1, -1], [0, 2], [4, 0]], "y": [1, -1, 1]}

@@ -122,12 +122,14 @@ def test_bad_data_is_refused_with_its_cause(family, data, message):
 @pytest.mark.parametrize("name", ["linkage", "linkage-tie"])
 def test_each_merge_is_worked_under_its_own_part(name):
     for issued in variants(name, 2):
+        tables = []
         for part in show_problem(issued, solution=True).parts:
             kind, _, number = part.id.partition(".")
             captions = [getattr(block, "caption", "") for each in part.working for block in each.blocks]
-            assert all(f"merge {number}," in each for each in captions if each.startswith("Distances"))
+            tables += [(number, each) for each in captions if each.startswith("Distances")]
             if kind == "height":
                 assert [each.symbol for each in part.working if each.answer] == [f"h_{{{number}}}"]
+        assert tables and all(f"merge {number}," in caption for number, caption in tables)
 
 
 def test_a_height_that_depends_on_a_tie_break_names_its_distances():

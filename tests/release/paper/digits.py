@@ -8,8 +8,8 @@ from PIL import Image
 
 from autograder.release.samples.pen import pen_stroke
 
-# Of each digit's 500. The reader's thresholds were chosen on the first, and its figures come from the rest.
-TUNING, HELD_OUT = range(200), range(200, 500)
+# Of each digit's 500. The reader's thresholds were chosen on the first 200, and its figures come from the rest.
+HELD_OUT = range(200, 500)
 
 
 @cache

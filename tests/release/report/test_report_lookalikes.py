@@ -33,7 +33,7 @@ def test_a_class_of_400_lists_every_copy_of_two_problems_or_more_and_no_honest_s
     assert {pair for pair, problems in copied.items() if len(problems) > 1} <= found <= set(copied)
 
 
-@pytest.mark.xfail(reason="a copy of one short problem can be within reach of chance")
+@pytest.mark.xfail(reason="a copy of one short problem can be within reach of chance", strict=True)
 def test_nine_of_ten_are_found_where_three_copied_only_one_problem(copied_and_found):
     assert len(copied_and_found[1]) >= 9
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.grading.typed import part, verdict
+from tests.kinds.typed import part, verdict
 
 CASES = []
 

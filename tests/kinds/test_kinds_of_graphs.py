@@ -8,7 +8,7 @@ import pytest
 from autograder.authoring import Undefined, algorithms, argmax
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.kinds import KINDS
-from tests.grading.typed import match, part, verdict
+from tests.kinds.typed import match, part, verdict
 
 PATH = part("sequence", ["healthy", "healthy", "fever"], options=["healthy", "fever"], rules=2)
 COLLIDER = part("factorisation", "P(A) P(B) P(C | A, B)", options=list("ABC"), rules=2)

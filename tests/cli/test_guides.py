@@ -1,3 +1,6 @@
+"""The pages about one release, followed as they are written."""
+
+import csv
 import re
 from pathlib import Path
 
@@ -24,3 +27,15 @@ def test_exams_work_as_written(follow):
         lengths = {len(PdfReader(f"midterm/handouts/version-{letter}-{layout}.pdf").pages) for letter in "ABCD"}
         assert len(lengths) == 1
     assert Path("quiz/handouts/sheet-letter.pdf").is_file()
+
+
+def test_the_instructors_guide_works_as_written(follow):
+    follow("instructors.md")
+    assert ",marked,15,15," in Path("release/grades.csv").read_text(encoding="utf-8")
+
+
+def test_the_page_on_records_works_as_written(follow):
+    follow("records.md")
+    with Path("moodle.csv").open(encoding="utf-8-sig", newline="") as file:
+        scores = {row[0]: row[2] for row in csv.reader(file)}
+    assert scores["student07@example.edu"] == "30" and "student08@example.edu" not in scores

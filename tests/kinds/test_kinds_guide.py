@@ -8,7 +8,7 @@ import pytest
 from autograder.core.answers.answer_file import MAX_FILE_BYTES, parse_answers
 from autograder.core.formula.reader import limits
 from autograder.core.problem.tolerance import describe
-from tests.grading.typed import part, verdict
+from tests.kinds.typed import part, verdict
 from tests.places import manual
 
 GUIDE = manual("students.md")

@@ -13,7 +13,7 @@ from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.tree import tree_of
 from autograder.core.kinds import KINDS
 from autograder.core.problem.model import Step
-from tests.grading.typed import SEEDED, match, part, verdict
+from tests.kinds.typed import SEEDED, match, part, verdict
 
 
 def sets(key, **spec):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.values import Gap
 from autograder.core.kinds import KINDS
-from tests.grading.typed import SEEDED, match, part, verdict
+from tests.kinds.typed import SEEDED, match, part, verdict
 
 ONE_OF_EACH = [
     part("number", "sqrt(2)", log_base="2"),

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.core.kinds import KINDS
-from tests.grading.typed import part, verdict
+from tests.kinds.typed import part, verdict
 
 LINE = part("line", "-0.8*x1 - 1.2*x2 + 1 = 0")
 

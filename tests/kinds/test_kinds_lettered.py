@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from tests.grading.typed import match, part, verdict
+from tests.kinds.typed import match, part, verdict
 
 LETTERS = list("ABCD")
 MATCHING = part("matching", ["B", "A", "D"], options=LETTERS, variables=["1", "2", "3"])

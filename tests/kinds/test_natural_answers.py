@@ -15,7 +15,7 @@ from autograder.core.answers.reading import how_read
 from autograder.core.formula.reader.limits import MAX_LENGTH
 from autograder.core.marking.marker import mark_problem, mark_sheet
 from autograder.core.problem.model import Sheet
-from tests.grading.typed import part, verdict
+from tests.kinds.typed import part, verdict
 
 SHAPES = {"options": ["square", "circle"], "answer": "square"}
 LETTERS = {"options": ["A", "B", "C", "D"], "answer": "C"}
