@@ -10,6 +10,8 @@ from random import Random
 
 import pytest
 
+from autograder.core.answers.decoding import decode
+from autograder.core.errors import InputError
 from autograder.core.formula import polynomial
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.reader import Unreadable, characters, read_formula, tokens, working
@@ -112,10 +114,27 @@ def test_a_word_that_stands_alone_is_read_as_any_word_is(monkeypatch, variables)
     assert any(isinstance(each, list) and each[0][0] == ("name" if variables else "function") for each in quick)
 
 
-def test_utf8_is_read_without_loading_chardet():
+@pytest.mark.parametrize(
+    "start", [b"%PDF", b"\xef\xbb\xbf%PDF", b"{\\rtf", b"BZh", b"RIFF    WEBPVP", b" " * 257 + b"ustar"]
+)
+def test_a_format_that_looks_like_text_is_still_refused(start):
+    with pytest.raises(InputError, match="not plain text"):
+        decode(start + b" 1a: 2", "a.txt")
+
+
+def test_every_kind_is_listed_before_it_is_loaded():
+    script = (
+        "import sys; from autograder.core.kinds import KINDS;"
+        "assert 'autograder.core.kinds.tree' not in sys.modules and 'tree' in list(KINDS) and 'other' not in KINDS;"
+        "assert KINDS.get('line') is KINDS['line'] and len(dict(KINDS.items())) == len(KINDS) > 25"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_utf8_is_read_without_loading_a_library():
     script = (
         "import sys; from autograder.core.answers.decoding import decode;"
         r"assert decode('\ufeff1a: \u221a2\r\n'.encode(), 'a.txt') == '1a: \u221a2\n';"
-        "assert 'chardet' not in sys.modules"
+        "assert not {'chardet', 'filetype'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 
@@ -13,6 +13,7 @@ from autograder.core.answers.decoding import decode, refuse_known_formats
 from autograder.core.answers.part_names import SEPARATOR, Names, fold, is_numbered, undecorated
 from autograder.core.errors import StudentError, students_own_file
 from autograder.core.formula.text import one_line
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Sheet
 
 MAX_FILE_BYTES = 1_000_000
@@ -23,11 +24,11 @@ _CLAIMS = ("student", "variant", "assignment")
 _CLAIM_SPELLINGS = {"student id": "student", "student email": "student", "variant code": "variant"}
 # What people put at the top of a page. These lines are not answers, and need no note.
 _HEADINGS = frozenset({"name", "student name", "email", "e-mail", "id", "sid", "login", "date", "course", "section"})
-_COMMENT = re.compile(r"(?:^|\s)#")
-_WORDS = re.compile(r"[^\W\d]{2,} \w")
+_COMMENT = lazy_pattern(r"(?:^|\s)#")
+_WORDS = lazy_pattern(r"[^\W\d]{2,} \w")
 _MARKUP = (
-    (re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE), "a web page"),
-    (re.compile(r"(?:%.*\n|\n)*\\documentclass"), "a LaTeX document"),
+    (lazy_pattern(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE), "a web page"),
+    (lazy_pattern(r"(?:%.*\n|\n)*\\documentclass"), "a LaTeX document"),
 )
 
 
@@ -182,7 +183,7 @@ def _with_collisions_settled(entries: list[Entry], names: Names) -> tuple[list[E
     for entry, other in zip(entries, by_label, strict=True):
         if (part := entry.part) and other and other not in answered:
             if part in labelled:
-                entry = replace(entry, part=other)
+                entry = entry._replace(part=other)
             elif labelled:
                 taken, meant = names.steps[part].label, names.steps[other].label
                 notes.append(

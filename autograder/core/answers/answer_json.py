@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from autograder.core.errors import StudentError
+from autograder.core.patterns import lazy_pattern
 
 MAX_DEPTH = 20
 _SHAPE = 'Write it as {"student": "...", "variant": "...", "answers": {"1a": "0.971"}}.'
-_START = re.compile(r"""(?:\s|//.*\n|#.*\n)*(?:\[\s*)?\{\s*(?:["“'}#/]|$)""")
+_START = lazy_pattern(r"""(?:\s|//.*\n|#.*\n)*(?:\[\s*)?\{\s*(?:["“'}#/]|$)""")
 # JSON as people write it by hand or print it from Python. Proper strings match first, and are kept.
-_PIECE = re.compile(
+_PIECE = lazy_pattern(
     r"""(?P<kept>"(?:\\.|[^"\\])*"?)|'(?P<single>[^'\n]*)'|“(?P<curly>[^“”\n]*)”|(?P<none>\bNone\b)"""
     r"|(?://|#).*|,(?=\s*[}\]])"
 )

@@ -1,33 +1,31 @@
 """The lines of a text answer file, gathered into a name and an answer for each part."""
 
 import re
-import textwrap
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.core.answers.part_names import LABEL, SEPARATOR, Names, is_numbered, undecorated
 from autograder.core.kinds import kind_of
 from autograder.core.kinds.base import Syntax
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Sheet
 
-HEADING = re.compile(r"[#*=\-\s]{0,40}(?:problem|question|exercise|q) ?(\d{1,3})\b(?![.(]\w)", re.IGNORECASE)
-_RULER = re.compile(r"[-=_*~`—]{3,}")
-_LETTER_FIRST = re.compile(r"\(?([a-z]{1,2})(\)|\.\s|:)", re.IGNORECASE)
+HEADING = lazy_pattern(r"[#*=\-\s]{0,40}(?:problem|question|exercise|q) ?(\d{1,3})\b(?![.(]\w)", re.IGNORECASE)
+_RULER = lazy_pattern(r"[-=_*~`—]{3,}")
+_LETTER_FIRST = lazy_pattern(r"\(?([a-z]{1,2})(\)|\.\s|:)", re.IGNORECASE)
 _COMMENT_MARKS = ("#", "＃", "//")
 # A label with no colon after it: `1a) 0.5`, `1(a) 0.5`, `1a,0.5`, `(a) 0.5`, or a label alone.
-_LOOSE_LABEL = re.compile(rf"({LABEL}|\(?[a-z]{{1,2}}\))(?:\s*[,;]\s*|\s+|(?<=\))|$)", re.IGNORECASE)
-_NUMBERS = re.compile(r"[-−+\d\s.,;/eE()\[\]]*")
-_STARTS_AS_VALUE = re.compile(r"[-−+(\[{\s]*[.√]?\d")
-_STARTS_MID_SUM = re.compile(r"(?:[=≈×·÷^+*/]\s*|[-−]\s+)(?:[-−\d(\[√.\\]|log|ln|sqrt)")
-_ENDS_MID_SUM = re.compile(r"[-−=≈+*/×·÷^]$")
-_PROSE = re.compile(r"[a-z]{3} [a-z]{3}")
+_LOOSE_LABEL = lazy_pattern(rf"({LABEL}|\(?[a-z]{{1,2}}\))(?:\s*[,;]\s*|\s+|(?<=\))|$)", re.IGNORECASE)
+_NUMBERS = lazy_pattern(r"[-−+\d\s.,;/eE()\[\]]*")
+_STARTS_AS_VALUE = lazy_pattern(r"[-−+(\[{\s]*[.√]?\d")
+_STARTS_MID_SUM = lazy_pattern(r"(?:[=≈×·÷^+*/]\s*|[-−]\s+)(?:[-−\d(\[√.\\]|log|ln|sqrt)")
+_ENDS_MID_SUM = lazy_pattern(r"[-−=≈+*/×·÷^]$")
+_PROSE = lazy_pattern(r"[a-z]{3} [a-z]{3}")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """An answer as it was given. `part` is None where the name is not on the sheet, `name` empty for a stray line."""
 
     line: int  # 0 in JSON
@@ -99,7 +97,7 @@ class LineReader:
         # Under "Problem 2", `(b)` is 2b; but `b:` could as well be the bias.
         if letter and not (letter[2] == ":" and f"{self._heading}.{letter[1]}" in self._names.steps):
             entry = self.named(self._heading + line, number)
-            return entry and replace(entry, name=letter[0].rstrip(": "))
+            return entry and entry._replace(name=letter[0].rstrip(": "))
         return None
 
     def _with_continuation(self, entry: Entry, lines: Sequence[str], index: int) -> tuple[str, int]:
@@ -140,7 +138,11 @@ class LineReader:
             last, gap, index = text, False, position + 1
             unclosed += _unclosed(text)
         whole = "".join(pieces)
-        return (textwrap.dedent(whole) if "\n" in whole else whole).strip(), index
+        if "\n" in whole:
+            import textwrap  # slow to load, and most answers are one line
+
+            whole = textwrap.dedent(whole)
+        return whole.strip(), index
 
     def _working_below(self, entry: Entry, lines: Sequence[str], index: int) -> str:
         """Why a number cannot be marked where more arithmetic is right under it: either line could be the answer."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from autograder.core.errors import InputError
+from autograder.core.patterns import lazy_pattern
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # The code pages that Notepad and Excel still write.
@@ -33,12 +34,14 @@ _NOT_TEXT = (
     (("png", "jpg", "tif", "webp", "heic", "avif"), "an image", _TYPE_IT),
     (("gz", "rar", "7z", "xz", "bz2", "tar"), "an archive other than a zip", _UNPACK),
 )
+# Of those, PDF, RTF, bzip2, WebP and tar have these. The others' signatures are not UTF-8, or hold a control character.
+_PRINTABLE_SIGNATURES = (b"%PDF", b"{\\rtf", b"BZh", b"RIFF", b"ustar")
 
-_LINE_END = re.compile("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+_LINE_END = lazy_pattern("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_CONTROL = lazy_pattern("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 # Terminal colours, then marks of byte order and direction, which come along when text is pasted.
-_INVISIBLE = re.compile("\x1b\\[[0-9;]{0,20}m|[\x1b\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\u2066-\u2069]")
-_FENCED = re.compile(r"(\n*)```\w*(\n.*\n)```", re.DOTALL)
+_INVISIBLE = lazy_pattern("\x1b\\[[0-9;]{0,20}m|[\x1b\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\u2066-\u2069]")
+_FENCED = lazy_pattern(r"(\n*)```\w*(\n.*\n)```", re.DOTALL)
 
 
 def decode(data: bytes, name: str, warn: Callable[[str], object] | None = None) -> str:
@@ -46,10 +49,12 @@ def decode(data: bytes, name: str, warn: Callable[[str], object] | None = None) 
 
     `name` is what messages call the file. `warn` is given a sentence that names the code page, if one was guessed.
     """
-    refuse_known_formats(data, name)
     with suppress(UnicodeDecodeError):  # nearly every file is UTF-8, and leaves nothing to guess
         if not _CONTROL.search(text := data.decode("utf-8")):
+            if any(signature in data for signature in _PRINTABLE_SIGNATURES):  # else filetype need not be loaded
+                refuse_known_formats(data, name)
             return _tidied(text)
+    refuse_known_formats(data, name)
     import chardet  # it takes as long to load as the rest of a Gradescope run
 
     found = chardet.detect(

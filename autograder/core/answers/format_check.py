@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from autograder.core.answers.answer_file import AnswerFile, parse_answers
 from autograder.core.answers.variant_code import code_key
@@ -26,8 +25,7 @@ NOT_MARKED = "Your answers are not yet marked. This shows only how each will be 
 _HEADING = "how the answers are read"
 
 
-@dataclass(frozen=True)
-class PartFormat:
+class PartFormat(NamedTuple):
     id: str
     label: str
     status: Literal["readable", "unreadable", "blank", "manual"]
@@ -36,14 +34,13 @@ class PartFormat:
     advice: str = ""
 
 
-@dataclass(frozen=True)
-class FormatReport:
+class FormatReport(NamedTuple):
     title: str
     parts: tuple[PartFormat, ...]
     notes: tuple[str, ...]
 
     def to_json(self) -> dict[str, Any]:
-        return {"marked": False, "parts": [vars(part) for part in self.parts], "notes": [*self.notes, NOT_MARKED]}
+        return {"marked": False, "parts": [part._asdict() for part in self.parts], "notes": [*self.notes, NOT_MARKED]}
 
 
 def describe_parts(sheet: Sheet) -> str:
@@ -71,7 +68,7 @@ def read_answers(sheet: Sheet, typed: AnswerFile) -> FormatReport:
         for name, text in spelt_out(each, matched.answers, f"{each.number}.").items()
     }
     parts = tuple(
-        replace(_read_part(name, step, meant[name], matched.refused.get(name)), typed=matched.answers.get(name, ""))
+        _read_part(name, step, meant[name], matched.refused.get(name))._replace(typed=matched.answers.get(name, ""))
         for name, step in sheet.parts()
     )
     return FormatReport(sheet.title, parts, (*_header_notes(sheet, typed), *matched.notes))

@@ -1,19 +1,19 @@
 """Which part of a sheet a name in an answer file means."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from functools import lru_cache
 
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Sheet, Step
 
-SEPARATOR = re.compile("[:=：＝]")
+SEPARATOR = lazy_pattern("[:=：＝]")
 _WORD = r"(?:(?:question|problem|exercise|answer|part|ans|ex|q|p)[ ._]*)?"
 LABEL = rf"{_WORD}\(?(\d{{1,3}})[ ._-]{{0,3}}(?:part )?[(\[]?([a-z]{{1,2}})(?![a-z\d])[)\]]?\.?"
-_LABEL = re.compile(rf"{LABEL}(?: \([^()]*\))?")  # may be followed by a reminder, as in `1a (entropy)`
-_LETTER = re.compile(r"(?:part )?\(?([a-z]{1,2})\)?\.?")
-_BULLETS = re.compile(r"(?:[-*+•>] +)*")
-_NUMBERED_ID = re.compile(r"\d{1,3}\.[^\W\d]")
+_LABEL = lazy_pattern(rf"{LABEL}(?: \([^()]*\))?")  # may be followed by a reminder, as in `1a (entropy)`
+_LETTER = lazy_pattern(r"(?:part )?\(?([a-z]{1,2})\)?\.?")
+_BULLETS = lazy_pattern(r"(?:[-*+•>] +)*")
+_NUMBERED_ID = lazy_pattern(r"\d{1,3}\.[^\W\d]")
 
 
 @lru_cache(maxsize=4096)

@@ -1,53 +1,74 @@
-"""The kinds of answer. Each is one file, and one line in `KINDS`; code outside asks the kind, and never names it."""
+"""The kinds of answer. Each is one file, and one line here; code outside asks the kind, and never names it."""
+
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 
 from autograder.core.formula.tree import Symbolic
 from autograder.core.formula.values import Value
-from autograder.core.kinds import manual, tree
-from autograder.core.kinds.algebraic import expression, factorisation, feature_map, line
 from autograder.core.kinds.base import Kind
-from autograder.core.kinds.drawn import circled, lines, placed, regions, steps
-from autograder.core.kinds.grouped import partition, set_of_sets
-from autograder.core.kinds.numeric import count, direction, matrix, multipliers, number, points, shape, vector
-from autograder.core.kinds.picked import choice, matching, numeric_choice, order, selection, sequence, sets, support
 from autograder.core.problem.model import Step
 
 BY_HAND = "manual"
-KINDS: dict[str, Kind] = {
-    "number": number.NumberKind(),
-    "count": count.CountKind(),
-    "vector": vector.VectorKind(),
-    "matrix": matrix.MatrixKind(),
-    "direction": direction.DirectionKind(),
-    "points": points.PointsKind(),
-    "shape": shape.ShapeKind(),
-    "multipliers": multipliers.MultipliersKind(),
-    "line": line.LineKind(),
-    "expression": expression.ExpressionKind(),
-    "feature-map": feature_map.FeatureMapKind(),
-    "factorisation": factorisation.FactorisationKind(),
-    "choice": choice.ChoiceKind(),
-    numeric_choice.NAME: numeric_choice.NumericChoiceKind(),
-    "set": sets.SetKind(),
-    "set-of-sets": set_of_sets.SetOfSetsKind(),
-    "partition": partition.PartitionKind(),
-    "support": support.SupportKind(),
-    "selection": selection.SelectionKind(),
-    "matching": matching.MatchingKind(),
-    "order": order.OrderKind(),
-    "sequence": sequence.SequenceKind(),
-    "tree": tree.TreeKind(),
-    "drawn-lines": lines.LinesKind(),
-    "placed-points": placed.PlacedKind(),
-    "circled-points": circled.CircledKind(),
-    "drawn-steps": steps.StepsKind(),
-    "drawn-regions": regions.RegionsKind(),
-    BY_HAND: manual.ManualKind(),
+_CLASSES = {
+    "number": "numeric.number.NumberKind",
+    "count": "numeric.count.CountKind",
+    "vector": "numeric.vector.VectorKind",
+    "matrix": "numeric.matrix.MatrixKind",
+    "direction": "numeric.direction.DirectionKind",
+    "points": "numeric.points.PointsKind",
+    "shape": "numeric.shape.ShapeKind",
+    "multipliers": "numeric.multipliers.MultipliersKind",
+    "line": "algebraic.line.LineKind",
+    "expression": "algebraic.expression.ExpressionKind",
+    "feature-map": "algebraic.feature_map.FeatureMapKind",
+    "factorisation": "algebraic.factorisation.FactorisationKind",
+    "choice": "picked.choice.ChoiceKind",
+    "numeric-choice": "picked.numeric_choice.NumericChoiceKind",
+    "set": "picked.sets.SetKind",
+    "set-of-sets": "grouped.set_of_sets.SetOfSetsKind",
+    "partition": "grouped.partition.PartitionKind",
+    "support": "picked.support.SupportKind",
+    "selection": "picked.selection.SelectionKind",
+    "matching": "picked.matching.MatchingKind",
+    "order": "picked.order.OrderKind",
+    "sequence": "picked.sequence.SequenceKind",
+    "tree": "tree.TreeKind",
+    "drawn-lines": "drawn.lines.LinesKind",
+    "placed-points": "drawn.placed.PlacedKind",
+    "circled-points": "drawn.circled.CircledKind",
+    "drawn-steps": "drawn.steps.StepsKind",
+    "drawn-regions": "drawn.regions.RegionsKind",
+    BY_HAND: "manual.ManualKind",
 }
+
+
+class _Kinds(dict[str, Kind]):
+    """The kinds by name. Each is imported when it is first looked up, since a sheet has only a few of them."""
+
+    def __missing__(self, name: str) -> Kind:
+        module, _, kind = _CLASSES[name].rpartition(".")
+        return self.setdefault(name, getattr(import_module(f"{__name__}.{module}"), kind)())
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*_CLASSES, *super().__iter__()]))
+
+    def __len__(self) -> int:
+        return len(set(iter(self)))
+
+    # Those of `dict` would see only the kinds that are loaded.
+    __contains__, get = Mapping.__contains__, Mapping.get  # type: ignore[assignment]
+    keys, values, items = Mapping.keys, Mapping.values, Mapping.items  # type: ignore[assignment]
+
+
+KINDS: Mapping[str, Kind] = _Kinds()
 
 
 def kind_of(step: Step) -> Kind:
     """A step's kind. One that only a newer version knows is left to a person."""
-    return KINDS.get(step.kind) or KINDS[BY_HAND]
+    try:
+        return KINDS[step.kind]
+    except KeyError:
+        return KINDS[BY_HAND]
 
 
 def default_kind(value: Value) -> str:

@@ -10,9 +10,10 @@ from contextlib import suppress
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.characters import fold
 from autograder.core.kinds.remarks import is_doubtful
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Problem, Step
 
-_REPEAT = re.compile(
+_REPEAT = lazy_pattern(
     r"\(?(?:(?:correct(?:ly classified)?|no mistake|ok)[ ,;:>-]{1,4}(?:so )?)?(?:(?:the )?[^\W\d]\w{0,9}(?: ?=)? )??"
     r"(?:(?:is |are |stays? |remains? )?(?:unchanged|(?:the )?same)(?: (?:as|from) (?:the )?"
     r"(?:before|above|prev(?:ious)?(?: \w+)?|last(?: \w+)?|(?:part )?\(?(?P<label>[0-9]{0,3}[a-z]{1,2})\)?))?"
@@ -20,7 +21,7 @@ _REPEAT = re.compile(
     r"""|ditto|idem|-{0,2} ?(?:["“”„〃]{1,2}|''|’’) ?-{0,2})\)?\.?"""
     r"(?: ?\((?P<remark>[^()]{1,80})\)|, (?:correct(?:ly classified)?|no (?:mistake|update|change)))?\.?"
 )
-_DENIES = re.compile(r"(?:not|never|maybe|probably|perhaps|almost|nearly|about) (?!changed|updated)")
+_DENIES = lazy_pattern(r"(?:not|never|maybe|probably|perhaps|almost|nearly|about) (?!changed|updated)")
 
 
 def _repeat_in(text: str, step: Step) -> re.Match[str] | None:

@@ -1,6 +1,5 @@
 """Read a formula or a condition that has no words around it, as an instructor writes one."""
 
-import re
 from collections.abc import Collection
 
 from autograder.core.formula.reader.limits import Unreadable, check_chain
@@ -8,10 +7,11 @@ from autograder.core.formula.reader.parser import Parser
 from autograder.core.formula.reader.readings import Notation, normalised, readings
 from autograder.core.formula.reader.tokens import tokens_of
 from autograder.core.formula.tree import Tree
+from autograder.core.patterns import lazy_pattern
 
-_ONE_NUMBER_WITH_COMMAS = re.compile(r"[-+]?[0-9.]+,[0-9.]+|[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?")
+_ONE_NUMBER_WITH_COMMAS = lazy_pattern(r"[-+]?[0-9.]+,[0-9.]+|[-+]?[1-9][0-9]{0,2}(?:,[0-9]{3})+(?:\.[0-9]*)?")
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
-_SPACED_LIST = re.compile(r"\[[^\[\]]*[0-9] [-+]?[0-9.][^\[\]]*\]")
+_SPACED_LIST = lazy_pattern(r"\[[^\[\]]*[0-9] [-+]?[0-9.][^\[\]]*\]")
 
 
 def read_formula(

@@ -3,7 +3,6 @@
 Where the step's `spec` has `rescale`, that is the feedback for a positive multiple of the key.
 """
 
-import re
 from abc import abstractmethod
 from fractions import Fraction
 from typing import Any
@@ -24,11 +23,12 @@ from autograder.core.kinds.numeric.shared import (
     valued,
     write_number,
 )
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 
 ENTRIES_BESIDE = 3  # how many numbers fit in a box beside the prompt
 _MOST_SIDE, _MOST_ENTRIES = 10, 48  # of a matrix and a vector that have a box for each entry
-_SEPARATING_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
+_SEPARATING_COMMA = lazy_pattern(r"(?<![0-9]),|,(?![0-9])")
 _TWO_KINDS_OF_COMMA = (
     "It is not clear which commas are decimal marks. Write [0.5, -2], or put semicolons between entries: [0,5; -2]."
 )

@@ -1,15 +1,15 @@
 """A whole number, which no tolerance loosens."""
 
-import re
 from fractions import Fraction
 
 from autograder.core.formula.values import Gap, Value
 from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
 from autograder.core.kinds.numeric.number import NUMBER_WORDS, NumberKind
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import within
 
-_THOUSANDS = re.compile(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9.,])")
+_THOUSANDS = lazy_pattern(r"(?<![0-9.,])[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9.,])")
 
 
 class CountKind(NumberKind):

@@ -23,24 +23,25 @@ from autograder.core.kinds.picked.options import (
     without_nouns,
 )
 from autograder.core.kinds.remarks import Remark
+from autograder.core.patterns import lazy_pattern
 from autograder.core.problem.model import Step
 from autograder.core.problem.tolerance import within
 
 MAX_MEMBERS = 200
 COUNTED_FROM_ZERO = "Check how you numbered them: the first row is 1, not 0."
 VALUES_FOR_ROWS = "Give the row numbers from the table's first column, not the values in those rows."
-_EMPTY = re.compile(
+_EMPTY = lazy_pattern(
     r"none(?: of (?:them|these|the above))?|nothing|(?:the )?empty(?: set)?|(?:set)?[{\[(] ?[}\])]", re.IGNORECASE
 )
-_ROW_WORD = re.compile(
+_ROW_WORD = lazy_pattern(
     r"(?<![a-z])(?:(?:data )?points?|rows?|examples?|samples?|instances?|ind(?:ex|ices)|support vectors?|neighbou?rs?"
     r"|numbers?|nos?\.?|svs?|alpha|[xpa])"
     r"[ _]?(?:\^?\({1,2}([0-9]+)\){1,2}|\^?(?=[0-9#{\[]))|#|(?<=[0-9])(?:st|nd|rd|th)\b",
     re.IGNORECASE,
 )
-_BARE_SET = re.compile(r"(\{)?([0-9]{1,6}(?:, ?[0-9]{1,6}){0,99})(?(1)\})")
-_RANGE = re.compile(r"[0-9](?:-| - | to |\.\.+|:)[0-9]")
-_BETWEEN_OPTIONS = re.compile(r"([,;&，、]|\s+)")
+_BARE_SET = lazy_pattern(r"(\{)?([0-9]{1,6}(?:, ?[0-9]{1,6}){0,99})(?(1)\})")
+_RANGE = lazy_pattern(r"[0-9](?:-| - | to |\.\.+|:)[0-9]")
+_BETWEEN_OPTIONS = lazy_pattern(r"([,;&，、]|\s+)")
 
 
 class SetKind(Kind):
