@@ -11,7 +11,7 @@ from autograder.core.problem.figure import Figure
 from autograder.render.views import show_problem
 from autograder.solver.working import worked_steps
 from tests.families.variants import problem, variant
-from tests.kinds.test_natural_answers import custom, marked
+from tests.kinds.questions import custom, marked
 
 DECIMAL = re.compile(r"\d+\.\d+")
 

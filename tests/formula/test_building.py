@@ -18,16 +18,8 @@ from autograder.core.formula.tree import Expr
 from autograder.core.formula.values import Mismatch, Undefined
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem
-from autograder.solver.dice import Dice
-from autograder.solver.family import Family, Fields, Lesson
-from autograder.solver.issue import Recipe
-from autograder.solver.settings import Settings
 from autograder.solver.working import worked_steps
-
-
-def issued(solve):
-    family = Family("Own", Fields, Fields, Lesson, None, lambda data, conventions, work: solve(work))
-    return Recipe("own", family, Fields(), Lesson(), Fields(), Settings()).issue(Dice(0))
+from tests.formula.own_family import issued
 
 
 def key(problem):

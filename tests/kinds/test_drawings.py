@@ -34,7 +34,7 @@ from autograder.solver.issue import Recipe
 from autograder.solver.settings import Settings
 from tests.families.variants import problem as issued
 from tests.families.variants import variants
-from tests.kinds.test_kinds_guide import rows
+from tests.kinds.guide import rows
 
 X1, X2 = variable("x1"), variable("x2")
 AMONG = [(1, 1), (2, 8), (3, 4), (6, 2), (7, 3), (8, 7), (9, 9)]

@@ -8,10 +8,9 @@ import pytest
 from autograder.core.answers.answer_file import MAX_FILE_BYTES, parse_answers
 from autograder.core.formula.reader import limits
 from autograder.core.problem.tolerance import describe
+from tests.kinds.guide import GUIDE, rows
 from tests.kinds.typed import part, verdict
-from tests.places import manual
 
-GUIDE = manual("students.md")
 OPTIONS = {"Outlook": ["Outlook", "Windy"], "+1": ["+1", "-1"]}
 TOLERANCES = [{}, {"abs": "1/100"}, {"rel": "1/20"}, {"decimals": 4}, {"digits": 2}, {"exact": True}]
 LETTERS = list("ABCD")
@@ -33,11 +32,6 @@ BUILT = {
     ),
     "feature map": part("feature-map", "[x1^2, sqrt(2)*x1*x2, x2^2]", variables=["x1", "x2"]),
 }
-
-
-def rows(first_heading):
-    table = re.search(rf"(?m)^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", GUIDE)[1]
-    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
 
 
 def examples(cell):

@@ -15,6 +15,7 @@ from autograder.core.answers.reading import how_read
 from autograder.core.formula.reader.limits import MAX_LENGTH
 from autograder.core.marking.marker import mark_problem, mark_sheet
 from autograder.core.problem.model import Sheet
+from tests.kinds.questions import custom, marked
 from tests.kinds.typed import part, verdict
 
 SHAPES = {"options": ["square", "circle"], "answer": "square"}
@@ -217,20 +218,10 @@ UNREADABLE = {
 }
 
 
-def custom(*parts, statement="Answer.", rules=2, **data):
-    table = {"family": "custom", "data": {"statement": statement, "parts": list(parts), **data}}
-    source = source_of(table, "problem")
-    return replace(source, recipe=replace(source.recipe, rules=rules)).issue(0)
-
-
 @cache
 def asking(name, rules=2, answer=None):
     part = {"id": "part", "prompt": "Answer.", **PARTS[name]} | ({"answer": answer} if answer else {})
     return custom(part, statement=part.pop("statement", "Answer."), rules=rules)
-
-
-def marked(problem, typed):
-    return mark_problem(problem, {problem.parts[0].id: typed}).parts[0]
 
 
 def sheet_of(problem):

@@ -9,7 +9,7 @@ from autograder.bank.source import source_of
 from autograder.core.marking.marker import mark_problem
 from autograder.core.marking.slips import is_miscopied
 from tests.families.variants import problem
-from tests.marking.test_marking import issued
+from tests.marking.bank_data import issued
 from tests.marks import results, statuses
 
 IN_NATS = {

@@ -3,20 +3,13 @@ from fractions import Fraction
 
 import pytest
 
-from autograder.bank import load_problem
 from autograder.bank.source import source_of
 from autograder.core.kinds import KINDS
 from autograder.core.marking.key import key_answers
 from autograder.core.marking.marker import mark_problem, mark_sheet
 from autograder.core.problem.model import Sheet
+from tests.marking.bank_data import issued
 from tests.marks import results, statuses
-
-
-def issued(name, **settings):
-    fixed = load_problem(name).issue()
-    table = {"family": fixed.family, "conventions": fixed.conventions, "data": fixed.data, "ask": ["*"]}
-    return source_of(table | settings, name).issue()
-
 
 WEATHER = issued("ucla-weather")
 SVM = issued("ucla-svm-linear")

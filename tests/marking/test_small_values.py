@@ -15,7 +15,7 @@ from autograder.core.marking.simulate import mistaken_answers
 from autograder.core.problem.tolerance import within
 from autograder.exports.quizzes.bands import Band, bands_of
 from autograder.render.views import show_problem
-from tests.kinds.test_natural_answers import custom, marked
+from tests.kinds.questions import custom, marked
 
 GAIN = "(-9/14*log2(9/14) - 5/14*log2(5/14)) - (4/14 + 6/14*(-4/6*log2(4/6) - 2/6*log2(2/6)) + 4/14*(2 - 3/4*log2(3)))"
 

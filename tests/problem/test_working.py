@@ -6,7 +6,7 @@ from autograder.core.formula.tex import BREAK
 from autograder.practice.hints import hint
 from autograder.render.text.plain import plain_maths
 from autograder.solver.working import worked_steps
-from tests.formula.test_building import issued
+from tests.formula.own_family import issued
 
 
 def working(name, step):

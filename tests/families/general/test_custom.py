@@ -9,22 +9,13 @@ import tomllib
 from autograder.bank.source import source_of
 from autograder.core.errors import InputError
 from autograder.core.marking.key import key_answers
-from autograder.core.marking.marker import mark_problem
 from autograder.solver.working import worked_steps
+from tests.families.general.own_problems import custom, marked
 from tests.marks import values_of
 from tests.places import manual
 
 GUIDE = manual("custom.md")
 EXAMPLE = tomllib.loads(re.search("(?s)```toml\n(.*?)```", GUIDE)[1])
-
-
-def custom(*parts, top=None, **data):
-    parts = [{"id": f"part{index}", "prompt": "Answer.", **part} for index, part in enumerate(parts or [{"answer": 1}])]
-    return source_of({"family": "custom", **(top or {}), "data": {**data, "parts": parts}}, "mine.toml")
-
-
-def marked(problem, **answers):
-    return {part.id: part for part in mark_problem(problem, answers).parts}
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -7,7 +7,7 @@ import scipy.special
 from autograder.core.errors import AuthorError
 from autograder.core.formula.operations import effort
 from autograder.solver.working import worked_steps
-from tests.families.general.test_custom import custom, marked
+from tests.families.general.own_problems import custom, marked
 from tests.marks import values_of
 
 VARIABLES = {
