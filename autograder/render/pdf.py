@@ -11,15 +11,15 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import IO, Any
 
-from pypdf import PdfReader, PdfWriter
-from pypdf.generic import NameObject, NullObject, PdfObject
+from pypdfium2 import PdfDocument
 
 from autograder.core.errors import StaffError
+from autograder.files.pdfium import PDFIUM_LOCK
 from autograder.render.tex_log import cause_of
 
 _BATCH = 50  # starting TeX costs about as much as ten sheets
@@ -140,17 +140,14 @@ def _together(engine: str, batch: list[_Document], folder: Path) -> None:
     bodies = "".join(f"\\begingroup {document.body}{_NEXT_SHEET}" for document in batch)
     log = _run(engine, _QUICK_TO_SPLIT + batch[0].preamble + _BEGIN + bodies + _END, folder, len(batch))
     ends = [0, *map(int, _PAGES_SO_FAR.findall(log))]
-    reader = PdfReader(folder / "sheets.pdf")
-    if len(set(ends)) != len(batch) + 1 or ends[-1] != len(reader.pages):
-        raise _Failure("the pages do not add up")
-    _freeze_fonts(reader)
-    for document, (start, end) in zip(batch, pairwise(ends), strict=True):
-        writer = PdfWriter()
-        writer.pdf_header = reader.pdf_header
-        for number in range(start, end):
-            writer.add_page(reader.pages[number])
-        writer.write(written := io.BytesIO())
-        _save(document, written.getvalue())
+    with PDFIUM_LOCK, closing(PdfDocument(folder / "sheets.pdf")) as shared:
+        if len(set(ends)) != len(batch) + 1 or ends[-1] != len(shared):
+            raise _Failure("the pages do not add up")
+        for document, (start, end) in zip(batch, pairwise(ends), strict=True):
+            with closing(PdfDocument.new()) as own:
+                own.import_pages(shared, list(range(start, end)))
+                own.save(written := io.BytesIO())
+            _save(document, written.getvalue())
 
 
 def _save(document: _Document, pdf: bytes) -> None:
@@ -158,32 +155,6 @@ def _save(document: _Document, pdf: bytes) -> None:
     unfinished = document.path.with_suffix(".pdf.part")
     unfinished.write_bytes(pdf)
     unfinished.replace(document.path.with_suffix(".pdf"))
-
-
-class _Written(PdfObject):
-    """An object that is already bytes."""
-
-    def __init__(self, original: PdfObject) -> None:
-        self._bytes = io.BytesIO()
-        original.write_to_stream(self._bytes)
-
-    def clone(self, *_: Any, **__: Any) -> _Written:
-        return self
-
-    def write_to_stream(self, stream: IO[Any], *_: Any, **__: Any) -> None:
-        stream.write(self._bytes.getvalue())
-
-
-def _freeze_fonts(reader: PdfReader) -> None:
-    """Serialise the fonts' long lists once, not for every sheet. This saves about a quarter of the splitting time."""
-    for page in reader.pages:
-        resources: Any = page["/Resources"]
-        for font in resources["/Font"].values() if "/Font" in resources else ():
-            font = font.get_object()
-            encoding = font.get("/Encoding", NullObject()).get_object()
-            for holder, key in ((font, "/Widths"), (encoding, "/Differences")):
-                if isinstance(holder, dict) and key in holder and not isinstance(holder[key], _Written):
-                    holder[NameObject(key)] = _Written(holder[key])
 
 
 def _run(engine: str, source: str, folder: Path, sheets: int) -> str:

@@ -1,6 +1,5 @@
 """The pages of a copier's PDF or a photo, as grey pictures, within stated limits."""
 
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -20,6 +19,7 @@ from autograder.files.image_files import (
     wrong_kind,
 )
 from autograder.files.images import on_white
+from autograder.files.pdfium import PDFIUM_LOCK
 
 MOST_MEGABYTES = 1000  # of one file
 MOST_PAGES = 2000  # of one file
@@ -28,7 +28,6 @@ LONGEST_SIDE = 2400  # pixels, once it is read: a little over 200 to the inch
 _PDF_TAIL = 2**16  # bytes, in which a PDF must end: some copiers pad their files
 _PICTURES = ("JPEG", "PNG", "TIFF", "WEBP")
 _INSTEAD = "Give a PDF, or JPEG, PNG or TIFF pictures."
-_pdfium = threading.Lock()  # the library is not safe for threads
 
 
 class UnusableScan(InputError):
@@ -81,7 +80,7 @@ def picture_of(file: ScanFile, page: int, longest: int = LONGEST_SIDE) -> Image.
 
 def rendered(pdf: bytes, pages: Sequence[int], pixels_a_millimetre: float) -> list[Image.Image]:
     """These pages of a PDF of our own, counted from 1."""
-    with _pdfium, closing(pypdfium2.PdfDocument(pdf)) as document:
+    with PDFIUM_LOCK, closing(pypdfium2.PdfDocument(pdf)) as document:
         scale = pixels_a_millimetre * 25.4 / 72
         return [document[page - 1].render(scale, grayscale=True).to_pil().copy() for page in pages]
 
@@ -96,7 +95,7 @@ def _opened(file: ScanFile) -> Iterator[Any]:
     try:
         if kind == "pdf":
             _check_ending(file)
-            with _pdfium, closing(pypdfium2.PdfDocument(file.path)) as document:
+            with PDFIUM_LOCK, closing(pypdfium2.PdfDocument(file.path)) as document:
                 yield document
         else:
             # Given a path, Pillow maps a plain TIFF into memory, and garbles one that is to be turned.
