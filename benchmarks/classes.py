@@ -24,6 +24,7 @@ class Setting:
     repeats: int
     cache: Path  # outlives the run
     scratch: Path
+    only: tuple[str, ...] = ()  # for `scale`: words from the names of the commands and pages to run
 
     @cached_property
     def folder(self) -> Path:

@@ -6,6 +6,7 @@ import base64
 import hashlib
 import os
 import shutil
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
@@ -20,12 +21,15 @@ from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import enrol, plan_enrolment
 from autograder.release.manifest import Release
 from autograder.release.paper.copies import Field, open_copy, printed_codes
+from autograder.release.records.history import Change, Edit
 from autograder.release.records.scans import Reading, Scan, ScanStore
+from autograder.release.records.store import now
 from autograder.release.roster import read_roster
 from autograder.release.use_cases.handing_in import answer_file
 from autograder.solver.dice import Dice
 
 TYPED, PAPER = "typed", "paper"
+_RULES = 'due = "2099-01-05 23:59"\nattempts = 3\n'
 _PROBLEM = '[[problems]]\nuse = "perceptron-trace"\n'
 _FILES = {
     "course.toml": f"""\
@@ -34,7 +38,7 @@ timezone = "America/New_York"
 free_late_days = 3
 groups = [{{ name = "All", weight = 100, assignments = ["{TYPED}.toml", "{PAPER}.toml"] }}]
 """,
-    f"{TYPED}.toml": f'title = "Typed"\ndue = "2099-01-05 23:59"\n{_PROBLEM}[[problems]]\nuse = "explain.toml"\n',
+    f"{TYPED}.toml": f'title = "Typed"\n{_RULES}{_PROBLEM}[[problems]]\nuse = "explain.toml"\n',
     f"{PAPER}.toml": f'title = "Paper"\nanswers = "paper"\n{_PROBLEM}',
     "explain.toml": """\
 family = "custom"
@@ -74,8 +78,10 @@ def _make(folder: Path, students: int) -> None:
         for assignment in course.assignments.values():
             seat_the_rest(course, assignment)
             _link_pages(assignment.records.release)
-        _write_answers(course.assignments[TYPED].records.release, folder / "submissions")
+        first_answers = _write_answers(course.assignments[TYPED].records.release, folder / "submissions")
         _add_scans(course.assignments[PAPER])
+        _log(course.assignments[TYPED], _marks_and_extensions(course.assignments[TYPED], first_answers))
+        _log(course.assignments[PAPER], _typed_marks(course.assignments[PAPER]))
 
 
 def _link_pages(release: Release) -> None:
@@ -84,9 +90,10 @@ def _link_pages(release: Release) -> None:
             shutil.copytree(folder_of(drawn), folder_of(seat), copy_function=os.link)
 
 
-def _write_answers(release: Release, folder: Path) -> None:
-    """No two students explain in the same words."""
+def _write_answers(release: Release, folder: Path) -> list[tuple[str, str]]:
+    """No two students explain in the same words. Gives each one's first part and their answer to it."""
     folder.mkdir()
+    first_answers = []
     sheets = [release.folders.sheet(seat.variant) for seat in release.seats[:VARIANTS]]
     ways = [[attempt(sheet.problems[0], Dice(way)) for way in range(40)] for sheet in sheets]
     for seat, sheet, own_ways in zip(release.seats, cycle(sheets), cycle(ways)):
@@ -94,6 +101,31 @@ def _write_answers(release: Release, folder: Path) -> None:
         answers["2.why"] = f"Some point is always on the wrong side, says {seat.student.name}."
         raw = answer_file(seat, replace(sheet, variant=seat.variant), answers)
         (folder / f"{seat.folder}.txt").write_bytes(raw)
+        first_answers.append((part := f"1.{sheet.problems[0].parts[0].id}", answers.get(part, "")))
+    return first_answers
+
+
+def _marks_and_extensions(assignment: IssuedAssignment, first_answers: list[tuple[str, str]]) -> Iterator[Edit]:
+    """A mark by hand for each student who answered the first part, and an extension for one in twenty."""
+    for number, (seat, (part, typed)) in enumerate(zip(assignment.records.release.seats, first_answers, strict=True)):
+        student = seat.student.id
+        if typed:
+            yield Edit("override", f"Give a mark to {student}", {student: {part: ["1/2", "", seat.variant, typed]}})
+        if number % 20 == 19:
+            yield Edit("extend", f"Give {student} 1 more attempt", {student: {"until": None, "attempts": 1}})
+
+
+def _typed_marks(assignment: IssuedAssignment) -> Iterator[Edit]:
+    for seat in assignment.records.release.seats[::2]:
+        yield Edit("type", f"Mark {seat.student.id}", {seat.student.id: {"1": ["1", "", "10"]}})
+
+
+def _log(assignment: IssuedAssignment, edits: Iterable[Edit]) -> None:
+    """Each edit is an entry of its own, as the staff site makes them, so the log grows with the class."""
+    records = assignment.records
+    with records.writing():
+        for number, edit in enumerate(edits, len(records.history().changes) + 1):
+            records.store.add_change(Change(number, now(), "Sample", "Scale", edit))
 
 
 def _add_scans(assignment: IssuedAssignment) -> None:

@@ -2,6 +2,7 @@
 
 python benchmarks/run.py                          every row, at full size
 python benchmarks/run.py grade --students 100     one row, on a small class
+python benchmarks/run.py scale --only print       a part of `scale`; --only may be repeated
 """
 
 from __future__ import annotations
@@ -62,16 +63,26 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 @click.option("--pages", type=click.IntRange(10, 2000), default=2000, help="How many to scan, after a tenth as many.")
 @click.option("--variants", type=click.IntRange(1), default=20, help="How many to issue of each bank entry.")
 @click.option("--repeats", type=click.IntRange(1), default=15, help="Runs of a quick command; `grade` has up to 3.")
+@click.option(
+    "--only", multiple=True, metavar="TEXT", help="In `scale`, only the commands and pages with this in their names."
+)
 @click.option("--fresh", is_flag=True, help=f"Build the shared class again. It is kept in {_CACHE}.")
 def main(
-    rows: Sequence[str], students: int, worksheets: int, pages: int, variants: int, repeats: int, fresh: bool
+    rows: Sequence[str],
+    students: int,
+    worksheets: int,
+    pages: int,
+    variants: int,
+    repeats: int,
+    only: tuple[str, ...],
+    fresh: bool,
 ) -> None:
     rows, start, load = rows or NAMES, time.perf_counter(), os.getloadavg()[0]
     if fresh:
         shutil.rmtree(_CACHE, ignore_errors=True)
     compileall.compile_dir(Path(autograder.__file__).parent, quiet=1)  # as pip has done for sympy
     with tempfile.TemporaryDirectory() as scratch:
-        setting = Setting(students, worksheets, pages, repeats, _CACHE, Path(scratch))
+        setting = Setting(students, worksheets, pages, repeats, _CACHE, Path(scratch), only)
         if chosen := [row for name, row in ROWS.items() if name in rows]:
             cells = (
                 (
