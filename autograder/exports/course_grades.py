@@ -62,7 +62,7 @@ def table_xlsx(course: Course, *, final: bool = False) -> Export:
     from openpyxl.utils import get_column_letter
 
     rows, workbook, content = list(class_rows(course, final=final)), Workbook(write_only=True), io.BytesIO()
-    sheet, (header, *lines) = workbook.create_sheet("Gradebook"), _table(course, rows)
+    sheet, lines = workbook.create_sheet("Gradebook"), _table(course, rows)
 
     def cell(value: Value) -> Any:
         if not isinstance(value, str):
@@ -71,12 +71,13 @@ def table_xlsx(course: Course, *, final: bool = False) -> Export:
         text.data_type = "s"  # or else text that begins with = would be a formula
         return text
 
-    sheet.freeze_panes, headings = "C2", list(map(cell, header))
+    sheet.freeze_panes, headings = "C2", list(map(cell, next(lines)))
     for number, heading in enumerate(headings, 1):
         heading.font, heading.alignment = Font(bold=True), Alignment(wrap_text=True, vertical="top")
         sheet.column_dimensions[get_column_letter(number)].width = 28 if number <= 3 else 15
-    for line in (headings, *(list(map(cell, line)) for line in lines)):
-        sheet.append(line)
+    sheet.append(headings)
+    for line in lines:
+        sheet.append(list(map(cell, line)))
     workbook.save(content)
     return _export(course, content.getvalue(), rows, {})
 

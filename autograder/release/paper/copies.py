@@ -10,6 +10,9 @@ import base64
 import hmac
 import json
 import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -134,19 +137,42 @@ def open_copy(folders: Folders, code: str) -> Copy:
     return _opened(folders.copy(code), with_print=True)
 
 
-def open_layout(folders: Folders, code: str) -> Copy:
-    """The copy without the print round its fields, which is most of its size. It cannot be used to read a scan."""
-    return _opened(folders.copy(code), with_print=False)
+class Outline:
+    """What sorting pages needs of a copy. Its layout is many times the size, and is read only once it is asked for."""
+
+    __slots__ = ("_folders", "_layout", "code", "name_page", "pages", "student")
+
+    def __init__(self, folders: Folders, code: str) -> None:
+        self._folders, self.code = folders, code
+        self._layout: Copy | None = None
+        with _stored(folders.copy(code)) as stored:
+            self.student: str = sys.intern(stored["student"])
+            self.pages: int = stored["pages"]
+            self.name_page: int = next((each["page"] for each in stored["fields"] if each["label"] == ID_BOX), 1)
+
+    @property
+    def layout(self) -> Copy:
+        """The copy without the print round its fields, which is most of its size. It cannot be used to read a scan."""
+        self._layout = self._layout or _opened(self._folders.copy(self.code), with_print=False)
+        return self._layout
 
 
 @lru_cache(maxsize=2048)
 def _opened(path: Path, *, with_print: bool) -> Copy:
+    with _stored(path) as stored:
+        fields = (_field(each if with_print else each | {"printed": ""}) for each in stored["fields"])
+        stored |= {"size": tuple(stored["size"]), "fields": tuple(fields)}
+        return Copy(**stored)
+
+
+@contextmanager
+def _stored(path: Path) -> Iterator[dict[str, Any]]:
+    """A copy's file. Whatever it turns out to lack is reported as damage."""
     try:
         stored = json.loads(path.read_bytes())
         if stored.pop("format") > FORMAT:
             raise StaffError(f"{path} was printed by a newer version of autograder. Upgrade to scan it.")
-        fields = (_field(each if with_print else each | {"printed": ""}) for each in stored["fields"])
-        return Copy(**stored | {"size": tuple(stored["size"]), "fields": tuple(fields)})
+        yield stored
     except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
         raise damaged(path) from error
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from autograder.release.manifest import Release, is_version
-from autograder.release.paper.copies import Copy, is_printed, open_copy, printed_codes
+from autograder.release.paper.copies import Copy, Outline, is_printed, printed_codes
 from autograder.release.scans.sorting.stack import Script, Stack
 
 _MOST_SUGGESTED = 3
@@ -42,7 +42,7 @@ class Names:
 
     def script_at(self, key: str) -> Script:
         """The script with this key, which may have no pages."""
-        return self._stack.scripts.get(key) or Script(key, open_copy(self._release.folders, key.partition("-")[0]))
+        return self._stack.scripts.get(key) or Script(key, Outline(self._release.folders, key.partition("-")[0]))
 
     @cached_property
     def students(self) -> dict[str, str]:

@@ -37,10 +37,10 @@ def _absent(release: Release, stack: Stack, is_all_in: bool) -> frozenset[str]:
     if is_all_in and not count_unclaimed(stack):
         said = set(release.seat_by_id)
     else:
-        said = {each.named or each.copy.student for each in stack.scripts.values() if each.unused == "absent"}
+        said = {each.named or each.outline.student for each in stack.scripts.values() if each.unused == "absent"}
     if not said:
         return frozenset()
-    return frozenset(said - {each.student or each.copy.student for each in stack.in_use} - {""})
+    return frozenset(said - {each.student or each.outline.student for each in stack.in_use} - {""})
 
 
 def count_unclaimed(stack: Stack) -> int:

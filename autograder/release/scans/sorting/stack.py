@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from autograder.release.paper.copies import ID_BOX, Copy, Field, open_layout
+from autograder.release.paper.copies import ID_BOX, Copy, Field, Outline
 from autograder.release.records import Records
 from autograder.release.records.scans import Action, Decision, Scan, ScanStore
 
@@ -26,7 +26,7 @@ class Script:
     """The pages that one student wrote on."""
 
     key: str  # the copy's code; with a dash and a number for another student's print of the same copy
-    copy: Copy  # only its layout
+    outline: Outline = field(compare=False)  # of its copy, which its key names
     scans: dict[int, list[Scan]] = field(default_factory=dict)  # by page, oldest first
     extras: list[Scan] = field(default_factory=list)  # sheets with no codes, which a person says belong here
     named: str = ""  # whose a person says it is
@@ -40,14 +40,18 @@ class Script:
     is_for_dropped: bool = False  # the student whose name is printed on it has left the course
 
     @property
+    def copy(self) -> Copy:
+        """Only its layout."""
+        return self.outline.layout
+
+    @property
     def student(self) -> str:
         """Whose it is; empty until a person has said, if no name is printed on it or the printed one is in doubt."""
-        return "" if self.is_name_doubtful else self.named or self.copy.student
+        return "" if self.is_name_doubtful else self.named or self.outline.student
 
     @property
     def name_page(self) -> int:
-        box = self.copy.field(ID_BOX)
-        return box.page if box else 1
+        return self.outline.name_page
 
     @property
     def name_scan(self) -> Scan | None:
@@ -57,7 +61,7 @@ class Script:
     def is_name_doubtful(self) -> bool:
         if self.named:  # what a person said of one page does not hold for another in its place
             return self.name_scan is not None and self.name_scan.number != self.named_on
-        is_second_print = self.key != self.copy.code
+        is_second_print = self.key != self.outline.code
         is_signed = any(ID_BOX in scans[0].inked for scans in self.scans.values())
         return is_second_print or is_signed or (self.is_for_dropped and not self.handed_in)
 
@@ -84,7 +88,7 @@ class Script:
     @property
     def missing(self) -> list[int]:
         lost = self.lost if self.scans else ()  # there is no marking a script that has no page at all
-        return [page for page in range(1, self.copy.pages + 1) if page not in self.scans and page not in lost]
+        return [page for page in range(1, self.outline.pages + 1) if page not in self.scans and page not in lost]
 
     @property
     def repeated(self) -> list[int]:
@@ -110,8 +114,8 @@ class Script:
         if self.is_blank and not self.is_present and not self.missing:  # a missing page may have the writing
             return ["blank"]
         waits: dict[Hold, object] = {
-            "unnamed": not self.student and not self.copy.student,
-            "doubtful-name": not self.student and self.copy.student,
+            "unnamed": not self.student and not self.outline.student,
+            "doubtful-name": not self.student and self.outline.student,
             "second-script": self.has_rival,
             "repeated": self.repeated,
             "missing": self.missing,
@@ -156,7 +160,7 @@ class Stack:
 
     def _script(self, key: str) -> Script:
         if key not in self.scripts:
-            self.scripts[key] = Script(key, open_layout(self._folders, key.partition("-")[0]))
+            self.scripts[key] = Script(key, Outline(self._folders, key.partition("-")[0]))
         return self.scripts[key]
 
     def _sort_pages(self) -> None:
@@ -221,7 +225,7 @@ class Stack:
 
     def _compare_names(self, dropped: set[str]) -> None:
         for script in self.scripts.values():
-            script.is_for_dropped = script.copy.student in dropped
+            script.is_for_dropped = script.outline.student in dropped
         owners = Counter(script.student for script in self.in_use)
         for script in self.in_use:
             script.has_rival = bool(script.student) and owners[script.student] > 1
