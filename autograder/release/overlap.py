@@ -4,12 +4,15 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
 
 from autograder.core.problem.model import Problem
-from autograder.release.manifest import Folders, Seat, is_version
+from autograder.release.manifest import Folders, Release, Seat, is_version
+from autograder.release.records import Records
+from autograder.release.records.database import batches
 from autograder.release.records.history import History
 from autograder.solver.notation import Notation
 
@@ -36,7 +39,7 @@ class Overlaps:
 
     def classmates(self, among: Iterable[Seat], seat: Seat, history: History) -> Iterator[Seat]:
         """Those `among` the class who share a problem with this student, and have the assignment to do."""
-        return self.sharing_with_any((each for each in among if each != seat), [seat], history)
+        return self.sharing_with_any((each for each in among if each.student.id != seat.student.id), [seat], history)
 
     def sharing_with_any(self, among: Iterable[Seat], seats: Sequence[Seat], history: History) -> Iterator[Seat]:
         """Those `among` the class who share a problem with any of these students, and have the assignment to do."""
@@ -62,7 +65,7 @@ class Overlaps:
 
         def classmates(seat: Seat) -> Iterator[Seat]:
             for sign in self._signs(seat) if holders() else ():
-                yield from (each for each in holders().get(sign, ()) if each != seat)
+                yield from (each for each in holders().get(sign, ()) if each.student.id != seat.student.id)
 
         return classmates
 
@@ -82,6 +85,24 @@ class Overlaps:
         if variant not in self._known:
             self._known[variant] = _NONE.union(*map(fingerprints, self._folders.sheet(variant).problems))
         return self._known[variant]
+
+
+def as_written(records: Records, seats: Iterable[Seat], history: History) -> Iterator[Seat]:
+    """Each seat, and again with every other sheet that its student has answered, such as a spare or a neighbour's."""
+    for batch in batches(seats):
+        stored = records.store.attempts([seat.student.id for seat in batch])
+        for seat in batch:
+            attempts = history.standing(seat.student.id, stored[seat.student.id])
+            answered = {each.variant for each in attempts if records.release.in_class or not each.reissued}
+            yield seat
+            yield from (replace(seat, variant=code) for code in answered - {seat.variant})
+
+
+def with_spare_copies(release: Release, seats: Iterable[Seat]) -> Iterator[Seat]:
+    """Each seat, and again with every spare copy's variant. Nobody knows who took a spare until it comes back."""
+    for seat in seats:
+        yield seat
+        yield from (replace(seat, variant=code) for code in release.unnamed if not release.exam)
 
 
 def _to_do_it(seats: Iterable[Seat], history: History) -> list[Seat]:

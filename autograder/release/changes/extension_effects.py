@@ -8,7 +8,7 @@ from autograder.core.formula.text import abridged, counted
 from autograder.core.rules.counting import attempts_left
 from autograder.core.rules.disclosure import solution_disclosure
 from autograder.release.manifest import Seat
-from autograder.release.overlap import Overlaps
+from autograder.release.overlap import Overlaps, as_written, with_spare_copies
 from autograder.release.records import Records
 from autograder.release.records.history import Change, Edit, History
 from autograder.release.records.store import now
@@ -84,8 +84,9 @@ def _holding_back(
         if end and end > now() and is_later and seat.student.id not in after.excused:
             extended[end].append(seat)
     ends: dict[str, datetime] = {}  # of each classmate's wait
+    everyone = list(as_written(records, records.release.seats, after)) if extended else []
     for end, until_then in sorted(extended.items()):
-        for other in overlaps.sharing_with_any(records.release.seats, until_then, after):
+        for other in overlaps.sharing_with_any(everyone, list(with_spare_copies(records.release, until_then)), after):
             if (after.policy_for(other.student.id).last_chance or end) < end:
                 ends[other.student.id] = end
     if ends:

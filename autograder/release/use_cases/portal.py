@@ -23,7 +23,7 @@ from autograder.core.rules.admission import SERVICE, why_closed
 from autograder.core.rules.disclosure import Disclosure, marks_disclosure, solution_disclosure
 from autograder.core.rules.policy import Policy
 from autograder.release.manifest import Release, Seat
-from autograder.release.overlap import Overlaps
+from autograder.release.overlap import Overlaps, as_written, with_spare_copies
 from autograder.release.records import Attempt, Grade, Records, links
 from autograder.release.records.grade import grade_of
 from autograder.release.records.history import History
@@ -188,13 +188,14 @@ class Portal:
 
     def disclosures_of_marks(self, history: History, at: datetime) -> Callable[[Seat, int | None], Disclosure]:
         """`disclosure_of_marks` for going through the class, which finds those who may still hand in only once."""
-        sharers = self._overlaps.classmates_of_each(self._working(history, at), self.records.release.seats, history)
+        records, working = self.records, self._working(history, at)
+        sharers = self._overlaps.classmates_of_each(working, records.release.seats, history)
 
-        def disclosure(seat: Seat, left: int | None) -> Disclosure:
-            classmates = (history.policy_for(each.student.id) for each in sharers(seat))
-            return self._disclosure(seat, history, left, classmates, at)
+        def classmates(seat: Seat) -> Iterator[Policy]:
+            for written in as_written(records, [seat], history) if working else ():
+                yield from (history.policy_for(each.student.id) for each in sharers(written))
 
-        return disclosure
+        return lambda seat, left: self._disclosure(seat, history, left, classmates(seat), at)
 
     def _disclosure(
         self, seat: Seat, history: History, left: int | None, classmates: Iterator[Policy], at: datetime
@@ -224,7 +225,7 @@ class Portal:
         withheld = _why_withheld(records.release, grade, history, marks) if in_class else ""
         is_replaced = grade.attempt and grade.attempt.reissued and not in_class
         written = seat if is_replaced or grade.variant == seat.variant else replace(seat, variant=grade.variant)
-        sharers = self._classmates(written, history, at)
+        sharers = self._classmates(seat, history, at)
         solution = solution_disclosure(policy, handed_in or in_class, 0 if in_class else left, sharers, at)
         return Work(
             seat,
@@ -330,14 +331,17 @@ class Portal:
 
     def _classmates(self, seat: Seat, history: History, at: datetime) -> Iterator[Policy]:
         """The policies of those who share a problem with this student and may still hand in. Few sheets are read."""
-        for other in self._overlaps.classmates(self._working(history, at), seat, history):
-            yield history.policy_for(other.student.id)
+        working = self._working(history, at)
+        for written in as_written(self.records, [seat], history) if working else ():
+            for other in self._overlaps.classmates(working, written, history):
+                yield history.policy_for(other.student.id)
 
-    def _working(self, history: History, at: datetime) -> Iterator[Seat]:
-        """Those for whom the assignment has not ended."""
+    def _working(self, history: History, at: datetime) -> list[Seat]:
+        """Those for whom the assignment has not ended, with each sheet that they may hold."""
         release = self.records.release
         students = history.extended if history.policy.has_ended(at) else release.seat_by_id
-        yield from (release.seat_by_id[each] for each in students if not history.policy_for(each).has_ended(at))
+        seats = (release.seat_by_id[each] for each in students if not history.policy_for(each).has_ended(at))
+        return list(with_spare_copies(release, seats))
 
 
 def _why_withheld(release: Release, grade: Grade, history: History, marks: Disclosure) -> str:
