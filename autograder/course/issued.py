@@ -13,6 +13,7 @@ from autograder.course import schema
 from autograder.course.derived.overlaps import KeptOverlaps
 from autograder.course.derived.scores import Scores
 from autograder.course.derived.shelf import Shelf
+from autograder.course.gradebook.book import free_days_to_show
 from autograder.course.gradebook.scores import class_free_days, free_days_left
 from autograder.course.people import links
 from autograder.course.people.students import Person
@@ -145,6 +146,9 @@ class IssuedAssignment(Portal):
     def free_days(self, seat: Seat) -> int:
         person = self.person_of(seat)
         return free_days_left(self.course, person, before=self) if person else 0
+
+    def free_days_shown(self, seat: Seat, free_days: int) -> int:
+        return free_days_to_show(self, seat, free_days)
 
     def records_with_free_days(self) -> Records:
         """The records, giving every grade as the course counts it."""

@@ -1,23 +1,26 @@
 """The gradebook: a row for each student, as staff see it or as that student may."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
 from itertools import takewhile
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 from autograder.core.rules.counting import counted_attempt
-from autograder.course.course import Course
 from autograder.course.course_file import CourseFile
 from autograder.course.gradebook.scores import Ladder, Score, in_spending_order, ladder_of, with_free_days
 from autograder.course.gradebook.totals import Mark, Total, total_of
-from autograder.course.issued import IssuedAssignment
 from autograder.course.people.students import Person
 from autograder.release.manifest import Seat
 from autograder.release.records.store import now
-from autograder.release.use_cases.portal import Work
+
+if TYPE_CHECKING:
+    from autograder.course.course import Course
+    from autograder.course.issued import IssuedAssignment
 
 # Only the first three count. "review" is a mark that a person should look at. The last two are only in a
 # student's view: a mark that is not yet shown, and one with written answers that nobody has marked yet.
@@ -120,18 +123,20 @@ def own_row(course: Course, person: Person) -> Row:
     return _row(course, person, cells, max(0, left))
 
 
-def free_days_to_show(assignment: IssuedAssignment, work: Work) -> int:
-    """The free late days that a student is told they have for an assignment, going by their `own_row`.
+def free_days_to_show(assignment: IssuedAssignment, seat: Seat, free_days: int) -> int:
+    """How many of their `free_days` for an assignment a student is told that they have, going by their `own_row`.
 
     While an earlier assignment's marks are hidden, the true count could tell which of its attempts is the best.
     """
-    course, person = assignment.course, assignment.person_of(work.seat)
+    course, person = assignment.course, assignment.person_of(seat)
+    if not (person and free_days):
+        return free_days
     earlier = list(takewhile(lambda each: each is not assignment, in_spending_order(course)))
-    if not (person and work.policy.free_days and any(each.records.policy().counts == "best" for each in earlier)):
-        return work.policy.free_days
+    if not any(each.records.policy().counts == "best" for each in earlier):
+        return free_days
     cells = own_row(course, person).cells
     spent = sum(cells[each.name].score.free_days for each in earlier if each.name in cells)
-    return max(0, min(work.policy.free_days, course.file.free_late_days - spent))
+    return max(0, min(free_days, course.file.free_late_days - spent))
 
 
 def _hidden(assignment: IssuedAssignment, seat: Seat, score: Score) -> Score:

@@ -46,6 +46,7 @@ class LateNotice(NamedTuple):
     cost: str
     effect: str  # on the attempt that counts now; empty if there is none
     is_risky: bool  # it would replace an attempt that lost less for lateness
+    replaces: str = ""  # what to call that attempt
 
     @property
     def text(self) -> str:
@@ -67,10 +68,13 @@ def late_notice(policy: Policy, counts_now: Attempt | None, most: Fraction, at: 
     if policy.counts == "best" and not counts_now.reissued:
         enough = "more than" if free else "at least as much as"  # it must not tell which attempt is the best
         return LateNotice(cost, f"It counts only if it then scores {enough} your best attempt.", False)
+    if policy.counts == "best":  # its number or its lateness would tell which it is
+        old = "your best attempt at the old sheet"
+        return LateNotice(cost, f"It replaces {old}, even if it scores less.", kept < 1, old)
     then = policy.days_late(counts_now.submitted_at)
     old = f"attempt {counts_now.number}, which was {counted(then, 'day') + ' late' if then else 'on time'}"
     is_risky = kept < policy.share_kept(counts_now.submitted_at)
-    return LateNotice(cost, f"It replaces {old}, even if it scores less.", is_risky)
+    return LateNotice(cost, f"It replaces {old}, even if it scores less.", is_risky, f"attempt {counts_now.number}")
 
 
 class Offer:
@@ -78,6 +82,7 @@ class Offer:
 
     `seen` is as in `admit`. `agreed` is how many days late the student was told that they are: work that is later,
     and puts an earlier mark at risk, is refused. `sheet_under` stands in for `records.sheet`, and may keep sheets.
+    That refusal goes by `free_days_shown`, since the true `free_days` can tell of a mark that is hidden.
     """
 
     def __init__(
@@ -91,11 +96,13 @@ class Offer:
         agreed: int | None = None,
         free_days: int = 0,
         sheet_under: Callable[[str, History], Sheet] | None = None,
+        free_days_shown: int = 0,
     ) -> None:
         if seat.dropped or records.release.in_class:
             raise Closed(NOT_ENROLLED if seat.dropped else IN_CLASS)
         self.seat, self._records, self._sheet_under = seat, records, sheet_under or records.sheet
         self._at, self._seen, self._agreed, self._free_days = at, seen, agreed, free_days
+        self._free_days_shown = free_days_shown
         self._submission = Submission(seat.student, source, raw, at, [], seat.variant)
         try:
             self._answers, self._fault = parse_answers(raw, source), ""
@@ -130,7 +137,8 @@ class Offer:
         notice = None
         if admitted.is_kept and self._agreed is not None and admitted.days_late > self._agreed:
             most = self._sheet_under(self.seat.variant, history).points
-            notice = late_notice(policy, counted_for(student, earlier, history), most, self._at)
+            as_shown = replace(policy, free_days=self._free_days_shown)
+            notice = late_notice(as_shown, counted_for(student, earlier, history), most, self._at)
         if notice and notice.is_risky:
             refusal: StudentError = NotAgreed(notice.text, admitted.days_late)
         elif admitted.verdict in ("accepted", "duplicate"):

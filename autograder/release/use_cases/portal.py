@@ -182,6 +182,10 @@ class Portal:
         """How many days late this student may be at no cost. Only a course gives any."""
         return self.records.free_days.get(seat.student.id, 0)
 
+    def free_days_shown(self, seat: Seat, free_days: int) -> int:
+        """How many of their `free_days` a student is told of. A course tells fewer where a hidden mark decides it."""
+        return free_days
+
     def disclosure_of_marks(self, seat: Seat, history: History, left: int | None, at: datetime) -> Disclosure:
         """Whether a student with `left` attempts is shown their marks."""
         return self._disclosure(seat, history, left, self._classmates(seat, history, at), at)
@@ -227,6 +231,10 @@ class Portal:
         written = seat if is_replaced or grade.variant == seat.variant else replace(seat, variant=grade.variant)
         sharers = self._classmates(seat, history, at)
         solution = solution_disclosure(policy, handed_in or in_class, 0 if in_class else left, sharers, at)
+        notice = None
+        if policy.days_late(at) and not closed:
+            as_shown = replace(policy, free_days=self.free_days_shown(seat, policy.free_days))
+            notice = late_notice(as_shown, grade.attempt, grade.max_score, at)
         return Work(
             seat,
             self.sheet(seat.variant, history),
@@ -239,7 +247,7 @@ class Portal:
             grade,
             closed,
             policy.days_late(at),
-            None if closed else late_notice(policy, grade.attempt, grade.max_score, at),
+            notice,
             marks,
             Disclosure(withheld) if withheld and solution.shown else solution,
         )
@@ -271,7 +279,9 @@ class Portal:
     ) -> Offer:
         """Mark an answer file, or answers to `variant` by id or label, ready to be stored."""
         raw = work if isinstance(work, bytes) else answer_file(seat, self.sheet(seat.variant), work, variant)
-        return Offer(self.records, seat, raw, source, at, seen, agreed, self.free_days(seat), self.sheet)
+        records, free_days = self.records, self.free_days(seat)
+        shown = self.free_days_shown(seat, free_days) if free_days and records.policy().days_late(at) else free_days
+        return Offer(records, seat, raw, source, at, seen, agreed, free_days, self.sheet, shown)
 
     def take(self, offer: Offer) -> dict[str, Any]:
         """Store marked work, and then give its receipt."""

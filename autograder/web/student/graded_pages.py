@@ -12,7 +12,6 @@ from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
 from autograder.core.marking.on_paper import on_paper, scan_named
-from autograder.course.gradebook.book import free_days_to_show
 from autograder.course.issued import IssuedAssignment
 from autograder.course.marking.attachment_lines import without_attachments
 from autograder.course.marking.attachments import hand_in_with
@@ -90,6 +89,8 @@ def receipt(portal: Served, token: str, number: int) -> Response:
     typed = attempt.matched.answers
     boards = {name: board_of(step, typed.get(name, ""), with_key=with_key) for name, step in sheet.parts()}
     values = {"receipt": shown, "attempt": attempt, "asked": asked, "results": results, "verdict": verdict}
+    covered = work.policy.free_days_used(attempt.submitted_at)
+    values["covered"] = covered if work.marks.shown else portal.free_days_shown(work.seat, covered)
     asking = asking_of(portal, work) if attempt == work.grade.attempt else None
     pages = pages_of(portal.records, work.seat.student.id, attempt)
     return work_page("receipt.html", portal, work, token, boards=boards, asking=asking, pages=pages, **values)
@@ -160,7 +161,7 @@ def _sheet_page(portal: Portal, token: str, sent: FormData | None = None, troubl
         filled_from=None if resent else last,
         handed_in=handed_in,
         resent=resent,
-        free_days=free_days_to_show(portal, work) if isinstance(portal, IssuedAssignment) else work.policy.free_days,
+        free_days=portal.free_days_shown(work.seat, work.policy.free_days),
         on_paper=records.release.on_paper,
         kept_on_paper={name: scan for name, text in handed_in.items() if (scan := scan_named(text)) in photos},
         limits=attaching.LIMITS if isinstance(portal, IssuedAssignment) else None,

@@ -9,7 +9,7 @@ import pytest
 
 from autograder.course.course import open_course
 from autograder.course.derived.scores import Scores
-from autograder.course.gradebook.book import class_rows, free_days_to_show, own_row, staff_row
+from autograder.course.gradebook.book import class_rows, own_row, staff_row
 from autograder.release.changes.hand_marks import HandMark
 from autograder.release.samples.starter import sample_roster
 from autograder.release.use_cases.reissuing import reissue_variant
@@ -196,7 +196,8 @@ def test_a_hidden_mark_does_not_tell_which_attempt_is_best(term):
     assert [row.free_days_left for row in rows(term).values()] == [3, 1, 3]
     assert own(term, FIRST)[1:] == own(term, SECOND)[1:]
     later = term.course.assignments["hw2"]
-    shown = [free_days_to_show(later, later.work(term.seat("hw2", each))) for each in (FIRST, SECOND, THIRD)]
+    seats = [term.seat("hw2", each) for each in (FIRST, SECOND, THIRD)]
+    shown = [later.free_days_shown(seat, later.free_days(seat)) for seat in seats]
     assert shown == [1, 1, 3]
 
 

@@ -95,6 +95,43 @@ def test_the_page_is_the_same_whatever_the_hidden_marks_are(term, serve):
     assert "1 of 3 left" in seen(FIRST, "")[1]
 
 
+def test_what_late_work_is_said_to_cost_does_not_tell_an_earlier_assignments_best_attempt(term, serve):
+    """The second student's best attempt at hw1 is the late one, so they have one free day left, and the first has 3."""
+    term.set_course("free_late_days = 3")
+    term.set_assignment("hw1", f'{LATE}counts = "best"', due=-1.6)
+    term.set_assignment("hw2", LATE, due=-1.5)
+    term.build()
+    site, told = serve(term), []
+    for student, late in {FIRST: 1, SECOND: 5}.items():
+        term.hand_in("hw1", student, 3, days=-2)
+        term.hand_in("hw1", student, late)
+        term.hand_in("hw2", student, 3, days=-2)
+        sheet = site.sheet("hw2", student)
+        notice = re.search(r"Work handed in now is 2 days late, .*? less\.", words(site.client.get(sheet)))[0]
+        asked = site.client.post(sheet, data={"answer:1.times1": "11", "late": "0"})
+        term.hand_in("hw2", student, 4)
+        covered = re.search(r"with (\d) covered", words(site.client.get(f"{sheet}/receipts/2")))[1]
+        told.append((notice, asked.status_code, covered))
+        assert "uses 1 of the 1 free late day" in notice and asked.json()["detail"] == notice
+    assert told[0] == told[1] and told[0][1:] == (409, "1")
+
+
+def test_late_work_on_a_new_sheet_does_not_tell_the_old_sheets_best_attempt(term, serve):
+    drawn = '[[problems]]\nuse = "kernel-values"'
+    term.write("hw1.toml", f'title = "Sample"\ndue = {in_days(-1.5).isoformat()}\n{LATE}counts = "best"\n{drawn}')
+    term.build()
+    assignment = term.course.assignments["hw1"]
+    for student, best_day in {FIRST: -2, SECOND: 0}.items():
+        for day in (-2, 0):
+            work = assignment.records.release.key(student).encode() if day == best_day else {"1a": "12345"}
+            assignment.hand_in(term.seat("hw1", student), work, "The form", in_days(day))
+        term.run("reissue", term.root / "releases" / "hw1", student, "--no-pdf")
+    site = serve(term)
+    pages = (site.client.get(site.sheet("hw1", each)).text for each in (FIRST, SECOND))
+    first, second = (re.search(r'<div class="late">.*?</div>', each, re.DOTALL)[0] for each in pages)
+    assert first == second and "even if it scores less" in first and "checkbox" in first
+
+
 def test_the_page_reads_no_classmates_sheet(tmp_path, serve, monkeypatch):
     with closing(Term(tmp_path / "course")) as term:
         term.write("roster.csv", sample_roster(6))
