@@ -164,7 +164,7 @@ class Recipe:
             stated=tuple(work.stated),
             explanation=tuple(work.explanation),
             feedback={name: work.mistakes[name].feedback for step in steps for name in step.mistakes},
-            warnings=tuple(work.warnings),
+            warnings=(*work.warnings, *work.cautions),
             repeated_mistake=settings.repeated_mistake,
             follow_through=settings.follow_through,
             own_family=self.own_family,

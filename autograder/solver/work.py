@@ -47,6 +47,7 @@ class Work:
         self.stated: list[str] = []
         self.explanation: list[Block] = []
         self.warnings: list[str] = []
+        self.cautions: list[str] = []
         self.flaws: list[str] = []
         self.has_lookup = False  # set where the statement tabulates the logarithms or exponentials needed
         self._first: dict[str, Value] = {}
@@ -175,6 +176,10 @@ class Work:
     def warn(self, message: str) -> None:
         """Tell the author of fixed data. Random data is redrawn."""
         self.warnings.append(message)
+
+    def caution(self, message: str) -> None:
+        """Warn the author of a fault in what is asked, which no other data would mend. Nothing is redrawn."""
+        self.cautions.append(message)
 
     def prefer(self, holds: bool, wanted: str) -> None:
         """Redraw random data unless this holds. Fixed data is left alone."""

@@ -526,6 +526,12 @@ def _introduce(data: Data, work: Work) -> None:
         work.say(f"The events are {listing(meanings)}.")
     if data.query and any(map(work.asks, ("joint.true", "joint.false", "posterior"))):
         work.say(_probabilities(data.nodes))
+        # "*" asks for every part whatever it costs, as when an author checks a network's keys.
+        if (told := list(filter(work.asks, ("factorisation", "parameters")))) and "*" not in work.ask:
+            work.caution(
+                f"The table of probabilities gives away {listing(told)}. "
+                "Ask about the graph in a problem of its own, such as bayes-net-structure."
+            )
         first = _tex(data.query)
         work.state(rf"$P({first})$ is the probability that ${first}$ is true, and $P(\neg {first})$ that it is false.")
     work.say(Figure((_diagram(data.parents),), "A Bayesian network, with these arrows."))

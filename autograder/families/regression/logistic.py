@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from typing import Literal, Self
@@ -287,6 +288,23 @@ def _in_words(letter: str, theta: Theta) -> str:
     )
 
 
+def _unnumbered(panel: Plot) -> Plot:
+    ticks = ((panel.x_range[0], ""), (0, "0"), (panel.x_range[1], ""))
+    return replace(panel, x_ticks=ticks, y_ticks=ticks)
+
+
+def _in_words_unnumbered(letter: str, theta: Theta) -> str:
+    """As much as a figure with no numbers shows."""
+    intercept, a, b = theta
+    sides = ("above", "below") if b else ("right of", "left of")
+    passes = sides[intercept * (b or a) > 0] if intercept else "through"
+    line = f"{'' if a and b else 'horizontal ' if b else 'vertical '}line that passes {passes} the origin"
+    if a and b:
+        steepness = "more than " if abs(a) > abs(b) else "less than " if abs(a) < abs(b) else ""
+        line += f", and {'falls' if a * b > 0 else 'rises'} at {steepness}a diagonal's slope"
+    return f"{letter}: shaded {sides[(b or a) < 0]} a {line}."
+
+
 def figure_step(parameters: Sequence[Fraction], query: Sequence[Fraction], work: Work) -> None:
     features = len(query)
     theta = (float(parameters[0]), float(parameters[1]), float(parameters[2]) if features == 2 else 0.0)
@@ -299,19 +317,24 @@ def figure_step(parameters: Sequence[Fraction], query: Sequence[Fraction], work:
 
     if work.asks("figure"):
         panels = tuple(_panel(letter, line, features, reach) for letter, line in shown)
-        alt = "Four plots, each with a line and one side shaded. " + " ".join(_in_words(*each) for each in shown)
-        caption = "In each figure, the shaded region is classified as class 1."
+        caption, in_words = "In each figure, the shaded region is classified as class 1.", _in_words
+        if work.asks("boundary") or drawings.asked(work, "draw.boundary"):  # numbers would give that answer away
+            panels, in_words = tuple(map(_unnumbered, panels)), _in_words_unnumbered
+            caption += " Both axes have the same scale." * (features == 2)
+        alt = "Four plots, each with a line and one side shaded. " + " ".join(in_words(*each) for each in shown)
         work.say(Figure(panels, alt, caption + " Only the horizontal position matters." * (features == 1)))
     mistakes: dict[Mistake, Like] = {SIDES_SWAPPED: flipped, slip: any_of(*slipped)}
     corner = max([(-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach)], key=lambda at: _score(theta, at))
     at = f"({corner[0]:.3g}, {corner[1]:.3g})" if features == 2 else f"x_1 = {corner[0]:.3g}"
+    side = "left" if corner[0] < 0 else "right"
+    where = f"{'bottom' if corner[1] < 0 else 'top'} {side} corner" if features == 2 else f"{side} edge"
     work.step(
         "figure",
         right,
         symbol=r"\text{figure}",
         prompt="Which figure shows the model's decision regions?",
         why=f"Figures {' and '.join(sorted([right, flipped]))} show the correct boundary. "
-        f"The score is positive at ${at}$, so that side must be shaded.",
+        f"The score is positive at ${at}$, the {where} of each figure, so that side must be shaded.",
         mistakes=mistakes,
         options=list(LETTERS),
         hint="Find where the boundary crosses each axis. Then compute the score of a point off the line to see "
