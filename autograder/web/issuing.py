@@ -19,7 +19,7 @@ from autograder.web.limits import Limits, Rate
 Withheld = Callable[[Problem], bool]
 _FRESH_TRIES = 8
 _AIMED_TRIES = 3
-_WITHHELD = "This problem is part of graded work, so it is closed for practice. Choose another."
+_WITHHELD = "This problem is not available at the moment. Choose another."  # saying why would tell what is on an exam
 
 
 class Issuer:

@@ -21,7 +21,7 @@ from autograder.web.pages import Json
 
 _REFUSALS = {
     400: "The body cannot be read.",
-    403: "The problem is part of graded work.",
+    403: "The problem is not available at the moment.",
     404: "The bank has no such problem.",
     413: "The body is too large.",
     422: "A field is missing or wrong.",

@@ -90,6 +90,8 @@ def test_a_withheld_problem_is_refused_everywhere_from_the_moment_it_is_withheld
             assert client.get(f"/practice/{name}").status_code == 403
             assert client.get(f"/practice/{name}/5").status_code == 403
             assert client.post(f"/practice/{name}/5", data={"do": "solution"}).status_code == 403
+        refused = client.post("/api/solve", json={"problem": "ucla-logistic"}).json()["detail"]
+        assert refused == "This problem is not available at the moment. Choose another."
         assert "ucla-logistic" not in client.get("/").text + client.get("/api/topics").text
 
 
