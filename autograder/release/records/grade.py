@@ -83,7 +83,13 @@ def review_notes(attempt: Attempt, problems: tuple[ProblemPoints, ...] = ()) -> 
         notes.append("no answers in the file")
     elif attempt.matched.notes and "blank" in statuses:
         notes.append("some lines were not read: see the feedback")
-    return [*attempt.flags, *notes]
+    marked_again = tuple(mark_left_behind(part.label) for part in result.parts if part.has_hand_mark)
+    return [*(flag for flag in attempt.flags if not flag.startswith(marked_again)), *notes]
+
+
+def mark_left_behind(label: str) -> str:
+    """How a flag starts that asks for a part to be marked by hand again. It lapses once that is done."""
+    return f"{label} was given "
 
 
 def _unmarked(result: Result) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Confirm what scanned scripts say. A script whose answers are all confirmed is handed in, like any other work."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.core.errors import StaffError
@@ -12,7 +12,7 @@ from autograder.release.intake import Submission
 from autograder.release.records import Attempt, Records
 from autograder.release.records.attempts import attempt_of
 from autograder.release.records.book import Outdated
-from autograder.release.records.grade import counted_for
+from autograder.release.records.grade import counted_for, mark_left_behind
 from autograder.release.records.history import Change, Edit
 from autograder.release.records.scans import Confirmation, How, ScanStore
 from autograder.release.records.store import now
@@ -92,7 +92,7 @@ def settle(records: Records, stack: Stack, scripts: Sequence[Script], who: str) 
         if answers is None:
             answers = _with_losses_waiting(records, script, confirmed)
         if answers is not None and script.scans and not script.is_unused and not script.holds:
-            _hand_in(records, script, answers, who)
+            _hand_in(records, stack, script, answers, who)
 
 
 def _answers(script: Script, confirmed: Confirmed) -> dict[str, str] | None:
@@ -120,7 +120,7 @@ def _with_losses_waiting(records: Records, script: Script, confirmed: Confirmed)
     return {each.label: each.typed for each in parts} | waiting if waiting else None
 
 
-def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: str) -> None:
+def _hand_in(records: Records, stack: Stack, script: Script, answers: Mapping[str, str], who: str) -> None:
     seat, variant = records.release.seat_by_id[script.student], script.copy.variant
     sheet, numbers = records.sheet(variant), script.scans_to_read
     raw = answer_file(seat, sheet, answers, variant)
@@ -128,12 +128,26 @@ def _hand_in(records: Records, script: Script, answers: Mapping[str, str], who: 
         _withdraw(records, script, who, "What the script says was corrected")
     if script.handed_in and set(numbers) == set(script.scans_handed_in):  # a page with only working may come later
         return
-    script.handed_in = script.handed_in or _add_attempt(
-        records, Submission(seat.student, SOURCE, raw, variant=variant), sheet
-    )
+    if not script.handed_in:
+        flags = list(_marks_left_behind(records, stack, script))
+        script.handed_in = _add_attempt(records, Submission(seat.student, SOURCE, raw, None, flags, variant), sheet)
     script.scans_handed_in = numbers
     details = {"script": script.key, "scans": numbers, **script.handed_in._asdict()}
     ScanStore(records.store.database).add_decision(who, "handed-in", details)
+
+
+def _marks_left_behind(records: Records, stack: Stack, script: Script) -> Iterator[str]:
+    """A flag for each mark by hand that the script had as another student's. Such marks stay with that student."""
+    earlier = (each.details for each in stack.decisions if each.action == "handed-in")
+    attempts = {
+        each["student"]: each["attempt"] for each in earlier if each["script"] == script.key and each["student"]
+    }
+    attempts.pop(script.student, None)
+    for student, number in attempts.items():
+        for part in records.attempts(student)[number - 1].result.parts:
+            if part.has_hand_mark:
+                given = f"{mark_left_behind(part.label)}{points_text(part.score)} by hand"
+                yield f"{given} when this script was {student}'s: mark it again"
 
 
 def _add_attempt(records: Records, submission: Submission, sheet: Sheet) -> HandedIn:
@@ -158,7 +172,7 @@ def _beside_other_work(script: Attempt, stored: Sequence[Attempt], other: Attemp
     if policy.counts == "best" or other.reissued or earned <= script.result.score:
         return script
     doubt = f"this script replaces attempt {other.number}, which earned {points_text(earned)}: check which should count"
-    return replace(script, flags=[doubt])
+    return replace(script, flags=[*script.flags, doubt])
 
 
 def _withdraw(records: Records, script: Script, who: str, why: str) -> None:

@@ -60,3 +60,21 @@ def test_a_page_of_working_that_is_scanned_later_joins_the_marked_script(records
     settle_all(records, "a test")
     (attempt,) = records.attempts(FIRST)
     assert [each.page for each in pages_of(records, FIRST, attempt).pages] == [1, 2, 3]
+
+
+def test_staff_are_asked_for_each_mark_by_hand_that_a_script_leaves_behind(records):
+    key = collect(records, copy_of(records.release, FIRST), RIGHT | {"1d": "even"})
+    editor, sorter = Editor(records.release.folders.root, "A test", served=records), Sorter(records, "a test")
+    editor.override([HandMark(FIRST, "1d", "1.5"), HandMark(FIRST, "2b", "2")])
+    moved = sorter.name(key, SECOND)
+    odd, proof = (
+        f"{label} was given {points} by hand when this script was {FIRST}'s: mark it again"
+        for label, points in (("1d", 1.5), ("2b", 2))
+    )
+    assert records.grade(SECOND).review == (odd, proof, "1 answer to mark by hand")
+    editor.override([HandMark(SECOND, "2b", "1")])
+    assert records.grade(SECOND).review == (odd,)
+    editor.override([HandMark(SECOND, "1d", "0")])
+    assert (records.grade(SECOND).status, records.grade(SECOND).score) == ("marked", 9)
+    sorter.undo(moved.number)
+    assert (records.grade(FIRST).status, records.grade(FIRST).score) == ("marked", 11.5)
