@@ -1,6 +1,7 @@
 """The pictures that people are shown of a scan."""
 
 import io
+from itertools import pairwise
 
 from PIL import Image
 
@@ -11,6 +12,8 @@ from autograder.release.scans.reading.examining import jpeg_of
 from autograder.release.scans.reading.locating import crop
 
 _MARGIN, _LOOSE_MARGIN = 6, 14  # millimetres: people write past a box, and beside an answer that they struck out
+_TEXT_ENDS = 184  # millimetres from the left: no option is printed beyond this
+_LINE = 1.7  # from one option down to the next, in bubbles, where each takes one line
 
 
 def page_picture(records: Records, scan: Scan, width: int | None = None) -> bytes:
@@ -48,9 +51,20 @@ def answer_area(field: Field) -> Spot:
     bounds = field.bounds
     if field.way not in ("one", "several"):
         return bounds
-    letters = (1 if spot.row else len(spot.option.replace("{}", "none of these")) for spot in field.spots)
-    ends = (spot.left + spot.width + min(4 + 2 * count, 30) for spot, count in zip(field.spots, letters, strict=True))
-    return bounds._replace(width=max(ends) - bounds.left)
+    right, below = max(spot.left + spot.width * _option_width(spot) for spot in field.spots), 0.0
+    if field.spots[0].option == "A":  # each letter may have words after it, in columns of one width
+        across = [b.left - a.left for a, b in pairwise(field.spots) if b.left > a.left]
+        right = max(right, bounds.left + bounds.width - field.spots[0].width + max(across)) if across else _TEXT_ENDS
+        if not across:  # the last may take as many lines as any other
+            below = max((b.top - a.top - _LINE * a.height for a, b in pairwise(field.spots)), default=0)
+    width = max(bounds.width, min(right, _TEXT_ENDS) - bounds.left)
+    return bounds._replace(width=width, height=bounds.height + max(0, below))
+
+
+def _option_width(spot: Spot) -> float:
+    """A bubble with its option's name, in bubbles, so that it holds for large print too."""
+    name = "A" if spot.row else spot.option.replace("{}", "None of these")
+    return 1.7 + sum(0.8 if letter.isupper() else 0.5 for letter in name)
 
 
 def crop_area(field: Field, scan: Scan) -> Spot:
