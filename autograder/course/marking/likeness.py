@@ -14,9 +14,10 @@ from autograder.course.marking.attachment_lines import attachments_in
 # Only the punctuation of sentences goes. That of maths stays: -1, 0.5, x < y, n!, f' and (a + b)c.
 _PUNCTUATION = re.compile(r"[.,;:](?!\d)|[\"“”?。，]|(?<=[^\W\d]{3})!(?!=)|(?<=[^\W\d]{2})-(?=[^\W\d]{2})")
 _APOSTROPHE = re.compile(r"(?<=[^\W\d]{2})['’](?=[^\W\d])")
+_MOST_KEPT = 50_000  # answers; a page goes through them all in turn, so a cache that holds fewer would never help
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=_MOST_KEPT)
 def folded(text: str) -> tuple[str, ...]:
     """The words and signs of an answer, whatever its case, spacing and punctuation."""
     return tuple(re.findall(r"\w+|\S", _PUNCTUATION.sub(" ", _APOSTROPHE.sub("", text.casefold()))))
@@ -37,7 +38,7 @@ def setting(assignment: IssuedAssignment, answer: Answer) -> object:
     return question, None if is_prose else tuple(answer.typed.split())  # what could not be read may turn on a comma
 
 
-@cached(LRUCache(50_000), lambda assignment, *rest: (assignment.key, *rest), threading.Lock())
+@cached(LRUCache(_MOST_KEPT), lambda assignment, *rest: (assignment.key, *rest), threading.Lock())
 def _question(assignment: IssuedAssignment, variant: str, part: str) -> tuple[str, bool]:
     problem, step = asked(assignment.sheet(variant), part)
     parts = [(each.prompt, each.why, each.key) for each in problem.parts]

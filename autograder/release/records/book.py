@@ -265,13 +265,14 @@ class Records:
         known: Mapping[str, _Effect],
     ) -> dict[str, _Effect]:
         """What a change does to each student whom it reaches, in the roster's order. Some may be `known` already."""
-        after, edit, found = before.then(change), change.edit, dict(known)
-        never_lower = edit.action == "regrade" and edit.details["never_lower"]
-        edit = before.subject(edit)
+        edit, found = before.subject(change.edit), dict(known)
+        reached = list(filter(edit.reaches, self.release.seat_by_id))
+        if len(known) == len(reached):
+            return found
+        after, never_lower = before.then(change), change.edit.action == "regrade" and edit.details["never_lower"]
         old_sheet, new_sheet = (
             lru_cache(4)(partial(self._sheet, each, fresh, pages=False)) for each in (before, after)
         )
-        reached = list(filter(edit.reaches, self.release.seat_by_id))
         for batch in batches(student for student in reached if student not in known):
             for student, old in self.store.attempts(batch).items():
                 seat, new, changed = self.release.seat_by_id[student], list(old), []
