@@ -20,7 +20,7 @@ _FORMS = ((False, None), (True, None), (False, 3), (True, 3), (False, 2), (True,
 def fitted_stages(printer: Printer, formula: Tree, in_full: str) -> tuple[str, str]:
     """The fullest form of a formula that fits a page, and a phone; nothing where none does.
 
-    `in_full` is the formula as already printed, with its vectors in rows.
+    `in_full` is the formula as already printed, with its vectors in rows, by this `printer`.
     """
     wide = ""
     for tex in map(whole_brackets, _forms(printer, formula, in_full)):
@@ -33,7 +33,8 @@ def fitted_stages(printer: Printer, formula: Tree, in_full: str) -> tuple[str, s
 
 def _forms(printer: Printer, formula: Tree, in_full: str) -> Iterator[str]:
     for upright, most_terms in _FORMS:
-        if upright or not printer.upright:
+        is_new = most_terms is None or printer.longest > most_terms + 1  # or else it repeats an earlier form
+        if is_new and (upright or not printer.upright):
             is_printed = not upright and most_terms is None
             yield in_full if is_printed else replace(printer, upright=upright, most_terms=most_terms).tex(formula)
 

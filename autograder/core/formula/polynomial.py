@@ -9,9 +9,8 @@ from typing import TypeAlias
 
 from autograder.core.formula.arithmetic import FAST, TOO_LARGE, fraction_product
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.leaves import has_leaf
 from autograder.core.formula.operations.numbers import negative
-from autograder.core.formula.tree import Symbolic, Tree, tree_of
+from autograder.core.formula.tree import Symbolic, Tree, has_leaf, tree_of
 from autograder.core.formula.values import Number, Undefined, fraction
 
 # Each monomial, as the power of every variable in order, with its coefficient. No coefficient is zero.

@@ -90,16 +90,21 @@ class Printer:
     rounded: bool = False  # a number was rounded
     incomplete: bool = False  # dots stand for an operation that has no notation
     has_matrix_product: bool = False  # a matrix multiplies a vector, which is then a column
+    longest: int = 0  # the most terms in one sum or list
 
     def tex(self, tree: Tree) -> str:
         return self.printed(tree)[0]
 
     def printed(self, tree: Tree) -> Printed:
-        if isinstance(tree, str):
-            return (tree if re.fullmatch(r"[+-]?\d+", tree) else tex_text(tree)), ATOM
-        if not isinstance(tree, list) or tree[0] == "num":
-            return self._number(tree)
-        name, *arguments = tree
+        if type(tree) is not list:
+            if isinstance(tree, str):
+                return (tree if re.fullmatch(r"[+-]?\d+", tree) else tex_text(tree)), ATOM
+            return self._number(tree, tree)
+        name = tree[0]
+        if name in OPERATIONS and (tex := OPERATIONS[name].tex):
+            return tex(self, *tree[1:])
+        if name == "num":
+            return self._number(tree, tree[1])
         if name == "var":
             return variable_tex(tree[1]), ATOM
         if name == "ref":
@@ -107,11 +112,7 @@ class Printer:
             if not symbol and tree[1] in self.closed_forms:
                 return self.printed(self.closed_forms[tree[1]])
             return (symbol, ATOM) if symbol else self.value(tree)
-        if name == "at":
-            return self._at(*arguments)
-        if name in OPERATIONS and (tex := OPERATIONS[name].tex):
-            return tex(self, *arguments)
-        return self.without_notation(tree)
+        return self._at(*tree[1:]) if name == "at" else self.without_notation(tree)
 
     def without_notation(self, tree: Tree) -> Printed:
         """Print what cannot be written as a formula. Symbols are shown in hints, so they never give its value."""
@@ -130,8 +131,8 @@ class Printer:
             filled = replaced(filled, name, value)
         return self.printed(filled)
 
-    def _number(self, leaf: Tree) -> Printed:
-        printed, is_long = _printed_number(leaf[1] if isinstance(leaf, list) else leaf, self.places)
+    def _number(self, leaf: Tree, written: int | float | str) -> Printed:
+        printed, is_long = _printed_number(written, self.places)
         if is_long and self.in_full and isinstance(number := evaluate(leaf), Fraction):
             size = ["div", abs(number.numerator), number.denominator]
             return self.printed(["neg", size] if number < 0 else size)
@@ -183,8 +184,8 @@ class Printer:
 
     def operand(self, tree: Tree) -> Printed:
         """Print what is calculated with. A condition then counts as 1 or 0."""
-        tex, binding = self.printed(tree)
-        return (r"\mathbf{1}" + bracketed(tex, "[", "]"), ATOM) if binding == RELATION else (tex, binding)
+        printed = self.printed(tree)
+        return (r"\mathbf{1}" + bracketed(printed[0], "[", "]"), ATOM) if printed[1] == RELATION else printed
 
     def tighter(self, tree: Tree, than: int) -> str:
         """Print an operand, in brackets unless it binds more tightly `than` this."""
@@ -192,6 +193,7 @@ class Printer:
         return tex if binding > than else bracketed(tex)
 
     def abridged(self, terms: list[str], dots: str) -> list[str]:
+        self.longest = max(self.longest, len(terms))
         if self.most_terms is None or len(terms) <= self.most_terms + 1:
             return terms
         return [*terms[: self.most_terms - 1], dots, terms[-1]]

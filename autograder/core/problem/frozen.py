@@ -14,7 +14,6 @@ from typing import Any
 from autograder.core.copying import replace
 from autograder.core.errors import StaffError
 from autograder.core.formula.values import fraction
-from autograder.core.problem.blocks import block_from_json, block_to_json
 from autograder.core.problem.migration import from_format_1
 from autograder.core.problem.model import Cell, Hint, Problem, Roles, Sheet, Step
 
@@ -32,18 +31,33 @@ _Json = dict[str, Any]
 _Codec = tuple[Callable[[Any], Any], Callable[[Any], Any]]
 
 
+def _blocks_to_json(blocks: Any) -> Any:
+    from autograder.core.problem.blocks import block_to_json
+
+    return block_to_json(blocks)
+
+
+def _blocks_from_json(stored: Any) -> Any:
+    """Read blocks, or any lists within lists. Marking meets none, and so does not wait for their module to load."""
+    if not isinstance(stored, (list, dict)) or not stored:
+        return () if stored == [] else stored
+    from autograder.core.problem.blocks import block_from_json
+
+    return block_from_json(stored)
+
+
 def _record(kind: type) -> _Codec:
     return (
         lambda record: {
-            name: each if type(each) is str else block_to_json(each) for name, each in vars(record).items()
+            name: each if type(each) is str else _blocks_to_json(each) for name, each in vars(record).items()
         },
-        lambda stored: kind(**{name: block_from_json(value) for name, value in stored.items()}),
+        lambda stored: kind(**{name: _blocks_from_json(value) for name, value in stored.items()}),
     )
 
 
 # How to write and read each field of a step or a problem that is not JSON as it stands.
 _CODECS: dict[str, _Codec] = {
-    **dict.fromkeys(("statement", "whole_statement", "explanation", "blocks"), (block_to_json, block_from_json)),
+    **dict.fromkeys(("statement", "whole_statement", "explanation", "blocks"), (_blocks_to_json, _blocks_from_json)),
     **dict.fromkeys(("stated", "warnings", "unset_conventions"), (list, tuple)),
     **dict.fromkeys(("points", "follow_through", "repeated_mistake"), (str, fraction)),
     "hint": _record(Hint),
@@ -81,12 +95,12 @@ def problem_from_json(stored: _Json) -> Problem:
     return Problem(**_read({"statement": [], **stored}))
 
 
-def sheet_to_json(sheet: Sheet) -> _Json:
+def sheet_to_json(sheet: Sheet, depth: int = PAGES) -> _Json:
     split = [_split(problem_to_json(problem)) for problem in sheet.problems]
     outline, working, pages = ({"problems": [each[index] for each in split]} for index in range(PAGES))
     heading = {name: value for name, value in vars(sheet).items() if name not in ("problems", "passages")}
-    pages["passages"] = block_to_json(sheet.passages)
-    return {"format": FORMAT, "layers": [heading | outline, working, pages]}
+    pages["passages"] = _blocks_to_json(sheet.passages)
+    return {"format": FORMAT, "layers": [heading | outline, working, pages][:depth]}
 
 
 def _split(stored: _Json) -> list[_Json]:
@@ -124,7 +138,7 @@ def sheet_from_json(stored: _Json) -> Sheet:
 def _from_layers(layers: Sequence[_Json]) -> Sheet:
     fields = _joined(*layers)
     problems, passages = fields.pop("problems"), fields.pop("passages", [])
-    return Sheet(**fields, problems=tuple(map(problem_from_json, problems)), passages=block_from_json(passages))
+    return Sheet(**fields, problems=tuple(map(problem_from_json, problems)), passages=_blocks_from_json(passages))
 
 
 def sheet_text(sheet: Sheet) -> str:

@@ -12,13 +12,15 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from autograder.core.copying import replace
 from autograder.core.formula.evaluate import evaluate
 from autograder.core.formula.tree import Tree, names_in, nodes_named
 from autograder.core.formula.values import Undefined, Value, exact_sum
-from autograder.core.problem.blocks import Block, Passages
+
+if TYPE_CHECKING:
+    from autograder.core.problem.blocks import Block, Passages
 
 # The version of the rules for reading and marking that new sheets are issued under. An issued sheet keeps its own.
 CURRENT_RULES = 2
@@ -216,6 +218,8 @@ class Sheet:
 
     def passages_at(self, number: int, *, solution: bool) -> Passages:
         """The text around a problem. What is for the solution alone is left out of any other view."""
+        from autograder.core.problem.blocks import Passages  # slow to load, and marking has no use for it
+
         return self.passages[number - 1].shown(solution=solution) if self.passages else Passages()
 
     @property

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from autograder.core.answers.part_names import fold
 from autograder.core.errors import StaffError
 from autograder.core.formula.text import abridged
 from autograder.core.kinds import kind_of
-from autograder.core.problem.frozen import sheet_to_json
+from autograder.core.problem.frozen import WORKING, sheet_to_json
 from autograder.exports.gradescope.libraries import library_files, zone_files
 from autograder.exports.gradescope.runtime.contents import INDEX, ROSTER, ROSTER_FIELDS, variant_file
 from autograder.exports.gradescope.runtime.seats import sid_key
@@ -154,9 +154,8 @@ def _warnings(release: Release, history: History) -> Iterator[str]:
 
 def _variants(records: Records, codes: Sequence[str], progress: Progress) -> Iterator[tuple[str, bytes]]:
     for done, sheet in enumerate(map(records.sheet, codes), 1):
-        for_marking = tuple(replace(problem.alone, statement=(), explanation=()) for problem in sheet.problems)
         stored = {
-            "sheet": sheet_to_json(replace(sheet, problems=for_marking, passages=())),
+            "sheet": sheet_to_json(sheet, WORKING),
             "problems": worksheet_html(sheet),
             "template": blank_answers(sheet, None),
             "prompts": {name: plain_text(part.prompt) for name, part in sheet.parts()},

@@ -97,8 +97,9 @@ def build_release(
             new for old, new in zip(before.seats, seating.kept, strict=True) if new.large_print != old.large_print
         ]
         new_spares = _new_spares(before, seating.added, spares)
-        fresh = [seat for seat in seating.added if seat.variant not in before.variants]
-        on_frozen = [seat for seat in seating.added if seat.variant in before.variants]
+        frozen = set(before.variants)
+        fresh = [seat for seat in seating.added if seat.variant not in frozen]
+        on_frozen = [seat for seat in seating.added if seat.variant in frozen]
         wanted = {seat.variant: seat.student.id for seat in fresh}
         wanted |= {code: f"spare\n{number}" for number, code in enumerate(new_spares)}
         unnamed = before.unnamed

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.leaves import has_leaf
 from autograder.core.formula.plain import plain
 from autograder.core.formula.polynomial import expand, polynomial_tree
 from autograder.core.formula.reader.readings import normalised, readings
 from autograder.core.formula.reader.working import members
 from autograder.core.formula.text import listing
-from autograder.core.formula.tree import Symbolic, Tree, symbolic, tree_of
+from autograder.core.formula.tree import Symbolic, Tree, has_leaf, symbolic, tree_of
 from autograder.core.formula.values import Undefined, Value
 from autograder.core.kinds.algebraic.shared import (
     agree,

@@ -116,10 +116,7 @@ class ArrayKind(Kind):
         return Match(share, whole.note or ("Some entries are right." if share else ""), whole.too_coarse)
 
     def write(self, value: Value, step: Step) -> str:
-        def written(entry: Value) -> str:
-            return f"[{', '.join(map(written, entry))}]" if isinstance(entry, tuple) else write_number(entry, step)
-
-        return closed_form_of(value, step) or written(value)
+        return closed_form_of(value, step) or _written(value, step)
 
     def to_json(self, value: Value, step: Step) -> Any:
         return [self.to_json(entry, step) for entry in value] if isinstance(value, tuple) else json_number(value)
@@ -140,3 +137,9 @@ class ArrayKind(Kind):
         for length in reversed(asked_shape(step)):
             zeros = ["vec", *[zeros] * length]
         return zeros
+
+
+def _written(value: Value, step: Step) -> str:
+    if not isinstance(value, tuple):
+        return write_number(value, step)
+    return f"[{', '.join([_written(entry, step) for entry in value])}]"

@@ -8,13 +8,12 @@ from functools import lru_cache
 from math import gcd
 
 from autograder.core.formula.evaluate import evaluate
-from autograder.core.formula.leaves import has_leaf
 from autograder.core.formula.plain import plain, plain_number
 from autograder.core.formula.reader import Unreadable
 from autograder.core.formula.reader.limits import MAX_DIGITS, check_length
 from autograder.core.formula.reader.readings import Notation, normalised
 from autograder.core.formula.reader.units import check_units, without_units
-from autograder.core.formula.tree import Tree
+from autograder.core.formula.tree import Tree, has_leaf
 from autograder.core.formula.values import Number, Undefined, Value, decimal_places, decimal_text, fraction, numbers_in
 from autograder.core.kinds.base import RIGHT, WRONG, Match, Reading
 from autograder.core.problem.model import Step
