@@ -37,7 +37,7 @@ _NOT_TEXT = (
 # Of those, PDF, RTF, bzip2, WebP and tar have these. The others' signatures are not UTF-8, or hold a control character.
 _PRINTABLE_SIGNATURES = (b"%PDF", b"{\\rtf", b"BZh", b"RIFF", b"ustar")
 
-_LINE_END = lazy_pattern("\r{0,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
+_LINE_END = lazy_pattern("\r{1,2}\n|[\r\x0b\x0c\x85\u2028\u2029]")
 _CONTROL = lazy_pattern("[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 # Terminal colours, then marks of byte order and direction, which come along when text is pasted.
 _INVISIBLE = lazy_pattern("\x1b\\[[0-9;]{0,20}m|[\x1b\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\u2066-\u2069]")
