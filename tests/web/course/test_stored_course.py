@@ -1,12 +1,14 @@
 """Courses that earlier versions stored open whole. Never remake their zips: add another for a later format.
 
 They lack the pages that a build writes again, and the archived bank, which their problems do not use. That of 0.2.0 has
-late work, an accommodation, an excusal, a rubric, a photo and a regrade request. That of 0.3.0 has work on paper.
+late work, an accommodation, an excusal, a rubric, a photo and a regrade request. The later ones have work on paper.
 """
 
 import json
 import re
 import zipfile
+
+import pytest
 
 from autograder.course.people import staff
 from tests.course.term import FIRST, THIRD
@@ -40,8 +42,9 @@ def test_its_marks_links_accounts_rubric_and_requests_are_all_there(term, serve,
         assert "A gap" in words(assistant.get(question[1]))
 
 
-def test_its_scripts_are_all_there_and_a_page_that_it_printed_still_scans(term, serve, tmp_path):
-    open_with_the_same_marks("0.3.0", term, tmp_path)
+@pytest.mark.parametrize("version", ["0.3.0", "0.4.0"])
+def test_its_scripts_are_all_there_and_a_page_that_it_printed_still_scans(version, term, serve, tmp_path):
+    open_with_the_same_marks(version, term, tmp_path)
     records, site, fourth = term.course.assignments["quiz"].records, serve(term), "student04@example.edu"
     assert [each.score for each in records.grades()] == [9.5, None, 10, None]
     script = site.client.get(f"{site.sheet('quiz', FIRST)}/scripts/{records.grade(FIRST).attempt.number}")
