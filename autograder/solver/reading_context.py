@@ -5,7 +5,7 @@ gives only the units that it names: instructors reword prompts, so nothing may h
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -38,6 +38,7 @@ _PLURAL = re.compile(r"\w{2,}[^sui]s|people|children|men|women|mice")
 _VERBS = {"does", "gives", "has", "was", "goes", "means", "equals", "shows", "times", "less", "always", "predicts"}
 _OWN_CHANGE = re.compile("same|change|ditto|update", re.IGNORECASE)
 _LOG_UNITS = {"2": "bit", "e": "nat", "10": "hartley"}
+_units_among = lru_cache(maxsize=1024)(units_among)
 
 
 def with_reading_context(steps: Sequence[Step], statement: Sequence[Block], work: Work) -> list[Step]:
@@ -77,7 +78,7 @@ class _Context:
 
     def _units(self, step: Step) -> list[str]:
         """The prompt's units of measure or else the statement's, and the things that the statement counts."""
-        named = _units_in(step.prompt)
+        named = _units_among(tuple(step.prompt.split()))
         own = [unit for unit in named if unit != PERCENT]
         implied = [_LOG_UNITS[base]] if (base := step.spec.get("log_base")) else []
         usual = self._measures or implied
@@ -127,11 +128,6 @@ class _Context:
             if numbered and self._values[step.id] <= set(range(1, len(table.rows) + 1)):
                 return [list(_numbers_in_cells(row[1:])) for row in table.rows]
         return []
-
-
-@lru_cache(maxsize=1024)
-def _units_in(prompt: str) -> Collection[str]:
-    return units_among(prompt.split())
 
 
 def _numbers_in_cells(cells: Sequence[str]) -> Iterator[float]:
