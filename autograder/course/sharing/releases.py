@@ -5,6 +5,7 @@ Every such command comes through here, so nothing slow is imported for a release
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -72,7 +73,12 @@ def graded_records(root: Path) -> Iterator[Records]:
 def free_days_in(root: Path) -> dict[str, int]:
     """The free late days that each student has for this release. None has any unless it is in a course."""
     with _assignment_at(root) as issued:
-        return dict(issued.records_with_free_days().free_days) if issued else {}
+        if not issued:
+            return {}
+        free_days = dict(issued.records_with_free_days().free_days)
+    del issued
+    gc.collect()  # a course and its assignments refer to each other, and would stay in memory while the command works
+    return free_days
 
 
 @contextmanager
