@@ -138,6 +138,9 @@ def _summarise(rows: list[_Row], graded: Graded, dry_run: bool) -> None:
         output.print_table(("Student", "Score", "To review"), cells, right=("Score",))
     if len(listed) > _MOST_LISTED:
         click.echo(f"  ... and {len(listed) - _MOST_LISTED:,} more to review.")
+    told = {*(row.student for row in rows), *(seat.student.id for seat in graded.missing)}
+    if others := sum(seat.student.id not in told for seat in release.enrolled):
+        click.echo(f"What is on record stands for {counted(others, 'other student')}.")
     if graded.missing:
         named = ", ".join(seat.student.id for seat in graded.missing[:5]) + (", ..." if graded.missing[5:] else "")
         click.echo(output.printable(f"Nothing yet from {counted(len(graded.missing), 'student')}: {named}"))

@@ -110,7 +110,8 @@ def _waiting(records: Records) -> Iterator[str]:
         ]
         yield f"{queue.title} ({queue.count}). {queue.why}"
         yield f"    {abridged(which, _MOST_NAMED)}"
-    if absent := [names.student(seat.student.id) for seat in queues.without_pages]:
+    unmarked = (each for each in records.grades_of(queues.without_pages) if each.status in ("missing", "pending"))
+    if absent := [names.student(each.seat.student.id) for each in unmarked]:
         yield f"No pages ({counted(len(absent), 'student')}). Absent, or not scanned yet."
         yield f"    {abridged(absent, _MOST_NAMED)}"
 

@@ -156,6 +156,8 @@ def test_grade_prints_only_json_and_lists_unusable_files_apart(run, tmp_path):
     assert [(mark["student"], mark["score"]) for mark in json_lines(done)] == [(FIRST, 10), (SECOND, 6)]
     assert "stranger.txt" in done.stderr
     assert "Marked 2 of 3 students: mean 8, median 8, out of 10 points." in run("grade", "release", "in").stdout
+    again = run("grade", "release", "in/a.txt").stdout
+    assert "What is on record stands for 1 other student." in again and "Nothing yet from 1 student" in again
     assert "not yet marked" in run("check-format", "in/a.txt", "--handout", homework.handout(FIRST)).stdout
 
 

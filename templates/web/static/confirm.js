@@ -34,14 +34,14 @@ function showStanding() {
     const [saved, total] = progress[label];
     const done = unsaved().reduce((sum, each) => sum + (each.card.label === label ? each.gain : 0), saved);
     Object.assign(document.querySelector(".headway progress"), { max: total, value: done });
-    document.querySelector(".headway span").textContent = `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
+    document.querySelector(".headway span").textContent = `${done.toLocaleString("en")} of ${total.toLocaleString("en")} for this part`;
   }
   if (!current) wordPause(count);
 }
 
 function wordPause(count) {
   const skipped = behind.filter((each) => each.wasSkipped).length;
-  const end = `Everything is saved.${skipped ? ` You skipped ${counted(skipped)}, which still ${skipped > 1 ? "wait" : "waits"}.` : ""} The list of parts shows anything that is left.`;
+  const end = `Everything is saved.${skipped ? ` You skipped ${counted(skipped)}, which still ${skipped > 1 ? "wait" : "waits"}.` : ""} A script is marked once all its answers are confirmed. The list of parts shows anything that is left.`;
   desk.querySelector("h2").textContent = isLast ? "You have reached the end" : "Loading the next answers…";
   desk.querySelector("p").textContent = count ? `Saving ${counted(count)}…` : isLast && !lost.length ? end : "";
 }
@@ -49,6 +49,7 @@ function wordPause(count) {
 function show(card) {
   const isNewPart = card && card.label !== (current ?? behind.at(-1))?.label;
   current = card ?? null;
+  document.getElementById("advice").hidden = !card;
   desk.replaceChildren(card?.form ?? document.getElementById("pause").content.cloneNode(true));
   if (card) {
     card.form.classList.toggle("new-part", isNewPart);

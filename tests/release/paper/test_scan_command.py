@@ -11,7 +11,7 @@ from autograder.release.records import location, records_at
 from autograder.release.records.scans import Confirmation, Reading, Scan, ScanStore
 from autograder.release.scans.sorting.stack import Stack
 from tests.commands import run_command
-from tests.release.paper.quiz import FIRST, written
+from tests.release.paper.quiz import FIRST, SECOND, written
 from tests.release.records.conftest import database_url  # noqa: F401
 
 
@@ -34,6 +34,8 @@ def test_a_folder_is_scanned_and_the_printed_command_takes_the_scans_into_a_cour
         "/teach/assignments/quiz/paper",
     ):
         assert words in said
+    run_command("override", "quiz", SECOND, "total", 4, "--why", "Marked on paper")
+    assert "No pages (1 student)" in run_command("scan", "quiz", "photos").stdout
     lines = [json.loads(line) for line in run_command("scan", "quiz", "photos", "--json").stdout.splitlines()]
     assert [(each["status"], each["student"], each["sheet_page"]) for each in lines] == [
         ("repeated", FIRST, 1),

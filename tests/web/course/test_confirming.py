@@ -300,6 +300,8 @@ def test_confirming_by_keyboard(term, serve, tab):
         keys.press("Enter")
         expect(page.locator(f'[data-place="{place}/{label}"]')).to_have_count(0)
     expect(page.locator("#desk")).to_contain_text("Everything is saved. You skipped 1 answer")
+    expect(page.locator(".headway")).to_contain_text("for this part")
+    expect(page.get_by_text("Copy what is on the paper")).to_be_hidden()
     assert quiz.confirmed("1a") == {first: ("typed", "28/2"), second: ("typed", "19")}
     assert (quiz.confirmed("1b"), skipped != struck) == ({struck: ("struck", "")}, True)
     assert quiz.confirmed("1c") == {typed: ("typed", "[3.5, 4]"), blank: ("blank", "")}
