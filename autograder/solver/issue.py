@@ -212,7 +212,7 @@ def _with_exact_keys(steps: list[Step], work: Work) -> tuple[Step, ...]:
             continue
         values = [tidy(bounded(value)) for value in alternatives(evaluate(step.formula, solved, maths=EXACT))]
         solved[step.id] = single(values[0])
-        key = [key_tree(value) for value in (dict.fromkeys(values) if len(values) > 1 else values)]
+        key = [key_tree(value) for value in dict.fromkeys(values)]
         keyed.append(replace(step, key=key, exact=closed_form(values[0])))
         value = evaluate(key[0])
         is_cut_short = step.tolerance.get("exact") and has_floats(keyed[-1].exact)

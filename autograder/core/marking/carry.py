@@ -25,6 +25,7 @@ class Memory:
 
     def __init__(self, steps: Mapping[str, Step]) -> None:
         self._steps = steps
+        self._own_way_inputs: dict[str, list[str]] = {}
         self._unanswered: dict[tuple[tuple[str, ...], ...], list[Step]] = {}
         self._by_value: dict[tuple[str, str, tuple[Value, ...]], list[list[Value]]] = {}
         # Hashing fractions is slow, so these go by `id`. Each entry holds its inputs, so that no id is used again.
@@ -39,9 +40,11 @@ class Memory:
         return self._unanswered[key]
 
     def inputs(self, name: str, mistake: str) -> list[str]:
-        if mistake == _OWN_WAY:
-            return names_in(self._tree(name, mistake), "ref")
-        return self._steps[name].inputs_by_mistake[mistake]
+        if mistake != _OWN_WAY:
+            return self._steps[name].inputs_by_mistake[mistake]
+        if name not in self._own_way_inputs:
+            self._own_way_inputs[name] = names_in(self._tree(name, mistake), "ref")
+        return self._own_way_inputs[name]
 
     def results(self, name: str, mistake: str, inputs: tuple[Value, ...]) -> list[Value]:
         """List every valid value of a step's formula, or of a mistake's; none where it is undefined."""

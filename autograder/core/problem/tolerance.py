@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from autograder.core.formula.arithmetic import FLOAT_NOISE
 from autograder.core.formula.plain import plain_number
-from autograder.core.formula.values import Number, decimal_places, round_half_up
+from autograder.core.formula.values import Number, decimal_places, fraction, round_half_up
 
 Tolerance: TypeAlias = Mapping[str, Any]
 
@@ -27,7 +27,6 @@ _NOISE = Fraction(FLOAT_NOISE)
 _CARRIED_NOISE = 2e-14  # so tight that an irrational number is hardly ever this near to nine digits
 _BOUNDS = ("abs", "rel", "decimals", "digits")
 _OF_A_RULE = frozenset(("rule", "share", "most"))
-_fraction = lru_cache(maxsize=256)(Fraction)
 
 
 def within(typed: Number, key: Number, tolerance: Tolerance, *, cancels: bool = False) -> bool:
@@ -69,7 +68,7 @@ def _plainly(typed: Number, key: Number, tolerance: Tolerance) -> bool | None:
     error = abs(typed_top * key_bottom - key_top * typed_bottom)
     if _within_default(typed, key):
         return 100 * error <= abs(key_top) * typed_bottom or None
-    one, (most, parts) = typed_bottom * key_bottom, _fraction(tolerance.get("most", 0)).as_integer_ratio()
+    one, (most, parts) = typed_bottom * key_bottom, fraction(tolerance.get("most", 0)).as_integer_ratio()
     return False if not isinstance(typed, float) and 500 * error > one and parts * error > most * one else None
 
 
@@ -86,7 +85,7 @@ def _is_default(tolerance: Tolerance) -> bool:
 
 
 def _for_rounding(key: Fraction, tolerance: Tolerance) -> Fraction:
-    return min(_fraction(tolerance.get("share", 0)) * abs(key), _fraction(tolerance.get("most", 0)))
+    return min(fraction(tolerance.get("share", 0)) * abs(key), fraction(tolerance.get("most", 0)))
 
 
 def _within_default(typed: Number, key: Number) -> bool:

@@ -6,10 +6,9 @@ import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from fractions import Fraction
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from autograder.core.formula.values import fraction
 from autograder.course.derived.shelf import Shelf
 from autograder.course.gradebook.scores import Ladder, Score, dates_of, ladders
 from autograder.release.manifest import Release, Seat
@@ -18,7 +17,6 @@ from autograder.release.records.history import History, reached_by
 from autograder.release.scans.sorting.pile import Absent
 
 _FEW = 1 / 100  # of the class: so many ladders are quicker to work out again than to store or load with the rest
-_fraction = lru_cache(maxsize=8192)(Fraction)
 
 
 class _Source(NamedTuple):
@@ -125,4 +123,4 @@ def _read(stored: list[Any], dates: tuple[datetime | None, datetime | None]) -> 
     status, points, out_of, attempts, left, at, late, free, is_unfinished = stored
     at = at and datetime.fromisoformat(at)
     work = attempts, left, at, late, free, is_unfinished
-    return Score(status, points and _fraction(points), _fraction(out_of), *work, *dates)
+    return Score(status, points and fraction(points), fraction(out_of), *work, *dates)

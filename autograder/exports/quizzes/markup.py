@@ -20,7 +20,7 @@ from autograder.render.figures.shapes import TYPE_SIZE, short
 from autograder.render.figures.svg import svg
 from autograder.render.figures.words import alternative
 from autograder.render.images import html_image
-from autograder.render.text.markdown import PARSER, inline_tokens, rewrite_maths
+from autograder.render.text.markdown import PARSER, block_tokens, inline_tokens, rewrite_maths
 
 _DELIMITER = re.compile(r"\\|\$")
 _ESCAPE_IN_WORDS = re.compile(r"\\text(backslash|asciitilde|asciicircum)(?:\{\})?|\\[{}$&#_%]")
@@ -97,7 +97,7 @@ class Page(BlockWriter[str]):
         return self.blocks(problem.statement) + (f"<p><b>Conventions.</b> {conventions}</p>" if conventions else "")
 
     def text(self, markdown: str) -> str:
-        return str(self._writer.render(PARSER.parse(markdown), PARSER.options, {}))
+        return str(self._writer.render(block_tokens(markdown), PARSER.options, {}))
 
     def table(self, table: Table) -> str:
         def styled(tag: str, column: int) -> str:

@@ -9,21 +9,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from autograder.authoring import (
-    Like,
-    AuthorError,
-    Cell,
-    Dice,
-    Expr,
-    Family,
-    Fields,
-    Hint,
-    Lesson,
-    Mistake,
-    Redraw,
-    Reuse,
-)
-from autograder.authoring import Topic, Work, algorithms, argmax, listing, literal, mean, named, tex
+from autograder.authoring import AuthorError, Cell, Dice, Expr, Family, Fields, Hint, Lesson, Like, Mistake, Redraw
+from autograder.authoring import Reuse, Topic, Work, algorithms, argmax, listing, literal, mean, named, tex
 from autograder.families.trees.shared import BACKWARDS, CLEAR_LEAD, CRITERIA, IMPURITIES, RATIO_DEFINED, REMAINDER
 from autograder.families.trees.shared import STORIES, UNWEIGHTED, WORST, Criterion, Impurity, LogBase, TableData
 from autograder.families.trees.shared import best_and_worst, census, clear_winner, entropy, entropy_mistakes, is_simple

@@ -10,9 +10,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass, replace
 from datetime import datetime
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from autograder.core.formula.values import fraction
 from autograder.core.problem.model import CURRENT_RULES
 from autograder.core.rules.counting import AnyHandIn, Choice
 from autograder.core.rules.policy import Policy, read_policy
@@ -23,7 +24,6 @@ Action = Literal[
     "type", "collect",
 ]  # fmt: skip
 TOTAL = "total"
-_fraction = lru_cache(maxsize=1024)(Fraction)  # the whole log is added up again after each change
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Award(NamedTuple):
 
 def awards_in(entry: Sequence[str]) -> list[Award]:
     """What an override gives one part: an award's four fields, and four more for each other answer that it marks."""
-    return [Award(_fraction(entry[at]), *entry[at + 1 : at + 4]) for at in range(0, len(entry), 4)]
+    return [Award(fraction(entry[at]), *entry[at + 1 : at + 4]) for at in range(0, len(entry), 4)]
 
 
 class TypedMark(NamedTuple):
@@ -239,7 +239,7 @@ class History:
         own = self.typed.pop(student, {})
         for number, entry in marks.items():
             if entry:
-                own[int(number)] = TypedMark(_fraction(entry[0]), _fraction(entry[1]) if entry[1] else None)
+                own[int(number)] = TypedMark(fraction(entry[0]), fraction(entry[1]) if entry[1] else None)
             else:
                 own.pop(int(number), None)
         if own:

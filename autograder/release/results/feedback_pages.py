@@ -61,10 +61,7 @@ def _worth(points: Mapping[str, Fraction], problem: Problem) -> Problem:
     """Give a problem's parts these points. Dropping a part moves them, and the page's headings take the sheet's."""
     steps = ((step, points.get(f"{problem.number}.{step.id}", step.points)) for step in problem.steps)
     return replace(
-        problem,
-        steps=tuple(
-            step if now is step.points or now == step.points else replace(step, points=now) for step, now in steps
-        ),
+        problem, steps=tuple(step if now == step.points else replace(step, points=now) for step, now in steps)
     )
 
 
@@ -85,7 +82,7 @@ def _write_page(folders: Folders, style: Style, graded: tuple[Grade, str]) -> No
     sheet = folders.sheet(grade.variant) if style.templates else folders.outline(grade.variant)
     points = {part.id: part.max_score for part in result.parts}
     dropped = {each.number for each in grade.problems if not each.out_of}
-    points |= {name: Fraction(0) for name, _ in (sheet.parts() if dropped else ()) if problem_of(name) in dropped}
+    points |= {name: Fraction(0) for name, _ in sheet.parts() if problem_of(name) in dropped}
     problems = (_worth(points, problem) for problem in sheet.problems)
     due = sheet.due if grade.due_text is None else grade.due_text
     sheet = replace(sheet, variant=variant, problems=tuple(problems), due=due)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from markdown_it.token import Token
 
-from autograder.render.text.markdown import PARSER, inline_tokens, rewrite_maths, unescape_words
+from autograder.render.text.markdown import block_tokens, inline_tokens, rewrite_maths, unescape_words
 from autograder.render.text.symbols import BLACKBOARD, ORDINARY, SPACED, SUBSCRIPTS, SUPERSCRIPTS
 
 _TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|\S", re.DOTALL)
@@ -167,7 +167,7 @@ def plain_paragraphs(markdown: str) -> list[str]:
     """Each paragraph, list item and displayed formula."""
     paragraphs: list[str] = []
     bullet = ""
-    for token in PARSER.parse(markdown):
+    for token in block_tokens(markdown):
         if token.type == "list_item_open":
             bullet = "  " * (token.level // 2) + (f"{token.info}. " if token.info else "• ")
         elif token.type == "inline":

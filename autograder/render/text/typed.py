@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from autograder.core.errors import AuthorError
 from autograder.render.text import latex
 from autograder.render.text.glyphs import escape, unicode_maths
-from autograder.render.text.markdown import PARSER, inline_tokens, possible_maths
+from autograder.render.text.markdown import block_tokens, inline_tokens, possible_maths
 from autograder.render.text.symbols import ORDINARY, SPACED
 
 _LAYOUT = r"""
@@ -45,7 +45,7 @@ def check_maths(markdown: str) -> None:
     """Refuse maths that could do more than be printed, or whose braces could reach the page around it."""
     # A page may read it as paragraphs, as one line, or with its line breaks removed, and each finds its own maths.
     for text in dict.fromkeys((markdown, " ".join(markdown.split()))):
-        for tex in _maths_in([*PARSER.parse(text), *inline_tokens(text)]):
+        for tex in _maths_in([*block_tokens(text), *inline_tokens(text)]):
             _check_commands(tex)
             _check_braces(tex)
         # A course's symbols are put in later, which could break the link that a formula seemed to be part of.
